@@ -1,0 +1,1 @@
+"""The command and the wiring: settings, ASGI, Celery and the embedded server."""

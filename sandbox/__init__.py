@@ -1,0 +1,1 @@
+"""Running untrusted projects: git trees, isolation, toolchains and engines. No Django."""

@@ -1,0 +1,1 @@
+"""Projects as git trees, and the ways files enter and leave them."""

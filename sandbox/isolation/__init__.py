@@ -1,0 +1,1 @@
+"""Sandboxes, and the toolchains that they are made from."""

@@ -1,0 +1,1 @@
+"""How people and programs reach Playproof: portal, REST API and WebSockets."""

@@ -1,0 +1,1 @@
+"""What runs in the background: the agent loop, its roles and tools, and verification."""
