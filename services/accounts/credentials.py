@@ -1,0 +1,48 @@
+"""API tokens and one-time sign-in links. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from services.accounts.models import ApiToken, SignInLink, User
+
+LINK_LIFETIME = timedelta(hours=1)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def local_administrator() -> User:
+    """The account of whoever can run commands where Playproof is installed."""
+    existing = User.objects.filter(is_superuser=True, is_active=True).order_by("id").first()
+    return existing or User.objects.create_superuser("admin", password=None)
+
+
+def issue_token(user: User, name: str) -> str:
+    secret = f"pp_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(user=user, name=name, digest=digest(secret))
+    return secret
+
+
+def find_token(secret: str) -> ApiToken | None:
+    tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
+    return tokens.filter(digest=digest(secret)).first()
+
+
+def issue_sign_in_code(user: User) -> str:
+    code = secrets.token_urlsafe(32)
+    expires_at = timezone.now() + LINK_LIFETIME
+    SignInLink.objects.create(user=user, digest=digest(code), expires_at=expires_at)
+    return code
+
+
+def redeem_sign_in_code(code: str) -> User | None:
+    links = SignInLink.objects.filter(
+        digest=digest(code), expires_at__gt=timezone.now(), user__is_active=True
+    )
+    link = links.select_related("user").first()
+    # Of two requests that race, only the one that deletes the row signs in.
+    return link.user if link and links.delete()[0] else None

@@ -1,0 +1,19 @@
+"""The product's settings, with a home of their own and nothing of the developer's install."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
+    if not name.startswith(("PLAYPROOF_TEST_", "PLAYPROOF_SANDBOX", "PLAYPROOF_TOOLCHAIN")):
+        del os.environ[name]
+os.environ["PLAYPROOF_HOME"] = tempfile.mkdtemp(prefix="playproof-tests-")
+atexit.register(shutil.rmtree, os.environ["PLAYPROOF_HOME"], ignore_errors=True)
+
+from playproof.settings import *  # noqa: E402, F403
+from playproof.settings import DATABASES, HOME  # noqa: E402
+
+# A file, not memory: jobs and live servers use the database from other threads.
+DATABASES["default"]["TEST"] = {"NAME": str(HOME / "tests.sqlite3")}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
