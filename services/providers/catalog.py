@@ -1,0 +1,65 @@
+"""The providers that Playproof speaks to, and the route that a request takes to one."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+Protocol = Literal["chat", "responses", "messages"]
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+@dataclass(frozen=True)
+class Provider:
+    title: str
+    url: str
+    protocol: Protocol
+
+
+PROVIDERS = {
+    "openai-compatible": Provider("OpenAI-compatible server", "", "chat"),
+    "openai": Provider("OpenAI", "https://api.openai.com/v1", "responses"),
+    "anthropic": Provider("Anthropic", "https://api.anthropic.com/v1", "messages"),
+    "deepseek": Provider("DeepSeek", "https://api.deepseek.com", "chat"),
+    "zen": Provider("OpenCode Zen", "https://opencode.ai/zen/v1", "chat"),
+}
+
+# Zen serves each family of models in its maker's protocol.
+ZEN_FAMILIES: dict[Protocol, tuple[str, ...]] = {
+    "responses": ("gpt-", "grok-", "muse-"),
+    "messages": ("claude-", "qwen3."),
+}
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: Decimal
+    cached: Decimal
+    output: Decimal
+
+
+@dataclass(frozen=True)
+class Route:
+    provider: str
+    model: str
+    url: str
+    key: str = field(default="", repr=False)
+    effort: str = ""
+    price: Price | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def protocol(self) -> Protocol:
+        if self.provider == "zen":
+            for protocol, prefixes in ZEN_FAMILIES.items():
+                if self.model.startswith(prefixes):
+                    return protocol
+        return PROVIDERS[self.provider].protocol
+
+    def redact(self, text: str) -> str:
+        """Servers quote the key back in their complaints about it."""
+        return text.replace(self.key, "[key]") if self.key else text

@@ -1,0 +1,25 @@
+from django.db import models
+
+
+class ModelChoice(models.Model):
+    """The model that an administrator chose for one role, or for `default`."""
+
+    role = models.CharField(max_length=20, unique=True)
+    provider = models.CharField(max_length=20)
+    model = models.CharField(max_length=200)
+    url = models.CharField(max_length=2000)
+    encrypted_key = models.TextField(blank=True)
+    effort = models.CharField(max_length=10, blank=True)
+
+
+class ModelPrice(models.Model):
+    """US dollars for a million tokens. Overrides the published price, if there is one."""
+
+    provider = models.CharField(max_length=20)
+    model = models.CharField(max_length=200)
+    input = models.DecimalField(max_digits=12, decimal_places=6)
+    cached = models.DecimalField(max_digits=12, decimal_places=6)
+    output = models.DecimalField(max_digits=12, decimal_places=6)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("provider", "model", name="one_price_a_model")]

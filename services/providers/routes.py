@@ -1,0 +1,227 @@
+"""Which model plays each role: the environment decides first, then an administrator."""
+
+import os
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from services.accounts.models import User
+from services.providers.addresses import base_url, origin
+from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
+from services.providers.models import ModelChoice, ModelPrice
+from services.secrets import decrypt, encrypt
+
+DEFAULT = "default"
+ROLES = ("briefer", "planner", "implementer", "reviewer", "answerer")
+LONGEST_FIELD = 2000
+LONGEST_MODEL_NAME = 200
+
+
+class NoModel(BadInput):
+    """No model is set, or the environment sets one that cannot be used."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the portal may show about one role. An empty `model` means that none is set."""
+
+    role: str
+    provider: str = ""
+    model: str = ""
+    url: str = ""
+    effort: str = ""
+    has_key: bool = False
+    locked: bool = False
+    problem: str = ""
+
+
+def route_for(role: str) -> Route:
+    route, default = _own_route(role), None
+    if route is None or not route.key:
+        default = _own_route(DEFAULT)
+    route = _with_key_of(default, route) if route else default
+    if route is None:
+        raise NoModel(
+            _(
+                "No model is set. An administrator can choose one in the portal's settings, or "
+                "set PLAYPROOF_MODEL=provider:model and PLAYPROOF_MODEL_KEY (for a local server, "
+                "PLAYPROOF_MODEL_URL). Verification works without one."
+            )
+        )
+    row = ModelPrice.objects.filter(provider=route.provider, model=route.model).first()
+    return replace(route, price=Price(row.input, row.cached, row.output)) if row else route
+
+
+def model_problem() -> str:
+    """What keeps tasks from running, in words for a person; empty when nothing does."""
+    try:
+        for role in ROLES:
+            route_for(role)
+    except BadInput as error:
+        return str(error)
+    return ""
+
+
+def current_settings() -> list[Setting]:
+    """The default first, then each role."""
+    return [_setting(role) for role in (DEFAULT, *ROLES)]
+
+
+def save_model(
+    user: User,
+    role: str = DEFAULT,
+    *,
+    provider: str,
+    model: str,
+    url: str = "",
+    key: str | None = None,
+    effort: str = "",
+    allow_http: bool = False,
+) -> None:
+    """`key=None` keeps the stored key, unless the provider or origin changed. "" removes it."""
+    _require_editable(user, role)
+    route = _checked(provider, model, url, key or "", effort, allow_http=allow_http)
+    encrypted_key = encrypt(route.key) if route.key else ""
+    stored = ModelChoice.objects.filter(role=role).first()
+    if key is None and stored and _same_service(stored, route):
+        encrypted_key = stored.encrypted_key
+    values = {name: getattr(route, name) for name in ("provider", "model", "url", "effort")}
+    ModelChoice.objects.update_or_create(
+        role=role, defaults=values | {"encrypted_key": encrypted_key}
+    )
+
+
+def clear_model(user: User, role: str = DEFAULT) -> None:
+    _require_editable(user, role)
+    ModelChoice.objects.filter(role=role).delete()
+
+
+def save_price(
+    user: User,
+    provider: str,
+    model: str,
+    *,
+    input: Decimal,
+    output: Decimal,
+    cached: Decimal | None = None,
+) -> None:
+    require_administrator(user)
+    _check_provider(provider)
+    names = {"provider": provider, "model": model.strip()}
+    amounts = {"input": input, "cached": input if cached is None else cached, "output": output}
+    price = ModelPrice(**names, **amounts)
+    try:
+        price.clean_fields()
+    except ValidationError as error:
+        raise BadInput(" ".join(error.messages)) from None
+    if min(price.input, price.cached, price.output) < 0:
+        raise BadInput(_("A price cannot be negative."))
+    ModelPrice.objects.update_or_create(**names, defaults=amounts)
+
+
+def clear_price(user: User, provider: str, model: str) -> None:
+    require_administrator(user)
+    ModelPrice.objects.filter(provider=provider, model=model).delete()
+
+
+def require_administrator(user: User) -> None:
+    if not (user.is_active and user.is_superuser):
+        raise PermissionDenied(_("Only an administrator can set up models."))
+
+
+def _require_editable(user: User, role: str) -> None:
+    require_administrator(user)
+    if role not in (DEFAULT, *ROLES):
+        raise BadInput(_("The role must be one of: %s.") % ", ".join((DEFAULT, *ROLES)))
+    if _environment(role):
+        raise BadInput(_("%s sets this model, so it cannot be changed here.") % _variable(role))
+
+
+def _variable(role: str) -> str:
+    return "PLAYPROOF_MODEL" if role == DEFAULT else f"PLAYPROOF_MODEL_{role.upper()}"
+
+
+def _environment(role: str, suffix: str = "") -> str:
+    return os.environ.get(_variable(role) + suffix, "").strip()
+
+
+def _own_route(role: str) -> Route | None:
+    if _environment(role):
+        return _environment_route(role)
+    row = ModelChoice.objects.filter(role=role).first()
+    if row is None:
+        return None
+    key = decrypt(row.encrypted_key) if row.encrypted_key else ""
+    return Route(row.provider, row.model, row.url, key, row.effort)
+
+
+def _environment_route(role: str) -> Route:
+    provider, _colon, model = _environment(role).partition(":")
+    url, key, effort = (_environment(role, suffix) for suffix in ("_URL", "_KEY", "_EFFORT"))
+    if not url and provider == _environment(DEFAULT).partition(":")[0]:
+        url = _environment(DEFAULT, "_URL")
+    try:
+        return _checked(provider, model, url, key, effort)
+    except BadInput as error:
+        raise NoModel(
+            _("%(variable)s=provider:model cannot be used. %(reason)s")
+            % {"variable": _variable(role), "reason": error}
+        ) from None
+
+
+def _setting(role: str) -> Setting:
+    if _environment(role):
+        try:
+            route = _environment_route(role)
+        except NoModel as error:
+            return Setting(role, locked=True, problem=str(error))
+        return Setting(
+            role, route.provider, route.model, route.url, route.effort, bool(route.key), locked=True
+        )
+    row = ModelChoice.objects.filter(role=role).first()
+    if row is None:
+        return Setting(role)
+    return Setting(role, row.provider, row.model, row.url, row.effort, bool(row.encrypted_key))
+
+
+def _same_service(one: Route | ModelChoice, other: Route) -> bool:
+    return one.provider == other.provider and origin(one.url) == origin(other.url)
+
+
+def _with_key_of(default: Route | None, route: Route) -> Route:
+    return replace(route, key=default.key) if default and _same_service(default, route) else route
+
+
+def _check_provider(provider: str) -> None:
+    if provider not in PROVIDERS:
+        raise BadInput(_("The provider must be one of: %s.") % ", ".join(PROVIDERS))
+
+
+def _checked(
+    provider: str, model: str, url: str, key: str, effort: str, *, allow_http: bool = False
+) -> Route:
+    _check_provider(provider)
+    model, key, url = model.strip(), key.strip(), url.strip() or PROVIDERS[provider].url
+    if provider == "zen":
+        model = model.removeprefix("opencode/")
+        if model.startswith("gemini-"):
+            raise BadInput(_("Zen serves Gemini in Google's protocol, which is not supported."))
+    if not 0 < len(model) <= LONGEST_MODEL_NAME or not model.isprintable():
+        raise BadInput(_("Name the model, in at most %d characters.") % LONGEST_MODEL_NAME)
+    if not url:
+        raise BadInput(
+            _("Give the server's address (PLAYPROOF_MODEL_URL), such as http://localhost:11434/v1.")
+        )
+    if max(len(url), len(key)) > LONGEST_FIELD:
+        raise BadInput(_("An address or a key has at most %d characters.") % LONGEST_FIELD)
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput(_("The key holds a line break or a character that no key has."))
+    if effort and effort not in EFFORTS:
+        raise BadInput(_("The reasoning effort must be one of: %s.") % ", ".join(EFFORTS))
+    url = base_url(url, allow_http=allow_http)
+    if provider == "anthropic" and not url.endswith("/v1"):
+        url += "/v1"
+    return Route(provider, model, url, key, effort)

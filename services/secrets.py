@@ -1,0 +1,24 @@
+"""Encrypts secrets for the database, with a key that is kept outside it."""
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+
+from sandbox.errors import BadInput
+
+
+class UnreadableSecret(BadInput):
+    """The database was restored without the key that its secrets were encrypted with."""
+
+
+def encrypt(secret: str) -> str:
+    return Fernet(settings.ENCRYPTION_KEY).encrypt(secret.encode()).decode()
+
+
+def decrypt(stored: str) -> str:
+    try:
+        return Fernet(settings.ENCRYPTION_KEY).decrypt(stored).decode()
+    except InvalidToken:
+        raise UnreadableSecret(
+            "A stored key cannot be decrypted. Restore the keys folder of PLAYPROOF_HOME, "
+            "or enter the key again in the settings."
+        ) from None
