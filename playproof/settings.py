@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "services.accounts",
+    "services.providers",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
