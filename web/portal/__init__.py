@@ -1,0 +1,1 @@
+"""The pages that people use. Views call service functions and render templates, no more."""
