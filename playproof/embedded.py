@@ -1,0 +1,173 @@
+"""The server of one home, inside this process: the web part and, without Redis, the jobs."""
+
+import asyncio
+import logging
+import os
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import django
+import uvicorn
+from django.conf import settings
+from filelock import FileLock
+
+from playproof import home_lock
+from playproof.home import home
+from playproof.home_lock import RunningServer
+from sandbox.errors import BadInput, PlayproofError, Unavailable
+
+logger = logging.getLogger(__name__)
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 7529
+GRACE_SECONDS = 2
+OWN_TOKEN = "Commands on this machine"
+
+
+def set_up_django() -> None:
+    """Loads the settings and brings the database up to date. Models can be imported afterwards."""
+    from django.core.management import call_command
+    from django.db import OperationalError, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "playproof.settings"
+    try:
+        django.setup()
+        with FileLock(home() / "migrations.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False)
+    except OperationalError as error:
+        raise Unavailable(f"The database cannot be used: {error}") from error
+
+
+def sign_in_link(server_url: str, next_path: str = "") -> str:
+    from django.urls import reverse
+    from django.utils.http import urlencode
+
+    from services.accounts.credentials import issue_sign_in_code, local_administrator
+
+    path = reverse("sign_in_link", args=[issue_sign_in_code(local_administrator())])
+    query = f"?{urlencode({'next': next_path})}" if next_path else ""
+    return f"{settings.PUBLIC_URL or server_url}{path}{query}"
+
+
+def open_browser(link: str) -> None:
+    # Without a desktop, `webbrowser` would hand the terminal to a text browser.
+    desktop = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    if desktop or sys.platform != "linux":
+        opening = threading.Thread(target=webbrowser.open, args=[link], daemon=True)
+        opening.start()
+        opening.join(GRACE_SECONDS)
+
+
+@contextmanager
+def embedded_server(port: int | None, *, temporary: bool = False) -> Iterator[RunningServer]:
+    """Raises home_lock.Taken when the home already has a server."""
+    with home_lock.holding(), listening(LOOPBACK, port) as listener:
+        set_up_django()
+        with web_server(listener) as url, _jobs():
+            server = RunningServer(url, _renew_own_token(), temporary)
+            with home_lock.announcing(server):
+                yield server
+
+
+def listening(host: str, port: int | None) -> socket.socket:
+    """With no port asked for, the usual one or else any that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None and host == LOOPBACK:
+            return listening(host, 0)
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        where = f"{host}, port {port or USUAL_PORT}"
+        raise BadInput(f"Cannot listen on {where}: {cause}. Choose another --port.") from error
+
+
+@contextmanager
+def web_server(listener: socket.socket) -> Iterator[str]:
+    """Serves on a thread, so that signals and the terminal stay with the command."""
+    from playproof.asgi import application
+    from services import live
+
+    settled = threading.Event()
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            live.publish_on(asyncio.get_running_loop())
+            await super().startup(sockets)
+            settled.set()
+
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().shutdown(sockets)
+            live.publish_on(None)
+
+    def run() -> None:
+        try:
+            server.run([listener])
+        finally:
+            settled.set()
+
+    host, port = listener.getsockname()[:2]
+    config = uvicorn.Config(
+        application,
+        log_config=None,
+        # Sign-in links are paths.
+        access_log=False,
+        lifespan="off",
+        server_header=False,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    server = Server(config)
+    thread = threading.Thread(target=run, name="web", daemon=True)
+    thread.start()
+    try:
+        settled.wait()
+        if not server.started:
+            raise Unavailable("The web server did not start. The cause is logged above.")
+        host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
+def _jobs() -> Iterator[None]:
+    """Starts beside the web part: no page should wait for Docker to answer."""
+
+    def start() -> None:
+        from django.db import connection
+
+        from playproof.pool import running_jobs
+        from sandbox.isolation import sweep
+        from workers.sandboxes import sandbox_owner
+
+        try:
+            sweep(sandbox_owner())
+        except PlayproofError as error:
+            logger.warning("Sandboxes left by an earlier run were not removed: %s", error)
+        jobs.enter_context(running_jobs())
+        connection.close()
+
+    def report(starting: Future[None]) -> None:
+        if error := starting.exception():
+            logger.critical("No job will run until Playproof is restarted", exc_info=error)
+
+    with ExitStack() as jobs, ThreadPoolExecutor(1, "start") as starter:
+        starter.submit(start).add_done_callback(report)
+        yield
+
+
+def _renew_own_token() -> str:
+    from services.accounts.credentials import issue_token, local_administrator
+
+    administrator = local_administrator()
+    administrator.tokens.filter(name=OWN_TOKEN).delete()
+    return issue_token(administrator, OWN_TOKEN)

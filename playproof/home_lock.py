@@ -1,0 +1,77 @@
+"""One embedded server holds a home, and leaves word there of how other commands can reach it."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from playproof.home import home
+from sandbox.errors import BadInput, PlayproofError, Unavailable
+
+LONGEST_START_SECONDS = 120
+
+
+class Taken(PlayproofError):
+    """Another process is this home's server."""
+
+
+class RunningServer(NamedTuple):
+    url: str
+    token: str
+    temporary: bool
+    """Started by `playproof run`, and gone when that ends."""
+
+
+@contextmanager
+def holding() -> Iterator[None]:
+    lock = _lock()
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise Taken(f"Another server is using {home()}.") from None
+    try:
+        _notice().unlink(missing_ok=True)
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def announcing(server: RunningServer) -> Iterator[None]:
+    draft = _notice().with_suffix(".new")
+    with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        json.dump(server._asdict(), file)
+    draft.replace(_notice())
+    try:
+        yield
+    finally:
+        _notice().unlink(missing_ok=True)
+
+
+def running_server() -> RunningServer | None:
+    """Waits for one that is starting or stopping. The notice of a killed server counts for nothing."""
+    deadline = time.monotonic() + LONGEST_START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(Taken), holding():
+            return None
+        with suppress(FileNotFoundError):
+            return RunningServer(**json.loads(_notice().read_text()))
+        time.sleep(0.05)
+    raise Unavailable(f"Another server holds {home()}, and does not answer.")
+
+
+def _lock() -> FileLock:
+    try:
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"PLAYPROOF_HOME cannot be {home()}: {error.strerror}.") from error
+    return FileLock(home() / "server.lock", thread_local=False)
+
+
+def _notice() -> Path:
+    return home() / "server.json"
