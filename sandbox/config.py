@@ -1,0 +1,133 @@
+"""A project's own settings, from the playproof.yaml beside its game."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Any
+
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+
+CONFIG_FILE = "playproof.yaml"
+MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "playproof.yaml.txt")
+MAX_YAML_BYTES = 1 << 20
+MAX_YAML_DEPTH = 50
+MAX_YAML_VALUES = 200_000
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def load_yaml(text: str | bytes, what: str) -> Any:
+    """`what` names the file in messages."""
+    if len(text) > MAX_YAML_BYTES:
+        raise BadInput(f"{what} is larger than {MAX_YAML_BYTES >> 20} MiB.")
+    try:
+        _check_shape(text, what)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"{what}{where}: {error.problem}.{_hint(error)}") from error
+    except yaml.YAMLError as error:
+        raise BadInput(f"{what} is not plain text. Save it as UTF-8.") from error
+    except (ValueError, KeyError, AttributeError) as error:
+        raise BadInput(f"{what} holds a value that cannot be read: {error}.") from error
+
+
+def _hint(error: yaml.MarkedYAMLError) -> str:
+    if re.search("alias|tag", str(error)):
+        return " Put text that starts with * or ! in quotes."
+    return " Indent with spaces, not tabs." if "start any token" in str(error) else ""
+
+
+def _check_shape(text: str | bytes, what: str) -> None:
+    """Reads the flat events first: nesting and aliases do their harm only once values are built."""
+    values = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[yaml.CollectionStartEvent, int, list[str | None]]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionEndEvent):
+            start, values_before, children = opened.pop()
+            sizes[start.anchor] = values - values_before + 1
+            if isinstance(start, yaml.MappingStartEvent):
+                _refuse_repeats(children[::2], what)
+        elif isinstance(event, yaml.NodeEvent):
+            if opened:
+                opened[-1][2].append(getattr(event, "value", None))
+            if not isinstance(event, yaml.AliasEvent):
+                values += 1
+            elif any(start.anchor == event.anchor for start, _, _ in opened):
+                raise BadInput(f"{what}: the alias *{event.anchor} contains itself.")
+            else:
+                values += sizes.get(event.anchor, 1)
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append((event, values, []))
+        if len(opened) > MAX_YAML_DEPTH:
+            raise BadInput(f"{what} is nested more than {MAX_YAML_DEPTH} levels deep.")
+        if values > MAX_YAML_VALUES:
+            raise BadInput(f"{what} holds more than {MAX_YAML_VALUES:,} values.")
+
+
+def _refuse_repeats(keys: list[str | None], what: str) -> None:
+    seen = set()
+    for key in filter(None, keys):
+        if key in seen:
+            raise BadInput(f'{what} gives "{key}" twice in one place. Keep one, or join them.')
+        seen.add(key)
+
+
+def _as_list(value: object) -> object:
+    if value is None:
+        return []
+    return value.splitlines() if isinstance(value, str) else value
+
+
+def _as_gitignore(pattern: str) -> str:
+    """Paths are pasted from Godot and from Windows; read as they are, they would match nothing."""
+    pattern = re.sub(r"\\(?![ #!\[\]])", "/", pattern.strip())
+    return re.sub(
+        r"^(!?)(res://|\./)$", r"\1/*", re.sub(r"^(!?)(res://|\./)(?=.)", r"\1/", pattern)
+    )
+
+
+PathPatterns = Annotated[
+    tuple[Annotated[str, AfterValidator(_as_gitignore)], ...], BeforeValidator(_as_list)
+]
+
+
+class ProjectConfig(BaseModel):
+    # A misspelt `hidden` must not pass for an empty one.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    include: PathPatterns = ()
+    """Taken from a folder or zip although .gitignore leaves them out."""
+    hidden: PathPatterns = ()
+    """Never shown to a model or a sandbox."""
+    protected: PathPatterns = ()
+    """May be read, but never written by an agent."""
+
+    @classmethod
+    def of(cls, tree: Tree) -> "ProjectConfig":
+        if CONFIG_FILE in tree:
+            return cls.parse(tree.read(CONFIG_FILE))
+        for name in MISSPELT_CONFIG_FILES:
+            if name in tree:
+                raise BadInput(f"Rename {name} to {CONFIG_FILE}, or its settings cannot apply.")
+        return cls()
+
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def parse(content: bytes, what: str = CONFIG_FILE) -> "ProjectConfig":
+        settings = load_yaml(content, what)
+        known = ", ".join(ProjectConfig.model_fields)
+        if not isinstance(settings, dict | None):
+            raise BadInput(f"{what} must hold settings as `name: value`. The names are {known}.")
+        try:
+            return ProjectConfig.model_validate(settings or {})
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
+                raise BadInput(f'{what} has no setting "{place}". It has {known}.') from error
+            raise BadInput(f"{what}, {place}: {first['msg']}.") from error

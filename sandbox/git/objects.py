@@ -1,0 +1,67 @@
+"""Writes blobs as loose objects. libgit2 would compress every asset, at a tenth of the speed."""
+
+import hashlib
+import os
+import uuid
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+import pygit2
+
+from sandbox.errors import BadInput
+
+MAX_FILES = 200_000
+MAX_FILE_BYTES = 2 << 30
+MAX_PROJECT_BYTES = 8 << 30
+CHUNK = 1 << 20
+
+
+class WrongSize(BadInput):
+    """A stream did not hold as many bytes as was announced."""
+
+
+def blob_id(content: bytes) -> str:
+    digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    digest.update(content)
+    return digest.hexdigest()
+
+
+def check_size(sizes: Iterable[tuple[str, int]], what: str) -> None:
+    total = 0
+    for count, (path, size) in enumerate(sizes, 1):
+        total += size
+        if size > MAX_FILE_BYTES:
+            raise BadInput(f"{path} is larger than {MAX_FILE_BYTES >> 30} GiB.")
+        if total > MAX_PROJECT_BYTES:
+            raise BadInput(f"{what} holds more than {MAX_PROJECT_BYTES >> 30} GiB.")
+        if count > MAX_FILES:
+            raise BadInput(f"{what} holds more than {MAX_FILES:,} files.")
+
+
+def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:
+    """Takes the next `size` bytes of the stream, a chunk at a time. Safe from several threads."""
+    objects = Path(git.path, "objects")
+    header = b"blob %d\0" % size
+    digest = hashlib.sha1(header, usedforsecurity=False)
+    partial = objects / f"tmp_obj_{uuid.uuid4().hex}"
+    packer = zlib.compressobj(0)
+    try:
+        with partial.open("wb") as output:
+            output.write(packer.compress(header))
+            while size:
+                if not (chunk := stream.read(min(size, CHUNK))):
+                    raise WrongSize("A file ended before its announced size.")
+                size -= len(chunk)
+                digest.update(chunk)
+                output.write(packer.compress(chunk))
+            output.write(packer.flush())
+        blob = digest.hexdigest()
+        target = objects / blob[:2] / blob[2:]
+        if not os.path.lexists(target):
+            target.parent.mkdir(exist_ok=True)
+            partial.replace(target)
+        return blob
+    finally:
+        partial.unlink(missing_ok=True)
