@@ -16,6 +16,12 @@ class Finding(BaseModel, frozen=True):
     file: str | None = None
     line: int | None = None
     message: str
+    step: str = ""
+    """The part of the check that found it, where a part may run on one tree and not on another."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
 
 class Check(BaseModel):
@@ -24,9 +30,13 @@ class Check(BaseModel):
     seconds: float = 0
     note: str = ""
     """Why it was skipped or is unverified, or how much it covered."""
+    steps: list[str] = []
+    """The parts that ran to their end. Only there does the absence of a finding mean anything."""
+    complete: bool = True
+    """False when something should have been checked and could not be, even if the rest failed."""
 
 
-class Case(BaseModel):
+class Case(BaseModel, frozen=True):
     """One test or playtest that was run."""
 
     check: CheckName
@@ -56,3 +66,7 @@ class Verdict(BaseModel):
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,125 @@
+"""Judges a candidate against its base: does it pass, and is it proven?"""
+
+from collections import Counter
+
+from pydantic import BaseModel
+
+from sandbox import paths
+from sandbox.engines import Engine
+from sandbox.git.tree import Tree
+from sandbox.verdict import Case, Finding, Status, Verdict
+
+
+class Comparison(BaseModel):
+    status: Status
+    """`passed`: it adds no error, and no green case turned red or vanished."""
+    added: list[Finding] = []
+    inherited: list[Finding] = []
+    mended: list[Finding] = []
+    """Errors of the base that were looked for again, in a file still in use, and not found."""
+    turned_green: list[Case] = []
+    broken: list[Case] = []
+    """Cases that are red and were not before, and green ones that no longer ran."""
+    changed_tests: list[str] = []
+    """Tests and playtests of the base that the candidate changed or removed."""
+    proven: bool = False
+
+
+def compare(
+    base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree, engine: Engine
+) -> Comparison:
+    inherited, added = _split(candidate.findings, base.findings)
+    # An error that became a warning is still there.
+    _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings])
+    mended = [
+        error
+        for error in gone
+        if _looked_again(error, candidate)
+        and not _put_out_of_sight(error.file, base_tree, candidate_tree, engine)
+    ]
+    changed_tests = [
+        change.path
+        for change in candidate_tree.changes_from(base_tree)
+        if change.old and engine.is_test(change.path)
+    ]
+
+    green_before, red_before = _cases(base)
+    green_now, red_now = _cases(candidate)
+    unfinished = {check.name for check in candidate.checks if not check.complete}
+    unfinished |= {check.name for check in candidate.checks if check.status == "unverified"}
+    newly_red = red_now - red_before
+    vanished = [
+        case for case in green_before - green_now - newly_red if case.check not in unfinished
+    ]
+    broken = [case.model_copy(update={"passed": False}) for case in (*newly_red, *vanished)]
+    turned_green = [
+        case
+        for case in (red_before - red_now) & (green_now - green_before)
+        if case.file not in changed_tests
+    ]
+
+    status: Status = "unverified" if unfinished else "passed"
+    if broken or any(finding.severity == "error" for finding in added):
+        status = "failed"
+    return Comparison(
+        status=status,
+        added=added,
+        inherited=inherited,
+        mended=mended,
+        turned_green=turned_green,
+        broken=broken,
+        changed_tests=changed_tests,
+        proven=status == "passed" and bool(mended or turned_green),
+    )
+
+
+def _split(findings: list[Finding], others: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Those with a match among the others, and those without. Each other matches only once."""
+    unused = Counter(map(_identity, others))
+    unmoved = set(others)
+    matched: list[Finding] = []
+    unmatched: list[Finding] = []
+    # Lines do not decide a match, but they tell which of two equal findings is the new one.
+    for finding in sorted(findings, key=lambda finding: finding not in unmoved):
+        unused[_identity(finding)] -= 1
+        (matched if unused[_identity(finding)] >= 0 else unmatched).append(finding)
+    return matched, unmatched
+
+
+def _identity(finding: Finding) -> tuple[str | None, ...]:
+    return finding.check, finding.severity, finding.file, finding.message
+
+
+def _as_error(finding: Finding) -> Finding:
+    return finding.model_copy(update={"severity": "error"})
+
+
+def _cases(verdict: Verdict) -> tuple[Counter[Case], Counter[Case]]:
+    """The green cases and the red ones, all marked green so that the two can be matched."""
+    green: Counter[Case] = Counter()
+    red: Counter[Case] = Counter()
+    for case in verdict.cases:
+        name = Case(check=case.check, name=case.name, file=case.file, passed=True)
+        (green if case.passed else red)[name] += 1
+    return green, red
+
+
+def _looked_again(error: Finding, verdict: Verdict) -> bool:
+    return any(
+        check.name == error.check
+        and check.status in ("passed", "failed")
+        and check.complete
+        and (not error.step or error.step in check.steps)
+        for check in verdict.checks
+    )
+
+
+def _put_out_of_sight(path: str | None, base: Tree, candidate: Tree, engine: Engine) -> bool:
+    if path is None or path not in base:
+        # With no file to watch, whatever was taken away may have been the one at fault.
+        changes = candidate.changes_from(base)
+        return any(
+            change.old and not engine.is_checked(candidate, change.path) for change in changes
+        )
+    rewrote_test = engine.is_test(path) and candidate.file(path) != base.file(path)
+    return rewrote_test or not engine.is_checked(paths.visible(candidate), path)

@@ -1,0 +1,108 @@
+"""What an engine provides. The Verifier owns order, timing and statuses; an engine only looks."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox.git.tree import Tree
+from sandbox.verdict import Case, Finding
+
+if TYPE_CHECKING:
+    from sandbox.isolation import Sandbox
+    from sandbox.isolation.toolchain import Recipe
+
+
+@dataclass
+class Outcome:
+    """What one check saw. An error or a red case fails it; `unverified` keeps it from passing."""
+
+    findings: list[Finding] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
+    note: str = ""
+    """How much was covered, or why there was nothing to run."""
+    unverified: str = ""
+    """Why something that should have been checked could not be."""
+    steps: list[str] = field(default_factory=list)
+    """Each `Finding.step` that ran to its end."""
+    skipped: bool = False
+
+    @classmethod
+    def skip(cls, note: str = "Nothing to run.") -> "Outcome":
+        return cls(note=note, skipped=True)
+
+
+class Session:
+    """An engine's work in one sandbox, which it may keep warm from one tree to the next.
+
+    `hold` comes before the checks of each tree. Any check may be asked for alone, and is still
+    called when an earlier one found errors.
+    """
+
+    def __init__(self, sandbox: "Sandbox", cache: Path | None) -> None:
+        self.sandbox = sandbox
+        self.cache = cache
+        """A folder on the host, for this project and toolchain. Only `fill_cache` writes there."""
+
+    def hold(self, tree: Tree) -> None:
+        self.sandbox.hold(tree)
+
+    def build(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def tests(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def playtests(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def autoplay(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def fill_cache(self, tree: Tree) -> None:
+        """Called after the checks, and only if this sandbox has never held an untrusted tree."""
+
+    def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
+        """The files that the engine makes for these sources of the held tree."""
+        return {}
+
+
+class Engine(ABC):
+    """All that needs no sandbox. A package in `sandbox/engines/` offers one as `ENGINE`."""
+
+    name: str
+    title: str
+    marker: str
+    """The file that such a project is known by, for messages."""
+    guide: str
+    """What a model should know before it works on such a project."""
+    last_resort = False
+    """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
+
+    @abstractmethod
+    def roots(self, tree: Tree) -> list[str]:
+        """The folders that hold a game; "" is the top."""
+
+    @abstractmethod
+    def recipe(self, tree: Tree) -> "Recipe": ...
+
+    @abstractmethod
+    def session(self, sandbox: "Sandbox", cache: Path | None) -> Session: ...
+
+    def lint(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def is_test(self, path: str) -> bool:
+        return path.startswith("playtests/")
+
+    def owner_of(self, path: str) -> str | None:
+        """The source that a companion file belongs to."""
+        return None
+
+    def lacks_companion(self, tree: Tree, path: str) -> bool:
+        """Whether the engine may have a file to add for this source."""
+        return False
+
+    def is_checked(self, tree: Tree, path: str) -> bool:
+        """False for a file that is gone, holds nothing, or that the engine is told to pass over."""
+        return path in tree and bool(tree.text(path).strip())

@@ -1,0 +1,56 @@
+"""Godot 4."""
+
+import posixpath
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox.engines.base import Engine, Session
+from sandbox.git.tree import Tree
+
+if TYPE_CHECKING:
+    from sandbox.isolation import Sandbox
+    from sandbox.isolation.toolchain import Recipe
+
+GUIDE = """\
+This is a Godot 4 project. Paths are relative to the folder of project.godot, which is res://.
+- Write GDScript 2 (await, @onready, @export, signal.connect(callable)), typed, and indented \
+like the file you are in.
+- Scenes (.tscn) and resources (.tres) are text. Change only the lines you need. A new \
+ext_resource needs a type, a path and an id that is unused in that file; leave its uid out.
+- Never invent a uid://, and never write .uid or .import files: the engine makes them for new files.
+- Autoloads and input actions are declared in project.godot.
+"""
+TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gutconfig\.json$")
+
+
+class Godot(Engine):
+    name = "godot"
+    title = "Godot"
+    marker = "project.godot"
+    guide = GUIDE
+
+    def roots(self, tree: Tree) -> list[str]:
+        places = map(posixpath.split, tree.files)
+        return [folder for folder, name in places if name == self.marker]
+
+    def recipe(self, tree: Tree) -> "Recipe":
+        from sandbox.isolation.toolchain import Recipe
+
+        return Recipe(name="godot", packages=("godot", "ca-certificates"))
+
+    def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
+        from sandbox.engines.godot.session import GodotSession
+
+        return GodotSession(sandbox, cache)
+
+    def is_test(self, path: str) -> bool:
+        own = not path.startswith("addons/") and not self.owner_of(path)
+        return super().is_test(path) or (own and bool(TEST.search(path)))
+
+    def owner_of(self, path: str) -> str | None:
+        source, suffix = posixpath.splitext(path)
+        return source if suffix in (".uid", ".import") else None
+
+
+ENGINE = Godot()

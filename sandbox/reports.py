@@ -1,0 +1,147 @@
+"""A verdict for a model, for a CI server and for a terminal."""
+
+import re
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from rich.console import Console
+from rich.text import Text
+
+from sandbox.verdict import Case, Finding, Verdict, counted
+
+if TYPE_CHECKING:
+    from sandbox.comparison import Comparison
+
+MOST_LINES = 20
+LONGEST_LINE = 600
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "unverified": "yellow",
+    "skipped": "dim",
+    "error": "red",
+    "warning": "yellow",
+}
+# A game chooses its own messages. XML cannot hold these characters, and a terminal obeys them.
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
+    """Short, with what the reader must act on first."""
+    lines = [f"Verdict: {(comparison or verdict).status}"]
+    lines += [
+        f"{check.name}: {check.status}. {check.note}".strip()
+        for check in verdict.checks
+        if check.status != "skipped"
+    ]
+    if comparison is None:
+        lines += _section("Findings", _described(verdict.findings))
+        lines += _section("Red", [_case(case) for case in verdict.cases if not case.passed])
+        return "\n".join(lines)
+    lines += _section("Added by this change", _described(comparison.added))
+    lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
+    lines += _section("Mended", _described(comparison.mended))
+    lines += _section("Turned green", list(map(_case, comparison.turned_green)))
+    lines += _section("Existing tests that were changed", comparison.changed_tests)
+    lines += _section("There before this change (does not block)", _described(comparison.inherited))
+    if comparison.status == "passed":
+        lines.append(
+            "The change is proven."
+            if comparison.proven
+            else "The change is unproven: nothing turned green, and no error was mended in place."
+        )
+    return "\n".join(lines)
+
+
+def junit(verdict: Verdict) -> str:
+    """One suite for each check, holding the check itself and each of its cases."""
+    root = ElementTree.Element("testsuites", name="playproof")
+    for check in verdict.checks:
+        seconds = str(check.seconds)
+        suite = ElementTree.SubElement(root, "testsuite", name=check.name, time=seconds)
+        whole = ElementTree.SubElement(
+            suite, "testcase", classname=verdict.engine, name=check.name, time=seconds
+        )
+        lines = _described([found for found in verdict.findings if found.check == check.name])
+        tag = {"failed": "failure", "unverified": "error", "skipped": "skipped"}.get(check.status)
+        if tag:
+            summary = lines[0] if lines and tag == "failure" else check.note
+            ElementTree.SubElement(whole, tag, message=summary).text = "\n".join(lines)
+        elif lines:
+            ElementTree.SubElement(whole, "system-out").text = "\n".join(lines)
+        for case in verdict.cases:
+            if case.check == check.name:
+                element = ElementTree.SubElement(
+                    suite, "testcase", classname=case.file or check.name, name=case.name
+                )
+                if not case.passed:
+                    ElementTree.SubElement(element, "failure", message=f"{case.name} failed")
+        _count(suite)
+    _count(root)
+    ElementTree.indent(root)
+    xml = ElementTree.tostring(root, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{_printable(xml)}\n'
+
+
+def print_verdict(console: Console, verdict: Verdict) -> None:
+    def show(*parts: tuple[str, str]) -> None:
+        styled = [(_printable(text), style) for text, style in parts]
+        console.print(Text.assemble(*styled), soft_wrap=True)
+
+    said = ""
+    for check in verdict.checks:
+        seconds = f"{check.seconds:.1f} s" if check.seconds else ""
+        repeated = check.status == "unverified" and check.note == said
+        show(
+            (f"{check.name:<10} ", "bold"),
+            (f"{check.status:<10} ", STYLES[check.status]),
+            (f"{seconds:>7}  {'For the same reason.' if repeated else check.note}", "dim"),
+        )
+        said = check.note
+        for finding in _errors_first(verdict.findings):
+            if finding.check == check.name:
+                show(
+                    (f"  {finding.place}: " if finding.place else "  ", "bold"),
+                    (finding.severity, STYLES[finding.severity]),
+                    (f": {finding.message}", ""),
+                )
+        for case in verdict.cases:
+            if case.check == check.name and not case.passed:
+                show(("  failed", STYLES["failed"]), (f": {_case(case)}", ""))
+    errors = len(verdict.errors)
+    counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
+    show(
+        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"), (f": {counts}", "")
+    )
+
+
+def _count(element: ElementTree.Element) -> None:
+    totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for attribute, tag in totals.items():
+        element.set(attribute, str(len(list(element.iter(tag)))))
+
+
+def _printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", text)
+
+
+def _errors_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def _described(findings: list[Finding]) -> list[str]:
+    return [
+        f"{finding.place or finding.check}: {finding.severity}: {finding.message}"
+        for finding in _errors_first(findings)
+    ]
+
+
+def _case(case: Case) -> str:
+    return f"{case.name} ({case.file})" if case.file else case.name
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    shown = [f"- {line[:LONGEST_LINE]}" for line in lines[:MOST_LINES]]
+    if len(lines) > MOST_LINES:
+        shown.append(f"- and {len(lines) - MOST_LINES} more")
+    return [f"{title}:", *shown] if lines else []

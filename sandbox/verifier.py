@@ -1,0 +1,199 @@
+"""Runs an engine's checks on one tree after another, in a sandbox that stays warm."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from sandbox import isolation, paths
+from sandbox.engines import Engine, Outcome, Session
+from sandbox.errors import BadInput, Cancelled, Unavailable
+from sandbox.git.tree import Tree
+from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
+
+T = TypeVar("T")
+Results = dict[CheckName, tuple[Outcome, float]]
+
+
+@cache
+def verifier_version() -> str:
+    """A digest of this package, so that no verdict outlives the code that reached it."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+class Verifier:
+    def __init__(
+        self,
+        engine: Engine,
+        *,
+        owner: str,
+        cache: Path | None,
+        keep: str | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.engine = engine
+        self._owner, self._cache, self._keep, self._progress = owner, cache, keep, progress
+        self._busy = threading.RLock()
+        self._closed = False
+        self._session: Session | None = None
+        self._recipe = ""
+        self._only_trusted = True
+
+    def identity(self, tree: Tree) -> tuple[str, str]:
+        """The verifier version and toolchain that a verdict for this tree would carry now."""
+        return verifier_version(), isolation.toolchain_id(self.engine.recipe(paths.visible(tree)))
+
+    def verify(self, tree: Tree, *, only: Collection[str] = (), trusted: bool = False) -> Verdict:
+        """`trusted`: a revision of the project, from which the cache may be filled."""
+        names, shown = _chosen(only), paths.visible(tree)
+        results = self._lint(shown, names)
+        sandboxed = [name for name in names if name != "lint"]
+        if not sandboxed:
+            return self._verdict(tree, "", results)
+
+        def run(session: Session) -> Verdict:
+            for name in sandboxed:
+                results[name] = _timed(getattr(session, name), shown)
+            if self._only_trusted and session.cache:
+                session.fill_cache(shown)
+            return self._verdict(tree, session.sandbox.toolchain, results)
+
+        return self._in_sandbox(shown, trusted, run)
+
+    def without_sandbox(self, tree: Tree, cause: str, *, only: Collection[str] = ()) -> Verdict:
+        """What can be said when `verify` raised Unavailable."""
+        names = _chosen(only)
+        results = {name: (Outcome(unverified=cause), 0.0) for name in names}
+        return self._verdict(tree, "", results | self._lint(paths.visible(tree), names))
+
+    def complete(self, tree: Tree, base: Tree) -> Tree:
+        """Adds the files that the engine makes for new sources; drops those of deleted ones."""
+        changes = tree.changes_from(base)
+        if deleted := {change.path for change in changes if not change.new}:
+            orphans = [path for path in tree.files if self.engine.owner_of(path) in deleted]
+            tree = tree.with_files(dict.fromkeys(orphans))
+        shown = paths.visible(tree)
+        added = [change.path for change in changes if not change.old and change.path in shown]
+        sources = [path for path in added if self.engine.lacks_companion(shown, path)]
+        if not sources:
+            return tree
+        made = self._in_sandbox(shown, False, lambda session: session.companions(shown, sources))
+        # Project code has run where these come from, so they get no say in their own paths.
+        return tree.with_files(
+            {
+                path: content
+                for path, content in made.items()
+                if self.engine.owner_of(path) in sources and path not in tree
+            }
+        )
+
+    def close(self) -> None:
+        """From any thread: a running check raises Cancelled, and so does every later one."""
+        self._closed = True
+        self._drop_sandbox()
+
+    def __enter__(self) -> "Verifier":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _in_sandbox(self, tree: Tree, trusted: bool, work: Callable[[Session], T]) -> T:
+        with self._busy:
+            if self._session:
+                # A warm sandbox may have died since its last use. That deserves a fresh one.
+                with suppress(Unavailable), self._holding(tree, trusted) as session:
+                    return work(session)
+            with self._holding(tree, trusted) as session:
+                return work(session)
+
+    @contextmanager
+    def _holding(self, tree: Tree, trusted: bool) -> Iterator[Session]:
+        try:
+            session = self._open(tree)
+            self._only_trusted &= trusted
+            session.hold(tree)
+            yield session
+        except (Unavailable, Cancelled):
+            self._drop_sandbox()
+            self._refuse_if_closed()
+            raise
+
+    def _open(self, tree: Tree) -> Session:
+        self._refuse_if_closed()
+        recipe = self.engine.recipe(tree)
+        if (session := self._session) and recipe.digest == self._recipe:
+            return session
+        self._drop_sandbox()
+        sandbox = isolation.open_sandbox(
+            recipe, owner=self._owner, keep=self._keep, progress=self._progress
+        )
+        folder = hashlib.sha256(sandbox.toolchain.encode()).hexdigest()[:16]
+        self._session = session = self.engine.session(sandbox, self._cache and self._cache / folder)
+        # What a kept workspace held before is not known.
+        self._recipe, self._only_trusted = recipe.digest, self._keep is None
+        self._refuse_if_closed()
+        return session
+
+    def _drop_sandbox(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            session.sandbox.close()
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise Cancelled("Verification was stopped.")
+
+    def _lint(self, tree: Tree, names: list[CheckName]) -> Results:
+        return {"lint": _timed(self.engine.lint, tree)} if "lint" in names else {}
+
+    def _verdict(self, tree: Tree, toolchain: str, results: Results) -> Verdict:
+        left_out = (Outcome.skip("Not asked for."), 0.0)
+        outcomes = [outcome for outcome, _ in results.values()]
+        return Verdict(
+            engine=self.engine.name,
+            tree=tree.id,
+            verifier=verifier_version(),
+            toolchain=toolchain,
+            checks=[_check(name, *results.get(name, left_out)) for name in CHECKS],
+            findings=[finding for outcome in outcomes for finding in outcome.findings],
+            cases=[case for outcome in outcomes for case in outcome.cases],
+        )
+
+
+def _chosen(only: Collection[str]) -> list[CheckName]:
+    if unknown := sorted(set(only).difference(CHECKS)):
+        raise BadInput(f"There is no check {unknown[0]}. Choose from: {', '.join(CHECKS)}.")
+    return [name for name in CHECKS if name in only or not only]
+
+
+def _timed(check: Callable[[Tree], Outcome], tree: Tree) -> tuple[Outcome, float]:
+    started = time.monotonic()
+    return check(tree), round(time.monotonic() - started, 2)
+
+
+def _check(name: CheckName, outcome: Outcome, seconds: float) -> Check:
+    status: Status | Literal["skipped"]
+    has_error = any(finding.severity == "error" for finding in outcome.findings)
+    if has_error or not all(case.passed for case in outcome.cases):
+        status = "failed"
+    elif outcome.unverified:
+        status = "unverified"
+    else:
+        status = "skipped" if outcome.skipped else "passed"
+    return Check(
+        name=name,
+        status=status,
+        seconds=seconds,
+        note=f"{outcome.unverified} {outcome.note}".strip(),
+        steps=outcome.steps,
+        complete=not outcome.unverified,
+    )
