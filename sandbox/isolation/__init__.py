@@ -1,1 +1,74 @@
-"""Sandboxes, and the toolchains that they are made from."""
+"""Runs untrusted code: no network, no root, a read-only system, and limits on all it can use."""
+
+from contextlib import ExitStack
+
+from filelock import FileLock, Timeout
+
+from sandbox.errors import Unavailable
+from sandbox.isolation import kept
+from sandbox.isolation.backend import Backend, Limits, find_backend
+from sandbox.isolation.channel import SUPERVISOR, Channel
+from sandbox.isolation.sandbox import Result, Sandbox
+from sandbox.isolation.toolchain import Progress, Recipe, cache_folder
+
+__all__ = ["Limits", "Recipe", "Result", "Sandbox", "open_sandbox", "sweep", "toolchain_id"]
+
+
+def open_sandbox(
+    recipe: Recipe,
+    *,
+    owner: str,
+    keep: str | None = None,
+    limits: Limits = Limits(),  # noqa: B008
+    progress: Progress | None = None,
+) -> Sandbox:
+    """`owner` labels it for `sweep`. Under a `keep` key, /work stays for the next sandbox."""
+    backend = find_backend()
+    toolchain = _built(backend, recipe, progress)
+    with ExitStack() as cleanup:
+        workspace = None
+        if keep is not None:
+            workspace = cleanup.enter_context(kept.claim(backend, f"{toolchain} {keep}"))
+        name, secret = workspace or (None, None)
+        channel = Channel(backend.start(recipe, SUPERVISOR, owner=owner, kept=name, limits=limits))
+        return Sandbox(
+            channel,
+            cleanup,
+            toolchain=toolchain,
+            limits=limits,
+            secret=secret,
+            counts_processes=backend.counts_processes,
+        )
+
+
+def toolchain_id(recipe: Recipe, progress: Progress | None = None) -> str:
+    """The recipe's digest and that of the installed versions. Builds the toolchain if need be."""
+    return _built(find_backend(), recipe, progress)
+
+
+def sweep(owner: str) -> None:
+    """Removes what this owner's killed processes left behind. Sandboxes in use are safe."""
+    backend = find_backend()
+    backend.sweep(owner)
+    kept.discard_unused(backend)
+
+
+def _built(backend: Backend, recipe: Recipe, progress: Progress | None) -> str:
+    if toolchain := backend.toolchain(recipe):
+        return toolchain
+    report = progress or (lambda message: None)
+    lock = FileLock(cache_folder("toolchains") / f"{recipe.label}.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        report(f"Waiting for another process to build the {recipe.name} toolchain")
+        lock.acquire()
+    try:
+        if not backend.toolchain(recipe):
+            report(f"Building the {recipe.name} toolchain. This happens once, and takes minutes.")
+            backend.build(recipe, report)
+    finally:
+        lock.release()
+    if toolchain := backend.toolchain(recipe):
+        return toolchain
+    raise Unavailable(f"The {recipe.name} toolchain was built, but {backend.name} did not keep it.")

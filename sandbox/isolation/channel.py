@@ -1,0 +1,168 @@
+"""The host's end of the stream to a supervisor. Nothing that arrives on it is trusted."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.resources import files
+from itertools import chain, count
+
+from sandbox.errors import Cancelled, PlayproofError, Unavailable
+from sandbox.isolation.backend import Connection
+from sandbox.isolation.guest import wire
+from sandbox.isolation.guest.wire import Frame, Header
+
+# Seconds that the supervisor may stay silent while it owes an answer.
+PATIENCE = 120.0
+_PING_INTERVAL = wire.LONGEST_SILENCE / 10
+
+_GUEST_MODULES = ("wire", "files", "workspace", "usage", "processes", "supervisor")
+_LOADER = """import json, sys
+sys.modules["guest"] = type(sys)("guest")
+for name, source in json.loads(sys.stdin.buffer.readline()):
+    module = sys.modules[name] = type(sys)(name)
+    module.__package__ = "guest"
+    exec(compile(source, name, "exec"), vars(module))
+module.main()"""
+SUPERVISOR = ["/usr/bin/python3", "-I", "-S", "-X", "utf8", "-c", _LOADER]
+
+
+@dataclass
+class _Call:
+    patience: float
+    on_file: Callable[[Header, bytes], None] | None
+    active: float = field(default_factory=time.monotonic)
+    done: threading.Event = field(default_factory=threading.Event)
+    answer: Frame | None = None
+    error: Exception | None = None
+
+
+class Channel:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._ids = count()
+        self._calls: dict[int, _Call] = {}
+        self._writing = threading.Lock()
+        self._ending = threading.Lock()
+        self._ended = threading.Event()
+        self._reason: PlayproofError | None = None
+        guest = files("sandbox.isolation.guest")
+        sources = [(f"guest.{n}", (guest / f"{n}.py").read_text("utf-8")) for n in _GUEST_MODULES]
+        self._unsent = bytearray(json.dumps(sources).encode() + b"\n")
+        for job in (self._listen, self._watch):
+            threading.Thread(target=job, name="sandbox", daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._reason is None
+
+    def call(
+        self,
+        request: Header,
+        body: bytes = b"",
+        *,
+        upload: Iterable[Frame] | None = (),
+        on_file: Callable[[Header, bytes], None] | None = None,
+        patience: float = PATIENCE,
+    ) -> Frame:
+        call_id, call = next(self._ids), _Call(patience, on_file)
+        self._calls[call_id] = call
+        try:
+            if self.alive:
+                rest = () if upload is None else chain(upload, [({}, b"")])
+                self._send(chain([({**request, "id": call_id}, body)], rest))
+                call.done.wait()
+        except BaseException:
+            self.end(Unavailable("The sandbox was left in the middle of a request."))
+            raise
+        finally:
+            del self._calls[call_id]
+        if call.answer is None:
+            raise type(self._reason or Unavailable())(str(self._reason))
+        if call.error:
+            raise call.error
+        if "error" in call.answer[0]:
+            raise Unavailable(f"The sandbox could not {call.answer[0]['error']!s:.500}")
+        return call.answer
+
+    def close(self) -> None:
+        """An idle supervisor ends its processes itself, much sooner than Docker would."""
+        stopped = False
+        if not self._calls:
+            with suppress(PlayproofError):
+                stopped = bool(self.call({"do": "stop"}, patience=1))
+        self.end(Cancelled("The sandbox was closed."), force=not stopped)
+
+    def end(self, reason: PlayproofError, *, force: bool = True) -> None:
+        with self._ending:
+            if not self.alive:
+                return
+            self._reason = reason
+            try:
+                self._connection.close(force=force)
+            finally:
+                self._ended.set()
+                for call in list(self._calls.values()):
+                    call.done.set()
+
+    def _send(self, frames: Iterable[Frame]) -> None:
+        with self._writing:
+            for frame in frames:
+                self._unsent += wire.pack(*frame)
+                if len(self._unsent) >= wire.PIECE and not self._flush():
+                    return
+            self._flush()
+
+    def _flush(self) -> bool:
+        data, self._unsent = bytes(self._unsent), bytearray()
+        try:
+            self._connection.write(data)
+        except (OSError, ValueError):
+            return False  # The listener learns why.
+        self._note_progress()
+        return True
+
+    def _note_progress(self) -> None:
+        """Requests are taken in order, so a transfer that moves excuses those behind it."""
+        for call in list(self._calls.values()):
+            call.active = time.monotonic()
+
+    def _listen(self) -> None:
+        try:
+            for header, body in wire.frames(self._connection.read):
+                self._deliver(header, body)
+            cause = self._connection.complaint()
+        except Exception as error:
+            cause = self._connection.complaint() or str(error)
+        self.end(Unavailable(f"The sandbox stopped unexpectedly. {cause}".strip()))
+
+    def _deliver(self, header: Header, body: bytes) -> None:
+        call = self._calls.get(header["id"])
+        if call is None:
+            return
+        if "file" not in header:
+            call.answer = header, body
+            call.done.set()
+        elif call.on_file and not call.error:
+            self._note_progress()
+            try:
+                call.on_file(header["file"], body)
+            except (PlayproofError, OSError) as error:
+                call.error = error
+
+    def _watch(self) -> None:
+        pinged = time.monotonic()
+        while not self._ended.wait(1):
+            now = time.monotonic()
+            if any(now - call.active > call.patience for call in list(self._calls.values())):
+                self.end(Unavailable("The sandbox stopped answering."))
+            elif now - pinged > _PING_INTERVAL:
+                pinged = now
+                threading.Thread(target=self._ping, name="sandbox", daemon=True).start()
+
+    def _ping(self) -> None:
+        # Written directly: a ping is no progress, and needs no answer.
+        with self._writing, suppress(OSError, ValueError):
+            self._connection.write(wire.pack({"do": "ping", "id": None}) + wire.pack({}))

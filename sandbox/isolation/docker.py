@@ -1,0 +1,258 @@
+"""Sandboxes in Docker. Nothing is mounted from this machine, so the engine may be anywhere."""
+
+import io
+import os
+import socket
+import struct
+import subprocess
+import tarfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import docker
+from docker.errors import DockerException, NotFound
+from docker.types import LogConfig, Mount
+
+from sandbox.errors import Unavailable
+from sandbox.isolation import rootfs, toolchain
+from sandbox.isolation.backend import Limits
+from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, USER_ID, Progress, Recipe
+
+REPOSITORY = "playproof-toolchain"
+OWNER_LABEL = "playproof.owner"
+_VERSIONS_LABEL = "playproof.versions"
+_SUPERVISOR_MEMORY = 64 << 20
+_STANDARD_ERROR = 2
+
+
+class Docker:
+    name = "docker"
+    counts_processes = False
+
+    def __init__(self) -> None:
+        try:
+            self._api = _client()
+            system = self._api.version()["Os"]
+        except (DockerException, OSError) as error:
+            cause = (
+                "this user may not use it; join the docker group"
+                if "Permission denied" in str(error)
+                else "install and start Docker Desktop or Docker Engine, or set DOCKER_HOST"
+            )
+            raise Unavailable(f"Docker does not answer: {cause}.") from error
+        if system != "linux":
+            raise Unavailable("Docker is set to Windows containers; switch it to Linux ones.")
+
+    def toolchain(self, recipe: Recipe) -> str | None:
+        with _explained("look for a toolchain"), suppress(NotFound):
+            labels = self._api.inspect_image(f"{REPOSITORY}:{recipe.label}")["Config"]["Labels"]
+            return f"{recipe.label}-{labels[_VERSIONS_LABEL]}"
+        return None
+
+    def build(self, recipe: Recipe, progress: Progress) -> None:
+        with _explained(f"build the {recipe.name} toolchain"):
+            if not rootfs.versions(recipe):
+                base = _base_image()
+                if not (refusal := self.fetch_base()):
+                    self._build_on(base, recipe, progress)
+                    return
+                progress(f"{base} cannot be pulled, so mmdebstrap builds the toolchain")
+                try:
+                    rootfs.build(recipe, progress)
+                except Unavailable as error:
+                    raise Unavailable(f"Docker could not pull {base}: {refusal}\n{error}") from None
+            progress(f"Building the {recipe.name} toolchain: handing it to Docker")
+            self._import(recipe)
+
+    def start(
+        self, recipe: Recipe, argv: list[str], *, owner: str, kept: str | None, limits: Limits
+    ) -> "Container":
+        memory = limits.memory + _SUPERVISOR_MEMORY
+        confinement = self._api.create_host_config(
+            auto_remove=True,
+            init=False,
+            network_mode="none",
+            read_only=True,
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            mem_limit=memory,
+            memswap_limit=memory,
+            pids_limit=limits.processes,
+            shm_size=limits.memory,
+            tmpfs={"/tmp": f"exec,mode=1777,size={limits.memory}"},
+            mounts=[Mount("/work", _volume(kept) if kept else None)],
+            log_config=LogConfig(type="none"),
+        )
+        with _explained("start a sandbox"):
+            container = self._api.create_container(
+                f"{REPOSITORY}:{recipe.label}",
+                entrypoint=argv,
+                user=f"{USER_ID}:{USER_ID}",
+                hostname="sandbox",
+                stdin_open=True,
+                labels={OWNER_LABEL: owner},
+                host_config=confinement,
+                use_config_proxy=False,
+            )["Id"]
+            try:
+                return Container(self._api, container)
+            except BaseException:
+                _remove(self._api, container)
+                raise
+
+    def discard(self, kept: str) -> None:
+        with _explained("remove a workspace"), suppress(NotFound):
+            self._api.remove_volume(_volume(kept))
+
+    def sweep(self, owner: str) -> None:
+        """Running sandboxes are left: they may be another worker's, and end when their host does."""
+        with _explained("list sandboxes"):
+            found = self._api.containers(all=True, filters={"label": f"{OWNER_LABEL}={owner}"})
+        for container in found:
+            starting = container["State"] == "created" and time.time() - container["Created"] < 60
+            if container["State"] != "running" and not starting:
+                _remove(self._api, container["Id"])
+
+    def fetch_base(self) -> str | None:
+        """Returns why the image that toolchains start from cannot be had, if it cannot."""
+        image = _base_image()
+        try:
+            if not self._api.images(image):
+                self._api.pull(image)
+            self._api.inspect_image(image)
+        except (DockerException, OSError) as error:
+            return str(getattr(error, "explanation", error))
+        return None
+
+    def _build_on(self, base: str, recipe: Recipe, progress: Progress) -> None:
+        apt = f"apt-get -c {BUILD_FOLDER}/apt.conf -y --no-install-recommends"
+        install = f"{apt} update\n{apt} install {' '.join(recipe.all_packages)}"
+        inputs = io.BytesIO()
+        with tarfile.open(fileobj=inputs, mode="w") as archive:
+            for name, content in toolchain.build_files(recipe, install).items():
+                member = tarfile.TarInfo(f"{BUILD_FOLDER[1:]}/{name}")
+                member.size = len(content)
+                archive.addfile(member, io.BytesIO(content))
+        # The host's network, as its proxy may listen on loopback. The proxy's address travels in
+        # the script, since a container's environment would stay in the image.
+        container = self._api.create_container(
+            base,
+            ["/bin/sh", f"{BUILD_FOLDER}/build.sh"],
+            host_config=self._api.create_host_config(network_mode="host"),
+            use_config_proxy=False,
+        )["Id"]
+        try:
+            self._api.put_archive(container, "/", inputs.getvalue())
+            log = self._api.attach(container, stream=True)
+            self._api.start(container)
+            toolchain.follow_build(
+                recipe, log, lambda: self._api.wait(container)["StatusCode"] == 0, progress
+            )
+            chunks, _ = self._api.get_archive(container, toolchain.VERSIONS_FILE)
+            with tarfile.open(fileobj=io.BytesIO(b"".join(chunks))) as archive:
+                file = archive.extractfile(archive.getmembers()[0])
+                assert file
+                labels = {_VERSIONS_LABEL: file.read().decode().strip()}
+            with self._patient():
+                self._api.commit(container, REPOSITORY, recipe.label, conf={"Labels": labels})
+        finally:
+            _remove(self._api, container)
+
+    def _import(self, recipe: Recipe) -> None:
+        command = ["tar", "-c", "--owner=0", "--group=0", "-C", str(rootfs.folder(recipe)), "."]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as tar, self._patient():
+
+            def chunks() -> Iterator[bytes]:
+                while tar.stdout and (chunk := tar.stdout.read(1 << 20)):
+                    yield chunk
+                if tar.wait():
+                    raise Unavailable(f"{rootfs.folder(recipe)} cannot be read.")
+
+            label = f"LABEL {_VERSIONS_LABEL}={rootfs.versions(recipe)}"
+            self._api.import_image_from_stream(chunks(), REPOSITORY, recipe.label, [label])
+
+    @contextmanager
+    def _patient(self) -> Iterator[None]:
+        usual, self._api.timeout = self._api.timeout, 3600
+        try:
+            yield
+        finally:
+            self._api.timeout = usual
+
+
+class Container:
+    def __init__(self, api: Any, container: str) -> None:
+        self._api, self._id = api, container
+        streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
+        self._attachment = api.attach_socket(container, streams)
+        # A Unix or TCP socket comes wrapped for reading only; a named pipe or TLS socket does not.
+        self._socket = getattr(self._attachment, "_sock", self._attachment)
+        self._socket.settimeout(None)
+        self._unread = bytearray()
+        self._errors = b""
+        api.start(container)
+
+    def read(self, size: int) -> bytes:
+        while len(self._unread) < size and len(header := self._receive(8)) == 8:
+            stream, length = struct.unpack(">BxxxI", header)
+            if stream == _STANDARD_ERROR:
+                self._errors = (self._errors + self._receive(length))[-2000:]
+            else:
+                self._unread += self._receive(length)
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
+
+    def write(self, data: bytes) -> None:
+        self._socket.sendall(data)
+
+    def complaint(self) -> str:
+        return self._errors.decode(errors="replace")
+
+    def close(self, *, force: bool) -> None:
+        if force:
+            _remove(self._api, self._id)
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._attachment.close()
+        self._socket.close()
+        self._api.close()
+
+    def _receive(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size and (more := self._socket.recv(size - len(data))):
+            data += more
+        return data
+
+
+def _client() -> Any:
+    """Docker Desktop, Colima and rootless Docker announce their socket through a context."""
+    if not os.environ.get("DOCKER_HOST"):
+        context = docker.ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
+        if context and context.Name != "default":
+            return docker.APIClient(context.Host, tls=context.TLSConfig or False)
+    return docker.from_env().api
+
+
+def _base_image() -> str:
+    return os.environ.get("PLAYPROOF_BASE_IMAGE") or f"debian:{SUITE}-slim"
+
+
+def _volume(kept: str) -> str:
+    return f"playproof-workspace-{kept}"
+
+
+def _remove(api: Any, container: str) -> None:
+    with suppress(DockerException, OSError):  # It is already going, or Docker is.
+        api.remove_container(container, force=True, v=True)
+
+
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    try:
+        yield
+    except (DockerException, OSError) as error:
+        cause = getattr(error, "explanation", None) or error
+        raise Unavailable(f"Docker could not {action}: {cause}") from error

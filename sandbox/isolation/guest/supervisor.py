@@ -1,0 +1,109 @@
+"""Answers the host's requests until its connection closes. The sandbox ends with this process."""
+
+import ctypes
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from . import files, usage, wire
+from .processes import TICK, Processes, kill_everything
+from .wire import Frame, Header
+from .workspace import Workspace
+
+_PR_SET_DUMPABLE = 4
+
+
+class Supervisor:
+    def __init__(self, requests: Iterator[Frame]) -> None:
+        opening, _ = next(requests)
+        self._requests = requests
+        self._limits = opening["limits"]
+        self._heard = time.monotonic()
+        self._sending = threading.Lock()
+        self._workspace = Workspace(opening["secret"])
+        self._processes = Processes(self._limits, self._send)
+        self._disk = usage.Disk(self._limits["disk"])
+        os.mkdir("/tmp/home")
+        for name, value in opening["resources"].items():
+            resource.setrlimit(getattr(resource, name), (value, value))
+        self._send({"id": opening["id"], "tree": self._workspace.tree})
+
+    def serve(self) -> None:
+        for job in (self._listen, self._watch):
+            threading.Thread(target=_until_exit, args=(job,)).start()
+        _until_exit(self._processes.serve)
+
+    def _listen(self) -> None:
+        for request, body in self._incoming():
+            if request["do"] == "run":
+                self._processes.start(request, body)
+                continue
+            # Frames that follow a request end with an empty one.
+            upload = takewhile(lambda frame: frame[0], self._incoming())
+            try:
+                answer = self._answer(request, upload)
+            except OSError as error:
+                answer = {"error": f"{request['do']} files: {error}"}
+            deque(upload, maxlen=0)
+            self._send({"id": request["id"], **answer})
+
+    def _incoming(self) -> Iterator[Frame]:
+        for frame in self._requests:
+            self._heard = time.monotonic()
+            yield frame
+
+    def _answer(self, request: Header, upload: Iterator[Frame]) -> Header:
+        match request["do"]:
+            case "hold":
+                arguments = [request[name] for name in ("tree", "changes", "whole", "spare")]
+                return {"paths": self._workspace.hold(*arguments)}
+            case "receive":
+                self._workspace.receive(upload)
+            case "compare":
+                return {"paths": self._workspace.changed()}
+            case "write":
+                for frame in upload:
+                    files.write(*frame)
+            case "read":
+                for header, content in files.read(request["globs"]):
+                    self._send({"id": request["id"], "file": header}, content)
+            case "stop":
+                kill_everything()
+        return {}
+
+    def _watch(self) -> None:
+        while time.monotonic() - self._heard < wire.LONGEST_SILENCE:
+            time.sleep(TICK)
+            if self._processes.busy and self._disk.is_over():
+                self._processes.stop_all("disk")
+                self._workspace.forget()
+
+    def _send(self, header: Header, body: bytes = b"") -> None:
+        with self._sending:
+            sys.stdout.buffer.write(wire.pack(header, body))
+            sys.stdout.buffer.flush()
+
+
+def _until_exit(job: Callable[[], None]) -> None:
+    try:
+        job()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    # The kernel drops signals sent to process 1 from inside unless it handles them, and keeps
+    # the memory and open files of an undumpable process from others of the same user.
+    if os.getpid() != 1 or os.getuid() == 0 or ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0):
+        sys.exit("The supervisor must be process 1, undumpable and not root.")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.umask(0o022)
+    Supervisor(wire.frames(sys.stdin.buffer.read)).serve()

@@ -1,0 +1,99 @@
+"""What the sandbox's processes are, and how much memory and disk they take."""
+
+import os
+import stat
+import time
+from contextlib import suppress
+
+from . import files
+from .wire import WORK
+
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_BLOCK = 512
+
+
+def process_ids() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+
+
+def family() -> dict[int, tuple[int, int]]:
+    """The parent and session of each living process."""
+    found = {}
+    for pid in process_ids():
+        if fields := _read(f"/proc/{pid}/stat").rpartition(b")")[2].split():
+            state, parent, session, threads = fields[0], fields[1], fields[3], fields[17]
+            if state != b"Z" or int(threads) > 1:
+                found[pid] = int(parent), int(session)
+    return found
+
+
+def over_memory(limit: int) -> bool:
+    """Counts memory in use, not address space, of which engines reserve terabytes."""
+    room = limit - _used("/tmp") - _used("/dev/shm")
+    resident = {
+        pid: int(fields[1]) * _PAGE
+        for pid in process_ids()
+        if (fields := _read(f"/proc/{pid}/statm").split())
+    }
+    if sum(resident.values()) <= room:
+        return False
+    # Slower, but counts shared pages once and leaves out mapped programs.
+    return room < sum(
+        _numbers(f"/proc/{pid}/smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:") * 1024 or size
+        for pid, size in resident.items()
+    )
+
+
+def kernel_memory_kills() -> int:
+    events = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+    return sum(_numbers(path, b"oom_kill ") for path in events)
+
+
+class Disk:
+    """Counts /work when the file system has filled by enough to matter, and now and then."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = self._room = limit
+        self._filled = _used(WORK)
+        self._due = time.monotonic() + 2
+
+    def is_over(self) -> bool:
+        started, filled = time.monotonic(), _used(WORK)
+        if filled - self._filled > self._room or started > self._due:
+            self._filled, self._room = filled, self._limit - self._count()
+            self._due = started + max(2, 50 * (time.monotonic() - started))
+        return self._room < 0
+
+    def _count(self) -> int:
+        try:
+            found = [status for _, status in files.walk(WORK)]
+        except PermissionError:
+            return self._limit - self._room
+        except OSError:  # Nested too deep to be counted.
+            return self._limit + 1
+        for pid in process_ids():
+            with suppress(OSError):
+                for entry in os.scandir(f"/proc/{pid}/fd"):
+                    with suppress(OSError):
+                        if stat.S_ISREG((status := entry.stat()).st_mode) and not status.st_nlink:
+                            found.append(status)
+        blocks = {(status.st_dev, status.st_ino): status.st_blocks for status in found}
+        # An empty file still takes an inode.
+        return sum(max(count, 8) for count in blocks.values()) * _BLOCK
+
+
+def _used(mount: str) -> int:
+    status = os.statvfs(mount)
+    return (status.f_blocks - status.f_bfree) * status.f_frsize
+
+
+def _numbers(path: str, *names: bytes) -> int:
+    return sum(int(line.split()[1]) for line in _read(path).splitlines() if line.startswith(names))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
