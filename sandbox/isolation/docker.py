@@ -237,7 +237,7 @@ def _client() -> Any:
 
 
 def _base_image() -> str:
-    return os.environ.get("PLAYPROOF_BASE_IMAGE") or f"debian:{SUITE}-slim"
+    return os.environ.get("PLAYPROOF_TOOLCHAIN_BASE") or f"debian:{SUITE}-slim"
 
 
 def _volume(kept: str) -> str:
