@@ -55,6 +55,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "services.accounts",
+    "services.jobs",
+    "services.projects",
+    "services.tasks",
     "services.providers",
     "web.portal",
 ]

@@ -1,0 +1,50 @@
+"""Runs jobs on threads of the server's own process: the embedded default."""
+
+import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import connection
+
+from services.jobs import queue
+from services.jobs.models import Job, Queue
+from workers.runner import Worker
+
+logger = logging.getLogger(__name__)
+
+CAPACITY: dict[str, int] = {Queue.AGENT: 20, Queue.VERIFY: 3}
+
+
+@contextmanager
+def running_jobs() -> Iterator[Worker]:
+    """The caller holds the home's lock, so any job still marked as running has lost its worker."""
+    worker = Worker(CAPACITY)
+    pools = {name: ThreadPoolExecutor(size, name) for name, size in CAPACITY.items()}
+
+    def work(queue_name: str) -> None:
+        try:
+            worker.work(queue_name)
+        except Exception:
+            logger.exception("A job was dropped, and will be picked up again")
+        finally:
+            connection.close()
+
+    def wake(queue_name: str) -> None:
+        with suppress(RuntimeError):  # The pool is shutting down; the job waits for the next start.
+            pools[queue_name].submit(work, queue_name)
+
+    def on_job_queued(job: Job, **_: object) -> None:
+        wake(job.queue)
+
+    queue.requeue_abandoned(silent_for=timedelta())
+    queue.job_queued.connect(on_job_queued)
+    worker.start_keeper(wake)
+    try:
+        yield worker
+    finally:
+        queue.job_queued.disconnect(on_job_queued)
+        worker.stop()
+        for pool in pools.values():
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,15 @@
+"""Refusals that every way in (portal, API, command line) reports alike."""
+
+from sandbox.errors import PlayproofError
+
+
+class NotFound(PlayproofError):
+    """Also raised for what exists but is hidden from this person."""
+
+
+class Forbidden(PlayproofError):
+    pass
+
+
+class OutOfDate(PlayproofError):
+    """The request was made for a state that has since changed."""

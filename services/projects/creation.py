@@ -1,0 +1,67 @@
+"""The ways a project comes to be, and the way it goes."""
+
+import shutil
+from collections.abc import Callable
+from typing import BinaryIO
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox.engines import detect
+from sandbox.errors import BadInput
+from sandbox.git import archive, remote
+from sandbox.git.repository import Repository
+from services.accounts.models import User
+from services.projects.access import project_for
+from services.projects.models import Membership, Project, Role
+from services.projects.verifications import queue_verification
+
+LONGEST_NAME = 100
+
+
+def import_archive(user: User, name: str, file: BinaryIO, root: str | None = None) -> Project:
+    def first_commit(repository: Repository) -> str:
+        tree = archive.import_zip(repository, file)
+        return repository.commit(tree, parent=None, message="Import", author=user.username)
+
+    return create_project(user, name, first_commit, root)
+
+
+def import_git(
+    user: User, name: str, url: str, root: str | None = None, branch: str | None = None
+) -> Project:
+    def first_commit(repository: Repository) -> str:
+        return remote.fetch(repository, url, branch=branch, allow_local=user.is_superuser)
+
+    return create_project(user, name, first_commit, root)
+
+
+def create_project(
+    user: User, name: str, first_commit: Callable[[Repository], str], root: str | None = None
+) -> Project:
+    project = Project(name=clean_name(name))
+    try:
+        project.head = first_commit(project.repository)
+        engine, project.root = detect(project.repository.tree_at(project.head), root)
+        project.engine = engine.name
+        with transaction.atomic():
+            project.save()
+            Membership.objects.create(project=project, user=user, role=Role.MAINTAINER)
+            queue_verification(project, project.head)
+    except BaseException:
+        shutil.rmtree(project.folder, ignore_errors=True)
+        raise
+    return project
+
+
+def delete_project(user: User, project_id: int) -> None:
+    project = project_for(user, project_id, Role.MAINTAINER)
+    project.delete()
+    shutil.rmtree(project.folder, ignore_errors=True)
+
+
+def clean_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise BadInput(_("A project's name has 1 to %d printable characters.") % LONGEST_NAME)
+    return name

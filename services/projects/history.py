@@ -1,0 +1,64 @@
+"""A project's revisions: reading them, adding one, and undoing one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from sandbox.git import archive
+from sandbox.git.repository import Revision, merge
+from sandbox.git.tree import Tree
+from services import live
+from services.accounts.models import User
+from services.projects.access import project_for
+from services.projects.models import Project, Role
+from services.projects.verifications import queue_verification
+
+
+def revisions(user: User, project_id: int, offset: int = 0, limit: int = 50) -> list[Revision]:
+    project = project_for(user, project_id)
+    return project.repository.history(project.head, project.root, offset, limit)
+
+
+def revision_zip(user: User, project_id: int, revision: str = "") -> tuple[str, Iterator[bytes]]:
+    """The commit's id, and a zip of the game at that commit."""
+    project = project_for(user, project_id)
+    commit = project.repository.resolve(revision, project.head) if revision else project.head
+    return commit, archive.zip_chunks(project.tree_at(commit), "")
+
+
+@contextmanager
+def locked_project(project_id: int) -> Iterator[Project]:
+    """Whoever also needs a task's lock takes that first."""
+    with transaction.atomic(savepoint=False):
+        yield Project.objects.select_for_update(no_key=True).get(id=project_id)
+
+
+def advance_head(project: Project, tree: Tree, message: str, author: User) -> str:
+    """Adds a revision to a project that the caller has locked."""
+    project.head = project.repository.commit(
+        tree, parent=project.head, root=project.root, message=message, author=author.username
+    )
+    project.save(update_fields=["head"])
+    live.announce(f"project.{project.id}")
+    return project.head
+
+
+def revert(user: User, project_id: int, revision: str) -> str:
+    """Undoes one revision with a new one. It may bring a fault back, so no verdict can bar it."""
+    project_for(user, project_id, Role.MAINTAINER)
+    with locked_project(project_id) as project:
+        commit = project.repository.resolve(revision, project.head)
+        undone = project.repository.history(commit, "", 0, 1)[0]
+        if undone.parent is None:
+            raise BadInput(_("The first revision cannot be reverted."))
+        head = project.tree_at(project.head)
+        tree = merge(project.tree_at(commit), head, project.tree_at(undone.parent))
+        if tree.id == head.id:
+            raise BadInput(_("Nothing of that revision is left to revert."))
+        subject = undone.message.partition("\n")[0]
+        advance_head(project, tree, f'Revert "{subject}"\n\nThis reverts commit {commit}.', user)
+        queue_verification(project, project.head)
+        return project.head

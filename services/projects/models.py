@@ -1,0 +1,86 @@
+import uuid
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from sandbox.engines import ENGINES, Engine
+from sandbox.git.repository import Repository
+from sandbox.git.tree import Tree
+from sandbox.verdict import Verdict
+from services.accounts.models import User
+from services.fields import JSONField, TextField
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1, _("Viewer")
+    DEVELOPER = 2, _("Developer")
+    MAINTAINER = 3, _("Maintainer")
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    engine = models.CharField(max_length=20)
+    root = TextField(blank=True)
+    """The game's folder in the repository. Tasks see this folder and nothing else."""
+    head = models.CharField(max_length=40)
+    """Kept here, not in a git ref, so that it moves in one transaction with the task."""
+    storage = models.UUIDField(default=uuid.uuid4, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    approver_role = models.IntegerField(choices=Role.choices[1:], default=Role.DEVELOPER)
+    allow_self_approval = models.BooleanField(default=True)
+    allow_auto_approval = models.BooleanField(default=True)
+
+    @property
+    def folder(self) -> Path:
+        return settings.HOME / "projects" / self.storage.hex
+
+    @cached_property
+    def repository(self) -> Repository:
+        return Repository.open(self.folder / "repository")
+
+    @property
+    def game_engine(self) -> Engine:
+        return ENGINES[self.engine]
+
+    def tree_at(self, commit: str) -> Tree:
+        return self.repository.tree_at(commit, self.root)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.IntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_role_each")]
+
+
+class Verification(models.Model):
+    """The verdict on one tree, or the promise of one."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Checking")
+        PASSED = "passed", _("Passed")
+        FAILED = "failed", _("Failed")
+        UNVERIFIED = "unverified", _("Unverified")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="verifications")
+    tree = models.CharField(max_length=40)
+    verifier = models.CharField(max_length=200, blank=True)
+    toolchain = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    data = JSONField(null=True)
+    error = TextField(blank=True)
+    """Why there is no verdict at all."""
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "tree"])]
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.model_validate(self.data)

@@ -1,0 +1,142 @@
+"""A candidate's way from the implementer's last edit, through verdict and review, to a yes."""
+
+from django.utils.translation import gettext as _
+
+from sandbox.comparison import Comparison
+from sandbox.errors import BadInput
+from sandbox.reports import as_text
+from services.accounts.models import User
+from services.projects.access import require_role
+from services.projects.models import Role, Verification
+from services.tasks.access import approves_itself, require_approving, require_steering, task_for
+from services.tasks.approvals import awaited, clean_text, decide
+from services.tasks.events import record
+from services.tasks.lifecycle import block, locked, move, tell
+from services.tasks.models import Approval, Candidate, Task
+from services.tasks.states import State
+
+MOST_REPAIRS = 3
+
+
+def submit(
+    task: Task, summary: str, *, review: object = None, approval: Approval | None = None
+) -> None:
+    """`review` and `approval` are those of an earlier candidate that still hold for this one."""
+    if task.tree == task.base_tree.id:
+        send_back(task, "Nothing was changed.", "An empty change is not a success.")
+        return
+    candidate = task.candidates.create(
+        number=task.candidates.count() + 1,
+        summary=summary,
+        base_commit=task.base_commit,
+        tree=task.tree,
+        review=review,
+        approval=approval,
+    )
+    record(task, "candidate", number=candidate.number, summary=summary)
+    move(task, State.VERIFYING)
+
+
+def record_verdict(
+    task: Task, before: Verification, after: Verification, comparison: Comparison
+) -> None:
+    candidate = task.candidates.latest("number")
+    # The verified tree also holds the files that the engine made for new sources.
+    task.tree = candidate.tree = after.tree
+    candidate.base_verification, candidate.verification = before, after
+    candidate.comparison_data = comparison.model_dump(mode="json")
+    if comparison.status != "passed" and not _accepted_unverified(candidate, comparison):
+        candidate.approval = None
+    candidate.save()
+    record(
+        task,
+        "verdict",
+        number=candidate.number,
+        status=comparison.status,
+        proven=comparison.proven,
+        verification=after.id,
+        base_status=before.status,
+    )
+    if comparison.status == "failed":
+        send_back(task, "The verdict failed.", as_text(after.verdict, comparison))
+    elif candidate.review is None:
+        move(task, State.REVIEWING)
+    else:
+        _offer(task, candidate)
+
+
+def record_review(task: Task, approve: bool, findings: list[str]) -> None:
+    candidate = task.candidates.latest("number")
+    candidate.review = {"approve": approve, "findings": findings}
+    candidate.save(update_fields=["review"])
+    record(task, "review", number=candidate.number, approve=approve, findings=findings)
+    if approve:
+        _offer(task, candidate)
+    else:
+        listed = "\n".join(f"- {finding}" for finding in findings)
+        send_back(task, "The reviewer asked for changes.", listed)
+
+
+def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
+    reason = clean_text(reason, _("The reason"), required=False)
+    with locked(task_for(user, task_id).id) as task:
+        require_approving(user, task)
+        candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
+        if candidate.comparison_data["status"] == "unverified":
+            require_role(user, task.project, Role.MAINTAINER)
+            if not reason:
+                raise BadInput(_("Say why this unverified change should be accepted."))
+        decide(task, candidate, user, approved=True, comment=reason)
+        move(task, State.LANDING)
+    return task
+
+
+def request_changes(user: User, task_id: int, number: int, feedback: str) -> Task:
+    feedback = clean_text(feedback, _("Feedback"))
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
+        decide(task, candidate, user, approved=False, comment=feedback)
+        task.repairs = 0
+        tell(task, State.EDITING, f"A person asks for changes before accepting:\n{feedback}")
+        move(task, State.EDITING)
+    return task
+
+
+def send_back(task: Task, reason: str, details: str) -> None:
+    tell(task, State.EDITING, f"{reason}\n{details}\n\nMend this, then call finish again.")
+    if task.repairs < MOST_REPAIRS:
+        task.repairs += 1
+        move(task, State.EDITING, reason)
+    else:
+        block(task, f"{reason} {MOST_REPAIRS} repairs did not mend it.", resume_at=State.EDITING)
+
+
+def _offer(task: Task, candidate: Candidate) -> None:
+    if candidate.approval:
+        move(task, State.LANDING)
+    elif not approves_itself(task):
+        move(task, State.AWAITING_ACCEPTANCE)
+    elif reason := _why_a_person_decides(Comparison.model_validate(candidate.comparison_data)):
+        move(task, State.AWAITING_ACCEPTANCE, reason)
+    else:
+        decide(task, candidate, None, approved=True)
+        move(task, State.LANDING)
+
+
+def _why_a_person_decides(comparison: Comparison) -> str | None:
+    if comparison.status != "passed":
+        return "Some checks could not run, so a maintainer has to decide."
+    if comparison.changed_tests:
+        return "It changes existing tests, so a person has to decide."
+    if not comparison.proven:
+        return "No test turned from red to green, so a person has to decide."
+    return None
+
+
+def _accepted_unverified(candidate: Candidate, comparison: Comparison) -> bool:
+    """Whether the acceptance that it inherited was itself given to an unverified candidate."""
+    if comparison.status != "unverified" or candidate.approval is None:
+        return False
+    accepted = candidate.task.candidates.get(number=candidate.approval.number)
+    return bool(accepted.comparison_data["status"] == "unverified")

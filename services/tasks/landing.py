@@ -1,0 +1,143 @@
+"""Applying an accepted candidate to the project's head, or offering it to a person's folder."""
+
+from django.utils.translation import gettext as _
+
+from sandbox.git import diff
+from sandbox.git.repository import Conflict, merge
+from sandbox.git.tree import Change, Tree
+from sandbox.verifier import verifier_version
+from services.accounts.models import User
+from services.errors import Forbidden, OutOfDate
+from services.projects.access import require_role
+from services.projects.history import advance_head, locked_project
+from services.projects.models import Project, Role
+from services.tasks import candidates
+from services.tasks.access import task_for
+from services.tasks.approvals import require_state
+from services.tasks.events import record
+from services.tasks.lifecycle import block, locked, move, tell
+from services.tasks.models import Candidate, Task
+from services.tasks.states import State
+
+
+def land(task: Task, identity: tuple[str, str]) -> None:
+    """`identity` is the verifier version and toolchain that a verdict made now would carry."""
+    candidate = task.candidates.latest("number")
+    before, after = candidate.trees
+    with locked_project(task.project_id) as project:
+        task.project = project
+        verified = candidate.verification
+        if project.tree_at(task.upstream).id != before.id:
+            _rebase(task, candidate)
+        elif verified is None or (verified.verifier, verified.toolchain) != identity:
+            record(task, "notice", text="The verifier or toolchain changed: verifying again.")
+            _resubmit(task, candidate, still_holds=True)
+        elif task.folder_commit:
+            move(task, State.ACCEPTED)
+        else:
+            message = f"{task.title}\n\n{candidate.summary}\n\nPlayproof-Task: {task.id}"
+            task.applied_commit = advance_head(project, after, message, task.author)
+            move(task, State.APPLIED)
+
+
+def catch_up(task: Task) -> None:
+    """Starts a task that has not edited anything yet from the newest revision."""
+    if task.tree == task.base_tree.id:
+        task.base_commit = task.upstream
+        task.tree = task.base_tree.id
+
+
+def hand_conflict_back(task: Task) -> None:
+    """Moves the edits that still fit onto the new base, and shows the agent those that do not."""
+    old_base, edited = task.base_tree, task.working_tree
+    new_base = task.project.tree_at(task.upstream)
+    dropped: list[str] = []
+    while True:
+        fitting = edited.with_files({path: old_base.file(path) for path in dropped})
+        try:
+            task.tree = merge(old_base, fitting, new_base).id
+            break
+        except Conflict as conflict:
+            if set(conflict.paths) <= set(dropped):
+                raise
+            dropped += conflict.paths
+    task.base_commit, task.conflicts = task.upstream, []
+    tell(
+        task,
+        State.EDITING,
+        "The project changed meanwhile. Your edits below conflicted with it and were undone; "
+        "the others were kept. Read these files again, redo the edits, then call finish.\n\n"
+        + diff.patch(fitting, edited),
+    )
+
+
+def commit_snapshot(project: Project, snapshot: Tree, user: User) -> str:
+    """Keeps a folder's files on a private ref, which never moves the project's head."""
+    commit = project.repository.commit(
+        snapshot, parent=None, root=project.root, message="Snapshot", author=user.username
+    )
+    project.repository.set_ref(f"refs/playproof/snapshots/{snapshot.id}", commit)
+    return commit
+
+
+def offer_to_folder(user: User, task_id: int, snapshot: Tree) -> Task:
+    """Fits an accepted change to the folder as it is now. Collect it once it is accepted again."""
+    with locked(task_for(user, task_id).id) as task:
+        _require_collector(user, task)
+        task.folder_commit = commit_snapshot(task.project, snapshot, user)
+        move(task, State.LANDING)
+    return task
+
+
+def changes_for_folder(user: User, task_id: int) -> list[Change]:
+    task = task_for(user, task_id)
+    _require_collector(user, task)
+    candidate = task.candidates.latest("number")
+    if not candidate.verification or candidate.verification.verifier != verifier_version():
+        raise OutOfDate(_("The verdict is stale. Send a snapshot to have it verified again."))
+    before, after = candidate.trees
+    return after.changes_from(before)
+
+
+def confirm_collected(user: User, task_id: int) -> Task:
+    with locked(task_for(user, task_id).id) as task:
+        if task.state != State.APPLIED:
+            _require_collector(user, task)
+            move(task, State.APPLIED)
+    return task
+
+
+def _require_collector(user: User, task: Task) -> None:
+    require_role(user, task.project, Role.DEVELOPER)
+    if task.author_id != user.id:
+        raise Forbidden(_("Only the person whose folder it is can collect this change."))
+    require_state(task, State.ACCEPTED)
+
+
+def _rebase(task: Task, candidate: Candidate) -> None:
+    before, after = candidate.trees
+    new_base = task.project.tree_at(task.upstream)
+    try:
+        rebased = merge(before, after, new_base)
+    except Conflict as conflict:
+        task.conflicts = list(conflict.paths)
+        reason = f"The project changed meanwhile, and these conflict: {', '.join(conflict.paths)}."
+        block(task, reason, resume_at=State.EDITING)
+        return
+    task.base_commit, task.tree = task.upstream, rebased.id
+    if rebased.id == new_base.id:
+        block(task, "The project already holds this change.", resume_at=State.EDITING)
+        return
+    moved = {change.path for change in new_base.changes_from(before)}
+    untouched = moved.isdisjoint(change.path for change in after.changes_from(before))
+    record(task, "notice", text="The project changed meanwhile: verifying again on top of it.")
+    _resubmit(task, candidate, still_holds=untouched)
+
+
+def _resubmit(task: Task, candidate: Candidate, *, still_holds: bool) -> None:
+    # The policy decides afresh, since the change may no longer be proven.
+    by_person = candidate.approval if candidate.approval and candidate.approval.user_id else None
+    if still_holds:
+        candidates.submit(task, candidate.summary, review=candidate.review, approval=by_person)
+    else:
+        candidates.submit(task, candidate.summary)

@@ -1,0 +1,76 @@
+"""Moving a task. A task that is working always has exactly one job; any other has none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from services import live
+from services.errors import NotFound
+from services.jobs.models import Queue
+from services.jobs.queue import Claim, enqueue, withdraw
+from services.tasks.events import group_of, record
+from services.tasks.models import Note, Task
+from services.tasks.states import PAUSED, ROLE_IN, WORKING, State
+
+
+@contextmanager
+def locked(task_id: int) -> Iterator[Task]:
+    """The only way to change a task: it is saved, and its watchers woken, when the block ends."""
+    with transaction.atomic():
+        tasks = Task.objects.select_for_update(of=["self"], no_key=True).select_related("project")
+        try:
+            task = tasks.get(id=task_id)
+        except Task.DoesNotExist:
+            raise NotFound(_("There is no such task.")) from None
+        seen = task.last_event
+        yield task
+        task.save()
+        if task.last_event != seen:
+            live.announce(group_of(task.id))
+
+
+@contextmanager
+def claimed(claim: Claim) -> Iterator[Task]:
+    """`locked`, for a worker: raises Cancelled unless the job is still its own."""
+    with locked(claim.job.arguments["task"]) as task:
+        claim.check()
+        yield task
+
+
+def move(task: Task, state: str, reason: str = "") -> None:
+    if state in PAUSED and task.state not in PAUSED:
+        task.resume_state = task.state
+    task.state, task.reason = state, reason
+    record(task, "state", state=state, reason=reason)
+    live.announce(f"project.{task.project_id}")
+    schedule(task)
+
+
+def block(task: Task, reason: str, resume_at: str | None = None) -> None:
+    move(task, State.BLOCKED, reason)
+    task.resume_state = resume_at or task.resume_state
+
+
+def schedule(task: Task, *, in_sandbox: bool = False) -> None:
+    """`in_sandbox` hands a role's turn to the verify queue, for a tool that runs the game."""
+    subject = f"task:{task.id}"
+    if task.state not in WORKING:
+        withdraw(subject)
+        return
+    for_agent = task.state in ROLE_IN and not in_sandbox
+    enqueue(
+        "advance_task",
+        Queue.AGENT if for_agent else Queue.VERIFY,
+        subject,
+        {"task": task.id},
+        project_id=task.project_id,
+        priority=task.priority,
+        reserved_for="" if for_agent else task.sandbox_holder,
+    )
+
+
+def tell(task: Task, state: str, text: str) -> None:
+    """Leaves a note for the role that works in `state`."""
+    Note.objects.create(task=task, role=ROLE_IN[state], text=text)

@@ -1,0 +1,200 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from sandbox.comparison import Comparison
+from sandbox.git.tree import Tree
+from services.accounts.models import User
+from services.fields import JSONField, TextField
+from services.projects.models import Project, Verification
+from services.tasks.states import State
+
+STEP_LIMIT = 300
+
+
+class Kind(models.TextChoices):
+    ASK = "ask", _("Ask")
+    FIX = "fix", _("Fix")
+    FEATURE = "feature", _("Feature")
+
+
+class ApprovalMode(models.TextChoices):
+    MANUAL = "manual", _("Manual")
+    AUTO = "auto", _("Auto")
+
+
+class Task(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
+    author = models.ForeignKey(User, models.PROTECT, related_name="tasks")
+    kind = models.CharField(max_length=10, choices=Kind)
+    title = TextField()
+    request = TextField()
+    goals = JSONField(default=list)
+    approval = models.CharField(max_length=10, choices=ApprovalMode)
+    priority = models.IntegerField(default=0)
+
+    state = models.CharField(max_length=20, choices=State)
+    reason = TextField(blank=True)
+    """Why it is blocked or rejected, or why auto approval left it to a person."""
+    resume_state = models.CharField(max_length=20, choices=State, blank=True)
+    answer = TextField(blank=True)
+
+    folder_commit = models.CharField(max_length=40, blank=True)
+    """The latest snapshot of a person's folder, if the change is for that and not for the head."""
+    base_commit = models.CharField(max_length=40)
+    tree = models.CharField(max_length=40)
+    """The game as the agent has edited it so far."""
+    conflicts = JSONField(default=list)
+    applied_commit = models.CharField(max_length=40, blank=True)
+    sandbox_holder = models.CharField(max_length=200, blank=True)
+
+    repairs = models.PositiveIntegerField(default=0)
+    refused_plans = models.PositiveIntegerField(default=0)
+    steps = models.PositiveIntegerField(default=0)
+    step_limit = models.PositiveIntegerField(default=STEP_LIMIT)
+    last_event = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "project"])]
+
+    @property
+    def base_tree(self) -> Tree:
+        return self.project.tree_at(self.base_commit)
+
+    @property
+    def working_tree(self) -> Tree:
+        return self.project.repository.tree(self.tree)
+
+    @property
+    def upstream(self) -> str:
+        """The commit that the change has to fit in the end."""
+        return self.folder_commit or self.project.head
+
+    @property
+    def brief(self) -> "Brief | None":
+        return self.briefs.last()
+
+    @property
+    def plan(self) -> "Plan | None":
+        return self.plans.last()
+
+    @property
+    def approved_plan(self) -> "Plan | None":
+        return self.plans.filter(approval__isnull=False).last()
+
+    @property
+    def candidate(self) -> "Candidate | None":
+        return self.candidates.last()
+
+
+class Attachment(models.Model):
+    """A log or other text that came with the request."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="attachments")
+    name = TextField()
+    text = TextField()
+
+
+class Approval(models.Model):
+    """A decision on one exact brief, plan or candidate, which never change once proposed."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="approvals")
+    subject = models.CharField(max_length=20)
+    number = models.PositiveIntegerField()
+    approved = models.BooleanField()
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    """None when the project's policy decided."""
+    comment = TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Proposal(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="%(class)ss")
+    number = models.PositiveIntegerField()
+    approval = models.ForeignKey(Approval, models.CASCADE, null=True, related_name="+")
+    """Set only by a yes."""
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["task", "number"], name="one_%(class)s")]
+
+
+class Brief(Proposal):
+    text = TextField()
+    requirements = JSONField()
+
+
+class Plan(Proposal):
+    summary = TextField()
+    files = JSONField()
+    playtests = JSONField(default=dict)
+    """Path to text. They are written for the implementer, who cannot change them."""
+
+
+class Candidate(Proposal):
+    summary = TextField()
+    base_commit = models.CharField(max_length=40)
+    tree = models.CharField(max_length=40)
+    verification = models.ForeignKey(Verification, models.CASCADE, null=True, related_name="+")
+    base_verification = models.ForeignKey(Verification, models.CASCADE, null=True, related_name="+")
+    comparison_data = JSONField(null=True)
+    review = JSONField(null=True)
+    """`approve` and `findings`."""
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return Comparison.model_validate(self.comparison_data) if self.comparison_data else None
+
+    @property
+    def trees(self) -> tuple[Tree, Tree]:
+        """Before and after."""
+        project = self.task.project
+        return project.tree_at(self.base_commit), project.repository.tree(self.tree)
+
+
+class Event(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="events", db_index=False)
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20)
+    data = JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["task", "number"], name="one_event")]
+
+
+class Message(models.Model):
+    """One entry of what a role and its model said to each other, as JSON."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="messages", db_index=False)
+    conversation = models.CharField(max_length=40)
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["task", "conversation", "id"])]
+
+
+class Note(models.Model):
+    """Something to tell a role before its next step: feedback, a failed verdict, a conflict."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="notes")
+    role = models.CharField(max_length=20)
+    text = TextField()
+
+
+class Spend(models.Model):
+    """One request to a model."""
+
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="spends")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="spends")
+    model = models.CharField(max_length=200)
+    input_tokens = models.PositiveIntegerField()
+    output_tokens = models.PositiveIntegerField()
+    cached_tokens = models.PositiveIntegerField()
+    cost = models.DecimalField(max_digits=14, decimal_places=8, null=True)
+    """In US dollars. None when the model's price is unknown."""
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,143 @@
+"""What a person does to a task as a whole: open, stop, continue and discard it."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from services.accounts.models import User
+from services.errors import Forbidden
+from services.projects.access import project_for
+from services.projects.models import Project, Role
+from services.tasks import briefs, landing
+from services.tasks.access import require_steering, task_for
+from services.tasks.approvals import clean_text, require_state
+from services.tasks.events import record
+from services.tasks.lifecycle import locked, move, tell
+from services.tasks.models import STEP_LIMIT, ApprovalMode, Attachment, Brief, Kind, Task
+from services.tasks.states import AWAITING, PAUSED, ROLE_IN, WORKING, State
+
+FIRST_STATE: dict[str, State] = {
+    Kind.ASK: State.ANSWERING,
+    Kind.FIX: State.PLANNING,
+    Kind.FEATURE: State.BRIEFING,
+}
+MOST_GOALS = 50
+MOST_ATTACHMENTS = 10
+LARGEST_ATTACHMENT = 20 * 2**20
+
+
+def create_task(
+    user: User,
+    project_id: int,
+    kind: str,
+    request: str,
+    approval: str = ApprovalMode.MANUAL,
+    *,
+    goals: Sequence[str] = (),
+    attachments: Mapping[str, bytes] | None = None,
+    snapshot: Tree | None = None,
+    brief: Brief | None = None,
+) -> Task:
+    """With a `snapshot` the change is for that folder; with a `brief` it starts at planning."""
+    project = project_for(user, project_id, Role.DEVELOPER)
+    request = clean_text(request, _("The request"))
+    goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
+    attachments = attachments or {}
+    _check_request(project, kind, approval, goals, attachments)
+    folder_commit = landing.commit_snapshot(project, snapshot, user) if snapshot else ""
+    base_commit = folder_commit or project.head
+    with transaction.atomic():
+        created = Task.objects.create(
+            project=project,
+            author=user,
+            kind=kind,
+            title=textwrap.wrap(request.partition("\n")[0], 80, max_lines=1, placeholder="…")[0],
+            request=request,
+            goals=goals,
+            approval=approval,
+            folder_commit=folder_commit,
+            base_commit=base_commit,
+            tree=project.tree_at(base_commit).id,
+        )
+        Attachment.objects.bulk_create(
+            Attachment(task=created, name=name, text=content.decode("utf-8-sig", "replace"))
+            for name, content in attachments.items()
+        )
+        with locked(created.id) as task:
+            record(task, "request", author=user.username, text=request)
+            if brief:
+                briefs.adopt(task, brief, user)
+            else:
+                move(task, FIRST_STATE[kind])
+    return task
+
+
+def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) -> Task:
+    """A new task on the project's head, with the confirmed brief of an earlier one."""
+    source = task_for(user, task_id)
+    brief = source.brief
+    if brief is None or brief.approval_id is None:
+        raise BadInput(_("That task has no confirmed brief."))
+    return create_task(user, source.project_id, Kind.FEATURE, source.request, approval, brief=brief)
+
+
+def stop(user: User, task_id: int) -> Task:
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        require_state(task, *WORKING, *AWAITING)
+        move(task, State.CANCELLED)
+    return task
+
+
+def resume(user: User, task_id: int, note: str = "") -> Task:
+    """Continues a stopped or blocked task, with its allowances renewed."""
+    note = clean_text(note, _("The note"), required=False)
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        require_state(task, *PAUSED)
+        task.repairs = task.refused_plans = 0
+        if task.steps >= task.step_limit:
+            task.step_limit += STEP_LIMIT
+        if task.conflicts:
+            landing.hand_conflict_back(task)
+        if note:
+            record(task, "message", author=user.username, text=note)
+            tell(task, task.resume_state if task.resume_state in ROLE_IN else State.EDITING, note)
+        move(task, task.resume_state)
+    return task
+
+
+def discard(user: User, task_id: int) -> Task:
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        require_state(task, *WORKING, *AWAITING, *PAUSED, State.ACCEPTED)
+        move(task, State.DISCARDED)
+    return task
+
+
+def _check_request(
+    project: Project,
+    kind: str,
+    approval: str,
+    goals: Sequence[str],
+    attachments: Mapping[str, bytes],
+) -> None:
+    if kind not in FIRST_STATE:
+        raise BadInput(_("A task's kind is one of: %s.") % ", ".join(FIRST_STATE))
+    if approval not in ApprovalMode.values:
+        raise BadInput(_("Approval is one of: %s.") % ", ".join(ApprovalMode.values))
+    if approval == ApprovalMode.AUTO and not project.allow_auto_approval:
+        raise Forbidden(_("This project does not allow auto approval."))
+    if len(goals) > MOST_GOALS:
+        raise BadInput(_("A task can have at most %d goals.") % MOST_GOALS)
+    if len(attachments) > MOST_ATTACHMENTS:
+        raise BadInput(_("A task can have at most %d attachments.") % MOST_ATTACHMENTS)
+    for name, content in attachments.items():
+        if len(content) > LARGEST_ATTACHMENT:
+            raise BadInput(_("%s is over 20 MB. Attach the part that matters.") % name)
+        if b"\0" in content[:8000]:
+            raise BadInput(_("%s is not UTF-8 text. Save it as UTF-8 and attach it again.") % name)

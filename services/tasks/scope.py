@@ -1,0 +1,86 @@
+"""What a plan may name, and what the implementer may write under it."""
+
+from collections.abc import Mapping, Sequence
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import File, Tree
+from services.tasks.lifecycle import move
+from services.tasks.models import Plan, Task
+from services.tasks.states import State
+
+MOST_FILES = 500
+
+
+class OutOfScope(BadInput):
+    """A write that ends the task."""
+
+
+def clean_scope(
+    task: Task, files: Sequence[str], playtests: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """Refuses a plan that could not be carried out, so that nobody is asked to approve it."""
+    if not 0 < len(files) + len(playtests) <= MOST_FILES:
+        raise BadInput(f"A plan names 1 to {MOST_FILES} files or globs.")
+    clean_files = list(dict.fromkeys(map(_clean_glob, files)))
+    clean_playtests = {paths.clean_path(path): text for path, text in playtests.items()}
+    base = task.base_tree
+    for path in [*clean_files, *clean_playtests]:
+        if paths.is_protected(base, path):
+            raise BadInput(f"{path} is protected: no plan may change it.")
+    for path in clean_playtests:
+        if not task.project.game_engine.is_test(path):
+            raise BadInput(f"{path} is not where this engine's playtests are kept.")
+        if clash := paths.case_clash(base, path):
+            raise BadInput(f"{path} differs only in letter case from {clash}.")
+    return clean_files, clean_playtests
+
+
+def writable_path(task: Task, plan: Plan, path: str) -> str:
+    try:
+        path = paths.clean_path(path)
+    except BadInput as error:
+        raise OutOfScope(str(error)) from None
+    if refusal := _refusal(task, plan, path):
+        raise OutOfScope(refusal)
+    return path
+
+
+def fit_to_plan(task: Task, plan: Plan) -> Tree:
+    """The working tree with this plan's playtests, less any edit that it no longer covers."""
+    tree, owner_of = task.working_tree, task.project.game_engine.owner_of
+    undone: dict[str, File | None] = {
+        change.path: change.old
+        for change in tree.changes_from(task.base_tree)
+        if _refusal(task, plan, change.path)
+        and _refusal(task, plan, owner_of(change.path) or change.path)
+    }
+    playtests = {path: text.encode() for path, text in plan.playtests.items()}
+    return tree.with_files({**undone, **playtests})
+
+
+def reject(task: Task, reason: str) -> None:
+    task.tree = task.base_tree.id
+    task.candidates.all().delete()
+    move(task, State.REJECTED, f"The agent tried a write that is not allowed. {reason}")
+
+
+def _refusal(task: Task, plan: Plan, path: str) -> str | None:
+    base = task.base_tree
+    if paths.is_protected(base, path):
+        return f"{path} is protected."
+    if path in plan.playtests:
+        return f"{path} is one of the plan's playtests, which are frozen."
+    if path in base and task.project.game_engine.is_test(path) and path not in plan.files:
+        return f"{path} is an existing test. It is frozen unless the plan names that very file."
+    if not paths.matches(path, plan.files):
+        return f"{path} is not among the plan's files."
+    return None
+
+
+def _clean_glob(glob: str) -> str:
+    glob = glob.strip()
+    glob += "**" if glob.endswith("/") else ""
+    # No file name may hold a wildcard, so they stand aside while the rest is checked.
+    hidden = paths.clean_path(glob.replace("*", "\ue000").replace("?", "\ue001"))
+    return hidden.replace("\ue000", "*").replace("\ue001", "?")

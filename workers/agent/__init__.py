@@ -1,0 +1,1 @@
+"""The agent: one loop, the roles that it plays, and their tools."""

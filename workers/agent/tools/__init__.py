@@ -1,0 +1,1 @@
+"""What a model may ask the host to do."""

@@ -1,0 +1,66 @@
+"""A tool is a pydantic model of its arguments. The model is shown its docstring and fields."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.alias_generators import to_snake
+from pydantic.json_schema import GenerateJsonSchema
+
+from sandbox.verifier import Verifier
+from services.providers.transcript import Call, Image, ToolResult, ToolSpec
+from services.tasks.models import Task
+
+LONGEST_RESULT = 40_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    images: list[Image] = field(default_factory=list)
+    failed: bool = False
+    effect: Callable[[Task], None] | None = None
+    """The only way a tool changes anything. It is committed together with the result."""
+    ends_turn: bool = False
+
+    def as_result(self, call: Call) -> ToolResult:
+        text = self.text[:LONGEST_RESULT] + ("\n[cut]" if len(self.text) > LONGEST_RESULT else "")
+        return ToolResult(
+            call_id=call.id, name=call.name, text=text, images=self.images, failed=self.failed
+        )
+
+
+class Arguments(BaseModel, use_attribute_docstrings=True):
+    pass
+
+
+class Tool(Arguments):
+    def run(self, task: Task) -> Outcome:
+        """Raises BadInput with what the model should hear."""
+        raise NotImplementedError
+
+
+class SandboxTool(Arguments):
+    """A tool that runs the game. The verify queue answers it, in the task's warm sandbox."""
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        raise NotImplementedError
+
+
+AnyTool = Tool | SandboxTool
+
+
+class _WithoutTitles(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@cache
+def spec_of(tool: type[AnyTool]) -> ToolSpec:
+    schema = tool.model_json_schema(schema_generator=_WithoutTitles)
+    parameters = {key: schema[key] for key in schema if key not in ("title", "description")}
+    description = " ".join((inspect.getdoc(tool) or "").split())
+    return ToolSpec(name=to_snake(tool.__name__), description=description, parameters=parameters)

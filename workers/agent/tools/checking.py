@@ -1,0 +1,20 @@
+"""Running the host's checks."""
+
+from sandbox.reports import as_text
+from sandbox.verifier import Verifier
+from services.tasks.models import Task
+from workers.agent.tools.base import Outcome, SandboxTool
+from workers.agent.tools.editing import moved_to
+from workers.verification import judge, verify_base
+
+
+class Verify(SandboxTool):
+    """Checks the project as it now stands in the real engine, and lists what it finds."""
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        if task.tree == task.base_tree.id:
+            return Outcome(as_text(verify_base(task, verifier).verdict))
+        _, after, comparison = judge(task, verifier)
+        # Keeping the engine's own files makes this very verdict the one that `finish` gets.
+        completed = task.project.repository.tree(after.tree)
+        return moved_to(completed, as_text(after.verdict, comparison))

@@ -1,0 +1,76 @@
+"""Changing files. Each write makes a new git tree, and only within the approved plan."""
+
+from collections.abc import Mapping
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git import editing
+from sandbox.git.tree import Tree
+from services.tasks import scope
+from services.tasks.models import Task
+from workers.agent.tools.base import Outcome, Tool
+from workers.agent.tools.reading import missing
+
+
+class Edit(Tool):
+    """Replaces one piece of a file. `old` must occur exactly once; leave out the line numbers."""
+
+    path: str
+    old: str
+    new: str
+
+    def run(self, task: Task) -> Outcome:
+        path = existing(task, self.path)
+        content = editing.replace_text(task.working_tree.read(path), self.old, self.new)
+        return written(task, {path: content}, f"Edited {path}.")
+
+
+class Write(Tool):
+    """Creates a text file, or replaces all of one."""
+
+    path: str
+    content: str
+
+    def run(self, task: Task) -> Outcome:
+        path, tree = writable(task, self.path), task.working_tree
+        if clash := paths.case_clash(tree, path):
+            raise BadInput(f"{path} differs only in letter case from {clash}.")
+        if tree.subtree(path).files:
+            raise BadInput(f"{path} is a folder.")
+        content = editing.rewrite(tree.read(path) if path in tree else None, self.content)
+        return written(task, {path: content}, f"Wrote {path}.")
+
+
+class Delete(Tool):
+    """Deletes a file."""
+
+    path: str
+
+    def run(self, task: Task) -> Outcome:
+        path = existing(task, self.path)
+        return written(task, {path: None}, f"Deleted {path}.")
+
+
+def writable(task: Task, path: str) -> str:
+    plan = task.approved_plan
+    if plan is None:
+        raise scope.OutOfScope("No plan has been approved.")
+    return scope.writable_path(task, plan, path)
+
+
+def existing(task: Task, path: str) -> str:
+    path = writable(task, path)
+    if path not in task.working_tree:
+        raise missing(paths.visible(task.working_tree), path)
+    return path
+
+
+def written(task: Task, files: Mapping[str, bytes | None], text: str) -> Outcome:
+    return moved_to(task.working_tree.with_files(files), text)
+
+
+def moved_to(tree: Tree, text: str) -> Outcome:
+    def effect(task: Task) -> None:
+        task.tree = tree.id
+
+    return Outcome(text, effect=effect)

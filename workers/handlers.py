@@ -1,0 +1,22 @@
+"""The kinds of job, by the name under which they are enqueued."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from services.jobs.queue import Claim
+from workers import tasks, verification
+from workers.sandboxes import WarmSandboxes
+
+
+@dataclass(frozen=True)
+class Handler:
+    run: Callable[[Claim, WarmSandboxes], None]
+    """May be cut off anywhere and run again."""
+    give_up: Callable[[Claim, str], None]
+    report_retry: Callable[[Claim, str], None] = lambda claim, text: None
+
+
+HANDLERS = {
+    "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
+    "verify_revision": Handler(verification.verify_revision, verification.give_up),
+}

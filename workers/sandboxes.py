@@ -1,0 +1,94 @@
+"""The sandboxes that a worker keeps warm: one for each task, never shared."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from django.conf import settings
+
+from sandbox.verifier import Verifier
+from services.jobs.queue import Claim
+from services.projects.models import Project
+from services.tasks.events import record
+from services.tasks.lifecycle import claimed, locked
+from services.tasks.models import Task
+from services.tasks.states import AT_REST
+
+MOST_IDLE = 4
+IDLE_SECONDS = 600
+
+
+def sandbox_owner() -> str:
+    """Marks this install's sandboxes, so that a sweep touches no other's."""
+    return hashlib.sha256(f"sandboxes {settings.SECRET_KEY}".encode()).hexdigest()[:16]
+
+
+def new_verifier(project: Project, progress: Callable[[str], None] | None = None) -> Verifier:
+    cache = project.folder / "cache"
+    return Verifier(project.game_engine, owner=sandbox_owner(), cache=cache, progress=progress)
+
+
+class WarmSandboxes:
+    def __init__(self, worker: str) -> None:
+        self.worker = worker
+        self._lock = threading.Lock()
+        self._idle: dict[int, tuple[Verifier, float]] = {}
+
+    @contextmanager
+    def for_task(self, claim: Claim, task: Task) -> Iterator[Verifier]:
+        """Cancelling the claim during the block kills the sandbox."""
+        if task.sandbox_holder != self.worker:
+            with claimed(claim) as held:
+                task.sandbox_holder = held.sandbox_holder = self.worker
+        with self._lock:
+            warm = self._idle.pop(task.id, None)
+        verifier = warm[0] if warm else new_verifier(task.project, _progress_of(task.id))
+        try:
+            with claim.cancellation.interrupting(verifier.close):
+                yield verifier
+        finally:
+            if claim.cancellation.requested:
+                verifier.close()
+            else:
+                self._rest(task.id, verifier)
+
+    @contextmanager
+    def single_use(self, claim: Claim, project: Project) -> Iterator[Verifier]:
+        with (
+            closing(new_verifier(project)) as verifier,
+            claim.cancellation.interrupting(verifier.close),
+        ):
+            yield verifier
+
+    def retire_unwanted(self) -> None:
+        with self._lock:
+            used = {task_id: when for task_id, (_, when) in self._idle.items()}
+        active = Task.objects.filter(id__in=used).exclude(state__in=AT_REST)
+        recent = {task_id for task_id in used if used[task_id] > time.monotonic() - IDLE_SECONDS}
+        self._retire(used.keys() - (recent & set(active.values_list("id", flat=True))))
+
+    def close(self) -> None:
+        self._retire(set(self._idle))
+
+    def _rest(self, task_id: int, verifier: Verifier) -> None:
+        self._retire({task_id})
+        with self._lock:
+            self._idle[task_id] = verifier, time.monotonic()
+            oldest = list(self._idle)[:-MOST_IDLE]
+        self._retire(set(oldest))
+
+    def _retire(self, task_ids: set[int]) -> None:
+        with self._lock:
+            retired = [self._idle.pop(task_id) for task_id in task_ids & self._idle.keys()]
+        for verifier, _ in retired:
+            verifier.close()
+
+
+def _progress_of(task_id: int) -> Callable[[str], None]:
+    def progress(text: str) -> None:
+        with locked(task_id) as task:
+            record(task, "notice", text=text)
+
+    return progress

@@ -1,0 +1,60 @@
+"""Getting verdicts: on a revision, and on a task's work beside its base."""
+
+from typing import NamedTuple
+
+from sandbox.comparison import Comparison, compare
+from sandbox.git.tree import Tree
+from sandbox.verifier import Verifier
+from services.errors import NotFound
+from services.jobs.queue import Claim
+from services.projects.models import Project, Verification
+from services.projects.verifications import reusable, store_failure, store_verdict
+from services.tasks.models import Task
+from workers.sandboxes import WarmSandboxes
+
+
+class Judgement(NamedTuple):
+    before: Verification
+    after: Verification
+    comparison: Comparison
+
+
+def verified(project: Project, verifier: Verifier, tree: Tree, *, trusted: bool) -> Verification:
+    known = reusable(project, tree.id, *verifier.identity(tree))
+    return known or store_verdict(
+        Verification(project=project, tree=tree.id), verifier.verify(tree, trusted=trusted)
+    )
+
+
+def verify_base(task: Task, verifier: Verifier) -> Verification:
+    # A person's folder is not a revision of the project, so it may not fill the project's caches.
+    return verified(task.project, verifier, task.base_tree, trusted=not task.folder_commit)
+
+
+def judge(task: Task, verifier: Verifier) -> Judgement:
+    before, base = verify_base(task, verifier), task.base_tree
+    tree = verifier.complete(task.working_tree, base)
+    after = verified(task.project, verifier, tree, trusted=False)
+    comparison = compare(before.verdict, after.verdict, base, tree, task.project.game_engine)
+    return Judgement(before, after, comparison)
+
+
+def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
+    verification = _verification_of(claim)
+    project = verification.project
+    with sandboxes.single_use(claim, project) as verifier:
+        verdict = verifier.verify(project.repository.tree(verification.tree), trusted=True)
+    claim.check()
+    store_verdict(verification, verdict)
+
+
+def give_up(claim: Claim, cause: str) -> None:
+    claim.check()
+    store_failure(_verification_of(claim), cause)
+
+
+def _verification_of(claim: Claim) -> Verification:
+    verification = Verification.objects.filter(id=claim.job.arguments["id"]).first()
+    if verification is None:
+        raise NotFound("The project was deleted.")
+    return verification
