@@ -1,0 +1,241 @@
+"""Projects in and out as zip files, a chunk at a time."""
+
+import io
+import re
+import shutil
+import stat
+import tempfile
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import IO, Any, cast
+from zipfile import ZipFile, ZipInfo
+
+import pygit2
+
+from sandbox.errors import BadInput
+from sandbox.git.objects import CHUNK, WrongSize, check_size, store_blob
+from sandbox.git.repository import Repository
+from sandbox.git.selection import RULE_FILES, Selection, is_never_taken, tracked_paths
+from sandbox.git.tree import File, Tree
+from sandbox.paths import MAX_PATH_DEPTH, clean_path, refuse_case_clashes
+
+# Uncompressed art and sound can shrink a hundredfold, so the ratio counts only for large totals.
+MAX_RATIO = 100
+RATIO_FREE_BYTES = 256 << 20
+MAX_LISTING_BYTES = 128 << 20
+_CODE_PAGES = ("cp437", "gbk", "cp932", "cp949", "big5", "cp866", "cp850", "cp852", "cp1252")
+_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+
+
+def import_zip(repository: Repository, file: IO[bytes] | Path | str) -> Tree:
+    try:
+        _check_listing(file)
+        with ZipFile(file) as archive:
+            chosen = _chosen(archive)
+            files = {path: _store(repository.git, archive, info) for path, info in chosen.items()}
+    except (zipfile.BadZipFile, zlib.error, EOFError, WrongSize, ValueError) as error:
+        raise BadInput(f"The file is not a zip, or is damaged or cut off ({error}).") from error
+    except NotImplementedError as error:
+        raise BadInput(f"The zip uses a feature that cannot be read: {error}.") from error
+    return Tree.empty(repository.git).with_files(files)
+
+
+def _check_listing(file: IO[bytes] | Path | str) -> None:
+    """ZipFile loads the whole list of files at once, and has no public way to ask its size."""
+    if isinstance(file, Path | str):
+        with Path(file).open("rb") as stream:
+            return _check_listing(stream)
+    end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    if end and end[zipfile._ECD_SIZE] > MAX_LISTING_BYTES:  # type: ignore[attr-defined]
+        raise BadInput("The zip lists too many files. Leave out node_modules and other caches.")
+    return None
+
+
+def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
+    infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    if any(info.flag_bits & _ENCRYPTED for info in infos):
+        raise BadInput("The zip is encrypted. Make one without a password.")
+    if any(info.header_offset < 0 for info in infos):
+        raise zipfile.BadZipFile("its start is missing")
+    entries: dict[str, ZipInfo] = {}
+    git_index: dict[str, ZipInfo] = {}
+    for name, info in zip(_names(archive, infos), infos, strict=True):
+        parts = [part for part in name.replace("\\", "/").split("/") if part != "."]
+        path = "/".join(parts)
+        if ".." in parts or re.match("/|[A-Za-z]:", path):
+            raise BadInput(f"The zip holds {name!r}, which leads outside its folder.")
+        if parts[-2:] == [".git", "index"]:
+            git_index[path.removesuffix(".git/index")] = info
+        if not any(map(is_never_taken, parts)):
+            if path in entries:
+                raise BadInput(f"The zip holds {path} twice.")
+            entries[path] = info
+
+    # `git archive`, GitHub and Playproof sign a zip with an id. It holds tracked files only.
+    if not re.fullmatch(rb"[0-9a-f]{40}", archive.comment):
+        entries = _not_ignored(archive, entries, git_index)
+    if not entries:
+        raise BadInput("The zip holds no project files.")
+    entries = _unwrapped(entries)
+    check_size(((path, info.file_size) for path, info in entries.items()), "The zip")
+    packed = min(sum(info.compress_size for info in entries.values()), archive.start_dir)
+    if sum(info.file_size for info in entries.values()) > max(RATIO_FREE_BYTES, packed * MAX_RATIO):
+        raise BadInput(f"The zip unpacks to over {MAX_RATIO} times its size, like a zip bomb.")
+    for path, info in entries.items():
+        if stat.S_ISLNK(info.external_attr >> 16):
+            raise BadInput(f"{path} is a symbolic link. Zip the files that it points to instead.")
+    entries = {clean_path(path): info for path, info in entries.items()}
+    refuse_case_clashes(entries)
+    return entries
+
+
+def _open(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
+    # Python bounds what one read unpacks only for these two methods.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadInput(
+            f"{info.filename} is packed with Deflate64, BZip2, LZMA or the like. "
+            "Make the zip again with the usual method, Deflate."
+        )
+    return archive.open(info)
+
+
+def _start_of(archive: ZipFile, info: ZipInfo) -> bytes:
+    with _open(archive, info) as stream:
+        return stream.read(CHUNK + 1)
+
+
+def _store(git: pygit2.Repository, archive: ZipFile, info: ZipInfo) -> File:
+    with _open(archive, info) as stream:
+        blob = store_blob(git, stream, info.file_size)
+    return File(blob, bool(info.external_attr >> 16 & stat.S_IXUSR))
+
+
+def _names(archive: ZipFile, infos: list[ZipInfo]) -> list[str]:
+    """Unless flagged, names are UTF-8 (macOS, Linux) or in a code page that Windows leaves untold."""
+    names = [info.filename for info in infos]
+    untold: dict[int, bytes] = {}
+    for number, info in enumerate(infos):
+        if not info.flag_bits & _UTF8_NAME and not info.filename.isascii():
+            try:
+                names[number] = (raw := info.orig_filename.encode("cp437")).decode()
+            except UnicodeDecodeError:
+                untold[number] = raw
+    if untold:
+        code_page = _code_page(archive, infos, list(untold.values()))
+        for number, raw in untold.items():
+            names[number] = raw.decode(code_page)
+    return names
+
+
+def _code_page(archive: ZipFile, infos: list[ZipInfo], raw_names: list[bytes]) -> str:
+    """A game names its own files in its sources, and only the right reading keeps those links."""
+    sources = (i for i in infos if re.search(r"\.(godot|tscn|tres|gd|import|html|js)$", i.filename))
+    text = b""
+    for info in sources:
+        if len(text) < 16 * CHUNK:
+            lines = _start_of(archive, info).splitlines()
+            text += b"\n".join(line for line in lines if not line.isascii())
+    votes: dict[str, int] = {}
+    for code_page in _CODE_PAGES:
+        with suppress(UnicodeDecodeError):
+            decoded = [raw.decode(code_page) for raw in raw_names][:200]
+            parts = {part for name in decoded for part in re.split(r"[/\\]", name)}
+            votes[code_page] = sum(part.encode() in text for part in parts if not part.isascii())
+    best = max(votes, key=votes.__getitem__)
+    # Unconfirmed, the zip standard's own code page is trusted if it gives plain Latin letters.
+    if votes[best] or re.fullmatch("[\0-\x7f\xc0-\xff]*", b"".join(raw_names).decode("cp437")):
+        return best
+    raise BadInput(
+        f"The zip does not say how the name {raw_names[0].decode(errors='replace')} is encoded. "
+        "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
+    )
+
+
+def _not_ignored(
+    archive: ZipFile, entries: dict[str, ZipInfo], git_index: dict[str, ZipInfo]
+) -> dict[str, ZipInfo]:
+    @cache
+    def tracked() -> set[str]:
+        paths: set[str] = set()
+        for prefix, info in git_index.items():
+            if info.file_size > MAX_LISTING_BYTES:
+                raise BadInput(f"{prefix}.git/index lists too many files.")
+            with tempfile.TemporaryDirectory() as scratch, _open(archive, info) as stream:
+                with Path(scratch, "index").open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+                paths |= {prefix + path for path in tracked_paths(copy.name)}
+        return paths
+
+    @cache
+    def rules_in(folder: str) -> Selection | None:
+        rules = Selection(tracked)
+        if folder:
+            outer = rules_in(folder.rpartition("/")[0])
+            if outer is None or not outer.takes(folder, True):
+                return None
+            rules = outer.inside(folder)
+        prefix = f"{folder}/" if folder else ""
+        for name in RULE_FILES:
+            if prefix + name in entries:
+                content = _start_of(archive, entries[prefix + name])
+                rules = rules.with_rule_file(prefix, name, content)
+        return rules
+
+    for path in entries:
+        if path.count("/") > MAX_PATH_DEPTH:
+            raise BadInput(f"{path[:80]}... is more than {MAX_PATH_DEPTH} folders deep.")
+    return {
+        path: info
+        for path, info in entries.items()
+        if (rules := rules_in(path.rpartition("/")[0])) and rules.takes(path, False)
+    }
+
+
+def _unwrapped(entries: dict[str, ZipInfo]) -> dict[str, ZipInfo]:
+    folders = (path.split("/")[:-1] for path in entries)
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    length = sum(len(names[0]) + 1 for names in shared)
+    return {path[length:]: info for path, info in entries.items()}
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what ZipFile writes until it is sent on."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(memoryview(data))
+
+    def take(self) -> bytes:
+        taken, self.held = bytes(self.held), bytearray()
+        return taken
+
+
+def zip_chunks(tree: Tree, folder_name: str) -> Iterator[bytes]:
+    folder = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", folder_name).strip(". ") or "project"
+    pipe = _Pipe()
+    with ZipFile(cast(IO[bytes], pipe), "w") as archive:
+        archive.comment = tree.id.encode()
+        for path, file in tree.files.items():
+            content = memoryview(cast(bytes, tree.git[file.blob]))
+            info = ZipInfo(f"{folder}/{path}", time.localtime()[:6])
+            info.file_size = len(content)
+            info.create_system = 3  # Unix, without which the mode is not read.
+            info.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
+            # Assets are mostly compressed already, and a second try is slow.
+            if b"\0" not in bytes(content[:8000]):
+                info.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(info, "w") as entry:
+                for start in range(0, len(content), CHUNK):
+                    entry.write(content[start : start + CHUNK])
+                    if len(pipe.held) >= CHUNK // 4:
+                        yield pipe.take()
+    yield pipe.take()
