@@ -43,7 +43,11 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
     verification = _verification_of(claim)
     project = verification.project
     with sandboxes.single_use(claim, project) as verifier:
-        verdict = verifier.verify(project.repository.tree(verification.tree), trusted=True)
+        verdict = verifier.verify(
+            project.repository.tree(verification.tree),
+            only=verification.only.split(),
+            trusted=claim.job.arguments["trusted"],
+        )
     claim.check()
     store_verdict(verification, verdict)
 

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from services.accounts.models import ApiToken, SignInLink, User
@@ -27,9 +28,12 @@ def issue_token(user: User, name: str) -> str:
     return secret
 
 
+def valid_tokens() -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(user__is_active=True)
+
+
 def find_token(secret: str) -> ApiToken | None:
-    tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-    return tokens.filter(digest=digest(secret)).first()
+    return valid_tokens().select_related("user").filter(digest=digest(secret)).first()
 
 
 def issue_sign_in_code(user: User) -> str:

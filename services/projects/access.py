@@ -1,6 +1,8 @@
 """The one permission check. A project that is hidden looks the same as one that is missing."""
 
-from django.db.models import QuerySet
+from collections.abc import Collection
+
+from django.db.models import Exists, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
@@ -14,6 +16,17 @@ def visible_projects(user: User) -> QuerySet[Project]:
     if user.is_superuser:
         return Project.objects.all()
     return Project.objects.filter(memberships__user=user)
+
+
+def viewers_among(project_id: int, user_ids: Collection[int]) -> QuerySet[User]:
+    """`visible_projects` from the other side, for asking about many people at once."""
+    members = Membership.objects.filter(project=project_id).values("user")
+    return User.objects.filter(
+        Exists(Project.objects.filter(id=project_id)),
+        Q(is_superuser=True) | Q(id__in=members),
+        id__in=user_ids,
+        is_active=True,
+    )
 
 
 def role_of(user: User, project: Project) -> Role | None:

@@ -70,6 +70,8 @@ class Verification(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="verifications")
     tree = models.CharField(max_length=40)
+    only = models.CharField(max_length=100, blank=True)
+    """The checks asked for, with spaces between, if not all. Such a verdict stands for no other."""
     verifier = models.CharField(max_length=200, blank=True)
     toolchain = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)

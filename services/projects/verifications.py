@@ -1,41 +1,69 @@
 """Stored verdicts, and verifying a revision with no task and no model."""
 
-from django.db import transaction
+from collections.abc import Collection
 
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox.git.tree import Tree
 from sandbox.verdict import Verdict
 from services import live
 from services.accounts.models import User
+from services.errors import NotFound
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue
-from services.projects.access import project_for
+from services.projects.access import project_for, visible_projects
 from services.projects.models import Project, Role, Verification
 
 
-def request_verification(user: User, project_id: int, revision: str = "") -> Verification:
+def request_verification(
+    user: User, project_id: int, revision: str = "", only: Collection[str] = ()
+) -> Verification:
     project = project_for(user, project_id, Role.DEVELOPER)
     commit = project.repository.resolve(revision, project.head) if revision else project.head
-    return queue_verification(project, commit)
+    return _queue(project, project.tree_at(commit), only, trusted=True)
+
+
+def verify_snapshot(
+    user: User, project_id: int, snapshot: Tree, only: Collection[str] = ()
+) -> Verification:
+    """A person's folder is not a revision, so it may not fill the project's caches."""
+    return _queue(project_for(user, project_id, Role.DEVELOPER), snapshot, only, trusted=False)
+
+
+def queue_verification(project: Project, commit: str) -> Verification:
+    return _queue(project, project.tree_at(commit), (), trusted=True)
 
 
 @transaction.atomic
-def queue_verification(project: Project, commit: str) -> Verification:
-    verification, created = Verification.objects.get_or_create(
-        project=project, tree=project.tree_at(commit).id, status=Verification.Status.QUEUED
-    )
-    if created:
-        subject, arguments = f"verification:{verification.id}", {"id": verification.id}
+def _queue(project: Project, tree: Tree, only: Collection[str], *, trusted: bool) -> Verification:
+    wanted = {"tree": tree.id, "only": " ".join(sorted(set(only)))}
+    verification = project.verifications.filter(**wanted, status="queued").first()
+    if verification is None:
+        verification = project.verifications.create(**wanted)
+        subject = f"verification:{verification.id}"
+        arguments = {"id": verification.id, "trusted": trusted}
         enqueue("verify_revision", Queue.VERIFY, subject, arguments, project_id=project.id)
+        live.announce(f"project.{project.id}")
     return verification
 
 
+def verification_for(user: User, verification_id: int) -> Verification:
+    found = Verification.objects.filter(id=verification_id, project__in=visible_projects(user))
+    if verification := found.first():
+        return verification
+    raise NotFound(_("There is no such verification."))
+
+
 def latest_verification(project: Project, commit: str) -> Verification | None:
-    return project.verifications.filter(tree=project.tree_at(commit).id).order_by("id").last()
+    complete = project.verifications.filter(tree=project.tree_at(commit).id, only="")
+    return complete.order_by("id").last()
 
 
 def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Verification | None:
     """An unverified result is not reused: what stood in its way may have been mended."""
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)
-    return same.filter(status__in=["passed", "failed"]).order_by("id").last()
+    return same.filter(only="", status__in=["passed", "failed"]).order_by("id").last()
 
 
 def store_verdict(verification: Verification, verdict: Verdict) -> Verification:

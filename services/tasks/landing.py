@@ -10,7 +10,8 @@ from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
 from services.projects.access import require_role
 from services.projects.history import advance_head, locked_project
-from services.projects.models import Project, Role
+from services.projects.models import Role
+from services.projects.snapshots import commit_snapshot
 from services.tasks import candidates
 from services.tasks.access import task_for
 from services.tasks.approvals import require_state
@@ -69,15 +70,6 @@ def hand_conflict_back(task: Task) -> None:
         "the others were kept. Read these files again, redo the edits, then call finish.\n\n"
         + diff.patch(fitting, edited),
     )
-
-
-def commit_snapshot(project: Project, snapshot: Tree, user: User) -> str:
-    """Keeps a folder's files on a private ref, which never moves the project's head."""
-    commit = project.repository.commit(
-        snapshot, parent=None, root=project.root, message="Snapshot", author=user.username
-    )
-    project.repository.set_ref(f"refs/playproof/snapshots/{snapshot.id}", commit)
-    return commit
 
 
 def offer_to_folder(user: User, task_id: int, snapshot: Tree) -> Task:

@@ -12,6 +12,7 @@ from services.accounts.models import User
 from services.errors import Forbidden
 from services.projects.access import project_for
 from services.projects.models import Project, Role
+from services.projects.snapshots import commit_snapshot
 from services.tasks import briefs, landing
 from services.tasks.access import require_steering, task_for
 from services.tasks.approvals import clean_text, require_state
@@ -48,7 +49,7 @@ def create_task(
     goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
     attachments = attachments or {}
     _check_request(project, kind, approval, goals, attachments)
-    folder_commit = landing.commit_snapshot(project, snapshot, user) if snapshot else ""
+    folder_commit = commit_snapshot(project, snapshot, user) if snapshot else ""
     base_commit = folder_commit or project.head
     with transaction.atomic():
         created = Task.objects.create(

@@ -1,0 +1,27 @@
+from django.utils.translation import gettext as _
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from services.accounts.credentials import find_token
+from services.accounts.models import ApiToken, User
+
+
+def bearer_secret(authorization: str) -> str | None:
+    """Other schemes are left alone: a proxy in front may use one of its own."""
+    scheme, _space, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
+        secret = bearer_secret(request.headers.get("Authorization", ""))
+        if secret is None:
+            return None
+        token = find_token(secret)
+        if token is None:
+            raise AuthenticationFailed(_("That token is not valid. `playproof token` makes one."))
+        return token.user, token
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

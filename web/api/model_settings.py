@@ -1,0 +1,71 @@
+"""Which model plays each role. Keys go in and never come out."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from services.projects.access import require_administrator
+from services.providers import routes
+from services.providers.catalog import PROVIDERS
+from web.api.base import Endpoint
+
+
+class ModelSettingSerializer(serializers.Serializer):
+    role = serializers.CharField()
+    provider = serializers.CharField()
+    model = serializers.CharField(help_text="Empty when the role has no model of its own.")
+    url = serializers.CharField()
+    effort = serializers.CharField()
+    has_key = serializers.BooleanField()
+    locked = serializers.BooleanField(help_text="The environment sets it.")
+    problem = serializers.CharField()
+
+
+class ModelSettingsSerializer(serializers.Serializer):
+    roles = ModelSettingSerializer(many=True)
+    problem = serializers.CharField(help_text="What keeps tasks from running, if anything.")
+
+
+class ModelChoice(serializers.Serializer):
+    provider = serializers.ChoiceField(list(PROVIDERS))
+    model = serializers.CharField()
+    url = serializers.CharField(default="", allow_blank=True)
+    key = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        write_only=True,
+        help_text="Left out, the stored key stays, unless the provider or the host changed.",
+    )
+    effort = serializers.CharField(default="", allow_blank=True)
+    allow_http = serializers.BooleanField(
+        default=False, help_text="Allows plain HTTP to a host other than this machine."
+    )
+
+
+class Models(Endpoint):
+    @extend_schema(summary="Read the model settings", responses=ModelSettingsSerializer)
+    def get(self, request: Request) -> Response:
+        require_administrator(self.user)
+        return _settings(self)
+
+
+class RoleModel(Endpoint):
+    @extend_schema(
+        summary="Set the model of a role, or the `default` one",
+        request=ModelChoice,
+        responses=ModelSettingsSerializer,
+    )
+    def put(self, request: Request, role: str) -> Response:
+        routes.save_model(self.user, role, **self.body(ModelChoice))
+        return _settings(self)
+
+    @extend_schema(summary="Clear the model of a role", responses={204: None})
+    def delete(self, request: Request, role: str) -> Response:
+        routes.clear_model(self.user, role)
+        return Response(status=204)
+
+
+def _settings(view: Endpoint) -> Response:
+    current = {"roles": routes.current_settings(), "problem": routes.model_problem()}
+    return view.show(ModelSettingsSerializer, current)

@@ -1,0 +1,168 @@
+from django.http import StreamingHttpResponse
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from sandbox.errors import BadInput
+from services.projects import creation, history
+from services.projects.access import project_for, role_of, visible_projects
+from services.projects.models import Project
+from services.projects.verifications import latest_verification
+from web.api.base import LARGEST_NUMBER, Endpoint, Limit, NewestFirst, link, page_of
+from web.api.verifications import VerificationSerializer
+from web.downloads import download
+
+SOURCES = ("archive", "git_url", "engine")
+
+
+class ProjectSummarySerializer(serializers.ModelSerializer):
+    url = serializers.SerializerMethodField(help_text="Its page in the portal.")
+
+    class Meta:
+        model = Project
+        fields = ["id", "name", "engine", "root", "head", "url", "created_at"]
+
+    def get_url(self, project: Project) -> str:
+        return link(self.context["request"], f"/projects/{project.id}/")
+
+
+class ProjectSerializer(ProjectSummarySerializer):
+    role = serializers.SerializerMethodField(help_text="Yours: viewer, developer or maintainer.")
+    verification = serializers.SerializerMethodField(help_text="The latest one of the head.")
+
+    class Meta(ProjectSummarySerializer.Meta):
+        fields = [
+            *ProjectSummarySerializer.Meta.fields,
+            "role",
+            "allow_auto_approval",
+            "allow_self_approval",
+            "verification",
+        ]
+
+    def get_role(self, project: Project) -> str:
+        role = role_of(self.context["request"].user, project)
+        return role.name.lower() if role else ""
+
+    @extend_schema_field(VerificationSerializer(allow_null=True))
+    def get_verification(self, project: Project) -> dict | None:
+        latest = latest_verification(project, project.head)
+        return VerificationSerializer(latest).data if latest else None
+
+
+class RevisionSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    parent = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    message = serializers.CharField()
+    author = serializers.CharField()
+    time = serializers.DateTimeField()
+
+
+class NewProject(serializers.Serializer):
+    name = serializers.CharField()
+    archive = serializers.FileField(required=False, help_text="A zip, sent as multipart.")
+    git_url = serializers.CharField(required=False, max_length=2000)
+    engine = serializers.CharField(required=False, help_text="Starters are not available yet.")
+    branch = serializers.CharField(required=False, max_length=255, help_text="With `git_url`.")
+    root = serializers.CharField(  # type: ignore[assignment]
+        required=False, max_length=1000, help_text="The game's folder, where there are several."
+    )
+
+    def validate(self, attrs: dict) -> dict:
+        if sum(source in attrs for source in SOURCES) != 1:
+            raise serializers.ValidationError(_("Give exactly one of: %s.") % ", ".join(SOURCES))
+        if "branch" in attrs and "git_url" not in attrs:
+            raise serializers.ValidationError(_("A branch goes only with git_url."))
+        return attrs
+
+
+class ProjectFilter(NewestFirst):
+    name = serializers.CharField(required=False, help_text="Only projects with exactly this name.")
+
+
+class HistoryQuery(Limit):
+    offset = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER, default=0)
+
+
+class ArchiveQuery(serializers.Serializer):
+    revision = serializers.CharField(default="", help_text="A commit. The default is the head.")
+
+
+class Reversal(serializers.Serializer):
+    revision = serializers.CharField(help_text="The commit to undo.")
+
+
+class Projects(Endpoint):
+    @extend_schema(
+        operation_id="projects_list",
+        summary="List your projects, newest first",
+        parameters=[ProjectFilter],
+        responses=page_of(ProjectSummarySerializer),
+    )
+    def get(self, request: Request) -> Response:
+        query, projects = self.query(ProjectFilter), visible_projects(self.user)
+        if name := query.pop("name", None):
+            projects = projects.filter(name=name)
+        return self.newest_first(ProjectSummarySerializer, projects, **query)
+
+    @extend_schema(
+        summary="Import a project", request=NewProject, responses={201: ProjectSerializer}
+    )
+    def post(self, request: Request) -> Response:
+        body = self.body(NewProject)
+        name, root = body["name"], body.get("root")
+        if "archive" in body:
+            project = creation.import_archive(self.user, name, body["archive"], root)
+        elif "git_url" in body:
+            url, branch = body["git_url"], body.get("branch")
+            project = creation.import_git(self.user, name, url, root, branch)
+        else:
+            raise BadInput(_("Starter projects are not available yet. Give archive or git_url."))
+        return self.show(ProjectSerializer, project, 201)
+
+
+class OneProject(Endpoint):
+    @extend_schema(summary="Read a project", responses=ProjectSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return self.show(ProjectSerializer, project_for(self.user, id))
+
+    @extend_schema(summary="Delete a project, its history and its tasks", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        creation.delete_project(self.user, id)
+        return Response(status=204)
+
+
+class History(Endpoint):
+    @extend_schema(
+        summary="List a project's revisions, newest first",
+        parameters=[HistoryQuery],
+        responses=page_of(RevisionSerializer),
+    )
+    def get(self, request: Request, id: int) -> Response:
+        query = self.query(HistoryQuery)
+        offset, limit = query["offset"], query["limit"]
+        revisions = history.revisions(self.user, id, offset, limit + 1)
+        return self.page(RevisionSerializer, revisions, limit, offset=offset + limit)
+
+
+class Archive(Endpoint):
+    @extend_schema(
+        summary="Download a revision as a zip",
+        parameters=[ArchiveQuery],
+        responses={(200, "application/zip"): bytes},
+    )
+    def get(self, request: Request, id: int) -> StreamingHttpResponse:
+        commit, chunks = history.revision_zip(self.user, id, self.query(ArchiveQuery)["revision"])
+        name = slugify(project_for(self.user, id).name, allow_unicode=True) or "project"
+        return download(request._request, chunks, f"{name}-{commit[:8]}.zip")
+
+
+class Revert(Endpoint):
+    @extend_schema(
+        summary="Undo a revision with a new one", request=Reversal, responses=ProjectSerializer
+    )
+    def post(self, request: Request, id: int) -> Response:
+        history.revert(self.user, id, self.body(Reversal)["revision"])
+        return self.show(ProjectSerializer, project_for(self.user, id))

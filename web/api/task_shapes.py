@@ -1,0 +1,174 @@
+"""How a task and its parts look in JSON."""
+
+from django.db.models import Count, Sum
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from sandbox.comparison import Comparison
+from services.tasks.models import Brief, Candidate, Plan, Proposal, Task
+from web.api.base import link
+from web.api.verifications import VerdictField
+
+
+def texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+@extend_schema_field(Comparison)
+class ComparisonField(serializers.JSONField):
+    pass
+
+
+class ProposalSerializer(serializers.ModelSerializer):
+    approved = serializers.SerializerMethodField()
+
+    def get_approved(self, proposal: Proposal) -> bool:
+        return proposal.approval_id is not None
+
+
+class BriefSerializer(ProposalSerializer):
+    requirements = texts()
+
+    class Meta:
+        model = Brief
+        fields = ["number", "approved", "text", "requirements"]
+
+
+class PlanSerializer(ProposalSerializer):
+    files = texts()
+    playtests = serializers.DictField(child=serializers.CharField())
+
+    class Meta:
+        model = Plan
+        fields = ["number", "approved", "summary", "files", "playtests"]
+
+
+class ReviewSerializer(serializers.Serializer):
+    approve = serializers.BooleanField()
+    findings = texts()
+
+
+class CandidateSerializer(ProposalSerializer):
+    verdict = VerdictField(source="verification.data", allow_null=True)
+    base_verdict = VerdictField(source="base_verification.data", allow_null=True)
+    comparison = ComparisonField(source="comparison_data", allow_null=True)
+    review = ReviewSerializer(allow_null=True)
+
+    class Meta:
+        model = Candidate
+        fields = [
+            "number",
+            "approved",
+            "summary",
+            "base_commit",
+            "tree",
+            "verdict",
+            "base_verdict",
+            "comparison",
+            "review",
+        ]
+
+
+class UsageSerializer(serializers.Serializer):
+    requests = serializers.IntegerField()
+    input = serializers.IntegerField(help_text="Tokens, cached ones included.")
+    output = serializers.IntegerField()
+    cached = serializers.IntegerField()
+    cost = serializers.DecimalField(
+        max_digits=None,
+        decimal_places=8,
+        allow_null=True,
+        help_text="In US dollars. Null when the price of any request is unknown.",
+    )
+
+
+class TaskSummarySerializer(serializers.ModelSerializer):
+    author = serializers.CharField(source="author.username")
+    url = serializers.SerializerMethodField(help_text="Its page in the portal.")
+
+    class Meta:
+        model = Task
+        fields = [
+            "id",
+            "project",
+            "kind",
+            "title",
+            "author",
+            "approval",
+            "state",
+            "reason",
+            "last_event",
+            "url",
+            "created_at",
+            "updated_at",
+        ]
+
+    def get_url(self, task: Task) -> str:
+        return link(self.context["request"], f"/tasks/{task.id}/")
+
+
+class TaskSerializer(TaskSummarySerializer):
+    goals = texts()
+    conflicts = texts()
+    attachments = serializers.SerializerMethodField(help_text="Their names.")
+    for_folder = serializers.SerializerMethodField(help_text="Whether it began from a snapshot.")
+    brief = BriefSerializer(allow_null=True)
+    plan = PlanSerializer(allow_null=True)
+    candidate = CandidateSerializer(allow_null=True)
+    usage = serializers.SerializerMethodField()
+
+    class Meta(TaskSummarySerializer.Meta):
+        fields = [
+            *TaskSummarySerializer.Meta.fields,
+            "request",
+            "goals",
+            "attachments",
+            "for_folder",
+            "answer",
+            "brief",
+            "plan",
+            "candidate",
+            "conflicts",
+            "base_commit",
+            "applied_commit",
+            "usage",
+        ]
+
+    def get_attachments(self, task: Task) -> list[str]:
+        return list(task.attachments.order_by("id").values_list("name", flat=True))
+
+    def get_for_folder(self, task: Task) -> bool:
+        return bool(task.folder_commit)
+
+    @extend_schema_field(UsageSerializer)
+    def get_usage(self, task: Task) -> dict:
+        usage = task.spends.aggregate(
+            requests=Count("id"),
+            priced=Count("cost"),
+            input=Sum("input_tokens", default=0),
+            output=Sum("output_tokens", default=0),
+            cached=Sum("cached_tokens", default=0),
+            dollars=Sum("cost", default=0),
+        )
+        known = usage["priced"] == usage["requests"]
+        return UsageSerializer({**usage, "cost": usage["dollars"] if known else None}).data
+
+
+class EventSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    kind = serializers.CharField()
+    data = serializers.DictField()  # type: ignore[assignment]
+    time = serializers.DateTimeField()
+
+
+class FileDiffSerializer(serializers.Serializer):
+    path = serializers.CharField()
+    status = serializers.CharField()
+    binary = serializers.BooleanField()
+    added = serializers.IntegerField()
+    removed = serializers.IntegerField()
+
+
+class DiffSerializer(serializers.Serializer):
+    files = FileDiffSerializer(many=True)
+    patch = serializers.CharField(help_text="A unified diff.")

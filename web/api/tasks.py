@@ -1,0 +1,144 @@
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from sandbox.git import diff
+from services.projects.snapshots import snapshot_for
+from services.tasks import events
+from services.tasks.access import task_for, visible_tasks
+from services.tasks.models import ApprovalMode, Kind
+from services.tasks.requests import LARGEST_ATTACHMENT, MOST_ATTACHMENTS, MOST_GOALS, create_task
+from services.tasks.states import State
+from web.api.base import Endpoint, NewestFirst, page_of
+from web.api.task_shapes import (
+    DiffSerializer,
+    EventSerializer,
+    TaskSerializer,
+    TaskSummarySerializer,
+)
+
+
+@extend_schema_field(
+    {
+        "oneOf": [
+            {"type": "string", "format": "binary"},
+            {
+                "type": "object",
+                "properties": {"name": {"type": "string"}, "text": {"type": "string"}},
+                "required": ["name", "text"],
+            },
+        ]
+    }
+)
+class AttachmentField(serializers.Field):
+    def to_internal_value(self, data: Any) -> tuple[str, bytes]:
+        match data:
+            case UploadedFile():
+                # One byte too many is enough for the service to refuse it.
+                return str(data.name), data.read(LARGEST_ATTACHMENT + 1)
+            case {"name": str(name), "text": str(text)} if 0 < len(name) <= 255:
+                return name, text.encode(errors="replace")
+        raise serializers.ValidationError(_("Send a file, or in JSON its `name` and `text`."))
+
+
+class NewTask(serializers.Serializer):
+    project = serializers.IntegerField()
+    kind = serializers.ChoiceField(Kind.choices)
+    request = serializers.CharField()
+    approval = serializers.ChoiceField(ApprovalMode.choices, default=ApprovalMode.MANUAL)
+    goals = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=list,
+        max_length=MOST_GOALS,
+        help_text="What has to hold when the task is done.",
+    )
+    attachments = serializers.ListField(
+        child=AttachmentField(),
+        default=list,
+        max_length=MOST_ATTACHMENTS,
+        help_text="Logs or other text.",
+    )
+    snapshot = serializers.CharField(
+        required=False, allow_null=True, help_text="Work on this folder, not on the head."
+    )
+
+    def validate_attachments(self, attachments: list[tuple[str, bytes]]) -> dict[str, bytes]:
+        """Logs of different runs often share a name, and none of them may be lost."""
+        named: dict[str, bytes] = {}
+        for name, content in attachments:
+            while name in named:
+                name = f"{len(named) + 1}-{name}"
+            named[name] = content
+        return named
+
+
+class TaskFilter(NewestFirst):
+    project = serializers.IntegerField(required=False)
+    state = serializers.ListField(child=serializers.ChoiceField(State.choices), required=False)
+    kind = serializers.ChoiceField(Kind.choices, required=False)
+    author = serializers.CharField(required=False, help_text="A user name.")
+
+
+FILTERS = {"project": "project", "state": "state__in", "kind": "kind", "author": "author__username"}
+
+
+class EventQuery(serializers.Serializer):
+    after = serializers.IntegerField(
+        min_value=0, default=0, help_text="The number of the last event that you have."
+    )
+    limit = serializers.IntegerField(min_value=1, max_value=events.PAGE, default=events.PAGE)
+
+
+class Tasks(Endpoint):
+    @extend_schema(
+        operation_id="tasks_list",
+        summary="List tasks, newest first",
+        parameters=[TaskFilter],
+        responses=page_of(TaskSummarySerializer),
+    )
+    def get(self, request: Request) -> Response:
+        query = self.query(TaskFilter)
+        wanted = {lookup: query.pop(name) for name, lookup in FILTERS.items() if name in query}
+        tasks = visible_tasks(self.user).filter(**wanted).defer("request", "goals", "answer")
+        return self.newest_first(TaskSummarySerializer, tasks, **query)
+
+    @extend_schema(summary="Start a task", request=NewTask, responses={201: TaskSerializer})
+    def post(self, request: Request) -> Response:
+        body = self.body(NewTask)
+        project_id, snapshot_id = body.pop("project"), body.pop("snapshot", None)
+        snapshot = snapshot_for(self.user, project_id, snapshot_id) if snapshot_id else None
+        task = create_task(self.user, project_id, snapshot=snapshot, **body)
+        return self.show(TaskSerializer, task, 201)
+
+
+class OneTask(Endpoint):
+    @extend_schema(summary="Read a task", responses=TaskSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return self.show(TaskSerializer, task_for(self.user, id))
+
+
+class Events(Endpoint):
+    @extend_schema(
+        summary="List a task's events, oldest first",
+        parameters=[EventQuery],
+        responses=page_of(EventSerializer),
+    )
+    def get(self, request: Request, id: int) -> Response:
+        task, query = task_for(self.user, id), self.query(EventQuery)
+        after, limit = query["after"], query["limit"]
+        found = events.events_after(task.id, after, limit + 1)
+        return self.page(EventSerializer, found, limit, after=after + limit)
+
+
+class Diff(Endpoint):
+    @extend_schema(summary="Read what a task has changed so far", responses=DiffSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        task = task_for(self.user, id)
+        trees = task.base_tree, task.working_tree
+        changes = {"files": diff.file_diffs(*trees), "patch": diff.patch(*trees)}
+        return self.show(DiffSerializer, changes)

@@ -1,0 +1,32 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from web.api import decisions, errors, folders, model_settings, projects, tasks, verifications
+
+version_1 = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<int:id>/", projects.OneProject.as_view()),
+    path("projects/<int:id>/archive/", projects.Archive.as_view()),
+    path("projects/<int:id>/history/", projects.History.as_view()),
+    path("projects/<int:id>/revert/", projects.Revert.as_view()),
+    path("projects/<int:id>/snapshots/", folders.Snapshots.as_view()),
+    path("projects/<int:id>/blobs/", folders.Blobs.as_view()),
+    path("projects/<int:id>/verifications/", verifications.Verifications.as_view()),
+    path("verifications/<int:id>/", verifications.OneVerification.as_view()),
+    path("tasks/", tasks.Tasks.as_view()),
+    path("tasks/<int:id>/", tasks.OneTask.as_view()),
+    path("tasks/<int:id>/events/", tasks.Events.as_view()),
+    path("tasks/<int:id>/diff/", tasks.Diff.as_view()),
+    path("tasks/<int:id>/offer/", folders.Offers.as_view()),
+    path("tasks/<int:id>/changes/", folders.Changes.as_view()),
+    *decisions.urlpatterns,
+    path("models/", model_settings.Models.as_view()),
+    path("models/<slug:role>/", model_settings.RoleModel.as_view()),
+]
+
+urlpatterns = [
+    path("v1/", include(version_1)),
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    re_path("", errors.unknown_route),
+]

@@ -1,0 +1,1 @@
+"""WebSockets. Each is a view of the database; the channel layer only says when to look."""

@@ -1,0 +1,43 @@
+"""Says when a project's head, verdicts or tasks have changed."""
+
+import json
+from collections.abc import AsyncIterator
+
+from channels.db import database_sync_to_async
+from django.db.models import Count, Max, Q
+
+from services.accounts.models import User
+from services.projects.access import project_for
+from services.projects.models import Project, Verification
+from services.tasks.models import Task
+from web.sockets.feeds import Feed
+
+
+class ProjectFeed(Feed):
+    def __init__(self, user: User, project_id: int) -> None:
+        super().__init__(f"project.{project_id}", project_for(user, project_id).id)
+        self._outline: dict[str, object] | None = None
+
+    async def refresh(self) -> bool:
+        before, self._outline = self._outline, await self._read()
+        return self._outline != before
+
+    async def messages(self, after: int) -> AsyncIterator[str]:
+        sent = None
+        while True:
+            if self._outline in (None, sent):
+                await self.news()
+            else:
+                kind, sent = "changed" if sent else "current", self._outline
+                yield json.dumps({"kind": kind, **(sent or {})})
+
+    @database_sync_to_async
+    def _read(self) -> dict[str, object] | None:
+        head = Project.objects.filter(id=self.project_id).values_list("head", flat=True).first()
+        verifications = Verification.objects.filter(project=self.project_id).aggregate(
+            last_verification=Max("id"),
+            verifying=Count("id", filter=Q(status=Verification.Status.QUEUED)),
+        )
+        tasks = Task.objects.filter(project=self.project_id).values_list("state")
+        by_state = dict(tasks.annotate(Count("id")))
+        return {"head": head, **verifications, "tasks": by_state} if head else None
