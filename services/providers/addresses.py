@@ -1,6 +1,7 @@
 """Where a key and a project's source may be sent."""
 
 import os
+import re
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -24,6 +25,12 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def may_use_proxy(url: str) -> bool:
+    """A proxy named in the environment would read plain HTTP, and cannot reach our loopback."""
+    scheme, host, _port = origin(url)
+    return scheme == "https" and not is_loopback(host)
+
+
 def base_url(text: str, *, allow_http: bool = False) -> str:
     """The address in its usual form. Errors never quote it, as it may hold a key."""
     text = text.strip()
@@ -32,7 +39,8 @@ def base_url(text: str, *, allow_http: bool = False) -> str:
         scheme, host, _port = origin(text)
     except ValueError:
         scheme = host = ""
-    if scheme not in ("http", "https") or not host or " " in text or not text.isprintable():
+    is_plain = " " not in text and text.isprintable() and re.fullmatch(r"[a-z0-9_.:-]+", host)
+    if scheme not in ("http", "https") or not is_plain:
         raise BadInput(_("The model's address must be a URL, such as http://localhost:11434/v1."))
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise BadInput(_("The model's address cannot hold a password, a query or a fragment."))

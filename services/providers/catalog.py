@@ -1,5 +1,6 @@
 """The providers that Playproof speaks to, and the route that a request takes to one."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
@@ -62,4 +63,7 @@ class Route:
 
     def redact(self, text: str) -> str:
         """Servers quote the key back in their complaints about it."""
-        return text.replace(self.key, "[key]") if self.key else text
+        if len(self.key) >= 8:
+            return text.replace(self.key, "[key]")
+        # A stand-in for a key, such as "x", is also part of ordinary words.
+        return re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", "[key]", text) if self.key else text

@@ -1,6 +1,10 @@
 """How a request to a model can fail, by what the caller should do next."""
 
-from sandbox.errors import BadInput, Unavailable
+import json
+import re
+
+from sandbox.errors import BadInput, PlayproofError, Unavailable
+from services.providers.catalog import Route
 
 
 class ModelUnavailable(Unavailable):
@@ -17,3 +21,57 @@ class ContextOverflow(BadInput):
 
 class ModelRefused(BadInput):
     """A person must mend the key, the quota, the model's name or the request."""
+
+
+# Neither has one status code: llama.cpp words overflow its own way, and a spent quota is a 429.
+OVERFLOW = re.compile(
+    r"context_length_exceeded|exceed_context_size|maximum context length|prompt is too long"
+    r"|exceeds the (available )?context|request_too_large",
+    re.IGNORECASE,
+)
+QUOTA = re.compile(
+    r"insufficient[_ ](quota|balance)|credit[_ ]balance|spend_limit_exceeded", re.IGNORECASE
+)
+LONGEST_QUOTE = 500
+
+
+def failure(
+    route: Route, status: int | None, body: object, retry_after: float | None = None
+) -> PlayproofError:
+    """What a provider's complaint means. One sent inside a stream may have no status."""
+    if isinstance(body, dict):
+        body = body.get("error") or body
+    fields = body if isinstance(body, dict) else {}
+    words = fields.get("message") or fields.get("detail") or body or f"HTTP {status}"
+    said = " ".join(route.redact(str(words)).split())[:LONGEST_QUOTE]
+    if str(fields.get("code")).isdecimal() and status in (None, 200):
+        status = int(fields["code"])
+
+    if status == 402 or QUOTA.search(str(body)):
+        return ModelRefused(f"The account for {route.name} is out of credit or quota: {said}")
+    if status != 429 and (status == 413 or OVERFLOW.search(str(body))):
+        return ContextOverflow(f"The conversation is too long for {route.name}: {said}")
+    if status in (401, 403):
+        cause = "its key was refused" if route.key else "it needs a key, and none is set"
+        return ModelRefused(f"{route.name} cannot be used: {cause}. {said}")
+    if status == 404:
+        return ModelRefused(f"{route.name} was not found at {route.url}: {said}")
+    if status and 400 <= status < 500 and status not in (408, 409, 429):
+        return ModelRefused(f"{route.name} refused the request: {said}")
+    return ModelUnavailable(f"{route.name} is unavailable: {said}", retry_after)
+
+
+def not_a_stream(route: Route, status: int, content: bytes) -> PlayproofError:
+    """Explains an answer that should have been a stream of events."""
+    if 300 <= status < 400:
+        return ModelRefused(f"{route.url} redirects elsewhere. Set the address it leads to.")
+    try:
+        body = json.loads(content)
+    except ValueError:
+        body = content.decode(errors="replace")
+    if status >= 400 or (isinstance(body, dict) and body.get("error")):
+        return failure(route, status, body)
+    return ModelRefused(
+        f"{route.url} did not answer as a streaming model API does. Check the address: "
+        "most end in /v1."
+    )

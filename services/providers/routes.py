@@ -94,6 +94,25 @@ def save_model(
     )
 
 
+def draft_route(
+    user: User,
+    role: str = DEFAULT,
+    *,
+    provider: str,
+    model: str,
+    url: str = "",
+    key: str | None = None,
+    effort: str = "",
+    allow_http: bool = False,
+) -> Route:
+    """The route that `save_model` would give, so that it can be tried first."""
+    _require_editable(user, role)
+    route = _checked(provider, model, url, key or "", effort, allow_http=allow_http)
+    if key is None:
+        route = _with_key_of(_own_route(role), route)
+    return route if route.key or role == DEFAULT else _with_key_of(_own_route(DEFAULT), route)
+
+
 def clear_model(user: User, role: str = DEFAULT) -> None:
     _require_editable(user, role)
     ModelChoice.objects.filter(role=role).delete()

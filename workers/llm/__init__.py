@@ -1,6 +1,7 @@
 """The one way to ask a model, whichever provider serves it."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Literal
 
 from sandbox.cancellation import Cancellation
@@ -8,7 +9,7 @@ from services.providers.catalog import Route
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
 
-__all__ = ["ContextOverflow", "ModelRefused", "ModelUnavailable", "OnDelta", "complete"]
+__all__ = ["ContextOverflow", "ModelRefused", "ModelUnavailable", "OnDelta", "complete", "preload"]
 
 OnDelta = Callable[[Literal["text", "reasoning"], str], object]
 
@@ -23,12 +24,15 @@ def complete(
     cancellation: Cancellation | None = None,
 ) -> Reply:
     """One attempt at the next reply. `on_delta` is called in the caller's own thread."""
-    # Imported here because the model libraries take seconds to load.
-    from workers.llm.adapter import ask
+    # Imported here because the model libraries take a second to load.
+    from workers.llm.adapter import Request
+    from workers.llm.clients import model_for
     from workers.llm.loop import run
 
-    return run(
-        lambda emit: ask(route, system, history, tools, emit),
-        on_delta,
-        cancellation or Cancellation(),
-    )
+    request = Request(route, model_for(route), system, history, tools)
+    return run(request.send, on_delta, cancellation or Cancellation())
+
+
+def preload() -> None:
+    """Loads the model libraries, so that a worker's first task does not wait for them."""
+    import_module("workers.llm.adapter")

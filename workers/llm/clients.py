@@ -1,27 +1,113 @@
-"""A pydantic-ai model, and its settings, for each route."""
+"""A pydantic-ai model for each route, kept so that its connections are used again."""
 
-from functools import lru_cache
+import hashlib
+import threading
+from functools import lru_cache, partial
+from typing import Any
 
 import httpx2
+from openai import AsyncOpenAI, omit
 from pydantic_ai.models import Model
+from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.deepseek import DeepSeekProvider
+from pydantic_ai.providers.openai import OpenAIProvider
 
+from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
+from services.providers.errors import not_a_stream
+from workers.llm.chat import ChatModel
+
+# Seconds without a byte. A local model may read a long prompt for minutes before it says a word.
+LONGEST_SILENCE = 600.0
+# Given no key, an SDK takes one from the environment and sends it to whichever server this is.
+NO_KEY = "none"
+
+_building = threading.Lock()
 
 
-@lru_cache(maxsize=64)
 def model_for(route: Route) -> Model:
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
+    with _building:
+        return _model(route)
 
+
+def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any]:
+    settings: dict[str, Any] = {"timeout": httpx2.Timeout(LONGEST_SILENCE, connect=15)}
+    if route.effort and route.protocol == "chat" and not _is_deepseek(route):
+        # pydantic-ai would drop its own setting for a model that it has not heard of.
+        settings["openai_reasoning_effort"] = route.effort
+    elif route.effort:
+        settings["thinking"] = route.effort != "none" and route.effort
+    if summaries and route.protocol != "chat" and route.effort != "none":
+        settings["thinking_summary"] = True
+
+    if route.protocol == "responses":
+        settings["openai_store"] = False
+        settings["openai_prompt_cache_key"] = hashlib.sha256(system.encode()).hexdigest()[:32]
+    elif route.protocol == "messages":
+        # Marks on blocks, because not every gateway passes on the top-level one.
+        settings["anthropic_cache_instructions"] = settings["anthropic_cache_messages"] = True
+    return settings
+
+
+@lru_cache(maxsize=32)
+def _model(route: Route) -> Model:
+    http = httpx2.AsyncClient(
+        trust_env=may_use_proxy(route.url),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
+        event_hooks={"response": [partial(_require_stream, route)]},
+    )
+    if route.protocol == "messages":
+        return _anthropic_model(route, http)
     client = AsyncOpenAI(
         base_url=route.url,
-        api_key=route.key or "none",
+        api_key=route.key or NO_KEY,
         max_retries=0,
-        http_client=httpx2.AsyncClient(timeout=600),
+        http_client=http,
+        default_headers={"OpenAI-Organization": omit, "OpenAI-Project": omit},  # type: ignore[dict-item]
     )
-    return OpenAIChatModel(
-        route.model,
-        provider=OpenAIProvider(openai_client=client),
-        profile={"openai_chat_streaming_requires_finish_reason": True},
+    if route.protocol == "responses":
+        return OpenAIResponsesModel(route.model, provider=OpenAIProvider(openai_client=client))
+    profile = OpenAIModelProfile(
+        # Otherwise a stream that is cut off passes for a finished one.
+        openai_chat_streaming_requires_finish_reason=True,
+        # Some servers repeat the running total in every chunk.
+        openai_chat_streaming_repeats_usage_totals=True,
     )
+    if not _is_deepseek(route):
+        return ChatModel(
+            route.model, provider=OpenAIProvider(openai_client=client), profile=profile
+        )
+    profile["openai_chat_thinking_false_body"] = {"thinking": {"type": "disabled"}}
+    return ChatModel(route.model, provider=DeepSeekProvider(openai_client=client), profile=profile)
+
+
+def _anthropic_model(route: Route, http: httpx2.AsyncClient) -> Model:
+    # Imported here, so that an install which never uses it does not wait for it.
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    key = route.key or NO_KEY
+    client = AsyncAnthropic(
+        base_url=route.url.removesuffix("/v1"),
+        api_key=key,
+        max_retries=0,
+        http_client=http,
+        # The SDK sends a bearer token; gateways may read only this.
+        default_headers={"x-api-key": key},
+    )
+    return AnthropicModel(route.model, provider=AnthropicProvider(anthropic_client=client))
+
+
+def _is_deepseek(route: Route) -> bool:
+    return route.provider == "deepseek" or route.name.startswith("zen:deepseek-")
+
+
+async def _require_stream(route: Route, response: httpx2.Response) -> None:
+    """The SDKs read a web page, or an error sent with status 200, as an empty stream."""
+    if response.is_error or "event-stream" in response.headers.get("content-type", ""):
+        return
+    content = await response.aread()
+    if not content.lstrip().startswith((b"data:", b"event:", b":")):
+        raise not_a_stream(route, response.status_code, content)

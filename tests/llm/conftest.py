@@ -1,0 +1,25 @@
+import pytest
+
+from services.providers.catalog import Route
+from tests.llm.wire import KEY
+from tests.scripted_model import ScriptedModel
+
+
+@pytest.fixture
+def server():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+def route_to(server):
+    def route_to(name="openai-compatible:local", **more):
+        return Route(*name.split(":", 1), **{"url": server.url, "key": KEY} | more)
+
+    return route_to
+
+
+@pytest.fixture(params=["openai-compatible:local", "openai:gpt-5.4", "anthropic:claude-sonnet-4-6"])
+def route(request, route_to):
+    """One for each protocol."""
+    return route_to(request.param)

@@ -1,0 +1,34 @@
+"""What a reply used, and what that cost where a price is known."""
+
+from decimal import Decimal
+
+from genai_prices import calc_price
+from pydantic_ai.usage import RequestUsage
+
+from services.providers.catalog import Route
+from services.providers.transcript import Usage
+
+# A gateway or a local server may serve a model of the same name at any price, or none.
+PUBLISHED_PRICES = ("openai", "anthropic", "deepseek")
+
+
+def usage_of(route: Route, used: RequestUsage) -> Usage:
+    return Usage(
+        input=used.input_tokens,
+        output=used.output_tokens,
+        cached=used.cache_read_tokens,
+        cost=_cost(route, used) if used.input_tokens else None,
+    )
+
+
+def _cost(route: Route, used: RequestUsage) -> Decimal | None:
+    if price := route.price:
+        fresh = max(used.input_tokens - used.cache_read_tokens, 0)
+        read = fresh * price.input + used.cache_read_tokens * price.cached
+        return (read + used.output_tokens * price.output) / 1_000_000
+    if used.cost is not None or route.provider not in PUBLISHED_PRICES:
+        return used.cost
+    try:
+        return calc_price(used, route.model, provider_id=route.provider).total_price
+    except (LookupError, ValueError):
+        return None
