@@ -19,6 +19,11 @@ class Limits:
     disk: int = 16 << 30
     output: int = 4 << 20
 
+    @property
+    def memory_folders(self) -> dict[str, int]:
+        """Their files count as memory. Full, they still leave a command room to run."""
+        return {"/tmp": self.memory // 2, "/dev/shm": self.memory // 4}
+
 
 class Connection(Protocol):
     def read(self, size: int, /) -> bytes:

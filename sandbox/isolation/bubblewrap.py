@@ -62,12 +62,11 @@ class Bubblewrap:
                 prefix += ["--bind", str(system), "/mnt/system", "--bind", str(work), "/mnt/work"]
                 prefix += _LEAVE_ROOT
                 system, work = Path("/mnt/system"), Path("/mnt/work")
-            size = str(limits.memory)
-            mounts = [
-                *("--ro-bind", str(system), "/", "--bind", str(work), "/work", "--proc", "/proc"),
-                *("--dev", "/dev", "--size", size, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),
-                *("--size", size, "--tmpfs", "/tmp", "--chdir", "/"),
-            ]
+            mounts = ["--ro-bind", str(system), "/", "--bind", str(work), "/work"]
+            mounts += ["--proc", "/proc", "--dev", "/dev"]
+            for folder, size in limits.memory_folders.items():
+                mounts += ["--size", str(size), "--tmpfs", folder]
+            mounts += ["--remount-ro", "/dev", "--chdir", "/"]
             return Process([*prefix, *_ISOLATE, *mounts, *argv], cleanup)
 
     def discard(self, kept: str) -> None:

@@ -84,7 +84,10 @@ class Channel:
         if call.error:
             raise call.error
         if "error" in call.answer[0]:
-            raise Unavailable(f"The sandbox could not {call.answer[0]['error']!s:.500}")
+            # Its state is unknown now; a fresh one is the cure.
+            failure = Unavailable(f"The sandbox could not {call.answer[0]['error']!s:.500}")
+            self.end(failure)
+            raise failure
         return call.answer
 
     def close(self) -> None:

@@ -80,8 +80,8 @@ class Docker:
             mem_limit=memory,
             memswap_limit=memory,
             pids_limit=limits.processes,
-            shm_size=limits.memory,
-            tmpfs={"/tmp": f"exec,mode=1777,size={limits.memory}"},
+            shm_size=limits.memory_folders["/dev/shm"],
+            tmpfs={"/tmp": f"exec,mode=1777,size={limits.memory_folders['/tmp']}"},
             mounts=[Mount("/work", _volume(kept) if kept else None)],
             log_config=LogConfig(type="none"),
         )

@@ -55,6 +55,7 @@ class Sandbox:
         self.limits = limits
         self._channel = channel
         self._holding = threading.Lock()
+        self._out_of_disk = False
         resources = {"RLIMIT_CORE": 0, "RLIMIT_FSIZE": limits.disk}
         if counts_processes:
             resources["RLIMIT_NPROC"] = limits.processes
@@ -70,7 +71,8 @@ class Sandbox:
 
     @property
     def alive(self) -> bool:
-        return self._channel.alive
+        """False after running out of disk too: that empties /work, and every later run fails."""
+        return self._channel.alive and not self._out_of_disk
 
     def hold(self, tree: Tree, *, spare: Iterable[str] = ()) -> list[str]:
         """Makes /work/project exactly this tree, and returns the paths that had to be sent.
@@ -111,6 +113,7 @@ class Sandbox:
         body = stdin.encode() if isinstance(stdin, str) else stdin
         answer, output = self._channel.call(request, body, upload=None, patience=timeout + PATIENCE)
         split = answer["stdout_size"]
+        self._out_of_disk |= "disk" in answer["exceeded"]
         return Result(
             exit_code=int(answer["exit_code"]),
             stdout=output[:split].decode(errors="replace"),

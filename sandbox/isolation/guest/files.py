@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 
-from .wire import PIECE, PROJECT, Frame, Header
+from .wire import PIECE, PROJECT, WORK, Frame, Header
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -80,6 +80,12 @@ def remove(top: str) -> None:
         (os.rmdir if stat.S_ISDIR(status.st_mode) else os.unlink)(path)
 
 
+def wipe() -> None:
+    """Empties /work, even of folders nested deeper than a path can name."""
+    if os.listdir(WORK):
+        os.system(f"(chmod -R u+rwX {WORK}; find {WORK} -mindepth 1 -delete) <&- >/dev/null 2>&1")
+
+
 def reading(path: str) -> BufferedReader:
     parent, name = os.path.split(path)
     with folder(parent) as inside:
@@ -129,7 +135,7 @@ def read(globs: list[str]) -> Iterator[Frame]:
             elif stat.S_ISREG(status.st_mode) and status.st_mode & stat.S_IRUSR:
                 executable = bool(status.st_mode & stat.S_IXUSR)
                 header = {"path": name, "executable": executable, "modified": status.st_mtime_ns}
-                with reading(path) as file:
+                with suppress(FileNotFoundError), reading(path) as file:
                     yield header, file.read(PIECE)
                     while content := file.read(PIECE):
                         yield {**header, "append": True}, content

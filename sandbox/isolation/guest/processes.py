@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from . import usage
+from . import files, usage
 from .wire import PIECE, Header
 
 TICK = 0.05
@@ -47,6 +47,7 @@ class Processes:
     def __init__(self, limits: dict[str, int], reply: Callable[[Header, bytes], None]) -> None:
         self._limits = limits
         self._reply = reply
+        self._disk = usage.Disk(limits["disk"])
         self._jobs: deque[Callable[[], None]] = deque()
         self._runs: dict[int, Run] = {}  # By process id, which is also the run's session.
         self._daemons: set[int] = set()  # Sessions that may outlive their run.
@@ -65,8 +66,10 @@ class Processes:
     def start(self, request: Header, stdin: bytes) -> None:
         self._soon(lambda: self._start(request, stdin))
 
-    def stop_all(self, exceeded: str) -> None:
-        self._soon(lambda: self._stop_all(exceeded))
+    def check_disk(self) -> None:
+        """Counting can be slow, so this is for another thread than the loop's."""
+        if self.busy and self._disk.is_over(routine=True):
+            self._soon(self._out_of_disk)
 
     def serve(self) -> None:
         while True:
@@ -137,6 +140,10 @@ class Processes:
         self._daemons.clear()
         kill_everything()
 
+    def _out_of_disk(self) -> None:
+        self._stop_all("disk")
+        files.wipe()
+
     def _reap(self) -> None:
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
@@ -157,8 +164,9 @@ class Processes:
             self._drain(pipe)
         if usage.kernel_memory_kills() > run.memory_kills and exit_code:
             run.exceeded.add("memory")
-        if exit_code == -signal.SIGXFSZ:
+        if self._disk.is_over(routine=False):
             run.exceeded.add("disk")
+            self._out_of_disk()
         stdout, stderr = run.outputs
         result = {
             "id": run.request["id"],

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 
-from . import files, usage, wire
+from . import files, wire
 from .processes import TICK, Processes, kill_everything
 from .wire import Frame, Header
 from .workspace import Workspace
@@ -23,12 +23,10 @@ class Supervisor:
     def __init__(self, requests: Iterator[Frame]) -> None:
         opening, _ = next(requests)
         self._requests = requests
-        self._limits = opening["limits"]
         self._heard = time.monotonic()
         self._sending = threading.Lock()
         self._workspace = Workspace(opening["secret"])
-        self._processes = Processes(self._limits, self._send)
-        self._disk = usage.Disk(self._limits["disk"])
+        self._processes = Processes(opening["limits"], self._send)
         os.mkdir("/tmp/home")
         for name, value in opening["resources"].items():
             resource.setrlimit(getattr(resource, name), (value, value))
@@ -49,6 +47,7 @@ class Supervisor:
             try:
                 answer = self._answer(request, upload)
             except OSError as error:
+                self._workspace.forget()
                 answer = {"error": f"{request['do']} files: {error}"}
             deque(upload, maxlen=0)
             self._send({"id": request["id"], **answer})
@@ -80,9 +79,7 @@ class Supervisor:
     def _watch(self) -> None:
         while time.monotonic() - self._heard < wire.LONGEST_SILENCE:
             time.sleep(TICK)
-            if self._processes.busy and self._disk.is_over():
-                self._processes.stop_all("disk")
-                self._workspace.forget()
+            self._processes.check_disk()
 
     def _send(self, header: Header, body: bytes = b"") -> None:
         with self._sending:

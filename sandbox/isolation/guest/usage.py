@@ -2,6 +2,7 @@
 
 import os
 import stat
+import threading
 import time
 from contextlib import suppress
 
@@ -56,20 +57,22 @@ class Disk:
         self._limit = self._room = limit
         self._filled = _used(WORK)
         self._due = time.monotonic() + 2
+        self._counting = threading.Lock()
 
-    def is_over(self) -> bool:
-        started, filled = time.monotonic(), _used(WORK)
-        if filled - self._filled > self._room or started > self._due:
-            self._filled, self._room = filled, self._limit - self._count()
-            self._due = started + max(2, 50 * (time.monotonic() - started))
-        return self._room < 0
+    def is_over(self, *, routine: bool) -> bool:
+        """Once over, always over."""
+        with self._counting:
+            started, filled = time.monotonic(), _used(WORK)
+            due = filled - self._filled > self._room / 2 or (routine and started > self._due)
+            if due and self._room >= 0:
+                self._filled, self._room = filled, self._limit - self._count()
+                self._due = started + max(2, 50 * (time.monotonic() - started))
+            return self._room < 0
 
     def _count(self) -> int:
         try:
             found = [status for _, status in files.walk(WORK)]
-        except PermissionError:
-            return self._limit - self._room
-        except OSError:  # Nested too deep to be counted.
+        except OSError:  # What is hidden, or nested too deep to be counted, could be any size.
             return self._limit + 1
         for pid in process_ids():
             with suppress(OSError):

@@ -32,8 +32,7 @@ class Workspace:
         # Waits for the supervisor of a host that was killed a moment ago.
         fcntl.flock(os.open(WORK, os.O_RDONLY), fcntl.LOCK_EX)
         if not self._load():
-            for name in os.listdir(WORK):
-                files.remove(f"{WORK}/{name}")
+            files.wipe()
         with files.folder(PROJECT, make=True):
             pass
 

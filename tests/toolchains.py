@@ -1,0 +1,16 @@
+"""Builds every toolchain that the tests use, so that no test waits for one."""
+
+import tempfile
+
+import pygit2
+
+from sandbox.engines import ENGINES
+from sandbox.git.tree import Tree
+from sandbox.isolation import toolchain_id
+from tests.isolation.support import PLAIN
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        empty = Tree.empty(pygit2.init_repository(folder, bare=True))
+        for recipe in (PLAIN, *(engine.recipe(empty) for engine in ENGINES.values())):
+            print(toolchain_id(recipe, print))
