@@ -75,3 +75,6 @@ def postgres_url(postgres_server):
     with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
     return f"{postgres_server}/{name}"
+
+
+pytest_plugins = ["tests.cast"]

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import services.fields
 from django.db import migrations, models
+
+import services.fields
 
 
 class Migration(migrations.Migration):

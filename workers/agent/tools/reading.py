@@ -86,7 +86,8 @@ class Search(Tool):
             if not is_binary(tree.blob(file.blob)) and query in (text := tree.text(path)).lower():
                 for number, line in enumerate(text.split("\n"), 1):
                     if (column := line.lower().find(query)) >= 0:
-                        yield f"{path}:{number}: {line[max(0, column - 100) : column + 150].strip()}"
+                        around = line[max(0, column - 100) : column + 150]
+                        yield f"{path}:{number}: {around.strip()}"
 
 
 def is_binary(content: bytes) -> bool:
