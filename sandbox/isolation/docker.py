@@ -74,6 +74,7 @@ class Docker:
             auto_remove=True,
             init=False,
             network_mode="none",
+            extra_hosts={"sandbox": "127.0.0.1"},  # The JVM looks up its own host name.
             read_only=True,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
@@ -107,7 +108,7 @@ class Docker:
             self._api.remove_volume(_volume(kept))
 
     def sweep(self, owner: str) -> None:
-        """Running sandboxes are left: they may be another worker's, and end when their host does."""
+        """Running sandboxes are left: they may be another worker's, and end with their host."""
         with _explained("list sandboxes"):
             found = self._api.containers(all=True, filters={"label": f"{OWNER_LABEL}={owner}"})
         for container in found:

@@ -27,6 +27,7 @@ def test_the_only_network_is_the_sandboxs_own_loopback(sandbox):
         own = f"import socket; s = socket.create_server({listener.getsockname()}); {connect}"
         assert python(sandbox, own).exit_code == 0
     assert shell(sandbox, "tail -n +2 /proc/net/route").stdout == ""
+    assert shell(sandbox, "getent hosts localhost && getent hosts $(uname -n)").exit_code == 0
 
 
 def test_the_supervisor_cannot_be_signalled_read_or_spoken_for(sandbox):
