@@ -1,0 +1,35 @@
+extends SceneTree
+## What every probe extends. It is made before the autoloads, so their errors are heard too.
+
+const Channel := preload("channel.gd")
+const ErrorLog := preload("error_log.gd")
+
+var channel := Channel.new()
+var error_log := ErrorLog.new(channel)
+
+
+func _init() -> void:
+	OS.add_logger(error_log)
+	seed(1)
+	channel.send("started", {"version": Engine.get_version_info()})
+
+
+## Opens a scene as the engine opens the main one. Call it from `_initialize`.
+func open_scene(path: String) -> bool:
+	# Without a display the window is 64 pixels square.
+	root.size = Vector2i(
+		ProjectSettings.get_setting("display/window/size/viewport_width") as int,
+		ProjectSettings.get_setting("display/window/size/viewport_height") as int
+	)
+	var scene := load(ResourceUID.ensure_path(path)) as PackedScene
+	var node: Node = scene.instantiate() if scene else null
+	if node:
+		root.add_child(node)
+		current_scene = node
+	return node != null
+
+
+## The host trusts no run without this record. An orderly exit would only add time and leak reports.
+func finish(summary: Dictionary = {}) -> void:
+	channel.send("finished", summary)
+	OS.kill(OS.get_process_id())
