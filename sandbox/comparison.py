@@ -22,6 +22,8 @@ class Comparison(BaseModel):
     """Cases that are red and were not before, and green ones that no longer ran."""
     changed_tests: list[str] = []
     """Tests and playtests of the base that the candidate changed or removed."""
+    masked: list[str] = []
+    """Files that now depend on a broken one, and so could not be checked."""
     proven: bool = False
 
 
@@ -58,7 +60,8 @@ def compare(
         if case.file not in changed_tests
     ]
 
-    status: Status = "unverified" if unfinished else "passed"
+    masked = sorted(_masked(candidate) - _masked(base))
+    status: Status = "unverified" if unfinished or masked else "passed"
     if broken or any(finding.severity == "error" for finding in added):
         status = "failed"
     return Comparison(
@@ -69,6 +72,7 @@ def compare(
         turned_green=turned_green,
         broken=broken,
         changed_tests=changed_tests,
+        masked=masked,
         proven=status == "passed" and bool(mended or turned_green),
     )
 
@@ -104,11 +108,16 @@ def _cases(verdict: Verdict) -> tuple[Counter[Case], Counter[Case]]:
     return green, red
 
 
+def _masked(verdict: Verdict) -> set[str]:
+    return {path for check in verdict.checks for path in check.masked}
+
+
 def _looked_again(error: Finding, verdict: Verdict) -> bool:
     return any(
         check.name == error.check
         and check.status in ("passed", "failed")
         and check.complete
+        and error.file not in check.masked
         and (not error.step or error.step in check.steps)
         for check in verdict.checks
     )

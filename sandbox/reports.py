@@ -40,6 +40,7 @@ def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
         return "\n".join(lines)
     lines += _section("Added by this change", _described(comparison.added))
     lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
+    lines += _section("Not checked, as they now depend on a broken file", comparison.masked)
     lines += _section("Mended", _described(comparison.mended))
     lines += _section("Turned green", list(map(_case, comparison.turned_green)))
     lines += _section("Existing tests that were changed", comparison.changed_tests)

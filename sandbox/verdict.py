@@ -1,5 +1,6 @@
 """What verification says of one tree. `playproof verify --json` prints a Verdict as it is."""
 
+import posixpath
 from typing import Literal, get_args
 
 from pydantic import BaseModel, computed_field
@@ -32,6 +33,8 @@ class Check(BaseModel):
     """Why it was skipped or is unverified, or how much it covered."""
     steps: list[str] = []
     """The parts that ran to their end. Only there does the absence of a finding mean anything."""
+    masked: list[str] = []
+    """Files that could not be checked in full, because of an error in another."""
     complete: bool = True
     """False when something should have been checked and could not be, even if the rest failed."""
 
@@ -66,6 +69,15 @@ class Verdict(BaseModel):
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    def under(self, folder: str) -> "Verdict":
+        """With the paths as they are seen from above a game that lies in `folder`."""
+        data = self.model_dump()
+        for item in (*data["findings"], *data["cases"]):
+            item["file"] = item["file"] and posixpath.join(folder, item["file"])
+        for check in data["checks"]:
+            check["masked"] = [posixpath.join(folder, path) for path in check["masked"]]
+        return Verdict.model_validate(data)
 
 
 def counted(number: int, noun: str) -> str:

@@ -49,7 +49,8 @@ class Verifier:
 
     def identity(self, tree: Tree) -> tuple[str, str]:
         """The verifier version and toolchain that a verdict for this tree would carry now."""
-        return verifier_version(), isolation.toolchain_id(self.engine.recipe(paths.visible(tree)))
+        recipe = self.engine.recipe(paths.visible(tree))
+        return verifier_version(), isolation.toolchain_id(recipe, self._progress)
 
     def verify(self, tree: Tree, *, only: Collection[str] = (), trusted: bool = False) -> Verdict:
         """`trusted`: a revision of the project, from which the cache may be filled."""
@@ -195,5 +196,6 @@ def _check(name: CheckName, outcome: Outcome, seconds: float) -> Check:
         seconds=seconds,
         note=f"{outcome.unverified} {outcome.note}".strip(),
         steps=outcome.steps,
+        masked=outcome.masked,
         complete=not outcome.unverified,
     )

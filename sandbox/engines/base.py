@@ -25,6 +25,8 @@ class Outcome:
     """Why something that should have been checked could not be."""
     steps: list[str] = field(default_factory=list)
     """Each `Finding.step` that ran to its end."""
+    masked: list[str] = field(default_factory=list)
+    """Files that could not be checked in full, because of an error in another."""
     skipped: bool = False
 
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Session
+from sandbox.engines.godot import project
 from sandbox.git.tree import Tree
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gut
 class Godot(Engine):
     name = "godot"
     title = "Godot"
-    marker = "project.godot"
+    marker = project.SETTINGS
     guide = GUIDE
 
     def roots(self, tree: Tree) -> list[str]:
@@ -50,7 +51,15 @@ class Godot(Engine):
 
     def owner_of(self, path: str) -> str | None:
         source, suffix = posixpath.splitext(path)
-        return source if suffix in (".uid", ".import") else None
+        return source if suffix in project.COMPANIONS else None
+
+    def lacks_companion(self, tree: Tree, path: str) -> bool:
+        has_none = (*project.TEXT_RESOURCES, *project.NEVER_IMPORTED, *project.COMPANIONS)
+        has_one = any(path + suffix in tree for suffix in project.COMPANIONS)
+        return not (has_one or path.endswith(has_none)) and project.is_scanned(tree, path)
+
+    def is_checked(self, tree: Tree, path: str) -> bool:
+        return path in tree and project.is_scanned(tree, path) and project.has_content(tree, path)
 
 
 ENGINE = Godot()

@@ -1,22 +1,26 @@
 extends "probe.gd"
 ## Loads files. It ends before the tree starts, so no `_ready` runs, not even an autoload's.
 
+const PATH_SETTINGS: Array[String] = [
+	"application/run/main_scene",
+	"gui/theme/custom",
+	"gui/theme/custom_font",
+	"rendering/environment/defaults/default_environment",
+]
+
 
 func _initialize() -> void:
-	for path: String in channel.job["files"]:
-		error_log.during = path
-		channel.send("loading", {"path": path})
-		if not _loads(path):
-			channel.send("failed", {"path": path})
-	error_log.during = ""
+	channel.send("settings", _settings())
 	for path: String in channel.job["assets"]:
 		if not _is_imported(path):
 			channel.send("not_imported", {"path": path})
-	var targets: Dictionary[String, String] = {}
-	for uid: String in channel.job["uids"]:
-		var id := ResourceUID.text_to_id(uid)
-		targets[uid] = ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else ""
-	finish({"uids": targets})
+	for path: String in channel.job["files"]:
+		Engine.print_error_messages = true
+		error_log.during = path
+		channel.send("loading", {"path": path, "seconds": Time.get_ticks_msec() / 1000.0})
+		if not _loads(path):
+			channel.send("failed", {"path": path})
+	finish()
 
 
 func _loads(path: String) -> bool:
@@ -27,13 +31,53 @@ func _loads(path: String) -> bool:
 	elif resource is GDScript:
 		return (resource as GDScript).get_instance_base_type() != &""
 	elif resource is PackedScene:
-		return (resource as PackedScene).instantiate() != null
+		var node := (resource as PackedScene).instantiate()
+		if node == null:
+			return false
+		node.free()
 	return resource != null
 
 
 func _is_imported(path: String) -> bool:
 	var settings := ConfigFile.new()
+	if not FileAccess.file_exists(path + ".import"):
+		return true
 	if settings.load(path + ".import") != OK:
-		return not FileAccess.file_exists(path + ".import")
+		return false
 	var outputs: Array = settings.get_value("deps", "dest_files", [])
 	return settings.get_value("remap", "valid", true) and outputs.all(FileAccess.file_exists)
+
+
+func _settings() -> Dictionary:
+	var paths: Dictionary[String, Dictionary] = {}
+	var not_nodes: Array[String] = []
+	for property: Dictionary in ProjectSettings.get_property_list():
+		var name: String = property["name"]
+		var is_autoload := name.begins_with("autoload/")
+		if (is_autoload or name in PATH_SETTINGS) and ProjectSettings.get_setting(name):
+			paths[name] = _target(str(ProjectSettings.get_setting(name)).trim_prefix("*"))
+			if is_autoload and paths[name]["exists"] and _is_not_node(paths[name]["path"] as String):
+				not_nodes.append(name.trim_prefix("autoload/"))
+	var version := Engine.get_version_info()
+	return {
+		"version": [version["major"], version["minor"]],
+		"features": ProjectSettings.get_setting("application/config/features", []),
+		"main_loop": ProjectSettings.get_setting("application/run/main_loop_type"),
+		"extensions": GDExtensionManager.get_loaded_extensions(),
+		"paths": paths,
+		"not_nodes": not_nodes,
+	}
+
+
+func _target(value: String) -> Dictionary:
+	var path := value if "://" in value else "res://".path_join(value)
+	if value.begins_with("uid://"):
+		var id := ResourceUID.text_to_id(value)
+		path = ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else ""
+	return {"value": value, "path": path, "exists": FileAccess.file_exists(path)}
+
+
+func _is_not_node(path: String) -> bool:
+	var script: GDScript = load(path) if path.ends_with(".gd") else null
+	var base: StringName = script.get_instance_base_type() if script else &""
+	return base != &"" and not ClassDB.is_parent_class(base, &"Node")

@@ -10,8 +10,11 @@ var error_log := ErrorLog.new(channel)
 
 func _init() -> void:
 	OS.add_logger(error_log)
+	# A project may turn errors off, and then no logger hears them.
+	Engine.print_error_messages = true
+	process_frame.connect(Engine.set.bind("print_error_messages", true))
 	seed(1)
-	channel.send("started", {"version": Engine.get_version_info()})
+	channel.send("started")
 
 
 ## Opens a scene as the engine opens the main one. Call it from `_initialize`.

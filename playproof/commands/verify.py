@@ -1,0 +1,68 @@
+"""`playproof verify`: a verdict on a folder, with no model, server or database."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from sandbox.errors import BadInput, Unavailable
+
+if TYPE_CHECKING:
+    from sandbox.verdict import Verdict
+
+EXIT_STATUS = {"passed": 0, "failed": 1, "unverified": 2}
+
+
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The game, or a folder above it.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CHECK", help="lint, build, tests, playtests or autoplay. Repeatable."
+        ),
+    ] = None,
+) -> None:
+    """Check a game in a sandbox. Exits 0 if it passed, 1 if it failed, 2 if it is unverified."""
+    from sandbox import reports
+
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder.")
+    verdict = _verdict(folder.resolve(), only or [])
+    if as_json:
+        typer.echo(verdict.model_dump_json(indent=2).encode())
+    else:
+        reports.print_verdict(Console(), verdict)
+    if junit:
+        try:
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.write_text(reports.junit(verdict), encoding="utf-8")
+        except OSError as error:
+            raise BadInput(f"{junit} cannot be written: {error.strerror}.") from error
+    raise typer.Exit(EXIT_STATUS[verdict.status])
+
+
+def _verdict(folder: Path, only: list[str]) -> "Verdict":
+    from sandbox.engines import detect
+    from sandbox.git.folder import private_repository, snapshot
+    from sandbox.verifier import Verifier
+
+    whole = snapshot(folder, private_repository(folder))
+    engine, root = detect(whole)
+    tree = whole.subtree(root)
+    with Verifier(
+        engine,
+        owner="verify",
+        cache=None,
+        keep=str(folder),
+        progress=lambda message: typer.echo(message, err=True),
+    ) as verifier:
+        try:
+            verdict = verifier.verify(tree, only=only)
+        except Unavailable as error:
+            verdict = verifier.without_sandbox(tree, str(error), only=only)
+    return verdict.under(root)

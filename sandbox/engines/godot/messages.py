@@ -1,0 +1,81 @@
+"""What Godot's error messages mean. Each pattern was seen from the real engine."""
+
+import re
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+# Raised by healthy games too.
+NOISE = _any(
+    r"ObjectDB instances? (were |was )?leaked",
+    r"resources? still in use at exit",
+    r"RID allocations? of type .* leaked",
+)
+
+# Says again, without a place, what another message or the list of failed files says.
+ECHO = _any(
+    r"^Failed loading resource",
+    r"^Failed to load script",
+    r"^Resource file not found",
+    r"^Attempt to open script",
+    r"^No loader found for resource",
+    r"^Cannot open file",
+    r"^Unable to open file",
+    r"^Error loading resource",
+    r"^Unrecognized UID",
+    r"^Shader compilation failed",
+    r"^Failed to instantiate an autoload",
+    r"^Node .* cannot be created\. A placeholder",
+    r"^Node .* was modified from inside an instance",
+)
+
+# A script that cannot be compiled because of another file.
+DEPENDENCY = _any(
+    r"Failed to compile depended scripts",
+    r"Could not (parse|find) (global class|singleton|script for class)",
+    r"Could not resolve (class|script|super class|external class member|member)",
+    r"Could not preload resource (script|file)",
+    r"Preload file .* has no resource loaders",
+)
+UNTYPED = _any(r"Cannot infer the type of", r"isn't a constant expression")
+
+# What running code says when an object is not there, or has lost its script.
+ABSENT = _any(
+    r"null (value|instance)",
+    r"'Nil'",
+    r"Nonexistent function",
+    r"Method not found",
+    r"Invalid (access to|assignment of) property",
+    r"Trying to assign value of type",
+    r'Parameter ".*" is null',
+    r"Out of bounds|Invalid access of index",
+)
+
+# What the parser rejects whatever classes exist.
+SYNTAX = _any(
+    r"^(Expected (?!.*argument \d)|Unexpected|Unterminated|Unindent|Used (tab|space)|Mixed use)"
+)
+UNKNOWN_NAME = _any(
+    r"not declared in the current scope",
+    r"Could not find (type|base class)",
+    r"Cannot get class",
+    r"Can't create sub resource",
+    r"Identifier not found",
+)
+
+# What the sandbox lacks: (its name, the engine's message or source file, the calls that need it).
+LACKS = (
+    ("microphone", _any(r"(?i)audio input|input_start|microphone"), None),
+    ("speech voices", _any(r"(?i)text.to.speech|\btts\b"), _any(r"tts_get_voices")),
+    (
+        "graphics card",
+        _any(r"rendering/dummy/", r"RenderingDevice", r"Viewport Texture must be set"),
+        _any(r"_rendering_device\(", r"get_texture\(\)\s*\.get_image\("),
+    ),
+    ("display", _any(r"[Nn]ot supported by this display server"), None),
+    ("network", _any(r"getaddrinfo", r"net_socket", r"modules/upnp/"), None),
+    ("MIDI device", _any(r"(?i)alsamidi|MIDI input"), None),
+    ("XR headset", _any(r"modules/openxr/"), None),
+)

@@ -1,0 +1,92 @@
+"""What can be read from a Godot project's files, with no engine."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from sandbox.git.tree import Tree
+
+SETTINGS = "project.godot"
+SCRIPTS = (".gd",)
+SHADERS = (".gdshader", ".gdshaderinc")
+TEXT_RESOURCES = (".tscn", ".tres")
+LOADED = (*SCRIPTS, *SHADERS, *TEXT_RESOURCES, ".scn", ".res", ".material", ".theme", ".mesh")
+COMPANIONS = (".uid", ".import")
+NEVER_IMPORTED = (".md", ".txt", ".yaml", ".yml", ".json", ".gitignore", ".gitattributes")
+UID = re.compile(r"uid://[0-9a-z]+")
+
+
+def resource(path: str) -> str:
+    return f"res://{path}"
+
+
+def local(path: str) -> str:
+    return path.removeprefix("res://")
+
+
+def is_scanned(tree: Tree, path: str) -> bool:
+    """Godot passes over hidden names, other projects and folders that hold a .gdignore."""
+    return not posixpath.basename(path).startswith(".") and _enters(tree, posixpath.dirname(path))
+
+
+def scanned(tree: Tree) -> list[str]:
+    places = list(map(posixpath.split, tree.files))
+    entered = {folder for folder in {folder for folder, _ in places} if _enters(tree, folder)}
+    return [
+        posixpath.join(folder, name)
+        for folder, name in places
+        if folder in entered and not name.startswith(".")
+    ]
+
+
+def _enters(tree: Tree, folder: str) -> bool:
+    if not folder:
+        return True
+    closed = f"{folder}/.gdignore" in tree or f"{folder}/{SETTINGS}" in tree
+    return not closed and is_scanned(tree, folder)
+
+
+def line_of(tree: Tree, path: str, *texts: str) -> int | None:
+    """Where the last of the texts is, each one being looked for after the one before."""
+    content, position = tree.text(path) if path in tree else "", 0
+    for text in texts:
+        if (position := content.find(text, position)) < 0:
+            return None
+    return content.count("\n", 0, position) + 1
+
+
+def header(tree: Tree, path: str) -> str:
+    """The opening tag of a text scene or resource, which holds its type and UID."""
+    tag = re.search(rb"\[gd_(?:scene|resource)[^\]]*", tree.read(path)[:4096])
+    return tag[0].decode(errors="replace") if tag else ""
+
+
+def uid_owners(tree: Tree, paths: list[str]) -> dict[str, list[str]]:
+    owners = defaultdict(list)
+    for path in paths:
+        source, suffix = posixpath.splitext(path)
+        if suffix in TEXT_RESOURCES:
+            source, text = path, header(tree, path)
+        elif suffix in COMPANIONS and source in tree.files:
+            text = tree.text(path).partition("[deps]")[0]
+        else:
+            continue
+        if (uid := UID.search(text)) and source not in owners[uid[0]]:
+            owners[uid[0]].append(source)
+    return owners
+
+
+def has_content(tree: Tree, path: str) -> bool:
+    """False for a file that is left with nothing but comments and an empty shell."""
+    lines = (line.strip() for line in tree.text(path).splitlines())
+    return any(not _SHELL.fullmatch(line) for line in lines) and not _is_bare_scene(tree, path)
+
+
+_SHELL = re.compile(
+    r"(@tool|pass|shader_type \w+;|(extends|class_name) [^#]*|func \w+\(.*:(\s*pass)?)?"
+    r"\s*((#|//|;).*)?"
+)
+
+
+def _is_bare_scene(tree: Tree, path: str) -> bool:
+    return path.endswith(TEXT_RESOURCES) and len(re.findall(r"(?m)^\S", tree.text(path))) <= 2

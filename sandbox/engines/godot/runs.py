@@ -1,0 +1,74 @@
+"""Runs Godot in the sandbox, with a probe that reports through a file of its own."""
+
+import json
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sandbox.isolation import Result, Sandbox
+
+PROBES = Path(__file__).parent / "probes"
+GODOT = ("godot", "--headless", "--path", ".")
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    records: list[Record]
+    result: Result
+
+    def all(self, kind: str) -> list[Record]:
+        return [record for record in self.records if record.get("kind") == kind]
+
+    def last(self, kind: str) -> Record | None:
+        return next(reversed(self.all(kind)), None)
+
+    @property
+    def finished(self) -> bool:
+        """Godot's exit status means nothing: only the probe can say that it reached its end."""
+        return self.last("finished") is not None
+
+
+def run_probe(
+    sandbox: Sandbox, probe: str, job: Record, *, timeout: float, options: Sequence[str] = ()
+) -> Run:
+    """`probe` is a script in probes/ that extends probe.gd. It finds `job` in `channel.job`."""
+    with _scratch(sandbox) as (folder, environment):
+        files = {f"{folder}/{path.name}": path.read_bytes() for path in PROBES.glob("*.gd")}
+        sandbox.put({**files, f"{folder}/job.json": json.dumps(job).encode()})
+        result = sandbox.run(
+            [*GODOT, "--quiet", "--fixed-fps", "60", *options, "--script", f"{folder}/{probe}"],
+            timeout=timeout,
+            env={**environment, "PROBE_FOLDER": folder},
+        )
+        written = b"".join(sandbox.get([f"{folder}/results.jsonl"]).values())
+    records = []
+    # The folder's name differs from run to run, and must not make two messages differ.
+    for line in written.replace(folder.encode(), b"/tmp/probe").splitlines():
+        with suppress(ValueError):  # A kill may cut the last line short.
+            if isinstance(record := json.loads(line, strict=False), dict):
+                records.append(record)
+    return Run(records, result)
+
+
+def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
+    with _scratch(sandbox) as (_, environment):
+        return sandbox.run([*GODOT, "--quiet", "--import"], timeout=timeout, env=environment)
+
+
+def exhausted(result: Result) -> str:
+    """What the sandbox ran out of. Another machine might not have, so it is no certain fault."""
+    return "memory" if result.out_of_memory else "disk space" if result.out_of_disk else ""
+
+
+@contextmanager
+def _scratch(sandbox: Sandbox) -> Iterator[tuple[str, dict[str, str]]]:
+    """A home of its own, so that user:// starts empty and runs may go side by side."""
+    folder = f"/tmp/godot-{uuid.uuid4().hex}"
+    sandbox.put({f"{folder}/home/.keep": b""})
+    yield folder, {"HOME": f"{folder}/home"}
+    sandbox.run(["rm", "-rf", folder], timeout=60)
