@@ -47,8 +47,9 @@ def verify(
 
 
 def _verdict(folder: Path, only: list[str]) -> "Verdict":
-    from sandbox.engines import detect
     from sandbox.git.folder import private_repository, snapshot
+
+    from sandbox.engines import detect
     from sandbox.verifier import Verifier
 
     whole = snapshot(folder, private_repository(folder))
