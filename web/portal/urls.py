@@ -1,20 +1,35 @@
-from django.contrib.auth import login
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
-from django.views.generic import RedirectView
 
-from services.accounts.credentials import redeem_sign_in_code
+from web.portal.views import accounts, decisions, models, projects, tasks
 
-
-def sign_in_link(request: HttpRequest, code: str) -> HttpResponse:
-    if user := redeem_sign_in_code(code):
-        login(request, user)
-    return redirect("/")
-
+sign_in = LoginView.as_view(template_name="portal/sign_in.html", redirect_authenticated_user=True)
 
 urlpatterns = [
-    path("sign-in/<str:code>/", sign_in_link, name="sign_in_link"),
-    path("projects/<int:project_id>/", RedirectView.as_view(url="/"), name="project"),
-    path("tasks/<int:task_id>/", RedirectView.as_view(url="/"), name="task"),
+    path("sign-in/", sign_in, name="sign_in"),
+    path("sign-in/<str:code>/", accounts.sign_in_link, name="sign_in_link"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("", projects.index, name="projects"),
+    path("projects/import/", projects.import_project, name="import_project"),
+    path("projects/<int:project_id>/", projects.overview, name="project"),
+    path("projects/<int:project_id>/verify/", projects.verify, name="verify_project"),
+    path("projects/<int:project_id>/history/", projects.revisions, name="project_history"),
+    path("projects/<int:project_id>/download/", projects.download, name="download_project"),
+    path("projects/<int:project_id>/revert/", projects.revert, name="revert"),
+    path("projects/<int:project_id>/settings/", projects.settings, name="project_settings"),
+    path("projects/<int:project_id>/delete/", projects.delete, name="delete_project"),
+    path("projects/<int:project_id>/tasks/new/", tasks.new, name="new_task"),
+    path("tasks/<int:task_id>/", tasks.detail, name="task"),
+    path("tasks/<int:task_id>/timeline/", tasks.timeline, name="task_timeline"),
+    path("tasks/<int:task_id>/diff/", tasks.changes, name="task_diff"),
+    path("tasks/<int:task_id>/patch/", tasks.patch, name="task_patch"),
+    path("tasks/<int:task_id>/steer/", decisions.steer, name="steer_task"),
+    path("tasks/<int:task_id>/decide/<int:number>/", decisions.decide, name="decide"),
+    path("settings/account/", accounts.account, name="account"),
+    path("settings/tokens/", accounts.tokens, name="tokens"),
+    path("settings/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke_token"),
+    path("settings/models/", models.index, name="models"),
+    path("settings/models/<slug:role>/", models.change, name="change_model"),
+    path("settings/models/<slug:role>/list/", models.offered, name="offered_models"),
+    path("settings/prices/", models.change_price, name="change_price"),
 ]

@@ -1,0 +1,49 @@
+// Sends forms without leaving the page, so that a refusal costs no typed text and no chosen file.
+
+import { fromTemplate, parse, refresh, release } from "./regions.js";
+
+export async function submit(event) {
+  const { target: form, submitter: button } = event;
+  const question = button?.dataset.confirm;
+  if (form.ariaBusy === "true" || (question && !confirm(question))) return event.preventDefault();
+  if (form.hasAttribute("data-native")) return;
+  event.preventDefault();
+  form.ariaBusy = "true";
+  button?.classList.add("pending");
+  try {
+    // Not form.action: a button named "action" hides it.
+    const url = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
+    const body = new FormData(form, button);
+    await follow(form, await fetch(url, { method: "POST", body, headers: { "X-Portal-Form": "1" } }));
+  } catch (error) {
+    console.warn(error);
+    showProblem(form, fromTemplate("offline"));
+  } finally {
+    form.ariaBusy = "false";
+    button?.classList.remove("pending");
+  }
+}
+
+async function follow(form, response) {
+  if (!response.ok) {
+    const problem = parse(await response.text()).querySelector("[data-problem]");
+    return showProblem(form, problem ?? fromTemplate("offline"));
+  }
+  form.querySelector("[data-problem]")?.remove();
+  const next = response.headers.get("Location");
+  const region = form.closest("[data-region]");
+  if (!next) {
+    form.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: await response.json() }));
+  } else if (region && next === location.pathname) {
+    release(region);
+    refresh();
+  } else {
+    location.assign(next);
+  }
+}
+
+function showProblem(form, problem) {
+  form.querySelector("[data-problem]")?.remove();
+  form.prepend(problem);
+  problem.scrollIntoView({ block: "nearest" });
+}

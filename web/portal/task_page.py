@@ -1,0 +1,124 @@
+"""What the panels of a task's page ask about it. Each answer is fetched once, if at all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+
+from services.accounts.models import User
+from services.errors import Forbidden
+from services.projects.access import role_of
+from services.projects.models import Role
+from services.tasks import conversations
+from services.tasks.access import require_approving, require_steering
+from services.tasks.models import Brief, Candidate, Kind, Plan, Task
+from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
+
+BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
+ANSWER = _("Answer"), {State.ANSWERING}
+CHANGE = [
+    (_("Plan"), {State.PLANNING, State.AWAITING_PLAN}),
+    (_("Edit"), {State.EDITING}),
+    (_("Verify"), {State.VERIFYING}),
+    (_("Review"), {State.REVIEWING}),
+    (_("Accept"), {State.AWAITING_ACCEPTANCE}),
+    (_("Apply"), {State.LANDING, State.ACCEPTED}),
+]
+STAGES: dict[str, list] = {Kind.ASK: [ANSWER], Kind.FIX: CHANGE}
+
+
+class Stage(NamedTuple):
+    label: str
+    status: str
+    """`done`, `ahead`, or for the current one `working`, `waiting` or `halted`."""
+
+
+@dataclass
+class TaskPage:
+    user: User
+    task: Task
+
+    @cached_property
+    def brief(self) -> Brief | None:
+        return self.task.brief
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        return self.task.plan
+
+    @cached_property
+    def candidate(self) -> Candidate | None:
+        return self.task.candidate
+
+    @cached_property
+    def totals(self) -> conversations.Totals:
+        return conversations.totals(self.task)
+
+    @cached_property
+    def attachment_names(self) -> list[str]:
+        return list(self.task.attachments.order_by("id").values_list("name", flat=True))
+
+    @cached_property
+    def has_changes(self) -> bool:
+        return self.task.tree != self.task.base_tree.id
+
+    @property
+    def verdict_is_behind(self) -> bool:
+        """Whether the agent has edited since the candidate that the verdict is about."""
+        return self.candidate is not None and self.candidate.tree != self.task.tree
+
+    @property
+    def working(self) -> bool:
+        return self.task.state in WORKING
+
+    @property
+    def paused(self) -> bool:
+        return self.task.state in PAUSED
+
+    @property
+    def ended(self) -> bool:
+        return self.task.state in ENDED
+
+    @cached_property
+    def may_steer(self) -> bool:
+        return not self._refusal(require_steering)
+
+    @cached_property
+    def approval_refusal(self) -> str:
+        return self._refusal(require_approving)
+
+    @cached_property
+    def may_develop(self) -> bool:
+        return (role_of(self.user, self.task.project) or 0) >= Role.DEVELOPER
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        stages = STAGES.get(self.task.kind, [BRIEF, *CHANGE])
+        state = self.task.state
+        if state in (State.APPLIED, State.ANSWERED):
+            return [Stage(label, "done") for label, _states in stages]
+        if state in WORKING:
+            status = "working"
+        elif state in AWAITING or state == State.ACCEPTED:
+            status = "waiting"
+        else:
+            status, state = "halted", self._halted_at()
+        current = next((at for at, (_label, states) in enumerate(stages) if state in states), 0)
+        statuses = ["done"] * current + [status] + ["ahead"] * len(stages)
+        return [Stage(stage[0], status) for stage, status in zip(stages, statuses, strict=False)]
+
+    def _halted_at(self) -> str:
+        if self.paused:
+            return self.task.resume_state
+        moves = self.task.events.filter(kind="state").order_by("-number")
+        states = (data["state"] for data in moves.values_list("data", flat=True)[:3])
+        return next((state for state in states if state not in ENDED | PAUSED), "")
+
+    def _refusal(self, require: Callable[[User, Task], None]) -> str:
+        try:
+            require(self.user, self.task)
+        except Forbidden as refusal:
+            return str(refusal)
+        return ""

@@ -1,0 +1,139 @@
+"""Filters and tags for the portal's templates: `{% load portal %}`."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from sandbox.verdict import Finding
+from services.providers.routes import model_problem
+from services.tasks.states import AWAITING, WORKING, State
+from web.portal import text
+
+register = template.Library()
+register.filter("markdown", text.markdown)
+register.filter("coloured", text.coloured)
+register.simple_tag(model_problem)
+
+LABELS = {
+    **dict(State.choices),
+    "queued": _("Checking"),
+    "passed": _("Passed"),
+    "failed": _("Failed"),
+    "unverified": _("Unverified"),
+    "skipped": _("Skipped"),
+    "lint": _("Lint"),
+    "build": _("Build"),
+    "tests": _("Tests"),
+    "playtests": _("Playtests"),
+    "autoplay": _("Autoplay"),
+    "error": _("Error"),
+    "warning": _("Warning"),
+    "added": _("Added"),
+    "modified": _("Modified"),
+    "deleted": _("Deleted"),
+    "answerer": _("Answerer"),
+    "briefer": _("Briefer"),
+    "planner": _("Planner"),
+    "implementer": _("Implementer"),
+    "reviewer": _("Reviewer"),
+}
+TONES = {
+    **dict.fromkeys([*WORKING, "queued"], "busy"),
+    **dict.fromkeys([*AWAITING, State.ACCEPTED, "unverified", "warning"], "warn"),
+    **dict.fromkeys([State.APPLIED, State.ANSWERED, "passed", "added"], "good"),
+    **dict.fromkeys([State.BLOCKED, State.REJECTED, "failed", "error", "deleted"], "bad"),
+}
+LONGEST_ARGUMENT = 4000
+MOST_FINDINGS = 100
+
+
+@register.filter
+def label(name: str) -> Any:
+    return LABELS.get(name, name)
+
+
+@register.filter
+def tone(name: str) -> str:
+    return TONES.get(name, "plain")
+
+
+@register.simple_tag
+def badge(name: str) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', tone(name), label(name))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("portal/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+
+
+@register.simple_tag
+def moment(time: datetime, style: str = "date") -> SafeString:
+    """In UTC, until portal.js rewrites it in the reader's own time zone."""
+    shown = formats.date_format(timezone.localtime(time), "H:i" if style == "time" else "j M Y H:i")
+    return format_html('<time datetime="{}" data-style="{}">{}</time>', time.isoformat(), style, shown)
+
+
+@register.filter
+def dollars(amount: Decimal) -> str:
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+@register.filter
+def first_line(message: str) -> str:
+    return message.strip().partition("\n")[0]
+
+
+@register.filter
+def call_arguments(raw: str) -> dict[str, str]:
+    """A tool call's arguments by name. What is no JSON object is shown as it came."""
+    try:
+        arguments = json.loads(raw or "{}")
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict):
+        return {"": raw[:LONGEST_ARGUMENT]}
+    return {name: _shortened(value) for name, value in arguments.items()}
+
+
+def _shortened(value: object) -> str:
+    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return shown if len(shown) <= LONGEST_ARGUMENT else shown[:LONGEST_ARGUMENT] + "…"
+
+
+@register.filter
+def pairs(mapping: dict) -> Iterable[tuple]:
+    """`mapping.items` in a template would find a key named "items" first."""
+    return mapping.items()
+
+
+@register.inclusion_tag("portal/parts/findings.html")
+def findings(found: Iterable[Finding], mended: bool = False) -> dict:
+    """Errors first, then by file and line."""
+    ordered = sorted(found, key=lambda one: (one.severity, one.file or "", one.line or 0))
+    more = max(len(ordered) - MOST_FINDINGS, 0)
+    return {"findings": ordered[:MOST_FINDINGS], "more": more, "mended": mended}
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, title: str, name: str, *arguments: object) -> SafeString:
+    url = reverse(name, args=arguments)
+    current = "page" if context.request.path == url else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, title)
+
+
+@register.filter
+def entry_templates(kind: str) -> list[str]:
+    """A kind of event is shown by the template of its name."""
+    return [f"portal/timeline/kinds/{kind}.html", "portal/timeline/kinds/notice.html"]

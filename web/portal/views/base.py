@@ -1,0 +1,83 @@
+"""What every page shares: a signed-in person, and one way to show a refusal."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from sandbox.errors import BadInput, PlayproofError, Unavailable
+from services.accounts.models import User
+from services.errors import Forbidden, NotFound, OutOfDate
+
+View = Callable[..., HttpResponseBase]
+T = TypeVar("T")
+
+STATUSES = {Forbidden: 403, PermissionDenied: 403, NotFound: 404, OutOfDate: 409, Unavailable: 503}
+LARGEST_NUMBER = 2**31 - 1
+
+
+class Request(HttpRequest):
+    user: User
+
+
+def page(view: View) -> View:
+    """A refusal becomes an error page, from which forms.js lifts the message into the form."""
+
+    @login_required
+    def refusing(request: Request, **arguments: Any) -> HttpResponseBase:
+        try:
+            return view(request, **arguments)
+        except (PlayproofError, PermissionDenied) as error:
+            status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 400)
+            template = [f"{status}.html", "portal/error.html"]
+            return render(request, template, {"error": error}, status=status)
+
+    @wraps(view)
+    @never_cache
+    def guarded(request: Request, **arguments: Any) -> HttpResponseBase:
+        response = refusing(request, **arguments)
+        if isinstance(response, HttpResponseRedirect) and "X-Portal-Form" in request.headers:
+            # A script that followed the redirect itself would use up the flash messages.
+            return HttpResponse(status=204, headers={"Location": response.url})
+        return response
+
+    return guarded
+
+
+def action(view: View) -> View:
+    return require_POST(page(view))
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    if not form.is_valid():
+        problems = [
+            f"{field.label}: {problem}" for field in form for problem in field.errors
+        ] + list(map(str, form.non_field_errors()))
+        raise BadInput("\n".join(problems))
+    return form.cleaned_data
+
+
+def unknown_action() -> BadInput:
+    return BadInput(_("That button is not known. Reload the page and try again."))
+
+
+def query_number(request: HttpRequest, name: str, default: int = 0) -> int:
+    try:
+        return min(max(int(request.GET[name]), 0), LARGEST_NUMBER)
+    except (KeyError, ValueError):
+        return default
+
+
+def paged(request: HttpRequest, size: int, fetch: Callable[[int, int], Sequence[T]]) -> dict:
+    """`fetch(offset, limit)` is asked for one more than is shown, so nothing has to be counted."""
+    number = query_number(request, "page") or 1
+    items = fetch((number - 1) * size, size + 1)
+    return {"items": items[:size], "newer": number - 1, "older": len(items) > size and number + 1}

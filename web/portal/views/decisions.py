@@ -1,0 +1,45 @@
+"""The buttons on a task's page."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from services.tasks import briefs, candidates, plans, requests
+from web.portal.views.base import Request, action, unknown_action
+
+
+@action
+def decide(request: Request, task_id: int, number: int) -> HttpResponse:
+    """`number` names the brief, plan or candidate that the person was looking at."""
+    proposal, text = (request.user, task_id, number), request.POST.get("text", "")
+    match request.POST.get("action"):
+        case "confirm-brief":
+            briefs.confirm(*proposal)
+        case "revise-brief":
+            briefs.revise(*proposal, text)
+        case "approve-plan":
+            plans.approve(*proposal)
+        case "refuse-plan":
+            plans.refuse(*proposal, text)
+        case "accept":
+            candidates.accept(*proposal, text)
+        case "request-changes":
+            candidates.request_changes(*proposal, text)
+        case _:
+            raise unknown_action()
+    return redirect("task", task_id)
+
+
+@action
+def steer(request: Request, task_id: int) -> HttpResponse:
+    match request.POST.get("action"):
+        case "stop":
+            task = requests.stop(request.user, task_id)
+        case "continue":
+            task = requests.resume(request.user, task_id, request.POST.get("text", ""))
+        case "discard":
+            task = requests.discard(request.user, task_id)
+        case "copy-brief":
+            task = requests.copy_brief(request.user, task_id)
+        case _:
+            raise unknown_action()
+    return redirect("task", task.id)

@@ -1,0 +1,74 @@
+"""Which model plays each role, and what it costs."""
+
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from services.projects.access import require_administrator
+from services.providers import connection, routes
+from services.providers.catalog import PROVIDERS
+from web.portal.forms import ModelForm, PriceForm
+from web.portal.views.base import Request, action, cleaned, page, unknown_action
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    require_administrator(request.user)
+    default, *roles = [(setting, _form_for(setting)) for setting in routes.current_settings()]
+    context = {
+        "default": default,
+        "roles": roles,
+        "prices": routes.current_prices(),
+        "price_form": PriceForm(auto_id="price-%s"),
+    }
+    return render(request, "portal/settings/models.html", context)
+
+
+def _form_for(setting: routes.Setting) -> ModelForm:
+    initial = asdict(setting)
+    if setting.provider and setting.url == PROVIDERS[setting.provider].url:
+        # Left in the form, it would follow a change of provider and be sent that one's key.
+        initial["url"] = ""
+    form = ModelForm(initial=initial, auto_id=f"{setting.role}-%s")
+    form.fields["model"].widget.attrs["list"] = f"{setting.role}-offered"
+    if setting.has_key:
+        form.fields["key"].widget.attrs["placeholder"] = _("A key is set. Leave empty to keep it.")
+    return form
+
+
+@action
+def change(request: Request, role: str) -> HttpResponse:
+    match request.POST.get("action"):
+        case "save":
+            data = cleaned(ModelForm(request.POST))
+            data["key"] = "" if data.pop("remove_key") and not data["key"] else data["key"] or None
+            routes.save_model(request.user, role, **data)
+            messages.success(request, _("The model is saved."))
+        case "test":
+            messages.success(request, connection.test_connection(request.user, role))
+        case "clear":
+            routes.clear_model(request.user, role)
+            messages.success(request, _("The model and its key are removed."))
+        case _:
+            raise unknown_action()
+    return redirect("models")
+
+
+@action
+def offered(request: Request, role: str) -> JsonResponse:
+    return JsonResponse({"models": connection.list_models(request.user, role)})
+
+
+@action
+def change_price(request: Request) -> HttpResponse:
+    form = request.POST
+    if form.get("action") == "clear":
+        routes.clear_price(request.user, form.get("provider", ""), form.get("model", ""))
+        messages.success(request, _("The price is removed."))
+    else:
+        routes.save_price(request.user, **cleaned(PriceForm(form)))
+        messages.success(request, _("The price is saved."))
+    return redirect("models")

@@ -1,0 +1,117 @@
+"""The list of projects, importing one, and each project's own pages."""
+
+from pathlib import PurePosixPath
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from services.projects import creation, history, verifications
+from services.projects.access import project_for, role_of
+from services.projects.models import Role
+from services.tasks import listing
+from web import downloads
+from web.portal.forms import ImportForm
+from web.portal.views.base import Request, action, cleaned, page, paged
+
+PAGE = 30
+
+
+def project_context(request: Request, project_id: int, needed: Role = Role.VIEWER) -> dict:
+    project = project_for(request.user, project_id, needed)
+    role = role_of(request.user, project) or Role.VIEWER
+    return {
+        "project": project,
+        "may_develop": role >= Role.DEVELOPER,
+        "may_maintain": role >= Role.MAINTAINER,
+    }
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    projects = listing.projects_with_task_counts(request.user)
+    shown = paged(request, PAGE, lambda offset, limit: list(projects[offset : offset + limit]))
+    return render(request, "portal/projects/index.html", {"projects": shown})
+
+
+@page
+def import_project(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "portal/projects/import.html", {"form": ImportForm()})
+    data = cleaned(ImportForm(request.POST, request.FILES))
+    # The repository's own root is a choice too, and its name is empty.
+    root = data["root"] if "root" in request.POST else None
+    if request.POST.get("source") == "git":
+        if not data["git_url"]:
+            raise BadInput(_("Give the address of a git repository."))
+        name = data["name"] or _name_from(root or data["git_url"])
+        branch = data["branch"] or None
+        project = creation.import_git(request.user, name, data["git_url"], root, branch)
+    elif archive := data["archive"]:
+        name = data["name"] or _name_from(root or archive.name)
+        project = creation.import_archive(request.user, name, archive.file, root)
+    else:
+        raise BadInput(_("Choose a zip file."))
+    return redirect("project", project.id)
+
+
+def _name_from(source: str) -> str:
+    name = PurePosixPath(source).name.removesuffix(".zip").removesuffix(".git")
+    return name[: creation.LONGEST_NAME] or _("Game")
+
+
+@page
+def overview(request: Request, project_id: int) -> HttpResponse:
+    context = project_context(request, project_id)
+    project, tasks = context["project"], listing.tasks_of(request.user, project_id)
+    context["verification"] = verifications.latest_verification(project, project.head)
+    context["tasks"] = paged(request, PAGE, lambda start, limit: list(tasks[start : start + limit]))
+    return render(request, "portal/projects/overview.html", context)
+
+
+@action
+def verify(request: Request, project_id: int) -> HttpResponse:
+    verifications.request_verification(request.user, project_id)
+    return redirect("project", project_id)
+
+
+@page
+def revisions(request: Request, project_id: int) -> HttpResponse:
+    context = project_context(request, project_id)
+    context["revisions"] = paged(
+        request, PAGE, lambda start, limit: history.revisions(request.user, project_id, start, limit)
+    )
+    return render(request, "portal/projects/history.html", context)
+
+
+@page
+def download(request: Request, project_id: int) -> HttpResponseBase:
+    commit, chunks = history.revision_zip(request.user, project_id, request.GET.get("revision", ""))
+    name = slugify(project_for(request.user, project_id).name, allow_unicode=True) or "game"
+    return downloads.download(request, chunks, f"{name}-{commit[:8]}.zip")
+
+
+@action
+def revert(request: Request, project_id: int) -> HttpResponse:
+    history.revert(request.user, project_id, request.POST.get("revision", ""))
+    messages.success(request, _("Reverted, with a new revision that is now being verified."))
+    return redirect("project_history", project_id)
+
+
+@page
+def settings(request: Request, project_id: int) -> HttpResponse:
+    context = project_context(request, project_id, Role.MAINTAINER)
+    return render(request, "portal/projects/settings.html", context)
+
+
+@action
+def delete(request: Request, project_id: int) -> HttpResponse:
+    project = project_for(request.user, project_id, Role.MAINTAINER)
+    if request.POST.get("name", "").strip() != project.name:
+        raise BadInput(_("That is not the project's name, so nothing was deleted."))
+    creation.delete_project(request.user, project_id)
+    messages.success(request, _("%s is deleted.") % project.name)
+    return redirect("projects")

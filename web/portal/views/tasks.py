@@ -1,0 +1,92 @@
+"""Opening a task, and watching one."""
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+
+from sandbox.git import diff
+from sandbox.git.tree import Tree
+from services.projects.models import Role
+from services.tasks import listing, requests
+from services.tasks.access import task_for
+from services.tasks.models import ApprovalMode, Kind, Task
+from web.downloads import download
+from web.portal.diffs import shown_diffs
+from web.portal.forms import TaskForm
+from web.portal.task_page import TaskPage
+from web.portal.views.base import Request, cleaned, page, query_number
+from web.portal.views.projects import project_context
+
+TIMELINE_PAGE = 150
+
+
+@page
+def new(request: Request, project_id: int) -> HttpResponse:
+    context = project_context(request, project_id, Role.DEVELOPER)
+    if request.method != "POST":
+        context["form"] = TaskForm(initial={"request": request.GET.get("request", "")})
+        context["kind"] = request.GET["kind"] if request.GET.get("kind") in Kind else Kind.FIX
+        return render(request, "portal/task/new.html", context)
+    data = cleaned(TaskForm(request.POST))
+    task = requests.create_task(
+        request.user,
+        project_id,
+        request.POST.get("kind", ""),
+        data["request"],
+        request.POST.get("approval", ApprovalMode.MANUAL),
+        goals=data["goals"].splitlines(),
+        attachments=_attachments(request.FILES.getlist("logs")),
+    )
+    return redirect("task", task.id)
+
+
+def _attachments(uploads: list[UploadedFile]) -> dict[str, bytes]:
+    attachments: dict[str, bytes] = {}
+    for number, upload in enumerate(uploads, 1):
+        name = f"{upload.name} ({number})" if upload.name in attachments else str(upload.name)
+        # One byte past the limit is enough for the service to refuse it.
+        attachments[name] = upload.read(requests.LARGEST_ATTACHMENT + 1)
+    return attachments
+
+
+@page
+def detail(request: Request, task_id: int) -> HttpResponse:
+    task = task_for(request.user, task_id)
+    context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
+    if "X-Portal-Refresh" not in request.headers:
+        context |= _entries_before(task, task.last_event + 1)
+    return render(request, "portal/task/page.html", context)
+
+
+@page
+def timeline(request: Request, task_id: int) -> HttpResponse:
+    task = task_for(request.user, task_id)
+    if before := query_number(request, "before"):
+        context = _entries_before(task, before)
+    else:
+        later = listing.lasting_events(task).filter(number__gt=query_number(request, "after"))
+        context = {"events": later[:TIMELINE_PAGE]}
+    return render(request, "portal/timeline/entries.html", context)
+
+
+def _entries_before(task: Task, number: int) -> dict:
+    earlier = listing.lasting_events(task).filter(number__lt=number)
+    return {"events": list(earlier.order_by("-number")[:TIMELINE_PAGE])[::-1]}
+
+
+@page
+def changes(request: Request, task_id: int) -> HttpResponse:
+    task = task_for(request.user, task_id)
+    files = shown_diffs(*_trees(task), only=request.GET.get("file"))
+    template = "portal/task/file.html" if "file" in request.GET else "portal/task/diff.html"
+    return render(request, template, {"task": task, "project": task.project, "files": files})
+
+
+@page
+def patch(request: Request, task_id: int) -> HttpResponseBase:
+    text = diff.patch(*_trees(task_for(request.user, task_id)), binary=True)
+    return download(request, [text.encode()], f"task-{task_id}.patch", "text/plain; charset=utf-8")
+
+
+def _trees(task: Task) -> tuple[Tree, Tree]:
+    return task.base_tree, task.working_tree
