@@ -6,8 +6,10 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from services.accounts.models import ApiToken, SignInLink, User
+from services.errors import NotFound
 
 LINK_LIFETIME = timedelta(hours=1)
 
@@ -50,3 +52,12 @@ def redeem_sign_in_code(code: str) -> User | None:
     link = links.select_related("user").first()
     # Of two requests that race, only the one that deletes the row signs in.
     return link.user if link and links.delete()[0] else None
+
+
+def tokens_of(user: User) -> QuerySet[ApiToken]:
+    return user.tokens.order_by("-id")
+
+
+def revoke_token(user: User, token_id: int) -> None:
+    if not tokens_of(user).filter(id=token_id).delete()[0]:
+        raise NotFound(_("There is no such token."))

@@ -70,6 +70,10 @@ def current_settings() -> list[Setting]:
     return [_setting(role) for role in (DEFAULT, *ROLES)]
 
 
+def current_prices() -> list[ModelPrice]:
+    return list(ModelPrice.objects.order_by("provider", "model"))
+
+
 def save_model(
     user: User,
     role: str = DEFAULT,
