@@ -52,7 +52,7 @@ class TokenForm(forms.Form):
 
 class ModelForm(forms.Form):
     provider = forms.ChoiceField(label=_("Provider"), choices=PROVIDER_CHOICES)
-    model = forms.CharField(label=_("Model"), widget=forms.TextInput({"autocomplete": "off"}))
+    model = forms.CharField(label=_("Model"), required=False)
     url = forms.CharField(
         label=_("Server address"),
         help_text=_("Leave empty for the provider's own. Ollama: http://localhost:11434/v1"),

@@ -30,6 +30,5 @@ urlpatterns = [
     path("settings/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("settings/models/", models.index, name="models"),
     path("settings/models/<slug:role>/", models.change, name="change_model"),
-    path("settings/models/<slug:role>/list/", models.offered, name="offered_models"),
     path("settings/prices/", models.change_price, name="change_price"),
 ]

@@ -75,14 +75,18 @@ def badge(name: str) -> SafeString:
 @register.simple_tag
 def icon(name: str) -> SafeString:
     sprite = static("portal/icons.svg")
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name
+    )
 
 
 @register.simple_tag
 def moment(time: datetime, style: str = "date") -> SafeString:
     """In UTC, until portal.js rewrites it in the reader's own time zone."""
     shown = formats.date_format(timezone.localtime(time), "H:i" if style == "time" else "j M Y H:i")
-    return format_html('<time datetime="{}" data-style="{}">{}</time>', time.isoformat(), style, shown)
+    return format_html(
+        '<time datetime="{}" data-style="{}">{}</time>', time.isoformat(), style, shown
+    )
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """Which model plays each role, and what it costs."""
 
 from dataclasses import asdict
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
@@ -33,7 +34,6 @@ def _form_for(setting: routes.Setting) -> ModelForm:
         # Left in the form, it would follow a change of provider and be sent that one's key.
         initial["url"] = ""
     form = ModelForm(initial=initial, auto_id=f"{setting.role}-%s")
-    form.fields["model"].widget.attrs["list"] = f"{setting.role}-offered"
     if setting.has_key:
         form.fields["key"].widget.attrs["placeholder"] = _("A key is set. Leave empty to keep it.")
     return form
@@ -41,14 +41,18 @@ def _form_for(setting: routes.Setting) -> ModelForm:
 
 @action
 def change(request: Request, role: str) -> HttpResponse:
+    """Testing and listing use the form as it stands, so nothing has to be saved first."""
     match request.POST.get("action"):
-        case "save":
-            data = cleaned(ModelForm(request.POST))
-            data["key"] = "" if data.pop("remove_key") and not data["key"] else data["key"] or None
-            routes.save_model(request.user, role, **data)
-            messages.success(request, _("The model is saved."))
         case "test":
-            messages.success(request, connection.test_connection(request.user, role))
+            # A locked form sends no fields.
+            draft = _draft(request) if "provider" in request.POST else {}
+            return JsonResponse({"said": connection.test_connection(request.user, role, **draft)})
+        case "list":
+            models = connection.list_models(request.user, role, **_draft(request))
+            return JsonResponse({"models": models})
+        case "save":
+            routes.save_model(request.user, role, **_draft(request))
+            messages.success(request, _("The model is saved."))
         case "clear":
             routes.clear_model(request.user, role)
             messages.success(request, _("The model and its key are removed."))
@@ -57,9 +61,10 @@ def change(request: Request, role: str) -> HttpResponse:
     return redirect("models")
 
 
-@action
-def offered(request: Request, role: str) -> JsonResponse:
-    return JsonResponse({"models": connection.list_models(request.user, role)})
+def _draft(request: Request) -> dict[str, Any]:
+    draft = cleaned(ModelForm(request.POST))
+    remove_key = draft.pop("remove_key")
+    return draft | {"key": draft["key"] or ("" if remove_key else None)}
 
 
 @action

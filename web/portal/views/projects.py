@@ -82,7 +82,9 @@ def verify(request: Request, project_id: int) -> HttpResponse:
 def revisions(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
     context["revisions"] = paged(
-        request, PAGE, lambda start, limit: history.revisions(request.user, project_id, start, limit)
+        request,
+        PAGE,
+        lambda start, limit: history.revisions(request.user, project_id, start, limit),
     )
     return render(request, "portal/projects/history.html", context)
 

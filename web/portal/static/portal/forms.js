@@ -12,7 +12,7 @@ export async function submit(event) {
   button?.classList.add("pending");
   try {
     // Not form.action: a button named "action" hides it.
-    const url = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
+    const url = form.getAttribute("action") ?? location.href;
     const body = new FormData(form, button);
     await follow(form, await fetch(url, { method: "POST", body, headers: { "X-Portal-Form": "1" } }));
   } catch (error) {

@@ -1,0 +1,245 @@
+"""The portal as a person uses it: real browser, server and sandbox, with a scripted model."""
+
+import re
+import threading
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import SANDBOX_MILLISECONDS, button, game_files, link, snap, upload, zipped
+from tests.scripted_model import USAGE, call, held, say
+from workers.llm.replay import Response, stream
+
+GOOD_LINE = 'if is_on_floor() and Input.is_action_just_pressed("jump"):'
+BAD_LINE = 'if is_on_floor( and Input.is_action_just_pressed("jump"):'
+
+
+@pytest.fixture(scope="module")
+def project(portal_server):
+    files = {"archive": ("game.zip", zipped(game_files()))}
+    created = portal_server.client.post("/api/v1/projects/", data={"name": "Shared"}, files=files)
+    return created.raise_for_status().json()["id"]
+
+
+def start_task(page, project, kind, request):
+    page.goto(f"/projects/{project}/tasks/new/?kind={kind}")
+    page.get_by_label("Request").fill(request)
+    button(page, "Start task").click()
+    page.wait_for_url(re.compile(r"/tasks/\d+/"))
+    return page.url.split("/")[-2]
+
+
+def numbers_shown(page):
+    return page.locator(".entry").evaluate_all("all => all.map(one => +one.dataset.number)")
+
+
+def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model):
+    good = game_files()
+    broken = good | {"player.gd": good["player.gd"].replace(GOOD_LINE.encode(), BAD_LINE.encode())}
+    served_model.script(
+        say("The verdict points at `player.gd`, so I will start there.", reasoning="Line 11.")
+        + call("read", path="player.gd"),
+        call(
+            "propose_plan",
+            summary="The call to `is_on_floor` on line 11 is never closed, so the script does "
+            "not parse and the level cannot load. Close the parenthesis.",
+            files=["player.gd"],
+        ),
+        call("edit", path="player.gd", old=BAD_LINE, new=GOOD_LINE) + call("verify"),
+        call("finish", summary="Closed the call to `is_on_floor()`, so `player.gd` parses again."),
+        call("submit_review", approve=True, findings=[]),
+    )
+    portal.goto("/")
+    snap(portal, "first-run")
+    link(portal, "Import a game").click()
+    archive = zipped({f"Coin Dash/{path}": content for path, content in broken.items()})
+    portal.get_by_label("Zip file").set_input_files(upload("Coin Dash.zip", archive))
+    snap(portal, "import")
+    button(portal, "Import").click()
+    expect(portal.locator("#verdict .badge")).to_have_text("Failed", timeout=SANDBOX_MILLISECONDS)
+    expect(portal.locator("#verdict")).to_contain_text("player.gd:11")
+    snap(portal, "project-failed")
+
+    link(portal, "Ask for a fix").click()
+    portal.get_by_label("Request").fill("The level does not load after pressing Start")
+    portal.get_by_label("Acceptance goals").fill("The player can jump")
+    portal.get_by_label("Logs").set_input_files(upload("godot.log", b"SCRIPT ERROR: 4711"))
+    snap(portal, "new-task")
+    button(portal, "Start task").click()
+    expect(portal.locator("#decision")).to_contain_text("Close the parenthesis")
+    assert "SCRIPT ERROR: 4711" in str(served_model.requests[-1])
+    snap(portal, "task-plan")
+
+    button(portal, "Approve plan").click()
+    expect(button(portal, "Accept change")).to_be_visible(timeout=SANDBOX_MILLISECONDS)
+    expect(portal.locator("#verdict-before .outcome")).to_have_text("Failed")
+    expect(portal.locator("#verdict-after .outcome")).to_have_text("Passed")
+    expect(portal.locator("#verdict .badge")).to_have_text("Proven")
+    expect(portal.locator(".diff .removed")).to_contain_text(BAD_LINE)
+    expect(portal.locator(".diff .added")).to_contain_text(GOOD_LINE)
+    expect(portal.locator("[data-call]:has(.result)")).to_have_count(6)
+    expect(portal.locator("#usage")).to_contain_text("500")
+    snap(portal, "task-verdict")
+
+    button(portal, "Accept change").click()
+    with portal.expect_download() as download:
+        link(portal, "Download the game").click()
+    with zipfile.ZipFile(download.value.path()) as fixed:
+        assert {path: fixed.read(path) for path in good} == good
+    snap(portal, "task-applied")
+
+    link(portal, "Coin Dash").click()
+    expect(portal.locator("#verdict .badge")).to_have_text("Passed")
+    snap(portal, "project-passed")
+    link(portal, "History").click()
+    snap(portal, "history")
+    button(portal, "Revert").click()
+    expect(portal.locator(".rows li").first).to_contain_text('Revert "The level does not load')
+
+
+def test_the_folder_is_chosen_without_choosing_the_zip_again(portal):
+    files = {
+        f"{game}/{path}": data for game in ("one", "two") for path, data in game_files().items()
+    }
+    portal.goto("/projects/import/")
+    portal.get_by_label("Zip file").set_input_files(upload("games.zip", zipped(files)))
+    button(portal, "Import").click()
+    portal.get_by_role("radio", name="two", exact=True).check()
+    snap(portal, "import-several")
+    button(portal, "Import").click()
+    expect(portal.locator("#project-head")).to_contain_text("two/")
+    link(portal.locator(".tabs"), "Settings").click()
+    snap(portal, "project-settings")
+    portal.get_by_label("to confirm").fill("two")
+    button(portal, "Delete project").click()
+    expect(portal.get_by_role("status")).to_have_text("two is deleted.")
+    snap(portal, "projects")
+
+
+def test_streamed_text_shows_as_text_and_survives_a_reload(portal, project, served_model):
+    text = "Coins are counted by <img src=x onerror=alert(1)> the **score** autoload."
+    go_on = threading.Event()
+
+    def slowly():
+        *pieces, finish, usage, done = stream(say(text), usage=USAGE)
+        yield from pieces
+        go_on.wait(120)
+        yield from (finish, usage, done)
+
+    served_model.script(Response(slowly()))
+    start_task(portal, project, "ask", "What counts the coins?")
+    expect(portal.locator(".streaming")).to_have_text(text)
+    portal.reload()
+    expect(portal.locator(".streaming")).to_have_text(text)
+    snap(portal, "task-streaming")
+    go_on.set()
+    expect(portal.locator("#answer strong")).to_have_text("score")
+    expect(portal.locator(".streaming")).to_be_hidden()
+    expect(portal.locator("main img")).to_have_count(0)
+
+
+def test_typing_outlives_a_live_update(portal, project, served_model, portal_server):
+    served_model.script(say("1. The player can dash."), say("1. The player can dash twice."))
+    task = start_task(portal, project, "feature", "Add a dash")
+    portal.get_by_text("Revise", exact=True).click()
+    feedback = portal.get_by_label("What should be different?")
+    feedback.fill("Half a thought")
+
+    revise = f"/api/v1/tasks/{task}/brief/1/revise/"
+    portal_server.client.post(revise, json={"feedback": "Twice."}).raise_for_status()
+    expect(portal.locator("#timeline")).to_contain_text("Brief 2 was drafted")
+    expect(portal.locator("#decision")).to_contain_text("This has changed")
+    portal_server.task_in(task, "awaiting_brief")
+    button(portal, "Confirm brief").click()
+    expect(portal.get_by_role("alert")).to_contain_text("not the latest proposal")
+    expect(feedback).to_have_value("Half a thought")
+    snap(portal, "task-outdated")
+
+    button(portal, "Show the latest").click()
+    expect(portal.locator("#decision")).to_contain_text("dash twice")
+    button(portal, "Discard").click()
+    expect(portal.locator("#decision")).to_contain_text("Discarded")
+
+
+def test_a_task_is_stopped_and_continued_with_a_note(portal, project, served_model):
+    served_model.script(gate := held(say("Never said.")), say("In score.gd."))
+    start_task(portal, project, "ask", "Where is the score?")
+    gate.wait_until_asked()
+    button(portal, "Stop").click()
+    portal.get_by_label("A note for the agent").fill("Be brief.")
+    snap(portal, "task-stopped")
+    portal.keyboard.press("Control+Enter")
+    expect(portal.locator("#answer")).to_contain_text("In score.gd.")
+    assert "Be brief." in str(served_model.requests[-1])
+
+
+def test_a_long_timeline_misses_nothing_and_follows_only_from_the_bottom(
+    portal, project, served_model, portal_server
+):
+    def reads(count):
+        return sum([call("read", path="score.gd")] * count, say("Reading."))
+
+    sockets, cut_off = [], threading.Event()
+
+    def relay(socket):
+        if cut_off.is_set():
+            socket.close()
+        else:
+            sockets.append((socket, socket.connect_to_server()))
+
+    portal.route_web_socket(re.compile("/ws/"), relay)
+    served_model.script(reads(30), second := held(reads(140)), third := held(say("Done.")))
+    task = start_task(portal, project, "ask", "Read a lot")
+    scroller = portal.locator(".scroller")
+    expect(portal.locator("[data-call] .result")).to_have_count(30)
+    expect(portal.locator("[data-call]").last).to_be_in_viewport()
+    scroller.evaluate("scroller => scroller.scrollTo(0, 0)")
+    expect(button(portal, "Jump to the latest")).to_be_visible()
+
+    cut_off.set()
+    for end in sockets[-1]:
+        end.close()
+    expect(portal.get_by_text("Reconnecting…")).to_be_visible()
+    second.release()
+    third.wait_until_asked()
+    cut_off.clear()
+    third.release()
+    expect(portal.locator(".entry").last).to_contain_text("Answered")
+    events = portal_server.client.get(f"/api/v1/tasks/{task}/events/").json()["results"]
+    lasting = [event["number"] for event in events if event["kind"] != "delta"]
+    assert numbers_shown(portal) == lasting
+    assert scroller.evaluate("scroller => scroller.scrollTop") == 0
+
+    portal.reload()
+    assert len(numbers_shown(portal)) < len(lasting)
+    button(portal, "Show earlier").click()
+    expect(portal.locator("[data-call] .result")).to_have_count(170)
+    assert numbers_shown(portal) == lasting
+
+
+def test_settings_work_in_place(portal, served_model):
+    portal.goto("/settings/models/")
+    default = portal.locator("#default-model")
+    expect(default.get_by_label("Provider")).to_be_disabled()
+    served_model.script(say("Hello."))
+    button(default, "Test connection").click()
+    expect(default.get_by_role("status")).to_contain_text("answered in")
+
+    reviewer = portal.locator("details", has_text="Reviewer")
+    reviewer.locator("summary").click()
+    reviewer.get_by_label("Server address").fill(served_model.environment["PLAYPROOF_MODEL_URL"])
+    button(reviewer, "List models").click()
+    (chosen,) = reviewer.get_by_label("The server offers").select_option(index=0)
+    expect(reviewer.get_by_label("Model", exact=True)).to_have_value(chosen)
+    snap(portal, "models")
+
+    link(portal, "API tokens").click()
+    portal.get_by_label("Token name").fill("CI")
+    button(portal, "Create token").click()
+    expect(portal.locator("#secret")).to_contain_text("pp_")
+    snap(portal, "tokens")
+    link(portal, "Account").click()
+    snap(portal, "account")
+    portal.goto("/tasks/999/")
+    snap(portal, "not-found")

@@ -1,0 +1,249 @@
+"""What the portal answers, without a browser or a worker."""
+
+import io
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+import web.portal
+from services.accounts import credentials
+from services.accounts.models import User
+from services.projects.creation import import_archive
+from services.projects.models import Membership, Project, Role
+from services.providers.routes import route_for
+from services.tasks import plans, requests
+from services.tasks.events import record
+from services.tasks.lifecycle import locked
+from services.tasks.models import Task
+from tests.browser import game_files, zipped
+
+pytestmark = pytest.mark.django_db
+MARKUP = '<script>alert(1)</script><img src=x>" onfocus="alert(1)'
+
+
+def client_of(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def administrator():
+    return credentials.local_administrator()
+
+
+@pytest.fixture
+def client(administrator):
+    return client_of(administrator)
+
+
+@pytest.fixture
+def project(administrator):
+    return import_archive(administrator, "Coin Dash", io.BytesIO(zipped(game_files())))
+
+
+@pytest.fixture
+def task(administrator, project):
+    with locked(requests.create_task(administrator, project.id, "fix", "Mend it").id) as task:
+        plans.propose(task, "Edit the player.", ["player.gd"], {})
+    return task
+
+
+def member(project, role):
+    user = User.objects.create_user(role.name.lower())
+    Membership.objects.create(project=project, user=user, role=role)
+    return client_of(user)
+
+
+def edit(task, files):
+    with locked(task.id) as task:
+        task.tree = task.working_tree.with_files(files).id
+
+
+def tags_in(html):
+    tags, parser = [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(html)
+    return tags
+
+
+def pages_of(task):
+    tails = ["", "history/", "settings/", "tasks/new/", "download/"]
+    return [f"/projects/{task.project_id}/{tail}" for tail in tails] + [
+        f"/tasks/{task.id}/{tail}" for tail in ["", "timeline/", "diff/", "patch/"]
+    ]
+
+
+def test_a_link_signs_in_once(administrator):
+    link = f"/sign-in/{credentials.issue_sign_in_code(administrator)}/"
+    assert "Welcome to Playproof" in Client().get(link, follow=True).text
+    assert "already used" in Client().get(link, follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"), [("/tasks/1/", "/tasks/1/"), ("//example.com/", "/"), ("task", "/")]
+)
+def test_a_link_leads_only_into_the_portal(administrator, wanted, reached):
+    link = f"/sign-in/{credentials.issue_sign_in_code(administrator)}/"
+    assert Client().get(link, {"next": wanted}).url == reached
+
+
+def test_a_password_is_set_and_then_signs_in(client):
+    def set_password(password):
+        fields = {"new_password1": password, "new_password2": password}
+        return client.post("/settings/account/", fields)
+
+    assert "too short" in set_password("short").text
+    assert set_password("a long passphrase").status_code == 302
+    assert "Old password" in set_password("another passphrase").text
+    assert "correct" in Client().post("/sign-in/", {"username": "admin", "password": "no"}).text
+    right = {"username": "admin", "password": "a long passphrase"}
+    assert Client().post("/sign-in/", right).url == "/"
+
+
+def test_only_members_see_a_project(client, task):
+    outsider = client_of(User.objects.create_user("outsider"))
+    for url in pages_of(task):
+        assert client.get(url).status_code == 200
+        assert outsider.get(url).status_code == 404
+        assert Client().get(url).url.startswith("/sign-in/")
+    assert "Coin Dash" not in outsider.get("/").text
+
+
+def test_a_viewer_is_offered_no_decision_and_can_make_none(task, project):
+    viewer, developer = member(project, Role.VIEWER), member(project, Role.DEVELOPER)
+    url, approval = f"/tasks/{task.id}/", {"action": "approve-plan"}
+    assert "Approve plan" not in viewer.get(url).text
+    assert "Approve plan" in developer.get(url).text
+    assert viewer.post(f"{url}decide/1/", approval).status_code == 403
+    assert developer.post(f"{url}decide/2/", approval).status_code == 409
+    assert developer.get(f"{url}decide/1/", approval).status_code == 405
+    assert developer.post(f"{url}decide/1/", approval).status_code == 302
+    assert Task.objects.get().state == "editing"
+    assert developer.get("/settings/models/").status_code == 403
+
+
+def test_text_from_people_models_and_games_stays_text(client, task, project):
+    Project.objects.update(name=MARKUP)
+    Task.objects.update(title=MARKUP, request=MARKUP, goals=[MARKUP], reason=MARKUP)
+    markdown = f"{MARKUP}\n\n![a](/a.png) [b](javascript:alert(1))\n\n```js\n{MARKUP}\n```"
+    edit(task, {"player.gd": MARKUP.encode(), "notes.unknown": MARKUP.encode()})
+    with locked(task.id) as task:
+        task.answer = markdown
+        calls = [{"id": MARKUP, "name": MARKUP, "arguments": raw} for raw in (MARKUP, "[]", "")]
+        record(task, "reply", role=MARKUP, text=markdown, reasoning=MARKUP, calls=calls)
+        record(task, "tool_result", call_id=MARKUP, name=MARKUP, text=MARKUP, failed=True)
+        record(task, "review", number=1, approve=False, findings=[MARKUP])
+        plans.propose(task, markdown, [MARKUP], {MARKUP: MARKUP})
+    for url in ["/", *pages_of(task)]:
+        response = client.get(url)
+        if not response.streaming:
+            assert "&lt;" in response.text, url
+            for tag, attributes in tags_in(response.text):
+                assert tag not in ("script", "img") or attributes["src"].startswith("/static/")
+                assert "onfocus" not in attributes
+                assert not attributes.get("href", "").startswith("javascript")
+            assert "unsafe" not in response["Content-Security-Policy"]
+
+
+def test_no_template_holds_what_the_policy_would_block():
+    for template in Path(web.portal.__file__).parent.glob("templates/**/*.html"):
+        inline = r"<style|\sstyle=|\son[a-z]+=|<script(?![^>]*src=)"
+        assert not re.search(inline, template.read_text("utf-8")), template
+
+
+def test_a_diff_keeps_odd_files_whole_and_long_ones_a_click_away(client, task):
+    long = "".join(f"var number_{line} = {line}\n" for line in range(700)).encode()
+    odd = "\n\nvar a = 1\rvar b = '名'\r\nvar last\n".encode()
+    edit(task, {"a b&c.gd": long, "odd.gd": odd, "coin.gd": None, "icon.png": b"\0\1"})
+    page = client.get(f"/tasks/{task.id}/diff/").text
+    assert all(text in page for text in ("名", "last", "Deleted", "not text", '"t-k"'))
+    assert "number_699" not in page
+    assert "number_699" in client.get(re.search(r'href="([^"]*file=[^"]*)"', page)[1]).text
+
+
+def test_a_task_page_does_not_grow_with_its_log(client, task):
+    def after_more_events():
+        with locked(task.id) as held:
+            for _ in range(400):
+                record(held, "notice", text="Working.")
+        with CaptureQueriesContext(connection) as queries:
+            return client.get(f"/tasks/{task.id}/").text.count("Working."), len(queries)
+
+    assert after_more_events() == after_more_events()
+
+
+def test_pages_say_what_to_do_until_a_model_is_set_and_never_show_its_key(client, project):
+    urls = ["/", f"/projects/{project.id}/", f"/projects/{project.id}/tasks/new/"]
+    assert all("Set a model" in client.get(url).text for url in urls)
+    form = {"action": "save", "provider": "openai", "model": "first", "key": "sk-written-once"}
+    client.post("/settings/models/default/", form)
+    assert not any("Set a model" in client.get(url).text for url in urls)
+    assert "sk-written-once" not in client.get("/settings/models/").text
+
+    client.post("/settings/models/default/", form | {"model": "second", "key": ""})
+    assert (route_for("planner").model, route_for("planner").key) == ("second", "sk-written-once")
+    client.post("/settings/models/default/", form | {"key": "", "remove_key": "on"})
+    assert route_for("planner").key == ""
+
+
+def test_a_price_is_set_and_removed(client):
+    price = {"provider": "openai", "model": "mine", "input": "1.5", "output": "6"}
+    assert client.post("/settings/prices/", price | {"input": "-1"}).status_code == 400
+    assert "$1.50 input" in client.post("/settings/prices/", price, follow=True).text
+    cleared = client.post("/settings/prices/", price | {"action": "clear"}, follow=True)
+    assert "$1.50 input" not in cleared.text
+
+
+def test_a_token_is_shown_once_and_revoked_only_by_its_owner(client):
+    secret = re.search(r"pp_[\w-]+", client.post("/settings/tokens/", {"name": "CI"}).text)[0]
+    assert secret not in client.get("/settings/tokens/").text
+    revoke = f"/settings/tokens/{credentials.find_token(secret).id}/revoke/"
+    assert client_of(User.objects.create_user("outsider")).post(revoke).status_code == 404
+    client.post(revoke)
+    assert credentials.find_token(secret) is None
+
+
+@pytest.mark.parametrize(
+    ("form", "said"),
+    [
+        ({}, "Choose a zip file"),
+        ({"source": "git"}, "Give the address"),
+        ({"archive": SimpleUploadedFile("game.zip", b"not a zip")}, "zip"),
+    ],
+)
+def test_a_bad_import_says_why(client, form, said):
+    response = client.post("/projects/import/", form)
+    assert response.status_code == 400
+    assert said in response.text
+    assert not Project.objects.exists()
+
+
+def test_logs_of_one_name_are_all_kept(client, project):
+    logs = [SimpleUploadedFile("godot.log", text) for text in (b"first", b"second")]
+    form = {"kind": "fix", "request": "It crashes", "goals": "One\r\n\r\nTwo", "logs": logs}
+    client.post(f"/projects/{project.id}/tasks/new/", form)
+    task = Task.objects.get()
+    assert {log.text for log in task.attachments.all()} == {"first", "second"}
+    assert task.goals == ["One", "Two"]
+
+
+def test_deleting_takes_the_projects_name(client, project):
+    assert client.post(f"/projects/{project.id}/delete/", {"name": "Coin"}).status_code == 400
+    assert client.post(f"/projects/{project.id}/delete/", {"name": "Coin Dash"}).status_code == 302
+    assert not Project.objects.exists()
+
+
+def test_error_pages_are_the_portals_own(client, administrator, monkeypatch):
+    assert "Nothing is here" in client.get("/no/such/page/").text
+    strict = Client(enforce_csrf_checks=True, raise_request_exception=False)
+    strict.force_login(administrator)
+    assert "form has expired" in strict.post("/settings/tokens/").text
+    monkeypatch.setattr(credentials, "tokens_of", None)
+    assert "Playproof itself failed" in strict.get("/settings/tokens/").text
