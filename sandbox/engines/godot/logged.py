@@ -89,8 +89,7 @@ def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool
         start = project.line_of(tree, file, f'id="{inner}"', "script/source")
         line = start + line - 1 if start and line else 0
     text = re.sub(r"^(Parse|Compile) Error: ", "", _SERIAL.sub("", text)).strip()
-    if text == "Parse error.":
-        text = "The file cannot be parsed here."
+    text = messages.PLAINER.get(text, text)
     severity: Literal["error", "warning"] = "warning" if record["type"] == "warning" else "error"
     finding = Finding(
         check=check, severity=severity, file=file or None, line=line or None, message=text

@@ -65,6 +65,16 @@ UNKNOWN_NAME = _any(
     r"Identifier not found",
 )
 
+PLAINER = {
+    "Parse error.": "The file cannot be parsed here.",
+    "Tokenizer: Unknown character #35: '#'": (
+        "This preprocessor line failed. Is an included file missing?"
+    ),
+    "Shader type  not supported in Dummy renderer.": (
+        "The shader does not start with a valid shader_type."
+    ),
+}
+
 # What the sandbox lacks: (its name, the engine's message or source file, the calls that need it).
 LACKS = (
     ("microphone", _any(r"(?i)audio input|input_start|microphone"), None),

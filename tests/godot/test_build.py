@@ -1,0 +1,204 @@
+import pytest
+
+from sandbox.comparison import compare
+from sandbox.engines.godot import build
+from tests.trees import written
+
+
+def built(verifier, tree, files=None):
+    return verifier.verify(written(tree, files or {}), only=["build"])
+
+
+def places(verdict):
+    return [finding.place for finding in verdict.errors]
+
+
+def on_start(code):
+    return {"menu.gd": ("start.grab_focus()", code)}
+
+
+def test_a_healthy_game_that_calls_an_autoload_passes(verifier, game):
+    verdict = built(verifier, game)
+    assert (verdict.status, verdict.findings) == ("passed", [])
+    assert verdict.checks[1].note == "Loaded 7 files. Ran menu.tscn for 120 frames."
+
+
+def test_a_misspelt_autoload_fails(verifier, game):
+    verdict = built(verifier, game, {"coin.gd": ("Score.add", "Scores.add")})
+    assert (verdict.status, places(verdict)) == ("failed", ["coin.gd:8"])
+    assert '"Scores" not declared' in verdict.errors[0].message
+
+
+@pytest.mark.parametrize("script", ["player.gd", "score.gd"])
+def test_a_broken_script_is_reported_once_however_many_use_it(verifier, game, script):
+    verdict = built(verifier, game, {script: game.text(script) + "func broken(:\n"})
+    assert places(verdict) == [f"{script}:{game.text(script).count(chr(10)) + 1}"]
+    assert "coin.gd" in verdict.checks[1].masked
+
+
+def test_line_endings_and_a_byte_order_mark_do_not_move_a_finding(verifier, game):
+    text = "\ufeff" + game.text("coin.gd").replace("Score", "Scores").replace("\n", "\r\n")
+    assert places(built(verifier, game, {"coin.gd": text})) == ["coin.gd:8"]
+
+
+def test_a_game_with_a_broken_script_is_still_booted(verifier, game):
+    files = {"my levels/关卡.gd": "extends Node\nfunc (", **on_start("print(get_child(0).missing)")}
+    assert places(built(verifier, game, files)) == ["menu.gd:7", "my levels/关卡.gd:2"]
+
+
+def test_a_missing_node_is_reported_where_it_is_asked_for(verifier, game):
+    verdict = built(verifier, game, {"menu.gd": ("$Start", "$Begin")})
+    assert places(verdict) == ["menu.gd:3"]
+    assert "Begin" in verdict.errors[0].message
+
+
+def test_a_missing_resource_is_reported_at_its_line_with_the_right_spelling(verifier, game):
+    verdict = built(verifier, game, {"level.tscn": ("coin.svg", "Coin.svg")})
+    assert places(verdict) == ["level.tscn:6"]
+    assert "res://Coin.svg does not exist. res://coin.svg does" in verdict.errors[0].message
+
+
+def test_a_file_missing_at_run_time_is_reported_at_the_call(verifier, game):
+    assert places(built(verifier, game, on_start('load("res://gone.tscn")'))) == ["menu.gd:7"]
+
+
+def test_a_main_scene_that_does_not_parse_is_one_error(verifier, game):
+    verdict = built(verifier, game, {"menu.tscn": ("offset_top = 160.0", "offset_top = Vector2(")})
+    assert [finding.file for finding in verdict.errors] == ["menu.tscn"]
+
+
+def test_a_stale_uid_beside_a_valid_path_only_warns(verifier, game):
+    stale = ('path="res://coin.svg"', 'uid="uid://b1234abcd" path="res://coin.svg"')
+    verdict = built(verifier, game, {"level.tscn": stale})
+    assert verdict.status == "passed"
+    assert [finding.place for finding in verdict.findings] == ["level.tscn:6"]
+
+
+def test_what_the_game_prints_is_no_result(verifier, game):
+    noise = 'printerr("SCRIPT ERROR: Parse Error: no")\n\tprint("ERROR: no".repeat(500000))'
+    assert built(verifier, game, on_start(noise)).status == "passed"
+
+
+def test_turning_errors_off_does_not_hide_them(verifier, game):
+    code = "Engine.print_error_messages = false\n\tawait get_tree().process_frame\n\t$Gone.show()"
+    assert places(built(verifier, game, on_start(code))) == ["menu.gd:9"]
+
+
+@pytest.mark.parametrize(
+    ("code", "ending"),
+    [
+        ('print("{\\"kind\\": \\"finished\\"}")\n\tget_tree().quit()', "quit"),
+        ("OS.kill(OS.get_process_id())", "crashed"),
+        ("while true:\n\t\tOS.delay_msec(50)", "hung"),
+    ],
+)
+def test_a_game_that_stops_early_fails(verifier, game, monkeypatch, code, ending):
+    if ending == "hung":
+        monkeypatch.setattr(build, "HUNG_SECONDS", 3)
+    verdict = built(verifier, game, on_start(code))
+    assert [error.message for error in verdict.errors] == [f"The game {ending} as it started."]
+
+
+def test_a_slow_game_is_booted_for_fewer_frames(verifier, game, monkeypatch):
+    monkeypatch.setattr(build, "SLOW_SECONDS", 0.2)
+    slow = game.text("menu.gd") + "func _process(_delta):\n\tOS.delay_msec(50)\n"
+    verdict = built(verifier, game, {"menu.gd": slow})
+    assert verdict.status == "passed"
+    assert "too slow for more" in verdict.checks[1].note
+
+
+def test_loading_goes_on_after_a_file_that_kills_the_engine(verifier, game):
+    killer = "extends Node\nstatic func _static_init():\n\tOS.kill(OS.get_process_id())\n"
+    verdict = built(verifier, game, {"a.gd": killer, "z.gd": "func ("})
+    assert places(verdict) == ["a.gd", "z.gd:1"]
+
+
+def test_what_the_sandbox_lacks_is_not_the_games_fault(verifier, game):
+    code = (
+        "var device := RenderingServer.create_local_rendering_device()\n"
+        "\tdevice.submit()\n"
+    )
+    verdict = built(verifier, game, on_start(code))
+    assert verdict.status == "passed"
+    assert "The sandbox has no graphics card." in verdict.findings[0].message
+
+
+def test_a_secret_file_that_the_game_needs_leaves_it_unverified(verifier, game):
+    files = {"server.key": "secret", "net.gd": 'extends Node\nconst KEY = preload("res://server.key")'}
+    verdict = built(verifier, game, files)
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+    assert "server.key is hidden from the sandbox" in verdict.checks[1].note
+
+
+def test_a_godot_3_project_is_unverified(verifier, game):
+    verdict = built(verifier, game, {"project.godot": ("config_version=5", "config_version=4")})
+    assert verdict.status == "unverified"
+    assert "Godot 3" in verdict.checks[1].note
+
+
+def test_a_fix_in_place_is_proven_and_hiding_behind_a_broken_script_is_not(verifier, game):
+    base = written(game, {"broken.gd": "func (", "coin.gd": ("Score.add", "Scores.add")})
+    before = built(verifier, base)
+
+    def judged(edit):
+        tree = written(base, {"coin.gd": edit})
+        return compare(before, built(verifier, tree), base, tree, verifier.engine)
+
+    assert judged(("Scores", "Score")).proven
+    hidden = judged(("extends Area2D", 'extends "res://broken.gd"'))
+    assert (hidden.status, hidden.mended) == ("unverified", [])
+
+
+def test_each_kind_of_file_has_its_faults_found(verifier, game):
+    files = {
+        "project.godot": written(game, {"project.godot": ("res://menu.tscn", "uid://b1234abcd")})
+        .text("project.godot")
+        .replace("[autoload]\n", '[autoload]\nGone="*res://gone.gd"\nData="*res://data.gd"\n'),
+        "data.gd": "extends Resource\n",
+        "damaged.png": "not a picture",
+        "glow.gdshader": "shader_type canvas_item;\nvoid fragment() {\n\tCOLOR = nope;\n}\n",
+        "including.gdshader": 'shader_type canvas_item;\n#include "gone.gdshaderinc"\n',
+        "untyped.gdshader": "void fragment() {}\n",
+        "item.tres": '[gd_resource type="Nope" format=3]\n\n[resource]\n',
+        "inner.tscn": '[gd_scene format=3]\n\n[sub_resource type="GDScript" id="s"]\n'
+        'script/source = "extends Node\nvar a = nope\n"\n\n'
+        '[node name="A" type="Node"]\nscript = SubResource("s")\n',
+        "tally.gd": game.read("score.gd"),
+        "tally.gd.uid": game.read("score.gd.uid"),
+        "notes/.gdignore": "",
+        "notes/draft.gd": "func (",
+    }
+    verdict = built(verifier, game, files)
+    assert {error.place: error.message for error in verdict.errors} == {
+        "damaged.png": "res://damaged.png cannot be imported. It may be damaged.",
+        "glow.gdshader:3": "Unknown identifier in expression: 'nope'.",
+        "including.gdshader:2": "This preprocessor line failed. Is an included file missing?",
+        "inner.tscn:5": 'Identifier "nope" not declared in the current scope.',
+        "item.tres": "Cannot get class 'Nope'.",
+        "project.godot:6": "application/run/main_scene: no file has the UID uid://b1234abcd.",
+        "project.godot:10": "autoload/Gone: res://gone.gd does not exist.",
+        "project.godot:11": "autoload/Data does not extend Node.",
+        "tally.gd": "It has the same UID as score.gd, so Godot may load either for the other.",
+        "untyped.gdshader": "The shader does not start with a valid shader_type.",
+    }
+
+
+def test_what_the_toolchain_cannot_check_is_unverified_and_the_rest_is_checked(verifier, game):
+    gaps = written(
+        game,
+        {
+            "Game.csproj": "<Project/>",
+            "Enemy.cs": "[GlobalClass] public partial class Enemy : Node {}",
+            "level.tscn": ("res://coin.gd", "res://Enemy.cs"),
+            "steam.gdextension": '[configuration]\nentry_symbol="init"\ncompatibility_minimum="4.1"\n'
+            '[libraries]\nwindows.x86_64="res://steam.dll"\n',
+            "online.gd": "extends Node\nvar enemy: Enemy\nfunc _ready():\n\tSteam.start()\n",
+            "big.png": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n",
+            "project.godot": ('"4.6"', '"4.99"'),
+        },
+    )
+    verdict = built(verifier, gaps)
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+    for reason in ("Godot 4.99", "C#", "steam.gdextension", "big.png is a Git LFS pointer"):
+        assert reason in verdict.checks[1].note
+    assert places(built(verifier, gaps, {"menu.gd": "extends Control\nfunc ("})) == ["menu.gd:2"]

@@ -1,0 +1,75 @@
+"""The import is skipped when it can be, and a warm verdict still equals a cold one."""
+
+import pytest
+
+from sandbox.engines.godot import imports
+from sandbox.errors import Cancelled
+from sandbox.verifier import Verifier
+from tests.trees import written
+
+
+@pytest.fixture
+def imported(monkeypatch):
+    """One entry for each run of the real import."""
+    runs, real = [], imports.run_import
+    monkeypatch.setattr(
+        imports, "run_import", lambda *args, **options: runs.append(1) or real(*args, **options)
+    )
+    return runs
+
+
+def essence(verdict):
+    return verdict.model_dump(exclude={"checks": {"__all__": {"seconds"}}})
+
+
+def test_a_warm_verdict_equals_a_cold_one_and_only_trusted_trees_fill_the_cache(
+    verifier, game, imported, tmp_path
+):
+    only = ["build"]
+    with Verifier(verifier.engine, owner="tests", cache=tmp_path) as first:
+        first.verify(game, only=only, trusted=True)
+    (archive,) = tmp_path.glob("*/*")
+    saved = archive.read_bytes()
+
+    with Verifier(verifier.engine, owner="tests", cache=tmp_path) as warm:
+        litter = (
+            'FileAccess.open("res://coin.gd", FileAccess.WRITE).store_string("func (")\n'
+            '\tassert(not FileAccess.file_exists("user://save"))\n'
+            '\tFileAccess.open("user://save", FileAccess.WRITE).store_string("x")'
+        )
+        edited = written(game, {"menu.gd": ("start.grab_focus()", litter), "new.gd": "var a\n"})
+        assert [warm.verify(edited, only=only).status for _ in range(2)] == ["passed"] * 2
+        assert len(imported) == 1
+
+        changed = written(
+            game,
+            {
+                "coin.gd": ("extends", "class_name Coin\nextends"),
+                "level.gd": game.text("level.gd") + "var coin: Coin\n",
+                "player.gd": ("class_name Player", "class_name Hero"),
+                "coin.svg": "no longer a picture",
+            },
+        )
+        verdict = warm.verify(changed, only=only, trusted=True)
+    assert [error.place for error in verdict.errors] == ["coin.gd:8", "coin.svg"]
+    assert archive.read_bytes() == saved
+    with Verifier(verifier.engine, owner="tests", cache=None) as cold:
+        assert essence(cold.verify(changed, only=only)) == essence(verdict)
+    with pytest.raises(Cancelled):
+        cold.verify(game)
+
+
+def test_a_game_that_damages_the_engines_cache_does_not_harm_the_next_verdict(verifier, game):
+    damage = 'FileAccess.open("res://.godot/global_script_class_cache.cfg", FileAccess.WRITE)'
+    verifier.verify(written(game, {"menu.gd": ("start.grab_focus()", damage)}), only=["build"])
+    assert verifier.verify(game, only=["build"]).status == "passed"
+
+
+def test_new_sources_get_their_companions_and_deleted_ones_lose_them(verifier, game, imported):
+    files = {"gem.svg": game.read("coin.svg"), "gem.gd": "extends Node\n", "menu.gd": None}
+    tree = verifier.complete(written(game, files), game)
+    assert set(tree.files) - set(game.files) == {"gem.svg", "gem.svg.import", "gem.gd", "gem.gd.uid"}
+    assert set(game.files) - set(tree.files) == {"menu.gd", "menu.gd.uid"}
+    assert tree.text("gem.gd.uid").startswith("uid://")
+    assert [error.place for error in verifier.verify(tree, only=["build"]).errors] == ["menu.tscn:3"]
+    assert len(imported) == 1
