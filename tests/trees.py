@@ -9,8 +9,6 @@ from pathlib import Path
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 
-GAMES = Path(__file__).parent / "games"
-
 
 @cache
 def scratch_repository():
@@ -50,24 +48,3 @@ def write_folder(folder, files):
 
 def contents(tree):
     return {path: tree.read(path) for path in tree.files}
-
-
-def tree_of(folder, repository_folder):
-    files = {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
-    return Tree.empty(Repository.open(repository_folder).git).with_files(files)
-
-
-def written(tree, files):
-    """`files` maps a path to its text or bytes, to (old, new) for an edit, or to None."""
-
-    def content(path, value):
-        if isinstance(value, tuple):
-            assert value[0] in tree.text(path)
-            value = tree.text(path).replace(*value)
-        return value.encode() if isinstance(value, str) else value
-
-    return tree.with_files({path: content(path, value) for path, value in files.items()})

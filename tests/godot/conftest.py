@@ -2,12 +2,13 @@ import pytest
 
 from sandbox.engines import ENGINES
 from sandbox.verifier import Verifier
-from tests.trees import GAMES, tree_of
+from tests.cast import GAME
+from tests.trees import folder_tree
 
 
 @pytest.fixture(scope="session")
-def game(tmp_path_factory):
-    return tree_of(GAMES / "coin_dash", tmp_path_factory.mktemp("repository"))
+def game():
+    return folder_tree(GAME)
 
 
 @pytest.fixture(scope="session")

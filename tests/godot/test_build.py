@@ -2,7 +2,7 @@ import pytest
 
 from sandbox.comparison import compare
 from sandbox.engines.godot import build
-from tests.trees import written
+from tests.godot.edits import written
 
 
 def built(verifier, tree, files=None):
@@ -114,17 +114,17 @@ def test_loading_goes_on_after_a_file_that_kills_the_engine(verifier, game):
 
 
 def test_what_the_sandbox_lacks_is_not_the_games_fault(verifier, game):
-    code = (
-        "var device := RenderingServer.create_local_rendering_device()\n"
-        "\tdevice.submit()\n"
-    )
+    code = "var device := RenderingServer.create_local_rendering_device()\n\tdevice.submit()\n"
     verdict = built(verifier, game, on_start(code))
     assert verdict.status == "passed"
     assert "The sandbox has no graphics card." in verdict.findings[0].message
 
 
 def test_a_secret_file_that_the_game_needs_leaves_it_unverified(verifier, game):
-    files = {"server.key": "secret", "net.gd": 'extends Node\nconst KEY = preload("res://server.key")'}
+    files = {
+        "server.key": "secret",
+        "net.gd": 'extends Node\nconst KEY = preload("res://server.key")',
+    }
     verdict = built(verifier, game, files)
     assert (verdict.status, verdict.errors) == ("unverified", [])
     assert "server.key is hidden from the sandbox" in verdict.checks[1].note

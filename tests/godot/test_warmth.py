@@ -5,7 +5,7 @@ import pytest
 from sandbox.engines.godot import imports
 from sandbox.errors import Cancelled
 from sandbox.verifier import Verifier
-from tests.trees import written
+from tests.godot.edits import written
 
 
 @pytest.fixture
@@ -68,8 +68,15 @@ def test_a_game_that_damages_the_engines_cache_does_not_harm_the_next_verdict(ve
 def test_new_sources_get_their_companions_and_deleted_ones_lose_them(verifier, game, imported):
     files = {"gem.svg": game.read("coin.svg"), "gem.gd": "extends Node\n", "menu.gd": None}
     tree = verifier.complete(written(game, files), game)
-    assert set(tree.files) - set(game.files) == {"gem.svg", "gem.svg.import", "gem.gd", "gem.gd.uid"}
+    assert set(tree.files) - set(game.files) == {
+        "gem.svg",
+        "gem.svg.import",
+        "gem.gd",
+        "gem.gd.uid",
+    }
     assert set(game.files) - set(tree.files) == {"menu.gd", "menu.gd.uid"}
     assert tree.text("gem.gd.uid").startswith("uid://")
-    assert [error.place for error in verifier.verify(tree, only=["build"]).errors] == ["menu.tscn:3"]
+    assert [error.place for error in verifier.verify(tree, only=["build"]).errors] == [
+        "menu.tscn:3"
+    ]
     assert len(imported) == 1
