@@ -1,11 +1,11 @@
 """The `playproof` command: finds the module of the command asked for, and reports its errors."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
 
 import typer
-from rich.console import Console
 
 from playproof import commands
 from sandbox.errors import PlayproofError
@@ -14,6 +14,9 @@ COULD_NOT_RUN = 2
 
 
 def main() -> None:
+    # A pipe on Windows has a code page, which cannot hold every name or message.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
@@ -26,5 +29,7 @@ def main() -> None:
     try:
         app(prog_name="playproof")
     except PlayproofError as error:
-        Console(stderr=True, soft_wrap=True).print(f"Error: {error}", markup=False, highlight=False)
+        from sandbox.reports import CONTROLS
+
+        typer.echo(CONTROLS.sub("\ufffd", f"Error: {error}"), err=True)
         sys.exit(COULD_NOT_RUN)

@@ -1,15 +1,12 @@
 """The server of one home, inside this process: the web part and, without Redis, the jobs."""
 
-import asyncio
-import logging
 import os
 import socket
 import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 
 import django
 import uvicorn
@@ -17,11 +14,8 @@ from django.conf import settings
 from filelock import FileLock
 
 from playproof import home_lock
-from playproof.home import home
 from playproof.home_lock import RunningServer
-from sandbox.errors import BadInput, PlayproofError, Unavailable
-
-logger = logging.getLogger(__name__)
+from sandbox.errors import BadInput, Unavailable
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 7529
@@ -36,9 +30,10 @@ def set_up_django() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "playproof.settings"
+    one_at_a_time = FileLock(home_lock.made_home() / "migrations.lock")
     try:
         django.setup()
-        with FileLock(home() / "migrations.lock"):
+        with one_at_a_time:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False)
@@ -71,9 +66,12 @@ def embedded_server(port: int | None, *, temporary: bool = False) -> Iterator[Ru
     """Raises home_lock.Taken when the home already has a server."""
     with home_lock.holding(), listening(LOOPBACK, port) as listener:
         set_up_django()
-        with web_server(listener) as url, _jobs():
+        from playproof.pool import running_jobs
+
+        with web_server(listener) as url, running_jobs():
             server = RunningServer(url, _renew_own_token(), temporary)
             with home_lock.announcing(server):
+                sweep_orphans()
                 yield server
 
 
@@ -94,19 +92,13 @@ def listening(host: str, port: int | None) -> socket.socket:
 def web_server(listener: socket.socket) -> Iterator[str]:
     """Serves on a thread, so that signals and the terminal stay with the command."""
     from playproof.asgi import application
-    from services import live
 
     settled = threading.Event()
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-            live.publish_on(asyncio.get_running_loop())
             await super().startup(sockets)
             settled.set()
-
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            await super().shutdown(sockets)
-            live.publish_on(None)
 
     def run() -> None:
         try:
@@ -120,7 +112,7 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         log_config=None,
         # Sign-in links are paths.
         access_log=False,
-        lifespan="off",
+        lifespan="on",
         server_header=False,
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
@@ -138,31 +130,18 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         thread.join()
 
 
-@contextmanager
-def _jobs() -> Iterator[None]:
-    """Starts beside the web part: no page should wait for Docker to answer."""
+def sweep_orphans() -> None:
+    """In the background: nothing should wait for Docker to answer."""
 
-    def start() -> None:
-        from django.db import connection
-
-        from playproof.pool import running_jobs
-        from sandbox.isolation import sweep
+    def sweep() -> None:
+        from sandbox import isolation
         from workers.sandboxes import sandbox_owner
 
-        try:
-            sweep(sandbox_owner())
-        except PlayproofError as error:
-            logger.warning("Sandboxes left by an earlier run were not removed: %s", error)
-        jobs.enter_context(running_jobs())
-        connection.close()
+        # With no sandbox to be had there is nothing to sweep, and a verdict will say why.
+        with suppress(Unavailable):
+            isolation.sweep(sandbox_owner())
 
-    def report(starting: Future[None]) -> None:
-        if error := starting.exception():
-            logger.critical("No job will run until Playproof is restarted", exc_info=error)
-
-    with ExitStack() as jobs, ThreadPoolExecutor(1, "start") as starter:
-        starter.submit(start).add_done_callback(report)
-        yield
+    threading.Thread(target=sweep, name="sweep", daemon=True).start()
 
 
 def _renew_own_token() -> str:

@@ -29,7 +29,7 @@ class RunningServer(NamedTuple):
 
 @contextmanager
 def holding() -> Iterator[None]:
-    lock = _lock()
+    lock = FileLock(made_home() / "server.lock", thread_local=False)
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -54,7 +54,7 @@ def announcing(server: RunningServer) -> Iterator[None]:
 
 
 def running_server() -> RunningServer | None:
-    """Waits for one that is starting or stopping. The notice of a killed server counts for nothing."""
+    """Waits for one that is starting or stopping. A killed server's notice is removed."""
     deadline = time.monotonic() + LONGEST_START_SECONDS
     while time.monotonic() < deadline:
         with suppress(Taken), holding():
@@ -65,12 +65,12 @@ def running_server() -> RunningServer | None:
     raise Unavailable(f"Another server holds {home()}, and does not answer.")
 
 
-def _lock() -> FileLock:
+def made_home() -> Path:
     try:
         home().mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"PLAYPROOF_HOME cannot be {home()}: {error.strerror}.") from error
-    return FileLock(home() / "server.lock", thread_local=False)
+    return home()
 
 
 def _notice() -> Path:

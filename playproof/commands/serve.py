@@ -57,9 +57,6 @@ def _serve_web_part(host: str | None, port: int | None, no_open: bool) -> None:
 
     with embedded.listening(host or embedded.LOOPBACK, port) as listener:
         embedded.set_up_django()
-        from playproof.celery import send_wake_ups
-
-        send_wake_ups()
         with embedded.web_server(listener) as url:
             news = f"Playproof is running at {url}. Jobs wait for `playproof worker`."
             _invite(news, url, no_open or host is not None)

@@ -1,0 +1,134 @@
+"""Takes a folder's task as far as it can go: decisions, collecting the change, and its end."""
+
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+
+from sandbox.git.apply import Drift
+
+from playproof.client import decisions
+from playproof.client.api import Api, Json, Overtaken
+from playproof.client.folder import holds
+from playproof.client.sync import Sync
+from playproof.client.view import View
+from playproof.client.watching import WORKING, Watcher
+from sandbox.errors import BadInput, PlayproofError
+
+DONE, NOT_DONE = 0, 1
+PAUSED = ("blocked", "cancelled")
+
+
+def start(api: Api, sync: Sync, wanted: Json) -> Json:
+    if api.embedded and (problem := api.get("models/")["problem"]):
+        raise BadInput(problem)
+    snapshot = sync.send(sync.folder.game)
+    task: Json = api.create("tasks/", json=wanted | {"project": sync.project, "snapshot": snapshot})
+    sync.remember(task["id"])
+    return task
+
+
+def pick_up(api: Api, sync: Sync, task_id: int | None, note: str) -> Json:
+    task = sync.recall(task_id)
+    if task["state"] in PAUSED:
+        return api.create(f"tasks/{task['id']}/continue/", json={"note": note})
+    if note:
+        raise BadInput(f"Task {task['id']} is neither stopped nor blocked, so it takes no note.")
+    return task
+
+
+class Driver:
+    def __init__(self, api: Api, view: View, sync: Sync, task_id: int) -> None:
+        self._api, self._view, self._sync, self._id = api, view, sync, task_id
+        self._folder = sync.folder
+        self._watcher = Watcher(api, view, task_id)
+        self._path = self._watcher.path
+
+    def drive(self) -> int:
+        """Returns the command's exit status."""
+        try:
+            while self._act(task := self._watcher.watch()):
+                pass
+        except KeyboardInterrupt:
+            task = self._stop()
+        except PlayproofError as error:
+            raise PlayproofError(f"{error}\nThe task is kept. To go on: {self._command}") from error
+        return self._conclude(task)
+
+    def _act(self, task: Json) -> bool:
+        """False when nothing more can be done from here."""
+        if task["state"] == "accepted":
+            with suppress(Overtaken):
+                return self._collect()
+            return True
+        if task["state"] in decisions.QUESTIONS and (decision := decisions.ask(self._view, task)):
+            try:
+                self._api.post(self._path + decision.path, decision.body)
+            except Overtaken:
+                self._view.aside("That was decided elsewhere in the meantime.")
+            return True
+        return False
+
+    def _collect(self) -> bool:
+        now = self._folder.snapshot()
+        try:
+            updates = self._sync.updates(self._id)
+        except Overtaken:
+            updates = None
+        # A command that was killed after writing has only the confirmation left to send.
+        if updates is None or not holds(now, updates):
+            if updates is None or now.id != self._sync.last_sent:
+                self._view.aside("Checking the change against the folder as it is now.")
+                self._api.post(f"{self._path}offer/", {"snapshot": self._sync.send(now)})
+                return True
+            try:
+                self._folder.write(updates)
+            except Drift as drift:
+                if self._folder.snapshot().id != now.id:
+                    return True
+                self._view.say(f"Nothing was written. {drift}", "yellow")
+                return False
+        self._api.post(f"{self._path}collected/")
+        self._view.heading(f"In {self._folder.path}:")
+        for update in updates:
+            self._view.say(f"  {'removed' if update.new is None else 'wrote'} {update.path}")
+        return True
+
+    def _stop(self) -> Json:
+        """Nobody expects a model to go on spending after Ctrl-C."""
+        self._api.patience = 0
+        if self._api.get(self._path)["state"] in WORKING:
+            with suppress(Overtaken):
+                self._api.post(f"{self._path}stop/")
+        return self._api.get(self._path)
+
+    def _conclude(self, task: Json) -> int:
+        state, reason = task["state"], task["reason"]
+        if state == "answered":
+            self._view.say(f"\n{task['answer']}")
+            return DONE
+        if state == "applied":
+            self._view.heading("Applied.", "bold green")
+            return DONE
+        if state in decisions.QUESTIONS:
+            subject = decisions.QUESTIONS[state].subject.replace("candidate", "change")
+            news = f"is waiting for a decision on its {subject}"
+            how = f"Decide in a terminal: {self._command}\nOr in the portal: {self._portal(task)}"
+        elif state == "accepted":
+            news, how = "is accepted, and not yet in the folder", f"To collect it: {self._command}"
+        elif state in PAUSED:
+            news = "is blocked" if state == "blocked" else "was stopped"
+            how = f"To continue it: {self._command}\nAdd a note in quotes to tell the agent more."
+        else:
+            news, how = f"was {state}", "Nothing was written to the folder."
+        self._view.heading(f"Task {self._id} {news}. {reason}".strip(), "bold yellow")
+        self._view.say(how)
+        return NOT_DONE
+
+    def _portal(self, task: Json) -> str:
+        return "`playproof serve` prints a sign-in link." if self._api.embedded else task["url"]
+
+    @property
+    def _command(self) -> str:
+        words = ["playproof", "run", str(self._folder.path), "--task", str(self._id)]
+        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

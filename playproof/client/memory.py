@@ -1,0 +1,56 @@
+"""Which project a folder belongs to on a server. Kept in the home, never in the folder."""
+
+import hashlib
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from pydantic import BaseModel, ValidationError
+
+from playproof.home_lock import made_home
+
+
+class Link(BaseModel):
+    server: str
+    folder: str
+    project: int
+    created_at: str
+    """The project's, since a server that was set up afresh gives the same numbers again."""
+    tasks: list[int] = []
+    """Those that were started from this folder, oldest first."""
+
+    def save(self) -> None:
+        path = _path(self.server, self.folder)
+        with NamedTemporaryFile(dir=path.parent, suffix=".new", delete=False) as draft:
+            draft.write(self.model_dump_json().encode())
+        Path(draft.name).replace(path)
+
+    def forget(self) -> None:
+        _path(self.server, self.folder).unlink(missing_ok=True)
+
+
+def link_of(server: str, folder: str) -> Link | None:
+    return _read(_path(server, folder))
+
+
+def link_with_task(server: str, task: int) -> Link | None:
+    links = map(_read, _links().glob("*.json"))
+    return next(
+        (link for link in links if link and link.server == server and task in link.tasks), None
+    )
+
+
+def _read(path: Path) -> Link | None:
+    try:
+        return Link.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def _path(server: str, folder: str) -> Path:
+    return _links() / f"{hashlib.sha256(f'{server} {folder}'.encode()).hexdigest()}.json"
+
+
+def _links() -> Path:
+    folder = made_home() / "folders"
+    folder.mkdir(exist_ok=True)
+    return folder

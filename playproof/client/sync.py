@@ -1,0 +1,143 @@
+"""A folder and its project on a server. Only content that the server lacks is sent."""
+
+import base64
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from sandbox.git.apply import FileUpdate
+from sandbox.git.archive import zip_chunks
+
+from playproof.client import memory
+from playproof.client.api import Api, Json, Missing, Say
+from playproof.client.folder import Folder
+from playproof.client.memory import Link
+from sandbox.errors import BadInput, Unavailable
+from sandbox.git.tree import Tree
+from sandbox.verdict import Verdict, counted
+
+LONGEST_NAME = 100
+POLL_SECONDS = 0.1
+
+
+class Sync:
+    def __init__(self, api: Api, folder: Folder, say: Say) -> None:
+        self._api, self.folder, self._say = api, folder, say
+        self._key = str(folder.path)
+        self.last_sent: str | None = None
+
+    @cached_property
+    def project(self) -> int:
+        """PLAYPROOF_PROJECT, else the one that this folder had before, else a new one."""
+        known = memory.link_of(self._api.name, self._key)
+        if named := os.environ.get("PLAYPROOF_PROJECT", "").strip():
+            if not named.isdecimal():
+                raise BadInput("PLAYPROOF_PROJECT has to be a project's number.")
+            project = self._api.get(f"projects/{int(named)}/")
+        else:
+            project = (known and self._project_of(known)) or self._create_project()
+        if known is None or known.created_at != project["created_at"]:
+            identity = {"project": project["id"], "created_at": project["created_at"]}
+            Link(server=self._api.name, folder=self._key, **identity).save()
+        return project["id"]
+
+    def remember(self, task_id: int) -> None:
+        if link := memory.link_of(self._api.name, self._key):
+            link.tasks.append(task_id)
+            link.save()
+
+    def recall(self, task_id: int | None) -> Json:
+        """The folder's latest task, or the one named. A change never goes to the wrong folder."""
+        own = memory.link_of(self._api.name, self._key)
+        if task_id is None:
+            if not (own and own.tasks and self._project_of(own)):
+                raise BadInput(f"{self._key} has no task to pick up. Give a request in quotes.")
+            task_id = own.tasks[-1]
+        task: Json = self._api.get(f"tasks/{task_id}/")
+        if not task["for_folder"]:
+            raise BadInput(f"Task {task_id} is not for a folder. Open it at {task['url']}")
+        origin = memory.link_with_task(self._api.name, task_id)
+        if origin and origin.folder != self._key:
+            if Path(origin.folder).exists():
+                raise BadInput(f"Task {task_id} is for another folder: {origin.folder}")
+            origin.model_copy(update={"folder": self._key}).save()
+            origin.forget()
+        self.project = task["project"]
+        return task
+
+    def send(self, tree: Tree) -> str:
+        """Returns the snapshot's id on the server."""
+        route = f"projects/{self.project}"
+        listing = {"files": {path: file._asdict() for path, file in tree.files.items()}}
+        taken = self._api.post(f"{route}/snapshots/", listing)
+        if taken["missing"]:
+            own = {file.blob for file in tree.files.values()}
+            missing = [blob for blob in taken["missing"] if blob in own]
+            self._say(f"Sending {counted(len(missing), 'file')}.")
+            content = _Blobs(tree, missing)
+            headers = {"Content-Type": "application/octet-stream", "Content-Length": content.length}
+            self._api.request("POST", f"{route}/blobs/", content=content, headers=headers)
+            taken = self._api.post(f"{route}/snapshots/", listing)
+        if not taken["snapshot"]:
+            raise Unavailable("The server did not keep the files that it was sent.")
+        self.last_sent = tree.id
+        return taken["snapshot"]
+
+    def updates(self, task_id: int) -> list[FileUpdate]:
+        return [
+            FileUpdate(
+                file["path"],
+                file["old"],
+                None if file["content"] is None else base64.b64decode(file["content"]),
+                file["executable"],
+            )
+            for file in self._api.get(f"tasks/{task_id}/changes/")["files"]
+        ]
+
+    def verdict(self, only: Sequence[str]) -> Verdict:
+        wanted = {"snapshot": self.send(self.folder.game), "only": list(only)}
+        verification = self._api.post(f"projects/{self.project}/verifications/", wanted)
+        while verification["status"] == "queued":
+            time.sleep(POLL_SECONDS)
+            verification = self._api.get(f"verifications/{verification['id']}/")
+        if not verification["verdict"]:
+            raise Unavailable(verification["error"])
+        return Verdict.model_validate(verification["verdict"])
+
+    def _project_of(self, link: Link) -> Json | None:
+        with suppress(Missing):
+            project: Json = self._api.get(f"projects/{link.project}/")
+            if project["created_at"] == link.created_at:
+                return project
+        return None
+
+    def _create_project(self) -> Json:
+        name = "".join(filter(str.isprintable, self.folder.path.name)).strip()[:LONGEST_NAME]
+        self._say(f"Creating the project {name}: {counted(len(self.folder.game.files), 'file')}.")
+        with TemporaryFile() as archive:
+            archive.writelines(zip_chunks(self.folder.game, "game"))
+            files = {"archive": ("game.zip", archive)}
+            return self._api.create("projects/", data={"name": name or "Game"}, files=files)
+
+
+@dataclass(frozen=True)
+class _Blobs:
+    """A request's body that holds one file in memory at a time, and can be sent again."""
+
+    tree: Tree
+    blobs: list[str]
+
+    @property
+    def length(self) -> str:
+        return str(sum(map(len, self)))
+
+    def __iter__(self) -> Iterator[bytes]:
+        for blob in self.blobs:
+            content = self.tree.blob(blob)
+            yield b"%d\n" % len(content)
+            yield content

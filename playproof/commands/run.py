@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playproof.stopping import stop_on_signals
+from sandbox.errors import BadInput
+
+LARGEST_ATTACHMENT = 20 * 2**20
+
+
+def run(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The game's folder.")],
+    request: Annotated[
+        str | None,
+        typer.Argument(help="What you want. Leave it out to pick up the folder's latest task."),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="K", help="fix (the default), feature or ask.")
+    ] = None,
+    auto: Annotated[
+        bool, typer.Option("--auto", help="Approve the plan, and a proven change, without asking.")
+    ] = False,
+    goal: Annotated[
+        list[str] | None, typer.Option(help="What has to hold in the end. May be repeated.")
+    ] = None,
+    attach: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A log to go with it. May be repeated."),
+    ] = None,
+    task: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Pick up this task. A request is a note to it."),
+    ] = None,
+) -> None:
+    """Have an agent change the game in a folder, or answer a question about it."""
+    picking_up = request is None or task is not None
+    if picking_up and (kind or auto or goal or attach):
+        raise BadInput("--kind, --auto, --goal and --attach are for a new task, with a request.")
+    if request is not None and not request.strip():
+        raise BadInput("The request cannot be empty.")
+    attachments = _read(attach or [])
+    stop_on_signals()
+
+    from playproof.client.driving import Driver, pick_up, start
+    from playproof.client.folder import Folder
+    from playproof.client.servers import connected
+    from playproof.client.sync import Sync
+    from playproof.client.view import View
+
+    view, folder = View(), Folder(directory)
+    with connected(view.aside) as api:
+        sync = Sync(api, folder, view.aside)
+        if picking_up:
+            opened = pick_up(api, sync, task, note=request or "")
+        else:
+            wanted = {
+                "kind": kind or "fix",
+                "request": request,
+                "approval": "auto" if auto else "manual",
+                "goals": goal or [],
+                "attachments": attachments,
+            }
+            opened = start(api, sync, wanted)
+        view.say(f"Task {opened['id']}: {opened['title']}", "bold")
+        status = Driver(api, view, sync, opened["id"]).drive()
+    raise typer.Exit(status)
+
+
+def _read(paths: list[Path]) -> list[dict[str, str]]:
+    attachments = []
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                content = file.read(LARGEST_ATTACHMENT + 1)
+        except OSError as error:
+            raise BadInput(f"{path} cannot be attached: {error.strerror}.") from error
+        if len(content) > LARGEST_ATTACHMENT:
+            raise BadInput(f"{path} is over 20 MB. Attach the part that matters.")
+        attachments.append({"name": path.name, "text": content.decode("utf-8-sig", "replace")})
+    return attachments
