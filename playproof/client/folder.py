@@ -13,27 +13,23 @@ from sandbox.git.tree import Tree
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        if not path.is_dir():
-            raise BadInput(f"{path} is not a folder.")
-        self.path = path.resolve()
-        tree = self._read()
-        _, root = detect(tree)
-        if root:
-            self.path /= root
-            tree = self._read()
-        self.game = _without_secrets(tree)
-        """As it was found."""
+    def __init__(self, given: Path, say: Callable[[str], None]) -> None:
+        """`path` is the game's own folder, which is `root` below the one given."""
+        if not given.is_dir():
+            raise BadInput(f"{given} is not a folder.")
+        self._say = say
+        _, self.root = detect(snapshot(given, private_repository(given), notice=say))
+        self.path = given.resolve() / self.root
 
     def snapshot(self) -> Tree:
-        return _without_secrets(self._read())
+        return snapshot(self.path, private_repository(self.path))
+
+    def recover(self) -> None:
+        if recover(self.path):
+            self._say("An earlier write to the folder was cut short, and has been undone.")
 
     def write(self, updates: list[FileUpdate]) -> None:
         apply_to_folder(self.path, updates)
-
-    def _read(self) -> Tree:
-        recover(self.path)
-        return snapshot(self.path, private_repository(self.path))
 
 
 def holds(tree: Tree, updates: list[FileUpdate]) -> bool:
@@ -44,9 +40,3 @@ def holds(tree: Tree, updates: list[FileUpdate]) -> bool:
         blob_at(update.path) == (None if update.new is None else str(pygit2.hash(update.new)))
         for update in updates
     )
-
-
-def _without_secrets(tree: Tree) -> Tree:
-    """The server would show these to no model and no sandbox, so they need not travel."""
-    withheld = paths.visible(tree).changes_from(tree)
-    return tree.with_files({change.path: None for change in withheld if change.new is None})
