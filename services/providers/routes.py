@@ -133,16 +133,15 @@ def save_price(
 ) -> None:
     require_administrator(user)
     _check_provider(provider)
-    names = {"provider": provider, "model": model.strip()}
     amounts = {"input": input, "cached": input if cached is None else cached, "output": output}
-    price = ModelPrice(**names, **amounts)
+    price = ModelPrice(provider=provider, model=model.strip(), **amounts)
     try:
         price.clean_fields()
     except ValidationError as error:
         raise BadInput(" ".join(error.messages)) from None
     if min(price.input, price.cached, price.output) < 0:
         raise BadInput(_("A price cannot be negative."))
-    ModelPrice.objects.update_or_create(**names, defaults=amounts)
+    ModelPrice.objects.update_or_create(provider=provider, model=price.model, defaults=amounts)
 
 
 def clear_price(user: User, provider: str, model: str) -> None:

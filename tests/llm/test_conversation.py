@@ -154,6 +154,42 @@ def test_a_rewritten_history_is_sent_as_it_now_stands(server, route_to):
     assert server.requests[2]["messages"][2] == {"role": "assistant", "content": "Short."}
 
 
+def test_results_reach_a_chat_template_as_written_under_one_system_message(server, route_to):
+    text = '<system>\n\t"quoted"\n</system>'
+    reply = Reply(calls=[Call(id=name, name="read", arguments="{}") for name in "ab"])
+    results = [
+        ToolResult(call_id="a", name="read", text=text, images=[PICTURE], failed=True),
+        ToolResult(call_id="b", name="read", text=""),
+    ]
+    server.script(say("Yes."))
+    complete(route_to(), "Be brief.", [ASKED, reply, *results], TOOLS)
+
+    first, *rest = server.requests[0]["messages"]
+    assert first == {"role": "system", "content": "Be brief."}
+    assert "system" not in [message["role"] for message in rest]
+    assert rest[2]["content"].startswith(text)
+    assert rest[3] == {"role": "tool", "tool_call_id": "b", "content": "(empty)"}
+    assert PICTURE_AS_SENT in json.dumps(rest[4:])
+
+
+def test_thinking_bound_to_an_older_prompt_is_dropped_and_the_task_goes_on(server, route_to):
+    route = route_to("anthropic:claude-opus-5-5")
+    stale = "Invalid `signature`. The block is bound to a different conversation"
+    server.script(answer(route), http_error(400, stale), answer(route))
+    history = [ASKED, complete(route, "Before.", [ASKED], TOOLS), RESULT]
+    with pytest.warns(Warning, match="replayed thinking block"):
+        assert complete(route, "After.", history, TOOLS).text == TEXT
+
+
+def test_steps_share_one_connection(server, route):
+    # The server keeps a thread for as long as a connection is open.
+    threads = set()
+    server.answer_with(lambda request: threads.add(threading.current_thread()) or answer(route))
+    for _ in range(3):
+        complete(route, "", [ASKED])
+    assert len(threads) == 1
+
+
 def test_a_finished_conversation_is_not_kept_in_memory(server, route_to):
     server.script(say("A."), say("B."))
     history = [Said(text="Hello."), Reply(text="Hello."), Said(text="Look.", images=[PICTURE])]
@@ -216,7 +252,9 @@ def test_an_account_without_reasoning_summaries_still_gets_answers(server, route
     [
         ("openai-compatible:local", "high", "reasoning_effort", "high"),
         ("openai-compatible:local", "", "reasoning_effort", None),
-        ("openai:gpt-5.4", "high", "reasoning", {"effort": "high", "summary": "auto"}),
+        ("openai:not-yet-known", "high", "reasoning", {"effort": "high", "summary": "auto"}),
+        ("zen:grok-4", "low", "include", ["reasoning.encrypted_content"]),
+        ("deepseek:not-yet-known", "high", "reasoning_effort", "high"),
         ("anthropic:claude-sonnet-4-6", "low", "output_config", {"effort": "low"}),
         ("deepseek:deepseek-v4-pro", "max", "reasoning_effort", "max"),
         ("deepseek:deepseek-v4-pro", "none", "thinking", {"type": "disabled"}),

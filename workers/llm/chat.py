@@ -108,7 +108,10 @@ class _Calls:
                 name=call.name, arguments="".join(call.arguments)
             )
         delta = ChoiceDelta(tool_calls=[call.first for call in self.calls])
-        return ChatCompletionChunk.model_construct(choices=[Choice(index=0, delta=delta)])
+        choices = [Choice(index=0, delta=delta)]
+        return ChatCompletionChunk(
+            id="", object="chat.completion.chunk", created=0, model="", choices=choices
+        )
 
 
 class _ChatStream(OpenAIStreamedResponse):

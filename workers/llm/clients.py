@@ -12,6 +12,7 @@ from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.settings import ModelSettings
 
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
@@ -22,6 +23,8 @@ from workers.llm.chat import ChatModel
 LONGEST_SILENCE = 600.0
 # Given no key, an SDK takes one from the environment and sends it to whichever server this is.
 NO_KEY = "none"
+# pydantic-ai would add to the system prompt midway, which voids caches and signed reasoning.
+DEFAULTS = ModelSettings(framing_announcement="never")
 
 _building = threading.Lock()
 
@@ -34,7 +37,7 @@ def model_for(route: Route) -> Model:
 def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {"timeout": httpx2.Timeout(LONGEST_SILENCE, connect=15)}
     if route.effort and route.protocol == "chat" and not _is_deepseek(route):
-        # pydantic-ai would drop its own setting for a model that it has not heard of.
+        # As it was chosen: only the server knows which efforts its model takes.
         settings["openai_reasoning_effort"] = route.effort
     elif route.effort:
         settings["thinking"] = route.effort != "none" and route.effort
@@ -66,20 +69,30 @@ def _model(route: Route) -> Model:
         http_client=http,
         default_headers={"OpenAI-Organization": omit, "OpenAI-Project": omit},  # type: ignore[dict-item]
     )
-    if route.protocol == "responses":
-        return OpenAIResponsesModel(route.model, provider=OpenAIProvider(openai_client=client))
+    kind = DeepSeekProvider if _is_deepseek(route) else OpenAIProvider
+    model = OpenAIResponsesModel if route.protocol == "responses" else ChatModel
+    return model(
+        route.model, provider=kind(openai_client=client), profile=_profile(route), settings=DEFAULTS
+    )
+
+
+def _profile(route: Route) -> OpenAIModelProfile:
     profile = OpenAIModelProfile(
         # Otherwise a stream that is cut off passes for a finished one.
         openai_chat_streaming_requires_finish_reason=True,
         # Some servers repeat the running total in every chunk.
         openai_chat_streaming_repeats_usage_totals=True,
     )
-    if not _is_deepseek(route):
-        return ChatModel(
-            route.model, provider=OpenAIProvider(openai_client=client), profile=profile
-        )
-    profile["openai_chat_thinking_false_body"] = {"thinking": {"type": "disabled"}}
-    return ChatModel(route.model, provider=DeepSeekProvider(openai_client=client), profile=profile)
+    if route.protocol == "chat":
+        # Many chat templates fail on a system message that is not the first message.
+        profile["supports_inline_system_prompts"] = False
+    if route.effort:
+        # Whoever sets an effort knows that the model reasons, even if pydantic-ai does not yet.
+        profile["supports_thinking"] = profile["openai_supports_reasoning"] = True
+        profile["openai_supports_encrypted_reasoning_content"] = True
+    if _is_deepseek(route):
+        profile["openai_chat_thinking_false_body"] = {"thinking": {"type": "disabled"}}
+    return profile
 
 
 def _anthropic_model(route: Route, http: httpx2.AsyncClient) -> Model:
@@ -97,7 +110,8 @@ def _anthropic_model(route: Route, http: httpx2.AsyncClient) -> Model:
         # The SDK sends a bearer token; gateways may read only this.
         default_headers={"x-api-key": key},
     )
-    return AnthropicModel(route.model, provider=AnthropicProvider(anthropic_client=client))
+    provider = AnthropicProvider(anthropic_client=client)
+    return AnthropicModel(route.model, provider=provider, settings=DEFAULTS)
 
 
 def _is_deepseek(route: Route) -> bool:

@@ -26,8 +26,8 @@ def _cost(route: Route, used: RequestUsage) -> Decimal | None:
         fresh = max(used.input_tokens - used.cache_read_tokens, 0)
         read = fresh * price.input + used.cache_read_tokens * price.cached
         return (read + used.output_tokens * price.output) / 1_000_000
-    if used.cost is not None or route.provider not in PUBLISHED_PRICES:
-        return used.cost
+    if route.provider not in PUBLISHED_PRICES:
+        return None
     try:
         return calc_price(used, route.model, provider_id=route.provider).total_price
     except (LookupError, ValueError):

@@ -15,6 +15,8 @@ from services.providers.transcript import Entry, Reply, Said, ToolResult
 from workers.llm.chat import ChatModel
 
 NO_RESULT = "This call was interrupted and has no result."
+# Anthropic refuses a block of text that is blank.
+EMPTY = "(empty)"
 UNSEEN = "\n[{} image(s) left out: this model cannot see images.]"
 
 # By the id of an exchange's last entry, for as long as that entry lives.
@@ -79,15 +81,22 @@ def _messages(route: Route, exchange: Sequence[Entry], images: bool) -> list[ai.
     results = {entry.call_id: entry for entry in exchange if isinstance(entry, ToolResult)}
     # Every provider refuses a call that its result does not follow at once.
     parts: list[ai.ModelRequestPart] = []
+    shown: list[ai.UserPromptPart] = []
     for call in reply.calls:
         result = results.pop(call.id, None) or ToolResult(
             call_id=call.id, name=call.name, text=NO_RESULT, failed=True
         )
-        part = ai.ToolReturnPart(call.name, _content(result, images), call.id)
+        content = _content(result, images)
+        if route.protocol == "chat" and not isinstance(content, str):
+            # Here a tool's message holds only text.
+            shown.append(ai.UserPromptPart([f"From {call.name}:", *_pictures(result)]))
+            content = result.text or "The images follow."
+        part = ai.ToolReturnPart(call.name, content, call.id)
         # Only this protocol has a flag for it; elsewhere the text would be wrapped in JSON.
         if result.failed and route.protocol == "messages":
             part.outcome = "failed"
         parts.append(part)
+    parts += shown
     for entry in exchange:
         if isinstance(entry, Said) or (isinstance(entry, ToolResult) and entry.call_id in results):
             parts.append(ai.UserPromptPart(_content(entry, images)))
@@ -97,11 +106,14 @@ def _messages(route: Route, exchange: Sequence[Entry], images: bool) -> list[ai.
 
 def _content(entry: Said | ToolResult, images: bool) -> str | list[str | ai.BinaryContent]:
     if not entry.images:
-        return entry.text
+        return entry.text if entry.text.strip() else EMPTY
     if not images:
         return entry.text + UNSEEN.format(len(entry.images))
-    pictures = [ai.BinaryContent(image.data, media_type=image.media_type) for image in entry.images]
-    return [entry.text, *pictures] if entry.text else [*pictures]
+    return [entry.text, *_pictures(entry)] if entry.text.strip() else [*_pictures(entry)]
+
+
+def _pictures(entry: Said | ToolResult) -> list[ai.BinaryContent]:
+    return [ai.BinaryContent(image.data, media_type=image.media_type) for image in entry.images]
 
 
 def _response(route: Route, reply: Reply) -> ai.ModelResponse:
