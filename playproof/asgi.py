@@ -14,6 +14,7 @@ django_application = get_asgi_application()
 # These use models, which exist only once Django is set up.
 from services import live  # noqa: E402
 from web.sockets.consumers import router  # noqa: E402
+from web.uploads import BoundedUploads  # noqa: E402
 
 
 async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -30,5 +31,5 @@ async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
 
 
 application = ProtocolTypeRouter(
-    {"http": django_application, "websocket": router, "lifespan": lifespan}
+    {"http": BoundedUploads(django_application), "websocket": router, "lifespan": lifespan}
 )

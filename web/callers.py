@@ -33,7 +33,7 @@ def identify(scope: dict[str, Any]) -> Caller | None:
     if secret is not None:
         token = find_token(secret)
         return Caller(token.user, token_id=token.id) if token else None
-    if not _comes_from_portal(request):
+    if scope["type"] == "websocket" and not _comes_from_portal(request):
         return None
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     user = get_user(request)

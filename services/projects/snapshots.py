@@ -1,9 +1,8 @@
 """A person's folder, sent as a list of files and then only the content that is new here."""
 
-import io
 import re
 from collections.abc import Mapping
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import pygit2
 from django.utils.translation import gettext as _
@@ -12,16 +11,13 @@ from pygit2.enums import ObjectType
 from sandbox import paths
 from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.errors import BadInput
+from sandbox.git.objects import MAX_FILES, WrongSize, check_size, store_blob
 from sandbox.git.tree import File, Tree
 from sandbox.patterns import Patterns
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Project, Role
 
-MOST_FILES = 100_000
-LARGEST_FILE = 2**30
-LARGEST_FOLDER = 4 * 2**30
-CHUNK = 2**20
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
 SIZE_LINE = re.compile(rb"[0-9]{1,19}\r?\n")
 
@@ -52,8 +48,7 @@ def take_snapshot(user: User, project_id: int, files: Mapping[str, File]) -> Out
     _refuse_withheld(files, ProjectConfig.of(empty.with_files({CONFIG_FILE: config})))
     if missing := [blob for blob, size in sizes.items() if size is None]:
         return Outcome(missing, None)
-    if sum(sizes[file.blob] or 0 for file in files.values()) > LARGEST_FOLDER:
-        raise BadInput(_("A folder can hold at most %d GB.") % (LARGEST_FOLDER >> 30))
+    check_size(((path, sizes[file.blob] or 0) for path, file in files.items()), _("The folder"))
     tree = empty.with_files(files)
     ProjectConfig.of(tree)  # Refuses settings under a name that would not be read.
     commit_snapshot(project, tree, user)
@@ -65,17 +60,16 @@ def store_blobs(user: User, project_id: int, stream: IO[bytes]) -> list[str]:
     git = project_for(user, project_id, Role.DEVELOPER).repository.git
     stored: list[str] = []
     while line := stream.readline(32):
+        number = len(stored) + 1
         if not SIZE_LINE.fullmatch(line):
-            raise BadInput(_("Blob %d does not start with its size.") % (len(stored) + 1))
-        if int(line) > LARGEST_FILE:
-            raise BadInput(_("A file can have at most %d MB.") % (LARGEST_FILE >> 20))
-        if len(stored) == MOST_FILES:
-            raise BadInput(_("One request can carry at most %d blobs.") % MOST_FILES)
-        blob = io.BufferedReader(_Part(stream, int(line)), min(int(line) + 1, CHUNK))
-        small = int(line) <= CHUNK
-        stored.append(
-            str(git.create_blob(blob.read()) if small else git.create_blob_fromiobase(blob))
-        )
+            raise BadInput(_("Blob %d does not start with its size.") % number)
+        if number > MAX_FILES:
+            raise BadInput(_("One request can carry at most %d blobs.") % MAX_FILES)
+        check_size([(_("Blob %d") % number, int(line))], _("The request"))
+        try:
+            stored.append(store_blob(git, stream, int(line)))
+        except WrongSize:
+            raise BadInput(_("Blob %d is shorter than its size.") % number) from None
     return stored
 
 
@@ -101,8 +95,8 @@ def _ref(snapshot_id: str) -> str:
 
 
 def _cleaned(files: Mapping[str, File]) -> dict[str, File]:
-    if not 0 < len(files) <= MOST_FILES:
-        raise BadInput(_("A snapshot has 1 to %d files.") % MOST_FILES)
+    if not 0 < len(files) <= MAX_FILES:
+        raise BadInput(_("A snapshot has 1 to %d files.") % MAX_FILES)
     cleaned: dict[str, File] = {}
     for given, file in files.items():
         path = paths.clean_path(given)
@@ -130,21 +124,3 @@ def _size(git: pygit2.Repository, blob_id: str) -> int | None:
     if kind != ObjectType.BLOB:
         raise BadInput(_("%s is not the id of a file's content.") % blob_id)
     return size
-
-
-class _Part(io.RawIOBase):
-    """The next `size` bytes of a stream."""
-
-    def __init__(self, stream: IO[bytes], size: int) -> None:
-        self._stream, self._left = stream, size
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(min(len(buffer), self._left))
-        if self._left and not data:
-            raise BadInput(_("The last blob is %d bytes shorter than its size.") % self._left)
-        buffer[: len(data)] = data
-        self._left -= len(data)
-        return len(data)

@@ -8,13 +8,14 @@ from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_serializer, inline_serializer
 from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from services.accounts.models import User
-from web.api.negotiation import AlwaysJson
 
 Shape = type[serializers.Serializer]
 LARGEST_NUMBER = 2**31 - 1
@@ -28,6 +29,13 @@ class NewestFirst(Limit):
     before = serializers.IntegerField(
         min_value=1, required=False, help_text="Only what has a lower id than this."
     )
+
+
+class AlwaysJson(DefaultContentNegotiation):
+    """A client that accepts only a zip still has to reach the view, and to read its refusal."""
+
+    def select_renderer(self, *args: Any, **kwargs: Any) -> tuple[JSONRenderer, str]:
+        return JSONRenderer(), JSONRenderer.media_type
 
 
 class Endpoint(APIView):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core import exceptions as django_errors
-from django.http import HttpRequest, JsonResponse, UnreadablePostError
+from django.http import Http404, HttpRequest, JsonResponse, UnreadablePostError
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
@@ -40,6 +40,7 @@ STATUSES: dict[type[Exception], int] = {
     django_errors.SuspiciousOperation: 400,
     django_errors.BadRequest: 400,
     UnreadablePostError: 400,
+    Http404: 404,
 }
 
 
@@ -71,7 +72,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
     for kind, status in STATUSES.items():
         if isinstance(error, kind):
             more = {"paths": list(error.paths)} if hasattr(error, "paths") else {}
-            return Response(error_body(status, str(error), **more), status)
+            return Response(error_body(status, str(error) or CODES[status], **more), status)
     logger.error("A request failed: %s", context["request"].path, exc_info=error)
     return Response(error_body(500, _("Playproof failed. The server's log has the cause.")), 500)
 

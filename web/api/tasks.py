@@ -14,7 +14,7 @@ from services.tasks.access import task_for, visible_tasks
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import LARGEST_ATTACHMENT, MOST_ATTACHMENTS, MOST_GOALS, create_task
 from services.tasks.states import State
-from web.api.base import Endpoint, NewestFirst, page_of
+from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, page_of
 from web.api.task_shapes import (
     DiffSerializer,
     EventSerializer,
@@ -78,7 +78,7 @@ class NewTask(serializers.Serializer):
 
 
 class TaskFilter(NewestFirst):
-    project = serializers.IntegerField(required=False)
+    project = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER, required=False)
     state = serializers.ListField(child=serializers.ChoiceField(State.choices), required=False)
     kind = serializers.ChoiceField(Kind.choices, required=False)
     author = serializers.CharField(required=False, help_text="A user name.")

@@ -1,7 +1,6 @@
 from django.urls import include, path, re_path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from web.api import decisions, errors, folders, model_settings, projects, tasks, verifications
+from web.api import decisions, docs, errors, folders, model_settings, projects, tasks, verifications
 
 version_1 = [
     path("projects/", projects.Projects.as_view()),
@@ -26,7 +25,7 @@ version_1 = [
 
 urlpatterns = [
     path("v1/", include(version_1)),
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    path("schema/", docs.Schema.as_view(), name="api-schema"),
+    path("docs/", docs.Docs.as_view(), name="api-docs"),
     re_path("", errors.unknown_route),
 ]

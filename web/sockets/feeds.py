@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 2.0
 """A wake-up can be lost, so a feed also looks by itself this often."""
 ACCESS_SECONDS = 1.0
-"""Nothing is passed on to a caller whose access was last confirmed longer ago than this."""
+"""Access is checked before a read, unless it was checked as recently as this."""
 SUBSCRIPTION_SECONDS = 3600
 """Channel layers forget a group's members after a day."""
 
