@@ -71,7 +71,7 @@ def embedded_server(port: int | None, *, temporary: bool = False) -> Iterator[Ru
         with web_server(listener) as url, running_jobs():
             server = RunningServer(url, _renew_own_token(), temporary)
             with home_lock.announcing(server):
-                sweep_orphans()
+                prepare_for_jobs()
                 yield server
 
 
@@ -130,18 +130,22 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         thread.join()
 
 
-def sweep_orphans() -> None:
-    """In the background: nothing should wait for Docker to answer."""
+def prepare_for_jobs(*, sandboxes: bool = True, models: bool = True) -> None:
+    """In the background, so that start-up waits for neither Docker nor the models' libraries."""
 
-    def sweep() -> None:
+    def prepare() -> None:
         from sandbox import isolation
+        from workers import llm
         from workers.sandboxes import sandbox_owner
 
-        # With no sandbox to be had there is nothing to sweep, and a verdict will say why.
-        with suppress(Unavailable):
-            isolation.sweep(sandbox_owner())
+        if sandboxes:
+            # With no sandbox to be had there is nothing to sweep, and a verdict will say why.
+            with suppress(Unavailable):
+                isolation.sweep(sandbox_owner())
+        if models:
+            llm.preload()
 
-    threading.Thread(target=sweep, name="sweep", daemon=True).start()
+    threading.Thread(target=prepare, name="prepare", daemon=True).start()
 
 
 def _renew_own_token() -> str:

@@ -5,8 +5,6 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from sandbox.git.apply import Drift
-
 from playproof.client import decisions
 from playproof.client.api import Api, Json, Overtaken
 from playproof.client.folder import holds
@@ -14,6 +12,7 @@ from playproof.client.sync import Sync
 from playproof.client.view import View
 from playproof.client.watching import WORKING, Watcher
 from sandbox.errors import BadInput, PlayproofError
+from sandbox.git.apply import Drift
 
 DONE, NOT_DONE = 0, 1
 PAUSED = ("blocked", "cancelled")
@@ -22,7 +21,7 @@ PAUSED = ("blocked", "cancelled")
 def start(api: Api, sync: Sync, wanted: Json) -> Json:
     if api.embedded and (problem := api.get("models/")["problem"]):
         raise BadInput(problem)
-    snapshot = sync.send(sync.folder.game)
+    snapshot = sync.send(sync.folder.snapshot())
     task: Json = api.create("tasks/", json=wanted | {"project": sync.project, "snapshot": snapshot})
     sync.remember(task["id"])
     return task
@@ -86,7 +85,7 @@ class Driver:
             except Drift as drift:
                 if self._folder.snapshot().id != now.id:
                     return True
-                self._view.say(f"Nothing was written. {drift}", "yellow")
+                self._view.say(str(drift), "yellow")
                 return False
         self._api.post(f"{self._path}collected/")
         self._view.heading(f"In {self._folder.path}:")

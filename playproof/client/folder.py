@@ -1,14 +1,13 @@
 """A person's game folder: reading it as a tree, and writing a change into it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-import pygit2
-from sandbox.git.apply import FileUpdate, apply_to_folder, recover
-from sandbox.git.folder import private_repository, snapshot
-
-from sandbox import paths
 from sandbox.engines import detect
 from sandbox.errors import BadInput
+from sandbox.git.apply import FileUpdate, apply_to_folder, recover
+from sandbox.git.folder import private_repository, snapshot
+from sandbox.git.objects import blob_id
 from sandbox.git.tree import Tree
 
 
@@ -37,6 +36,6 @@ def holds(tree: Tree, updates: list[FileUpdate]) -> bool:
         return file.blob if (file := tree.file(path)) else None
 
     return all(
-        blob_at(update.path) == (None if update.new is None else str(pygit2.hash(update.new)))
+        blob_at(update.path) == (None if update.new is None else blob_id(update.new))
         for update in updates
     )

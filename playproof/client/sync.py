@@ -10,14 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from sandbox.git.apply import FileUpdate
-from sandbox.git.archive import zip_chunks
-
 from playproof.client import memory
 from playproof.client.api import Api, Json, Missing, Say
 from playproof.client.folder import Folder
 from playproof.client.memory import Link
 from sandbox.errors import BadInput, Unavailable
+from sandbox.git.apply import FileUpdate
+from sandbox.git.archive import zip_chunks
 from sandbox.git.tree import Tree
 from sandbox.verdict import Verdict, counted
 
@@ -75,13 +74,14 @@ class Sync:
         route = f"projects/{self.project}"
         listing = {"files": {path: file._asdict() for path, file in tree.files.items()}}
         taken = self._api.post(f"{route}/snapshots/", listing)
-        if taken["missing"]:
-            own = {file.blob for file in tree.files.values()}
-            missing = [blob for blob in taken["missing"] if blob in own]
+        unsent = {file.blob for file in tree.files.values()}
+        # The server asks for the project's settings first, since they say what it may not have.
+        while missing := unsent.intersection(taken["missing"]):
             self._say(f"Sending {counted(len(missing), 'file')}.")
             content = _Blobs(tree, missing)
             headers = {"Content-Type": "application/octet-stream", "Content-Length": content.length}
             self._api.request("POST", f"{route}/blobs/", content=content, headers=headers)
+            unsent -= missing
             taken = self._api.post(f"{route}/snapshots/", listing)
         if not taken["snapshot"]:
             raise Unavailable("The server did not keep the files that it was sent.")
@@ -100,14 +100,14 @@ class Sync:
         ]
 
     def verdict(self, only: Sequence[str]) -> Verdict:
-        wanted = {"snapshot": self.send(self.folder.game), "only": list(only)}
+        wanted = {"snapshot": self.send(self.folder.snapshot()), "only": list(only)}
         verification = self._api.post(f"projects/{self.project}/verifications/", wanted)
         while verification["status"] == "queued":
             time.sleep(POLL_SECONDS)
             verification = self._api.get(f"verifications/{verification['id']}/")
         if not verification["verdict"]:
             raise Unavailable(verification["error"])
-        return Verdict.model_validate(verification["verdict"])
+        return Verdict.model_validate(verification["verdict"]).under(self.folder.root)
 
     def _project_of(self, link: Link) -> Json | None:
         with suppress(Missing):
@@ -117,10 +117,11 @@ class Sync:
         return None
 
     def _create_project(self) -> Json:
+        game = self.folder.snapshot()
         name = "".join(filter(str.isprintable, self.folder.path.name)).strip()[:LONGEST_NAME]
-        self._say(f"Creating the project {name}: {counted(len(self.folder.game.files), 'file')}.")
+        self._say(f"Creating the project {name}: {counted(len(game.files), 'file')}.")
         with TemporaryFile() as archive:
-            archive.writelines(zip_chunks(self.folder.game, "game"))
+            archive.writelines(zip_chunks(game, "game"))
             files = {"archive": ("game.zip", archive)}
             return self._api.create("projects/", data={"name": name or "Game"}, files=files)
 
@@ -130,7 +131,7 @@ class _Blobs:
     """A request's body that holds one file in memory at a time, and can be sent again."""
 
     tree: Tree
-    blobs: list[str]
+    blobs: set[str]
 
     @property
     def length(self) -> str:

@@ -48,7 +48,9 @@ def run(
     from playproof.client.sync import Sync
     from playproof.client.view import View
 
-    view, folder = View(), Folder(directory)
+    view = View()
+    folder = Folder(directory, view.aside)
+    folder.recover()
     with connected(view.aside) as api:
         sync = Sync(api, folder, view.aside)
         if picking_up:

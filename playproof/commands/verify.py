@@ -1,5 +1,6 @@
 """`playproof verify`: a verdict on a folder, with no model, server or database."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,8 @@ def verify(
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
-    verdict = _verdict(folder.resolve(), only or [])
+    ask = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
+    verdict = ask(folder.resolve(), only or [])
     if as_json:
         typer.echo(verdict.model_dump_json(indent=2).encode())
     else:
@@ -47,9 +49,8 @@ def verify(
 
 
 def _verdict(folder: Path, only: list[str]) -> "Verdict":
-    from sandbox.git.folder import private_repository, snapshot
-
     from sandbox.engines import detect
+    from sandbox.git.folder import private_repository, snapshot
     from sandbox.verifier import Verifier
 
     whole = snapshot(folder, private_repository(folder))
@@ -67,3 +68,15 @@ def _verdict(folder: Path, only: list[str]) -> "Verdict":
         except Unavailable as error:
             verdict = verifier.without_sandbox(tree, str(error), only=only)
     return verdict.under(root)
+
+
+def _verdict_of_server(path: Path, only: list[str]) -> "Verdict":
+    from playproof.client.folder import Folder
+    from playproof.client.servers import connected
+    from playproof.client.sync import Sync
+    from playproof.client.view import View
+
+    say = View(Console(stderr=True, soft_wrap=True)).aside
+    folder = Folder(path, say)
+    with connected(say) as api:
+        return Sync(api, folder, say).verdict(only)

@@ -22,12 +22,11 @@ def worker(
     """Run one queue's jobs for a team install."""
     if not os.environ.get("PLAYPROOF_REDIS_URL"):
         raise BadInput("Workers need PLAYPROOF_REDIS_URL. Without it, `playproof serve` runs jobs.")
-    from playproof.embedded import set_up_django, sweep_orphans
+    from playproof.embedded import prepare_for_jobs, set_up_django
 
     set_up_django()
     from playproof.celery import run_worker
     from playproof.pool import CAPACITY
 
-    if queue == QueueName.verify:
-        sweep_orphans()
+    prepare_for_jobs(sandboxes=queue == QueueName.verify, models=queue == QueueName.agent)
     run_worker(queue.value, concurrency or CAPACITY[queue.value])

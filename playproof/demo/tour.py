@@ -1,0 +1,96 @@
+"""Runs the sample's task on a server of its own, which leaves nothing behind."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+from playproof import embedded
+from playproof.client.api import EMBEDDED, Address, Api, Json
+from playproof.client.decisions import QUESTIONS
+from playproof.client.view import View
+from playproof.client.watching import Watcher
+from playproof.demo import recording, sample
+from playproof.stopping import wait_until_stopped
+from sandbox.errors import Unavailable
+from sandbox.isolation.backend import find_backend
+from workers.llm.replay import RecordedModel
+
+SHARED_SETTINGS = ("PLAYPROOF_SANDBOX", "PLAYPROOF_TOOLCHAIN")
+
+
+def play(port: int | None, *, auto: bool, browser: bool) -> bool:
+    """False if it was to run by itself, and did not end with the fix applied."""
+    view = View()
+    view.say("This is a demo. The model is a recording, so it needs no key.", "bold")
+    with_sandbox = _announce_sandbox(view, required=auto)
+    with (
+        RecordedModel(partial(recording.answer, with_sandbox=with_sandbox)) as model,
+        _own_home(model.environment),
+        embedded.embedded_server(port) as server,
+        closing(Api(EMBEDDED, lambda: Address(server.url, server.token), view.aside)) as api,
+    ):
+        task = _open_task(api, "auto" if auto else "manual")
+        watcher = Watcher(api, view, task["id"])
+        view.heading(f"Task: {sample.REQUEST}")
+        if auto:
+            return _report(view, watcher.watch())
+        # Cookies ignore ports: under another name, the demo signs nobody out of `playproof serve`.
+        url = server.url.replace(embedded.LOOPBACK, "localhost")
+        link = partial(embedded.sign_in_link, url, urlsplit(task["url"]).path)
+        view.say(f"Sign in (works once, for an hour): {link()}")
+        if browser:
+            embedded.open_browser(link())
+        _mirror(view, watcher)
+        view.say("The portal stays open. Ctrl-C ends the demo and removes its files.")
+        wait_until_stopped()
+    return True
+
+
+def _announce_sandbox(view: View, *, required: bool) -> bool:
+    try:
+        find_backend()
+    except Unavailable as error:
+        if required:
+            raise
+        view.say(f"There is no sandbox, so the demo cannot get past the verdict. {error}", "yellow")
+        return False
+    view.say("The engine, its sandbox and the verdict are real.")
+    return True
+
+
+@contextmanager
+def _own_home(environment: dict[str, str]) -> Iterator[None]:
+    """Nothing of the person's own install is used, be it a database or a model's key."""
+    for name in list(os.environ):
+        if name.startswith("PLAYPROOF_") and not name.startswith(SHARED_SETTINGS):
+            del os.environ[name]
+    with TemporaryDirectory(prefix="playproof-demo-", ignore_cleanup_errors=True) as home:
+        os.environ.update(environment, PLAYPROOF_HOME=home)
+        yield
+
+
+def _open_task(api: Api, approval: str) -> Json:
+    files = {"archive": ("coin_dash.zip", sample.faulty_archive())}
+    project = api.create("projects/", data={"name": sample.NAME}, files=files)
+    task = {"project": project["id"], "kind": "fix", "request": sample.REQUEST}
+    return api.create("tasks/", json=task | {"approval": approval})
+
+
+def _mirror(view: View, watcher: Watcher) -> None:
+    while (task := watcher.watch())["state"] in QUESTIONS:
+        view.heading(f"{QUESTIONS[task['state']].prompt} Answer in the portal.", "bold yellow")
+        watcher.watch(while_in=[task["state"]])
+    _report(view, task)
+
+
+def _report(view: View, task: Json) -> bool:
+    applied: bool = task["state"] == "applied"
+    if applied:
+        view.heading("Applied. The engine refused the game before, and loads it now.", "bold green")
+        view.say('Next, a game of your own: playproof run DIR "what is wrong"')
+    else:
+        view.heading(f"The task is {task['state']}. {task['reason']}".strip(), "bold yellow")
+    return applied
