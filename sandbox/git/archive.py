@@ -117,7 +117,7 @@ def _store(git: pygit2.Repository, archive: ZipFile, info: ZipInfo) -> File:
 
 
 def _names(archive: ZipFile, infos: list[ZipInfo]) -> list[str]:
-    """Unless flagged, names are UTF-8 (macOS, Linux) or in a code page that Windows leaves untold."""
+    """Unless flagged, names are UTF-8 (macOS, Linux) or in an untold Windows code page."""
     names = [info.filename for info in infos]
     untold: dict[int, bytes] = {}
     for number, info in enumerate(infos):

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher, get_close_matches
 from sandbox.errors import BadInput
 
 _SHOWN_LINES = 12
-_ALIGNED_LINES = 2000
+_ALIGNED_LINES = 500
 
 
 def replace_text(content: bytes, old: str, new: str) -> bytes:
@@ -65,7 +65,7 @@ def _lines(content: bytes) -> list[bytes]:
 
 
 def _keeping(before: bytes, typed: bytes, ending: bytes) -> bytes:
-    """`typed`, where lines that read as they did before keep their bytes and others get `ending`."""
+    """`typed`, where lines that read as before keep their bytes and added ones get `ending`."""
     old_lines, new_lines = _lines(before), _lines(typed)
     result = [line.replace(b"\n", ending) for line in new_lines]
     as_read = [line.replace(b"\r\n", b"\n").decode(errors="replace").encode() for line in old_lines]
@@ -73,8 +73,14 @@ def _keeping(before: bytes, typed: bytes, ending: bytes) -> bytes:
         return b"".join(result)
     if max(len(old_lines), len(new_lines)) <= _ALIGNED_LINES:
         matcher = SequenceMatcher(None, as_read, new_lines, autojunk=False)
-        for old, new, size in matcher.get_matching_blocks():
-            result[new : new + size] = old_lines[old : old + size]
+        for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            for new, was in zip(
+                range(new_start, new_end), old_lines[old_start:old_end], strict=False
+            ):
+                if kind == "equal":
+                    result[new] = was
+                elif was.endswith(b"\n"):
+                    result[new] = new_lines[new].replace(b"\n", _usual_ending(was))
         return b"".join(result)
     # Aligning is quadratic, so in a long file equal lines are paired in the order they come.
     unused: dict[bytes, list[bytes]] = {}

@@ -154,7 +154,7 @@ class Relay(ThreadingHTTPServer):
             self._received += len(chunk)
             if self._received > self._max_bytes:
                 raise BadInput(
-                    f"The repository is larger than {self._max_bytes >> 20:,} MiB with its history. "
+                    f"The repository is over {self._max_bytes >> 20:,} MiB with its history. "
                     "Import a zip of its files instead."
                 )
             request.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))

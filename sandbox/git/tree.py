@@ -72,7 +72,7 @@ class Tree:
         return list(_changes(base._root, self._root, ""))
 
     def with_files(self, changes: Mapping[str, "bytes | File | Tree | None"]) -> "Tree":
-        """Writes bytes, a stored file or a whole folder at each path; None removes what is there."""
+        """Writes bytes, a stored file or a whole folder at each path; None removes it."""
         return Tree(self.git, str(self._rebuild(self._root, changes, "")))
 
     @property

@@ -1,0 +1,91 @@
+import pytest
+
+from sandbox.config import ProjectConfig, load_yaml
+from sandbox.errors import BadInput
+from sandbox.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
+from tests.trees import contents, make_tree
+
+
+def test_paths_have_one_spelling():
+    assert {clean_path(p) for p in ("res://a/b.gd", "./a//b.gd", "a\\b.gd")} == {"a/b.gd"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["", "a/../b", "/a", "C:\\a", "user://a", ".Git/x", "GIT~1/x", ".g\u200cit/x", "nul.gd", "a?"],
+)
+def test_unsafe_paths_are_refused(path):
+    with pytest.raises(BadInput):
+        clean_path(path)
+
+
+def test_secrets_are_known_in_any_case_and_game_files_are_not():
+    secret = ".env a/.ENV.prod .envrc a.env Release.KeyStore a.pem id_rsa .npmrc _netrc .aws/config"
+    assert all(map(is_secret, [*secret.split(), ".godot/Export_Credentials.cfg", "a.jks.bak"]))
+    ordinary = "key.gd keys/key.png default_env.tres secrets/room.tscn secret.gd environment.js"
+    assert not any(map(is_secret, ordinary.split()))
+
+
+def test_a_plan_covers_files_folders_and_globs():
+    globs = ["res://player.gd", "a[1].gd", "levels/", "ui/*.tscn", "art/**/*.svg", "*.md"]
+    inside = ["player.gd", "a[1].gd", "levels/a/b", "ui/a.tscn", "art/a.svg", "docs/a.md"]
+    assert all(matches(path, globs) for path in inside)
+    assert not any(matches(path, globs) for path in ["x/player.gd", "a1.gd", "ui/a/b.tscn"])
+
+
+def test_hidden_files_are_invisible_and_protected_ones_only_unwritable():
+    config = "hidden: [res://Story, 'notes\\*.txt', '*.yaml']\nprotected: addons/"
+    names = ["story/end", "notes/a.txt", "sub/.env", "addons/a.gd", "a.gd"]
+    tree = make_tree(dict.fromkeys(names, "") | {"playproof.yaml": config})
+    assert set(visible(tree).files) == {"a.gd", "addons/a.gd", "playproof.yaml"}
+    assert [name for name in names if not is_protected(tree, name)] == ["a.gd"]
+    assert all(is_protected(tree, p) for p in ("PlayProof.yaml", "a/.gitignore", "Addons/new.gd"))
+
+
+def test_passwords_are_masked_in_files_that_the_build_needs():
+    presets = 'name="A"\r\nkeystore/debug_password=""\r\nkeystore/release_password="s\\"word"\r\n'
+    properties = "mod_id=a\nsigning.password = sword\\\n fish\nempty_token=\nmod_version=1\n"
+    tree = make_tree({"export_presets.cfg": presets, "gradle.properties": properties})
+    assert contents(visible(tree)) == {
+        "export_presets.cfg": presets.replace('s\\"word', "hidden-by-playproof").encode(),
+        "gradle.properties": properties.replace("sword\\\n fish", "hidden-by-playproof").encode(),
+    }
+    assert visible(visible(tree)) == visible(tree)
+    assert all(is_protected(side, path) for side in (tree, visible(tree)) for path in tree.files)
+    assert not is_protected(make_tree({"gradle.properties": "mod_id=a"}), "gradle.properties")
+
+
+def test_a_clash_names_the_existing_spelling():
+    tree = make_tree({"Art/é.png": ""})
+    assert case_clash(tree, "art/b.png") == "Art"
+    assert case_clash(tree, "Art/e\u0301.png") == "Art/é.png"
+    assert case_clash(tree, "Art/é.png") is case_clash(tree, "Art/b.png") is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_are_read_as_editors_save_them(encoding):
+    tree = make_tree({"playproof.yaml": "hidden:\r\n  - 剧情\r\ninclude:\r\n".encode(encoding)})
+    assert ProjectConfig.of(tree) == ProjectConfig(hidden=["剧情"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("hiden: a", 'no setting "hiden"'),
+        ("hidden: a\nhidden: b", "twice"),
+        ("hidden:\n  - *.psd", "line 2.*in quotes"),
+        ("hidden:\n\t- a", "not tabs"),
+        ("- a", "name: value"),
+        ("hidden: [{a: b}]", "hidden.0"),
+    ],
+)
+def test_wrong_settings_are_explained(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        ProjectConfig.of(make_tree({"playproof.yaml": text}))
+
+
+def test_yaml_is_bounded():
+    laughs = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+    for text, cause in [("[" * 60 + "]" * 60, "nested"), (laughs, "values"), ("&a [*a]", "itself")]:
+        with pytest.raises(BadInput, match=cause):
+            load_yaml(text, "The file")
