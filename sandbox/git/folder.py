@@ -14,6 +14,7 @@ from pathlib import Path
 import platformdirs
 import pygit2
 
+from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
 from sandbox.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, store_blob
 from sandbox.git.repository import Repository
@@ -230,8 +231,9 @@ def _outer_rules(folder: Path) -> tuple[str, Selection]:
         rules = rules.with_rule_file("", ".gitignore", exclude.read_bytes())
     prefix = ""
     for name in folder.relative_to(top).parts:
-        if (ignore := top / prefix / ".gitignore").is_file():
-            rules = rules.with_rule_file(prefix, ".gitignore", ignore.read_bytes())
+        for file in (top / prefix / ".gitignore", top / prefix / CONFIG_FILE):
+            if file.is_file():
+                rules = rules.with_rule_file(prefix, file.name, file.read_bytes())
         # A checkout that ignores the whole folder, as one of dotfiles does, has no say in it.
         if rules.ignored(prefix + name, True):
             return alone

@@ -30,7 +30,10 @@ def tracked_paths(index_file: str) -> set[str]:
     try:
         paths = [entry.path for entry in pygit2.Index(index_file)]
     except (pygit2.GitError, OSError) as error:
-        raise BadInput(f"Git's list of tracked files cannot be read: {error}.") from error
+        raise BadInput(
+            f"Git's list of tracked files cannot be read: {error}. If it is split or sparse, run "
+            "`git update-index --no-split-index` or `git sparse-checkout reapply --no-sparse-index`."
+        ) from error
     tracked: set[str] = set()
     for path in paths:
         while path and path not in tracked:

@@ -64,6 +64,12 @@ def test_a_game_inside_a_checkout_follows_outer_rules_and_keeps_tracked_files(fo
     assert taken(game) == ["a.gd", "out/kept"]
 
 
+def test_what_the_checkout_hides_stays_hidden_from_a_game_inside_it(folder, git):
+    write_folder(folder, {"playproof.yaml": "hidden: game/story", "game/story": "", "game/a": ""})
+    git(folder, "init")
+    assert taken(folder / "game") == ["a"]
+
+
 def test_a_checkout_that_ignores_the_whole_game_has_no_say(folder, git):
     write_folder(folder, {".gitignore": "*", "game/a.gd": ""})
     git(folder, "init")
