@@ -10,10 +10,11 @@ import httpx
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
+from services.projects.access import require_administrator
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
 from services.providers.errors import ModelRefused, ModelUnavailable, failure, not_a_stream
-from services.providers.routes import DEFAULT, draft_route, require_administrator, route_for
+from services.providers.routes import DEFAULT, draft_route, route_for
 
 # Long enough for a local server to load its model.
 PATIENCE = 60

@@ -4,11 +4,12 @@ import os
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
 from services.accounts.models import User
+from services.projects.access import require_administrator
 from services.providers.addresses import base_url, origin
 from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
 from services.providers.models import ModelChoice, ModelPrice
@@ -147,11 +148,6 @@ def save_price(
 def clear_price(user: User, provider: str, model: str) -> None:
     require_administrator(user)
     ModelPrice.objects.filter(provider=provider, model=model).delete()
-
-
-def require_administrator(user: User) -> None:
-    if not (user.is_active and user.is_superuser):
-        raise PermissionDenied(_("Only an administrator can set up models."))
 
 
 def _require_editable(user: User, role: str) -> None:

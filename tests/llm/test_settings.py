@@ -3,10 +3,10 @@ from decimal import Decimal
 import pytest
 from cryptography.fernet import Fernet
 from django.core import serializers
-from django.core.exceptions import PermissionDenied
 
 from sandbox.errors import BadInput
 from services.accounts.models import User
+from services.errors import Forbidden
 from services.providers import connection
 from services.providers.catalog import Price, Route
 from services.providers.errors import ModelRefused, ModelUnavailable
@@ -200,7 +200,7 @@ def test_a_bad_setting_is_refused_and_the_old_one_kept(administrator, change, ca
     ],
 )
 def test_only_an_administrator_sets_up_models(act):
-    with pytest.raises(PermissionDenied):
+    with pytest.raises(Forbidden):
         act(User.objects.create_user("maintainer"))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx2
 from openai import AsyncOpenAI, omit
+from openai.resources.responses import AsyncResponses
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
@@ -69,11 +70,19 @@ def _model(route: Route) -> Model:
         http_client=http,
         default_headers={"OpenAI-Organization": omit, "OpenAI-Project": omit},  # type: ignore[dict-item]
     )
+    if route.protocol == "responses":
+        client.responses = _Responses(client)  # type: ignore[misc]
     kind = DeepSeekProvider if _is_deepseek(route) else OpenAIProvider
     model = OpenAIResponsesModel if route.protocol == "responses" else ChatModel
     return model(
         route.model, provider=kind(openai_client=client), profile=_profile(route), settings=DEFAULTS
     )
+
+
+class _Responses(AsyncResponses):
+    async def create(self, *, input: Any, extra_body: Any = None, **more: Any) -> Any:  # type: ignore[override]
+        """As `extra_body`, the history is spared the SDK's slow walk over every old item."""
+        return await super().create(extra_body={"input": input, **(extra_body or {})}, **more)
 
 
 def _profile(route: Route) -> OpenAIModelProfile:
