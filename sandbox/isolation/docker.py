@@ -74,7 +74,6 @@ class Docker:
             auto_remove=True,
             init=False,
             network_mode="none",
-            extra_hosts={"sandbox": "127.0.0.1"},  # The JVM looks up its own host name.
             read_only=True,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
@@ -93,6 +92,7 @@ class Docker:
                 user=f"{USER_ID}:{USER_ID}",
                 hostname="sandbox",
                 stdin_open=True,
+                network_disabled=True,  # Halves the start: Docker sets up no network at all.
                 labels={OWNER_LABEL: owner},
                 host_config=confinement,
                 use_config_proxy=False,

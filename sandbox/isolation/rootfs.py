@@ -75,8 +75,7 @@ def _command(recipe: Recipe, inputs: str) -> list[str]:
         f"--customize-hook=sync-in {shlex.quote(inputs)} {BUILD_FOLDER}",
         f'--customize-hook=env -i "$(command -v chroot)" "$1" /bin/sh {BUILD_FOLDER}/build.sh',
         # Nothing of the host stays behind: these hold its name, its proxy and its mirror.
-        '--customize-hook=cd "$1/etc" && rm -f hostname resolv.conf apt/apt.conf.d/99mmdebstrap'
-        ' && echo "127.0.0.1 localhost sandbox" >hosts',
+        '--customize-hook=cd "$1/etc" && rm -f hostname resolv.conf apt/apt.conf.d/99mmdebstrap',
         SUITE,
         "-",
         *_host_mirror(),

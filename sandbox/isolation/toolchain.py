@@ -47,7 +47,8 @@ class Recipe:
 
     @property
     def all_packages(self) -> list[str]:
-        return sorted({"python3", *self.packages})
+        # The supervisor's language, and "localhost" where Docker leaves /etc/hosts empty.
+        return sorted({"python3", "libnss-myhostname", *self.packages})
 
     @property
     def digest(self) -> str:
