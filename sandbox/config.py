@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 import yaml
@@ -38,7 +39,9 @@ def load_yaml(text: str | bytes, what: str) -> Any:
 def _hint(error: yaml.MarkedYAMLError) -> str:
     if re.search("alias|tag", str(error)):
         return " Put text that starts with * or ! in quotes."
-    return " Indent with spaces, not tabs." if "start any token" in str(error) else ""
+    if "start any token" in str(error):
+        return " Indent with spaces, not tabs, and leave out any ``` lines."
+    return ""
 
 
 def _check_shape(text: str | bytes, what: str) -> None:
@@ -131,3 +134,11 @@ class ProjectConfig(BaseModel):
             if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
                 raise BadInput(f'{what} has no setting "{place}". It has {known}.') from error
             raise BadInput(f"{what}, {place}: {first['msg']}.") from error
+
+
+def check_config(whole: Tree, root: str) -> None:
+    """For an import. Only the game's own file is read later, so one above it would hide nothing."""
+    ProjectConfig.of(whole.subtree(root))
+    for parent in PurePosixPath(root).parents:
+        if (stray := str(parent / CONFIG_FILE)) in whole:
+            raise BadInput(f"Move {stray} into {root}, beside the game, or it cannot apply.")

@@ -53,7 +53,9 @@ def _verdict(folder: Path, only: list[str]) -> "Verdict":
     from sandbox.git.folder import private_repository, snapshot
     from sandbox.verifier import Verifier
 
-    whole = snapshot(folder, private_repository(folder))
+    whole = snapshot(
+        folder, private_repository(folder), notice=lambda message: typer.echo(message, err=True)
+    )
     engine, root = detect(whole)
     tree = whole.subtree(root)
     with Verifier(

@@ -244,7 +244,7 @@ def _is_version(found: bytes | None, blob: str | None) -> bool:
         return True
     if found is None or b"\0" in found:
         return False
-    return blob in (blob_id(_with_endings(found, ending)) for ending in (b"\n", b"\r\n"))
+    return any(blob_id(_with_endings(found, ending)) == blob for ending in (b"\n", b"\r\n"))
 
 
 def _in_endings_of(found: bytes | None, old: str | None, new: bytes | None) -> bytes | None:

@@ -1,7 +1,8 @@
-"""Writes blobs as loose objects. libgit2 would compress every asset, at a tenth of the speed."""
+"""Writes blobs as loose objects. libgit2 would compress every asset, which is slow and vain."""
 
 import hashlib
 import os
+import struct
 import uuid
 import zlib
 from collections.abc import Iterable
@@ -16,6 +17,9 @@ MAX_FILES = 200_000
 MAX_FILE_BYTES = 2 << 30
 MAX_PROJECT_BYTES = 8 << 30
 CHUNK = 1 << 20
+
+_ZLIB_START = b"\x78\x01"
+_LAST_BLOCK = b"\x01\x00\x00\xff\xff"
 
 
 class WrongSize(BadInput):
@@ -46,17 +50,18 @@ def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:
     header = b"blob %d\0" % size
     digest = hashlib.sha1(header, usedforsecurity=False)
     partial = objects / f"tmp_obj_{uuid.uuid4().hex}"
-    packer = zlib.compressobj(0)
+    checksum = zlib.adler32(header)
     try:
         with partial.open("wb") as output:
-            output.write(packer.compress(header))
+            output.write(_ZLIB_START + _stored_blocks(header))
             while size:
                 if not (chunk := stream.read(min(size, CHUNK))):
                     raise WrongSize("A file ended before its announced size.")
                 size -= len(chunk)
                 digest.update(chunk)
-                output.write(packer.compress(chunk))
-            output.write(packer.flush())
+                checksum = zlib.adler32(chunk, checksum)
+                output.write(_stored_blocks(chunk))
+            output.write(_LAST_BLOCK + struct.pack(">I", checksum))
         blob = digest.hexdigest()
         target = objects / blob[:2] / blob[2:]
         if not os.path.lexists(target):
@@ -65,3 +70,12 @@ def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:
         return blob
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _stored_blocks(data: bytes) -> bytes:
+    """Deflate's uncompressed blocks (RFC 1951, 3.2.4). zlib's level 0 costs more than the hash."""
+    pieces: list[bytes | memoryview] = []
+    for start in range(0, len(data), 0xFFFF):
+        block = memoryview(data)[start : start + 0xFFFF]
+        pieces += struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block
+    return b"".join(pieces)

@@ -28,11 +28,12 @@ def is_never_taken(name: str) -> bool:
 def tracked_paths(index_file: str) -> set[str]:
     """The files in a git index, and the folders they lie in."""
     try:
-        paths = [entry.path for entry in pygit2.Index(index_file)]
+        paths = [str(entry.path) for entry in pygit2.Index(index_file)]
     except (pygit2.GitError, OSError) as error:
         raise BadInput(
-            f"Git's list of tracked files cannot be read: {error}. If it is split or sparse, run "
-            "`git update-index --no-split-index` or `git sparse-checkout reapply --no-sparse-index`."
+            f"Git's index cannot be read: {error}. If it is split or sparse, run "
+            "`git update-index --no-split-index` or "
+            "`git sparse-checkout reapply --no-sparse-index`."
         ) from error
     tracked: set[str] = set()
     for path in paths:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from sandbox.config import check_config
 from sandbox.engines import detect
 from sandbox.errors import BadInput
 from sandbox.git import archive, remote
@@ -42,7 +43,9 @@ def create_project(
     project = Project(name=clean_name(name))
     try:
         project.head = first_commit(project.repository)
-        engine, project.root = detect(project.repository.tree_at(project.head), root)
+        whole = project.repository.tree_at(project.head)
+        engine, project.root = detect(whole, root)
+        check_config(whole, project.root)
         project.engine = engine.name
         with transaction.atomic():
             project.save()

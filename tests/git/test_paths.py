@@ -1,6 +1,6 @@
 import pytest
 
-from sandbox.config import ProjectConfig, load_yaml
+from sandbox.config import ProjectConfig, check_config, load_yaml
 from sandbox.errors import BadInput
 from sandbox.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
 from tests.trees import contents, make_tree
@@ -82,6 +82,13 @@ def test_settings_are_read_as_editors_save_them(encoding):
 def test_wrong_settings_are_explained(text, cause):
     with pytest.raises(BadInput, match=cause):
         ProjectConfig.of(make_tree({"playproof.yaml": text}))
+
+
+def test_settings_above_an_imported_game_are_not_passed_over():
+    tree = make_tree({"playproof.yaml": "hidden: story", "game/project.godot": ""})
+    check_config(tree, "")
+    with pytest.raises(BadInput, match=r"Move playproof\.yaml into game"):
+        check_config(tree, "game")
 
 
 def test_yaml_is_bounded():
