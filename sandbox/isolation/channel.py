@@ -122,7 +122,7 @@ class Channel:
         data, self._unsent = bytes(self._unsent), bytearray()
         try:
             self._connection.write(data)
-        except (OSError, ValueError):
+        except Exception:  # A Windows pipe raises no OSError.
             return False  # The listener learns why.
         self._note_progress()
         return True
@@ -167,5 +167,5 @@ class Channel:
 
     def _ping(self) -> None:
         # Written directly: a ping is no progress, and needs no answer.
-        with self._writing, suppress(OSError, ValueError):
+        with self._writing, suppress(Exception):
             self._connection.write(wire.pack({"do": "ping", "id": None}) + wire.pack({}))

@@ -215,10 +215,11 @@ class Container:
     def close(self, *, force: bool) -> None:
         if force:
             _remove(self._api, self._id)
-        with suppress(OSError):
+        with suppress(Exception):  # A Windows pipe raises no OSError.
             self._socket.shutdown(socket.SHUT_RDWR)
-        self._attachment.close()
-        self._socket.close()
+        with suppress(Exception):
+            self._attachment.close()
+            self._socket.close()
         self._api.close()
 
     def _receive(self, size: int) -> bytes:

@@ -84,6 +84,9 @@ class Sandbox:
             for path in changes:
                 if not _is_plain(path):
                     raise BadInput(f"{path!r} is not a path inside the project.")
+                name = path.encode(errors="replace")
+                if len(name) > 4000 or max(map(len, name.split(b"/"))) > 255:
+                    raise BadInput(f"{path:.300} is a longer name than Linux can hold.")
             self._held = None
             request = {"tree": tree.id, "changes": changes, "whole": whole, "spare": list(spare)}
             stale = self._paths({"do": "hold", **request})

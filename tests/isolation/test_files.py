@@ -57,6 +57,12 @@ def test_spare_files_stay_unless_the_tree_has_or_had_them(sandbox, tree):
     assert sandbox.get(["**"]) == contents(tree) | extra
 
 
+def test_a_name_that_linux_cannot_hold_is_the_projects_fault(sandbox, tree):
+    with pytest.raises(BadInput, match="longer name"):
+        sandbox.hold(tree.with_files({"游" * 100: b""}))
+    assert sandbox.hold(tree) == sorted(tree.files)
+
+
 def test_each_version_of_a_file_has_a_later_second(sandbox, tree):
     seconds = []
     for text in (b"1", b"2", b"3"):

@@ -72,6 +72,7 @@ class Supervisor:
             case "read":
                 for header, content in files.read(request["globs"]):
                     self._send({"id": request["id"], "file": header}, content)
+                    self._heard = time.monotonic()  # The host is still reading.
             case "stop":
                 kill_everything()
         return {}
