@@ -131,7 +131,7 @@ class Verifier:
     def _open(self, tree: Tree) -> Session:
         self._refuse_if_closed()
         recipe = self.engine.recipe(tree)
-        if (session := self._session) and recipe.digest == self._recipe:
+        if (session := self._session) and session.sandbox.alive and recipe.digest == self._recipe:
             return session
         self._drop_sandbox()
         sandbox = isolation.open_sandbox(
