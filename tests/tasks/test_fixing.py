@@ -29,7 +29,7 @@ def test_a_fix_is_planned_approved_verified_accepted_and_can_be_reverted(
     model.script(call("verify"), PLAN, MEND + call("verify"), FINISH, APPROVE)
     task = work(requests.create_task(developer, broken_project.id, "fix", "It will not start."))
     assert task.state == "awaiting_plan"
-    assert "player.gd:13" in last_message(model)
+    assert "player.gd:14" in last_message(model)
 
     assert work(plans.approve(developer, task.id, 1)).state == "awaiting_acceptance"
     candidate = task.candidate
