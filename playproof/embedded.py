@@ -114,6 +114,9 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         access_log=False,
         lifespan="on",
         server_header=False,
+        # Sockets only send, and compressing each event anew for every viewer would not pay.
+        ws_max_size=4096,
+        ws_per_message_deflate=False,
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     server = Server(config)

@@ -220,13 +220,13 @@ class _Pipe(io.RawIOBase):
 
 
 def zip_chunks(tree: Tree, folder_name: str) -> Iterator[bytes]:
-    folder = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", folder_name).strip(". ") or "project"
+    folder = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", folder_name).strip(". ")
     pipe = _Pipe()
     with ZipFile(cast(IO[bytes], pipe), "w") as archive:
         archive.comment = tree.id.encode()
         for path, file in tree.files.items():
             content = memoryview(cast(bytes, tree.git[file.blob]))
-            info = ZipInfo(f"{folder}/{path}", time.localtime()[:6])
+            info = ZipInfo(f"{folder}/{path}" if folder else path, time.localtime()[:6])
             info.file_size = len(content)
             info.create_system = 3  # Unix, without which the mode is not read.
             info.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16

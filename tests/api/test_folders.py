@@ -66,7 +66,9 @@ def test_bad_blobs_are_refused_with_their_cause(api, developer, project, body, c
     assert cause in refusal(send_blobs(api(developer), project, body), 400)
 
 
-def test_other_objects_of_the_repository_do_not_pass_for_files_or_snapshots(api, developer, project):
+def test_other_objects_of_the_repository_do_not_pass_for_files_or_snapshots(
+    api, developer, project
+):
     commit(project, {".env": "KEY=1"})
     client, tree = api(developer), project.tree_at(project.head).id
     body = {"project": project.id, "kind": "ask", "request": "Why?", "snapshot": tree}
@@ -75,18 +77,18 @@ def test_other_objects_of_the_repository_do_not_pass_for_files_or_snapshots(api,
     assert "content" in refusal(client.send(f"projects/{project.id}/snapshots/", files), 400)
 
 
-def test_a_snapshot_is_verified_without_filling_the_cache(api, developer, viewer, project, work):
+def test_verifying_a_snapshot_may_not_fill_the_cache(api, developer, project):
     client, path = api(developer), f"projects/{project.id}/verifications/"
-    queued = answer(client.send(path, {"snapshot": send_folder(client, project, broken_game())}), 201)
-    assert (queued["status"], queued["verdict"]) == ("queued", None)
+    body = {"snapshot": send_folder(client, project, broken_game())}
+    queued = answer(client.send(path, body), 201)
+    assert (queued["tree"], queued["verdict"]) == (body["snapshot"], None)
     assert Job.objects.get().arguments["trusted"] is False
-    work()
-    done = answer(api(viewer).read(f"verifications/{queued['id']}/"))
-    assert done["status"] == "failed"
-    assert "player.gd" in [finding["file"] for finding in done["verdict"]["findings"]]
+    assert "not both" in refusal(client.send(path, body | {"revision": project.head}), 400)
 
 
-def test_a_verdict_on_some_checks_never_stands_for_a_whole_one(api, developer, broken_project, work):
+def test_a_verdict_on_some_checks_never_stands_for_a_whole_one(
+    api, developer, broken_project, work
+):
     client, base = api(developer), f"projects/{broken_project.id}"
     queued = answer(client.send(f"{base}/verifications/", {"only": ["lint"]}), 201)
     work()

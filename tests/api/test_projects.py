@@ -79,7 +79,9 @@ def test_only_a_maintainer_deletes_a_project(api, project, make_project, maintai
     refusal(api(developer).send(f"projects/{doomed.id}/", method="DELETE"), 403)
     assert api(maintainer).send(f"projects/{doomed.id}/", method="DELETE").status_code == 204
     assert not doomed.folder.exists()
-    assert [one["id"] for one in answer(api(developer).read("projects/"))["results"]] == [project.id]
+    assert [one["id"] for one in answer(api(developer).read("projects/"))["results"]] == [
+        project.id
+    ]
 
 
 def test_the_list_shows_only_your_projects_in_two_queries(

@@ -52,7 +52,9 @@ def sound_body(operation, schema, project):
     name = content and content["schema"]["$ref"].rpartition("/")[2]
     shape = schema["components"]["schemas"].get(name, {})
     values = SOUND | {"project": project.id, "revision": project.head}
-    return {field: values[field] for field in shape.get("required", [])}, shape.get("properties", {})
+    return {field: values[field] for field in shape.get("required", [])}, shape.get(
+        "properties", {}
+    )
 
 
 def test_no_route_is_open_without_a_valid_token(routes, api, viewer):
@@ -83,6 +85,7 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
             refusal(api(viewer).send(path, body, method, kind), 403)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, project):
     client = api(administrator)
     for method, path, operation in routes():
@@ -113,7 +116,12 @@ def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, proj
         (b"null", "application/json", 400, "No data"),
         (b"[" * 100_000, "application/json", 400, "nested"),
         (b" " * (2**25 + 1), "application/json", 413, "32 MB"),
-        (b"\xef\xbb\xbf{}", "application/json; charset=hex", 400, "project: This field is required"),
+        (
+            b"\xef\xbb\xbf{}",
+            "application/json; charset=hex",
+            400,
+            "project: This field is required",
+        ),
         (b"x", "multipart/form-data", 400, "boundary"),
         (b"a=1&" * 2000, "application/x-www-form-urlencoded", 400, "number of"),
         (b"{}", "text/plain", 415, "text/plain"),

@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 
 from tests.api.support import answer, refusal
+from tests.scripted_model import say
 
 
 def test_health_follows_the_database(client, db):
@@ -50,3 +51,11 @@ def test_the_environment_locks_a_model(api, administrator, model):
     choice = {"provider": "openai", "model": "one"}
     refused = api(administrator).send("models/default/", choice, "PUT")
     assert "PLAYPROOF_MODEL" in refusal(refused, 400)
+
+
+def test_an_administrator_tries_the_model(api, administrator, maintainer, model):
+    model.script(say("Ready."))
+    refusal(api(maintainer).read("models/default/available/"), 403)
+    assert answer(api(administrator).read("models/default/available/"))["models"]
+    assert answer(api(administrator).send("models/default/test/"))["result"]
+    assert len(model.requests) == 1

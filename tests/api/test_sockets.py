@@ -77,6 +77,22 @@ def test_a_lost_wake_up_loses_no_event(watch, task, cookie, monkeypatch):
         happen(task)
 
 
+@pytest.fixture
+def redis_layer(settings, redis_url):
+    layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer"}
+    settings.CHANNEL_LAYERS = {"default": layer | {"CONFIG": {"hosts": [redis_url]}}}
+
+
+def test_wake_ups_come_through_redis_after_earlier_viewers_left(
+    redis_layer, watch, task, bearer, viewer
+):
+    for last in (2, 5):
+        with watch(f"tasks/{task.id}/?after={last}", bearer(viewer)) as socket:
+            for number in range(last + 1, last + 4):
+                happen(task)
+                assert numbers(socket, 1) == [number]
+
+
 def test_many_viewers_share_one_read(watch, task, bearer, viewer, monkeypatch):
     sockets = [watch(f"tasks/{task.id}/?after=1", bearer(viewer)) for _ in range(30)]
     assert {numbers(socket, 1)[0] for socket in sockets} == {2}

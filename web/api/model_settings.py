@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from services.projects.access import require_administrator
-from services.providers import routes
+from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
 from web.api.base import Endpoint
 
@@ -43,6 +43,14 @@ class ModelChoice(serializers.Serializer):
     )
 
 
+class ModelListSerializer(serializers.Serializer):
+    models = serializers.ListField(child=serializers.CharField())
+
+
+class ModelTestSerializer(serializers.Serializer):
+    result = serializers.CharField()
+
+
 class Models(Endpoint):
     @extend_schema(summary="Read the model settings", responses=ModelSettingsSerializer)
     def get(self, request: Request) -> Response:
@@ -64,6 +72,19 @@ class RoleModel(Endpoint):
     def delete(self, request: Request, role: str) -> Response:
         routes.clear_model(self.user, role)
         return Response(status=204)
+
+
+class AvailableModels(Endpoint):
+    @extend_schema(summary="Ask a role's provider for its models", responses=ModelListSerializer)
+    def get(self, request: Request, role: str) -> Response:
+        return self.show(ModelListSerializer, {"models": connection.list_models(self.user, role)})
+
+
+class ModelTest(Endpoint):
+    @extend_schema(summary="Try a role's model", request=None, responses=ModelTestSerializer)
+    def post(self, request: Request, role: str) -> Response:
+        result = connection.test_connection(self.user, role)
+        return self.show(ModelTestSerializer, {"result": result})
 
 
 def _settings(view: Endpoint) -> Response:

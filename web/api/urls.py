@@ -21,6 +21,8 @@ version_1 = [
     *decisions.urlpatterns,
     path("models/", model_settings.Models.as_view()),
     path("models/<slug:role>/", model_settings.RoleModel.as_view()),
+    path("models/<slug:role>/available/", model_settings.AvailableModels.as_view()),
+    path("models/<slug:role>/test/", model_settings.ModelTest.as_view()),
 ]
 
 urlpatterns = [
