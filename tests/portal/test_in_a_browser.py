@@ -78,6 +78,7 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model):
     expect(portal.locator("#verdict .badge")).to_have_text("Proven")
     expect(portal.locator(".diff .removed")).to_contain_text(BAD_LINE)
     expect(portal.locator(".diff .added")).to_contain_text(GOOD_LINE)
+    expect(portal.locator(".diff mark")).to_have_text(")")
     expect(portal.locator("[data-call]:has(.result)")).to_have_count(6)
     expect(portal.locator("#usage")).to_contain_text("500")
     snap(portal, "task-verdict")
@@ -86,7 +87,7 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model):
     with portal.expect_download() as download:
         link(portal, "Download the game").click()
     with zipfile.ZipFile(download.value.path()) as fixed:
-        assert {path: fixed.read(path) for path in good} == good
+        assert {path.split("/", 1)[-1]: fixed.read(path) for path in fixed.namelist()} == good
     snap(portal, "task-applied")
 
     link(portal, "Coin Dash").click()
@@ -122,10 +123,10 @@ def test_streamed_text_shows_as_text_and_survives_a_reload(portal, project, serv
     go_on = threading.Event()
 
     def slowly():
-        *pieces, finish, usage, done = stream(say(text), usage=USAGE)
+        *pieces, ending = stream(say(text), usage=USAGE)
         yield from pieces
         go_on.wait(120)
-        yield from (finish, usage, done)
+        yield ending
 
     served_model.script(Response(slowly()))
     start_task(portal, project, "ask", "What counts the coins?")

@@ -1,6 +1,9 @@
 """A change as rows of coloured code, within what a page can hold."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby, pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from django.utils.html import format_html
@@ -15,6 +18,7 @@ LINES_OF_A_PAGE = 3000
 LINES_OF_A_FILE_ALONE = 20_000
 LONGEST_LINE = 5000
 SIGNS = {"added": "+", "removed": "−", "context": ""}
+TAG_OR_CHARACTER = re.compile(r"(<[^>]*>)|&[^;]*;|.", re.DOTALL)
 
 
 class ShownDiff(NamedTuple):
@@ -44,12 +48,37 @@ def _rows(diff: FileDiff, limit: int) -> Iterator[str]:
         # Each side is coloured on its own, or a quote left open in one would spill into the other.
         old = _side(lines, "added", diff.path)
         new = _side(lines, "removed", diff.path)
+        edits = dict(_edits(lines))
         for line in lines:
-            code = old[line.old] if line.kind == "removed" else new[line.new]
+            code: str = old[line.old] if line.kind == "removed" else new[line.new]
+            if line in edits:
+                code = _marked(code, edits[line])
             yield (
                 f'<tr class="{line.kind}"><td>{line.old or ""}</td><td>{line.new or ""}</td>'
                 f"<td>{SIGNS[line.kind]}</td><td>{code}</td></tr>"
             )
+
+
+def _edits(lines: list[Line]) -> Iterator[tuple[Line, range]]:
+    """Where lines were replaced one for one and mostly kept, the characters that differ."""
+    runs = [list(run) for _kind, run in groupby(lines, lambda line: line.kind)]
+    for removed, added in pairwise(runs):
+        if (removed[0].kind, added[0].kind) != ("removed", "added") or len(removed) != len(added):
+            continue
+        for pair in zip(removed, added, strict=True):
+            start = len(commonprefix([line.text for line in pair]))
+            end = len(commonprefix([line.text[start:][::-1] for line in pair]))
+            if 2 * (start + end) >= max(len(line.text) for line in pair):
+                yield from ((line, range(start, len(line.text) - end)) for line in pair)
+
+
+def _marked(html: str, characters: range) -> str:
+    pieces, position = [], 0
+    for found in TAG_OR_CHARACTER.finditer(html):
+        is_text = not found[1]
+        pieces.append(f"<mark>{found[0]}</mark>" if is_text and position in characters else found[0])
+        position += is_text
+    return "".join(pieces).replace("</mark><mark>", "")
 
 
 def _side(lines: list[Line], without: str, path: str) -> dict[int | None, SafeString]:

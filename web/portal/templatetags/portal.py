@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.verdict import Finding
+from sandbox.verdict import Check, Finding
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
 from web.portal import text
@@ -120,6 +120,11 @@ def _shortened(value: object) -> str:
 def pairs(mapping: dict) -> Iterable[tuple]:
     """`mapping.items` in a template would find a key named "items" first."""
     return mapping.items()
+
+
+@register.filter
+def skipped(checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if check.status == "skipped"]
 
 
 @register.inclusion_tag("portal/parts/findings.html")
