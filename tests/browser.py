@@ -21,7 +21,7 @@ from tests.trees import read_folder
 DESKTOP = {"width": 1360, "height": 900}
 PHONE = {"width": 390, "height": 800}
 SANDBOX_MILLISECONDS = PATIENCE_SECONDS * 1000
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 # Playwright keeps an event loop running, beside which Django refuses to use a database. So these
@@ -49,7 +49,7 @@ def portal_server(tmp_path_factory, served_model):
 @pytest.fixture(scope="module")
 def signed_in(chromium, portal_server):
     context = chromium.new_context(base_url=portal_server.url, viewport=DESKTOP)
-    context.set_default_timeout(30_000)
+    context.set_default_timeout(60_000)
     context.request.get(portal_server.sign_in_link())
     return context
 

@@ -16,11 +16,16 @@ def download(
     filename: str,
     content_type: str = "application/zip",
 ) -> StreamingHttpResponse:
-    """Django reads a whole stream into memory unless it is of the server's kind, sync or async."""
-    content = _asynchronous(iter(chunks)) if isinstance(request, ASGIRequest) else chunks
-    response = StreamingHttpResponse(content, content_type=content_type)
+    response = StreamingHttpResponse(stream_for(request, chunks), content_type=content_type)
     response["Content-Disposition"] = content_disposition_header(True, filename) or "attachment"
     return response
+
+
+def stream_for(
+    request: HttpRequest, chunks: Iterable[bytes]
+) -> Iterable[bytes] | AsyncIterator[bytes]:
+    """Django reads a whole stream into memory unless it is of the server's kind, sync or async."""
+    return _asynchronous(iter(chunks)) if isinstance(request, ASGIRequest) else chunks
 
 
 async def _asynchronous(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:

@@ -34,7 +34,7 @@ def numbers_shown(page):
     return page.locator(".entry").evaluate_all("all => all.map(one => +one.dataset.number)")
 
 
-def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model):
+def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model, portal_server):
     good = game_files()
     broken = good | {"player.gd": good["player.gd"].replace(GOOD_LINE.encode(), BAD_LINE.encode())}
     served_model.script(
@@ -97,6 +97,7 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model):
     snap(portal, "history")
     button(portal, "Revert").click()
     expect(portal.locator(".rows li").first).to_contain_text('Revert "The level does not load')
+    assert "Warning" not in portal_server.log
 
 
 def test_the_folder_is_chosen_without_choosing_the_zip_again(portal):
@@ -217,6 +218,15 @@ def test_a_long_timeline_misses_nothing_and_follows_only_from_the_bottom(
     button(portal, "Show earlier").click()
     expect(portal.locator("[data-call] .result")).to_have_count(170)
     assert numbers_shown(portal) == lasting
+
+
+def test_a_wrong_password_is_refused(chromium, portal_server):
+    page = chromium.new_page()
+    page.goto(portal_server.url)
+    expect(page.get_by_label("Username")).to_be_focused()
+    page.keyboard.type("admin\twrong\n")
+    expect(page.get_by_role("alert")).to_contain_text("correct username and password")
+    snap(page, "sign-in")
 
 
 def test_settings_work_in_place(portal, served_model):

@@ -1,6 +1,5 @@
 """What the portal answers, without a browser or a worker."""
 
-import io
 import re
 from html.parser import HTMLParser
 from pathlib import Path
@@ -12,16 +11,16 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 import web.portal
+from sandbox.comparison import Comparison
+from sandbox.verdict import Check, Verdict
 from services.accounts import credentials
-from services.accounts.models import User
-from services.projects.creation import import_archive
-from services.projects.models import Membership, Project, Role
+from services.projects.models import Project, Verification
+from services.projects.verifications import store_verdict
 from services.providers.routes import route_for
-from services.tasks import plans, requests
+from services.tasks import briefs, candidates, plans, requests
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
-from tests.browser import game_files, zipped
 
 pytestmark = pytest.mark.django_db
 MARKUP = '<script>alert(1)</script><img src=x>" onfocus="alert(1)'
@@ -44,21 +43,10 @@ def client(administrator):
 
 
 @pytest.fixture
-def project(administrator):
-    return import_archive(administrator, "Coin Dash", io.BytesIO(zipped(game_files())))
-
-
-@pytest.fixture
 def task(administrator, project):
     with locked(requests.create_task(administrator, project.id, "fix", "Mend it").id) as task:
         plans.propose(task, "Edit the player.", ["player.gd"], {})
     return task
-
-
-def member(project, role):
-    user = User.objects.create_user(role.name.lower())
-    Membership.objects.create(project=project, user=user, role=role)
-    return client_of(user)
 
 
 def edit(task, files):
@@ -107,8 +95,8 @@ def test_a_password_is_set_and_then_signs_in(client):
     assert Client().post("/sign-in/", right).url == "/"
 
 
-def test_only_members_see_a_project(client, task):
-    outsider = client_of(User.objects.create_user("outsider"))
+def test_only_members_see_a_project(client, task, outsider):
+    outsider = client_of(outsider)
     for url in pages_of(task):
         assert client.get(url).status_code == 200
         assert outsider.get(url).status_code == 404
@@ -116,8 +104,8 @@ def test_only_members_see_a_project(client, task):
     assert "Coin Dash" not in outsider.get("/").text
 
 
-def test_a_viewer_is_offered_no_decision_and_can_make_none(task, project):
-    viewer, developer = member(project, Role.VIEWER), member(project, Role.DEVELOPER)
+def test_a_viewer_is_offered_no_decision_and_can_make_none(task, viewer, developer):
+    viewer, developer = client_of(viewer), client_of(developer)
     url, approval = f"/tasks/{task.id}/", {"action": "approve-plan"}
     assert "Approve plan" not in viewer.get(url).text
     assert "Approve plan" in developer.get(url).text
@@ -193,6 +181,43 @@ def test_pages_say_what_to_do_until_a_model_is_set_and_never_show_its_key(client
     assert route_for("planner").key == ""
 
 
+def test_a_form_sent_after_signing_out_stays_on_its_page(task):
+    response = Client().post(f"/tasks/{task.id}/steer/", headers={"X-Portal-Form": "1"})
+    assert response.status_code == 403
+    assert "You were signed out" in response.text
+
+
+def test_an_unverified_change_is_accepted_only_with_a_reason(client, task, administrator):
+    plans.approve(administrator, task.id, 1)
+    edit(task, {"player.gd": b"extends Node\n"})
+    with locked(task.id) as task:
+        candidates.submit(task, "Emptied the player.")
+        checks = [Check(name="build", status="unverified", note="The engine timed out.")]
+        verdict = Verdict(
+            engine="godot", tree=task.tree, verifier="1", toolchain="1", checks=checks
+        )
+        stored = store_verdict(Verification(project=task.project, tree=task.tree), verdict)
+        candidates.record_verdict(task, stored, stored, Comparison(status="unverified"))
+        candidates.record_review(task, True, [])
+    page = client.get(f"/tasks/{task.id}/").text
+    assert "The engine timed out." in page
+    assert "Why accept it" in page
+    decide = f"/tasks/{task.id}/decide/1/"
+    assert client.post(decide, {"action": "accept"}).status_code == 400
+    assert client.post(decide, {"action": "accept", "text": "I played it."}).status_code == 302
+
+
+def test_a_confirmed_brief_is_copied_to_a_new_task(client, project, administrator):
+    with locked(requests.create_task(administrator, project.id, "feature", "Dash").id) as task:
+        briefs.propose(task, "1. The player can dash.")
+    assert "Copy brief" not in client.get(f"/tasks/{task.id}/").text
+    confirm = {"action": "confirm-brief"}
+    assert "Copy brief" in client.post(f"/tasks/{task.id}/decide/1/", confirm, follow=True).text
+    copy = client.post(f"/tasks/{task.id}/steer/", {"action": "copy-brief"}, follow=True)
+    assert copy.context["task"] != task
+    assert "The player can dash." in copy.text
+
+
 def test_a_price_is_set_and_removed(client):
     price = {"provider": "openai", "model": "mine", "input": "1.5", "output": "6"}
     assert client.post("/settings/prices/", price | {"input": "-1"}).status_code == 400
@@ -201,11 +226,11 @@ def test_a_price_is_set_and_removed(client):
     assert "$1.50 input" not in cleared.text
 
 
-def test_a_token_is_shown_once_and_revoked_only_by_its_owner(client):
+def test_a_token_is_shown_once_and_revoked_only_by_its_owner(client, outsider):
     secret = re.search(r"pp_[\w-]+", client.post("/settings/tokens/", {"name": "CI"}).text)[0]
     assert secret not in client.get("/settings/tokens/").text
     revoke = f"/settings/tokens/{credentials.find_token(secret).id}/revoke/"
-    assert client_of(User.objects.create_user("outsider")).post(revoke).status_code == 404
+    assert client_of(outsider).post(revoke).status_code == 404
     client.post(revoke)
     assert credentials.find_token(secret) is None
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from django.utils.html import format_html
@@ -66,17 +65,24 @@ def _edits(lines: list[Line]) -> Iterator[tuple[Line, range]]:
         if (removed[0].kind, added[0].kind) != ("removed", "added") or len(removed) != len(added):
             continue
         for pair in zip(removed, added, strict=True):
-            start = len(commonprefix([line.text for line in pair]))
-            end = len(commonprefix([line.text[start:][::-1] for line in pair]))
+            start = _shared_length(*(line.text for line in pair))
+            end = _shared_length(*(line.text[start:][::-1] for line in pair))
             if 2 * (start + end) >= max(len(line.text) for line in pair):
                 yield from ((line, range(start, len(line.text) - end)) for line in pair)
+
+
+def _shared_length(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _marked(html: str, characters: range) -> str:
     pieces, position = [], 0
     for found in TAG_OR_CHARACTER.finditer(html):
         is_text = not found[1]
-        pieces.append(f"<mark>{found[0]}</mark>" if is_text and position in characters else found[0])
+        pieces.append(
+            f"<mark>{found[0]}</mark>" if is_text and position in characters else found[0]
+        )
         position += is_text
     return "".join(pieces).replace("</mark><mark>", "")
 

@@ -43,8 +43,12 @@ def page(view: View) -> View:
     @wraps(view)
     @never_cache
     def guarded(request: Request, **arguments: Any) -> HttpResponseBase:
+        sent_in_place = "X-Portal-Form" in request.headers
+        if sent_in_place and not request.user.is_authenticated:
+            error = _("You were signed out. Copy what you typed, then reload the page to sign in.")
+            return render(request, "403.html", {"error": error}, status=403)
         response = refusing(request, **arguments)
-        if isinstance(response, HttpResponseRedirect) and "X-Portal-Form" in request.headers:
+        if sent_in_place and isinstance(response, HttpResponseRedirect):
             # A script that followed the redirect itself would use up the flash messages.
             return HttpResponse(status=204, headers={"Location": response.url})
         return response

@@ -35,7 +35,8 @@ def _form_for(setting: routes.Setting) -> ModelForm:
         initial["url"] = ""
     form = ModelForm(initial=initial, auto_id=f"{setting.role}-%s")
     if setting.has_key:
-        form.fields["key"].widget.attrs["placeholder"] = _("A key is set. Leave empty to keep it.")
+        hint = _("A key is set.") if setting.locked else _("A key is set. Leave empty to keep it.")
+        form.fields["key"].widget.attrs["placeholder"] = hint
     return form
 
 

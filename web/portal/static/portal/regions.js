@@ -20,7 +20,8 @@ export function parse(html) {
 /** A page's HTML. If the person was signed out or may no longer see it, the page says so itself. */
 export async function get(url, headers = {}) {
   const response = await fetch(url, { headers });
-  if (response.redirected || [403, 404].includes(response.status)) location.reload();
+  const gone = response.redirected || [403, 404].includes(response.status);
+  if (gone && !holdsTyping(document.body)) location.reload();
   if (response.redirected || !response.ok) throw new Error(`${url}: ${response.status}`);
   return parse(await response.text());
 }
