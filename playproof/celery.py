@@ -4,12 +4,14 @@ import os
 
 from celery import Celery, signals
 from django.conf import settings
+from django.db import connection
 
 from services.jobs import queue
 from services.jobs.models import Job
 from workers.runner import Worker
 
-app = Celery("playproof", broker=settings.REDIS_URL)
+# Django is already set up, and `work` returns its own connection to the pool.
+app = Celery("playproof", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
@@ -37,8 +39,14 @@ def send_wake_ups() -> None:
 def run_worker(queue_name: str, concurrency: int) -> None:
     # Threads, because a warm sandbox belongs to the process that opened it.
     worker = Worker({queue_name: concurrency})
-    app.task(name="work")(lambda name: worker.work(name))
     os.environ["C_FORCE_ROOT"] = "1"
+
+    @app.task(name="work")
+    def work(name: str) -> None:
+        try:
+            worker.work(name)
+        finally:
+            connection.close()
 
     def on_ready(**_: object) -> None:
         worker.start_keeper(lambda name: wake(name, worker.name))
