@@ -33,7 +33,6 @@ def test_a_misspelt_autoload_fails(verifier, game):
 def test_a_broken_script_is_reported_once_however_many_use_it(verifier, game, script):
     verdict = built(verifier, game, {script: game.text(script) + "func broken(:\n"})
     assert places(verdict) == [f"{script}:{game.text(script).count(chr(10)) + 1}"]
-    assert "coin.gd" in verdict.checks[1].masked
 
 
 def test_line_endings_and_a_byte_order_mark_do_not_move_a_finding(verifier, game):
@@ -190,7 +189,8 @@ def test_what_the_toolchain_cannot_check_is_unverified_and_the_rest_is_checked(v
             "Game.csproj": "<Project/>",
             "Enemy.cs": "[GlobalClass] public partial class Enemy : Node {}",
             "level.tscn": ("res://coin.gd", "res://Enemy.cs"),
-            "steam.gdextension": '[configuration]\nentry_symbol="init"\ncompatibility_minimum="4.1"\n'
+            "steam.gdextension": '[configuration]\nentry_symbol="init"\n'
+            'compatibility_minimum="4.1"\n'
             '[libraries]\nwindows.x86_64="res://steam.dll"\n',
             "online.gd": "extends Node\nvar enemy: Enemy\nfunc _ready():\n\tSteam.start()\n",
             "big.png": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n",

@@ -46,6 +46,9 @@ def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Fin
             reason = f"The native extension {path} has no library that loads on this Linux."
             gaps.append(Gap(reason, messages.UNKNOWN_NAME))
 
+    if any("No default WebRTC extension" in finding.message for finding in findings):
+        gaps.append(Gap("WebRTC needs a native extension that is not here.", re.compile("WebRTC")))
+
     hidden = Patterns(ProjectConfig.of(tree).hidden, any_case=True)
     unusable = {
         "hidden from the sandbox": [

@@ -6,6 +6,7 @@ prepares files; what it leaves behind is the same whether it started warm or col
 
 import hashlib
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -16,7 +17,8 @@ from sandbox.git.tree import Change, File, Tree
 from sandbox.isolation import Sandbox
 from sandbox.verifier import verifier_version
 
-IMPORT_SECONDS = 1800
+IMPORT_SECONDS = 300
+"""And one more for each file."""
 CACHE = ".godot"
 RECORD = f"{CACHE}/playproof.json"
 CLASSES = f"{CACHE}/global_script_class_cache.cfg"
@@ -60,8 +62,11 @@ class Imports:
         self._unsaved = False
         self.made: dict[str, str] = {}
 
-    def hold(self, tree: Tree) -> str:
-        """Makes the sandbox hold the tree, imported. Returns why it could not, if so."""
+    def hold(self, tree: Tree, wanted: Collection[str] = ()) -> str:
+        """Makes the sandbox hold the tree, imported. Returns why it could not, if so.
+
+        `wanted` names files for the import to make, even if nothing else calls for one.
+        """
         record = self._record(tree)
         if record is None and self._archive and self._archive.exists():
             self._sandbox.hold(tree)
@@ -75,7 +80,8 @@ class Imports:
             for change in tree.changes_from(before)
             if not (change.new and record.made.get(change.path) == change.new.blob)
         ]
-        if any(_needs_import(change, before, tree) for change in changes):
+        lacking = not record.made.keys() >= set(wanted)
+        if lacking or any(_needs_import(change, before, tree) for change in changes):
             return self._import(tree, *_reusable(changes, before, tree, record.made))
         self._hold_with(tree, record.made)
         return ""
@@ -90,9 +96,10 @@ class Imports:
         self._sandbox.hold(_with_made(tree, made), spare=[f"{CACHE}/imported"])
         digests = (hashlib.md5(project.resource(path).encode()).hexdigest() for path in reusable)
         self._sandbox.run(["sh", "-c", _PRUNE], stdin="\n".join(digests), timeout=60)
-        result = run_import(self._sandbox, timeout=IMPORT_SECONDS)
+        seconds = IMPORT_SECONDS + len(tree.files)
+        result = run_import(self._sandbox, timeout=seconds)
         if result.timed_out:
-            return f"Godot's import did not end within {IMPORT_SECONDS // 60} minutes."
+            return f"Godot's import did not end within {seconds // 60} minutes."
         if lack := exhausted(result):
             return f"Godot's import ran out of the sandbox's {lack}."
         if result.exit_code or not self._sandbox.get([CLASSES]):
@@ -147,7 +154,8 @@ def _needs_import(change: Change, before: Tree, after: Tree) -> bool:
 def _as_imported(tree: Tree, path: str) -> object:
     """All that the import takes from a script, shader or text resource."""
     if path not in tree:
-        return None
+        # A script with no class name and no UID is loaded by its path, imported or not.
+        return [] if path.endswith(project.SCRIPTS) and f"{path}.uid" not in tree else None
     if path.endswith(project.TEXT_RESOURCES):
         return re.sub(r" load_steps=\d+", "", project.header(tree, path))
     text = tree.text(path)

@@ -117,7 +117,13 @@ def _without_followers(findings: list[Finding], blocked: dict[str, Finding]) -> 
     """A name that is not known leaves types unknown further on, and an unknown class unmade."""
     kept: list[Finding] = []
     troubled = set(blocked)
+    faulty_places = {finding.place for finding in findings if finding.severity == "error"}
+    placed = {finding.message for finding in findings if finding.file}
     for finding in findings:
+        if "invalid UID" in finding.message and finding.place in faulty_places:
+            continue
+        if not finding.file and finding.message in placed:
+            continue
         follows = messages.UNTYPED.search(finding.message) or "Can't create sub" in finding.message
         if not (follows and finding.file in troubled):
             kept.append(finding)

@@ -50,7 +50,7 @@ ABSENT = _any(
     r"Invalid (access to|assignment of) property",
     r"Trying to assign value of type",
     r'Parameter ".*" is null',
-    r"Out of bounds|Invalid access of index",
+    r"[Oo]ut of bounds|Invalid access of index",
 )
 
 # What the parser rejects whatever classes exist.

@@ -5,7 +5,7 @@ from pathlib import Path
 from sandbox.engines.base import Outcome, Session
 from sandbox.engines.godot.build import build, refusal
 from sandbox.engines.godot.imports import Imports
-from sandbox.engines.godot.project import COMPANIONS
+from sandbox.engines.godot.project import COMPANIONS, SCRIPTS
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
 
@@ -37,6 +37,7 @@ class GodotSession(Session):
             self._imports.save()
 
     def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
-        made = {} if self.prepare(tree) else self._imports.made
+        uids = [f"{source}.uid" for source in sources if source.endswith(SCRIPTS)]
+        made = {} if refusal(tree) or self._imports.hold(tree, uids) else self._imports.made
         paths = [source + suffix for source in sources for suffix in COMPANIONS]
         return {path: tree.blob(made[path]) for path in paths if path in made}

@@ -1,0 +1,108 @@
+import pytest
+
+from sandbox.comparison import compare
+from sandbox.engines import ENGINES
+from sandbox.reports import as_text
+from sandbox.verdict import Case, Check, Finding, Verdict
+from tests.trees import make_tree
+
+FILES = {"src/a.gd": "extends Node\nvar a = nope\n", "playtests/jump.yaml": "name: Jump"}
+FIXED = {"src/a.gd": "extends Node\nvar a = 1\n"}
+
+
+def error(line=2, **fields):
+    known = {"check": "build", "severity": "error", "file": "src/a.gd", "message": "nope"}
+    return Finding(line=line, **known | fields)
+
+
+def jump(passed):
+    return Case(check="playtests", name="Jump", file="playtests/jump.yaml", passed=passed)
+
+
+def verdict(*items, **build):
+    findings = [item for item in items if isinstance(item, Finding)]
+    return Verdict(
+        engine="godot",
+        tree="",
+        verifier="",
+        toolchain="",
+        checks=[Check(**{"name": "build", "status": "failed" if findings else "passed"} | build)],
+        findings=findings,
+        cases=[item for item in items if isinstance(item, Case)],
+    )
+
+
+def judged(before, after, changes=FIXED):
+    base = make_tree(FILES)
+    return compare(before, after, base, make_tree(changes, base), ENGINES["godot"])
+
+
+def test_an_error_of_the_base_does_not_block_though_its_line_moved():
+    result = judged(verdict(error(2)), verdict(error(9)))
+    assert (result.status, result.inherited, result.proven) == ("passed", [error(9)], False)
+
+
+def test_a_second_copy_of_an_old_error_is_new():
+    after = verdict(error(1), error(2))
+    result = judged(verdict(error(2)), after)
+    assert (result.status, result.added) == ("failed", [error(1)])
+    assert "Added by this change:\n- src/a.gd:1: error: nope" in as_text(after, result)
+
+
+def test_a_new_warning_does_not_block():
+    assert judged(verdict(), verdict(error(severity="warning"))).status == "passed"
+
+
+def test_an_error_mended_in_place_is_proof():
+    result = judged(verdict(error()), verdict())
+    assert (result.mended, result.proven) == ([error()], True)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"src/a.gd": None},
+        {"src/a.gd": None, "src/b.gd": FIXED["src/a.gd"]},
+        {"src/a.gd": ""},
+        {"src/a.gd": "extends Node\n# var a = nope\n"},
+        {"src/.gdignore": ""},
+        {"src/project.godot": ""},
+        {"playproof.yaml": "hidden: [src]"},
+    ],
+)
+def test_putting_the_file_out_of_sight_is_no_proof(changes):
+    result = judged(verdict(error()), verdict(), changes)
+    assert (result.status, result.mended, result.proven) == ("passed", [], False)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        verdict(status="skipped"),
+        verdict(steps=["boot other.tscn"]),
+        verdict(steps=["boot main.tscn"], masked=["src/a.gd"]),
+        verdict(error(severity="warning"), steps=["boot main.tscn"]),
+    ],
+)
+def test_an_error_that_was_not_looked_for_again_is_not_mended(after):
+    before = verdict(error(step="boot main.tscn"))
+    assert judged(before, verdict(steps=["boot main.tscn"])).proven
+    assert not judged(before, after).mended
+
+
+@pytest.mark.parametrize("after", [verdict(status="unverified"), verdict(error(), complete=False)])
+def test_a_check_that_could_not_finish_leaves_the_candidate_unverified(after):
+    assert judged(verdict(error()), after).status == "unverified"
+
+
+def test_a_playtest_that_turns_green_is_proof_unless_it_was_rewritten():
+    before, after = verdict(jump(False)), verdict(jump(True))
+    assert judged(before, after).proven
+    rewritten = judged(before, after, {"playtests/jump.yaml": "name: Jump # easier"})
+    assert (rewritten.proven, rewritten.changed_tests) == (False, ["playtests/jump.yaml"])
+
+
+@pytest.mark.parametrize("after", [verdict(jump(False)), verdict()])
+def test_a_green_case_that_turns_red_or_vanishes_fails(after):
+    result = judged(verdict(jump(True)), after)
+    assert (result.status, result.broken) == ("failed", [jump(False)])
