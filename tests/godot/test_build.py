@@ -148,6 +148,11 @@ def test_a_fix_in_place_is_proven_and_hiding_behind_a_broken_script_is_not(verif
     assert (hidden.status, hidden.mended) == ("unverified", [])
 
 
+def test_settings_that_do_not_parse_are_an_error(verifier, game):
+    verdict = built(verifier, game, {"project.godot": ("=640", "=Vector2(")})
+    assert (verdict.status, verdict.errors[0].file) == ("failed", "project.godot")
+
+
 def test_each_kind_of_file_has_its_faults_found(verifier, game):
     files = {
         "project.godot": written(game, {"project.godot": ("res://menu.tscn", "uid://b1234abcd")})

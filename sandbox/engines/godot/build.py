@@ -39,10 +39,7 @@ def refusal(tree: Tree) -> str:
     return ""
 
 
-def build(sandbox: Sandbox, tree: Tree, problem: str) -> Outcome:
-    """`problem` is why the tree could not be imported, if so."""
-    if problem:
-        return Outcome(unverified=problem)
+def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     files = project.scanned(tree)
     loading = _load(sandbox, files)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)

@@ -1,7 +1,7 @@
 """Keeps the sandbox's project imported, and runs Godot's slow import only when it could matter.
 
-No finding comes from the import's own log, which says less each time it is run. The import only
-prepares files; what it leaves behind is the same whether it started warm or cold.
+The import's log says less each time it is run, so faults are left for the probes to find. The
+import only prepares files; what it leaves behind is the same whether it started warm or cold.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from sandbox.engines.godot import project
 from sandbox.engines.godot.runs import exhausted, run_import
 from sandbox.git.tree import Change, File, Tree
 from sandbox.isolation import Sandbox
+from sandbox.verdict import Finding
 from sandbox.verifier import verifier_version
 
 IMPORT_SECONDS = 300
@@ -61,12 +62,15 @@ class Imports:
         self._archive = cache / "godot-import" if cache else None
         self._unsaved = False
         self.made: dict[str, str] = {}
+        self.faults: list[Finding] = []
+        """What kept Godot from opening the project at all."""
 
     def hold(self, tree: Tree, wanted: Collection[str] = ()) -> str:
         """Makes the sandbox hold the tree, imported. Returns why it could not, if so.
 
         `wanted` names files for the import to make, even if nothing else calls for one.
         """
+        self.faults = []
         record = self._record(tree)
         if record is None and self._archive and self._archive.exists():
             self._sandbox.hold(tree)
@@ -103,6 +107,9 @@ class Imports:
         if lack := exhausted(result):
             return f"Godot's import ran out of the sandbox's {lack}."
         if result.exit_code or not self._sandbox.get([CLASSES]):
+            self.faults = _unparsed_settings(result.stderr)
+            if self.faults:
+                return "Godot cannot open the project."
             return f"Godot's import stopped early, with exit status {result.exit_code}."
         written = [path for path in self._sandbox.changed() if _may_be_made(tree, path)]
         contents = self._sandbox.get(written, limit=self._sandbox.limits.disk)
@@ -128,6 +135,14 @@ class Imports:
 
     def _seal(self) -> str:
         return self._sandbox.run(["sh", "-c", _SEAL], timeout=60).stdout
+
+
+def _unparsed_settings(log: str) -> list[Finding]:
+    """The one thing taken from the log: Godot stops here, before any probe or project code runs."""
+    return [
+        Finding(check="build", severity="error", file=project.SETTINGS, line=int(line), message=why)
+        for line, why in re.findall(r"Error parsing '.*project.godot' at line (\d+): (.*)", log)[:1]
+    ]
 
 
 def _may_be_made(tree: Tree, path: str) -> bool:

@@ -62,7 +62,7 @@ def header(tree: Tree, path: str) -> str:
 
 
 def uid_owners(tree: Tree, paths: list[str]) -> dict[str, list[str]]:
-    owners = defaultdict(list)
+    owners: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         source, suffix = posixpath.splitext(path)
         if suffix in TEXT_RESOURCES:

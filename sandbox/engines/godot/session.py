@@ -30,7 +30,11 @@ class GodotSession(Session):
         return problem
 
     def build(self, tree: Tree) -> Outcome:
-        return build(self.sandbox, tree, self.prepare(tree))
+        if reason := refusal(tree):
+            return Outcome(unverified=reason)
+        if problem := self.prepare(tree):
+            return Outcome(self._imports.faults, unverified=problem)
+        return build(self.sandbox, tree)
 
     def fill_cache(self, tree: Tree) -> None:
         if self._imported:
