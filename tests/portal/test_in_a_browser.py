@@ -224,7 +224,9 @@ def test_a_wrong_password_is_refused(chromium, portal_server):
     page = chromium.new_page()
     page.goto(portal_server.url)
     expect(page.get_by_label("Username")).to_be_focused()
-    page.keyboard.type("admin\twrong\n")
+    page.keyboard.type("admin")
+    page.keyboard.press("Tab")
+    page.keyboard.type("wrong\n")
     expect(page.get_by_role("alert")).to_contain_text("correct username and password")
     snap(page, "sign-in")
 

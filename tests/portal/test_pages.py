@@ -250,6 +250,14 @@ def test_a_bad_import_says_why(client, form, said):
     assert not Project.objects.exists()
 
 
+def test_a_repository_is_imported_and_gives_the_project_its_name(client, project):
+    project.repository.set_ref("refs/heads/trunk", project.head)
+    url = (project.folder / "repository").as_uri()
+    form = {"source": "git", "git_url": url, "branch": "trunk"}
+    imported = client.post("/projects/import/", form, follow=True).context["project"]
+    assert (imported.name, imported.head) == ("repository", project.head)
+
+
 def test_logs_of_one_name_are_all_kept(client, project):
     logs = [SimpleUploadedFile("godot.log", text) for text in (b"first", b"second")]
     form = {"kind": "fix", "request": "It crashes", "goals": "One\r\n\r\nTwo", "logs": logs}
