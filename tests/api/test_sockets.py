@@ -1,4 +1,5 @@
 import json
+import subprocess
 from contextlib import ExitStack
 
 import pytest
@@ -91,6 +92,19 @@ def test_wake_ups_come_through_redis_after_earlier_viewers_left(
             for number in range(last + 1, last + 4):
                 happen(task)
                 assert numbers(socket, 1) == [number]
+
+
+def test_events_keep_coming_while_redis_is_down(
+    redis_layer, redis_url, watch, task, cookie, monkeypatch
+):
+    monkeypatch.setattr(feeds, "POLL_SECONDS", 0.1)
+    before = watch(f"tasks/{task.id}/?after=1", cookie)
+    assert numbers(before, 1) == [2]
+    subprocess.run(["redis-cli", "-u", redis_url, "shutdown"], check=True)
+    during = watch(f"projects/{task.project_id}/", cookie)
+    happen(task)
+    assert numbers(before, 1) == [3]
+    assert take(during)[0]["tasks"] == {"answering": 1}
 
 
 def test_many_viewers_share_one_read(watch, task, bearer, viewer, monkeypatch):

@@ -39,7 +39,7 @@ class AlwaysJson(DefaultContentNegotiation):
 
 
 class Endpoint(APIView):
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
 
     @property
     def user(self) -> User:

@@ -60,7 +60,7 @@ class Models(Endpoint):
 
 class RoleModel(Endpoint):
     @extend_schema(
-        summary="Set the model of a role, or the `default` one",
+        summary="Set the model of a role, or the default one",
         request=ModelChoice,
         responses=ModelSettingsSerializer,
     )

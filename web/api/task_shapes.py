@@ -14,7 +14,7 @@ def texts() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField())
 
 
-@extend_schema_field(Comparison)
+@extend_schema_field(Comparison)  # type: ignore[arg-type]
 class ComparisonField(serializers.JSONField):
     pass
 

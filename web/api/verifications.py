@@ -10,7 +10,7 @@ from services.projects.models import Verification
 from web.api.base import Endpoint
 
 
-@extend_schema_field(Verdict)
+@extend_schema_field(Verdict)  # type: ignore[arg-type]
 class VerdictField(serializers.JSONField):
     pass
 
