@@ -74,7 +74,9 @@ def link(page, name):
 
 
 def snap(page, name):
-    """Also holds the page to fitting a phone."""
+    """Also holds the page to fitting a phone, and to ids that labels can rely on."""
+    ids = page.locator("[id]").evaluate_all("all => all.map(one => one.getAttribute('id'))")
+    assert len(ids) == len(set(ids)), name
     folder = os.environ.get("PLAYPROOF_TEST_SCREENSHOTS")
     for variant, scheme, size in [
         ("phone", "light", PHONE),

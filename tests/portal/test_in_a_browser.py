@@ -233,7 +233,7 @@ def test_a_wrong_password_is_refused(chromium, portal_server):
 
 def test_settings_work_in_place(portal, served_model):
     portal.goto("/settings/models/")
-    default = portal.locator("#default-model")
+    default = portal.locator("#default")
     expect(default.get_by_label("Provider")).to_be_disabled()
     served_model.script(say("Hello."))
     button(default, "Test connection").click()
@@ -246,6 +246,11 @@ def test_settings_work_in_place(portal, served_model):
     (chosen,) = reviewer.get_by_label("The server offers").select_option(index=0)
     expect(reviewer.get_by_label("Model", exact=True)).to_have_value(chosen)
     snap(portal, "models")
+    button(reviewer, "Save").click()
+    expect(reviewer.locator("summary")).to_contain_text(chosen)
+    reviewer.locator("summary").click()
+    button(reviewer, "Remove").click()
+    expect(reviewer.locator("summary")).to_contain_text("Default model")
 
     link(portal, "API tokens").click()
     portal.get_by_label("Token name").fill("CI")

@@ -267,6 +267,12 @@ def test_logs_of_one_name_are_all_kept(client, project):
     assert task.goals == ["One", "Two"]
 
 
+def test_verifying_again_shows_that_it_is_checking(client, project):
+    url = f"/projects/{project.id}/"
+    assert "Verify again" in client.get(url).text
+    assert "Checking" in client.post(f"{url}verify/", follow=True).text
+
+
 def test_deleting_takes_the_projects_name(client, project):
     assert client.post(f"/projects/{project.id}/delete/", {"name": "Coin"}).status_code == 400
     assert client.post(f"/projects/{project.id}/delete/", {"name": "Coin Dash"}).status_code == 302
