@@ -1,7 +1,7 @@
 """Imports a branch, with its history, from a git URL."""
 
+import os
 import re
-from pathlib import Path
 
 import httpx
 import pygit2
@@ -47,7 +47,8 @@ def fetch(
         raise BadInput("Give the repository's https:// address: SSH and git:// are not supported.")
     elif not allow_local:
         raise BadInput("Give the repository's https:// address, not a path on the server.")
-    elif not url.startswith("file://") and not (url and Path(url).is_dir()):
+    # Path.is_dir would raise on a name that is too long.
+    elif not url.startswith("file://") and not os.path.isdir(url):  # noqa: PTH112
         raise BadInput("That is neither an https:// address nor a folder on the server.")
     else:
         commit = _fetch(repository.git, url, branch)

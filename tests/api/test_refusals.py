@@ -11,6 +11,7 @@ from tests.api.support import answer, refusal
 
 HUGE = 10**30
 ODD_VALUES = [None, HUGE, -1, 1e308, "", "\0", "\ud800", "x" * 60_000, [[]], [HUGE], {"\ud800": {}}]
+ODD_VALUES.append("x" * 300)  # Within most limits, but too long for the name of a file.
 SOUND = {
     "name": "Game",
     "kind": "ask",
