@@ -15,6 +15,7 @@ BOOT_FRAMES = 120
 SLOW_SECONDS = 5
 """A slow game is booted for fewer frames."""
 HUNG_SECONDS = 30
+LOAD_SECONDS = 45
 MOST_STOPS = 3
 UNUSED = "Raised when the file was loaded on its own, outside the game."
 
@@ -82,7 +83,7 @@ def _load(sandbox: Sandbox, files: list[str]) -> Loading:
         "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)]
     }
     while len(loading.stops) < MOST_STOPS:
-        run = run_probe(sandbox, "load.gd", job | {"files": left}, timeout=HUNG_SECONDS)
+        run = run_probe(sandbox, "load.gd", job | {"files": left}, timeout=LOAD_SECONDS)
         loading.records += run.records
         last = run.last("loading")
         if run.finished:
@@ -100,7 +101,7 @@ def _load(sandbox: Sandbox, files: list[str]) -> Loading:
         left = left[left.index(last["path"]) :]
         # A large project may use up the time with no one file being at fault.
         if not (
-            run.result.timed_out and last["seconds"] > HUNG_SECONDS / 3 and run.all("loading")[1:]
+            run.result.timed_out and last["seconds"] > LOAD_SECONDS / 3 and run.all("loading")[1:]
         ):
             path = project.local(left.pop(0))
             loading.stops.append(_error(path, f"Godot {_ending(run)} while loading this file."))
