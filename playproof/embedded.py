@@ -83,7 +83,7 @@ def listening(host: str, port: int | None) -> socket.socket:
     except OSError as error:
         if port is None and host == LOOPBACK:
             return listening(host, 0)
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         where = f"{host}, port {port or USUAL_PORT}"
         raise BadInput(f"Cannot listen on {where}: {cause}. Choose another --port.") from error
 

@@ -38,7 +38,8 @@ class Api:
         self.name, self._locate, self._say = name, locate, say
         self.embedded = name == EMBEDDED
         self.patience: float = PATIENCE_SECONDS
-        self._answered = False
+        # A named server that has never answered is a wrong address, not a restart.
+        self._known = self.embedded
         # Mounts outrank the environment's proxies, which must not see what is meant for loopback.
         direct = {f"all://{host}": None for host in ("127.0.0.1", "localhost", "[::1]")}
         self._http = httpx.Client(timeout=httpx.Timeout(600, connect=10), mounts=direct)
@@ -76,20 +77,20 @@ class Api:
         address = self._locate()
         if address is None:
             raise ConnectionError("The server has stopped.")
-        headers = {"Authorization": f"Bearer {address.token}", **options.get("headers", {})}
+        self._http.headers["Authorization"] = f"Bearer {address.token}"
         try:
             url = f"{address.url}/api/v1/{path}"
-            response = self._http.request(method, url, **options | {"headers": headers})
+            response = self._http.request(method, url, **options)
         except httpx.RequestError as error:
             cause = f"The server at {address.url} does not answer ({error})."
-            if self._answered and (repeatable or isinstance(error, NEVER_SENT)):
+            if self._known and (repeatable or isinstance(error, NEVER_SENT)):
                 raise ConnectionError(cause) from error
             raise Unavailable(cause) from error
-        if response.status_code in BETWEEN_RESTARTS and self._answered and repeatable:
+        if response.status_code in BETWEEN_RESTARTS and self._known and repeatable:
             raise ConnectionError(_cause(response))
         if not response.is_success:
             raise _refusal(response)
-        self._answered = True
+        self._known = True
         return response
 
 

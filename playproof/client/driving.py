@@ -11,10 +11,11 @@ from playproof.client.folder import holds
 from playproof.client.sync import Sync
 from playproof.client.view import View
 from playproof.client.watching import WORKING, Watcher
-from sandbox.errors import BadInput, PlayproofError
+from sandbox.errors import BadInput, PlayproofError, Unavailable
 from sandbox.git.apply import Drift
 
 DONE, NOT_DONE = 0, 1
+MOST_STALE_VERDICTS = 3
 PAUSED = ("blocked", "cancelled")
 
 
@@ -42,6 +43,7 @@ class Driver:
         self._folder = sync.folder
         self._watcher = Watcher(api, view, task_id)
         self._path = self._watcher.path
+        self._stale_verdicts = 0
 
     def drive(self) -> int:
         """Returns the command's exit status."""
@@ -72,7 +74,10 @@ class Driver:
         now = self._folder.snapshot()
         try:
             updates = self._sync.updates(self._id)
-        except Overtaken:
+        except Overtaken as stale:
+            self._stale_verdicts += 1
+            if self._stale_verdicts > MOST_STALE_VERDICTS:
+                raise Unavailable("The server and its workers run different versions.") from stale
             updates = None
         # A command that was killed after writing has only the confirmation left to send.
         if updates is None or not holds(now, updates):

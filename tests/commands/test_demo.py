@@ -1,0 +1,36 @@
+import httpx
+
+from tests.server import Install
+
+
+def test_it_plays_through_and_leaves_nothing_behind(tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
+    own = {"PLAYPROOF_MODEL": "openai:never-used", "TMPDIR": str(temporary)}
+    install = Install(tmp_path, own)
+    done = install.command("demo", "--auto", "--port", 0)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "The model is a recording" in done.stdout
+    assert "Before: failed. The change: passed, and proven." in done.stdout
+    assert not install.home.exists()
+    assert list(temporary.iterdir()) == []
+
+
+def test_its_link_leads_to_the_plan_and_ctrl_c_cleans_up(tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
+    with Install(tmp_path, {"TMPDIR": str(temporary)}) as install:
+        demo = install.spawn("demo", "--no-open", "--port", 0)
+        link = demo.expect(r"(?s)Sign in [^:]*: (\S+).*Approve this plan\?")[1]
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+            page = browser.get(link).raise_for_status().text
+        assert "recorded model" in page
+        assert "Use the new name." in page
+        assert demo.stop() == 0
+    assert list(temporary.iterdir()) == []
+
+
+def test_with_no_sandbox_it_says_so(tmp_path):
+    no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent"}
+    with Install(tmp_path, no_docker) as install:
+        demo = install.spawn("demo", "--no-open", "--port", 0)
+        demo.expect(r"(?s)There is no sandbox.*Approve this plan\?")
+        assert "are real" not in demo.log

@@ -1,0 +1,185 @@
+import json
+import re
+import signal
+
+import pytest
+
+from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG, faulty_archive
+from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal, files_in
+from tests.scripted_model import call, held, say
+from tests.server import Install
+
+
+def test_a_person_decides_on_a_terminal_and_their_own_edits_stay(server, model, game):
+    script = game / FAULTY_FILE
+    script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
+    model.script(first := held(PLAN), *FIX)
+    with Terminal(server, "run", game, REQUEST) as terminal:
+        first.wait_until_asked()
+        terminal.type("y")  # Before there is a plan to say yes to.
+        first.release()
+        terminal.decide("Approve this plan?", "f")
+        terminal.type("Touch nothing else")
+        terminal.decide("Approve this plan?", "y")
+        terminal.expect(RIGHT)
+        terminal.expect("Accept this change?")
+        (game / "notes.txt").write_text("Mine")
+        terminal.decide("", "y")
+        terminal.expect("verifying again")
+        assert terminal.wait() == 0
+    assert "Touch nothing else" in str(model.requests[1])
+    mended = MENDED[FAULTY_FILE].replace(b"\n", b"\r\n")
+    assert files_in(game) == MENDED | {FAULTY_FILE: mended, "notes.txt": b"Mine"}
+
+
+def test_an_edit_to_the_same_line_is_never_overwritten(server, model, game):
+    model.script(PLAN, EDIT, review := held(APPROVE))
+    run = server.spawn("run", game, REQUEST, "--auto")
+    review.wait_until_asked()
+    script = game / FAULTY_FILE
+    script.write_text(script.read_text().replace(WRONG, "Score.add(2)"))
+    mine = files_in(game)
+    review.release()
+    assert run.wait() == 1
+    assert f"these conflict: {FAULTY_FILE}" in run.log
+    assert files_in(game) == mine
+
+
+def test_without_a_terminal_it_waits_and_is_collected_later(server, model, game):
+    model.script(*FIX)
+    before = files_in(game)
+    waiting = server.command("run", game, REQUEST)
+    assert waiting.returncode == 1
+    task = re.search(r"Decide in a terminal: playproof run '.*' --task (\d+)", waiting.stdout)[1]
+    server.client.post(f"/api/v1/tasks/{task}/plan/1/approve/").raise_for_status()
+    server.task_in(task, "awaiting_acceptance")
+    server.client.post(f"/api/v1/tasks/{task}/candidate/1/accept/").raise_for_status()
+    server.task_in(task, "accepted")
+    assert files_in(game) == before
+
+    other = game.with_name("other")
+    other.mkdir()
+    (other / "project.godot").write_bytes(before["project.godot"])
+    elsewhere = server.command("run", other, "--task", task)
+    assert elsewhere.returncode == 2
+    assert "another folder" in elsewhere.stderr
+
+    moved = game.rename(game.with_name("moved"))
+    assert server.command("run", moved, "--task", task).returncode == 0
+    assert files_in(moved) == MENDED
+    server.task_in(task, "applied")
+
+
+def test_a_kill_between_writing_and_confirming_is_recovered(server, model, game):
+    model.script(PLAN, EDIT, review := held(APPROVE))
+    run = server.spawn("run", game, REQUEST, "--auto")
+    review.wait_until_asked()
+    task = run.expect(r"Task (\d+)")[1]
+    run.kill()
+    review.release()
+    server.task_in(task, "accepted")
+    (game / FAULTY_FILE).write_bytes(MENDED[FAULTY_FILE])
+    assert server.command("run", game).returncode == 0
+    server.task_in(task, "applied")
+
+
+def test_ctrl_c_stops_the_task_and_a_note_continues_it(server, model, game):
+    model.script(thinking := held(say("Never said.")), say("In score.gd."))
+    run = server.spawn("run", game, "Where is the score?", "--kind", "ask")
+    thinking.wait_until_asked()
+    task = run.expect(r"Task (\d+)")[1]
+    run.popen.send_signal(signal.SIGINT)
+    assert run.wait() == 1
+    server.task_in(task, "cancelled")
+    done = server.command("run", game, "Name the file", "--task", task)
+    assert done.returncode == 0
+    assert done.stdout.endswith("In score.gd.\n")
+    assert "Name the file" in str(model.requests[-1])
+
+
+def test_goals_and_logs_reach_the_model_and_secrets_do_not_leave(server, model, game, tmp_path):
+    (game / ".env").write_text("KEY=hunter2")
+    (log := tmp_path / "godot.log").write_text("SCRIPT ERROR: no coins", "utf-8-sig")
+    model.script(say("One."), call("read", path="new.txt"), say("Two."))
+    remote = Install(tmp_path, {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token})
+    asking = ("run", game, "Why?", "--kind", "ask")
+    first = remote.command(*asking, "--goal", "Score rises", "--attach", log)
+    assert first.returncode == 0, first.stderr
+    assert "Score rises" in str(model.requests[0])
+    assert "SCRIPT ERROR: no coins" in str(model.requests[0])
+
+    (game / "new.txt").write_text("Added since")
+    second = remote.command(*asking)
+    assert "Added since" in str(model.requests[-1])
+    assert "Sending 1 file" in second.stdout
+    numbers = [re.search(r"Task (\d+)", done.stdout)[1] for done in (first, second)]
+    (project,) = {server.task_in(number, "answered")["project"] for number in numbers}
+    archive = server.client.get(f"/api/v1/projects/{project}/archive/").content
+    assert b"coin.gd" in archive
+    assert b".env" not in archive
+    assert b"new.txt" not in archive
+
+
+def test_a_model_cannot_steer_the_terminal(server, model, game):
+    text = "\x1b]52;c;aGk=\x07 \x9b2J \rover [red]markup[/red] [/none] :smile: \u202e"
+    model.script(
+        say(text) + call("read", path=text), call("propose_plan", summary=text, files=["a.gd"])
+    )
+    with Terminal(server, "run", game, REQUEST) as terminal:
+        terminal.decide("Approve this plan?", "d")
+        assert terminal.wait() == 1
+    screen = terminal.screen.decode()
+    assert "[red]markup[/red] [/none] :smile:" in screen
+    assert not re.search("\x1b]|\x07|\x9b|\rover|\u202e", screen)
+    assert "was discarded" in screen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "token", "cause"),
+    [
+        (["Fix it"], "", "Set PLAYPROOF_TOKEN"),
+        (["Fix it"], "pp_wrong", "does not know this PLAYPROOF_TOKEN"),
+        (["Fix it", "--attach", "missing.log"], None, "missing.log cannot be attached"),
+        (["Fix it", "--kind", "poem"], None, "poem"),
+        ([" "], None, "cannot be empty"),
+        ([], None, "no task to pick up"),
+    ],
+)
+def test_what_cannot_run_says_why(server, game, arguments, token, cause):
+    remote = {} if token is None else {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": token}
+    done = server.command("run", game, *arguments, environment=remote)
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_verify_uses_the_sandbox_of_the_named_server(server, game):
+    (game.parent / "README.md").write_text("The game is one folder down.")
+    before = files_in(game.parent)
+    remote = {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token}
+    done = server.command("verify", game.parent, "--json", environment=remote)
+    assert done.returncode == 1, done.stderr
+    places = [(found["file"], found["line"]) for found in json.loads(done.stdout)["findings"]]
+    assert places == [(f"{game.name}/{FAULTY_FILE}", 8)]
+    assert server.client.get("/api/v1/projects/").json()["results"][0]["name"] == game.name
+    assert files_in(game.parent) == before
+
+
+def test_with_no_model_it_says_what_to_set(game, tmp_path):
+    done = Install(tmp_path).command("run", game, REQUEST)
+    assert done.returncode == 2
+    assert "PLAYPROOF_MODEL" in done.stderr
+
+
+def test_a_brief_is_confirmed_by_a_person_in_the_project_that_is_named(server, model, game):
+    files = {"archive": ("game.zip", faulty_archive())}
+    project = server.client.post("/api/v1/projects/", data={"name": "Ours"}, files=files).json()
+    model.script(say("1. Coins spin."), PLAN, editing := held(EDIT))
+    named = Install(server.folder, server.environment | {"PLAYPROOF_PROJECT": str(project["id"])})
+    with Terminal(named, "run", game, "Spin", "--kind", "feature", "--auto") as terminal:
+        terminal.expect("1. Coins spin.")
+        terminal.decide("Confirm this brief?", "y")
+        editing.wait_until_asked()
+        terminal.popen.terminate()
+        assert terminal.wait() == 1
+    (task,) = server.client.get(f"/api/v1/tasks/?project={project['id']}").json()["results"]
+    assert task["state"] == "cancelled"
