@@ -49,6 +49,9 @@ def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Fin
     if any("No default WebRTC extension" in finding.message for finding in findings):
         gaps.append(Gap("WebRTC needs a native extension that is not here.", re.compile("WebRTC")))
 
+    if settings["xr"] and any(found.step and found.severity == "error" for found in findings):
+        gaps.append(Gap("The game needs an XR headset to boot.", re.compile("OpenXR")))
+
     hidden = Patterns(ProjectConfig.of(tree).hidden, any_case=True)
     unusable = {
         "hidden from the sandbox": [

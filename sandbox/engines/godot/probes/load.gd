@@ -64,6 +64,7 @@ func _settings() -> Dictionary:
 		"features": ProjectSettings.get_setting("application/config/features", []),
 		"main_loop": ProjectSettings.get_setting("application/run/main_loop_type"),
 		"extensions": GDExtensionManager.get_loaded_extensions(),
+		"xr": ProjectSettings.get_setting("xr/openxr/enabled", false),
 		"paths": paths,
 		"not_nodes": not_nodes,
 	}
