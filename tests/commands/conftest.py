@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG
+from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG, faulty_archive
 from tests.scripted_model import ScriptedModel
 from tests.server import Server
 
@@ -27,6 +27,10 @@ def model(shared_model):
 @pytest.fixture(scope="package")
 def server(shared_model, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), shared_model.environment) as server:
+        # Folders that share a project share its verdicts, which saves most of the engine's runs.
+        files = {"archive": ("game.zip", faulty_archive())}
+        project = server.client.post("/api/v1/projects/", data={"name": "Ours"}, files=files)
+        server.environment["PLAYPROOF_PROJECT"] = str(project.raise_for_status().json()["id"])
         yield server
 
 

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG, faulty_archive
+from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG
 from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal, files_in
 from tests.scripted_model import call, held, say
 from tests.server import Install
@@ -156,11 +156,11 @@ def test_verify_uses_the_sandbox_of_the_named_server(server, game):
     (game.parent / "README.md").write_text("The game is one folder down.")
     before = files_in(game.parent)
     remote = {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token}
-    done = server.command("verify", game.parent, "--json", environment=remote)
+    no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{server.folder}/absent"}
+    done = server.command("verify", game.parent, "--json", environment=remote | no_docker)
     assert done.returncode == 1, done.stderr
     places = [(found["file"], found["line"]) for found in json.loads(done.stdout)["findings"]]
     assert places == [(f"{game.name}/{FAULTY_FILE}", 8)]
-    assert server.client.get("/api/v1/projects/").json()["results"][0]["name"] == game.name
     assert files_in(game.parent) == before
 
 
@@ -171,15 +171,13 @@ def test_with_no_model_it_says_what_to_set(game, tmp_path):
 
 
 def test_a_brief_is_confirmed_by_a_person_in_the_project_that_is_named(server, model, game):
-    files = {"archive": ("game.zip", faulty_archive())}
-    project = server.client.post("/api/v1/projects/", data={"name": "Ours"}, files=files).json()
     model.script(say("1. Coins spin."), PLAN, editing := held(EDIT))
-    named = Install(server.folder, server.environment | {"PLAYPROOF_PROJECT": str(project["id"])})
-    with Terminal(named, "run", game, "Spin", "--kind", "feature", "--auto") as terminal:
+    with Terminal(server, "run", game, "Spin", "--kind", "feature", "--auto") as terminal:
         terminal.expect("1. Coins spin.")
         terminal.decide("Confirm this brief?", "y")
         editing.wait_until_asked()
         terminal.popen.terminate()
         assert terminal.wait() == 1
-    (task,) = server.client.get(f"/api/v1/tasks/?project={project['id']}").json()["results"]
+    task = server.client.get("/api/v1/tasks/").json()["results"][0]
+    assert str(task["project"]) == server.environment["PLAYPROOF_PROJECT"]
     assert task["state"] == "cancelled"
