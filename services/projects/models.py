@@ -86,3 +86,17 @@ class Verification(models.Model):
     @property
     def verdict(self) -> Verdict:
         return Verdict.model_validate(self.data)
+
+
+class Artifact(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="artifacts")
+    tree = models.CharField(max_length=40)
+    """What it was made from."""
+    kind = models.CharField(max_length=40)
+    files = models.CharField(max_length=40)
+    """The git tree that holds it."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "tree", "kind"], name="one_artifact")
+        ]

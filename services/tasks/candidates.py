@@ -59,7 +59,7 @@ def record_verdict(
     )
     if comparison.status == "failed":
         send_back(task, "The verdict failed.", as_text(after.verdict, comparison))
-    elif candidate.review is None:
+    elif candidate.review is None and not task.by_hand:
         move(task, State.REVIEWING)
     else:
         _offer(task, candidate)
@@ -105,7 +105,9 @@ def request_changes(user: User, task_id: int, number: int, feedback: str) -> Tas
 
 def send_back(task: Task, reason: str, details: str) -> None:
     tell(task, State.EDITING, f"{reason}\n{details}\n\nMend this, then call finish again.")
-    if task.repairs < MOST_REPAIRS:
+    if task.by_hand:
+        block(task, f"{reason} Continuing hands it to the agent.", resume_at=State.EDITING)
+    elif task.repairs < MOST_REPAIRS:
         task.repairs += 1
         move(task, State.EDITING, reason)
     else:

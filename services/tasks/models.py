@@ -15,6 +15,7 @@ class Kind(models.TextChoices):
     ASK = "ask", _("Ask")
     FIX = "fix", _("Fix")
     FEATURE = "feature", _("Feature")
+    CHANGE = "change", _("Direct change")
 
 
 class ApprovalMode(models.TextChoices):
@@ -70,6 +71,11 @@ class Task(models.Model):
     def upstream(self) -> str:
         """The commit that the change has to fit in the end."""
         return self.folder_commit or self.project.head
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the work so far is a person's own, which no model has been asked to touch."""
+        return self.kind == Kind.CHANGE and not self.steps
 
     @property
     def brief(self) -> "Brief | None":
@@ -132,6 +138,12 @@ class Plan(Proposal):
     files = JSONField()
     playtests = JSONField(default=dict)
     """Path to text. They are written for the implementer, who cannot change them."""
+    proves = JSONField(default=dict)
+    """A playtest's path to the numbers of the requirements that it shows."""
+    trial = JSONField(null=True)
+    """How the playtests went on the base: a `sandbox.proof.Trial`."""
+    unproven = TextField(blank=True)
+    """Why the planner offers no playtest that fails on the base."""
 
 
 class Candidate(Proposal):

@@ -1,6 +1,5 @@
 """What a person does to a task as a whole: open, stop, continue and discard it."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
@@ -26,6 +25,7 @@ FIRST_STATE: dict[str, State] = {
     Kind.FIX: State.PLANNING,
     Kind.FEATURE: State.BRIEFING,
 }
+LONGEST_TITLE = 80
 MOST_GOALS = 50
 MOST_ATTACHMENTS = 10
 LARGEST_ATTACHMENT = 20 * 2**20
@@ -56,7 +56,7 @@ def create_task(
             project=project,
             author=user,
             kind=kind,
-            title=textwrap.wrap(request.partition("\n")[0], 80, max_lines=1, placeholder="…")[0],
+            title=title_of(request),
             request=request,
             goals=goals,
             approval=approval,
@@ -75,6 +75,11 @@ def create_task(
             else:
                 move(task, FIRST_STATE[kind])
     return task
+
+
+def title_of(request: str) -> str:
+    line = " ".join(request.partition("\n")[0].split())
+    return line if len(line) <= LONGEST_TITLE else f"{line[: LONGEST_TITLE - 1].rstrip()}…"
 
 
 def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) -> Task:

@@ -48,7 +48,7 @@ class AttachmentField(serializers.Field):
 
 class NewTask(serializers.Serializer):
     project = serializers.IntegerField()
-    kind = serializers.ChoiceField(Kind.choices)
+    kind = serializers.ChoiceField(Kind.choices, help_text="Any but `change`.")
     request = serializers.CharField()
     approval = serializers.ChoiceField(ApprovalMode.choices, default=ApprovalMode.MANUAL)
     goals = serializers.ListField(

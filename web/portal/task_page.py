@@ -26,7 +26,11 @@ CHANGE = [
     (_("Accept"), {State.AWAITING_ACCEPTANCE}),
     (_("Apply"), {State.LANDING, State.ACCEPTED}),
 ]
-STAGES: dict[str, list] = {Kind.ASK: [ANSWER], Kind.FIX: CHANGE}
+STAGES: dict[str, list] = {
+    Kind.ASK: [ANSWER],
+    Kind.FIX: CHANGE,
+    Kind.CHANGE: [CHANGE[2], *CHANGE[4:]],
+}
 
 
 class Stage(NamedTuple):

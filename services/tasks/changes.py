@@ -1,0 +1,55 @@
+"""Files that a person puts forward themselves. They need a verdict and a yes, but no model."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from services.accounts.models import User
+from services.projects.access import project_for
+from services.projects.models import Role
+from services.tasks import candidates
+from services.tasks.approvals import clean_text, decide
+from services.tasks.events import record
+from services.tasks.lifecycle import locked
+from services.tasks.models import ApprovalMode, Kind, Task
+from services.tasks.requests import title_of
+from services.tasks.scope import clean_scope
+
+
+def propose_change(
+    user: User, project_id: int, title: str, files: Mapping[str, bytes | None]
+) -> Task:
+    """Its plan is exactly these files, so a change that fails can still be handed to the agent."""
+    project = project_for(user, project_id, Role.DEVELOPER)
+    title = clean_text(title, _("The request"))
+    files = {paths.clean_path(path): content for path, content in files.items()}
+    draft = Task(
+        project=project,
+        author=user,
+        kind=Kind.CHANGE,
+        title=title_of(title),
+        request=title,
+        approval=ApprovalMode.MANUAL,
+        base_commit=project.head,
+    )
+    clean_scope(draft, list(files), {})
+    tree = draft.base_tree.with_files(files)
+    paths.refuse_case_clashes(files)
+    for path in files:
+        if clash := paths.case_clash(draft.base_tree, path):
+            names = {"path": path, "other": clash}
+            raise BadInput(_("%(path)s differs only in letter case from %(other)s.") % names)
+    if tree.id == draft.base_tree.id:
+        raise BadInput(_("The project already holds exactly these files."))
+    draft.tree = tree.id
+    with transaction.atomic():
+        draft.save()
+        with locked(draft.id) as task:
+            record(task, "request", author=user.username, text=title)
+            plan = task.plans.create(number=1, summary=title, files=list(files))
+            decide(task, plan, user, approved=True)
+            candidates.submit(task, title)
+    return task
