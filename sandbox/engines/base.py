@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.git.tree import Tree
+from sandbox.index.outline import Outline
 from sandbox.verdict import Case, Finding
 
 if TYPE_CHECKING:
+    from sandbox.engines.editors import Editor
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
 
@@ -68,6 +70,10 @@ class Session:
         """The files that the engine makes for these sources of the held tree."""
         return {}
 
+    def look_up(self, tree: Tree, query: str) -> str:
+        """What the engine's API or the project's libraries say of a name, short, for a model."""
+        return "There is no API reference for this kind of project."
+
 
 class Engine(ABC):
     """All that needs no sandbox. A package in `sandbox/engines/` offers one as `ENGINE`."""
@@ -80,6 +86,8 @@ class Engine(ABC):
     """What a model should know before it works on such a project."""
     last_resort = False
     """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
+    outlined: tuple[str, ...] = ()
+    """How the names end of the files that `outline` reads."""
 
     @abstractmethod
     def roots(self, tree: Tree) -> list[str]:
@@ -93,6 +101,21 @@ class Engine(ABC):
 
     def lint(self, tree: Tree) -> Outcome:
         return Outcome.skip()
+
+    def outline(self, path: str, content: bytes) -> Outline:
+        """Makes what it can of a file that does not parse, and never raises."""
+        return Outline()
+
+    def describe(self, tree: Tree, path: str) -> str | None:
+        """A file's structure, for one whose text is hard to read. None for any other."""
+        return None
+
+    def describe_change(self, before: Tree, after: Tree, path: str) -> list[str]:
+        """How that structure changed, a line for each difference."""
+        return []
+
+    def editors(self) -> "list[type[Editor]]":
+        return []
 
     def is_test(self, path: str) -> bool:
         return path.startswith("playtests/")

@@ -1,0 +1,1 @@
+"""What a project's files declare, use and depend on, kept up to date by blob id."""
