@@ -66,6 +66,10 @@ class Session:
     def fill_cache(self, tree: Tree) -> None:
         """Called after the checks, and only if this sandbox has never held an untrusted tree."""
 
+    def bundle(self, tree: Tree) -> dict[str, bytes] | None:
+        """The built game, if this engine makes one. Raises BadInput when it does not build."""
+        return None
+
     def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
         """The files that the engine makes for these sources of the held tree."""
         return {}
@@ -86,6 +90,10 @@ class Engine(ABC):
     """What a model should know before it works on such a project."""
     last_resort = False
     """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
+    previewable = False
+    """Its bundle is a site that a browser can play."""
+    recorder = ""
+    """JavaScript that runs first in a previewed page, and offers `__playproofRecorder.steps()`."""
     outlined: tuple[str, ...] = ()
     """How the names end of the files that `outline` reads."""
 
@@ -119,6 +127,10 @@ class Engine(ABC):
 
     def is_test(self, path: str) -> bool:
         return path.startswith("playtests/")
+
+    def is_dependency_file(self, path: str) -> bool:
+        """Whether it steers the fetch step, so that a plan has to name that very file."""
+        return False
 
     def owner_of(self, path: str) -> str | None:
         """The source that a companion file belongs to."""

@@ -73,6 +73,8 @@ def _refusal(task: Task, plan: Plan, path: str) -> str | None:
         return f"{path} is one of the plan's playtests, which are frozen."
     if path in base and task.project.game_engine.is_test(path) and path not in plan.files:
         return f"{path} is an existing test. It is frozen unless the plan names that very file."
+    if task.project.game_engine.is_dependency_file(path) and path not in plan.files:
+        return f"{path} decides what is downloaded. The plan has to name that very file."
     if not paths.matches(path, plan.files):
         return f"{path} is not among the plan's files."
     return None
