@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
@@ -99,6 +99,14 @@ PathPatterns = Annotated[
 ]
 
 
+class AutoplayConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    after: str | None = None
+    """A playtest. Autoplay starts where it ends."""
+    seconds: Annotated[int, Field(ge=1, le=540)] = 60
+
+
 class ProjectConfig(BaseModel):
     # A misspelt `hidden` must not pass for an empty one.
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -109,6 +117,9 @@ class ProjectConfig(BaseModel):
     """Never shown to a model or a sandbox."""
     protected: PathPatterns = ()
     """May be read, but never written by an agent."""
+    fps: Literal[30, 60, 120] = 60
+    """The frame rate that the game is made for, and played at."""
+    autoplay: AutoplayConfig = AutoplayConfig()
 
     @classmethod
     def of(cls, tree: Tree) -> "ProjectConfig":

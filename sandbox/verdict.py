@@ -19,6 +19,8 @@ class Finding(BaseModel, frozen=True):
     message: str
     step: str = ""
     """The part of the check that found it, where a part may run on one tree and not on another."""
+    replay: str = ""
+    """A playtest that raises it, as YAML."""
 
     @property
     def place(self) -> str:
@@ -46,6 +48,21 @@ class Case(BaseModel, frozen=True):
     name: str
     file: str | None = None
     passed: bool
+    message: str = ""
+    """Why it is red."""
+    flaky: bool = False
+    """It is red because it gave two results. That is no ground for a proof."""
+
+
+class Function(BaseModel, frozen=True):
+    """One function of the game's own code."""
+
+    file: str
+    name: str
+    line: int
+    last_line: int
+    reached: bool = False
+    """Whether a playtest or autoplay ran it."""
 
 
 class Verdict(BaseModel):
@@ -57,6 +74,8 @@ class Verdict(BaseModel):
     checks: list[Check]
     findings: list[Finding] = []
     cases: list[Case] = []
+    functions: list[Function] = []
+    """Empty unless the game was played."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -73,7 +92,7 @@ class Verdict(BaseModel):
     def under(self, folder: str) -> "Verdict":
         """With the paths as they are seen from above a game that lies in `folder`."""
         data = self.model_dump()
-        for item in (*data["findings"], *data["cases"]):
+        for item in (*data["findings"], *data["cases"], *data["functions"]):
             item["file"] = item["file"] and posixpath.join(folder, item["file"])
         for check in data["checks"]:
             check["masked"] = [posixpath.join(folder, path) for path in check["masked"]]

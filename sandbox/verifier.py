@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
 
 T = TypeVar("T")
 Results = dict[CheckName, tuple[Outcome, float]]
+PLAYED: tuple[CheckName, ...] = ("playtests", "autoplay")
 
 
 @cache
@@ -61,13 +63,24 @@ class Verifier:
             return self._verdict(tree, "", results)
 
         def run(session: Session) -> Verdict:
-            for name in sandboxed:
-                results[name] = _timed(getattr(session, name), shown)
+            results.update(_run_checks(session, shown, sandboxed))
             if self._only_trusted and session.cache:
                 session.fill_cache(shown)
-            return self._verdict(tree, session.sandbox.toolchain, results)
+            verdict = self._verdict(tree, session.sandbox.toolchain, results)
+            if any(not results[name][0].skipped for name in PLAYED if name in results):
+                reached = set().union(*(outcome.reached for outcome, _ in results.values()))
+                verdict.functions = [
+                    found.model_copy(update={"reached": (found.file, found.name) in reached})
+                    for found in session.functions(shown)
+                ]
+            return verdict
 
         return self._in_sandbox(shown, trusted, run)
+
+    def use(self, tree: Tree, work: Callable[[Session, Tree], T]) -> T:
+        """Calls `work` with the warm session and the part of the tree that it holds."""
+        shown = paths.visible(tree)
+        return self._in_sandbox(shown, False, lambda session: work(session, shown))
 
     def without_sandbox(self, tree: Tree, cause: str, *, only: Collection[str] = ()) -> Verdict:
         """What can be said when `verify` raised Unavailable."""
@@ -174,6 +187,33 @@ def _chosen(only: Collection[str]) -> list[CheckName]:
     if unknown := sorted(set(only).difference(CHECKS)):
         raise BadInput(f"There is no check {unknown[0]}. Choose from: {', '.join(CHECKS)}.")
     return [name for name in CHECKS if name in only or not only]
+
+
+def _run_checks(session: Session, tree: Tree, names: list[CheckName]) -> Results:
+    with ThreadPoolExecutor() as pool:
+        started = {
+            name: pool.submit(_timed, getattr(session, name), tree)
+            for name in names
+            if name in session.in_background
+        }
+        try:
+            results = {
+                name: started[name].result()
+                if name in started
+                else _timed(getattr(session, name), tree)
+                for name in names
+            }
+        except KeyboardInterrupt:
+            session.sandbox.close()  # Or the pool would wait for the games to end.
+            raise
+    # What the game raises as it starts, it raises in every run. Once is enough.
+    built = results["build"][0].findings if "build" in results else []
+    known = {(found.place, found.message) for found in built}
+    for outcome in (results[name][0] for name in PLAYED if name in results):
+        outcome.findings = [
+            found for found in outcome.findings if (found.place, found.message) not in known
+        ]
+    return results
 
 
 def _timed(check: Callable[[Tree], Outcome], tree: Tree) -> tuple[Outcome, float]:

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
-from sandbox.verdict import Case, Finding
+from sandbox.verdict import Case, Finding, Function
 
 if TYPE_CHECKING:
     from sandbox.engines.editors import Editor
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
+    from sandbox.play.playtest import Playtest
+    from sandbox.play.results import Explored, Played
+    from sandbox.play.shrinking import Steps
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Outcome:
     """Each `Finding.step` that ran to its end."""
     masked: list[str] = field(default_factory=list)
     """Files that could not be checked in full, because of an error in another."""
+    reached: set[tuple[str, str]] = field(default_factory=set)
+    """The functions that ran, as (file, name)."""
     skipped: bool = False
 
     @classmethod
@@ -43,10 +48,21 @@ class Session:
     called when an earlier one found errors.
     """
 
+    plays = False
+    """Whether it has `play` and `explore`, on which the playtests and autoplay checks are built."""
+    runs_at_once = 1
+    """How many threads may be in `play` and `explore`."""
+    in_background: tuple[str, ...] = ()
+    """Checks that may run beside the others."""
+
     def __init__(self, sandbox: "Sandbox", cache: Path | None) -> None:
         self.sandbox = sandbox
         self.cache = cache
         """A folder on the host, for this project and toolchain. Only `fill_cache` writes there."""
+        self.steady: dict[str, bool] = {}
+        """Playtests that gave one result twice running, with that result."""
+        self.replays: dict[str, Steps] = {}
+        """The shrunk steps for each error that autoplay has met, to be tried first next time."""
 
     def hold(self, tree: Tree) -> None:
         self.sandbox.hold(tree)
@@ -58,10 +74,48 @@ class Session:
         return Outcome.skip()
 
     def playtests(self, tree: Tree) -> Outcome:
-        return Outcome.skip()
+        from sandbox.play import playtests
+
+        return playtests.check(self, tree) if self.plays else Outcome.skip()
 
     def autoplay(self, tree: Tree) -> Outcome:
-        return Outcome.skip()
+        from sandbox.play import autoplay
+
+        return autoplay.check(self, tree) if self.plays else Outcome.skip()
+
+    def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
+        """Runs only these. Raises BadInput for one that is malformed or cannot be run at all."""
+        from sandbox.play.playtest import is_playtest
+        from sandbox.play.playtests import try_playtests
+
+        return try_playtests(self, tree, filter(is_playtest, paths)) if self.plays else []
+
+    def play(
+        self,
+        tree: Tree,
+        playtest: "Playtest",
+        *,
+        fps: int | None = None,
+        pictures: bool = False,
+        watch: bool = False,
+        impatient: bool = False,
+    ) -> "Played":
+        """One run from a clean start, at the project's frame rate unless `fps` is given.
+
+        `pictures` and `watch` fill the fields of Played that name them. `impatient`: a hang is
+        expected, so a second or two is long enough to wait for a frame.
+        """
+        raise NotImplementedError
+
+    def explore(
+        self, tree: Tree, *, start: "Playtest | None", seconds: int, seed: int
+    ) -> "Explored | None":
+        """Plays by itself, after the steps of `start`. None if there is no game to start."""
+        raise NotImplementedError
+
+    def functions(self, tree: Tree) -> list[Function]:
+        """Those of the game's own code that `play` would notice running."""
+        return []
 
     def fill_cache(self, tree: Tree) -> None:
         """Called after the checks, and only if this sandbox has never held an untrusted tree."""
@@ -88,6 +142,8 @@ class Engine(ABC):
     """The file that such a project is known by, for messages."""
     guide: str
     """What a model should know before it works on such a project."""
+    playtest_guide = ""
+    """How to write a playtest, for a model: `sandbox.play.guide.guide` with this engine's part."""
     last_resort = False
     """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
     previewable = False

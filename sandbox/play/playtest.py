@@ -1,0 +1,161 @@
+"""The playtest format: reading it, writing it, and finding a project's playtests."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sandbox.config import load_yaml
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.paths import clean_path
+from sandbox.play.steps import MOST_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
+
+FOLDER = "playtests/"
+MOST_STEPS = 10_000
+
+
+class Playtest(BaseModel):
+    """Inputs and expectations, replayed frame by frame."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    name: Annotated[Text, Field(max_length=200)]
+    scene: str | None = None
+    """The scene to start in. The default is where the game starts."""
+    page: str | None = None
+    """The page to start on. The default is where the game starts."""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    """For all of the game's random numbers."""
+    files: dict[str, str] = {}
+    """Storage starts clean but for these: each place in it, and the project's file to put there."""
+    steps: Annotated[tuple[AnyStep, ...], Field(max_length=MOST_STEPS)]
+
+    @property
+    def start(self) -> str | None:
+        return self.scene or self.page
+
+    @property
+    def longest(self) -> int:
+        """The most frames that its steps ask for."""
+        return sum(step.longest for step in self.steps)
+
+    def with_steps(self, steps: Iterable[Step]) -> "Playtest":
+        return self.model_copy(update={"steps": tuple(steps)})
+
+    def plain_steps(self) -> list[dict[str, Any]]:
+        """For a probe: JSON with every default filled in, and the verb under `do`."""
+        return [{"do": step.verb, **step.model_dump(mode="json")} for step in self.steps]
+
+    def stored_files(self, tree: Tree) -> dict[str, bytes]:
+        """The contents of `files`, by their places in storage."""
+        sources = {place: clean_path(source) for place, source in self.files.items()}
+        if lacking := [source for source in sources.values() if source not in tree]:
+            raise BadInput(f"files: {lacking[0]} is not in the project.")
+        return {place: tree.read(source) for place, source in sources.items()}
+
+    def as_yaml(self) -> str:
+        head = self.model_dump(mode="json", exclude_defaults=True, exclude={"steps"})
+        lines = [_line(key, value) for key, value in head.items()] + ["steps:"]
+        for step in self.steps:
+            first, *rest = (_line(*item) for item in _brief(step).items())
+            lines += [f"  - {first}", *(f"    {line}" for line in rest)]
+        return "\n".join(lines) + "\n"
+
+
+def parse(text: str | bytes, path: str) -> Playtest:
+    """Raises BadInput, naming the file and the step."""
+    data = load_yaml(text, path)
+    if not isinstance(data, dict) or not isinstance(data.get("steps"), list):
+        raise BadInput(f"{path} needs `steps:`, followed by a list of them.")
+    for number, step in enumerate(data["steps"], 1):
+        if problem := _verb_problem(step):
+            raise BadInput(f"{path}, step {number}: {problem}")
+    try:
+        playtest = Playtest.model_validate({"name": path.rpartition("/")[2].split(".")[0]} | data)
+    except ValidationError as error:
+        raise BadInput(_explained(error, path)) from error
+    if not any(isinstance(step, Expect) for step in playtest.steps):
+        raise BadInput(f"{path} has no `expect` step, so it could show nothing.")
+    if playtest.scene and playtest.page:
+        raise BadInput(f"{path} gives both a scene and a page. Keep one.")
+    if playtest.longest > MOST_FRAMES:
+        raise BadInput(f"{path} is longer than {MOST_FRAMES:,} frames. Split it.")
+    return playtest
+
+
+def is_playtest(path: str) -> bool:
+    """Other files in the folder, such as saves, only support the playtests."""
+    in_folder = path.startswith(FOLDER) and not path.startswith(f"{FOLDER}saves/")
+    return in_folder and path.lower().endswith((".yaml", ".yml"))
+
+
+def playtests_in(tree: Tree) -> list[str]:
+    return sorted(filter(is_playtest, tree.files))
+
+
+def described(step: Step) -> str:
+    """On one line, for messages."""
+    return ", ".join(_line(*item) for item in _brief(step).items())
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Playtest.model_json_schema()
+    schema["required"].remove("name")
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _brief(step: Step) -> dict[str, Any]:
+    fields = step.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(value := fields[step.verb], list) and len(value) == 1:
+        fields[step.verb] = value[0]
+    return fields
+
+
+def _line(key: str, value: object) -> str:
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    flow = isinstance(value, list | dict)
+    text = yaml.safe_dump(
+        value if flow else [value],
+        default_flow_style=flow,
+        default_style=style,
+        allow_unicode=True,
+        sort_keys=False,
+        width=10**6,
+    )
+    return f"{key}: {text.strip().removeprefix('- ')}"
+
+
+def _verb_problem(step: object) -> str:
+    verbs = verbs_of(step)
+    if len(verbs) > 1:
+        return f"it has both {verbs[0]} and {verbs[1]}. Start each with a dash of its own."
+    if verbs:
+        return ""
+    given = next(iter(step), "") if isinstance(step, dict) else step
+    advice = f"Write `- VERB: value`, with one of: {', '.join(VERBS)}."
+    return f'"{given!s:.60}" is no step.{_nearest(given, VERBS)} {advice}'
+
+
+def _explained(error: ValidationError, path: str) -> str:
+    first = error.errors()[0]
+    place, known = list(first["loc"]), Playtest.model_fields
+    if place[0] == "steps" and place[2:]:
+        path, known = f"{path}, step {int(place[1]) + 1}", VERBS[str(place[2])].model_fields
+        place = place[3:] or place[2:]
+    name, reason = place[0], first["msg"].removeprefix("Value error, ")
+    if first["type"] == "extra_forbidden":
+        return f'{path} has no "{name}".{_nearest(name, known)} It takes: {", ".join(known)}.'
+    if first["type"] != "value_error" and name in ("click", "tap", "move", "drag"):
+        target = "a name, visible text or [x, y]"
+        reason = f"give [from, to], each {target}" if name == "drag" else f"give {target}"
+    elif first["type"] == "string_type" and isinstance(first["input"], int | float):
+        reason = "put the text in quotes"
+    return f"{path}, {name}: {reason}."
+
+
+def _nearest(name: object, known: Iterable[str]) -> str:
+    close = get_close_matches(str(name), list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -1,0 +1,204 @@
+"""The steps of a playtest. Frames are sixtieths of a second, at any frame rate."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    FiniteFloat,
+    Tag,
+    model_validator,
+)
+
+MOST_FRAMES = 60 * 60 * 10
+AXES = ("left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger")
+PAD_BUTTONS = (
+    *("a", "b", "x", "y", "back", "guide", "start", "left_stick", "right_stick"),
+    *("left_shoulder", "right_shoulder", "up", "down", "left", "right"),
+)
+MOUSE_BUTTONS = ("left", "right", "middle", "wheel_up", "wheel_down")
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("YAML reads yes, no, on and off as true or false. Put the text in quotes")
+    return str(value) if isinstance(value, int) else value
+
+
+def _as_expression(value: object) -> object:
+    if isinstance(value, dict):
+        raise ValueError("put the whole expression in single quotes")
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
+def _as_inputs(value: object) -> object:
+    names = value if isinstance(value, list | tuple) else [value]
+    for name in names:
+        device, _, button = str(name).partition(":")
+        known = {"pad": PAD_BUTTONS, "mouse": MOUSE_BUTTONS}.get(device)
+        if known and button and button not in known:
+            raise ValueError(f"there is no {name}. After {device}: comes {', '.join(known)}")
+    return names
+
+
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text, str | int)]
+Expression = Annotated[
+    str, Field(min_length=1, max_length=2000), BeforeValidator(_as_expression, str | bool)
+]
+Inputs = Annotated[
+    tuple[Text, ...], Field(min_length=1), BeforeValidator(_as_inputs, Text | list[Text])
+]
+Point = tuple[int | FiniteFloat, int | FiniteFloat]
+Target = Text | Point
+Frames = Annotated[int, Field(ge=0, le=MOST_FRAMES, strict=True)]
+Duration = Annotated[Frames, Field(ge=1)]
+Name = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
+
+
+class Step(BaseModel):
+    """Its first field is its verb."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    @property
+    def verb(self) -> str:
+        return next(iter(type(self).model_fields))
+
+    @property
+    def longest(self) -> int:
+        """The most frames that it asks for."""
+        lengths = ("frames", "within", "during", "wait")
+        return sum(getattr(self, name, None) or 0 for name in lengths)
+
+
+class Click(Step):
+    click: Target
+    """A node name, a CSS selector, visible text or [x, y]."""
+    button: Literal["left", "right", "middle"] = "left"
+    within: Frames = 60
+    """How long to wait for it to be there, uncovered and enabled."""
+
+
+class Tap(Step):
+    tap: Target
+    """Touches it with a finger."""
+    within: Frames = 60
+
+
+class Move(Step):
+    move: Target
+    """Moves the mouse there."""
+    within: Frames = 60
+
+
+class Look(Step):
+    look: Point
+    """Moves the mouse by [x, y], as for a camera."""
+    frames: Duration = 1
+
+
+class Drag(Step):
+    drag: Annotated[
+        tuple[Target, Target],
+        BeforeValidator(
+            lambda value: value, tuple[Target, Target] | dict[Literal["from", "to"], Target]
+        ),
+    ]
+    """[from, to], each a target as for click."""
+    frames: Duration = 10
+    touch: bool = False
+    """With a finger: a swipe."""
+    within: Frames = 60
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_and_to(cls, data: Any) -> Any:
+        match data:
+            case {"drag": start, "to": end, **rest} | {"drag": {"from": start, "to": end}, **rest}:
+                return {"drag": [start, end], **rest}
+        return data
+
+
+class Press(Step):
+    press: Inputs
+    """Input actions, keys, pad:BUTTON or mouse:BUTTON: down for two frames, then up for two."""
+
+
+class Hold(Step):
+    hold: Inputs
+    """Input actions, keys, pad:BUTTON or mouse:BUTTON."""
+    frames: Duration | None = None
+    """Without it, they stay down during the next steps, until `release`."""
+
+
+class Release(Step):
+    release: Inputs
+
+
+class Axis(Step):
+    axis: Annotated[
+        dict[Literal[AXES], Annotated[float, Field(ge=-1, le=1)]],  # type: ignore[valid-type]
+        Field(min_length=1),
+    ]
+    """Gamepad sticks and triggers."""
+    frames: Duration | None = None
+    """Without it, they stay there until they are set again."""
+
+
+class Type(Step):
+    type: Annotated[str, Field(min_length=1, max_length=1000)]
+    """Text, key by key, into whatever has the focus."""
+
+
+class Wait(Step):
+    wait: Frames
+
+
+class Remember(Step):
+    remember: Annotated[dict[Name, Expression], Field(min_length=1)]
+    """Values for later expressions, by name."""
+
+
+class Expect(Step):
+    expect: Expression
+    within: Frames = 0
+    """It must come true in this many frames."""
+    during: Frames = 0
+    """It must hold on every one of this many frames (after it came true, with `within`)."""
+
+
+class Screenshot(Step):
+    screenshot: Annotated[Text, Field(max_length=80)]
+
+
+VERBS: dict[str, type[Step]] = {
+    next(iter(kind.model_fields)): kind for kind in Step.__subclasses__()
+}
+
+
+def verbs_of(step: object) -> list[str]:
+    if isinstance(step, Step):
+        return [step.verb]
+    return [key for key in step if key in VERBS] if isinstance(step, dict) else []
+
+
+AnyStep = Annotated[
+    Annotated[Click, Tag("click")]
+    | Annotated[Tap, Tag("tap")]
+    | Annotated[Move, Tag("move")]
+    | Annotated[Look, Tag("look")]
+    | Annotated[Drag, Tag("drag")]
+    | Annotated[Press, Tag("press")]
+    | Annotated[Hold, Tag("hold")]
+    | Annotated[Release, Tag("release")]
+    | Annotated[Axis, Tag("axis")]
+    | Annotated[Type, Tag("type")]
+    | Annotated[Wait, Tag("wait")]
+    | Annotated[Remember, Tag("remember")]
+    | Annotated[Expect, Tag("expect")]
+    | Annotated[Screenshot, Tag("screenshot")],
+    Discriminator(lambda step: next(iter(verbs_of(step)), None)),
+]
