@@ -17,6 +17,7 @@ class Question(NamedTuple):
 QUESTIONS = {
     "awaiting_brief": Question("brief", "Confirm this brief?", "confirm", "revise"),
     "awaiting_plan": Question("plan", "Approve this plan?", "approve", "refuse"),
+    "awaiting_action": Question("action", "Allow this, once?", "approve", "refuse"),
     "awaiting_acceptance": Question(
         "candidate", "Accept this change?", "accept", "request-changes"
     ),

@@ -70,13 +70,16 @@ class View:
                 self.aside(f"  {data['text']}")
             case "reply":
                 self._reply(data)
-            case "tool_result" if data["failed"] or data["name"] == "verify":
+            case "tool_result" if data["failed"] or data["name"] in ("verify", "run"):
                 self.say(f"    {_gist(data['text'])}", "yellow" if data["failed"] else "dim")
             case "brief":
                 self.heading(f"Brief {data['number']}")
                 self.say(data["text"])
             case "plan":
                 self._plan(data)
+            case "action":
+                self.heading(f"The agent asks to use {data['tool']}:")
+                self.say(data["summary"])
             case "candidate":
                 self.heading(f"Change {data['number']}")
                 self.say(data["summary"])

@@ -67,6 +67,10 @@ class Session:
     def hold(self, tree: Tree) -> None:
         self.sandbox.hold(tree)
 
+    def prepare(self, tree: Tree) -> str:
+        """Readies the tree to be run, imports and dependencies too. Returns why not, if so."""
+        return ""
+
     def build(self, tree: Tree) -> Outcome:
         return Outcome.skip()
 

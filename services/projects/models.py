@@ -33,6 +33,8 @@ class Project(models.Model):
     approver_role = models.IntegerField(choices=Role.choices[1:], default=Role.DEVELOPER)
     allow_self_approval = models.BooleanField(default=True)
     allow_auto_approval = models.BooleanField(default=True)
+    allow_auto_commands = models.BooleanField(default=False)
+    """Whether a task with auto approval may run commands in its sandbox without asking."""
 
     @property
     def folder(self) -> Path:

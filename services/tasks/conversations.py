@@ -1,27 +1,47 @@
 """What each role and its model said to each other, stored step by step."""
 
 from collections.abc import Sequence
-from decimal import Decimal
-from typing import NamedTuple
 
-from django.db.models import Count, Sum
+from pydantic import TypeAdapter
 
-from services.providers.transcript import ENTRY, Call, Entry, Reply, Said, ToolResult
+from services.providers.transcript import (
+    ENTRY,
+    Call,
+    Entry,
+    Image,
+    Reply,
+    Said,
+    ToolResult,
+    ToolSpec,
+)
 from services.tasks.events import record
-from services.tasks.models import Message, Spend, Task
+from services.tasks.models import Message, Remark, Spend, Task, Thread
 
 SHOWN_RESULT = 4000
+SPECS = TypeAdapter(list[ToolSpec])
+REMARK = "The person who asked adds this, which outranks what they said before:"
+IMAGES = "The person who asked attached:"
 
 
 class Conversation:
     """Each method that writes needs the task's lock."""
 
+    thread: Thread
+    tools: list[ToolSpec]
+
     def __init__(self, task: Task, role: str, key: str) -> None:
         self.role, self.key = role, key
-        stored = task.messages.filter(conversation=key).order_by("id")
-        self.entries: list[Entry] = [
-            ENTRY.validate_json(data) for data in stored.values_list("data", flat=True)
-        ]
+        self.entries: list[Entry] = []
+        if thread := task.threads.filter(conversation=key).first():
+            self.thread, self.tools = thread, SPECS.validate_json(thread.tools)
+            stored = task.messages.filter(conversation=key).order_by("id")
+            self.entries += map(ENTRY.validate_json, stored.values_list("data", flat=True))
+
+    def open(self, task: Task, system: str, tools: list[ToolSpec], opening: str) -> None:
+        specs = SPECS.dump_json(tools).decode()
+        self.thread = task.threads.create(conversation=self.key, system=system, tools=specs)
+        self.tools = tools
+        self.rewrite(task, [Said(text=opening)])
 
     @property
     def unanswered_calls(self) -> Sequence[Call]:
@@ -34,10 +54,17 @@ class Conversation:
     def say(self, task: Task, text: str) -> None:
         self._append(task, Said(text=text))
 
+    def unheard(self, task: Task) -> list[Remark]:
+        return list(task.remarks.filter(id__gt=self.thread.last_remark).order_by("id"))
+
     def deliver_notes(self, task: Task) -> None:
         for note in task.notes.filter(role=self.role).order_by("id"):
             self.say(task, note.text)
             note.delete()
+        for remark in self.unheard(task):
+            self._append(task, _as_said(remark))
+            self.thread.last_remark = remark.id
+            self.thread.save(update_fields=["last_remark"])
 
     def add_reply(self, task: Task, reply: Reply) -> None:
         self._append(task, reply)
@@ -56,6 +83,10 @@ class Conversation:
 
     def add_result(self, task: Task, result: ToolResult) -> None:
         self._append(task, result)
+        pictures = [
+            task.pictures.create(caption=result.name, media_type=image.media_type, data=image.data)
+            for image in result.images
+        ]
         record(
             task,
             "tool_result",
@@ -64,26 +95,26 @@ class Conversation:
             name=result.name,
             text=result.text[:SHOWN_RESULT],
             failed=result.failed,
+            pictures=[picture.id for picture in pictures],
         )
 
+    def rewrite(self, task: Task, entries: Sequence[Entry]) -> None:
+        """Changes only what the model is sent. The task's events keep all that happened."""
+        task.messages.filter(conversation=self.key).delete()
+        self.entries = list(entries)
+        Message.objects.bulk_create(self._row(task, entry) for entry in entries)
+
     def _append(self, task: Task, entry: Entry) -> None:
-        data = ENTRY.dump_json(entry).decode()
-        Message.objects.create(task=task, conversation=self.key, data=data)
+        self._row(task, entry).save()
         self.entries.append(entry)
 
-
-class Totals(NamedTuple):
-    input_tokens: int
-    output_tokens: int
-    cost: Decimal | None
-    """None when the price of any request is unknown."""
+    def _row(self, task: Task, entry: Entry) -> Message:
+        return Message(task=task, conversation=self.key, data=ENTRY.dump_json(entry).decode())
 
 
-def totals(task: Task) -> Totals:
-    sums = task.spends.aggregate(
-        input=Sum("input_tokens", default=0),
-        output=Sum("output_tokens", default=0),
-        known_cost=Sum("cost", default=Decimal(0)),
-        unpriced=Count("id") - Count("cost"),
-    )
-    return Totals(sums["input"], sums["output"], None if sums["unpriced"] else sums["known_cost"])
+def _as_said(remark: Remark) -> Said:
+    pictures = list(remark.pictures.all())
+    lines = [REMARK, remark.text] if remark.text else [IMAGES]
+    lines += [f"Image {number}: {one.caption}" for number, one in enumerate(pictures, 1)]
+    images = [Image(media_type=one.media_type, data=bytes(one.data)) for one in pictures]
+    return Said(text="\n".join(lines), images=images)

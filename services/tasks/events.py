@@ -5,14 +5,16 @@ from typing import Any, Literal
 from services.tasks.models import Event, Task
 
 EventKind = Literal[
-    "request",  # author, text
+    "request",  # author, text, pictures (their ids)
     "state",  # state, reason
-    "message",  # author, text: what a person added
+    "message",  # author, text, pictures: what a person added
     "delta",  # role, part ("text" or "reasoning"), text: the next `reply` holds all of it
     "reply",  # role, text, reasoning, calls [{id, name, arguments}], usage
-    "tool_result",  # role, call_id, name, text, failed
+    "tool_result",  # role, call_id, name, text, failed, pictures
     "brief",  # number, text, requirements
     "plan",  # number, summary, files, playtests
+    "action",  # number, tool, summary
+    "context",  # role, text, sources: what the host put before a role unasked
     "candidate",  # number, summary
     "verdict",  # number, status, proven, verification, base_status
     "review",  # number, approve, findings

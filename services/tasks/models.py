@@ -9,6 +9,7 @@ from services.projects.models import Project, Verification
 from services.tasks.states import State
 
 STEP_LIMIT = 300
+MINUTE_LIMIT = 120
 
 
 class Kind(models.TextChoices):
@@ -32,6 +33,10 @@ class Task(models.Model):
     goals = JSONField(default=list)
     approval = models.CharField(max_length=10, choices=ApprovalMode)
     priority = models.IntegerField(default=0)
+    model = TextField(blank=True)
+    """`provider:model`, for all roles. Empty: each role's own."""
+    effort = models.CharField(max_length=10, blank=True)
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
 
     state = models.CharField(max_length=20, choices=State)
     reason = TextField(blank=True)
@@ -52,6 +57,12 @@ class Task(models.Model):
     refused_plans = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)
     step_limit = models.PositiveIntegerField(default=STEP_LIMIT)
+    seconds = models.FloatField(default=0)
+    """What the model and its tools took. Waiting for a person or a worker does not count."""
+    minute_limit = models.PositiveIntegerField(default=MINUTE_LIMIT)
+    dollar_limit = models.DecimalField(max_digits=14, decimal_places=8, null=True)
+    budget = JSONField(default=dict)
+    """What was asked for at the start, and is granted again when a limit has been reached."""
     last_event = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
@@ -93,6 +104,10 @@ class Task(models.Model):
     def candidate(self) -> "Candidate | None":
         return self.candidates.last()
 
+    @property
+    def action(self) -> "Action | None":
+        return self.actions.last()
+
 
 class Attachment(models.Model):
     """A log or other text that came with the request."""
@@ -103,7 +118,7 @@ class Attachment(models.Model):
 
 
 class Approval(models.Model):
-    """A decision on one exact brief, plan or candidate, which never change once proposed."""
+    """A decision on one exact brief, plan, action or candidate, which never change afterwards."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="approvals")
     subject = models.CharField(max_length=20)
@@ -165,6 +180,63 @@ class Candidate(Proposal):
         """Before and after."""
         project = self.task.project
         return project.tree_at(self.base_commit), project.repository.tree(self.tree)
+
+
+class Action(Proposal):
+    """One tool call that needs approval, such as a command."""
+
+    class Status(models.TextChoices):
+        ASKED = "asked"
+        APPROVED = "approved"
+        REFUSED = "refused"
+        STARTED = "started"
+        DONE = "done"
+
+    state = models.CharField(max_length=20, choices=State)
+    """Where the task goes back to."""
+    call_id = TextField()
+    tool = TextField()
+    arguments = TextField()
+    summary = TextField()
+    """The call as a person is shown it."""
+    status = models.CharField(max_length=10, choices=Status, default=Status.ASKED)
+    feedback = TextField(blank=True)
+
+
+class Remark(models.Model):
+    """What a person adds to the request. Every role that works afterwards hears it."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="remarks")
+    text = TextField(blank=True)
+
+
+class Picture(models.Model):
+    """An image that a person attached to a remark, or that a tool returned."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="pictures")
+    remark = models.ForeignKey(Remark, models.CASCADE, null=True, related_name="pictures")
+    caption = TextField(blank=True)
+    media_type = models.CharField(max_length=20)
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Thread(models.Model):
+    """What stays the same through a conversation, which caches and signed reasoning rely on."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="threads", db_index=False)
+    conversation = models.CharField(max_length=40)
+    system = TextField()
+    tools = TextField()
+    """JSON as text, since PostgreSQL's own type would reorder the keys."""
+    last_remark = models.BigIntegerField(default=0)
+    room = models.PositiveIntegerField(null=True)
+    """How many characters fit, once the model has refused more."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "conversation"], name="one_thread")]
 
 
 class Event(models.Model):

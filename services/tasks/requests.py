@@ -12,12 +12,12 @@ from services.errors import Forbidden
 from services.projects.access import project_for
 from services.projects.models import Project, Role
 from services.projects.snapshots import commit_snapshot
-from services.tasks import briefs, landing
+from services.tasks import briefs, budgets, landing
 from services.tasks.access import require_steering, task_for
 from services.tasks.approvals import clean_text, require_state
 from services.tasks.events import record
 from services.tasks.lifecycle import locked, move, tell
-from services.tasks.models import STEP_LIMIT, ApprovalMode, Attachment, Brief, Kind, Task
+from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.states import AWAITING, PAUSED, ROLE_IN, WORKING, State
 
 FIRST_STATE: dict[str, State] = {
@@ -106,8 +106,7 @@ def resume(user: User, task_id: int, note: str = "") -> Task:
         require_steering(user, task)
         require_state(task, *PAUSED)
         task.repairs = task.refused_plans = 0
-        if task.steps >= task.step_limit:
-            task.step_limit += STEP_LIMIT
+        budgets.renew(task)
         if task.conflicts:
             landing.hand_conflict_back(task)
         if note:

@@ -15,6 +15,7 @@ class State(models.TextChoices):
 
     AWAITING_BRIEF = "awaiting_brief", _("Brief needs confirming")
     AWAITING_PLAN = "awaiting_plan", _("Plan needs approval")
+    AWAITING_ACTION = "awaiting_action", _("Action needs approval")
     AWAITING_ACCEPTANCE = "awaiting_acceptance", _("Change needs a decision")
     ACCEPTED = "accepted", _("Ready to collect")
 
@@ -34,7 +35,12 @@ ROLE_IN: dict[str, str] = {
     State.REVIEWING: "reviewer",
 }
 WORKING = {*ROLE_IN, State.VERIFYING, State.LANDING}
-AWAITING = {State.AWAITING_BRIEF, State.AWAITING_PLAN, State.AWAITING_ACCEPTANCE}
+AWAITING = {
+    State.AWAITING_BRIEF,
+    State.AWAITING_PLAN,
+    State.AWAITING_ACTION,
+    State.AWAITING_ACCEPTANCE,
+}
 PAUSED = {State.BLOCKED, State.CANCELLED}
 ENDED = {State.APPLIED, State.ANSWERED, State.REJECTED, State.DISCARDED}
 AT_REST = PAUSED | ENDED

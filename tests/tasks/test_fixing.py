@@ -5,7 +5,7 @@ import pytest
 from sandbox.errors import BadInput
 from services.errors import Forbidden, OutOfDate
 from services.projects import history
-from services.tasks import candidates, conversations, plans, requests
+from services.tasks import budgets, candidates, plans, requests
 from services.tasks.events import events_after
 from tests.cast import APPROVE, BROKEN_LINE, FINISH, GAME, MEND, PLAN, SOUND_LINE, WHOLE_FIX, commit
 from tests.scripted_model import call
@@ -42,7 +42,7 @@ def test_a_fix_is_planned_approved_verified_accepted_and_can_be_reverted(
     assert head_file(broken_project, "player.gd") == (GAME / "player.gd").read_bytes()
     events = events_after(task.id, 0)
     assert [event["number"] for event in events] == list(range(1, len(events) + 1))
-    assert conversations.totals(task) == (500, 50, None)
+    assert budgets.totals(task) == (5, 500, 50, 0, None)
 
     with pytest.raises(Forbidden):
         history.revert(developer, broken_project.id, broken_project.head)

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import briefs, candidates, landing, plans, requests
+from services.tasks import actions, briefs, candidates, landing, plans, requests
 from services.tasks.models import ApprovalMode, Task
 from web.api.base import Endpoint, Shape
 from web.api.task_shapes import TaskSerializer
@@ -16,6 +16,10 @@ from web.api.task_shapes import TaskSerializer
 
 class Feedback(serializers.Serializer):
     feedback = serializers.CharField()
+
+
+class Refusal(serializers.Serializer):
+    feedback = serializers.CharField(default="", allow_blank=True)
 
 
 class Acceptance(serializers.Serializer):
@@ -53,6 +57,8 @@ urlpatterns = [
     _route("brief/<int:number>/revise", briefs.revise, "Have a brief rewritten", Feedback),
     _route("plan/<int:number>/approve", plans.approve, "Approve a plan"),
     _route("plan/<int:number>/refuse", plans.refuse, "Refuse a plan", Feedback),
+    _route("action/<int:number>/approve", actions.approve, "Approve a command or other tool call"),
+    _route("action/<int:number>/refuse", actions.refuse, "Refuse a tool call", Refusal),
     _route("candidate/<int:number>/accept", candidates.accept, "Accept a candidate", Acceptance),
     _route(
         "candidate/<int:number>/request-changes",

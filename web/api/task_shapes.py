@@ -1,11 +1,11 @@
 """How a task and its parts look in JSON."""
 
-from django.db.models import Count, Sum
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from sandbox.comparison import Comparison
-from services.tasks.models import Brief, Candidate, Plan, Proposal, Task
+from services.tasks import budgets
+from services.tasks.models import Action, Brief, Candidate, Plan, Proposal, Task
 from web.api.base import link
 from web.api.verifications import VerdictField
 
@@ -41,6 +41,12 @@ class PlanSerializer(ProposalSerializer):
     class Meta:
         model = Plan
         fields = ["number", "approved", "summary", "files", "playtests"]
+
+
+class ActionSerializer(ProposalSerializer):
+    class Meta:
+        model = Action
+        fields = ["number", "approved", "tool", "arguments", "summary"]
 
 
 class ReviewSerializer(serializers.Serializer):
@@ -114,6 +120,7 @@ class TaskSerializer(TaskSummarySerializer):
     for_folder = serializers.SerializerMethodField(help_text="Whether it began from a snapshot.")
     brief = BriefSerializer(allow_null=True)
     plan = PlanSerializer(allow_null=True)
+    action = ActionSerializer(allow_null=True)
     candidate = CandidateSerializer(allow_null=True)
     usage = serializers.SerializerMethodField()
 
@@ -127,6 +134,7 @@ class TaskSerializer(TaskSummarySerializer):
             "answer",
             "brief",
             "plan",
+            "action",
             "candidate",
             "conflicts",
             "base_commit",
@@ -142,16 +150,7 @@ class TaskSerializer(TaskSummarySerializer):
 
     @extend_schema_field(UsageSerializer)
     def get_usage(self, task: Task) -> dict:
-        usage = task.spends.aggregate(
-            requests=Count("id"),
-            priced=Count("cost"),
-            input=Sum("input_tokens", default=0),
-            output=Sum("output_tokens", default=0),
-            cached=Sum("cached_tokens", default=0),
-            dollars=Sum("cost", default=0),
-        )
-        known = usage["priced"] == usage["requests"]
-        return UsageSerializer({**usage, "cost": usage["dollars"] if known else None}).data
+        return UsageSerializer(budgets.totals(task)).data
 
 
 class EventSerializer(serializers.Serializer):

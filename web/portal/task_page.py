@@ -11,9 +11,9 @@ from services.accounts.models import User
 from services.errors import Forbidden
 from services.projects.access import role_of
 from services.projects.models import Role
-from services.tasks import conversations
+from services.tasks import budgets
 from services.tasks.access import require_approving, require_steering
-from services.tasks.models import Brief, Candidate, Kind, Plan, Task
+from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 
 BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
@@ -53,12 +53,16 @@ class TaskPage:
         return self.task.plan
 
     @cached_property
+    def action(self) -> Action | None:
+        return self.task.action
+
+    @cached_property
     def candidate(self) -> Candidate | None:
         return self.task.candidate
 
     @cached_property
-    def totals(self) -> conversations.Totals:
-        return conversations.totals(self.task)
+    def totals(self) -> budgets.Totals:
+        return budgets.totals(self.task)
 
     @cached_property
     def attachment_names(self) -> list[str]:
@@ -109,6 +113,8 @@ class TaskPage:
             status = "waiting"
         else:
             status, state = "halted", self._halted_at()
+        if state == State.AWAITING_ACTION and self.action:
+            state = self.action.state
         current = next((at for at, (_label, states) in enumerate(stages) if state in states), 0)
         statuses = ["done"] * current + [status] + ["ahead"] * len(stages)
         return [Stage(stage[0], status) for stage, status in zip(stages, statuses, strict=False)]

@@ -3,26 +3,32 @@
 Every step is stored before the next begins, so a turn can start again from any point.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sandbox.errors import BadInput
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
-from services.providers.routes import route_for
 from services.providers.transcript import Call, Reply, ToolResult
-from services.tasks import landing, scope
+from services.tasks import actions, budgets, landing, scope
 from services.tasks.conversations import Conversation
+from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed, schedule
-from services.tasks.models import Task
+from services.tasks.models import Action, Task
+from services.tasks.routing import route_of
 from services.tasks.states import ROLE_IN
+from workers.agent import compaction, repetition, toolbox
 from workers.agent.roles import ROLES
 from workers.agent.streaming import LiveText
-from workers.agent.tools.base import Outcome, SandboxTool
-from workers.llm import complete
+from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
+from workers.llm import ContextOverflow, complete
 from workers.sandboxes import WarmSandboxes
 
 MOST_REMINDERS = 2
+ROUTE_SECONDS = 1
+OVERTAKEN = "Not done: the person wrote meanwhile. Take that into account, then call it again."
+INTERRUPTED = "This call was interrupted. It may or may not have taken effect; it was not repeated."
 
 
 class Turn:
@@ -30,66 +36,130 @@ class Turn:
         self.claim, self.task, self.sandboxes = claim, task, sandboxes
         self.role = ROLES[ROLE_IN[task.state]]
         self.conversation = Conversation(task, self.role.name, self.role.conversation(task))
+        self.repetition = repetition.Repetition()
         self.reminders = 0
         self.over = False
+        self._ready = False
+        """Whether all that has to precede a request has been done since the last entry."""
+        self._news = True
+        """Whether anyone else may have written to the task since its notes were delivered."""
+        self._clock = time.monotonic()
+        self._route_until = 0.0
 
     def run(self) -> None:
         if not self.conversation.entries:
             self._open()
         while not self.over:
             self.claim.cancellation.check()
-            calls = self.conversation.unanswered_calls
-            needs_sandbox = bool(calls) and self.role.runs_in_sandbox(calls[0])
-            if needs_sandbox != (self.claim.job.queue == Queue.VERIFY):
-                # The other queue takes the turn over, so no worker sits waiting for this one.
-                with self._saving() as task:
-                    schedule(task, in_sandbox=needs_sandbox)
-                return
-            if calls:
+            if calls := self.conversation.unanswered_calls:
                 self._answer(calls[0])
-            else:
+            elif self._is_on(Queue.AGENT):
                 self._ask_model()
 
     @contextmanager
     def _saving(self) -> Iterator[Task]:
         with claimed(self.claim) as task:
-            task.project = self.task.project  # Keeps its repository open.
+            task.project.repository = self.task.project.repository  # Keeps it open.
+            self._news |= task.last_event != self.task.last_event
             self.task = task
+            started, self._clock = self._clock, time.monotonic()
+            task.seconds += self._clock - started
             yield task
+
+    def _is_on(self, queue: Queue) -> bool:
+        """If not, that queue takes the turn over, so no worker sits waiting for another."""
+        if self.claim.job.queue != queue:
+            with self._saving() as task:
+                schedule(task, in_sandbox=queue == Queue.VERIFY)
+            self.over = True
+        return not self.over
 
     def _open(self) -> None:
         if self.task.approved_plan is None:
             with self._saving() as task:
-                task.project.refresh_from_db()
                 landing.catch_up(task)
-        opening = self.role.opening(self.task)
+        role, task = self.role, self.task
+        system, specs = toolbox.system_prompt(role, task), toolbox.specs_for(role, task)
+        opening = role.opening(task)
         with self._saving() as task:
-            self.conversation.say(task, opening)
+            self.conversation.open(task, system, specs, opening)
+            self._prepare(task)
+
+    def _prepare(self, task: Task) -> None:
+        """All that precedes a request. It shares the last entry's transaction where it can."""
+        if spent := budgets.exhausted(task):
+            self._block(task, spent)
+            return
+        conversation = self.conversation
+        if self._news:
+            conversation.deliver_notes(task)
+        stale = self.repetition.stale_steps(conversation.entries)
+        if stale >= repetition.STOP_AT:
+            conversation.say(task, repetition.STOPPED)
+            self._block(task, f"The {self.role.name} kept repeating the same calls.")
+            return
+        if stale >= repetition.WARN_AT and not self.repetition.warned:
+            conversation.say(task, repetition.WARNING)
+            record(task, "notice", text=f"The {self.role.name} is repeating itself, and was told.")
+        room = conversation.thread.room or compaction.ROOM
+        if compaction.is_crowded(conversation.entries, room):
+            self._compact(task, room)
+        self._news, self._ready = False, True
+
+    def _compact(self, task: Task, room: int) -> bool:
+        entries = self.conversation.entries
+        shorter = compaction.compacted(entries, room)
+        gained = compaction.size_of(shorter) < 0.9 * compaction.size_of(entries)
+        if gained:
+            self.conversation.rewrite(task, shorter)
+            record(task, "notice", text="Earlier steps were shortened to fit the model's context.")
+        return gained
+
+    def _block(self, task: Task, reason: str) -> None:
+        block(task, reason)
+        self.over = True
 
     def _ask_model(self) -> None:
-        route = route_for(self.role.name)
-        with self._saving() as task:
-            if task.steps >= task.step_limit:
-                block(task, f"The task has used its {task.step_limit} steps.")
-                self.over = True
-                return
-            self.conversation.deliver_notes(task)
-        with LiveText(self.claim, self.role.name) as live:
-            reply = complete(
-                route,
-                self.role.system_prompt(task),
-                self.conversation.entries,
-                self.role.tool_specs,
-                on_delta=live.add,
-                cancellation=self.claim.cancellation,
-            )
+        if not self._ready:
+            with self._saving() as task:
+                self._prepare(task)
+            return
+        self._ready = False
+        try:
+            reply = self._complete()
+        except ContextOverflow:
+            thread = self.conversation.thread
+            with self._saving() as task:
+                thread.room = compaction.size_of(self.conversation.entries) * 3 // 4
+                if not self._compact(task, thread.room):
+                    raise
+                thread.save(update_fields=["room"])
+            return
         with self._saving() as task:
             self.conversation.add_reply(task, reply)
             self.claim.note_progress()
             if reply.calls:
                 self.reminders = 0
-            else:
+            elif not self._overtaken(task):
                 self._conclude(task, reply)
+
+    def _complete(self) -> Reply:
+        if time.monotonic() > self._route_until:
+            self._route = route_of(self.task, self.role.name)
+            self._route_until = time.monotonic() + ROUTE_SECONDS
+        with LiveText(self.claim, self.role.name) as live:
+            return complete(
+                self._route,
+                self.conversation.thread.system,
+                self.conversation.entries,
+                self.conversation.tools,
+                on_delta=live.add,
+                cancellation=self.claim.cancellation,
+            )
+
+    def _overtaken(self, task: Task) -> bool:
+        """A turn does not end while there is a message that its role has not heard."""
+        return self._news and bool(self.conversation.unheard(task))
 
     def _conclude(self, task: Task, reply: Reply) -> None:
         """The model stopped calling tools: that is its answer, or it has lost its way."""
@@ -101,33 +171,77 @@ class Turn:
             self.conversation.say(task, too_long + self.role.reminder)
         else:
             self.conversation.say(task, self.role.reminder)
-            block(task, f"The {self.role.name} did not finish. It said: {reply.text[:1000]}")
-            self.over = True
+            self._block(task, f"The {self.role.name} did not finish. It said: {reply.text[:1000]}")
 
     def _answer(self, call: Call) -> None:
-        outcome = self._run_tool(call)
-        with self._saving() as task:
-            self.conversation.add_result(task, outcome.as_result(call))
-            if outcome.effect:
-                outcome.effect(task)
-            if outcome.ends_turn:
-                self.over = True
-                for later in self.conversation.unanswered_calls:
-                    text = f"Not run: {call.name} ended the turn."
-                    skipped = ToolResult(call_id=later.id, name=later.name, text=text, failed=True)
-                    self.conversation.add_result(task, skipped)
-
-    def _run_tool(self, call: Call) -> Outcome:
+        action = None
         try:
-            tool = self.role.parse(call)
-            if isinstance(tool, SandboxTool):
-                with self.sandboxes.for_task(self.claim, self.task) as verifier:
-                    return tool.run(self.task, verifier)
-            return tool.run(self.task)
+            tool = toolbox.parse(self.role, self.task, self.conversation.tools, call)
+            if permission := tool.permission(self.task):
+                action = self._decided(call, permission)
+            queue = Queue.VERIFY if isinstance(tool, SandboxTool) else Queue.AGENT
+            if self.over or not self._is_on(queue):
+                return
+            if permission and action:
+                self._start(action, permission)
+            outcome = self._run(tool)
         except scope.OutOfScope as error:
             reason = str(error)
-            return Outcome(
+            outcome = Outcome(
                 reason, failed=True, ends_turn=True, effect=lambda task: scope.reject(task, reason)
             )
         except BadInput as error:
-            return Outcome(str(error), failed=True)
+            outcome = Outcome(str(error), failed=True)
+        with self._saving() as task:
+            if action:
+                actions.mark(action, Action.Status.DONE)
+            self._commit(task, call, outcome)
+
+    def _decided(self, call: Call, permission: Permission) -> Action:
+        """Ends the turn if a person has to decide first."""
+        with self._saving() as task:
+            action = actions.action_for(task, call) or actions.propose(
+                task, call, permission.summary, policy_allows=permission.policy_allows
+            )
+        self.over = action.status == Action.Status.ASKED
+        return action
+
+    def _start(self, action: Action, permission: Permission) -> None:
+        if action.status == Action.Status.REFUSED:
+            raise BadInput(f"A person refused this call. {action.feedback}".strip())
+        if action.status == Action.Status.STARTED and not permission.repeatable:
+            raise BadInput(INTERRUPTED)
+        with self._saving():
+            actions.mark(action, Action.Status.STARTED)
+
+    def _run(self, tool: AnyTool) -> Outcome:
+        if not isinstance(tool, SandboxTool):
+            return tool.run(self.task)
+        if tool.own_sandbox:
+            sandbox = self.sandboxes.single_use(self.claim, self.task.project)
+        else:
+            sandbox = self.sandboxes.for_task(self.claim, self.task)
+        with sandbox as verifier:
+            return tool.run(self.task, verifier)
+
+    def _commit(self, task: Task, call: Call, outcome: Outcome) -> None:
+        if outcome.ends_turn and not outcome.failed and self._overtaken(task):
+            outcome = Outcome(OVERTAKEN, failed=True)
+            self._add_last_result(task, call, outcome, "the person wrote meanwhile")
+        elif outcome.ends_turn:
+            self._add_last_result(task, call, outcome, f"{call.name} ended the turn")
+            self.over = True
+        else:
+            self.conversation.add_result(task, outcome.as_result(call))
+        if outcome.effect:
+            outcome.effect(task)
+        asks_next = not (self.over or self.conversation.unanswered_calls)
+        if asks_next and self.claim.job.queue == Queue.AGENT:
+            self._prepare(task)
+
+    def _add_last_result(self, task: Task, call: Call, outcome: Outcome, cause: str) -> None:
+        self.conversation.add_result(task, outcome.as_result(call))
+        for later in self.conversation.unanswered_calls:
+            text = f"Not run: {cause}."
+            skipped = ToolResult(call_id=later.id, name=later.name, text=text, failed=True)
+            self.conversation.add_result(task, skipped)

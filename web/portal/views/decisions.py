@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from services.tasks import briefs, candidates, plans, requests
+from services.tasks import actions, briefs, candidates, plans, requests
 from web.portal.views.base import Request, action, unknown_action
 
 
@@ -20,6 +20,10 @@ def decide(request: Request, task_id: int, number: int) -> HttpResponse:
             plans.approve(*proposal)
         case "refuse-plan":
             plans.refuse(*proposal, text)
+        case "approve-action":
+            actions.approve(*proposal)
+        case "refuse-action":
+            actions.refuse(*proposal, text)
         case "accept":
             candidates.accept(*proposal, text)
         case "request-changes":

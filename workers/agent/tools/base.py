@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
@@ -33,8 +33,25 @@ class Outcome:
         )
 
 
+class Permission(NamedTuple):
+    """What a call has to be approved with."""
+
+    summary: str
+    """All that the call will do, for the person who decides."""
+    policy_allows: bool = False
+    """Whether a task with auto approval may go ahead unasked."""
+    repeatable: bool = False
+    """Whether it may run again after a crash, when nobody knows how far it got."""
+
+
 class Arguments(BaseModel, use_attribute_docstrings=True):
-    pass
+    @classmethod
+    def is_offered(cls, task: Task) -> bool:
+        return True
+
+    def permission(self, task: Task) -> Permission | None:
+        """None for a call that needs no approval. May raise BadInput, so that nobody is asked."""
+        return None
 
 
 class Tool(Arguments):
@@ -45,6 +62,9 @@ class Tool(Arguments):
 
 class SandboxTool(Arguments):
     """A tool that runs the game. The verify queue answers it, in the task's warm sandbox."""
+
+    own_sandbox: ClassVar[bool] = False
+    """It gets a sandbox that is thrown away afterwards, so it cannot sway a later verdict."""
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         raise NotImplementedError

@@ -1,0 +1,99 @@
+"""What a task may use: steps, working time and money. All of it is kept in the database."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import Count, Sum
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Task
+
+MOST_STEPS = 10_000
+MOST_MINUTES = 7 * 24 * 60
+LEAST_DOLLARS, MOST_DOLLARS = Decimal("0.01"), 10_000
+
+
+class Budget(NamedTuple):
+    steps: int = STEP_LIMIT
+    minutes: int = MINUTE_LIMIT
+    dollars: Decimal | None = None
+
+
+class Totals(NamedTuple):
+    requests: int
+    input: int
+    output: int
+    cached: int
+    cost: Decimal | None
+    """None when the price of any request is unknown."""
+
+
+def totals(task: Task) -> Totals:
+    sums = task.spends.aggregate(
+        requests=Count("id"),
+        priced=Count("cost"),
+        input=Sum("input_tokens", default=0),
+        output=Sum("output_tokens", default=0),
+        cached=Sum("cached_tokens", default=0),
+        dollars=Sum("cost", default=Decimal(0)),
+    )
+    known, dollars = sums.pop("priced") == sums["requests"], sums.pop("dollars")
+    return Totals(**sums, cost=dollars if known else None)
+
+
+def grant(task: Task, budget: Budget) -> None:
+    if not 1 <= budget.steps <= MOST_STEPS:
+        raise BadInput(_("A budget has 1 to %d steps.") % MOST_STEPS)
+    if not 1 <= budget.minutes <= MOST_MINUTES:
+        raise BadInput(_("A budget has 1 to %d minutes.") % MOST_MINUTES)
+    if budget.dollars is not None and not LEAST_DOLLARS <= budget.dollars <= MOST_DOLLARS:
+        raise BadInput(_("A budget has 0.01 to %d dollars.") % MOST_DOLLARS)
+    task.step_limit, task.minute_limit, task.dollar_limit = budget
+    task.budget = budget._asdict() | {"dollars": budget.dollars and str(budget.dollars)}
+
+
+def budget_of(task: Task) -> Budget:
+    dollars = task.budget.get("dollars")
+    return Budget(**task.budget | {"dollars": dollars and Decimal(dollars)})
+
+
+def exhausted(task: Task) -> str:
+    """Why the model may not be asked again, if so."""
+    if task.steps >= task.step_limit:
+        return f"The task has used its {task.step_limit} steps."
+    if task.seconds >= task.minute_limit * 60:
+        return f"The task has used its {task.minute_limit} minutes."
+    if task.dollar_limit is None:
+        return ""
+    needed = _dollars_after_next_step(task)
+    if needed is None:
+        return (
+            "The model's price is unknown, so the budget in dollars cannot be kept. "
+            "Continuing goes on without it."
+        )
+    if needed > task.dollar_limit:
+        return f"Another step would take the task past its budget of ${task.dollar_limit:.2f}."
+    return ""
+
+
+def renew(task: Task) -> None:
+    """Grants again what has run out, and nothing else."""
+    budget = budget_of(task)
+    if task.steps >= task.step_limit:
+        task.step_limit = task.steps + budget.steps
+    if task.seconds >= task.minute_limit * 60:
+        task.minute_limit = int(task.seconds // 60) + budget.minutes
+    if task.dollar_limit is not None:
+        needed = _dollars_after_next_step(task)
+        if needed is None:
+            task.dollar_limit = None
+        elif needed > task.dollar_limit:
+            task.dollar_limit = max(needed, task.dollar_limit + (budget.dollars or 0))
+
+
+def _dollars_after_next_step(task: Task) -> Decimal | None:
+    """The next request is taken to cost what the last one did."""
+    spent = totals(task).cost
+    last = task.spends.order_by("id").values_list("cost", flat=True).last()
+    return None if spent is None else spent + (last or 0)

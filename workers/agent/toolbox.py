@@ -1,0 +1,84 @@
+"""A role's system prompt and tools on one task.
+
+Both are worked out once, when a conversation opens, and stored with it. A call is taken only for a
+tool that was offered then.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from pydantic import ValidationError
+
+from sandbox.errors import BadInput
+from services.providers.transcript import Call, ToolSpec
+from services.tasks.models import Task
+from workers.agent.roles import Role
+from workers.agent.tools.base import AnyTool, spec_of
+
+
+class Source:
+    """Something that adds instructions or tools."""
+
+    def instructions(self, role: Role, task: Task) -> str:
+        return ""
+
+    def specs(self, role: Role, task: Task) -> list[ToolSpec]:
+        return []
+
+    def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
+        """None for a tool that is not its own. It may be asked twice, and must not act."""
+        return None
+
+
+class BuiltIn(Source):
+    def instructions(self, role: Role, task: Task) -> str:
+        engine = task.project.game_engine
+        guide = engine.guide if role.authors else f"This is a {engine.title} project."
+        return f"{_prompt(role.name)}\n{_prompt('all')}\n{guide}"
+
+    def specs(self, role: Role, task: Task) -> list[ToolSpec]:
+        return [spec_of(tool) for tool in role.tools if tool.is_offered(task)]
+
+    def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
+        tool = next((tool for tool in role.tools if spec_of(tool).name == call.name), None)
+        try:
+            return tool.model_validate_json(call.arguments or "{}") if tool else None
+        except ValidationError as error:
+            problems = (
+                f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg']}"
+                for problem in error.errors()
+            )
+            raise BadInput("; ".join(problems)) from None
+
+
+SOURCES: list[Source] = [BuiltIn()]
+"""In order of precedence: of two tools with one name, the earlier source's is offered."""
+
+
+def system_prompt(role: Role, task: Task) -> str:
+    parts = (source.instructions(role, task).strip() for source in SOURCES)
+    return "\n\n".join(filter(None, parts))
+
+
+def specs_for(role: Role, task: Task) -> list[ToolSpec]:
+    specs: dict[str, ToolSpec] = {}
+    for source in SOURCES:
+        for spec in source.specs(role, task):
+            specs.setdefault(spec.name, spec)
+    return list(specs.values())
+
+
+def parse(role: Role, task: Task, offered: Sequence[ToolSpec], call: Call) -> AnyTool:
+    names = [spec.name for spec in offered]
+    if call.name not in names:
+        raise BadInput(f"You have no tool {call.name}. Yours are: {', '.join(names)}.")
+    for source in SOURCES:
+        if (tool := source.parse(role, task, call)) is not None:
+            return tool
+    raise BadInput(f"The tool {call.name} has been withdrawn. Go on without it.")
+
+
+@cache
+def _prompt(name: str) -> str:
+    return (files("workers.agent") / "prompts" / f"{name}.md").read_text("utf-8").strip()

@@ -1,0 +1,74 @@
+"""Running a command that a person has approved."""
+
+import shlex
+
+from pydantic import Field
+
+from sandbox import paths
+from sandbox.commands import Ran, run_command
+from sandbox.errors import BadInput
+from sandbox.verifier import Verifier
+from services.tasks import scope
+from services.tasks.models import Plan, Task
+from services.tasks.states import State
+from workers.agent.tools.base import Outcome, Permission, SandboxTool
+from workers.agent.tools.editing import moved_to
+
+LONGEST_COMMAND = 20_000
+OUTPUT_ENDS = 4000
+MOST_NAMED = 20
+
+
+class Run(SandboxTool):
+    """Runs a program on a copy of the project: no shell, no network. A person must approve each
+    call, so use it only for what no other tool does. Only changes that the plan allows are kept."""
+
+    own_sandbox = True
+
+    argv: list[str] = Field(min_length=1)
+    seconds: int = Field(default=60, ge=1, le=600)
+
+    def permission(self, task: Task) -> Permission:
+        command = shlex.join(self.argv)
+        if len(command) > LONGEST_COMMAND:
+            raise BadInput(f"A command has at most {LONGEST_COMMAND:,} characters.")
+        if not command.replace("\n", "").replace("\t", "").isprintable():
+            raise BadInput("The command holds a character that cannot be shown. Write it escaped.")
+        return Permission(command, task.project.allow_auto_commands, repeatable=True)
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        plan = task.approved_plan if task.state == State.EDITING else None
+        tree = task.working_tree
+        ran = run_command(
+            verifier, tree, self.argv, self.seconds, keeps=lambda path: _allowed(task, plan, path)
+        )
+        lines = [self._ending(ran), _ends(ran.result.stdout), _ends(ran.result.stderr)]
+        lines += [_named("Kept", list(ran.kept)), _named("Changed, but not kept", ran.dropped)]
+        return moved_to(tree.with_files(ran.kept), "\n".join(filter(None, lines)))
+
+    def _ending(self, ran: Ran) -> str:
+        if ran.result.timed_out:
+            return f"Stopped after {self.seconds} s."
+        if ran.result.out_of_memory or ran.result.out_of_disk:
+            return f"It ran out of {'memory' if ran.result.out_of_memory else 'disk'}."
+        return f"Exit status {ran.result.exit_code}."
+
+
+def _allowed(task: Task, plan: Plan | None, path: str) -> bool:
+    try:
+        named = plan is not None and scope.writable_path(task, plan, path) == path
+    except scope.OutOfScope:
+        return False
+    return named and not paths.case_clash(task.working_tree, path)
+
+
+def _ends(output: str) -> str:
+    if len(output) <= 2 * OUTPUT_ENDS:
+        return output.strip()
+    left_out = len(output) - 2 * OUTPUT_ENDS
+    return f"{output[:OUTPUT_ENDS]}\n[{left_out:,} characters left out]\n{output[-OUTPUT_ENDS:]}"
+
+
+def _named(title: str, names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+    return f"{title}: {', '.join(names[:MOST_NAMED])}{more}" if names else ""
