@@ -38,6 +38,7 @@ def open_sandbox(
             limits=limits,
             secret=secret,
             counts_processes=backend.counts_processes,
+            open_another=lambda: open_sandbox(recipe, owner=owner, limits=limits),
         )
 
 

@@ -18,7 +18,7 @@ from sandbox.isolation.guest.wire import Frame, Header
 PATIENCE = 120.0
 _PING_INTERVAL = wire.LONGEST_SILENCE / 10
 
-_GUEST_MODULES = ("wire", "files", "workspace", "usage", "processes", "supervisor")
+_GUEST_MODULES = ("wire", "files", "workspace", "usage", "processes", "relay", "supervisor")
 _LOADER = """import json, sys
 sys.modules["guest"] = type(sys)("guest")
 for name, source in json.loads(sys.stdin.buffer.readline()):
@@ -48,6 +48,7 @@ class Channel:
         self._ending = threading.Lock()
         self._ended = threading.Event()
         self._reason: PlayproofError | None = None
+        self.on_stream: Callable[[int, bytes], None] = lambda stream, data: None
         guest = files("sandbox.isolation.guest")
         sources = [(f"guest.{n}", (guest / f"{n}.py").read_text("utf-8")) for n in _GUEST_MODULES]
         self._unsent = bytearray(json.dumps(sources).encode() + b"\n")
@@ -89,6 +90,11 @@ class Channel:
             self.end(failure)
             raise failure
         return call.answer
+
+    def send_stream(self, stream: int, data: bytes) -> None:
+        """Unanswered, and no progress: a download does not excuse a command that overruns."""
+        with self._writing, suppress(Exception):
+            self._connection.write(wire.pack({"do": "stream", "stream": stream}, data))
 
     def close(self) -> None:
         """An idle supervisor ends its processes itself, much sooner than Docker would."""
@@ -142,6 +148,9 @@ class Channel:
         self.end(Unavailable(f"The sandbox stopped unexpectedly. {cause}".strip()))
 
     def _deliver(self, header: Header, body: bytes) -> None:
+        if "stream" in header:
+            self.on_stream(int(header["stream"]), body)
+            return
         call = self._calls.get(header["id"])
         if call is None:
             return

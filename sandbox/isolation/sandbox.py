@@ -2,20 +2,22 @@
 
 import os
 import posixpath
+import socket
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from sandbox.errors import BadInput, Unavailable
+from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import File, Tree
 from sandbox.isolation.backend import Limits
 from sandbox.isolation.channel import PATIENCE, Channel
 from sandbox.isolation.guest import wire
 from sandbox.isolation.guest.wire import PROJECT, Frame, Header
+from sandbox.isolation.streams import Streams
 from sandbox.isolation.toolchain import PATH
 
 ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp/home", "LANG": "C.UTF-8", "TZ": "UTC"}
@@ -50,7 +52,9 @@ class Sandbox:
         limits: Limits,
         secret: str | None,
         counts_processes: bool,
+        open_another: Callable[[], "Sandbox"],
     ) -> None:
+        self._open_another = open_another
         self.toolchain = toolchain
         self.limits = limits
         self._channel = channel
@@ -166,6 +170,30 @@ class Sandbox:
             except ValueError as error:
                 host_file.unlink()
                 raise Unavailable(f"The cache {host_file} was damaged, and is removed.") from error
+
+    def fingerprint(self, globs: Iterable[str], *, but: Iterable[str] = ()) -> str:
+        """Differs once any of these files is written, added or removed."""
+        request = {"do": "fingerprint", "globs": _check(globs), "but": list(but)}
+        return str(self._channel.call(request)[0]["digest"])
+
+    def remove(self, globs: Iterable[str]) -> None:
+        self._channel.call({"do": "remove", "globs": _check(globs)})
+
+    def forward(self, port: int, serve: Callable[[socket.socket], None]) -> None:
+        """Gives `serve`, in a thread, each connection to this port of the sandbox's loopback."""
+        streams = Streams(self._channel.send_stream, serve)
+        self._cleanup.callback(streams.close)
+        self._channel.on_stream = streams.deliver
+        self._channel.call({"do": "listen", "port": port})
+
+    @contextmanager
+    def sibling(self) -> Iterator["Sandbox"]:
+        """A fresh sandbox of the same toolchain, which closing this one closes too."""
+        with self._open_another() as other:
+            self._cleanup.callback(other.close)
+            if not self.alive:
+                raise Cancelled("The sandbox was closed.")
+            yield other
 
     def close(self) -> None:
         self._channel.close()

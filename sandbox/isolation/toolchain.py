@@ -35,7 +35,7 @@ _DOWNLOAD_SETTINGS = {
     *("http_proxy", "https_proxy", "no_proxy"),
     *("pip_index_url", "npm_config_registry"),
 }
-_CERTIFICATE_SETTINGS = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE")
+CERTIFICATE_SETTINGS = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def build_files(recipe: Recipe, install: str = "") -> dict[str, bytes]:
     found, apt_options = {}, list(APT_OPTIONS)
     if bundle := certificate_bundle():
         found["ca.pem"] = bundle.read_bytes()
-        settings |= dict.fromkeys(_CERTIFICATE_SETTINGS, f"{BUILD_FOLDER}/ca.pem")
+        settings |= dict.fromkeys(CERTIFICATE_SETTINGS, f"{BUILD_FOLDER}/ca.pem")
         apt_options.append(f'Acquire::https::CAInfo "{BUILD_FOLDER}/ca.pem";')
     exports = [f"export {key}={shlex.quote(value)}" for key, value in settings.items()]
     script = ["set -e", "umask 022", *exports, install, f"(\n:\n{recipe.setup}\n)", _FINISH]

@@ -116,18 +116,36 @@ def write(header: Header, content: bytes) -> None:
             os.utime(descriptor, ns=(modified, modified))
 
 
-def read(globs: list[str]) -> Iterator[Frame]:
-    """Matching files and links, as frames that `write` takes, named the way their glob is."""
-    seen = set()
+def find(globs: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     for glob in globs:
         matches = matcher([glob])
         top = re.sub(r"/[^/]*[*?].*", "", absolute(glob), flags=re.DOTALL)
         try:
             with folder(os.path.dirname(top)):
-                found = [item for item in walk(top) if matches(item[0]) and item[0] not in seen]
+                found = [item for item in walk(top) if matches(item[0])]
         except (FileNotFoundError, NotADirectoryError):
             continue
-        for path, status in sorted(found):
+        yield from sorted(found)
+
+
+def fingerprint(globs: list[str], but: list[str]) -> str:
+    """No program can write a file and keep its change time, so none has to be read."""
+    import hashlib
+
+    digest, left_out = hashlib.sha256(), matcher(but)
+    for path, status in find(globs):
+        if not stat.S_ISDIR(status.st_mode) and not left_out(path):
+            digest.update(ascii((path, status.st_ino, status.st_size, status.st_ctime_ns)).encode())
+    return digest.hexdigest()
+
+
+def read(globs: list[str]) -> Iterator[Frame]:
+    """Matching files and links, as frames that `write` takes, named the way their glob is."""
+    seen = set()
+    for glob in globs:
+        for path, status in find([glob]):
+            if path in seen:
+                continue
             seen.add(path)
             name = path if glob.startswith("/") else path.removeprefix(f"{PROJECT}/")
             if stat.S_ISLNK(status.st_mode):

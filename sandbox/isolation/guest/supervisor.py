@@ -13,6 +13,7 @@ from itertools import takewhile
 
 from . import files, wire
 from .processes import TICK, Processes, kill_everything
+from .relay import Relay
 from .wire import Frame, Header
 from .workspace import Workspace
 
@@ -27,6 +28,7 @@ class Supervisor:
         self._sending = threading.Lock()
         self._workspace = Workspace(opening["secret"])
         self._processes = Processes(opening["limits"], self._send)
+        self._relay = Relay(self._send)
         os.mkdir("/tmp/home")
         for name, value in opening["resources"].items():
             resource.setrlimit(getattr(resource, name), (value, value))
@@ -41,6 +43,9 @@ class Supervisor:
         for request, body in self._incoming():
             if request["do"] == "run":
                 self._processes.start(request, body)
+                continue
+            if request["do"] == "stream":
+                self._relay.deliver(request["stream"], body)
                 continue
             # Frames that follow a request end with an empty one.
             upload = takewhile(lambda frame: frame[0], self._incoming())
@@ -73,6 +78,13 @@ class Supervisor:
                 for header, content in files.read(request["globs"]):
                     self._send({"id": request["id"], "file": header}, content)
                     self._heard = time.monotonic()  # The host is still reading.
+            case "fingerprint":
+                return {"digest": files.fingerprint(request["globs"], request["but"])}
+            case "remove":
+                for path, _ in list(files.find(request["globs"])):
+                    files.remove(path)
+            case "listen":
+                self._relay.listen(request["port"])
             case "stop":
                 kill_everything()
         return {}

@@ -1,0 +1,137 @@
+"""Puts a tree's dependencies in a sandbox, from the cache or else by fetching them.
+
+An entry's key covers every file that was in the sandbox that made it. So a build script can
+spoil only the entry of projects that have that same script, and entries can be shared.
+"""
+
+import hashlib
+import inspect
+import json
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sandbox.dependencies.allowed import HOSTS_VARIABLE, Allowed, Mirror, configured_mirrors
+from sandbox.dependencies.fetcher import Fetcher, FetchFailed, NotFetched
+from sandbox.errors import Cancelled
+from sandbox.git.tree import Tree
+from sandbox.isolation import Result, Sandbox
+from sandbox.isolation.toolchain import cache_folder
+
+UNUSED_SECONDS = 14 * 24 * 3600
+LARGEST_CACHE = 20 << 30
+FILES, MIRRORS = "files", "mirrors.json"
+
+
+@dataclass(frozen=True)
+class Provided:
+    mirrors: Mapping[str, str]
+    """As in `Network`: a tool that works offline must be given the URLs that it fetched from."""
+    restored: bool
+    """False if the sandbox had them already, untouched."""
+
+
+def provide(sandbox: Sandbox, fetcher: Fetcher, tree: Tree) -> Provided:
+    """Raises FetchFailed if the project is at fault, and NotFetched if a host is."""
+    inputs, mirrors = fetcher.inputs(tree), configured_mirrors(fetcher.host_mirrors())
+    entry = cache_folder("dependencies") / _key(sandbox, fetcher, inputs, mirrors)
+
+    def receipt() -> Path:
+        # Kept on the host, where project code cannot forge one.
+        state = sandbox.fingerprint(fetcher.outputs, but=fetcher.scratch)
+        return entry / f"restored-{hashlib.sha256(state.encode()).hexdigest()[:32]}"
+
+    with _locked(entry, sandbox):
+        if fetched := not (entry / FILES).exists():
+            _fetch(sandbox, fetcher, inputs, mirrors, entry)
+        if restored := fetched or not receipt().exists():
+            sandbox.remove(fetcher.outputs)
+            sandbox.restore(entry / FILES)
+            receipt().touch()
+        (entry / FILES).touch()
+        provided = Provided(json.loads((entry / MIRRORS).read_text()), restored)
+    if fetched:
+        _evict()
+    return provided
+
+
+def _key(sandbox: Sandbox, fetcher: Fetcher, inputs: Tree, mirrors: Mapping[str, Mirror]) -> str:
+    urls = {name: mirror.url for name, mirror in mirrors.items()}
+    code = Path(inspect.getfile(type(fetcher))).read_bytes()
+    parts = [sandbox.toolchain, fetcher.name, list(fetcher.outputs), inputs.id, urls]
+    return hashlib.sha256(json.dumps(parts).encode() + code).hexdigest()[:40]
+
+
+def _fetch(
+    asking: Sandbox, fetcher: Fetcher, inputs: Tree, mirrors: dict[str, Mirror], entry: Path
+) -> None:
+    from sandbox.dependencies.gateway import Gateway
+    from sandbox.dependencies.network import connect
+
+    with asking.sibling() as sandbox:
+        sources = fetcher.sources(sandbox)
+        mirrors = configured_mirrors(sources.mirrors) | mirrors
+        gateway = Gateway(Allowed(sources.hosts, mirrors.values()))
+        network = connect(sandbox, gateway, mirrors, sources)
+        sandbox.hold(inputs)
+        result = fetcher.run(sandbox, network)
+        if result.exit_code or result.timed_out:
+            raise _failure(fetcher, result, dict(gateway.refused), dict(gateway.failed))
+        entry.mkdir(exist_ok=True)
+        (entry / MIRRORS).write_text(json.dumps(dict(network.mirrors)))
+        sandbox.export(fetcher.outputs, entry / FILES)
+
+
+def _failure(
+    fetcher: Fetcher, result: Result, refused: Mapping[str, str], failed: Mapping[str, str]
+) -> Exception:
+    start = f"The {fetcher.name} dependencies were not fetched"
+    said = (result.stderr.strip() or result.stdout.strip())[-1500:]
+    if refused:
+        return NotFetched(
+            f"{start}: {', '.join(refused)} is not an allowed package host. If you trust it, "
+            f"add it where Playproof runs: {HOSTS_VARIABLE}={','.join(refused)}"
+        )
+    if failed:
+        causes = "; ".join(f"{host} {cause}" for host, cause in failed.items())
+        return NotFetched(f"{start}: {causes}.")
+    if result.timed_out:
+        return NotFetched(f"{start} within {result.seconds:.0f} seconds.")
+    if result.out_of_memory or result.out_of_disk:
+        return NotFetched(f"{start}: the sandbox ran out of memory or disk.")
+    if fetcher.is_outage(result):
+        return NotFetched(f"{start}: a package host failed.\n{said}")
+    return FetchFailed(f"{start}:\n{said}", result)
+
+
+@contextmanager
+def _locked(entry: Path, sandbox: Sandbox) -> Iterator[None]:
+    lock = FileLock(entry.with_suffix(".lock"))
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
+        if not lock.is_locked and not sandbox.alive:
+            raise Cancelled("The sandbox was closed.")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _evict() -> None:
+    found = []
+    for file in cache_folder("dependencies").glob(f"*/{FILES}"):
+        with suppress(FileNotFoundError):
+            found.append((file.stat(), file.parent))
+    total = 0
+    for status, entry in sorted(found, key=lambda item: -item[0].st_mtime):
+        total += status.st_size
+        if total > LARGEST_CACHE or time.time() - status.st_mtime > UNUSED_SECONDS:
+            with suppress(Timeout), FileLock(entry.with_suffix(".lock"), timeout=0):
+                (entry / FILES).unlink(missing_ok=True)
+                shutil.rmtree(entry, ignore_errors=True)
