@@ -107,6 +107,23 @@ class AutoplayConfig(BaseModel):
     seconds: Annotated[int, Field(ge=1, le=540)] = 60
 
 
+class BrowserConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    page: str | None = None
+    """Where the game starts, if not index.html."""
+    output: str | None = None
+    """The folder that the build script writes, if it cannot be told."""
+    window: tuple[
+        Annotated[int, Field(ge=200, le=3840)], Annotated[int, Field(ge=200, le=3840)]
+    ] = (
+        1280,
+        720,
+    )
+    copies: dict[str, str] = {}
+    """For addresses on other hosts, the project's own file or folder that stands in."""
+
+
 class ProjectConfig(BaseModel):
     # A misspelt `hidden` must not pass for an empty one.
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -120,6 +137,7 @@ class ProjectConfig(BaseModel):
     fps: Literal[30, 60, 120] = 60
     """The frame rate that the game is made for, and played at."""
     autoplay: AutoplayConfig = AutoplayConfig()
+    browser: BrowserConfig = BrowserConfig()
 
     @classmethod
     def of(cls, tree: Tree) -> "ProjectConfig":
