@@ -12,7 +12,8 @@ from sandbox.isolation import toolchain
 from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, Progress, Recipe
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
-_UNUSED = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*")
+# The manual's folders stay: Java does not install without them.
+_UNUSED = ("/usr/share/doc/*", "/usr/share/man/*.gz", "/usr/share/locale/*")
 
 
 def folder(recipe: Recipe) -> Path:
