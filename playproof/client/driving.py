@@ -17,6 +17,7 @@ from sandbox.git.apply import Drift
 DONE, NOT_DONE = 0, 1
 MOST_STALE_VERDICTS = 3
 PAUSED = ("blocked", "cancelled")
+CLOSED = ("applied", "rejected", "discarded")
 
 
 def start(api: Api, sync: Sync, wanted: Json) -> Json:
@@ -32,9 +33,10 @@ def pick_up(api: Api, sync: Sync, task_id: int | None, note: str) -> Json:
     task = sync.recall(task_id)
     if task["state"] in PAUSED:
         return api.create(f"tasks/{task['id']}/continue/", json={"note": note})
-    if note:
-        raise BadInput(f"Task {task['id']} is neither stopped nor blocked, so it takes no note.")
-    return task
+    if note and task["state"] in CLOSED:
+        wanted = {"kind": "fix", "request": note, "approval": task["approval"]}
+        return start(api, sync, wanted | {"follows": task["id"]})
+    return api.create(f"tasks/{task['id']}/messages/", json={"text": note}) if note else task
 
 
 class Driver:

@@ -8,7 +8,6 @@ from services.providers.transcript import (
     ENTRY,
     Call,
     Entry,
-    Image,
     Reply,
     Said,
     ToolResult,
@@ -16,6 +15,7 @@ from services.providers.transcript import (
 )
 from services.tasks.events import record
 from services.tasks.models import Message, Remark, Spend, Task, Thread
+from services.tasks.pictures import as_shown
 
 SHOWN_RESULT = 4000
 SPECS = TypeAdapter(list[ToolSpec])
@@ -113,8 +113,7 @@ class Conversation:
 
 
 def _as_said(remark: Remark) -> Said:
-    pictures = list(remark.pictures.all())
+    pictures = list(map(as_shown, remark.pictures.all()))
     lines = [REMARK, remark.text] if remark.text else [IMAGES]
     lines += [f"Image {number}: {one.caption}" for number, one in enumerate(pictures, 1)]
-    images = [Image(media_type=one.media_type, data=bytes(one.data)) for one in pictures]
-    return Said(text="\n".join(lines), images=images)
+    return Said(text="\n".join(lines), images=[one.image for one in pictures])

@@ -14,7 +14,7 @@ EventKind = Literal[
     "brief",  # number, text, requirements
     "plan",  # number, summary, files, playtests
     "action",  # number, tool, summary
-    "context",  # role, text, sources: what the host put before a role unasked
+    "context",  # role, text: what the host put before a role unasked
     "candidate",  # number, summary
     "verdict",  # number, status, proven, verification, base_status
     "review",  # number, approve, findings

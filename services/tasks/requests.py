@@ -1,4 +1,4 @@
-"""What a person does to a task as a whole: open, stop, continue and discard it."""
+"""What a person does to a task as a whole: open, stop, continue, rename, discard and delete it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,18 +7,22 @@ from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from services import live
 from services.accounts.models import User
 from services.errors import Forbidden
-from services.projects.access import project_for
+from services.jobs.queue import withdraw
+from services.projects.access import project_for, require_role
 from services.projects.models import Project, Role
 from services.projects.snapshots import commit_snapshot
-from services.tasks import briefs, budgets, landing
+from services.tasks import briefs, budgets, landing, pictures, remarks, routing
 from services.tasks.access import require_steering, task_for
 from services.tasks.approvals import clean_text, require_state
-from services.tasks.events import record
-from services.tasks.lifecycle import locked, move, tell
+from services.tasks.budgets import Budget
+from services.tasks.events import group_of, record
+from services.tasks.lifecycle import locked, move
 from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
-from services.tasks.states import AWAITING, PAUSED, ROLE_IN, WORKING, State
+from services.tasks.pictures import Attached
+from services.tasks.states import AWAITING, PAUSED, WORKING, State
 
 FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,
@@ -42,13 +46,26 @@ def create_task(
     attachments: Mapping[str, bytes] | None = None,
     snapshot: Tree | None = None,
     brief: Brief | None = None,
+    images: Sequence[Attached] = (),
+    follows: int | None = None,
+    budget: Budget | None = None,
+    model: str = "",
+    effort: str = "",
 ) -> Task:
-    """With a `snapshot` the change is for that folder; with a `brief` it starts at planning."""
+    """With a `snapshot` the change is for that folder; with a `brief` it starts at planning.
+
+    It is told what came of the task that it `follows`.
+    """
     project = project_for(user, project_id, Role.DEVELOPER)
     request = clean_text(request, _("The request"))
     goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
     attachments = attachments or {}
     _check_request(project, kind, approval, goals, attachments)
+    routing.check_choice(model, effort)
+    earlier = task_for(user, follows) if follows else None
+    if earlier and earlier.project_id != project.id:
+        raise BadInput(_("A task can only follow one of the same project."))
+    shown = pictures.prepared(project, snapshot or project.tree_at(project.head), images)
     folder_commit = commit_snapshot(project, snapshot, user) if snapshot else ""
     base_commit = folder_commit or project.head
     with transaction.atomic():
@@ -60,6 +77,9 @@ def create_task(
             request=request,
             goals=goals,
             approval=approval,
+            model=model,
+            effort=effort,
+            follows=earlier,
             folder_commit=folder_commit,
             base_commit=base_commit,
             tree=project.tree_at(base_commit).id,
@@ -69,12 +89,24 @@ def create_task(
             for name, content in attachments.items()
         )
         with locked(created.id) as task:
-            record(task, "request", author=user.username, text=request)
+            budgets.grant(task, budget or Budget())
+            if earlier and earlier.kind == Kind.ASK:
+                _take_evidence(task, earlier)
+            added = remarks.add(task, "", shown)
+            record(task, "request", author=user.username, text=request, pictures=added)
             if brief:
                 briefs.adopt(task, brief, user)
             else:
                 move(task, FIRST_STATE[kind])
     return task
+
+
+def _take_evidence(task: Task, question: Task) -> None:
+    """The logs and images that came with a question are as much use to the change it leads to."""
+    for log in question.attachments.exclude(name__in=task.attachments.values("name")):
+        task.attachments.create(name=log.name, text=log.text)
+    attached = question.pictures.filter(remark__isnull=False)[: pictures.MOST_IMAGES]
+    remarks.add(task, "", [pictures.as_shown(picture) for picture in attached])
 
 
 def title_of(request: str) -> str:
@@ -105,15 +137,50 @@ def resume(user: User, task_id: int, note: str = "") -> Task:
     with locked(task_for(user, task_id).id) as task:
         require_steering(user, task)
         require_state(task, *PAUSED)
-        task.repairs = task.refused_plans = 0
-        budgets.renew(task)
-        if task.conflicts:
-            landing.hand_conflict_back(task)
+        unpause(task)
+        state = task.resume_state
         if note:
-            record(task, "message", author=user.username, text=note)
-            tell(task, task.resume_state if task.resume_state in ROLE_IN else State.EDITING, note)
-        move(task, task.resume_state)
+            record(task, "message", author=user.username, text=note, pictures=[])
+            remarks.add(task, note, [])
+            state = remarks.state_to_hear(task, state, user)
+        move(task, state)
     return task
+
+
+def unpause(task: Task) -> None:
+    task.repairs = task.refused_plans = 0
+    budgets.renew(task)
+    if task.conflicts:
+        landing.hand_conflict_back(task)
+
+
+def rename(user: User, task_id: int, title: str) -> Task:
+    title = " ".join(clean_text(title, _("The title")).split())
+    if len(title) > LONGEST_TITLE:
+        raise BadInput(_("A title can have at most %d characters.") % LONGEST_TITLE)
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        task.title = title
+        record(task, "notice", text=f"{user.username} renamed the task to “{title}”.")
+        live.announce(f"project.{task.project_id}")
+    return task
+
+
+def require_deleting(user: User, task: Task) -> None:
+    """An applied task is the record of who approved a revision, so it takes a maintainer."""
+    own = task.author_id == user.id and not task.applied_commit
+    require_role(user, task.project, Role.DEVELOPER if own else Role.MAINTAINER)
+
+
+def delete(user: User, task_id: int) -> None:
+    """Stops it if it runs. What it applied stays in the project, and what it cost stays counted."""
+    with transaction.atomic():
+        with locked(task_for(user, task_id).id) as task:
+            require_deleting(user, task)
+            withdraw(f"task:{task.id}")
+        live.announce(group_of(task.id))
+        live.announce(f"project.{task.project_id}")
+        task.delete()
 
 
 def discard(user: User, task_id: int) -> Task:

@@ -90,7 +90,7 @@ def test_a_task_is_stopped_continued_and_discarded(api, developer, project):
     page = answer(client.read(f"{task}/events/", after=1, limit=3))
     rest = answer(client.get(page["next"]))
     assert [event["number"] for event in page["results"] + rest["results"]] == [2, 3, 4, 5, 6]
-    assert page["results"][2]["data"] == {"author": "developer", "text": "Go on."}
+    assert page["results"][2]["data"] == {"author": "developer", "text": "Go on.", "pictures": []}
     assert rest["next"] is None
 
 

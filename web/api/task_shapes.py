@@ -140,6 +140,14 @@ class TaskSerializer(TaskSummarySerializer):
             "base_commit",
             "applied_commit",
             "usage",
+            "follows",
+            "model",
+            "effort",
+            "steps",
+            "step_limit",
+            "seconds",
+            "minute_limit",
+            "dollar_limit",
         ]
 
     def get_attachments(self, task: Task) -> list[str]:

@@ -9,12 +9,13 @@ from rest_framework.response import Response
 
 from sandbox.git import diff
 from services.projects.snapshots import snapshot_for
-from services.tasks import events
+from services.tasks import events, requests
 from services.tasks.access import task_for, visible_tasks
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import LARGEST_ATTACHMENT, MOST_ATTACHMENTS, MOST_GOALS, create_task
 from services.tasks.states import State
 from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, page_of
+from web.api.messages import BudgetShape, images_field
 from web.api.task_shapes import (
     DiffSerializer,
     EventSerializer,
@@ -66,6 +67,15 @@ class NewTask(serializers.Serializer):
     snapshot = serializers.CharField(
         required=False, allow_null=True, help_text="Work on this folder, not on the head."
     )
+    images = images_field()
+    follows = serializers.IntegerField(
+        required=False, allow_null=True, help_text="A task whose outcome the agent is told."
+    )
+    budget = BudgetShape(required=False)
+    model = serializers.CharField(
+        default="", allow_blank=True, help_text="`provider:model`, among those set for any role."
+    )
+    effort = serializers.CharField(default="", allow_blank=True)
 
     def validate_attachments(self, attachments: list[tuple[str, bytes]]) -> dict[str, bytes]:
         """Logs of different runs often share a name, and none of them may be lost."""
@@ -75,6 +85,10 @@ class NewTask(serializers.Serializer):
                 name = f"{len(named) + 1}-{name}"
             named[name] = content
         return named
+
+
+class TaskTitle(serializers.Serializer):
+    title = serializers.CharField()
 
 
 class TaskFilter(NewestFirst):
@@ -120,6 +134,15 @@ class OneTask(Endpoint):
     @extend_schema(summary="Read a task", responses=TaskSerializer)
     def get(self, request: Request, id: int) -> Response:
         return self.show(TaskSerializer, task_for(self.user, id))
+
+    @extend_schema(summary="Rename a task", request=TaskTitle, responses=TaskSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        return self.show(TaskSerializer, requests.rename(self.user, id, **self.body(TaskTitle)))
+
+    @extend_schema(summary="Delete a task and its conversation", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        requests.delete(self.user, id)
+        return Response(status=204)
 
 
 class Events(Endpoint):

@@ -1,6 +1,16 @@
 from django.urls import include, path, re_path
 
-from web.api import decisions, docs, errors, folders, model_settings, projects, tasks, verifications
+from web.api import (
+    decisions,
+    docs,
+    errors,
+    folders,
+    messages,
+    model_settings,
+    projects,
+    tasks,
+    verifications,
+)
 
 version_1 = [
     path("projects/", projects.Projects.as_view()),
@@ -15,6 +25,8 @@ version_1 = [
     path("tasks/", tasks.Tasks.as_view()),
     path("tasks/<int:id>/", tasks.OneTask.as_view()),
     path("tasks/<int:id>/events/", tasks.Events.as_view()),
+    path("tasks/<int:id>/messages/", messages.Messages.as_view()),
+    path("tasks/<int:id>/pictures/<int:picture>/", messages.OnePicture.as_view()),
     path("tasks/<int:id>/diff/", tasks.Diff.as_view()),
     path("tasks/<int:id>/offer/", folders.Offers.as_view()),
     path("tasks/<int:id>/changes/", folders.Changes.as_view()),

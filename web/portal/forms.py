@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from services.providers.catalog import EFFORTS, PROVIDERS
+from services.tasks.budgets import Budget
 
 PROVIDER_CHOICES = [(name, provider.title) for name, provider in PROVIDERS.items()]
 
@@ -39,6 +40,14 @@ class TaskForm(forms.Form):
         help_text=_("Optional. One goal a line; the reviewer checks the change against each."),
         required=False,
         widget=forms.Textarea({"rows": 3}),
+    )
+    steps = forms.IntegerField(label=_("Steps"), initial=Budget().steps, required=False)
+    minutes = forms.IntegerField(label=_("Minutes"), initial=Budget().minutes, required=False)
+    dollars = forms.DecimalField(label=_("US dollars"), decimal_places=2, required=False)
+    effort = forms.ChoiceField(
+        label=_("Reasoning effort"),
+        choices=[("", _("As set for each role")), *((effort, effort) for effort in EFFORTS)],
+        required=False,
     )
 
 

@@ -14,6 +14,7 @@ from services.projects.models import Role
 from services.tasks import budgets
 from services.tasks.access import require_approving, require_steering
 from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
+from services.tasks.requests import require_deleting
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 
 BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
@@ -92,6 +93,18 @@ class TaskPage:
     @cached_property
     def may_steer(self) -> bool:
         return not self._refusal(require_steering)
+
+    @cached_property
+    def may_delete(self) -> bool:
+        return not self._refusal(require_deleting)
+
+    @cached_property
+    def may_write(self) -> bool:
+        return self.may_develop if self.ended else self.may_steer
+
+    @cached_property
+    def follow_ups(self) -> list[Task]:
+        return list(self.task.follow_ups.only("title", "state", "follows").order_by("id"))
 
     @cached_property
     def approval_refusal(self) -> str:

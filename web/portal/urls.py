@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from web.portal.views import accounts, decisions, models, projects, tasks
+from web.portal.views import accounts, decisions, messages, models, projects, tasks
 
 sign_in = LoginView.as_view(template_name="portal/sign_in.html", redirect_authenticated_user=True)
 
@@ -23,6 +23,11 @@ urlpatterns = [
     path("tasks/<int:task_id>/timeline/", tasks.timeline, name="task_timeline"),
     path("tasks/<int:task_id>/diff/", tasks.changes, name="task_diff"),
     path("tasks/<int:task_id>/patch/", tasks.patch, name="task_patch"),
+    path("tasks/<int:task_id>/send/", messages.send, name="message_task"),
+    path("tasks/<int:task_id>/rename/", messages.rename, name="rename_task"),
+    path("tasks/<int:task_id>/delete/", messages.delete, name="delete_task"),
+    path("tasks/<int:task_id>/pictures/<int:picture_id>/", messages.picture, name="task_picture"),
+    path("projects/<int:project_id>/images/", messages.assets, name="project_images"),
     path("tasks/<int:task_id>/steer/", decisions.steer, name="steer_task"),
     path("tasks/<int:task_id>/decide/<int:number>/", decisions.decide, name="decide"),
     path("settings/account/", accounts.account, name="account"),

@@ -7,14 +7,16 @@ from django.shortcuts import redirect, render
 from sandbox.git import diff
 from sandbox.git.tree import Tree
 from services.projects.models import Role
-from services.tasks import listing, requests
+from services.tasks import listing, requests, routing
 from services.tasks.access import task_for
+from services.tasks.budgets import Budget
 from services.tasks.models import ApprovalMode, Kind, Task
 from web.downloads import download
 from web.portal.diffs import shown_diffs
 from web.portal.forms import TaskForm
 from web.portal.task_page import TaskPage
 from web.portal.views.base import Request, cleaned, page, query_number
+from web.portal.views.messages import attached_images
 from web.portal.views.projects import project_context
 
 TIMELINE_PAGE = 150
@@ -26,6 +28,7 @@ def new(request: Request, project_id: int) -> HttpResponse:
     if request.method != "POST":
         context["form"] = TaskForm(initial={"request": request.GET.get("request", "")})
         context["kind"] = request.GET["kind"] if request.GET.get("kind") in Kind else Kind.FIX
+        context["models"] = sorted(routing.models_on_offer())
         return render(request, "portal/task/new.html", context)
     data = cleaned(TaskForm(request.POST))
     task = requests.create_task(
@@ -36,6 +39,10 @@ def new(request: Request, project_id: int) -> HttpResponse:
         request.POST.get("approval", ApprovalMode.MANUAL),
         goals=data["goals"].splitlines(),
         attachments=_attachments(request.FILES.getlist("logs")),
+        images=attached_images(request),
+        budget=Budget(**{name: data[name] for name in Budget._fields if data[name] is not None}),
+        model=request.POST.get("model", ""),
+        effort=data["effort"],
     )
     return redirect("task", task.id)
 

@@ -34,6 +34,10 @@ async function follow(form, response) {
   const region = form.closest("[data-region]");
   if (!next) {
     form.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: await response.json() }));
+  } else if (form.matches(".composer") && next === location.pathname) {
+    form.reset();
+    form.dispatchEvent(new Event("sent", { bubbles: true }));
+    refresh();
   } else if (region && next === location.pathname) {
     release(region);
     refresh();

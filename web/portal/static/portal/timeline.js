@@ -27,7 +27,8 @@ function pairResults() {
       if (!card.querySelector(".result")) unanswered.push(card);
     } else if (unanswered[0]?.dataset.call === card.dataset.answers) {
       unanswered.shift().append(card.querySelector(".result"));
-      entry.replaceChildren();
+      card.remove();
+      if (!entry.firstElementChild) entry.replaceChildren();
     }
   }
 }
@@ -116,6 +117,8 @@ earlier.addEventListener("click", coalesced(async () => {
 }, 0));
 
 document.addEventListener("refreshed", settle);
+panel.addEventListener("sent", () => latest.click());
+new ResizeObserver(settleSoon).observe(scroller);
 pairResults();
 settle();
 watch(() => `${panel.dataset.socket}?after=${heard}`, receive, showConnection);
