@@ -1,0 +1,255 @@
+"""What the agent itself costs, beside the OpenHands agent server, with a model that is instant.
+
+    python -m benchmarks.overhead --openhands VENV/bin/python
+
+Both run as real servers and are driven over HTTP. A step is one tool call, in turn reading and
+editing a file of 40 lines, and is timed from the model's answer to its next request. A run fails
+unless every edit reached the file. Linux only, since processor time is read from /proc.
+"""
+
+import argparse
+import io
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import median
+
+import httpx
+
+from benchmarks.instant_model import InstantModel, Job
+
+GAME = Path(__file__).parent.parent / "playproof" / "demo" / "coin_dash"
+FILE = "var counter = 0;\n" + "".join(f"var value_{n} = {n}  # unchanging\n" for n in range(39))
+PATIENCE = 600
+AT_ONCE = 20
+
+
+def edits(steps: int) -> Iterator[tuple[str, str]]:
+    return ((f"counter = {n};", f"counter = {n + 1};") for n in range(steps // 2))
+
+
+class Agent:
+    name: str
+    health: str
+
+    def __init__(self, python: str, home: Path, model: InstantModel) -> None:
+        self.python, self.home, self.model = python, home, model
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+
+    def command(self) -> tuple[list[str], dict[str, str]]:
+        raise NotImplementedError
+
+    def set_up(self) -> None:
+        """Whatever has to exist before the first task."""
+
+    def script(self, job: Job) -> None:
+        raise NotImplementedError
+
+    def submit(self, job: Job) -> str:
+        raise NotImplementedError
+
+    def outcome(self, job: Job, key: str) -> str | None:
+        """Text that shows the file's first line, once the agent has come to rest."""
+        raise NotImplementedError
+
+    @contextmanager
+    def running(self) -> Iterator[float]:
+        """Gives the seconds from launch to a healthy answer."""
+        argv, settings = self.command()
+        private = {"PATH": os.environ["PATH"], "HOME": str(self.home), "TMPDIR": str(self.home)}
+        self.environment = private | {"LANG": "C.UTF-8"} | settings
+        with (self.home / "log").open("wb") as log:
+            launched = time.perf_counter()
+            self.process = subprocess.Popen(
+                [self.python, *argv], env=self.environment, cwd=self.home, stdout=log, stderr=log
+            )
+        try:
+            wait_for(self._is_healthy)
+            yield time.perf_counter() - launched
+        except Exception:
+            print((self.home / "log").read_text()[-3000:], file=sys.stderr)
+            raise
+        finally:
+            self.process.kill()
+            self.process.wait()
+
+    def run(self, steps: int, count: int = 1) -> tuple[list[Job], float, float]:
+        """The jobs, and the wall and processor seconds until their last steps were done."""
+        jobs = [self.model.new_job(steps, self.script) for _ in range(count)]
+        started, used = time.perf_counter(), self.processor_seconds()
+        with ThreadPoolExecutor(count) as pool:
+            keys = list(pool.map(self.submit, jobs))
+        if not all(job.done.wait(PATIENCE) for job in jobs):
+            raise RuntimeError(f"{self.name} did not finish.")
+        took = time.perf_counter() - started, self.processor_seconds() - used
+        for job, key in zip(jobs, keys, strict=True):
+            if f"counter = {steps // 2};" not in wait_for(self.outcome, job, key):
+                raise RuntimeError(f"{self.name} lost an edit.")
+        return jobs, *took
+
+    def processor_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    def _is_healthy(self) -> str | None:
+        if self.process.poll() is not None:
+            raise RuntimeError(f"{self.name} did not start.")
+        with suppress(httpx.TransportError):
+            return "yes" if self.http.get(self.health).is_success else None
+        return None
+
+
+class Playproof(Agent):
+    name, health = "Playproof", "/healthz"
+
+    def command(self) -> tuple[list[str], dict[str, str]]:
+        return ["-m", "playproof", "serve", "--no-open", "--port", str(self.port)], {
+            "HOME": str(Path.home()),  # Where toolchains are kept.
+            "PLAYPROOF_SANDBOX": os.environ.get("PLAYPROOF_SANDBOX", ""),
+            "PLAYPROOF_HOME": str(self.home / "data"),
+            "PLAYPROOF_MODEL": "openai-compatible:instant",
+            "PLAYPROOF_MODEL_URL": self.model.url,
+        }
+
+    def set_up(self) -> None:
+        command = [self.python, "-m", "playproof", "token"]
+        token = subprocess.check_output(command, env=self.environment, text=True).strip()
+        self.http.headers["Authorization"] = f"Bearer {token}"
+        with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+            archive.writestr("counter.gd", FILE)
+            for path in GAME.rglob("*"):
+                archive.write(path, path.relative_to(GAME))
+        files = {"archive": ("game.zip", zipped.getvalue())}
+        created = self.http.post("/api/v1/projects/", data={"name": "Counter"}, files=files)
+        self.project = created.raise_for_status().json()["id"]
+        # An import is verified in the background, which is not the agent's overhead.
+        wait_for(self._import_status)
+
+    def _import_status(self) -> str | None:
+        status = self.http.get(f"/api/v1/projects/{self.project}/").json()["verification"]["status"]
+        return None if status == "queued" else status
+
+    def script(self, job: Job) -> None:
+        """It never calls finish, which would run the engine. Plain replies bring it to rest."""
+        plan = {"summary": "Count up.", "files": ["counter.gd"], "unproven": "Nothing to play."}
+        job.calls, job.untimed = [("propose_plan", plan)], 1
+        for old, new in edits(job.steps):
+            file = {"path": "counter.gd"}
+            job.calls += [("read", file), ("edit", file | {"old": old, "new": new})]
+
+    def submit(self, job: Job) -> str:
+        wanted = {"kind": "fix", "request": f"Count up ({job.name})", "approval": "auto"}
+        created = self.http.post("/api/v1/tasks/", json=wanted | {"project": self.project})
+        return f"/api/v1/tasks/{created.raise_for_status().json()['id']}/"
+
+    def outcome(self, job: Job, key: str) -> str | None:
+        at_rest = self.http.get(key).json()["state"] == "blocked"
+        return self.http.get(f"{key}diff/").text if at_rest else None
+
+
+class OpenHands(Agent):
+    """With its file editor alone, and all that it would fetch or preload switched off."""
+
+    name, health = "OpenHands", "/health"
+
+    def command(self) -> tuple[list[str], dict[str, str]]:
+        off = ("OH_ENABLE_VSCODE", "OH_ENABLE_BROWSER", "OH_PRELOAD_TOOLS", "ANONYMIZED_TELEMETRY")
+        on = ("DO_NOT_TRACK", "HF_HUB_OFFLINE", "OTEL_SDK_DISABLED", "AWS_EC2_METADATA_DISABLED")
+        local = ("LITELLM_LOCAL_MODEL_COST_MAP", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS")
+        settings = dict.fromkeys(off, "false") | dict.fromkeys((*on, *local), "true")
+        # Version 1.58.2 fails on many other keys.
+        settings |= {"OH_MAX_CONCURRENT_RUNS": str(2 * AT_ONCE), "OH_SECRET_KEY": "benchmark-6"}
+        address = ["--host", "127.0.0.1", "--port", str(self.port)]
+        return ["-m", "openhands.agent_server", *address], settings
+
+    def script(self, job: Job) -> None:
+        path = self._file(job)
+        path.parent.mkdir()
+        path.write_text(FILE)
+        for old, new in edits(job.steps):
+            change = {"command": "str_replace", "old_str": old, "new_str": new}
+            for arguments in ({"command": "view"}, change):
+                job.calls.append(("file_editor", arguments | {"path": str(path)}))
+        job.calls.append(("finish", {"message": "Done."}))
+
+    def submit(self, job: Job) -> str:
+        llm = {"model": "openai/gpt-4o", "base_url": self.model.url, "api_key": "none"}
+        wanted = {
+            "agent": {"kind": "Agent", "llm": llm, "tools": [{"name": "file_editor"}]},
+            "workspace": {"working_dir": str(self._file(job).parent)},
+            "initial_message": {"content": [{"type": "text", "text": f"Count up ({job.name})"}]},
+            "autotitle": False,
+        }
+        created = self.http.post("/api/conversations", json=wanted)
+        return f"/api/conversations/{created.raise_for_status().json()['id']}"
+
+    def outcome(self, job: Job, key: str) -> str | None:
+        at_rest = self.http.get(key).json()["execution_status"] == "finished"
+        return self._file(job).read_text() if at_rest else None
+
+    def _file(self, job: Job) -> Path:
+        return self.home / job.name / "counter.gd"
+
+
+def wait_for(probe: Callable[..., str | None], *arguments: object) -> str:
+    deadline = time.monotonic() + PATIENCE
+    while not (result := probe(*arguments)):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.02)
+    return result
+
+
+def measure(agent: Agent, long: int) -> dict[str, float]:
+    with agent.running() as seconds:
+        figures = {"First start, s": seconds, "First start, CPU s": agent.processor_seconds()}
+    with agent.running() as seconds:
+        figures |= {"Later start, s": seconds, "Later start, CPU s": agent.processor_seconds()}
+        agent.set_up()
+        [first], *_ = agent.run(2)
+        figures["First request, kB"] = max(first.sizes[: first.untimed + 1]) / 1000
+        for steps in (20, long):
+            [job], _, used = agent.run(steps)
+            figures[f"Step of {steps}, ms"] = median(job.gaps) * 1000
+            figures[f"Step of {steps}, CPU ms"] = used / steps * 1000
+        _, wall, used = agent.run(20, AT_ONCE)
+        return figures | {f"{AT_ONCE} tasks at once, s": wall, f"{AT_ONCE} at once, CPU s": used}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--openhands", metavar="PYTHON", help="one with openhands-agent-server")
+    parser.add_argument("--runs", type=int, default=1, help="the median of them is shown")
+    parser.add_argument("--long", type=int, default=200, help="steps of the long task")
+    options = parser.parse_args()
+    agents: dict[type[Agent], str] = {Playproof: sys.executable}
+    if options.openhands:
+        agents[OpenHands] = os.path.abspath(options.openhands)
+    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    with InstantModel() as model:
+        for kind, python in [*agents.items()] * options.runs:
+            with tempfile.TemporaryDirectory() as home:
+                for label, value in measure(kind(python, Path(home), model), options.long).items():
+                    samples[label][kind.name].append(value)
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    print(f"{'':26}" + "".join(f"{kind.name:>11}" for kind in agents) + f"{'Ratio':>8}")
+    for label, by_agent in samples.items():
+        values = [median(each) for each in by_agent.values()]
+        ratio = f"{values[0] / values[1]:8.2f}" if len(values) > 1 else ""
+        print(f"{label:26}" + "".join(f"{value:11.2f}" for value in values) + ratio)
+
+
+if __name__ == "__main__":
+    main()
