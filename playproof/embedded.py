@@ -152,8 +152,6 @@ def prepare_for_jobs(*, sandboxes: bool = True, models: bool = True) -> None:
 
 
 def _renew_own_token() -> str:
-    from services.accounts.credentials import issue_token, local_administrator
+    from services.accounts.credentials import local_administrator, replace_token
 
-    administrator = local_administrator()
-    administrator.tokens.filter(name=OWN_TOKEN).delete()
-    return issue_token(administrator, OWN_TOKEN)
+    return replace_token(local_administrator(), OWN_TOKEN)

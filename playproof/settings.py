@@ -61,6 +61,9 @@ INSTALLED_APPS = [
     "services.projects",
     "services.tasks",
     "services.providers",
+    "services.audit",
+    "services.spending",
+    "services.webhooks",
     "web.portal",
 ]
 MIDDLEWARE = [

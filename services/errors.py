@@ -13,3 +13,9 @@ class Forbidden(PlayproofError):
 
 class OutOfDate(PlayproofError):
     """The request was made for a state that has since changed."""
+
+
+class TooOften(PlayproofError):
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from services.jobs.queue import Claim
+from services.webhooks import sending
 from workers import tasks, verification
 from workers.sandboxes import WarmSandboxes
 
@@ -19,4 +20,5 @@ class Handler:
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
+    "deliver_webhook": Handler(lambda claim, _: sending.deliver(claim), sending.give_up),
 }

@@ -5,51 +5,22 @@ is pointed at this relay on loopback, which checks each address, connects to the
 checked, and counts time and bytes.
 """
 
-import ipaddress
 import secrets
-import socket
 import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import cast
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from sandbox import network
 from sandbox.errors import BadInput, PlayproofError, Unavailable
 
 MAX_REDIRECTS = 5
 STALL_SECONDS = 60
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
-
-
-def is_public(address: str) -> bool:
-    ip = ipaddress.ip_address(address)
-    if isinstance(ip, ipaddress.IPv6Address):
-        if ip in _NAT64:
-            return is_public(str(ipaddress.IPv4Address(ip.packed[-4:])))
-        if inner := ip.ipv4_mapped or ip.sixtofour:
-            return is_public(str(inner))
-        if ip.is_site_local or ip.is_reserved:
-            return False
-    return ip.is_global and not ip.is_multicast
-
-
-def checked_addresses(host: str, *, allow_local: bool) -> list[str]:
-    try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        raise BadInput(f"The host {host} was not found.") from None
-    addresses = [str(entry[4][0]) for entry in found]
-    if not allow_local and not all(map(is_public, addresses)):
-        raise BadInput(
-            f"{host} is on the server's own machine or private network, "
-            "from which only an administrator may import."
-        )
-    return addresses
 
 
 class Relay(ThreadingHTTPServer):
@@ -92,35 +63,13 @@ class Relay(ThreadingHTTPServer):
                 self._move_to(url.join(response.headers["Location"]), ending)
         raise BadInput("The git URL redirects too many times.")
 
-    @contextmanager
     def _send(
         self, method: str, url: httpx.URL, headers: dict[str, str], body: bytes
-    ) -> Iterator[httpx.Response]:
-        host = url.raw_host.decode()
-        addresses = checked_addresses(host, allow_local=self._allow_local)
-        proxy = None if proxy_bypass(host) else getproxies().get(url.scheme)
-        targets = [url] if proxy else [url.copy_with(host=address) for address in addresses]
-        timeout = min(STALL_SECONDS, self._time_left())
-        with httpx.Client(
-            proxy=proxy, trust_env=False, verify=httpx.create_ssl_context(), timeout=timeout
-        ) as client:
-            for target in targets:
-                outgoing = client.build_request(
-                    method,
-                    target,
-                    content=body,
-                    headers=headers | {"Host": url.netloc.decode()},
-                    extensions={"sni_hostname": host},
-                )
-                try:
-                    response = client.send(outgoing, auth=self._auth, stream=True)
-                except (httpx.ConnectError, httpx.ConnectTimeout):
-                    if target is targets[-1]:
-                        raise
-                    continue
-                with closing(response):
-                    yield response
-                return
+    ) -> AbstractContextManager[httpx.Response]:
+        timeout, local = min(STALL_SECONDS, self._time_left()), self._allow_local
+        return network.request(
+            method, url, headers, body, allow_local=local, timeout=timeout, auth=self._auth
+        )
 
     def _move_to(self, url: httpx.URL, ending: str) -> None:
         old, suffix = self._remote, ending.partition("?")[0]

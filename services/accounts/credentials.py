@@ -3,15 +3,23 @@
 import hashlib
 import secrets
 from datetime import timedelta
+from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from services.accounts.models import ApiToken, SignInLink, User
+from sandbox.errors import BadInput
+from services.accounts.models import ApiToken, Scope, SignInLink, User
+from services.audit import log as audit
 from services.errors import NotFound
+from services.projects.access import project_for, require_administrator, require_whole_account
 
 LINK_LIFETIME = timedelta(hours=1)
+USUAL_TOKEN_DAYS = 90
+MOST_TOKEN_DAYS = 3650
+USE_NOTED_EVERY = timedelta(minutes=10)
 
 
 def digest(secret: str) -> str:
@@ -24,24 +32,61 @@ def local_administrator() -> User:
     return existing or User.objects.create_superuser("admin", password=None)
 
 
-def issue_token(user: User, name: str) -> str:
+def issue_token(
+    user: User,
+    name: str,
+    scope: str = Scope.FULL,
+    project_id: int | None = None,
+    days: int = USUAL_TOKEN_DAYS,
+) -> str:
+    """With 0 `days` it never expires."""
+    require_whole_account(user)
+    if not 0 < len(name) <= 100 or not name.isprintable():
+        raise BadInput(_("A token's name has 1 to 100 printable characters."))
+    if scope not in Scope.values:
+        raise BadInput(_("A token's scope is one of: %s.") % ", ".join(Scope.values))
+    if not 0 <= days <= MOST_TOKEN_DAYS:
+        raise BadInput(_("A token lasts 1 to %d days, or with 0 for ever.") % MOST_TOKEN_DAYS)
+    if project_id is not None and scope in (Scope.FULL, Scope.METRICS):
+        raise BadInput(_("A token for one project has the scope read, write or maintain."))
+    if scope == Scope.METRICS:
+        require_administrator(user)
+    project = None if project_id is None else project_for(user, project_id)
+    expires_at = timezone.now() + timedelta(days=days) if days else None
+    with transaction.atomic():
+        audit.record(user, "token.created", name, project, scope=scope, days=days)
+        return _new_token(user, name, scope=scope, project=project, expires_at=expires_at)
+
+
+def replace_token(user: User, name: str) -> str:
+    """For the server's own token, which lasts until its next start."""
+    user.tokens.filter(name=name).delete()
+    return _new_token(user, name)
+
+
+def _new_token(user: User, name: str, **limits: Any) -> str:
     secret = f"pp_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, name=name, digest=digest(secret))
+    ApiToken.objects.create(user=user, name=name, digest=digest(secret), **limits)
     return secret
 
 
 def valid_tokens() -> QuerySet[ApiToken]:
-    return ApiToken.objects.filter(user__is_active=True)
+    return ApiToken.objects.filter(user__is_active=True).exclude(expires_at__lte=timezone.now())
 
 
 def find_token(secret: str) -> ApiToken | None:
-    return valid_tokens().select_related("user").filter(digest=digest(secret)).first()
+    """Its `user` can do only what the token allows."""
+    token = valid_tokens().select_related("user").filter(digest=digest(secret)).first()
+    if token:
+        token.user.token, now = token, timezone.now()
+        if token.used_at is None or now - token.used_at > USE_NOTED_EVERY:
+            ApiToken.objects.filter(id=token.id).update(used_at=now)
+    return token
 
 
-def issue_sign_in_code(user: User) -> str:
+def issue_sign_in_code(user: User, lifetime: timedelta = LINK_LIFETIME) -> str:
     code = secrets.token_urlsafe(32)
-    expires_at = timezone.now() + LINK_LIFETIME
-    SignInLink.objects.create(user=user, digest=digest(code), expires_at=expires_at)
+    SignInLink.objects.create(user=user, digest=digest(code), expires_at=timezone.now() + lifetime)
     return code
 
 
@@ -55,9 +100,14 @@ def redeem_sign_in_code(code: str) -> User | None:
 
 
 def tokens_of(user: User) -> QuerySet[ApiToken]:
-    return user.tokens.order_by("-id")
+    require_whole_account(user)
+    return user.tokens.select_related("project").order_by("-id")
 
 
+@transaction.atomic
 def revoke_token(user: User, token_id: int) -> None:
-    if not tokens_of(user).filter(id=token_id).delete()[0]:
+    token = tokens_of(user).filter(id=token_id).first()
+    if token is None:
         raise NotFound(_("There is no such token."))
+    audit.record(user, "token.revoked", token.name, token.project)
+    token.delete()

@@ -1,3 +1,5 @@
+import time
+
 from django.db import models
 from django.utils import timezone
 
@@ -7,6 +9,10 @@ from services.fields import JSONField
 class Queue(models.TextChoices):
     AGENT = "agent"
     VERIFY = "verify"
+
+
+def last_position() -> int:
+    return time.time_ns() // 1000
 
 
 class Job(models.Model):
@@ -19,6 +25,11 @@ class Job(models.Model):
     arguments = JSONField(default=dict)
     project = models.ForeignKey("projects.Project", models.CASCADE, null=True, related_name="jobs")
     priority = models.IntegerField(default=0)
+    position = models.BigIntegerField(default=last_position)
+    """A project's jobs run by falling priority, then by rising position."""
+    in_line = models.BooleanField(default=False)
+    """It moves the project's head, which one subject at a time may set out to do."""
+    heads_line = models.BooleanField(default=False)
     reserved_for = models.CharField(max_length=200, blank=True)
     """The worker that holds a warm sandbox for it. Others take it only if that one is gone."""
     run_after = models.DateTimeField(default=timezone.now)
@@ -31,7 +42,19 @@ class Job(models.Model):
     heartbeat_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["queue", "worker", "-priority", "id"])]
+        indexes = [
+            models.Index(fields=["worker", "queue", "project", "-priority", "position"]),
+            models.Index(fields=["project"], condition=models.Q(heads_line=True), name="line_head"),
+        ]
+
+
+class Share(models.Model):
+    """A project's share of the workers. Its row is locked while one of its jobs is claimed."""
+
+    project = models.OneToOneField("projects.Project", models.CASCADE, primary_key=True)
+    most_jobs = models.PositiveIntegerField(null=True)
+    served = JSONField(default=dict)
+    """For each queue, when it last started one of the project's jobs."""
 
 
 class Worker(models.Model):

@@ -1,19 +1,23 @@
 """The queue of record. Celery or a thread pool only tells a worker to come and look at it."""
 
+import time
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from sandbox.cancellation import Cancellation
 from sandbox.errors import Cancelled
-from services.jobs.models import Job, Queue, Worker
+from services import live
+from services.jobs.models import Job, Queue, Share, Worker, last_position
 
 SILENCE_ALLOWED = timedelta(seconds=20)
+BOARD_GROUP = "queue"
+ORDER = ("-priority", "position", "id")
 
 job_queued = Signal()
 """Sent with `job` after commit. The wiring answers it by waking a worker."""
@@ -41,7 +45,8 @@ class Claim:
             self._row.update(failures=0)
 
     def finish(self) -> None:
-        self._row.delete()
+        if self._row.delete()[0]:
+            live.announce(BOARD_GROUP)
 
     def give_back(self, *, failed: bool, seconds: float = 0) -> None:
         run_after = timezone.now() + timedelta(seconds=seconds)
@@ -56,10 +61,18 @@ def enqueue(
     *,
     project_id: int | None = None,
     priority: int = 0,
+    position: int | None = None,
     reserved_for: str = "",
+    line: Literal["join", "stay", "leave"] = "leave",
 ) -> None:
-    """Takes the place of any job that the subject has, which ends that job's claim."""
+    """Takes the place of any job that the subject has, which ends that job's claim.
+
+    Of a project's jobs that `join` its line, one runs. Its subject then heads the line, from job
+    to job, until it leaves. `stay` keeps the head's place, and means nothing to any other.
+    """
     with transaction.atomic(savepoint=False):
+        former = Job.objects.select_for_update().filter(subject=subject)
+        heads_line = line != "leave" and any(former.values_list("heads_line", flat=True))
         withdraw(subject)
         job = Job.objects.create(
             name=name,
@@ -68,48 +81,102 @@ def enqueue(
             arguments=arguments,
             project_id=project_id,
             priority=priority,
+            position=last_position() if position is None else position,
             reserved_for=reserved_for,
+            in_line=heads_line or line == "join",
+            heads_line=heads_line,
         )
     transaction.on_commit(lambda: job_queued.send_robust(Job, job=job))
 
 
 def withdraw(subject: str) -> None:
     Job.objects.filter(subject=subject).delete()
+    live.announce(BOARD_GROUP)
+
+
+def running() -> QuerySet[Job]:
+    return Job.objects.filter(worker__gt="")
+
+
+def full_projects() -> QuerySet[Job, dict[str, Any]]:
+    counted = running().values("project").annotate(jobs=Count("id"))
+    return counted.filter(jobs__gte=F("project__share__most_jobs")).values("project")
+
+
+def behind_in_line() -> Q:
+    head = Job.objects.filter(project=OuterRef("project"), heads_line=True)
+    return Q(Exists(head), in_line=True, heads_line=False)
 
 
 def claimable(queue: str, worker: str) -> QuerySet[Job]:
     now = timezone.now()
     others = Worker.objects.filter(seen_at__gt=now - SILENCE_ALLOWED).exclude(name=worker)
-    waiting = Job.objects.filter(queue=queue, worker="", run_after__lte=now)
-    return waiting.filter(~Q(reserved_for__in=others.values("name"))).order_by("-priority", "id")
+    return (
+        Job.objects.filter(queue=queue, worker="", run_after__lte=now)
+        .exclude(reserved_for__in=others.values("name"))
+        .exclude(project__in=full_projects())
+        .exclude(behind_in_line())
+    )
 
 
 def claim_next(queue: str, worker: str) -> Claim | None:
-    while job := claimable(queue, worker).first():
-        unclaimed = Job.objects.filter(id=job.id, attempt=job.attempt, worker="")
-        job.attempt, job.worker = job.attempt + 1, worker
-        if unclaimed.update(attempt=job.attempt, worker=worker, heartbeat_at=timezone.now()):
-            return Claim(job)
+    while projects := _in_turn(queue, ready := claimable(queue, worker)):
+        for project_id in projects:
+            if job := _take(ready.filter(project=project_id), project_id, queue, worker):
+                live.announce(BOARD_GROUP)
+                return Claim(job)
     return None
+
+
+def _in_turn(queue: str, ready: QuerySet[Job]) -> list[int | None]:
+    """The projects with a job ready: the least busy first, then the one passed over longest."""
+    oldest = dict(ready.values_list("project").annotate(Min("id")))
+    if len(oldest) < 2:
+        return list(oldest)
+    busy = dict(running().filter(queue=queue).values_list("project").annotate(Count("id")))
+    shares = Share.objects.filter(project__in=oldest).values_list("project", "served")
+    served = {project: times.get(queue, 0) for project, times in shares}
+    return sorted(oldest, key=lambda one: (busy.get(one, 0), served.get(one, 0), oldest[one]))
+
+
+@transaction.atomic
+def _take(ready: QuerySet[Job], project_id: int | None, queue: str, worker: str) -> Job | None:
+    """With the share locked, no other worker can fill the project's limit or head its line."""
+    share = None
+    if project_id is not None:
+        share, _new = Share.objects.select_for_update().get_or_create(project_id=project_id)
+    job = ready.order_by("-heads_line", *ORDER).first()
+    if job is None:
+        return None
+    unclaimed = Job.objects.filter(id=job.id, attempt=job.attempt, worker="")
+    job.attempt, job.worker, job.heads_line = job.attempt + 1, worker, job.in_line
+    if not unclaimed.update(
+        attempt=job.attempt, worker=worker, heads_line=job.in_line, heartbeat_at=timezone.now()
+    ):
+        return None
+    if share:
+        share.served[queue] = time.time()
+        share.save(update_fields=["served"])
+    return job
 
 
 def beat(worker: str, claims: list[Claim]) -> None:
     """Shows that a worker and its jobs are alive."""
     now = timezone.now()
     Worker.objects.update_or_create(name=worker, defaults={"seen_at": now})
-    running = Job.objects.filter(worker=worker, id__in=[claim.job.id for claim in claims])
-    running.update(heartbeat_at=now)
+    own = Job.objects.filter(worker=worker, id__in=[claim.job.id for claim in claims])
+    own.update(heartbeat_at=now)
 
 
 def ended(claims: list[Claim]) -> list[Claim]:
-    running = Job.objects.filter(id__in=[claim.job.id for claim in claims]).exclude(worker="")
-    held = set(running.values_list("id", "attempt"))
+    jobs = running().filter(id__in=[claim.job.id for claim in claims])
+    held = set(jobs.values_list("id", "attempt"))
     return [claim for claim in claims if (claim.job.id, claim.job.attempt) not in held]
 
 
 def requeue_abandoned(*, silent_for: timedelta = SILENCE_ALLOWED) -> None:
     cutoff = timezone.now() - silent_for
-    abandoned = Job.objects.exclude(worker="").filter(heartbeat_at__lte=cutoff)
+    abandoned = running().filter(heartbeat_at__lte=cutoff)
     abandoned.update(worker="", failures=F("failures") + 1)
     Worker.objects.filter(seen_at__lte=cutoff).delete()
 

@@ -1,21 +1,37 @@
-"""The one permission check. A project that is hidden looks the same as one that is missing."""
+"""The one permission check, for roles and for tokens' scopes alike.
+
+A project that is hidden looks the same as one that is missing.
+"""
 
 from collections.abc import Collection
 
 from django.db.models import Exists, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from services.accounts.models import User
+from sandbox.config import CONFIG_FILE
+from sandbox.git.tree import Tree
+from sandbox.paths import visible
+from services.accounts.models import Scope, User
 from services.errors import Forbidden, NotFound
 from services.projects.models import Membership, Project, Role
 
+HIGHEST_ROLE: dict[str, Role] = {
+    Scope.READ: Role.VIEWER,
+    Scope.WRITE: Role.DEVELOPER,
+    Scope.MAINTAIN: Role.MAINTAINER,
+    Scope.FULL: Role.MAINTAINER,
+}
 
-def visible_projects(user: User) -> QuerySet[Project]:
-    if not user.is_active:
+
+def visible_projects(user: User, needed: Role = Role.VIEWER) -> QuerySet[Project]:
+    if _highest_role(user) < needed:
         return Project.objects.none()
+    projects = Project.objects.all()
+    if only := _only_project(user):
+        projects = projects.filter(id=only)
     if user.is_superuser:
-        return Project.objects.all()
-    return Project.objects.filter(memberships__user=user)
+        return projects
+    return projects.filter(memberships__user=user, memberships__role__gte=needed)
 
 
 def viewers_among(project_id: int, user_ids: Collection[int]) -> QuerySet[User]:
@@ -30,18 +46,21 @@ def viewers_among(project_id: int, user_ids: Collection[int]) -> QuerySet[User]:
 
 
 def role_of(user: User, project: Project) -> Role | None:
-    if not user.is_active:
+    highest = _highest_role(user)
+    if not highest or _only_project(user) not in (None, project.id):
         return None
     if user.is_superuser:
-        return Role.MAINTAINER
+        return Role(highest)
     membership = Membership.objects.filter(user=user, project=project).first()
-    return Role(membership.role) if membership else None
+    return Role(min(membership.role, highest)) if membership else None
 
 
 def require_role(user: User, project: Project, needed: Role) -> None:
     role = role_of(user, project)
     if role is None:
         raise NotFound(_("There is no such project."))
+    if _highest_role(user) < needed:
+        raise _beyond_scope()
     if role < needed:
         raise Forbidden(_("This takes the role “%s” in the project.") % needed.label)
 
@@ -54,6 +73,53 @@ def project_for(user: User, project_id: int, needed: Role = Role.VIEWER) -> Proj
     return project
 
 
+def shown_to(user: User, project: Project, tree: Tree) -> Tree:
+    """A viewer gets no secret or hidden file, not even from before the project hid it."""
+    if (role_of(user, project) or 0) >= Role.DEVELOPER:
+        return tree
+    under_todays_rules = {CONFIG_FILE: project.tree_at(project.head).file(CONFIG_FILE)}
+    shown = visible(visible(tree).with_files(under_todays_rules))
+    return shown.with_files({CONFIG_FILE: tree.file(CONFIG_FILE)})
+
+
+def is_administrator(user: User) -> bool:
+    """Ask this, not `is_superuser`, which knows nothing of the token in use."""
+    return user.is_active and user.is_superuser and _scope(user) == Scope.FULL
+
+
 def require_administrator(user: User) -> None:
     if not (user.is_active and user.is_superuser):
         raise Forbidden(_("Only an administrator may do this."))
+    require_whole_account(user)
+
+
+def require_whole_account(user: User) -> None:
+    """For what could widen a token's own reach, such as making another."""
+    if _scope(user) != Scope.FULL:
+        raise _beyond_scope()
+
+
+def require_creating_projects(user: User) -> None:
+    if _highest_role(user) < Role.DEVELOPER or _only_project(user):
+        raise _beyond_scope()
+
+
+def require_reading_metrics(user: User) -> None:
+    if not (user.is_superuser and _scope(user) == Scope.METRICS):
+        require_administrator(user)
+
+
+def _scope(user: User) -> str:
+    return user.token.scope if user.token else Scope.FULL
+
+
+def _highest_role(user: User) -> int:
+    return HIGHEST_ROLE.get(_scope(user), 0) if user.is_active else 0
+
+
+def _only_project(user: User) -> int | None:
+    return user.token.project_id if user.token else None
+
+
+def _beyond_scope() -> Forbidden:
+    return Forbidden(_("This token's scope does not allow that."))

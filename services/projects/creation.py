@@ -13,7 +13,8 @@ from sandbox.errors import BadInput
 from sandbox.git import archive, remote
 from sandbox.git.repository import Repository
 from services.accounts.models import User
-from services.projects.access import project_for
+from services.audit import log as audit
+from services.projects.access import is_administrator, project_for, require_creating_projects
 from services.projects.models import Membership, Project, Role
 from services.projects.verifications import queue_verification
 
@@ -32,7 +33,7 @@ def import_git(
     user: User, name: str, url: str, root: str | None = None, branch: str | None = None
 ) -> Project:
     def first_commit(repository: Repository) -> str:
-        return remote.fetch(repository, url, branch=branch, allow_local=user.is_superuser)
+        return remote.fetch(repository, url, branch=branch, allow_local=is_administrator(user))
 
     return create_project(user, name, first_commit, root)
 
@@ -40,6 +41,7 @@ def import_git(
 def create_project(
     user: User, name: str, first_commit: Callable[[Repository], str], root: str | None = None
 ) -> Project:
+    require_creating_projects(user)
     project = Project(name=clean_name(name))
     try:
         project.head = first_commit(project.repository)
@@ -50,6 +52,7 @@ def create_project(
         with transaction.atomic():
             project.save()
             Membership.objects.create(project=project, user=user, role=Role.MAINTAINER)
+            audit.record(user, "project.created", project.name, project)
             queue_verification(project, project.head)
     except BaseException:
         shutil.rmtree(project.folder, ignore_errors=True)
@@ -59,7 +62,9 @@ def create_project(
 
 def delete_project(user: User, project_id: int) -> None:
     project = project_for(user, project_id, Role.MAINTAINER)
-    project.delete()
+    with transaction.atomic():
+        audit.record(user, "project.deleted", project.name, project)
+        project.delete()
     shutil.rmtree(project.folder, ignore_errors=True)
 
 

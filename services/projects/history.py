@@ -12,7 +12,8 @@ from sandbox.git.repository import Revision, merge
 from sandbox.git.tree import Tree
 from services import live
 from services.accounts.models import User
-from services.projects.access import project_for
+from services.audit import log as audit
+from services.projects.access import project_for, shown_to
 from services.projects.models import Project, Role
 from services.projects.verifications import queue_verification
 
@@ -26,7 +27,7 @@ def revision_zip(user: User, project_id: int, revision: str = "") -> tuple[str, 
     """The commit's id, and a zip of the game at that commit."""
     project = project_for(user, project_id)
     commit = project.repository.resolve(revision, project.head) if revision else project.head
-    return commit, archive.zip_chunks(project.tree_at(commit), "")
+    return commit, archive.zip_chunks(shown_to(user, project, project.tree_at(commit)), "")
 
 
 @contextmanager
@@ -60,5 +61,6 @@ def revert(user: User, project_id: int, revision: str) -> str:
             raise BadInput(_("Nothing of that revision is left to revert."))
         subject = undone.message.partition("\n")[0]
         advance_head(project, tree, f'Revert "{subject}"\n\nThis reverts commit {commit}.', user)
+        audit.record(user, "project.reverted", subject, project, undone=commit, commit=project.head)
         queue_verification(project, project.head)
         return project.head

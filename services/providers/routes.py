@@ -3,12 +3,15 @@
 import os
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
 from services.accounts.models import User
+from services.audit import log as audit
 from services.projects.access import require_administrator
 from services.providers.addresses import base_url, origin
 from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
@@ -75,6 +78,7 @@ def current_prices() -> list[ModelPrice]:
     return list(ModelPrice.objects.order_by("provider", "model"))
 
 
+@transaction.atomic
 def save_model(
     user: User,
     role: str = DEFAULT,
@@ -97,6 +101,7 @@ def save_model(
     ModelChoice.objects.update_or_create(
         role=role, defaults=values | {"encrypted_key": encrypted_key}
     )
+    audit.record(user, "model.changed", role, key_changed=key is not None, **values)
 
 
 def draft_route(
@@ -118,11 +123,14 @@ def draft_route(
     return route if route.key or role == DEFAULT else _with_key_of(_own_route(DEFAULT), route)
 
 
+@transaction.atomic
 def clear_model(user: User, role: str = DEFAULT) -> None:
     _require_editable(user, role)
-    ModelChoice.objects.filter(role=role).delete()
+    if ModelChoice.objects.filter(role=role).delete()[0]:
+        audit.record(user, "model.cleared", role)
 
 
+@transaction.atomic
 def save_price(
     user: User,
     provider: str,
@@ -143,11 +151,15 @@ def save_price(
     if min(price.input, price.cached, price.output) < 0:
         raise BadInput(_("A price cannot be negative."))
     ModelPrice.objects.update_or_create(provider=provider, model=price.model, defaults=amounts)
+    shown: dict[str, Any] = {name: str(amount) for name, amount in amounts.items()}
+    audit.record(user, "price.changed", f"{provider}:{price.model}", **shown)
 
 
+@transaction.atomic
 def clear_price(user: User, provider: str, model: str) -> None:
     require_administrator(user)
-    ModelPrice.objects.filter(provider=provider, model=model).delete()
+    if ModelPrice.objects.filter(provider=provider, model=model).delete()[0]:
+        audit.record(user, "price.cleared", f"{provider}:{model}")
 
 
 def _require_editable(user: User, role: str) -> None:

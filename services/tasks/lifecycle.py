@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -12,6 +13,7 @@ from services.jobs.models import Queue
 from services.jobs.queue import Claim, enqueue, withdraw
 from services.tasks.events import group_of, record
 from services.tasks.models import Note, Task
+from services.tasks.signals import moved
 from services.tasks.states import PAUSED, ROLE_IN, WORKING, State
 
 
@@ -42,10 +44,11 @@ def claimed(claim: Claim) -> Iterator[Task]:
 def move(task: Task, state: str, reason: str = "") -> None:
     if state in PAUSED and task.state not in PAUSED:
         task.resume_state = task.state
-    task.state, task.reason = state, reason
+    previous, task.state, task.reason = task.state, state, reason
     record(task, "state", state=state, reason=reason)
     live.announce(f"project.{task.project_id}")
     schedule(task)
+    moved.send(Task, task=task, previous=previous)
 
 
 def block(task: Task, reason: str, resume_at: str | None = None) -> None:
@@ -67,8 +70,17 @@ def schedule(task: Task, *, in_sandbox: bool = False) -> None:
         {"task": task.id},
         project_id=task.project_id,
         priority=task.priority,
+        position=task.position,
         reserved_for="" if for_agent else task.sandbox_holder,
+        line=_place_in_line(task),
     )
+
+
+def _place_in_line(task: Task) -> Literal["join", "stay", "leave"]:
+    """Nothing lands while a rebased change is checked, or each would be checked over and over."""
+    if task.state == State.LANDING and not task.folder_commit:
+        return "join"
+    return "stay" if task.state in (State.VERIFYING, State.REVIEWING) else "leave"
 
 
 def tell(task: Task, state: str, text: str) -> None:

@@ -5,6 +5,7 @@ from sandbox.comparison import Comparison
 from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.fields import JSONField, TextField
+from services.jobs.models import last_position
 from services.projects.models import Project, Verification
 from services.tasks.states import State
 
@@ -33,6 +34,7 @@ class Task(models.Model):
     goals = JSONField(default=list)
     approval = models.CharField(max_length=10, choices=ApprovalMode)
     priority = models.IntegerField(default=0)
+    position = models.BigIntegerField(default=last_position)
     model = TextField(blank=True)
     """`provider:model`, for all roles. Empty: each role's own."""
     effort = models.CharField(max_length=10, blank=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sandbox import network
 from sandbox.errors import BadInput, Unavailable
-from sandbox.git import relay
 from sandbox.git.remote import fetch, without_credentials
 from tests.trees import contents, read_folder, write_folder
 
@@ -92,14 +92,14 @@ def test_the_servers_own_files_and_ports_need_leave(repository, serve, origin):
 def test_addresses_are_judged_without_connecting():
     private = "127.0.0.1 10.1.2.3 172.16.0.9 192.168.1.9 169.254.7.7 100.64.0.9 0.0.0.0 224.0.0.9"
     private += " ::1 :: fe80::9 fd12::9 ::ffff:10.1.2.3 64:ff9b::a01:203 2002:a01:203:: ::a01:203"
-    assert [address for address in private.split() if relay.is_public(address)] == []
-    assert all(map(relay.is_public, ["93.184.216.34", "2606:2800::1", "64:ff9b::5db8:d822"]))
+    assert [address for address in private.split() if network.is_public(address)] == []
+    assert all(map(network.is_public, ["93.184.216.34", "2606:2800::1", "64:ff9b::5db8:d822"]))
 
 
 def test_each_redirect_is_checked_and_gets_no_credentials(repository, serve, monkeypatch):
     public, private = serve(), serve("127.0.0.2")
     public.target = private.url + "/game"
-    monkeypatch.setattr(relay, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(network, "is_public", lambda address: address == "127.0.0.1")
     url = public.url.replace("//", "//developer:swordfish@") + "/moved"
     with pytest.raises(BadInput, match="private network"):
         fetch(repository, url, allow_local=False)

@@ -11,6 +11,7 @@ from sandbox.errors import BadInput
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, ToolResult
+from services.spending.limits import require_allowance
 from services.tasks import actions, budgets, landing, scope
 from services.tasks.conversations import Conversation
 from services.tasks.events import record
@@ -22,7 +23,7 @@ from workers.agent import compaction, repetition, toolbox
 from workers.agent.roles import ROLES
 from workers.agent.streaming import LiveText
 from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
-from workers.llm import ContextOverflow, complete
+from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
 
 MOST_REMINDERS = 2
@@ -147,6 +148,7 @@ class Turn:
         if time.monotonic() > self._route_until:
             self._route = route_of(self.task, self.role.name)
             self._route_until = time.monotonic() + ROUTE_SECONDS
+        require_allowance(self.task.project_id, self._route.model, lambda: has_price(self._route))
         with LiveText(self.claim, self.role.name) as live:
             return complete(
                 self._route,

@@ -9,7 +9,15 @@ from services.providers.catalog import Route
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
 
-__all__ = ["ContextOverflow", "ModelRefused", "ModelUnavailable", "OnDelta", "complete", "preload"]
+__all__ = [
+    "ContextOverflow",
+    "ModelRefused",
+    "ModelUnavailable",
+    "OnDelta",
+    "complete",
+    "has_price",
+    "preload",
+]
 
 OnDelta = Callable[[Literal["text", "reasoning"], str], object]
 
@@ -31,6 +39,12 @@ def complete(
 
     request = Request(route, model_for(route), system, history, tools)
     return run(request.send, on_delta, cancellation or Cancellation())
+
+
+def has_price(route: Route) -> bool:
+    from workers.llm import costs
+
+    return costs.has_price(route)
 
 
 def preload() -> None:

@@ -21,6 +21,10 @@ def usage_of(route: Route, used: RequestUsage) -> Usage:
     )
 
 
+def has_price(route: Route) -> bool:
+    return _cost(route, RequestUsage(input_tokens=1)) is not None
+
+
 def _cost(route: Route, used: RequestUsage) -> Decimal | None:
     if price := route.price:
         fresh = max(used.input_tokens - used.cache_read_tokens, 0)

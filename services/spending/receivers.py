@@ -1,0 +1,22 @@
+from django.db.models import F
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from services.spending.models import DailyUsage
+from services.tasks.models import Spend
+
+
+@receiver(post_save, sender=Spend)
+def add_to_totals(instance: Spend, created: bool, raw: bool, **_: object) -> None:
+    if raw or not created:
+        return
+    total, _new = DailyUsage.objects.get_or_create(
+        day=instance.created_at.date(), project_id=instance.project_id, model=instance.model
+    )
+    DailyUsage.objects.filter(id=total.id).update(
+        requests=F("requests") + 1,
+        unpriced=F("unpriced") + int(instance.cost is None),
+        input_tokens=F("input_tokens") + instance.input_tokens,
+        output_tokens=F("output_tokens") + instance.output_tokens,
+        cost=F("cost") + (instance.cost or 0),
+    )
