@@ -17,6 +17,8 @@ ENCRYPTION_KEY = stored_key("encryption")
 # The address at which people reach a team's install. Without one, only loopback is served.
 PUBLIC_URL = os.environ.get("PLAYPROOF_PUBLIC_URL", "").rstrip("/")
 REDIS_URL = os.environ.get("PLAYPROOF_REDIS_URL", "")
+# Whether each candidate is rendered beside its base, which takes a few seconds.
+PICTURES = os.environ.get("PLAYPROOF_PICTURES") != "off"
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:

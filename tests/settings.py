@@ -9,6 +9,7 @@ for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
     if not name.startswith(("PLAYPROOF_TEST_", "PLAYPROOF_SANDBOX", "PLAYPROOF_TOOLCHAIN")):
         del os.environ[name]
 os.environ["PLAYPROOF_HOME"] = tempfile.mkdtemp(prefix="playproof-tests-")
+os.environ["PLAYPROOF_PICTURES"] = "off"  # The tests of pictures turn them on.
 atexit.register(shutil.rmtree, os.environ["PLAYPROOF_HOME"], ignore_errors=True)
 
 from playproof.settings import *  # noqa: E402, F403

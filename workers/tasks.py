@@ -1,11 +1,16 @@
 """The job of a task: do whatever its state calls for, until the state changes."""
 
+from django.conf import settings
+
+from sandbox.errors import BadInput, Unavailable
 from services.jobs.queue import Claim
 from services.tasks import candidates, landing
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
+from services.tasks.models import Task
 from services.tasks.states import State
 from workers.agent.loop import Turn
+from workers.filming import film
 from workers.sandboxes import WarmSandboxes
 from workers.verification import judge
 
@@ -15,10 +20,7 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     with claimed(claim) as task:
         state = task.state
     if state == State.VERIFYING:
-        with sandboxes.for_task(claim, task) as verifier:
-            judgement = judge(task, verifier)
-        with claimed(claim) as task:
-            candidates.record_verdict(task, *judgement)
+        _verify(claim, task, sandboxes)
     elif state == State.LANDING:
         with sandboxes.for_task(claim, task) as verifier:
             identity = verifier.identity(task.working_tree)
@@ -26,6 +28,24 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
             landing.land(task, identity)
     else:
         Turn(claim, task, sandboxes).run()
+
+
+def _verify(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
+    if task.candidates.latest("number").verification_id is None:
+        with sandboxes.for_task(claim, task) as verifier:
+            judgement = judge(task, verifier)
+        with claimed(claim) as task:
+            candidates.record_verdict(task, *judgement)
+        if task.state != State.VERIFYING:
+            return
+    if settings.PICTURES:
+        try:
+            with sandboxes.for_task(claim, task) as verifier:
+                film(task.candidates.latest("number"), verifier)
+        except (BadInput, Unavailable) as error:
+            notify(claim, f"There are no pictures of this change. {error}")
+    with claimed(claim) as task:
+        candidates.move_past_verdict(task)
 
 
 def notify(claim: Claim, text: str) -> None:

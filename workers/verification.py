@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from sandbox.comparison import Comparison, compare
 from sandbox.git.tree import Tree
+from sandbox.proof import Trial, try_on_base, with_trial
 from sandbox.verifier import Verifier
 from services.errors import NotFound
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
 from services.tasks.models import Task
+from services.tasks.scope import playtest_files
 from workers.sandboxes import WarmSandboxes
 
 
@@ -36,6 +38,11 @@ def judge(task: Task, verifier: Verifier) -> Judgement:
     tree = verifier.complete(task.working_tree, base)
     after = verified(task.project, verifier, tree, trusted=False)
     comparison = compare(before.verdict, after.verdict, base, tree, task.project.game_engine)
+    if (plan := task.approved_plan) and plan.trial:
+        trial = Trial.model_validate(plan.trial)
+        if trial.base != base.id:
+            trial = try_on_base(verifier, base, playtest_files(task, plan.playtests))
+        comparison = with_trial(comparison, trial, after.verdict)
     return Judgement(before, after, comparison)
 
 

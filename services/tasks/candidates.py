@@ -59,7 +59,12 @@ def record_verdict(
     )
     if comparison.status == "failed":
         send_back(task, "The verdict failed.", as_text(after.verdict, comparison))
-    elif candidate.review is None and not task.by_hand:
+
+
+def move_past_verdict(task: Task) -> None:
+    """A step of its own, so that people see the verdict while the pictures are being rendered."""
+    candidate = task.candidates.latest("number")
+    if candidate.review is None and not task.by_hand:
         move(task, State.REVIEWING)
     else:
         _offer(task, candidate)

@@ -37,11 +37,11 @@ class Conversation:
             stored = task.messages.filter(conversation=key).order_by("id")
             self.entries += map(ENTRY.validate_json, stored.values_list("data", flat=True))
 
-    def open(self, task: Task, system: str, tools: list[ToolSpec], opening: str) -> None:
+    def open(self, task: Task, system: str, tools: list[ToolSpec], opening: Said) -> None:
         specs = SPECS.dump_json(tools).decode()
         self.thread = task.threads.create(conversation=self.key, system=system, tools=specs)
         self.tools = tools
-        self.rewrite(task, [Said(text=opening)])
+        self.rewrite(task, [opening])
 
     @property
     def unanswered_calls(self) -> Sequence[Call]:

@@ -112,11 +112,13 @@ class Task(models.Model):
 
 
 class Attachment(models.Model):
-    """A log or other text that came with the request."""
+    """A log or a save file that came with the request."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="attachments")
     name = TextField()
     text = TextField()
+    blob = models.CharField(max_length=40, default="")
+    """Its exact bytes, in the project's repository."""
 
 
 class Approval(models.Model):

@@ -14,10 +14,11 @@ from services.tasks.states import State
 MOST_REFUSALS = 3
 
 
-def propose(task: Task, summary: str, files: list[str], playtests: dict[str, str]) -> None:
-    number = task.plans.count() + 1
-    plan = task.plans.create(number=number, summary=summary, files=files, playtests=playtests)
-    record(task, "plan", number=number, summary=summary, files=files, playtests=playtests)
+def propose(task: Task, plan: Plan) -> None:
+    plan.task, plan.number = task, task.plans.count() + 1
+    plan.save()
+    shown = ("number", "summary", "files", "playtests", "unproven")
+    record(task, "plan", **{name: getattr(plan, name) for name in shown})
     if approves_itself(task):
         _approve(task, plan, None)
     else:

@@ -1,5 +1,6 @@
 """What a person does to a task as a whole: open, stop, continue, rename, discard and delete it."""
 
+import codecs
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
@@ -85,8 +86,7 @@ def create_task(
             tree=project.tree_at(base_commit).id,
         )
         Attachment.objects.bulk_create(
-            Attachment(task=created, name=name, text=content.decode("utf-8-sig", "replace"))
-            for name, content in attachments.items()
+            _attachment(created, name, content) for name, content in attachments.items()
         )
         with locked(created.id) as task:
             budgets.grant(task, budget or Budget())
@@ -191,6 +191,13 @@ def discard(user: User, task_id: int) -> Task:
     return task
 
 
+def _attachment(task: Task, name: str, content: bytes) -> Attachment:
+    binary = b"\0" in content[:8000]
+    text = f"[{len(content):,} bytes, binary]" if binary else content.decode("utf-8-sig", "replace")
+    blob = str(task.project.repository.git.create_blob(content))
+    return Attachment(task=task, name=name, text=text, blob=blob)
+
+
 def _check_request(
     project: Project,
     kind: str,
@@ -211,5 +218,5 @@ def _check_request(
     for name, content in attachments.items():
         if len(content) > LARGEST_ATTACHMENT:
             raise BadInput(_("%s is over 20 MB. Attach the part that matters.") % name)
-        if b"\0" in content[:8000]:
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise BadInput(_("%s is not UTF-8 text. Save it as UTF-8 and attach it again.") % name)

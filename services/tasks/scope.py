@@ -10,6 +10,7 @@ from services.tasks.models import Plan, Task
 from services.tasks.states import State
 
 MOST_FILES = 500
+ATTACHMENT = "attachment:"
 
 
 class OutOfScope(BadInput):
@@ -55,8 +56,22 @@ def fit_to_plan(task: Task, plan: Plan) -> Tree:
         if _refusal(task, plan, change.path)
         and _refusal(task, plan, owner_of(change.path) or change.path)
     }
-    playtests = {path: text.encode() for path, text in plan.playtests.items()}
-    return tree.with_files({**undone, **playtests})
+    return tree.with_files({**undone, **playtest_files(task, plan.playtests)})
+
+
+def playtest_files(task: Task, playtests: Mapping[str, str]) -> dict[str, bytes]:
+    return {path: attached_file(task, text) or text.encode() for path, text in playtests.items()}
+
+
+def attached_file(task: Task, reference: str) -> bytes | None:
+    """The bytes that `attachment:NAME` stands for. None for any other text."""
+    if not reference.startswith(ATTACHMENT):
+        return None
+    name = reference.removeprefix(ATTACHMENT).strip()
+    attachment = task.attachments.filter(name=name).first()
+    if attachment is None:
+        raise BadInput(f"The request has no attachment named {name}.")
+    return task.base_tree.blob(attachment.blob)
 
 
 def reject(task: Task, reason: str) -> None:

@@ -84,7 +84,7 @@ def test_auto_approval_ends_when_the_policy_does(project, developer, model, work
         ({"request": " \n"}, "cannot be empty"),
         ({"request": "x" * 50_001}, "at most 50000"),
         ({"kind": "wish"}, "kind is one of"),
-        ({"attachments": {"shot.bin": b"\0\1"}}, "shot.bin is not UTF-8"),
+        ({"attachments": {"game.log": "Hi".encode("utf-16")}}, "game.log is not UTF-8"),
     ],
 )
 def test_a_bad_request_is_refused_with_its_cause(project, developer, options, cause):

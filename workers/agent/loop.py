@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from sandbox.errors import BadInput
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
-from services.providers.transcript import Call, Reply, ToolResult
+from services.providers.transcript import Call, Reply, Said, ToolResult
 from services.spending.limits import require_allowance
 from services.tasks import actions, budgets, landing, scope
 from services.tasks.conversations import Conversation
@@ -81,7 +81,7 @@ class Turn:
                 landing.catch_up(task)
         role, task = self.role, self.task
         system, specs = toolbox.system_prompt(role, task), toolbox.specs_for(role, task)
-        opening = role.opening(task)
+        opening = Said(text=role.opening(task), images=role.pictures(task))
         with self._saving() as task:
             self.conversation.open(task, system, specs, opening)
             self._prepare(task)

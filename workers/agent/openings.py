@@ -3,8 +3,11 @@
 from sandbox import paths
 from sandbox.git import diff
 from sandbox.reports import as_text
-from services.tasks.models import Task
-from workers.agent.tools.reading import ATTACHMENT, listing
+from services.providers.transcript import Image
+from services.tasks.footage import picture_of, reels_of
+from services.tasks.models import Candidate, Task
+from services.tasks.scope import ATTACHMENT
+from workers.agent.tools.reading import listing
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
@@ -25,7 +28,32 @@ def for_reviewer(task: Task) -> str:
     if len(patch) > LONGEST_DIFF:
         patch = patch[:LONGEST_DIFF] + "\n[cut: read the files for the rest]"
     verdict = as_text(candidate.verification.verdict, candidate.comparison)
-    return _sections({**_request(task), **_plan(task), "Verdict": verdict, "Diff": patch})
+    return _sections(
+        {
+            **_request(task),
+            **_plan(task),
+            "The implementer's summary": candidate.summary,
+            "Verdict": verdict,
+            "Diff": patch,
+            "Screenshots, in order": "\n".join(_stills(candidate)),
+        }
+    )
+
+
+def pictures_for_reviewer(task: Task) -> list[Image]:
+    candidate = task.candidates.latest("number")
+    pictures = (picture_of(candidate, name) for name in _stills(candidate).values())
+    return [Image(data=data, media_type=media_type) for data, media_type in pictures]
+
+
+def _stills(candidate: Candidate) -> dict[str, str]:
+    """The last two screenshots of each run, by caption."""
+    return {
+        f"{reel.name}, {take.side} the change: {name}": file
+        for reel in reels_of(candidate)
+        for take in reel.takes
+        for name, file in list(take.screenshots.items())[-2:]
+    }
 
 
 def _request(task: Task) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from services.providers.transcript import Image
 from services.tasks import briefs
 from services.tasks.lifecycle import move
 from services.tasks.models import Task
@@ -12,7 +13,9 @@ from workers.agent.tools.base import AnyTool
 from workers.agent.tools.checking import Verify
 from workers.agent.tools.commands import Run
 from workers.agent.tools.editing import Delete, Edit, Write
-from workers.agent.tools.handing_over import AmendPlan, Finish, ProposePlan, SubmitReview
+from workers.agent.tools.handing_over import Finish, SubmitReview
+from workers.agent.tools.planning import AmendPlan, ProposePlan
+from workers.agent.tools.playing import Play
 from workers.agent.tools.reading import Read, Search
 
 READ_ONLY = (Read, Search, Verify)
@@ -26,6 +29,8 @@ class Role:
     reminder: str
     """Sent when the model replies without a tool call, and `conclude` does not take the reply."""
     conclude: Callable[[Task, str], bool] = lambda task, text: False
+    pictures: Callable[[Task], list[Image]] = lambda task: []
+    """Shown with the opening."""
     fresh_for_each_candidate: bool = False
     authors: bool = False
     """Whether it needs the engine's rules for writing files."""
@@ -55,7 +60,7 @@ ROLES = {
     for role in [
         Role(
             "answerer",
-            (*READ_ONLY, Run),
+            (*READ_ONLY, Play, Run),
             openings.for_exploring,
             "Give your answer as plain text.",
             conclude=_answer,
@@ -69,14 +74,14 @@ ROLES = {
         ),
         Role(
             "planner",
-            (*READ_ONLY, Run, ProposePlan),
+            (*READ_ONLY, Play, Run, ProposePlan),
             openings.for_exploring,
             "Call propose_plan to submit your plan. If no change is needed or possible, say why.",
             authors=True,
         ),
         Role(
             "implementer",
-            (*READ_ONLY, Run, Edit, Write, Delete, AmendPlan, Finish),
+            (*READ_ONLY, Play, Run, Edit, Write, Delete, AmendPlan, Finish),
             openings.for_implementer,
             "Go on with your tools, and call finish when the change is done.",
             authors=True,
@@ -86,6 +91,7 @@ ROLES = {
             (*READ_ONLY, SubmitReview),
             openings.for_reviewer,
             "Call submit_review to give your review.",
+            pictures=openings.pictures_for_reviewer,
             fresh_for_each_candidate=True,
         ),
     ]

@@ -15,6 +15,7 @@ from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent.roles import Role
 from workers.agent.tools.base import AnyTool, spec_of
+from workers.agent.tools.playing import Play
 
 
 class Source:
@@ -35,7 +36,8 @@ class BuiltIn(Source):
     def instructions(self, role: Role, task: Task) -> str:
         engine = task.project.game_engine
         guide = engine.guide if role.authors else f"This is a {engine.title} project."
-        return f"{_prompt(role.name)}\n{_prompt('all')}\n{guide}"
+        playing = engine.playtest_guide if Play in role.tools else ""
+        return f"{_prompt(role.name)}\n{_prompt('all')}\n{guide}\n{playing}"
 
     def specs(self, role: Role, task: Task) -> list[ToolSpec]:
         return [spec_of(tool) for tool in role.tools if tool.is_offered(task)]

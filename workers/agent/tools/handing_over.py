@@ -1,58 +1,14 @@
-"""The tools that end a role's turn."""
+"""The tools with which the implementer and the reviewer end their turns."""
 
 import json
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from sandbox.errors import BadInput
-from services.tasks import candidates, plans, scope
+from services.tasks import candidates
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
-
-
-class ProposePlan(Tool):
-    """Submits the plan for approval, and ends your turn."""
-
-    summary: str = Field(min_length=1)
-    """The cause or the goal, and what changes in each file. The implementer sees only this."""
-    files: list[str]
-    """Every path or glob that may be created, changed or deleted."""
-    playtests: dict[str, str] = {}
-    """Path to content. They are added to the project, and cannot be edited."""
-
-    def run(self, task: Task) -> Outcome:
-        return _proposal(task, self.summary, self.files, self.playtests)
-
-
-class AmendPlan(Tool):
-    """Asks for approval to write more files, or to change a playtest. Your edits are kept."""
-
-    summary: str = Field(min_length=1)
-    """What the plan lacks, and why."""
-    files: list[str] = []
-    """Paths or globs to add."""
-    playtests: dict[str, str] = {}
-    """Path to content, for playtests to add or replace."""
-
-    def run(self, task: Task) -> Outcome:
-        plan = task.approved_plan
-        assert plan, "only the implementer amends"
-        return _proposal(
-            task,
-            f"{plan.summary}\n\nAmendment: {self.summary}",
-            [*plan.files, *self.files],
-            {**plan.playtests, **self.playtests},
-        )
-
-
-def _proposal(task: Task, summary: str, files: list[str], playtests: dict[str, str]) -> Outcome:
-    files, playtests = scope.clean_scope(task, files, playtests)
-    return Outcome(
-        "Submitted for approval.",
-        effect=lambda task: plans.propose(task, summary, files, playtests),
-        ends_turn=True,
-    )
 
 
 class Finish(Tool):

@@ -10,9 +10,9 @@ from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from services.tasks.models import Task
+from services.tasks.scope import ATTACHMENT
 from workers.agent.tools.base import Outcome, Tool
 
-ATTACHMENT = "attachment:"
 MOST_LINES = 600
 MOST_CHARACTERS = 30_000
 MOST_HITS = 60

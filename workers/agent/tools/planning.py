@@ -1,0 +1,96 @@
+"""Proposing a plan. Nobody is asked to approve one until its playtests have failed on the base."""
+
+from pydantic import Field
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.proof import Trial, try_on_base
+from sandbox.verifier import Verifier
+from services.tasks import plans, scope
+from services.tasks.models import Plan, Task
+from services.tasks.requirements import requirements_of
+from workers.agent.tools.base import Outcome, SandboxTool
+from workers.verification import verify_base
+
+
+class ProposePlan(SandboxTool):
+    """Submits the plan for approval, and ends your turn."""
+
+    summary: str = Field(min_length=1)
+    """The cause or the goal, and what changes in each file. The implementer has not seen what
+    you read."""
+    files: list[str]
+    """Every path or glob that may be created, changed or deleted."""
+    playtests: dict[str, str] = {}
+    """Path to content. The content `attachment:NAME` copies an attached save file."""
+    proves: dict[str, list[int]] = {}
+    """A playtest's path to the numbers of the requirements or goals that it shows."""
+    unproven: str = ""
+    """Only if no playtest can fail before the change: why not."""
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        return _proposal(task, verifier, Plan(**self.model_dump()))
+
+
+class AmendPlan(SandboxTool):
+    """Asks for approval to write more files, or to change a playtest. Your edits are kept."""
+
+    summary: str = Field(min_length=1)
+    """What the plan lacks, and why."""
+    files: list[str] = []
+    """Paths or globs to add."""
+    playtests: dict[str, str] = {}
+    """Path to content, for playtests to add or replace. Each must fail without your change."""
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        plan = task.approved_plan
+        assert plan, "only the implementer amends"
+        amended = Plan(
+            summary=f"{plan.summary}\n\nAmendment: {self.summary}",
+            files=[*plan.files, *self.files],
+            playtests={**plan.playtests, **self.playtests},
+            proves=plan.proves,
+            unproven=plan.unproven,
+            trial=None if self.playtests else plan.trial,
+        )
+        return _proposal(task, verifier, amended)
+
+
+def _proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
+    plan.files, plan.playtests = scope.clean_scope(task, plan.files, plan.playtests)
+    lines = ["Submitted for approval."]
+    if plan.playtests and not plan.trial:
+        # First, while this sandbox may still fill the project's caches.
+        verify_base(task, verifier)
+        trial = try_on_base(verifier, task.base_tree, scope.playtest_files(task, plan.playtests))
+        _refuse_what_shows_nothing(plan, trial)
+        plan.trial = trial.model_dump(mode="json")
+        lines += [f"{case.file} is red: {case.message}" for case in trial.cases if not case.passed]
+    plan.proves = _tied(task, plan)
+    return Outcome("\n".join(lines), effect=lambda task: plans.propose(task, plan), ends_turn=True)
+
+
+def _refuse_what_shows_nothing(plan: Plan, trial: Trial) -> None:
+    if flaky := next((case for case in trial.cases if case.flaky), None):
+        raise BadInput(f"{flaky.file}: {flaky.message}")
+    green = sorted({str(case.file) for case in trial.cases if case.passed})
+    if green and not plan.unproven.strip():
+        raise BadInput(
+            f"These already pass without the change, so they prove nothing: {', '.join(green)}. "
+            "Make each fail on what is wrong or missing, or leave it out. "
+            "If no playtest can show this change, say why in propose_plan's `unproven`."
+        )
+
+
+def _tied(task: Task, plan: Plan) -> dict[str, list[int]]:
+    count = len(requirements_of(task))
+    tried = (
+        [str(case.file) for case in Trial.model_validate(plan.trial).cases] if plan.trial else []
+    )
+    proves = {paths.clean_path(path): numbers for path, numbers in plan.proves.items()}
+    for path, numbers in proves.items():
+        if path not in tried:
+            raise BadInput(f"`proves` names {path}, which is none of this plan's playtests.")
+        if not all(1 <= number <= count for number in numbers):
+            raise BadInput(f"`proves`: the requirements are numbered 1 to {count}.")
+    return {path: [1] for path in tried} if count == 1 else proves
