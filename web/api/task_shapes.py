@@ -5,7 +5,9 @@ from rest_framework import serializers
 
 from sandbox.comparison import Comparison
 from services.tasks import budgets
+from services.tasks.footage import reels_of
 from services.tasks.models import Action, Brief, Candidate, Plan, Proposal, Task
+from services.tasks.requirements import standings
 from web.api.base import link
 from web.api.verifications import VerdictField
 
@@ -40,7 +42,16 @@ class PlanSerializer(ProposalSerializer):
 
     class Meta:
         model = Plan
-        fields = ["number", "approved", "summary", "files", "playtests"]
+        fields = [
+            "number",
+            "approved",
+            "summary",
+            "files",
+            "playtests",
+            "proves",
+            "unproven",
+            "trial",
+        ]
 
 
 class ActionSerializer(ProposalSerializer):
@@ -59,6 +70,11 @@ class CandidateSerializer(ProposalSerializer):
     base_verdict = VerdictField(source="base_verification.data", allow_null=True)
     comparison = ComparisonField(source="comparison_data", allow_null=True)
     review = ReviewSerializer(allow_null=True)
+    footage = serializers.SerializerMethodField(help_text="Pictures, before and after.")
+
+    @extend_schema_field(serializers.ListField(child=serializers.DictField()))
+    def get_footage(self, candidate: Candidate) -> list[dict]:
+        return [reel.model_dump() for reel in reels_of(candidate)]
 
     class Meta:
         model = Candidate
@@ -72,6 +88,7 @@ class CandidateSerializer(ProposalSerializer):
             "base_verdict",
             "comparison",
             "review",
+            "footage",
         ]
 
 
@@ -86,6 +103,13 @@ class UsageSerializer(serializers.Serializer):
         allow_null=True,
         help_text="In US dollars. Null when the price of any request is unknown.",
     )
+
+
+class RequirementSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    text = serializers.CharField()
+    status = serializers.CharField(help_text="`proven`, `checked` or `unproven`.")
+    playtests = texts()
 
 
 class TaskSummarySerializer(serializers.ModelSerializer):
@@ -122,6 +146,7 @@ class TaskSerializer(TaskSummarySerializer):
     plan = PlanSerializer(allow_null=True)
     action = ActionSerializer(allow_null=True)
     candidate = CandidateSerializer(allow_null=True)
+    requirements = serializers.SerializerMethodField()
     usage = serializers.SerializerMethodField()
 
     class Meta(TaskSummarySerializer.Meta):
@@ -136,6 +161,7 @@ class TaskSerializer(TaskSummarySerializer):
             "plan",
             "action",
             "candidate",
+            "requirements",
             "conflicts",
             "base_commit",
             "applied_commit",
@@ -152,6 +178,10 @@ class TaskSerializer(TaskSummarySerializer):
 
     def get_attachments(self, task: Task) -> list[str]:
         return list(task.attachments.order_by("id").values_list("name", flat=True))
+
+    @extend_schema_field(RequirementSerializer(many=True))
+    def get_requirements(self, task: Task) -> list[dict]:
+        return [standing._asdict() for standing in standings(task)]
 
     def get_for_folder(self, task: Task) -> bool:
         return bool(task.folder_commit)

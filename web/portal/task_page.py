@@ -13,8 +13,10 @@ from services.projects.access import role_of
 from services.projects.models import Role
 from services.tasks import budgets
 from services.tasks.access import require_approving, require_steering
+from services.tasks.footage import Reel, reels_of
 from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
 from services.tasks.requests import require_deleting
+from services.tasks.requirements import Standing, standings
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 
 BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
@@ -64,6 +66,14 @@ class TaskPage:
     @cached_property
     def totals(self) -> budgets.Totals:
         return budgets.totals(self.task)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.task)
+
+    @cached_property
+    def reels(self) -> list[Reel]:
+        return reels_of(self.candidate) if self.candidate else []
 
     @cached_property
     def attachment_names(self) -> list[str]:

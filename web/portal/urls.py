@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from web.portal.views import accounts, decisions, messages, models, projects, tasks
+from web.portal.views import accounts, decisions, footage, messages, models, projects, tasks
 
 sign_in = LoginView.as_view(template_name="portal/sign_in.html", redirect_authenticated_user=True)
 
@@ -22,6 +22,9 @@ urlpatterns = [
     path("tasks/<int:task_id>/", tasks.detail, name="task"),
     path("tasks/<int:task_id>/timeline/", tasks.timeline, name="task_timeline"),
     path("tasks/<int:task_id>/diff/", tasks.changes, name="task_diff"),
+    path(
+        "tasks/<int:task_id>/footage/<int:number>/<str:name>", footage.picture, name="task_footage"
+    ),
     path("tasks/<int:task_id>/patch/", tasks.patch, name="task_patch"),
     path("tasks/<int:task_id>/send/", messages.send, name="message_task"),
     path("tasks/<int:task_id>/rename/", messages.rename, name="rename_task"),
