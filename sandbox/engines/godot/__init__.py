@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sandbox.engines.base import Engine, Session
 from sandbox.engines.godot import project
 from sandbox.git.tree import Tree
+from sandbox.play.guide import guide
 
 if TYPE_CHECKING:
     from sandbox.isolation import Sandbox
@@ -22,6 +23,29 @@ ext_resource needs a type, a path and an id that is unused in that file; leave i
 - Never invent a uid://, and never write .uid or .import files: the engine makes them for new files.
 - Autoloads and input actions are declared in project.godot.
 """
+PLAYTEST_GUIDE = guide(
+    example="""\
+name: The player jumps
+scene: res://level.tscn  # optional; the default is the main scene
+files: {"user://save.cfg": playtests/saves/level3.cfg}  # optional
+steps:
+  - wait: 10
+  - remember: {y0: 'node("Player").position.y'}
+  - hold: jump
+    frames: 10
+  - expect: 'node("Player").position.y < y0'
+    within: 30
+""",
+    inputs="an input action, a key (Space, Left, A, Ctrl+S)",
+    expressions="""\
+A TARGET is a node's name or path, a button's text, or [x, y] in the viewport.
+An EXPRESSION is GDScript, with autoloads and class names in scope, and:
+- node("Name or Path/From/Scene"): an error if there is none, or several.
+- exists("Name"), for what comes or goes; group("enemies").size(); get_tree().paused
+- shows("Score: 1"): a visible label or button has this text. scene() == "res://level.tscn"
+""",
+)
+SCREEN = ("xvfb", "xauth", "libgl1", "libgl1-mesa-dri", "libegl1", "fonts-dejavu-core")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gutconfig\.json$")
 
 
@@ -30,6 +54,7 @@ class Godot(Engine):
     title = "Godot"
     marker = project.SETTINGS
     guide = GUIDE
+    playtest_guide = PLAYTEST_GUIDE
 
     def roots(self, tree: Tree) -> list[str]:
         places = map(posixpath.split, tree.files)
@@ -38,7 +63,7 @@ class Godot(Engine):
     def recipe(self, tree: Tree) -> "Recipe":
         from sandbox.isolation.toolchain import Recipe
 
-        return Recipe(name="godot", packages=("godot", "ca-certificates"))
+        return Recipe(name="godot", packages=("godot", "ca-certificates", *SCREEN))
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from sandbox.engines.godot.session import GodotSession

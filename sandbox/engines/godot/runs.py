@@ -2,9 +2,10 @@
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +35,25 @@ class Run:
 
 
 def run_probe(
-    sandbox: Sandbox, probe: str, job: Record, *, timeout: float, options: Sequence[str] = ()
+    sandbox: Sandbox,
+    probe: str,
+    job: Record,
+    *,
+    timeout: float,
+    options: Sequence[str] = (),
+    files: Mapping[str, bytes] = {},
+    wrapper: Sequence[str] = (),
 ) -> Run:
-    """`probe` is a script in probes/ that extends probe.gd. It finds `job` in `channel.job`."""
+    """`probe` is a script in probes/ that extends probe.gd. It finds `job` in `channel.job`.
+
+    `files` go in the run's own folder, $PROBE_FOLDER. `wrapper` comes before Godot's command.
+    """
     with _scratch(sandbox) as (folder, environment):
-        files = {f"{folder}/{path.name}": path.read_bytes() for path in PROBES.glob("*.gd")}
-        sandbox.put({**files, f"{folder}/job.json": json.dumps(job).encode()})
+        contents = {**_probes(), **files, "job.json": json.dumps(job).encode()}
+        sandbox.put({f"{folder}/{path}": content for path, content in contents.items()})
+        command = [*wrapper, *GODOT, "--quiet", "--fixed-fps", "60", *options]
         result = sandbox.run(
-            [*GODOT, "--quiet", "--fixed-fps", "60", *options, "--script", f"{folder}/{probe}"],
+            [*command, "--script", f"{folder}/{probe}"],
             timeout=timeout,
             env={**environment, "PROBE_FOLDER": folder},
         )
@@ -63,6 +75,11 @@ def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
 def exhausted(result: Result) -> str:
     """What the sandbox ran out of. Another machine might not have, so it is no certain fault."""
     return "memory" if result.out_of_memory else "disk space" if result.out_of_disk else ""
+
+
+@cache
+def _probes() -> dict[str, bytes]:
+    return {path.relative_to(PROBES).as_posix(): path.read_bytes() for path in PROBES.rglob("*.gd")}
 
 
 @contextmanager

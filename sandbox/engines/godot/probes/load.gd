@@ -58,16 +58,8 @@ func _settings() -> Dictionary:
 			paths[name] = _target(str(ProjectSettings.get_setting(name)).trim_prefix("*"))
 			if is_autoload and paths[name]["exists"] and _is_not_node(paths[name]["path"] as String):
 				not_nodes.append(name.trim_prefix("autoload/"))
-	var version := Engine.get_version_info()
-	return {
-		"version": [version["major"], version["minor"]],
-		"features": ProjectSettings.get_setting("application/config/features", []),
-		"main_loop": ProjectSettings.get_setting("application/run/main_loop_type"),
-		"extensions": GDExtensionManager.get_loaded_extensions(),
-		"xr": ProjectSettings.get_setting("xr/openxr/enabled", false),
-		"paths": paths,
-		"not_nodes": not_nodes,
-	}
+	var main_loop: String = ProjectSettings.get_setting("application/run/main_loop_type")
+	return abilities().merged({"main_loop": main_loop, "paths": paths, "not_nodes": not_nodes})
 
 
 func _target(value: String) -> Dictionary:

@@ -19,17 +19,29 @@ func _init() -> void:
 
 ## Opens a scene as the engine opens the main one. Call it from `_initialize`.
 func open_scene(path: String) -> bool:
-	# Without a display the window is 64 pixels square.
-	root.size = Vector2i(
+	# Without a display the window is 64 pixels square, and takes that size as it enters the tree.
+	var size := Vector2i(
 		ProjectSettings.get_setting("display/window/size/viewport_width") as int,
 		ProjectSettings.get_setting("display/window/size/viewport_height") as int
 	)
+	root.tree_entered.connect(root.set_size.bind(size))
 	var scene := load(ResourceUID.ensure_path(path)) as PackedScene
 	var node: Node = scene.instantiate() if scene else null
 	if node:
 		root.add_child(node)
 		current_scene = node
 	return node != null
+
+
+## What the host needs to tell which parts of the project this engine cannot run.
+func abilities() -> Dictionary:
+	var version := Engine.get_version_info()
+	return {
+		"version": [version["major"], version["minor"]],
+		"features": ProjectSettings.get_setting("application/config/features", []),
+		"extensions": GDExtensionManager.get_loaded_extensions(),
+		"xr": ProjectSettings.get_setting("xr/openxr/enabled", false),
+	}
 
 
 ## The host trusts no run without this record. An orderly exit would only add time and leak reports.

@@ -1,0 +1,153 @@
+"""Rewrites a game's scripts for play: a fixed clock and seeds, and a note of each function run.
+
+Text is only ever added to a line or swapped within one, so every line keeps its number. The
+rewritten scripts lie in a run's own folder; the project's files are never touched.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sandbox.engines.godot import ENGINE, project
+from sandbox.git.tree import Tree
+from sandbox.verdict import Function
+
+HOOKS_FILE = ".playproof/hooks.gd"
+HOOKS = f'preload("res://{HOOKS_FILE}")'
+NUMBER = "\0"
+"""Stands for a function's number, which depends on the other scripts."""
+
+_TEXT = re.compile(
+    r'#[^\n]*|"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\''
+    r"|\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'",
+    re.DOTALL,
+)
+_HEADS = re.compile(
+    r"(?m)^(?P<indent>[ \t]*)(?:@\w+(?:\([^()\n]*\))?[ \t]+)*(?:static[ \t]+)?"
+    r"(?:(?P<kind>func|class)[ \t]+(?P<name>\w+)|while\b)"
+)
+_PUNCTUATION = re.compile(r"\\\r?\n|[][(){}:\n]")
+_CODE = re.compile(r"[^\s\\]")
+_CALLS = re.compile(
+    r"(?<![\w.])(?:"
+    r"(?P<singleton>Time(?=\.get_(?:ticks_[mu]sec|\w+_from_system)\b)(?!\.get_time_zone)"
+    r"|OS(?=\.(?:delay_[mu]sec|shell_open|shell_show_in_file_manager)\b)"
+    r"|Input(?=\.(?:[gs]et_)?mouse_mode\b)"
+    r"|ResourceLoader(?=\.load_threaded_get_status\b))"
+    r"|(?P<generator>RandomNumberGenerator\.new\b)"
+    r"|(?<!func )(?P<reseed>randomize(?=\(\)))"
+    r")|(?<=\.)(?P<method>randomize\(\))"
+)
+_REPLACEMENTS = {
+    "singleton": HOOKS,
+    "generator": f"{HOOKS}.new_generator",
+    "reseed": f"{HOOKS}.reseed",
+    "method": f"set_seed({HOOKS}.next_seed())",
+}
+_EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Script:
+    text: str
+    functions: tuple[tuple[str, int, int, bool], ...]
+    """The name, first line and last line of each, and whether it ends the game."""
+
+
+@dataclass
+class Instrumented:
+    files: dict[str, bytes] = field(default_factory=dict)
+    functions: list[Function] = field(default_factory=list)
+    """A function's number is its place here."""
+    quitting: list[int] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)
+    """The game's scripts as they were written, tests apart."""
+
+
+def instrument(tree: Tree) -> Instrumented:
+    result = Instrumented()
+    paths = sorted(project.scanned(tree))
+    texts = {path: tree.text(path) for path in paths if path.endswith(project.SCRIPTS)}
+    own_randomize = any("func randomize(" in text for text in texts.values())
+    for path, text in texts.items():
+        if NUMBER in text or "\ufffd" in text:  # Godot should refuse it as it is.
+            continue
+        own = not ENGINE.is_test(path) and not path.startswith("addons/")
+        script = rewritten(text, own, own_randomize)
+        first, *rest = script.text.split(NUMBER)
+        for (name, line, last_line, quits), after in zip(script.functions, rest, strict=True):
+            first += f"{len(result.functions)}{after}"
+            result.quitting += [len(result.functions)] * quits
+            result.functions.append(Function(file=path, name=name, line=line, last_line=last_line))
+        if first != text:
+            result.files[path] = first.encode()
+        if own:
+            result.sources[path] = text
+    for path in paths:
+        if path.endswith(".tscn") and b"script/source" in tree.read(path):
+            result.sources[path] = tree.text(path)
+            result.files[path] = _with_embedded(tree.text(path), own_randomize).encode()
+    return result
+
+
+@lru_cache(maxsize=8192)
+def rewritten(text: str, counted: bool, own_randomize: bool) -> Script:
+    """`own_randomize`: the game has a method of that name, so `x.randomize()` may be that one."""
+    code = _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
+    edits = []
+    for call in _CALLS.finditer(code):
+        receiver = code[max(0, call.start() - 40) : call.start()]
+        doubtful = call["method"] and own_randomize
+        if not doubtful or re.search(r"(?i)(rng|rand|gen)\w*\.$", receiver):
+            edits.append((call.start(), call.end(), _REPLACEMENTS[call.lastgroup or ""]))
+    functions = []
+    for name, start, body, end in _blocks(code):
+        if not name:
+            edits.append((body, body, f"{HOOKS}.spin(); "))
+        elif counted:
+            edits.append((body, body, f"{HOOKS}.hit({NUMBER}); "))
+            line = text.count("\n", 0, start) + 1
+            last_line = line + text.count("\n", start, end)
+            functions.append((name, line, last_line, ".quit(" in code[body:end]))
+    pieces, position = [], 0
+    for start, end, replacement in sorted(edits):
+        pieces += [text[position:start], replacement]
+        position = end
+    return Script("".join([*pieces, text[position:]]), tuple(functions))
+
+
+def _blocks(code: str) -> Iterator[tuple[str, int, int, int]]:
+    """Each function, and each while loop with no name: where it starts, its body does, it ends."""
+    classes: list[tuple[int, str]] = []
+    for head in _HEADS.finditer(code):
+        depth = len(head["indent"])
+        classes = [outer for outer in classes if outer[0] < depth]
+        if head["kind"] == "class":
+            classes.append((depth, head["name"]))
+        elif (colon := _colon(code, head.end())) and (body := _CODE.search(code, colon)):
+            after = re.compile(rf"\n[ \t]{{0,{depth}}}[^\s)\]}}]").search(code, colon)
+            end = colon + len(code[colon : after.start() if after else None].rstrip())
+            name = head["name"] and ".".join([*(name for _, name in classes), head["name"]])
+            if body.start() < end:
+                yield name or "", head.start(), body.start(), end
+
+
+def _colon(code: str, position: int) -> int | None:
+    """Just after the colon that ends a header. An abstract function has none."""
+    depth = 0
+    for mark in _PUNCTUATION.finditer(code, position):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if depth == 0 and mark[0] in ":\n":
+            return mark.end() if mark[0] == ":" else None
+    return None
+
+
+def _with_embedded(scene: str, own_randomize: bool) -> str:
+    def replace(found: re.Match[str]) -> str:
+        if re.search(r'\\[^\\"]', found[2].replace("\\\\", "")):  # Not as the editor writes it.
+            return found[0]
+        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), False, own_randomize).text
+        return found[1] + re.sub(r'([\\"])', r"\\\1", text)
+
+    return _EMBEDDED.sub(replace, scene)

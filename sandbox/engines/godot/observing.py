@@ -1,0 +1,85 @@
+"""Reads what the play probe saw: errors, a hang or a crash, and the functions that ran."""
+
+from sandbox.engines.godot import logged, messages, project
+from sandbox.engines.godot.gaps import allow_for, find_gaps
+from sandbox.engines.godot.instrument import HOOKS_FILE
+from sandbox.engines.godot.runs import Record, Run, exhausted
+from sandbox.git.tree import Tree
+from sandbox.play.results import Observed
+from sandbox.verdict import Finding, Function
+
+HUNG = "The game hung: a frame never ended."
+CRASHED = "The game crashed."
+
+
+def observed(run: Run, tree: Tree, functions: list[Function]) -> Observed:
+    end = run.last("finished") or {}
+    entered = [functions[int(record["id"])] for record in run.all("reached")]
+    seen = Observed(
+        reached={(function.file, function.name) for function in entered},
+        frames=int((end or run.last("step") or {}).get("frames", 0)),
+        hung="hung" in end,
+        unverified=_why_unverified(run),
+    )
+    records, steps_before = _logged(run)
+    reading = logged.read(records, tree, "playtests", "play")
+    # A script that does not load is the build's to report, but no playtest passes without it.
+    findings = [*reading.loading, *reading.running]
+    if reading.blocked or any(found.severity == "error" for found in reading.loading):
+        findings = [found for found in findings if not messages.ABSENT.search(found.message)]
+    if seen.hung:
+        findings.append(_hang(end["hung"], functions))
+    elif not end and not seen.unverified:
+        findings.append(Finding(check="playtests", severity="error", message=CRASHED))
+    if settings := run.last("settings"):
+        gaps = find_gaps(tree, project.scanned(tree), settings, findings)
+        findings = [allow_for(gaps, finding) for finding in findings]
+        # With part of the game missing, what it does or fails to do shows nothing.
+        if gaps and (findings or end.get("failure") != ""):
+            seen.unverified = seen.unverified or " ".join(gap.reason for gap in gaps)
+    seen.findings = findings
+    for record, steps in zip(records, steps_before, strict=True):
+        alone = logged.read([record], tree, "playtests", "play")
+        for finding in (*alone.loading, *alone.running):
+            seen.raised_at.setdefault(finding, steps)
+    return seen
+
+
+def _logged(run: Run) -> tuple[list[Record], list[int]]:
+    """What the game raised, and how many steps had begun by each."""
+    hooks = project.resource(HOOKS_FILE)
+    records, steps_before, steps = [], [], 0
+    for record in run.records:
+        steps += record["kind"] == "step"
+        if record["kind"] != "logged":
+            continue
+        frames = [frame for frame in record["frames"] if frame[0] != hooks]
+        if frames or record["during"] != "expression":
+            file = "" if record["file"] == hooks else record["file"]
+            records.append(record | {"frames": frames, "file": file, "during": ""})
+            steps_before.append(steps)
+    return records, steps_before
+
+
+def _why_unverified(run: Run) -> str:
+    if lack := exhausted(run.result):
+        return f"The game ran out of the sandbox's {lack}."
+    if run.result.timed_out:
+        return "The game is too slow to be played to the end."
+    if not run.last("started"):
+        return f"Godot did not start. {run.result.stderr.strip()[-300:]}"
+    for record in run.all("logged"):
+        if record["file"].startswith("/tmp/probe/") and record["during"] != "expression":
+            place = f"{record['file'].removeprefix('/tmp/probe/')}:{record['line']}"
+            return f"Playproof's own probe failed at {place}: {record['message']}"
+    return ""
+
+
+def _hang(where: Record, functions: list[Function]) -> Finding:
+    """At the loop that was turning, or else at the last function entered."""
+    file, line = project.local(where.get("file", "")).partition("::")[0], where.get("line")
+    if "::" in where.get("file", ""):
+        line = None
+    elif (number := int(where.get("function", -1))) >= 0:
+        file, line = functions[number].file, functions[number].line
+    return Finding(check="playtests", severity="error", file=file or None, line=line, message=HUNG)

@@ -1,0 +1,193 @@
+"""Plays a Godot game: by a playtest, or by itself."""
+
+import base64
+import re
+from dataclasses import replace
+
+from sandbox.config import ProjectConfig
+from sandbox.engines.godot import project
+from sandbox.engines.godot.controls import controls
+from sandbox.engines.godot.instrument import HOOKS_FILE, instrument
+from sandbox.engines.godot.observing import observed
+from sandbox.engines.godot.runs import PROBES, Record, Run, run_probe
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.isolation import Sandbox
+from sandbox.paths import clean_path
+from sandbox.play.pictures import as_clip, clip_interval
+from sandbox.play.playtest import Playtest
+from sandbox.play.results import Explored, Played
+from sandbox.play.steps import VERBS, Step
+
+HUNG_SECONDS = 15.0
+"""Of processor time, in one frame."""
+IMPATIENT_SECONDS = 1.5
+SLOW_SECONDS = 15.0
+"""Of processor time, after which autoplay settles for what it has played."""
+LONGEST_RUN = 600
+MOST_RESTARTS = 3
+
+# The game runs in a folder of links to the project, in which the rewritten scripts are real files.
+_STAGE = """game="$PROBE_FOLDER/game"
+find "$PWD" -mindepth 1 -maxdepth 1 ! -name .godot -exec cp -rsn -t "$game" {} +
+ln -s "$PWD/.godot" "$game" && cd "$game" && exec "$@"
+"""
+_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 3840x2160x24")
+_RENDERING = (
+    *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
+    *("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"),
+)
+# The build check reports warnings. Work on other threads would end on a different frame each time.
+_OVERRIDES = b"""
+[debug]
+gdscript/warnings/enable=false
+[navigation]
+world/map_use_async_iterations=false
+world/region_use_async_iterations=false
+"""
+
+
+class Player:
+    """For one tree, which the sandbox holds imported."""
+
+    def __init__(self, sandbox: Sandbox, tree: Tree) -> None:
+        self.tree = tree
+        self.game = instrument(tree)
+        self._sandbox = sandbox
+        own = tree.read("override.cfg") if "override.cfg" in tree else b""
+        files = self.game.files | {
+            HOOKS_FILE: (PROBES / "play" / "hooks.gd").read_bytes(),
+            "override.cfg": own + _OVERRIDES,
+        }
+        self._files = {f"game/{path}": content for path, content in files.items()}
+
+    def play(
+        self, playtest: Playtest, *, fps: int | None, pictures: bool, watch: bool, impatient: bool
+    ) -> Played:
+        interval = clip_interval(playtest.longest) if pictures else 0
+        job: Record = {"clip_interval": interval, "watch": watch}
+        job |= {"fps": fps} if fps else {}
+        job |= {"patience": IMPATIENT_SECONDS} if impatient else {}
+        run = self._run(playtest, job)
+        played = Played(**vars(observed(run, self.tree, self.game.functions)))
+        end = run.last("finished") or {}
+        played.failure = _failure(end, played)
+        played.step = len(run.all("step")) - 1 if played.failure and run.all("step") else None
+        played.values = end.get("values", {})
+        played.motion = [record["things"] for record in run.all("motion")]
+        if pictures:
+            shots = {shot["name"]: base64.b64decode(shot["data"]) for shot in run.all("screenshot")}
+            if (last := shots.pop("", None)) and not (shots and played.passed):
+                shots["end"] = last
+            frames = [base64.b64decode(frame["data"]) for frame in run.all("clip")]
+            played.screenshots, played.clip = shots, as_clip(frames, interval)
+        return played
+
+    def explore(self, start: Playtest | None, seconds: int, seed: int) -> Explored | None:
+        start = start or Playtest(name="Autoplay", steps=())
+        if not (start.start or self._main_scene()):
+            return None
+        job = controls(self.game) | {"seed": seed, "processor_seconds": SLOW_SECONDS, "avoid": []}
+        frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
+        for _ in range(MOST_RESTARTS + 1):
+            run = self._run(start, {"explore": job | {"frames": seconds * 60 - frames}})
+            end = run.last("finished") or {}
+            inputs = start.with_steps([*start.steps, *_steps_taken(run)])
+            explored = Explored(
+                **vars(observed(run, self.tree, self.game.functions)), inputs=inputs
+            )
+            moves = [record for record in run.all("step") if "key" in record]
+            frames += explored.frames - int(moves[0]["frames"]) if moves else 0
+            reached |= explored.reached
+            saw_no_menu |= end.get("saw_no_menu", False)
+            if not end.get("quit") or explored.errors or not moves or frames >= seconds * 60:
+                break
+            # Something that it did may have ended the game. It starts again, and leaves that alone.
+            job |= {"avoid": [*job["avoid"], moves[-1]["key"]], "seed": job["seed"] + 1}
+        if end.get("failure"):
+            explored.unverified = f"The playtest that autoplay follows is red. {end['failure']}"
+        elif end.get("unopened"):
+            return None
+        reasons = {"slow": "the game is too slow for more", "quit": "then the game quit"}
+        return replace(
+            explored,
+            frames=min(frames, seconds * 60),
+            reached=reached,
+            left_menu=saw_no_menu or self._is_past_menus(reached),
+            cut_short=next((reason for key, reason in reasons.items() if end.get(key)), ""),
+        )
+
+    def _is_past_menus(self, reached: set[tuple[str, str]]) -> bool:
+        """Some games always have buttons on the screen. Then it goes by how much has run."""
+        scripts = {function.file for function in self.game.functions}
+        simulates = any(name == "_physics_process" for _, name in reached)
+        return simulates or len({file for file, _ in reached}) >= len(scripts) * 0.6
+
+    def _main_scene(self) -> bool:
+        return bool(re.search(r'(?m)^run/main_scene\s*=\s*"[^"]', self.tree.text(project.SETTINGS)))
+
+    def _run(self, playtest: Playtest, options: Record) -> Run:
+        stored = {
+            _in_storage(place): data for place, data in playtest.stored_files(self.tree).items()
+        }
+        job = {
+            "scene": self._scene(playtest),
+            "seed": playtest.seed,
+            "steps": playtest.plain_steps(),
+            "files": {place: f"stored/{number}" for number, place in enumerate(stored)},
+            "functions": len(self.game.functions),
+            "fps": ProjectConfig.of(self.tree).fps,
+            "patience": HUNG_SECONDS,
+            "clip_interval": 0,
+            "watch": False,
+            "explore": None,
+        } | options
+        renders = bool(job["clip_interval"])
+        return run_probe(
+            self._sandbox,
+            "play.gd",
+            job,
+            timeout=LONGEST_RUN,
+            options=("--fixed-fps", str(job["fps"]), *(_RENDERING if renders else ())),
+            files=self._files | {f"stored/{n}": data for n, data in enumerate(stored.values())},
+            wrapper=("sh", "-c", _STAGE, "sh", *(_SCREEN if renders else ())),
+        )
+
+    def _scene(self, playtest: Playtest) -> str:
+        if not playtest.start:
+            if not self._main_scene():
+                raise BadInput("The project has no main scene, so the playtest needs a `scene:`.")
+            return ""
+        if playtest.start.startswith("uid://"):
+            return playtest.start
+        if (path := clean_path(playtest.start)) not in self.tree:
+            raise BadInput(f"scene: {project.resource(path)} does not exist.")
+        return project.resource(path)
+
+
+def _in_storage(place: str) -> str:
+    if "://" in place.removeprefix("user://"):
+        raise BadInput(f"files: {place} is not in user://.")
+    return f"user://{clean_path(place.removeprefix('user://'))}"
+
+
+def _failure(end: Record, played: Played) -> str:
+    if "failure" in end or played.unverified:
+        return str(end.get("failure", ""))
+    if end.get("unopened"):
+        return "The scene cannot be opened."
+    return f"The game {'quit' if end.get('quit') else 'stopped'} before the playtest ended."
+
+
+def _steps_taken(run: Run) -> list[Step]:
+    steps: list[Step] = []
+    for record in run.records:
+        if record["kind"] in ("step", "instead") and (given := record.get("step")):
+            if record["kind"] == "instead":
+                steps.pop()
+            kind = VERBS[given["do"]]
+            # A replay may wait for its target as long as any playtest does.
+            fields = {name: given[name] for name in kind.model_fields.keys() & given.keys()}
+            fields.pop("within", None)
+            steps.append(kind.model_validate(fields))
+    return steps

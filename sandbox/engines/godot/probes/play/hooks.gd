@@ -1,0 +1,136 @@
+extends RefCounted
+## What the game's scripts call once they are instrumented: a fixed clock, fixed seeds, and notes
+## of where the game has been.
+
+## Noon on 1 January 2025, UTC.
+const EPOCH: int = 1735732800
+## Each reading moves the clock on, so that a loop which waits for it comes to an end.
+const USEC_PER_READING: int = 2
+
+## One byte for each function of the game.
+static var reached := PackedByteArray()
+static var last_entered: int = -1
+static var on_reached: Callable
+## Set from another thread when a frame does not end. The next turn of a loop then says where.
+static var on_overdue: Callable
+static var overdue: bool = false
+## A headless display forgets it, and games ask before they let the mouse turn the camera.
+static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
+static var _usec: int = 0
+static var _seeds := RandomNumberGenerator.new()
+
+
+static func start(first_seed: int, functions: int) -> void:
+	reached.resize(functions)
+	_seeds.seed = first_seed
+	reseed()
+
+
+static func advance(usec: int) -> void:
+	_usec += usec
+
+
+static func hit(function: int) -> void:
+	last_entered = function
+	if not reached[function]:
+		reached[function] = 1
+		on_reached.call(function)
+
+
+static func spin() -> void:
+	if overdue and OS.get_thread_caller_id() == OS.get_main_thread_id():
+		on_overdue.call()
+
+
+static func next_seed() -> int:
+	return _seeds.randi()
+
+
+static func reseed() -> void:
+	seed(next_seed())
+
+
+static func new_generator() -> RandomNumberGenerator:
+	var generator := RandomNumberGenerator.new()
+	generator.seed = next_seed()
+	return generator
+
+
+static func get_ticks_usec() -> int:
+	_usec += USEC_PER_READING
+	return _usec
+
+
+static func get_ticks_msec() -> int:
+	return get_ticks_usec() / 1000
+
+
+static func get_unix_time_from_system() -> float:
+	return EPOCH + get_ticks_usec() / 1e6
+
+
+static func get_datetime_dict_from_system(_utc: bool = false) -> Dictionary:
+	return Time.get_datetime_dict_from_unix_time(_second()).merged({"dst": false})
+
+
+static func get_date_dict_from_system(_utc: bool = false) -> Dictionary:
+	return Time.get_date_dict_from_unix_time(_second())
+
+
+static func get_time_dict_from_system(_utc: bool = false) -> Dictionary:
+	return Time.get_time_dict_from_unix_time(_second())
+
+
+static func get_datetime_string_from_system(_utc: bool = false, use_space: bool = false) -> String:
+	return Time.get_datetime_string_from_unix_time(_second(), use_space)
+
+
+static func get_date_string_from_system(_utc: bool = false) -> String:
+	return Time.get_date_string_from_unix_time(_second())
+
+
+static func get_time_string_from_system(_utc: bool = false) -> String:
+	return Time.get_time_string_from_unix_time(_second())
+
+
+static func delay_msec(msec: int) -> void:
+	delay_usec(msec * 1000)
+
+
+static func delay_usec(usec: int) -> void:
+	if OS.get_thread_caller_id() == OS.get_main_thread_id():
+		advance(usec)
+	OS.delay_usec(usec)
+
+
+## Frames pass much faster than a loading thread works, so the game waits for it.
+static func load_threaded_get_status(
+	path: String, progress: Array = []
+) -> ResourceLoader.ThreadLoadStatus:
+	var status := ResourceLoader.load_threaded_get_status(path, progress)
+	while status == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		OS.delay_usec(200)
+		RenderingServer.force_sync()
+		status = ResourceLoader.load_threaded_get_status(path, progress)
+	return status
+
+
+static func get_mouse_mode() -> Input.MouseMode:
+	return mouse_mode
+
+
+static func set_mouse_mode(mode: Input.MouseMode) -> void:
+	mouse_mode = mode
+
+
+## There is no browser or file manager to open.
+static func shell_open(_uri: String) -> Error:
+	return OK
+
+
+static func shell_show_in_file_manager(_path: String, _open_folder: bool = true) -> Error:
+	return OK
+
+
+static func _second() -> int:
+	return int(get_unix_time_from_system())

@@ -1,0 +1,277 @@
+extends RefCounted
+## Lists what a player could do just now.
+
+enum Kind { PLAY, FIELD, START, BACK, WIDGET, INTERRUPT, SEEK }
+
+const Hooks := preload("res://.playproof/hooks.gd")
+const Runner := preload("../playtest/runner.gd")
+const MOST_WIDGETS: int = 80
+const MOST_GOALS: int = 3
+const HOLDS: Array[int] = [6, 12, 20, 30, 45, 90]
+const ENTRIES: Array[String] = ["body_entered", "area_entered", "body_shape_entered"]
+
+var _runner: Runner
+var _job: Dictionary
+var _random: RandomNumberGenerator
+var _controls: Array[Move] = []
+var _playing: Array[String] = []
+var _quits := _words("quit|exit|desktop|beenden|salir|quitter|退出|終了|выход")
+var _starts := _words(
+	"start|play|begin|new|continue|resume|retry|again|ok|go|next|host|开始|スタート|играть"
+)
+var _backs := _words("back|close|cancel|return|menu|返回")
+var _interrupts := _words("pause|menu|escape|cancel|restart|reset|reload|fullscreen|quit|exit")
+
+
+class Move:
+	var key: String
+	var kind: Kind
+	## Makes its steps, once it is chosen.
+	var steps: Callable
+	var leads_to_new_code: bool = false
+
+	func _init(move_key: String, move_kind: Kind, make_steps: Callable) -> void:
+		key = move_key
+		kind = move_kind
+		steps = make_steps
+
+
+func _init(runner: Runner, job: Dictionary, random: RandomNumberGenerator) -> void:
+	_runner = runner
+	_job = job
+	_random = random
+	var inputs: Array = job["keys"].duplicate()
+	for action: String in InputMap.get_actions():
+		if not action.begins_with("ui_") or action in job["ui_actions"]:
+			inputs.append(action)
+	for input: String in inputs:
+		if runner.inputs.problem(input) or _quits.search(input.capitalize()):
+			continue
+		if _interrupts.search(input.replace(":", " ").capitalize()):
+			_controls.append(Move.new(input, Kind.INTERRUPT, _press.bind(input)))
+		else:
+			_playing.append(input)
+			_controls.append(Move.new(input, Kind.PLAY, _hold.bind(input)))
+	_controls.append(Move.new("wait", Kind.PLAY, _wait))
+	for way: String in job["ways"]:
+		_controls.append(Move.new(way, Kind.PLAY, _anywhere.bind(way)))
+
+
+## The game's own inputs, and walking up to things whose code has not run.
+func controls() -> Array[Move]:
+	return _controls + _goals()
+
+
+func widgets() -> Array[Move]:
+	var moves: Array[Move] = []
+	var root := _runner.get_tree().root
+	for window: Window in root.get_embedded_subwindows():
+		if window is PopupMenu:
+			moves.append(Move.new(_key_of(window), Kind.START, _pick_from.bind(window)))
+	for control: Control in root.find_children("*", "Control", true, false):
+		if moves.size() < MOST_WIDGETS and control.is_visible_in_tree() and _is_widget(control):
+			var move := _move_for(control)
+			if move:
+				moves.append(move)
+	return moves
+
+
+func _is_widget(control: Control) -> bool:
+	if control is LineEdit or control is TextEdit:
+		return control.editable
+	if control is BaseButton or control is Slider or control is TabBar:
+		return true
+	return control is ItemList or control is Tree or _takes_input(control, "gui_input")
+
+
+func _move_for(control: Control) -> Move:
+	if not _runner.finder.is_shown(control) or _runner.finder.obstacle(control):
+		return null
+	var key := _key_of(control)
+	if control is LineEdit or control is TextEdit:
+		var kind := Kind.WIDGET if control.text else Kind.FIELD
+		return Move.new(key, kind, _fill.bind(control))
+	var label := "%s %s" % [str(control.name).capitalize(), _runner.finder.text_of(control)]
+	var handlers := _handlers(control, ["pressed", "toggled", "button_down", "button_up"])
+	var ends_game := handlers.any(func(id: int) -> bool: return float(id) in _job["quitting"])
+	if _quits.search(label) or (ends_game and handlers.size() == 1 and not _starts.search(label)):
+		return null
+	var move := Move.new(key, Kind.WIDGET, _use.bind(control))
+	if control is BaseButton and (_starts.search(label) or _backs.search(label)):
+		move.kind = Kind.START if _starts.search(label) else Kind.BACK
+	move.leads_to_new_code = handlers.any(_is_new)
+	return move
+
+
+func _goals() -> Array[Move]:
+	var moves: Array[Move] = []
+	var player: Node2D = null
+	var goals: Array[Node2D] = []
+	var root := _runner.get_tree().root
+	for body: Node in root.find_children("*", "CollisionObject2D", true, false):
+		if not body.is_visible_in_tree():
+			continue
+		if _takes_input(body, "input_event") and not _runner.finder.obstacle(body):
+			moves.append(Move.new(_key_of(body), Kind.PLAY, _use.bind(body)))
+		if (
+			player == null
+			and body.get_script()
+			and body.get_script().resource_path in _job["players"]
+		):
+			player = body
+		elif body is Area2D and _handlers(body, ENTRIES).any(_is_new):
+			goals.append(body)
+	if player:
+		var here := player.global_position
+		goals.sort_custom(
+			func(one: Node2D, other: Node2D) -> bool:
+				return (
+					one.global_position.distance_to(here) < other.global_position.distance_to(here)
+				)
+		)
+		for goal: Node2D in goals.slice(0, MOST_GOALS):
+			if not player.is_ancestor_of(goal):
+				moves.append(
+					Move.new(_key_of(goal), Kind.SEEK, _walk.bind(goal.global_position - here))
+				)
+	return moves
+
+
+func _press(input: String) -> Array:
+	return [{"do": "press", "press": [input]}, {"do": "wait", "wait": 10}]
+
+
+func _wait() -> Array:
+	return [{"do": "wait", "wait": _any(HOLDS)}]
+
+
+func _hold(input: String) -> Array:
+	var held := [input]
+	while held.size() < 3 and _random.randf() < 0.4:
+		held.append(_any(_playing))
+	return [{"do": "hold", "hold": _distinct(held), "frames": _any(HOLDS)}]
+
+
+func _walk(way: Vector2) -> Array:
+	var words := ["right" if way.x > 0 else "left"] if absf(way.x) > 8 else []
+	if absf(way.y) > 8:
+		words.append("down" if way.y > 0 else "up|jump")
+	var held := []
+	for word: String in words:
+		var pattern := _words(word)
+		var fitting := _playing.filter(
+			func(input: String) -> bool: return pattern.search(input.capitalize()) != null
+		)
+		if fitting:
+			held.append(_any(fitting))
+	if held.is_empty():
+		return _wait()
+	return [{"do": "hold", "hold": held, "frames": clampi(int(way.length() / 4), 6, 45)}]
+
+
+func _anywhere(way: String) -> Array:
+	var step := {"do": way, "within": 0, "button": "left", "frames": 10, "touch": false}
+	match way:
+		"click", "tap", "move":
+			step[way] = _point()
+			step["button"] = "right" if _random.randf() < 0.25 else "left"
+		"drag", "swipe":
+			step.merge({"do": "drag", "drag": [_point(), _point()], "touch": way == "swipe"}, true)
+		"look":
+			step[way] = [_random.randi_range(-200, 200), _random.randi_range(-60, 60)]
+		"axis":
+			step[way] = {_any(_runner.inputs.AXES.slice(0, 4)): _any([-1, 1])}
+	return [step, {"do": "wait", "wait": 6}]
+
+
+func _use(item: Node) -> Array:
+	var target: Variant = _runner.finder.name_of(item) if item is BaseButton else ""
+	if not target:
+		var part := Vector2(_random.randf(), _random.randf()) * 0.9 + Vector2(0.05, 0.05)
+		var point := _runner.finder.point_of(
+			item, Vector2(0.5, 0.5) if item is BaseButton else part
+		)
+		target = [roundi(point.x), roundi(point.y)]
+	return [_click(target), {"do": "wait", "wait": 10}]
+
+
+func _fill(field: Control) -> Array:
+	var hint := "%s %s" % [str(field.name).capitalize(), field.placeholder_text]
+	var text := "Player"
+	if field.get_parent() is SpinBox or _words("port|age|number|seed|count|amount").search(hint):
+		text = "12"
+	elif _words("ip|address|host|server|url").search(hint):
+		text = "127.0.0.1"
+	var name := _runner.finder.name_of(field)
+	var point := _runner.finder.point_of(field).round()
+	var steps := [_click(name if name else [point.x, point.y])]
+	if not field.text:
+		steps.append({"do": "type", "type": text})
+	return steps + _press("key:Enter")
+
+
+func _pick_from(menu: PopupMenu) -> Array:
+	var point := Vector2(menu.position) + Vector2(menu.size) * Vector2(0.5, _random.randf())
+	return [{"do": "wait", "wait": 10}, _click([roundi(point.x), roundi(point.y)])]
+
+
+func _click(target: Variant) -> Dictionary:
+	return {"do": "click", "click": target, "button": "left", "within": 0}
+
+
+func _point() -> Array:
+	var size := _runner.get_tree().root.get_visible_rect().size
+	return [int(_random.randf() * size.x), int(_random.randf() * size.y)]
+
+
+func _takes_input(item: Node, event: String) -> bool:
+	return (
+		item.get_script() and item.has_method("_" + event)
+		or not _handlers(item, [event]).is_empty()
+	)
+
+
+## The numbers of the game's functions that these signals call.
+func _handlers(item: Node, signals: Array[String]) -> Array:
+	var found := []
+	for name: String in signals:
+		for link: Dictionary in (
+			item.get_signal_connection_list(name) if item.has_signal(name) else []
+		):
+			var callable: Callable = link["callable"]
+			var script: Script = (
+				callable.get_object().get_script()
+				if callable.is_valid() and callable.get_object()
+				else null
+			)
+			if script:
+				var id: int = _job["numbers"].get(
+					"%s:%s" % [script.resource_path, callable.get_method()], -1
+				)
+				found.append(id)
+	return found
+
+
+func _is_new(function: int) -> bool:
+	return function >= 0 and not Hooks.reached[function]
+
+
+func _key_of(item: Node) -> String:
+	var text := _runner.finder.text_of(item) if item is BaseButton else ""
+	return "%s %s" % [item.get_path(), text.left(12) if "@" in item.name else ""]
+
+
+## Array.pick_random would draw on the game's own random numbers.
+func _any(choices: Array) -> Variant:
+	return choices[_random.randi() % choices.size()]
+
+
+func _distinct(items: Array) -> Array:
+	var seen := {}
+	for item: Variant in items:
+		seen[item] = true
+	return seen.keys()
+
+
+func _words(choices: String) -> RegEx:
+	return RegEx.create_from_string("(?i)(?<![a-z])(%s)(?![a-z])" % choices)
