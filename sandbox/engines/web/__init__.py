@@ -1,0 +1,92 @@
+"""Browser games: plain pages, and npm projects that build into one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox.engines.base import Engine, Outcome, Session
+from sandbox.engines.web import project, scripts
+from sandbox.git.tree import Tree
+from sandbox.index.outline import Outline
+from sandbox.play.guide import guide as playtest_guide
+
+if TYPE_CHECKING:
+    from sandbox.isolation import Sandbox
+    from sandbox.isolation.toolchain import Recipe
+
+GUIDE = """\
+This is a browser game. It is checked in Chromium, with no network.
+- With a `build` script in package.json, that script runs and its output is played. Otherwise the \
+files are served as they are: imports then need a relative path with its file ending.
+- Load nothing from a CDN. Add a library to package.json, which the plan must name, or as a file.
+- Paths are case-sensitive. In a Vite project, files in public/ are served from the root.
+- Move things by elapsed time, not by a fixed amount in each frame.
+- Keep the game's state in top-level variables, of a module or a script: playtests can read those, \
+but nothing inside a closure.
+"""
+EXAMPLE = """\
+name: The player jumps
+page: index.html   # optional; so is files: {localStorage key: playtests/saves/FILE}
+steps:
+  - click: Start
+  - remember: {y0: 'player.y'}
+  - hold: Space
+    frames: 10
+  - expect: 'player.y < y0'
+    within: 30
+"""
+EXPRESSIONS = """\
+A TARGET is visible text (on a canvas too), a CSS selector, the name of a Phaser object, \
+"canvas@25%,50%" (a point in an element) or [x, y] in a 1280 x 720 window.
+Expressions are JavaScript. They see globals and the top-level names of every script and module; \
+module("src/a.js").name picks one of several. Also: $(selector), $$(selector), text(selector), \
+text() for all visible text, visible(selector), and for Phaser scene(key?) and phaser().
+"""
+PACKAGES = ("chromium-headless-shell", "fonts-dejavu-core", "nodejs", "npm", "ca-certificates")
+
+
+class Web(Engine):
+    name = "web"
+    title = "Browser"
+    marker = project.INDEX
+    guide = GUIDE
+    playtest_guide = playtest_guide(
+        example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
+    )
+    last_resort = True
+    previewable = True
+    recorder = scripts.recorder()
+    outlined = project.SCRIPTS + project.PAGES
+
+    def roots(self, tree: Tree) -> list[str]:
+        return project.roots(tree)
+
+    def recipe(self, tree: Tree) -> "Recipe":
+        from sandbox.isolation.toolchain import Recipe
+
+        return Recipe(name="web", packages=PACKAGES)
+
+    def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
+        from sandbox.engines.web.session import WebSession
+
+        return WebSession(sandbox, cache)
+
+    def lint(self, tree: Tree) -> Outcome:
+        from sandbox.engines.web.lint import lint
+
+        return lint(tree)
+
+    def outline(self, path: str, content: bytes) -> Outline:
+        from sandbox.engines.web.outline import outline
+
+        return outline(path, content)
+
+    def is_test(self, path: str) -> bool:
+        return super().is_test(path) or bool(project.TEST.search(path))
+
+    def is_dependency_file(self, path: str) -> bool:
+        from sandbox.dependencies.npm import is_npm_file
+
+        return is_npm_file(path)
+
+
+ENGINE = Web()

@@ -1,0 +1,148 @@
+"""Autoplay. It chooses ordinary playtest steps, and prefers those that made new code run."""
+
+import random
+import re
+import time
+from collections import Counter
+
+from .devtools import Message
+from .player import Player
+
+MOVEMENT = (
+    "ArrowLeft",
+    "ArrowRight",
+    "ArrowUp",
+    "ArrowDown",
+    "Space",
+    "KeyA",
+    "KeyD",
+    "KeyW",
+    "KeyS",
+)
+# These mostly stop the game or throw its progress away, so each is soon undone or seldom done.
+PAUSES = ("Escape", "KeyP")
+SETBACKS = re.compile(r"(?i)quit|exit|reset|restart|delete|clear|pause|menu|back|new game|^KeyR$")
+BEGINNINGS = re.compile(r"(?i)start|play|begin|continue|resume|again|retry|next|^(ok|go|yes)$|开始")
+SURVEY_FRAMES = 45
+
+
+class Explorer:
+    def __init__(self, player: Player, request: Message) -> None:
+        self._player, self._page = player, player.page
+        self._random = random.Random(request["explore"]["seed"])
+        named = request["explore"]["keys"]
+        self._keys = list(dict.fromkeys(["Enter", "Space", *named, *MOVEMENT[:4]]))
+        self._moves = [key for key in MOVEMENT if key in self._keys]
+        self._tries: Counter[str] = Counter()
+        self._gains: Counter[str] = Counter()
+        self._survey: Message = {}
+        self._surveyed = -1e9
+        self.steps: list[Message] = []
+        self.always_menu = True
+        self.too_slow = False
+
+    def run(self, frames: int, seconds: float) -> None:
+        end, deadline = self._player.time + frames, time.monotonic() + seconds
+        self._do("wait", 10)
+        self._page.take_coverage()
+        while self._player.time < end:
+            if time.monotonic() > deadline:
+                self.too_slow = True
+                return
+            choice = self._act()
+            self._tries[choice] += 1
+            gained = self._page.take_coverage()
+            self._gains[choice] += bool(gained)
+            if gained:
+                self._surveyed = -1e9
+
+    def _act(self) -> str:
+        if self._player.time - self._surveyed >= SURVEY_FRAMES:
+            self._survey, self._surveyed = self._page.command("survey"), self._player.time
+            self.always_menu &= bool(self._survey["controls"])
+        controls = {_identity(control): control for control in self._survey["controls"]}
+        heard = " ".join(self._survey["heard"])
+        weights = {"wait": 1.0}
+        for name, control in controls.items():
+            weights[name] = self._appeal(name, control) / max(1, len(controls) / 8)
+        if "key" in heard:
+            weights["run"] = 8
+            for key in self._keys:
+                weights[key] = self._freshness(key) * (0.2 if SETBACKS.search(key) else 1)
+        if re.search("click|down|up|start", heard.replace("keydown", "").replace("keyup", "")):
+            weights["point"] = 3 * self._freshness("point", floor=0.5 if "key" in heard else 2)
+        for gesture, events in (("drag", "mousemove|pointermove"), ("swipe", "touchmove|touchend")):
+            if re.search(events, heard):
+                weights[gesture] = self._freshness(gesture, floor=0.1 if "key" in heard else 0.4)
+        if not self._tries:
+            weights["wait"] = 0.001
+        [choice] = self._random.choices(list(weights), list(weights.values()))
+        if choice in controls:
+            self._use(controls[choice])
+        else:
+            self._gesture(choice)
+        return choice
+
+    def _freshness(self, choice: str, floor: float = 0.15) -> float:
+        tries = self._tries[choice]
+        return 10 if not tries else floor + 3 * self._gains[choice] / tries**1.5
+
+    def _appeal(self, name: str, control: Message) -> float:
+        untried = not self._tries[name]
+        if control.get("field"):
+            return 10_000 if untried else 0.05
+        if SETBACKS.search(control["label"]):
+            return 0.5 if untried else 0.1
+        if BEGINNINGS.search(control["label"]):
+            return 300 if untried else 20 / self._tries[name]
+        return 2 * self._freshness(name)
+
+    def _use(self, control: Message) -> None:
+        self._surveyed = -1e9
+        target = control["target"]
+        if isinstance(target, str):
+            place = self._page.command("locate", target)
+            if "x" not in place:
+                return self._do("wait", 1)
+            # A replay reads better with the button's words than with its selector.
+            if control["label"] and self._page.command("locate", control["label"]) == place:
+                target = control["label"]
+        self._do("click", target)
+        if control.get("field"):
+            self._do("type", "7" if control["number"] else "Player")
+        return self._do("wait", 10)
+
+    def _gesture(self, choice: str) -> None:
+        pick = self._random
+        if choice == "wait":
+            self._do("wait", pick.choice((20, 60, 120)))
+        elif choice == "run":
+            keys = pick.sample(self._moves, pick.choice((1, 1, 2)))
+            self._do("hold", keys, frames=pick.choice((4, 12, 25, 50)))
+        elif choice == "point":
+            self._do("click", self._point())
+            self._do("wait", pick.choice((10, 30)))
+        elif choice in ("drag", "swipe"):
+            self._do("drag", [self._point(), self._point()], frames=2, touch=choice == "swipe")
+            self._do("wait", 20)
+        else:
+            self._do("press", [choice])
+            self._do("wait", 10)
+            if choice in PAUSES and self._tries[choice] % 3 != 2:
+                self._do("press", [choice])
+
+    def _point(self) -> list[int]:
+        left, top, right, bottom = self._survey["stage"]
+        if not self._tries["point"]:
+            return [(left + right) // 2, (top + bottom) // 2]
+        return [self._random.randint(left, right), self._random.randint(top, bottom)]
+
+    def _do(self, verb: str, value: object, **options: object) -> None:
+        self.steps.append({verb: value, **options})
+        self._player.do({"do": verb, **self.steps[-1]})
+
+
+def _identity(control: Message) -> str:
+    """What is drawn on a canvas may move, but keeps its words."""
+    label = control.get("drawn") and control["label"]
+    return f"control {label or control['target']}"

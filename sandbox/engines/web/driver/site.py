@@ -1,0 +1,121 @@
+"""Serves the game's files, and finds the way back from an address to a source."""
+
+import base64
+import json
+import mimetypes
+import os
+import re
+from bisect import bisect_right
+from contextlib import suppress
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from .sourcemaps import SourceMap
+
+PROJECT = Path("/work/project")
+ORIGIN = "http://localhost"
+LIBRARY = re.compile(r"(^|/)(node_modules|bower_components|vendor)/|[.-]min\.js$")
+# A direct `eval` sees the names of the module that it stands in.
+HOOK = '\n;globalThis.__playproof?.module(%s, (__name) => eval("() => " + __name));'
+INLINE_MODULE = re.compile(rb"""(?is)(<script\b[^>]*\btype\s*=\s*["']?module[^>]*>.*?)(</script)""")
+# The hook changes a module's bytes, so the hash that a page states for it cannot match.
+INTEGRITY = re.compile(rb"(?i)(<(?:script|link)\b[^<>]*\s)integrity(?=\s*=)")
+DYNAMIC_IMPORT = re.compile(rb"""(?<![\w.$])import\(\s*(["'`])[\w./@${}-]+\1\s*\)""")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+class Site:
+    def __init__(self, folder: str, base: str, copies: dict[str, str], hooked: bool) -> None:
+        """`hooked`: the build has already put the modules' names within reach."""
+        self._folder, self._base = PROJECT / folder, base
+        self._copies, self._hooked = copies, hooked
+        self._served: dict[str, bytes] = {}
+        self._line_starts = cache(self._find_line_starts)
+        self._source_map = cache(self._read_source_map)
+
+    def address(self, page: str) -> str:
+        return f"{ORIGIN}{self._base}{quote(page.lstrip('/'), safe='/?=&#%')}"
+
+    def file(self, address: str) -> Path | None:
+        """Where the file would be. None for another host's, unless the project has a copy."""
+        for start in sorted(self._copies, key=len, reverse=True):
+            if address.startswith(start):
+                rest = unquote(urlsplit(address[len(start) :]).path)
+                if not rest or start.endswith("/"):
+                    return PROJECT / self._copies[start] / rest.lstrip("/")
+        if not address.startswith(f"{ORIGIN}/"):
+            return None
+        path = unquote(urlsplit(address).path)
+        if not path.startswith(self._base):
+            return self._folder / "(outside the base path)" / path.lstrip("/")
+        file = Path(os.path.normpath(self._folder / path.removeprefix(self._base).lstrip("/")))
+        return file / "index.html" if file.is_dir() else file
+
+    def name(self, file: Path) -> str:
+        return os.path.relpath(file, self._folder if file.is_relative_to(self._folder) else PROJECT)
+
+    def content(self, address: str, file: Path, kind: str, is_module: bool) -> tuple[bytes, str]:
+        body = file.read_bytes()
+        media_type = mimetypes.guess_type(file)[0] or "application/octet-stream"
+        hook = b"" if self._hooked else (HOOK % json.dumps(self.name(file))).encode()
+        if kind == "Document" and media_type == "text/html":
+            body = INTEGRITY.sub(rb"\1data-hash", body)
+            # On the same line as the closing tag, so that the lines below keep their numbers.
+            body = INLINE_MODULE.sub(lambda found: _hook_inline(found, hook), body)
+        elif kind != "Script" or not media_type.endswith("javascript"):
+            return body, media_type
+        elif is_module and not LIBRARY.search(str(file)):
+            body += hook
+        body = DYNAMIC_IMPORT.sub(rb"(globalThis.__playproof?.until??Object)(\g<0>)", body)
+        self._served[address.partition("#")[0]] = body
+        return body, f"{media_type}; charset=utf-8" if b"charset" not in body[:1024] else media_type
+
+    def place(self, address: str, line: int, column: int) -> Place | None:
+        """From a line and column that count from 0 to the project's file and its line from 1."""
+        file = self.file(address)
+        if file is None or not file.is_file():
+            return None
+        if source_map := self._source_map(file):
+            if not (found := source_map.find(line, column)):
+                return Place("node_modules/", 0)
+            source, line = found
+            if "://" in source:  # webpack://name/./src/main.js
+                file = PROJECT / urlsplit(source).path.lstrip("/")
+            else:
+                file = file.parent / source
+        return Place(os.path.relpath(file, PROJECT), line + 1)
+
+    def position(self, address: str, start: tuple[int, int], offset: int) -> tuple[int, int]:
+        starts = self._line_starts(address)
+        offset += starts[min(start[0], len(starts) - 1)] + start[1]
+        line = bisect_right(starts, offset) - 1
+        return line, offset - starts[line]
+
+    def _find_line_starts(self, address: str) -> list[int]:
+        text = self._served.get(address, b"").decode("utf-8-sig", errors="replace")
+        # V8 counts in UTF-16 units, and a page's parser has turned each CRLF into one.
+        if "<script" in text and text.lstrip().startswith("<"):
+            text = text.replace("\r\n", "\n")
+        lengths = (len(line.encode("utf-16-le")) // 2 + 1 for line in text.split("\n"))
+        return list(accumulate(lengths, initial=0))
+
+    def _read_source_map(self, file: Path) -> SourceMap | None:
+        named = re.findall(rb"(?m)^//[#@] sourceMappingURL=(\S+)", file.read_bytes())
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            name = named[-1].decode()
+            if name.startswith("data:"):
+                return SourceMap(json.loads(base64.b64decode(name.partition(",")[2])))
+            return SourceMap(json.loads((file.parent / unquote(name)).read_bytes()))
+        return None
+
+
+def _hook_inline(found: re.Match[bytes], hook: bytes) -> bytes:
+    ends_in_comment = b"//" in found[1].rpartition(b"\n")[2]
+    return found[1] + (hook if ends_in_comment else hook.lstrip()) + found[2]

@@ -1,0 +1,144 @@
+// Knows what the page is waiting for, so that the clock can stand still until it has arrived.
+// Loading then takes no game time, on a fast machine or a slow one.
+
+const LONGEST_LOAD = 20000;
+const LONGEST_MEDIA_LOAD = 3000;
+
+function watchLoading(onBroken = () => {}) {
+  const pending = new Set();
+
+  /** Returns the function that ends the wait. */
+  function begin(patience = LONGEST_LOAD) {
+    let end;
+    const ended = new Promise((resolve) => (end = resolve));
+    const finish = () => (pending.delete(ended), real.clearTimeout(timer), end());
+    const timer = real.setTimeout(finish, patience);
+    pending.add(ended);
+    return finish;
+  }
+
+  // The page gets the derived promise, so a rejection that it ignores is still unhandled.
+  const until = (promise) => promise.finally(begin());
+
+  const waits = new WeakMap();
+  function untilEvent(target, types, patience) {
+    waits.get(target)?.();
+    const finish = begin(patience);
+    waits.set(target, finish);
+    for (const type of types) real.listen.call(target, type, finish, { once: true });
+  }
+
+  const bodies = ["arrayBuffer", "blob", "bytes", "json", "text"];
+  for (const [owner, names] of [
+    [window, ["fetch", "createImageBitmap"]],
+    [Response.prototype, bodies],
+    [Blob.prototype, bodies],
+    [ReadableStreamDefaultReader.prototype, ["read"]],
+    [HTMLImageElement.prototype, ["decode"]],
+    [FontFace.prototype, ["load"]],
+    [document.fonts, ["load"]],
+    [WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
+  ]) {
+    for (const name of names) wrap(owner, name, (original, ...args) => until(original(...args)));
+  }
+  wrap(BaseAudioContext.prototype, "decodeAudioData", (original, ...args) => {
+    const decoded = until(original(...args));
+    if (args[2]) decoded.catch(() => {});
+    return decoded;
+  });
+  for (const [owner, names, events] of [
+    [XMLHttpRequest.prototype, ["send"], ["loadend"]],
+    [FileReader.prototype, ["readAsArrayBuffer", "readAsDataURL", "readAsText"], ["loadend"]],
+  ]) {
+    for (const name of names) {
+      wrap(owner, name, function (original, ...args) {
+        untilEvent(this, events);
+        original(...args);
+      });
+    }
+  }
+  for (const [owner, name, events] of [
+    [IDBFactory.prototype, "open", ["success", "error", "blocked"]],
+    [IDBDatabase.prototype, "transaction", ["complete", "abort"]],
+  ]) {
+    wrap(owner, name, (original, ...args) => {
+      const request = original(...args);
+      untilEvent(request, events);
+      return request;
+    });
+  }
+
+  function watchElement(element) {
+    if (element instanceof HTMLMediaElement) {
+      const ends = ["canplaythrough", "error", ...(element.preload === "auto" ? [] : ["suspend"])];
+      const source = element.src || element.querySelector("source");
+      if (source && element.readyState < 4) untilEvent(element, ends, LONGEST_MEDIA_LOAD);
+    } else if (element instanceof HTMLImageElement) {
+      if (!element.getAttribute("src") || element.loading === "lazy") return;
+      untilEvent(element, ["load", "error"]);
+      real.listen.call(element, "error", () => onBroken(element.src), { once: true });
+    }
+  }
+  for (const kind of [HTMLImageElement, HTMLMediaElement]) {
+    const { get, set } = Object.getOwnPropertyDescriptor(kind.prototype, "src");
+    redefine(kind.prototype, "src", {
+      get,
+      set(value) {
+        set.call(this, value);
+        watchElement(this);
+      },
+    });
+  }
+  wrap(HTMLMediaElement.prototype, "load", function (original) {
+    original();
+    watchElement(this);
+  });
+  window.Audio = new Proxy(Audio, {
+    construct(...args) {
+      const audio = Reflect.construct(...args);
+      watchElement(audio);
+      return audio;
+    },
+  });
+
+  // The page's own load event covers what the parser finds; this covers what scripts add later.
+  const LOADS = "script[src]:not([nomodule]), link[rel=stylesheet][href], img[src]";
+  new MutationObserver((changes) => {
+    if (document.readyState === "loading") return;
+    for (const node of changes.flatMap((change) => [...change.addedNodes])) {
+      if (!(node instanceof Element)) continue;
+      for (const added of [node, ...node.querySelectorAll("img[src]")]) {
+        if (!added.matches(LOADS) || added.complete || added.sheet) continue;
+        if (added instanceof HTMLImageElement) watchElement(added);
+        else untilEvent(added, ["load", "error"], LONGEST_MEDIA_LOAD);
+      }
+    }
+  }).observe(document, { childList: true, subtree: true });
+
+  // A browser reports sizes and visibility when it next paints, which no virtual frame makes it do.
+  function untilPainted() {
+    const finish = begin(1000);
+    real.requestAnimationFrame(() => real.setTimeout(finish));
+  }
+  for (const kind of [ResizeObserver, IntersectionObserver]) {
+    wrap(kind.prototype, "observe", (original, ...args) => (untilPainted(), original(...args)));
+  }
+
+  const loaded = begin(60000);
+  real.listen.call(window, "load", () => {
+    document.querySelectorAll("audio, video").forEach(watchElement);
+    until(document.fonts.ready);
+    loaded();
+  });
+
+  async function settled() {
+    // A page that always has something on its way must still be played.
+    const deadline = real.now() + 3 * LONGEST_LOAD;
+    while (pending.size && real.now() < deadline) {
+      await Promise.all(pending);
+      await nextTask();
+    }
+  }
+
+  return { until, untilPainted, settled, busy: () => pending.size > 0 };
+}

@@ -1,0 +1,79 @@
+// Loaded into every Node process of a project's build script. Where that process is `vite build`,
+// the project's own configuration is extended: source maps on, no minifying, and the top-level
+// names of the project's modules within reach of playtests.
+
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+
+const PROJECT = "/work/project";
+const CONFIGURATION = "/tmp/playproof-web/vite.config.mjs";
+const OUTPUT_NOTE = "/tmp/playproof-web/output.json";
+
+function declaredNames(node) {
+  if (!node) return [];
+  if (node.type === "Identifier") return [node.name];
+  const inner = node.body?.length >= 0 ? node.body : node.declarations ?? node.properties ?? node.elements;
+  if (/^(Program|VariableDeclaration|ObjectPattern|ArrayPattern)$/.test(node.type)) {
+    return inner.flatMap(declaredNames);
+  }
+  if (node.type === "ExportDefaultDeclaration" && !/Declaration$/.test(node.declaration.type)) return [];
+  if (/^Export/.test(node.type)) return declaredNames(node.declaration);
+  if (/Declaration$|Declarator$/.test(node.type)) return declaredNames(node.id);
+  if (/^(Property|AssignmentPattern|RestElement)$/.test(node.type)) {
+    return declaredNames(node.value ?? node.left ?? node.argument);
+  }
+  return [];
+}
+
+function plugin(forPlay) {
+  return {
+    name: "playproof",
+    enforce: "post",
+    config: () => ({
+      build: { reportCompressedSize: false, ...(forPlay && { sourcemap: true, minify: false }) },
+    }),
+    configResolved({ root, base, build }) {
+      writeFileSync(OUTPUT_NOTE, JSON.stringify({ folder: path.resolve(root, build.outDir), base }));
+    },
+    transform(code, id) {
+      if (!forPlay) return null;
+      // Maps of libraries would take longer to make and to read than all the rest.
+      if (id.includes("/node_modules/")) return { code, map: { mappings: "" } };
+      if (!id.startsWith(`${PROJECT}/`) || !/\.[cm]?[jt]sx?$/.test(id)) return null;
+      const readers = declaredNames(this.parse(code)).map((name) => `["${name}", () => ${name}]`);
+      const file = JSON.stringify(path.relative(PROJECT, id));
+      const hook = `globalThis.__playproof?.module(${file}, (__name) => new Map([${readers}]).get(__name));`;
+      return { code: `${code}\n;${hook}`, map: null };
+    },
+  };
+}
+
+export async function extended(environment, vite, file) {
+  const own = await vite.loadConfigFromFile(environment, file ?? undefined, process.env.PLAYPROOF_VITE_ROOT);
+  const forPlay = process.env.PLAYPROOF_BUILD === "play";
+  return vite.mergeConfig(own?.config ?? {}, { plugins: [plugin(forPlay)] });
+}
+
+function takeOption(...names) {
+  const at = process.argv.findIndex((word) => names.includes(word.split("=")[0]));
+  if (at < 0) return null;
+  const [word] = process.argv.splice(at, 1);
+  return path.resolve(word.includes("=") ? word.split("=")[1] : process.argv.splice(at, 1)[0]);
+}
+
+const program = existsSync(process.argv[1] ?? "") ? realpathSync(process.argv[1]) : "";
+const isBuild = program.endsWith("/vite/bin/vite.js") && process.argv.includes("build");
+if (isBuild && !process.env.PLAYPROOF_VITE_ROOT) {
+  const file = takeOption("--config", "-c");
+  const root = process.argv[process.argv.indexOf("build") + 1];
+  process.env.PLAYPROOF_VITE_ROOT = path.resolve(root && !root.startsWith("-") ? root : ".");
+  const api = pathToFileURL(path.join(program, "../../dist/node/index.js"));
+  const lines = [
+    `const load = (address) => import(address);`,
+    `export default async (environment) => (await load(${JSON.stringify(import.meta.url)}))`,
+    `  .extended(environment, await load(${JSON.stringify(api)}), ${JSON.stringify(file)});`,
+  ];
+  writeFileSync(CONFIGURATION, lines.join("\n"));
+  process.argv.push("--config", CONFIGURATION);
+}

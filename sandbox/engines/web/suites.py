@@ -1,0 +1,117 @@
+"""Runs a project's `npm test`, and reads each test's result where the runner can list them."""
+
+import json
+import re
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+from sandbox.engines.base import Outcome
+from sandbox.engines.web import compiler
+from sandbox.engines.web.builds import QUIET, TOOLS, ran_out
+from sandbox.git.tree import Tree
+from sandbox.isolation import Sandbox
+from sandbox.verdict import Case, Finding, counted
+
+SECONDS = 600
+REPORT = f"{TOOLS}/tests.report"
+PLACEHOLDER = re.compile(r"""(\s*(echo\b("[^"]*"|'[^']*'|[^&;|])*|exit \d+|true|:)\s*(&&|;|$))*""")
+NEEDS_ITS_OWN_BROWSER = re.compile(r"\b(playwright|cypress|karma|wdio|testcafe)\b")
+# npm hands further arguments to the last command of the script.
+ARGUMENTS = {
+    "vitest": ["--run", "--reporter=junit", "--reporter=default", f"--outputFile.junit={REPORT}"],
+    "jest": ["--json", f"--outputFile={REPORT}", "--watchAll=false"],
+    "mocha": ["--reporter=xunit", f"--reporter-option=output={REPORT}"],
+}
+NODE_REPORTER = f"--test-reporter=junit --test-reporter-destination={REPORT}"
+PLACE = re.compile(r"(?:/work/project/|❯ )([^\s:()]+):(\d+):\d+")
+
+
+def script_of(scripts: dict[str, str]) -> str:
+    """Empty if there is none, or only one that tests nothing, as `npm init` writes."""
+    script = scripts.get("test", "")
+    for _ in range(5):
+        if alias := re.fullmatch(r"\s*npm run(?:-script)? (\S+)\s*", script):
+            script = scripts.get(alias[1], "false")
+    return "" if PLACEHOLDER.fullmatch(script.strip()) else script
+
+
+def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
+    script = script_of(scripts)
+    if runner := NEEDS_ITS_OWN_BROWSER.search(script):
+        return Outcome(
+            unverified=f"`npm test` uses {runner[0]}, whose browser is not in the sandbox."
+        )
+    last = re.split("&&|;", script)[-1]
+    known = next((name for name in ARGUMENTS if re.search(rf"\b{name}\b", last)), None)
+    name = next(name for name in ("test", *scripts) if scripts[name] == script)
+    by_node = bool(re.search(r"--test(\s|$)", script)) and "--test-reporter" not in script
+    sandbox.put({REPORT: b""})
+    result = sandbox.run(
+        ["npm", "run", name, "--", *ARGUMENTS.get(known or "", [])],
+        timeout=SECONDS,
+        env=QUIET | ({"NODE_OPTIONS": NODE_REPORTER} if by_node else {}),
+    )
+    if cause := ran_out(result, "`npm test`"):
+        return Outcome([_error(cause)]) if result.timed_out else Outcome(unverified=cause)
+    output = f"{result.stdout}\n{result.stderr}"
+    try:
+        cases = list(_cases(sandbox.get([REPORT]).get(REPORT, b""), tree))
+    except (ValueError, LookupError, TypeError, ElementTree.ParseError):
+        cases = []
+    if not (known or by_node):
+        # All that is known of such a script is how it ended.
+        message = f"It failed: {compiler.ending(output)}" * bool(result.exit_code)
+        cases = [_case("npm test", None, message)]
+        if re.search(r"(?im)^\W*(tests 0|0 (passing|specs|tests))\b", output):
+            cases = []
+    findings = []
+    if result.exit_code and all(case.passed for case in cases):
+        findings = [
+            error.model_copy(update={"check": "tests"})
+            for error in compiler.errors_in(output, tree)
+        ]
+        findings = findings or [_error(f"`npm test` failed: {compiler.ending(output)}")]
+    elif not cases:
+        findings = [_error("`npm test` ran no test.")]
+    green = sum(case.passed for case in cases)
+    return Outcome(findings, cases, note=f"{green} of {counted(len(cases), 'test')} passed.")
+
+
+def _cases(report: bytes, tree: Tree) -> Iterator[Case]:
+    def own(*paths: str) -> str | None:
+        return next(
+            (name for path in paths if (name := path.removeprefix("/work/project/")) in tree), None
+        )
+
+    if report.startswith(b"{"):
+        for suite in json.loads(report)["testResults"]:
+            file = own(suite["name"])
+            if suite["status"] == "failed" and not suite["assertionResults"]:
+                yield _case(file or "A suite", file, suite["message"] or "It failed.")
+            for test in suite["assertionResults"]:
+                if test["status"] in ("passed", "failed"):
+                    why = "\n".join(test["failureMessages"]) or "It failed." * (
+                        test["status"] == "failed"
+                    )
+                    yield _case(test["fullName"], file, why)
+        return
+    for test in ElementTree.fromstring(report).iter("testcase"):
+        if test.find("skipped") is None:
+            failures = [*test.findall("failure"), *test.findall("error")]
+            why = "\n".join(
+                f"{one.get('message', '')}\n{one.text or ''}".strip() or "It failed."
+                for one in failures
+            )
+            name = test.get("name", "").removeprefix("/work/project/")
+            yield _case(name, own(test.get("file", ""), test.get("classname", "")), why)
+
+
+def _case(name: str, file: str | None, why: str) -> Case:
+    why = compiler.COLOUR.sub("", why)
+    places = [f"{path}:{line}: " for path, line in PLACE.findall(why) if "node_modules" not in path]
+    message = "".join(places[:1]) + " ".join(re.split(r"\n\s*(?:at|❯) ", why)[0].split())[:400]
+    return Case(check="tests", name=name, file=file, passed=not why, message=message)
+
+
+def _error(message: str) -> Finding:
+    return Finding(check="tests", severity="error", file="package.json", message=message)
