@@ -1,0 +1,5 @@
+export const SPEED = 180;
+
+export function reaches(x, goal) {
+  return Math.abs(x - goal) < 20;
+}
