@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sandbox import paths
 from sandbox.engines import Engine
 from sandbox.git.tree import Tree
-from sandbox.verdict import Case, Finding, Status, Verdict
+from sandbox.verdict import Case, Finding, Function, Status, Verdict
 
 
 class Comparison(BaseModel):
@@ -24,6 +24,8 @@ class Comparison(BaseModel):
     """Tests and playtests of the base that the candidate changed or removed."""
     masked: list[str] = []
     """Files that now depend on a broken one, and so could not be checked."""
+    unreached: list[Function] = []
+    """New and changed functions that no playtest and no autoplay ran."""
     proven: bool = False
 
 
@@ -53,11 +55,16 @@ def compare(
     vanished = [
         case for case in green_before - green_now - newly_red if case.check not in unfinished
     ]
-    broken = [case.model_copy(update={"passed": False}) for case in (*newly_red, *vanished)]
+    red = {_named(case): case for case in candidate.cases if not case.passed}
+    broken = [
+        red.get(case) or case.model_copy(update={"passed": False})
+        for case in (*newly_red, *vanished)
+    ]
+    flaky = {(case.file, case.name) for case in base.cases if case.flaky}
     turned_green = [
         case
         for case in (red_before - red_now) & (green_now - green_before)
-        if case.file not in changed_tests
+        if case.file not in changed_tests and (case.file, case.name) not in flaky
     ]
 
     masked = sorted(_masked(candidate) - _masked(base))
@@ -73,6 +80,7 @@ def compare(
         broken=broken,
         changed_tests=changed_tests,
         masked=masked,
+        unreached=_unreached(candidate, base_tree, candidate_tree),
         proven=status == "passed" and bool(mended or turned_green),
     )
 
@@ -103,9 +111,27 @@ def _cases(verdict: Verdict) -> tuple[Counter[Case], Counter[Case]]:
     green: Counter[Case] = Counter()
     red: Counter[Case] = Counter()
     for case in verdict.cases:
-        name = Case(check=case.check, name=case.name, file=case.file, passed=True)
-        (green if case.passed else red)[name] += 1
+        (green if case.passed else red)[_named(case)] += 1
     return green, red
+
+
+def _named(case: Case) -> Case:
+    return Case(check=case.check, name=case.name, file=case.file, passed=True)
+
+
+def _unreached(verdict: Verdict, base: Tree, candidate: Tree) -> list[Function]:
+    changed = {change.path for change in candidate.changes_from(base)}
+
+    def is_changed(function: Function) -> bool:
+        lines = candidate.text(function.file).splitlines()[function.line - 1 : function.last_line]
+        before = base.text(function.file).splitlines() if function.file in base else []
+        return "\n".join([*lines, ""]) not in "\n".join([*before, ""])
+
+    return [
+        function
+        for function in verdict.functions
+        if not function.reached and function.file in changed and is_changed(function)
+    ]
 
 
 def _masked(verdict: Verdict) -> set[str]:

@@ -1,6 +1,7 @@
 """A verdict for a model, for a CI server and for a terminal."""
 
 import re
+import textwrap
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 MOST_LINES = 20
 LONGEST_LINE = 600
+MOST_REPLAYS = 2
+LONGEST_REPLAY = 24
 STYLES = {
     "passed": "green",
     "failed": "red",
@@ -37,14 +40,24 @@ def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
     if comparison is None:
         lines += _section("Findings", _described(verdict.findings))
         lines += _section("Red", [_case(case) for case in verdict.cases if not case.passed])
-        return "\n".join(lines)
+        return "\n".join(lines + _replays(verdict.findings))
     lines += _section("Added by this change", _described(comparison.added))
     lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
     lines += _section("Not checked, as they now depend on a broken file", comparison.masked)
+    lines += _replays(comparison.added)
+    lines += _section(
+        "Changed, but never run by a playtest or by autoplay",
+        [f"{found.file}:{found.line}: {found.name}" for found in comparison.unreached],
+    )
     lines += _section("Mended", _described(comparison.mended))
     lines += _section("Turned green", list(map(_case, comparison.turned_green)))
     lines += _section("Existing tests that were changed", comparison.changed_tests)
+    lines += _section(
+        "Still red",
+        [_case(case) for case in verdict.cases if not (case.passed or case in comparison.broken)],
+    )
     lines += _section("There before this change (does not block)", _described(comparison.inherited))
+    lines += _replays(comparison.inherited)
     if comparison.status == "passed":
         lines.append(
             "The change is proven."
@@ -76,7 +89,7 @@ def junit(verdict: Verdict) -> str:
                     suite, "testcase", classname=case.file or check.name, name=case.name
                 )
                 if not case.passed:
-                    ElementTree.SubElement(element, "failure", message=f"{case.name} failed")
+                    ElementTree.SubElement(element, "failure", message=case.message or "It failed.")
         _count(suite)
     _count(root)
     ElementTree.indent(root)
@@ -106,9 +119,14 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
                     (finding.severity, STYLES[finding.severity]),
                     (f": {finding.message}", ""),
                 )
+                if finding.replay:
+                    show((textwrap.indent(_shortened(finding.replay), "      "), "dim"))
         for case in verdict.cases:
             if case.check == check.name and not case.passed:
                 show(("  failed", STYLES["failed"]), (f": {_case(case)}", ""))
+    if verdict.functions:
+        reached = sum(function.reached for function in verdict.functions)
+        show((f"\nPlay reached {reached} of {counted(len(verdict.functions), 'function')}.", "dim"))
     errors = len(verdict.errors)
     counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
     show(
@@ -138,7 +156,25 @@ def _described(findings: list[Finding]) -> list[str]:
 
 
 def _case(case: Case) -> str:
-    return f"{case.name} ({case.file})" if case.file else case.name
+    name = f"{case.name} ({case.file})" if case.file else case.name
+    return f"{name}: {case.message}" if case.message else name
+
+
+def _replays(findings: list[Finding]) -> list[str]:
+    return [
+        f"This playtest replays {found.place or 'the error'}:\n"
+        f"```yaml\n{_shortened(found.replay)}\n```"
+        for found in findings
+        if found.replay
+    ][:MOST_REPLAYS]
+
+
+def _shortened(replay: str) -> str:
+    lines = [line[:LONGEST_LINE] for line in replay.splitlines()]
+    if (more := len(lines) - LONGEST_REPLAY) > 0:
+        half = LONGEST_REPLAY // 2
+        lines[half:-half] = [f"  # {counted(more, 'line')} left out"]
+    return "\n".join(lines)
 
 
 def _section(title: str, lines: list[str]) -> list[str]:

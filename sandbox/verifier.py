@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -14,6 +14,7 @@ from sandbox import isolation, paths
 from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import Tree
+from sandbox.play.frame_rates import compare_frame_rates
 from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
 
 T = TypeVar("T")
@@ -54,9 +55,20 @@ class Verifier:
         recipe = self.engine.recipe(paths.visible(tree))
         return verifier_version(), isolation.toolchain_id(recipe, self._progress)
 
-    def verify(self, tree: Tree, *, only: Collection[str] = (), trusted: bool = False) -> Verdict:
-        """`trusted`: a revision of the project, from which the cache may be filled."""
-        names, shown = _chosen(only), paths.visible(tree)
+    def verify(
+        self,
+        tree: Tree,
+        *,
+        only: Collection[str] = (),
+        trusted: bool = False,
+        frame_rates: bool = False,
+    ) -> Verdict:
+        """`trusted`: a revision of the project, from which the cache may be filled.
+
+        `frame_rates`: the playtests check also looks for a speed that depends on the frame rate.
+        """
+        names = _chosen([*only, "playtests"] if only and frame_rates else only)
+        shown = paths.visible(tree)
         results = self._lint(shown, names)
         sandboxed = [name for name in names if name != "lint"]
         if not sandboxed:
@@ -64,6 +76,9 @@ class Verifier:
 
         def run(session: Session) -> Verdict:
             results.update(_run_checks(session, shown, sandboxed))
+            if frame_rates:
+                rates = _timed(partial(compare_frame_rates, session), shown)
+                results["playtests"] = _joined(results["playtests"], rates)
             if self._only_trusted and session.cache:
                 session.fill_cache(shown)
             verdict = self._verdict(tree, session.sandbox.toolchain, results)
@@ -214,6 +229,15 @@ def _run_checks(session: Session, tree: Tree, names: list[CheckName]) -> Results
             found for found in outcome.findings if (found.place, found.message) not in known
         ]
     return results
+
+
+def _joined(first: tuple[Outcome, float], second: tuple[Outcome, float]) -> tuple[Outcome, float]:
+    (outcome, seconds), (more, longer) = first, second
+    outcome.findings += more.findings
+    outcome.steps += more.steps
+    outcome.note = f"{outcome.note} {more.note}"
+    outcome.unverified, outcome.skipped = outcome.unverified or more.unverified, False
+    return outcome, round(seconds + longer, 2)
 
 
 def _timed(check: Callable[[Tree], Outcome], tree: Tree) -> tuple[Outcome, float]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sandbox.comparison import Comparison, compare
 from sandbox.git.tree import Tree
+from sandbox.play.replays import cross_checked
 from sandbox.proof import Trial, try_on_base, with_trial
 from sandbox.verifier import Verifier
 from services.errors import NotFound
@@ -37,7 +38,8 @@ def judge(task: Task, verifier: Verifier) -> Judgement:
     before, base = verify_base(task, verifier), task.base_tree
     tree = verifier.complete(task.working_tree, base)
     after = verified(task.project, verifier, tree, trusted=False)
-    comparison = compare(before.verdict, after.verdict, base, tree, task.project.game_engine)
+    verdicts = cross_checked(verifier, before.verdict, after.verdict, base, tree)
+    comparison = compare(*verdicts, base, tree, task.project.game_engine)
     if (plan := task.approved_plan) and plan.trial:
         trial = Trial.model_validate(plan.trial)
         if trial.base != base.id:

@@ -1,6 +1,8 @@
 """`playproof verify`: a verdict on a folder, with no model, server or database."""
 
+import hashlib
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,28 +29,51 @@ def verify(
             metavar="CHECK", help="lint, build, tests, playtests or autoplay. Repeatable."
         ),
     ] = None,
+    frame_rates: Annotated[
+        bool,
+        typer.Option("--frame-rates", help="Also find a speed that differs at 30, 60 and 120 FPS."),
+    ] = False,
+    replays: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Save a playtest for each error that autoplay met."),
+    ] = None,
 ) -> None:
     """Check a game in a sandbox. Exits 0 if it passed, 1 if it failed, 2 if it is unverified."""
     from sandbox import reports
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
-    ask = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
-    verdict = ask(folder.resolve(), only or [])
+    if not os.environ.get("PLAYPROOF_URL"):
+        verdict = _verdict(folder.resolve(), only or [], frame_rates)
+    elif frame_rates:
+        raise BadInput("--frame-rates needs this machine's sandbox. Run it without PLAYPROOF_URL.")
+    else:
+        verdict = _verdict_of_server(folder.resolve(), only or [])
     if as_json:
         typer.echo(verdict.model_dump_json(indent=2).encode())
     else:
         reports.print_verdict(Console(), verdict)
     if junit:
-        try:
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.write_text(reports.junit(verdict), encoding="utf-8")
-        except OSError as error:
-            raise BadInput(f"{junit} cannot be written: {error.strerror}.") from error
+        _write(junit, reports.junit(verdict))
+    if replays:
+        for finding in filter(lambda finding: finding.replay, verdict.findings):
+            # Named by its content, so that it never replaces a different playtest.
+            digest = hashlib.sha256(finding.replay.encode()).hexdigest()[:8]
+            stem = re.sub(r"\W", "_", Path(finding.file or "game").stem)
+            _write(path := replays / f"{stem}-{digest}.yaml", finding.replay)
+            typer.echo(f"Saved {path}", err=True)
     raise typer.Exit(EXIT_STATUS[verdict.status])
 
 
-def _verdict(folder: Path, only: list[str]) -> "Verdict":
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _verdict(folder: Path, only: list[str], frame_rates: bool) -> "Verdict":
     from sandbox.engines import detect
     from sandbox.git.folder import private_repository, snapshot
     from sandbox.verifier import Verifier
@@ -66,7 +91,7 @@ def _verdict(folder: Path, only: list[str]) -> "Verdict":
         progress=lambda message: typer.echo(message, err=True),
     ) as verifier:
         try:
-            verdict = verifier.verify(tree, only=only)
+            verdict = verifier.verify(tree, only=only, frame_rates=frame_rates)
         except Unavailable as error:
             verdict = verifier.without_sandbox(tree, str(error), only=only)
     return verdict.under(root)

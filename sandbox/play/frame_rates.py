@@ -1,0 +1,139 @@
+"""Finds a game whose speed depends on its frame rate, by playing the same inputs at three rates.
+
+What moves by a fixed amount each frame goes twice as far at twice the rate. What moves by the
+frame's length differs only by its integration error, a few percent. So only a speed that grows, or
+shrinks, by half or more at both doublings is an error.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+
+from sandbox.config import ProjectConfig
+from sandbox.engines.base import Outcome, Session
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.play.autoplay import SEED
+from sandbox.play.playtest import Playtest, parse, playtests_in
+from sandbox.play.playtests import play, side_by_side, why
+from sandbox.play.results import Played
+from sandbox.play.steps import Expect, Step, Wait
+from sandbox.verdict import Finding, counted
+
+RATES = (30, 60, 120)
+FACTORS = (1.5, 4.5)
+"""The least and the most that a doubling changes a speed by. Four is for an acceleration."""
+STILL = 1e-4
+SAMPLES = 5
+"""Tenths of a second of a thing's first movement. Later the runs have drifted apart."""
+MOST_NAMED = 3
+AUTOPLAY_SECONDS = 15
+STEP = "frame rates"
+
+
+def compare_frame_rates(session: Session, tree: Tree) -> Outcome:
+    """Plays each playtest, or some autoplay if there is none, at 30, 60 and 120 FPS."""
+    playtests = _playtests(session, tree) if session.plays else {}
+    if not playtests:
+        return Outcome(unverified="There is nothing to play at different frame rates.")
+    target = ProjectConfig.of(tree).fps
+    outcome = Outcome(steps=[STEP])
+    for path, playtest in playtests.items():
+        runs = _at_each_rate(session, tree, playtest)
+        if reason := next((run.unverified for run in runs if run.unverified), ""):
+            return Outcome(outcome.findings, unverified=reason)
+        if evidence := [*_moved_apart(runs), *_remembered_apart(runs)]:
+            message = (
+                f"The game's speed depends on the frame rate: {'; '.join(evidence[:MOST_NAMED])}."
+            )
+            outcome.findings.append(_finding(path, message, certain=True))
+        elif path and runs[RATES.index(target)].passed:
+            outcome.findings += [
+                _finding(
+                    path, f"It passes at {target} FPS, but not at {rate}. {why(playtest, run)}"
+                )
+                for rate, run in zip(RATES, runs, strict=True)
+                if not run.passed
+            ]
+    played = "autoplay" if None in playtests else counted(len(playtests), "playtest")
+    outcome.note = f"Compared {played} at 30, 60 and 120 FPS."
+    return outcome
+
+
+def _playtests(session: Session, tree: Tree) -> dict[str | None, Playtest]:
+    found: dict[str | None, Playtest] = {}
+    for path in playtests_in(tree):
+        try:
+            found[path] = parse(tree.read(path), path)
+        except BadInput:
+            continue  # The playtests check says what is wrong with it.
+    if found:
+        return found
+    explored = session.explore(tree, start=None, seconds=AUTOPLAY_SECONDS, seed=SEED)
+    return {None: explored.inputs} if explored else {}
+
+
+def _at_each_rate(session: Session, tree: Tree, playtest: Playtest) -> list[Played]:
+    # A playtest may end as soon as something has begun to move.
+    ending: list[Step] = [Wait(wait=6 * SAMPLES), Expect(expect="true")]
+    longer = playtest.with_steps([*playtest.steps, *ending])
+    return side_by_side(
+        session, lambda fps: play(session, tree, longer, fps=fps, watch=True), RATES
+    )
+
+
+def _moved_apart(runs: Sequence[Played]) -> Iterator[str]:
+    for name in dict.fromkeys(name for sample in runs[0].motion for name in sample):
+        movements = [_first_movement(run, name) for run in runs]
+        starts = [start for start, _ in movements]
+        # Things that set off at different times, as random ones do, are not the same movement.
+        if min(len(speeds) for _, speeds in movements) < 2 or max(starts) - min(starts) > 2:
+            continue
+        for measure in (median, max):
+            speeds = [measure(speeds) for _, speeds in movements]
+            if _scales(speeds):
+                yield f"{name} changes by {_listed(speeds)} a second at 30, 60 and 120 FPS"
+                break
+
+
+def _first_movement(run: Played, name: str) -> tuple[int, list[float]]:
+    """The sample at which it began, and its speeds a second."""
+    places = [sample.get(name) for sample in run.motion]
+    distances = [
+        math.dist(one, other) if one and other and len(one) == len(other) else 0.0
+        for one, other in pairwise(places)
+    ]
+    start = next((index for index, distance in enumerate(distances) if distance > STILL), 0)
+    return start, [step * 10 for step in distances[start : start + SAMPLES] if step > STILL]
+
+
+def _remembered_apart(runs: Sequence[Played]) -> Iterator[str]:
+    for name in runs[0].values:
+        values = [run.values.get(name) for run in runs]
+        numbers = [abs(value) for value in values if isinstance(value, int | float)]
+        # Small counts, such as a score of 1, 2 and 3, can fall in line by chance.
+        if len(numbers) == len(runs) and max(numbers) >= 20 and _scales(numbers):
+            yield f"{name} is {_listed(numbers)} at 30, 60 and 120 FPS"
+
+
+def _scales(values: Sequence[float]) -> bool:
+    least, most = FACTORS
+    return min(values) > 0 and any(
+        all(least <= more / less <= most for less, more in pairwise(ordered))
+        for ordered in (values, values[::-1])
+    )
+
+
+def _listed(values: Sequence[float]) -> str:
+    return "{:.4g}, {:.4g} and {:.4g}".format(*values)
+
+
+def _finding(path: str | None, message: str, *, certain: bool = False) -> Finding:
+    return Finding(
+        check="playtests",
+        severity="error" if certain else "warning",
+        file=path,
+        message=message,
+        step=STEP,
+    )
