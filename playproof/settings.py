@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "services.projects",
     "services.tasks",
     "services.providers",
+    "services.assets",
     "services.audit",
     "services.spending",
     "services.webhooks",

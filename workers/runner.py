@@ -60,6 +60,8 @@ class Worker:
             self._run(claim)
         except Cancelled:
             claim.give_back(failed=False)
+        except queue.NotYet as waiting:
+            claim.give_back(failed=False, seconds=waiting.seconds)
         except NotFound:
             claim.finish()
 
@@ -69,7 +71,7 @@ class Worker:
             if claim.job.failures > len(RETRY_SECONDS):
                 raise PlayproofError("Its worker died again and again. See the server's log.")
             handler.run(claim, self.sandboxes)
-        except (Cancelled, NotFound):
+        except (Cancelled, NotFound, queue.NotYet):
             raise
         except Exception as error:
             claim.cancellation.check()

@@ -156,6 +156,12 @@ class Engine(ABC):
     """JavaScript that runs first in a previewed page, and offers `__playproofRecorder.steps()`."""
     outlined: tuple[str, ...] = ()
     """How the names end of the files that `outline` reads."""
+    asset_formats: dict[str, tuple[str, ...]] = {
+        "image": ("png", "jpg", "webp"),
+        "sound": ("ogg", "wav", "mp3"),
+        "model": ("glb",),
+    }
+    """What it loads. An asset in any other format is converted to the first."""
 
     @abstractmethod
     def roots(self, tree: Tree) -> list[str]:
@@ -184,6 +190,14 @@ class Engine(ABC):
 
     def editors(self) -> "list[type[Editor]]":
         return []
+
+    def asset_folder(self, tree: Tree, medium: str) -> str:
+        """Where the studio puts an image, a sound or a model."""
+        return "assets/generated"
+
+    def asset_mentions(self, tree: Tree, path: str) -> list[str]:
+        """What the text of another file holds when it uses this one."""
+        return [path.rpartition("/")[2]]
 
     def is_test(self, path: str) -> bool:
         return path.startswith("playtests/")

@@ -23,6 +23,13 @@ job_queued = Signal()
 """Sent with `job` after commit. The wiring answers it by waking a worker."""
 
 
+class NotYet(Exception):
+    """The job waits for something, and holds no worker meanwhile. It then starts over."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
 @dataclass(frozen=True)
 class Claim:
     """One attempt at a job. It ends when the job is withdrawn, or given to another attempt."""
@@ -106,6 +113,11 @@ def full_projects() -> QuerySet[Job, dict[str, Any]]:
 def behind_in_line() -> Q:
     head = Job.objects.filter(project=OuterRef("project"), heads_line=True)
     return Q(Exists(head), in_line=True, heads_line=False)
+
+
+def hasten(subject: str) -> None:
+    """What its job was waiting for has happened."""
+    Job.objects.filter(subject=subject).update(run_after=timezone.now())
 
 
 def claimable(queue: str, worker: str) -> QuerySet[Job]:

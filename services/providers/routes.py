@@ -13,15 +13,14 @@ from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import require_administrator
-from services.providers.addresses import base_url, origin
+from services.providers import keys
+from services.providers.addresses import base_url
 from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
+from services.providers.keys import LONGEST_MODEL_NAME
 from services.providers.models import ModelChoice, ModelPrice
-from services.secrets import decrypt, encrypt
 
 DEFAULT = "default"
 ROLES = ("briefer", "planner", "implementer", "reviewer", "answerer")
-LONGEST_FIELD = 2000
-LONGEST_MODEL_NAME = 200
 
 
 class NoModel(BadInput):
@@ -93,10 +92,8 @@ def save_model(
     """`key=None` keeps the stored key, unless the provider or origin changed. "" removes it."""
     _require_editable(user, role)
     route = _checked(provider, model, url, key or "", effort, allow_http=allow_http)
-    encrypted_key = encrypt(route.key) if route.key else ""
     stored = ModelChoice.objects.filter(role=role).first()
-    if key is None and stored and _same_service(stored, route):
-        encrypted_key = stored.encrypted_key
+    encrypted_key = keys.to_store(route, stored if key is None else None)
     values = {name: getattr(route, name) for name in ("provider", "model", "url", "effort")}
     ModelChoice.objects.update_or_create(
         role=role, defaults=values | {"encrypted_key": encrypted_key}
@@ -184,8 +181,7 @@ def _own_route(role: str) -> Route | None:
     row = ModelChoice.objects.filter(role=role).first()
     if row is None:
         return None
-    key = decrypt(row.encrypted_key) if row.encrypted_key else ""
-    return Route(row.provider, row.model, row.url, key, row.effort)
+    return Route(row.provider, row.model, row.url, keys.stored_in(row), row.effort)
 
 
 def _environment_route(role: str) -> Route:
@@ -217,12 +213,9 @@ def _setting(role: str) -> Setting:
     return Setting(role, row.provider, row.model, row.url, row.effort, bool(row.encrypted_key))
 
 
-def _same_service(one: Route | ModelChoice, other: Route) -> bool:
-    return one.provider == other.provider and origin(one.url) == origin(other.url)
-
-
 def _with_key_of(default: Route | None, route: Route) -> Route:
-    return replace(route, key=default.key) if default and _same_service(default, route) else route
+    shared = default and keys.same_service(default, route)
+    return replace(route, key=default.key) if default and shared else route
 
 
 def _check_provider(provider: str) -> None:
@@ -234,7 +227,7 @@ def _checked(
     provider: str, model: str, url: str, key: str, effort: str, *, allow_http: bool = False
 ) -> Route:
     _check_provider(provider)
-    model, key, url = model.strip(), key.strip(), url.strip() or PROVIDERS[provider].url
+    model, url = model.strip(), url.strip() or PROVIDERS[provider].url
     if provider == "zen":
         model = model.removeprefix("opencode/")
         if model.startswith("gemini-"):
@@ -245,10 +238,7 @@ def _checked(
         raise BadInput(
             _("Give the server's address (PLAYPROOF_MODEL_URL), such as http://localhost:11434/v1.")
         )
-    if max(len(url), len(key)) > LONGEST_FIELD:
-        raise BadInput(_("An address or a key has at most %d characters.") % LONGEST_FIELD)
-    if not (key.isascii() and key.isprintable()):
-        raise BadInput(_("The key holds a line break or a character that no key has."))
+    key = keys.checked(key, url)
     if effort and effort not in EFFORTS:
         raise BadInput(_("The reasoning effort must be one of: %s.") % ", ".join(EFFORTS))
     url = base_url(url, allow_http=allow_http)

@@ -1,0 +1,58 @@
+"""The services that make assets, and what each may be used for."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from services.providers.catalog import Route
+
+ROUTED = ("image", "music", "speech", "effect", "model")
+
+
+@dataclass(frozen=True)
+class MediaProvider:
+    title: str
+    url: str
+    models: dict[str, str]
+    """The kinds of asset that it makes, each with its default model."""
+    key_header: str = "Authorization"
+
+
+PROVIDERS = {
+    "openai": MediaProvider(
+        "OpenAI", "https://api.openai.com/v1", {"image": "gpt-image-2.6-flare"}
+    ),
+    "openai-compatible": MediaProvider("OpenAI-compatible server", "", {"image": "", "speech": ""}),
+    "gemini": MediaProvider(
+        "Gemini",
+        "https://generativelanguage.googleapis.com/v1beta",
+        {"image": "gemini-3.1-flash-image"},
+        "x-goog-api-key",
+    ),
+    "minimax": MediaProvider(
+        "MiniMax", "https://api.minimax.io", {"music": "music-2.6", "speech": "speech-2.8-hd"}
+    ),
+    "elevenlabs": MediaProvider(
+        "ElevenLabs",
+        "https://api.elevenlabs.io",
+        {"effect": "eleven_text_to_sound_v2"},
+        "xi-api-key",
+    ),
+    "meshy": MediaProvider("Meshy", "https://api.meshy.ai", {"model": ""}),
+    "tripo": MediaProvider("Tripo", "https://openapi.tripo3d.ai", {"model": "v2.5-20250123"}),
+    "rodin": MediaProvider("Rodin", "https://api.hyper3d.com/api/v2", {"model": "Gen-2"}),
+    "gateway": MediaProvider("Synchronous gateway", "", {"model": ""}),
+}
+
+
+@dataclass(frozen=True)
+class MediaRoute(Route):
+    each: Decimal | None = None
+    """US dollars for one paid request. None means unknown, which is not zero."""
+
+    @property
+    def name(self) -> str:
+        return super().name.removesuffix(":")
+
+
+def providers_of(kind: str) -> dict[str, MediaProvider]:
+    return {name: provider for name, provider in PROVIDERS.items() if kind in provider.models}
