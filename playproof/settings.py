@@ -16,6 +16,8 @@ ENCRYPTION_KEY = stored_key("encryption")
 
 # The address at which people reach a team's install. Without one, only loopback is served.
 PUBLIC_URL = os.environ.get("PLAYPROOF_PUBLIC_URL", "").rstrip("/")
+# Games are played at its subdomains.
+PREVIEW_DOMAIN = (os.environ.get("PLAYPROOF_PREVIEW_DOMAIN") or "localhost").lower().lstrip("*.")
 REDIS_URL = os.environ.get("PLAYPROOF_REDIS_URL", "")
 # Whether each candidate is rendered beside its base, which takes a few seconds.
 PICTURES = os.environ.get("PLAYPROOF_PICTURES") != "off"
@@ -25,6 +27,9 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    # A game on a sibling domain cannot set a cookie with this prefix.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-sessionid", "__Host-csrftoken"
 
 DATABASES: dict[str, Any] = {
     "default": {
@@ -63,6 +68,7 @@ INSTALLED_APPS = [
     "services.projects",
     "services.tasks",
     "services.providers",
+    "services.previews",
     "services.assets",
     "services.audit",
     "services.spending",
@@ -70,6 +76,7 @@ INSTALLED_APPS = [
     "web.portal",
 ]
 MIDDLEWARE = [
+    "web.previews.middleware.serve_previews",
     "django.middleware.security.SecurityMiddleware",
     "web.static_files.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from services.jobs.queue import Claim
 from services.webhooks import sending
-from workers import tasks, verification
+from workers import builds, tasks, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -19,6 +19,7 @@ class Handler:
 
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
+    "build_game": Handler(builds.build_game, builds.give_up),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
     "deliver_webhook": Handler(lambda claim, _: sending.deliver(claim), sending.give_up),
 }

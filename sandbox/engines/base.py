@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from sandbox.play.results import Explored, Played
     from sandbox.play.shrinking import Steps
 
+SITE_FILE = ".playproof-site.json"
+"""In a bundle: the `base` path that the site is built for, and its first `page`."""
+
 
 @dataclass
 class Outcome:
@@ -150,6 +153,8 @@ class Engine(ABC):
     """How to write a playtest, for a model: `sandbox.play.guide.guide` with this engine's part."""
     last_resort = False
     """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
+    bundles = False
+    """Its sessions make a bundle, which people can download."""
     previewable = False
     """Its bundle is a site that a browser can play."""
     recorder = ""

@@ -4,17 +4,15 @@ import pytest
 
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
-from sandbox.isolation import Recipe, open_sandbox
+from sandbox.engines import ENGINES
+from sandbox.isolation import open_sandbox
 from tests.isolation.support import OWNER
 from tests.trees import make_tree
 
 
 @pytest.fixture
 def install():
-    recipe = Recipe(
-        "web", ("chromium-headless-shell", "fonts-dejavu-core", "nodejs", "npm", "ca-certificates")
-    )
-    with open_sandbox(recipe, owner=OWNER) as sandbox:
+    with open_sandbox(ENGINES["web"].recipe(make_tree({})), owner=OWNER) as sandbox:
 
         def install(dependencies, files=(), **manifest):
             manifest["dependencies"] = dependencies

@@ -1,7 +1,16 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from web.portal.views import accounts, decisions, footage, messages, models, projects, tasks
+from web.portal.views import (
+    accounts,
+    decisions,
+    footage,
+    messages,
+    models,
+    previews,
+    projects,
+    tasks,
+)
 
 sign_in = LoginView.as_view(template_name="portal/sign_in.html", redirect_authenticated_user=True)
 
@@ -33,6 +42,7 @@ urlpatterns = [
     path("projects/<int:project_id>/images/", messages.assets, name="project_images"),
     path("tasks/<int:task_id>/steer/", decisions.steer, name="steer_task"),
     path("tasks/<int:task_id>/decide/<int:number>/", decisions.decide, name="decide"),
+    *previews.urlpatterns,
     path("settings/account/", accounts.account, name="account"),
     path("settings/tokens/", accounts.tokens, name="tokens"),
     path("settings/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke_token"),

@@ -1,4 +1,4 @@
-"""Says when a project's head, verdicts or tasks have changed."""
+"""Says when a project's head, verdicts, builds or tasks have changed."""
 
 import json
 from collections.abc import AsyncIterator
@@ -7,9 +7,10 @@ from channels.db import database_sync_to_async
 from django.db.models import Count, Max, Q
 
 from services.accounts.models import User
+from services.previews.models import Build
 from services.projects.access import project_for
 from services.projects.models import Project, Verification
-from services.tasks.models import Task
+from services.tasks.models import Candidate, Task
 from web.sockets.feeds import Feed
 
 
@@ -38,6 +39,10 @@ class ProjectFeed(Feed):
             last_verification=Max("id"),
             verifying=Count("id", filter=Q(status=Verification.Status.QUEUED)),
         )
+        built = Build.objects.filter(project=self.project_id).aggregate(at=Max("updated_at"))["at"]
+        candidates = Candidate.objects.filter(task__project=self.project_id)
+        latest = candidates.aggregate(last_candidate=Max("id"))
+        latest["last_build"] = built and built.isoformat()
         tasks = Task.objects.filter(project=self.project_id).values_list("state")
         by_state = dict(tasks.annotate(Count("id")))
-        return {"head": head, **verifications, "tasks": by_state} if head else None
+        return {"head": head, **verifications, **latest, "tasks": by_state} if head else None

@@ -53,7 +53,7 @@ class Web(Engine):
         example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
     )
     last_resort = True
-    previewable = True
+    bundles = previewable = True
     recorder = scripts.recorder()
     outlined = project.SCRIPTS + project.PAGES
 

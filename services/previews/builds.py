@@ -1,0 +1,77 @@
+"""Builds are made when somebody first wants one, behind every verdict that waits."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from services import live
+from services.jobs.models import Queue
+from services.jobs.queue import enqueue
+from services.previews.models import Build
+from services.projects.artifacts import find_artifact, store_artifact
+from services.projects.models import Project
+
+KIND = "bundle"
+PRIORITY = -100
+
+
+def build_of(project: Project, tree: Tree) -> Build:
+    if build := project.builds.filter(tree=tree.id).first():
+        return build
+    with transaction.atomic():
+        build, created = project.builds.get_or_create(tree=tree.id)
+        if created:
+            _queue(build)
+    return build
+
+
+@transaction.atomic
+def build_again(build: Build) -> None:
+    if Build.objects.select_for_update().get(id=build.id).status != Build.Status.BUILDING:
+        _save(build, Build.Status.BUILDING)
+        _queue(build)
+
+
+def files_of(build: Build) -> Tree | None:
+    ready = build.status == Build.Status.READY
+    return find_artifact(build.project, build.tree, KIND) if ready else None
+
+
+def store_bundle(build: Build, files: Mapping[str, bytes] | None) -> None:
+    """Project code chose these names, and they end up on people's disks."""
+    kept = {}
+    for path, content in (files or {}).items():
+        with suppress(BadInput):
+            if paths.clean_path(path) == path and not paths.is_secret(path):
+                kept[path] = content
+    if not kept:
+        raise BadInput(_("The build made no files."))
+    store_artifact(build.project, build.tree, KIND, kept)
+    _save(build, Build.Status.READY)
+
+
+def store_failure(build: Build, error: str) -> None:
+    _save(build, Build.Status.FAILED, error)
+
+
+def _save(build: Build, status: str, error: str = "") -> None:
+    build.status, build.error = status, error
+    build.save(update_fields=["status", "error", "updated_at"])
+    live.announce(f"project.{build.project_id}")
+
+
+def _queue(build: Build) -> None:
+    subject, arguments = f"build:{build.id}", {"id": build.id}
+    enqueue(
+        "build_game",
+        Queue.VERIFY,
+        subject,
+        arguments,
+        project_id=build.project_id,
+        priority=PRIORITY,
+    )

@@ -1,0 +1,79 @@
+import secrets
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from sandbox.git.tree import Tree
+from services.accounts.models import User
+from services.fields import TextField
+from services.projects.models import Project
+from services.tasks.models import Task
+
+
+def new_label() -> str:
+    return secrets.token_hex(16)
+
+
+class Build(models.Model):
+    """The built game of one tree, or the promise of it. Its files are an artifact."""
+
+    class Status(models.TextChoices):
+        BUILDING = "building", _("Building")
+        READY = "ready", _("Ready")
+        FAILED = "failed", _("Not built")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="builds")
+    tree = models.CharField(max_length=40)
+    status = models.CharField(max_length=10, choices=Status, default=Status.BUILDING)
+    error = TextField(blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "tree"], name="one_build")]
+
+
+class Preview(models.Model):
+    """An origin at which a game is played. It follows the head, or a task, unless it is pinned."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="previews")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="previews")
+    pin = models.CharField(max_length=40, blank=True)
+    """A commit or, with a task, a candidate's number."""
+    recording = models.BooleanField(default=False)
+    """Recording clears the game's storage, so it has an origin of its own."""
+    label = models.CharField(max_length=32, unique=True, default=new_label)
+    files = models.CharField(max_length=40, blank=True)
+    """The last build that was ready, which is served while the next is made."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "pin"], name="one_task_preview"),
+            models.UniqueConstraint(
+                fields=["project", "pin", "recording"],
+                condition=models.Q(task=None),
+                name="one_revision_preview",
+            ),
+        ]
+
+    @property
+    def commit(self) -> str:
+        return self.pin or self.project.head
+
+    @property
+    def source(self) -> Tree | None:
+        """None for a task that has no candidate."""
+        if not self.task:
+            return self.project.tree_at(self.commit)
+        candidates = self.task.candidates
+        candidate = (candidates.filter(number=self.pin) if self.pin else candidates).last()
+        return self.project.repository.tree(candidate.tree) if candidate else None
+
+
+class Share(models.Model):
+    """A link that opens one preview for anybody. Only its hash is stored."""
+
+    preview = models.ForeignKey(Preview, models.CASCADE, related_name="shares")
+    creator = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()

@@ -1,0 +1,60 @@
+"""Links that let somebody without an account play one preview, for a while."""
+
+import secrets
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from sandbox.errors import BadInput
+from services.accounts.credentials import digest
+from services.accounts.models import User
+from services.errors import NotFound
+from services.previews.models import Share
+from services.previews.previews import preview_for, require_playable
+from services.projects.access import project_for, require_role, role_of, visible_projects
+from services.projects.models import Role
+
+MOST_HOURS = 30 * 24
+MOST_SHARES = 100
+
+
+def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
+    """Also returns the link's secret, which cannot be had again."""
+    preview = preview_for(user, preview_id)
+    require_role(user, preview.project, Role.DEVELOPER)
+    require_playable(preview.project)
+    if not 1 <= hours <= MOST_HOURS:
+        raise BadInput(_("A link lasts from 1 hour to %d days.") % (MOST_HOURS // 24))
+    if shares_of(user, preview.project_id).count() >= MOST_SHARES:
+        raise BadInput(_("A project can have %d links at a time. Revoke one.") % MOST_SHARES)
+    Share.objects.filter(expires_at__lte=timezone.now()).delete()
+    secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
+    return preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at), secret
+
+
+def shares_of(user: User, project_id: int) -> QuerySet[Share]:
+    project = project_for(user, project_id, Role.DEVELOPER)
+    return _unexpired().filter(preview__project=project).order_by("-id")
+
+
+def revoke_share(user: User, share_id: int) -> Share:
+    share = _unexpired().filter(id=share_id, preview__project__in=visible_projects(user)).first()
+    if share is None:
+        raise NotFound(_("There is no such link."))
+    require_role(user, share.preview.project, Role.DEVELOPER)
+    share.delete()
+    return share
+
+
+def find_share(secret: str) -> Share | None:
+    """A link is good only while whoever made it could make it again."""
+    share = _unexpired().filter(digest=digest(secret)).first()
+    role = share and role_of(share.creator, share.preview.project)
+    return share if role and role >= Role.DEVELOPER else None
+
+
+def _unexpired() -> QuerySet[Share]:
+    shares = Share.objects.filter(expires_at__gt=timezone.now())
+    return shares.select_related("preview__project", "creator")

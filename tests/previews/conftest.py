@@ -1,0 +1,1 @@
+from tests.browser import chromium, portal, portal_server, served_model, signed_in  # noqa: F401

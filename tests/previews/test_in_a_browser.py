@@ -1,0 +1,150 @@
+"""Real builds, played through the portal in Chromium."""
+
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import button, link, snap, zipped
+from tests.scripted_model import call
+
+PAGE = """<!doctype html>
+<title>Taps</title>
+<body style="background: #14213d; color: #fff; font: 64px sans-serif; text-align: center">
+<h1>Taps</h1><p id="score">0</p><p id="visits"></p>
+<script src="/js/game.js"></script>"""
+SCRIPT = """let score = 0;
+localStorage.visits = Number(localStorage.visits ?? 0) + 1;
+document.getElementById("visits").textContent = `Visit ${localStorage.visits}`;
+addEventListener("keydown", () => (document.getElementById("score").textContent = score += 1));
+"""
+FILES = {
+    "index.html": PAGE,
+    "js/game.js": SCRIPT,
+    ".env": "KEY=secret",
+    "notes.txt": "Hidden",
+    "playproof.yaml": "hidden: [notes.txt]\nautoplay: {seconds: 1}",
+}
+
+
+@pytest.fixture(scope="module")
+def project_id(portal_server):
+    files = {"archive": ("taps.zip", zipped(FILES))}
+    made = portal_server.client.post("/api/v1/projects/", data={"name": "Taps"}, files=files)
+    return made.raise_for_status().json()["id"]
+
+
+def game_in(page, pane=0):
+    return page.locator(".pane").nth(pane).frame_locator("iframe")
+
+
+def tap(game):
+    game.locator("h1").click()
+    game.locator("body").press("Space")
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_game_keeps_its_storage_and_cannot_use_the_viewers_sign_in(
+    portal, portal_server, project_id, host
+):
+    home = f"http://{host}:{portal_server.port}"
+    portal.goto(portal_server.sign_in_link().replace("127.0.0.1", host))
+    portal.goto(f"{home}/projects/{project_id}/")
+    link(portal, "Play").click()
+    game = game_in(portal)
+    visits = int(game.locator("#visits").inner_text().split()[1])
+    button(portal, "Restart").click()
+    expect(game.locator("#visits")).to_have_text(f"Visit {visits + 1}")
+
+    # In a tab of its own, and with no policy to stop it first.
+    context = portal.context.browser.new_context(
+        bypass_csp=True, storage_state=portal.context.storage_state()
+    )
+    tab = context.new_page()
+    tab.goto(home + link(portal, "Open in a tab").get_attribute("href"))
+    reached = tab.evaluate(
+        """async ([home, id]) => {
+        document.cookie = "planted=1; domain=localhost";
+        const credentials = "include", tried = (promise) => promise.then(() => true, () => false);
+        const body = new URLSearchParams({ name: "Taps" });
+        await fetch(`${home}/projects/${id}/delete/`, { method: "POST", mode: "no-cors", credentials, body });
+        const socket = new WebSocket(`${home.replace("http", "ws")}/ws/projects/${id}/`);
+        return [
+            await tried(new Promise((open, fail) => Object.assign(socket, { onopen: open, onerror: fail }))),
+            await tried(fetch(`${home}/api/v1/projects/`, { credentials })),
+            await tried(navigator.serviceWorker.register("/js/game.js")),
+            (await fetch("/.env")).ok, (await fetch("/notes.txt")).ok, document.cookie,
+        ];}""",  # noqa: E501
+        [home, project_id],
+    )
+    assert not any(reached), reached
+    assert context.request.get(f"{home}/api/v1/projects/{project_id}/").ok
+    context.close()
+
+
+def test_the_build_is_downloaded_and_shared(portal, chromium, project_id):
+    portal.goto(f"/projects/{project_id}/play/")
+    with portal.expect_download() as download:
+        link(portal, "Download build").click()
+    names = set(zipfile.ZipFile(download.value.path()).namelist())
+    assert names & {*FILES} - {"playproof.yaml"} == {"index.html", "js/game.js"}
+
+    button(portal, "Create link").click()
+    expect(button(portal, "Revoke")).to_be_visible()
+    guest = chromium.new_page()
+    guest.goto(portal.locator("#share-link").inner_text())
+    expect(guest.locator("#visits")).to_have_text("Visit 1")
+    snap(portal, "play")
+    button(portal, "Revoke").click()
+    expect(button(portal, "Revoke")).to_be_hidden()
+    assert guest.reload().status == 403
+    guest.close()
+
+
+def test_a_candidate_plays_beside_the_revision_and_reloads_as_it_changes(
+    portal, portal_server, served_model, project_id
+):
+    def scoring(old, new):
+        edit = call("edit", path="js/game.js", old=f"+= {old}", new=f"+= {new}")
+        review = call("submit_review", approve=True, findings=[])
+        return edit + call("finish", summary="Scores more."), review
+
+    plan = call("propose_plan", summary="Score more.", files=["js/game.js"], unproven="Taste.")
+    served_model.script(plan, *scoring(1, 5), *scoring(5, 10))
+    client = portal_server.client
+    body = {"project": project_id, "kind": "fix", "request": "Score more", "approval": "auto"}
+    task = client.post("/api/v1/tasks/", json=body).json()["id"]
+    portal_server.task_in(task, "awaiting_acceptance")
+    portal.goto(f"/tasks/{task}/")
+    link(portal, "Play").click()
+    current, candidate = game_in(portal), game_in(portal, 1)
+    for game, score in ((current, "1"), (candidate, "5")):
+        tap(game)
+        expect(game.locator("#score")).to_have_text(score)
+    snap(portal, "side-by-side")
+
+    changes = f"/api/v1/tasks/{task}/candidate/1/request-changes/"
+    client.post(changes, json={"feedback": "Ten."}).raise_for_status()
+    expect(candidate.locator("#visits")).to_have_text("Visit 2")
+    tap(candidate)
+    expect(candidate.locator("#score")).to_have_text("10")
+    expect(current.locator("#score")).to_have_text("1")
+
+
+def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, project_id):
+    portal.goto(f"/projects/{project_id}/play/")
+    link(portal, "Record a playtest").click()
+    game = game_in(portal)
+    for _ in range(3):
+        tap(game)
+    assert game.locator("body").evaluate("document.compatMode") == "CSS1Compat"
+    button(portal, "Finish recording").click()
+    expect(portal.get_by_label("Steps")).not_to_have_value("")
+    portal.get_by_label("What must be true then").fill("score === 3")
+    portal.get_by_label("Name").fill("Three taps score three")
+    snap(portal, "record")
+    button(portal, "Save as a playtest").click()
+    portal.wait_for_url("**/tasks/*/")
+    task = portal_server.task_in(int(portal.url.split("/")[-2]), "awaiting_acceptance")
+    [case] = task["candidate"]["verdict"]["cases"]
+    assert (case["file"], case["passed"]) == ("playtests/three-taps-score-three.yaml", True)

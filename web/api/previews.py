@@ -1,0 +1,142 @@
+from django.http import StreamingHttpResponse
+from django.urls import path, reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from services.previews import previews, shares
+from services.previews.models import Build, Preview, Share
+from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, link, page_of
+from web.downloads import download
+
+
+class PreviewSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    project = serializers.IntegerField()
+    task = serializers.IntegerField(allow_null=True)
+    tree = serializers.CharField(allow_null=True, help_text="Null while a task has no candidate.")
+    build = serializers.ChoiceField(Build.Status.values, allow_null=True)
+    error = serializers.CharField()
+    url = serializers.URLField(allow_null=True, help_text="Plays it, for a signed-in member.")
+
+
+class RevisionChoice(serializers.Serializer):
+    revision = serializers.CharField(default="", help_text="A commit. Else it follows the head.")
+
+
+class CandidateChoice(serializers.Serializer):
+    candidate = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_NUMBER, required=False, help_text="Else it follows the task."
+    )
+
+
+class NewShare(serializers.Serializer):
+    hours = serializers.IntegerField(min_value=1, max_value=shares.MOST_HOURS, default=24)
+
+
+class ShareSerializer(serializers.ModelSerializer):
+    creator = serializers.CharField(source="creator.username")
+
+    class Meta:
+        model = Share
+        fields = ["id", "preview", "creator", "created_at", "expires_at"]
+
+
+class ShareLinkSerializer(ShareSerializer):
+    url = serializers.SerializerMethodField(help_text="Shown only this once.")
+
+    class Meta(ShareSerializer.Meta):
+        fields = [*ShareSerializer.Meta.fields, "url"]
+
+    def get_url(self, share: Share) -> str:
+        return self.context["url"]
+
+
+class PreviewEndpoint(Endpoint):
+    def show_preview(self, preview: Preview) -> Response:
+        build, url = previews.follow(preview), reverse("enter_preview", args=[preview.id])
+        value = {
+            "id": preview.id,
+            "project": preview.project_id,
+            "task": preview.task_id,
+            "tree": build and build.tree,
+            "build": build and build.status,
+            "error": build.error if build else "",
+            "url": link(self.request, url) if preview.project.game_engine.previewable else None,
+        }
+        return self.show(PreviewSerializer, value)
+
+
+@extend_schema(tags=["previews"], responses=PreviewSerializer)
+class RevisionPreview(PreviewEndpoint):
+    @extend_schema(summary="Build and preview a revision", request=RevisionChoice)
+    def post(self, request: Request, id: int) -> Response:
+        chosen = self.body(RevisionChoice)
+        return self.show_preview(previews.revision_preview(self.user, id, **chosen))
+
+
+@extend_schema(tags=["previews"], responses=PreviewSerializer)
+class TaskPreview(PreviewEndpoint):
+    @extend_schema(summary="Build and preview a candidate", request=CandidateChoice)
+    def post(self, request: Request, id: int) -> Response:
+        return self.show_preview(previews.task_preview(self.user, id, **self.body(CandidateChoice)))
+
+
+class OnePreview(PreviewEndpoint):
+    @extend_schema(summary="Read a preview", responses=PreviewSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return self.show_preview(previews.preview_for(self.user, id))
+
+
+class Rebuild(PreviewEndpoint):
+    @extend_schema(summary="Build it again", request=None, responses=PreviewSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        return self.show_preview(previews.rebuild(self.user, id))
+
+
+class Bundle(Endpoint):
+    @extend_schema(summary="Download its build", responses={(200, "application/zip"): bytes})
+    def get(self, request: Request, id: int) -> StreamingHttpResponse:
+        name, chunks = previews.download(self.user, id)
+        return download(request._request, chunks, name)
+
+
+class Sharing(Endpoint):
+    @extend_schema(
+        summary="Make a share link", request=NewShare, responses={201: ShareLinkSerializer}
+    )
+    def post(self, request: Request, id: int) -> Response:
+        share, secret = shares.create_share(self.user, id, **self.body(NewShare))
+        url = link(request, reverse("shared_preview", args=[secret]))
+        return Response(ShareLinkSerializer(share, context={"url": url}).data, 201)
+
+
+@extend_schema(tags=["previews"])
+class Shares(Endpoint):
+    @extend_schema(
+        summary="List share links", parameters=[NewestFirst], responses=page_of(ShareSerializer)
+    )
+    def get(self, request: Request, id: int) -> Response:
+        found = shares.shares_of(self.user, id)
+        return self.newest_first(ShareSerializer, found, **self.query(NewestFirst))
+
+
+@extend_schema(tags=["previews"])
+class OneShare(Endpoint):
+    @extend_schema(summary="Revoke a share link", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        shares.revoke_share(self.user, id)
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("projects/<int:id>/preview/", RevisionPreview.as_view()),
+    path("tasks/<int:id>/preview/", TaskPreview.as_view()),
+    path("previews/<int:id>/", OnePreview.as_view()),
+    path("previews/<int:id>/rebuild/", Rebuild.as_view()),
+    path("previews/<int:id>/download/", Bundle.as_view()),
+    path("previews/<int:id>/shares/", Sharing.as_view()),
+    path("projects/<int:id>/shares/", Shares.as_view()),
+    path("shares/<int:id>/", OneShare.as_view()),
+]

@@ -1,0 +1,61 @@
+// The pages that play a game. The game is at another origin, and nothing that it sends is trusted.
+
+import { refresh } from "./regions.js";
+
+const GAME_WIDTH = 1280;
+const MOST_STEPS = 10000;
+
+const fitting = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) {
+    target.style.setProperty("--scale", Math.min(contentRect.width / GAME_WIDTH, 1));
+  }
+});
+
+function fitScreens() {
+  for (const screen of document.querySelectorAll(".screen")) fitting.observe(screen);
+}
+fitScreens();
+document.addEventListener("refreshed", fitScreens);
+
+// No event tells of focus that moves from one frame to another.
+setInterval(() => {
+  for (const pane of document.querySelectorAll(".pane")) {
+    pane.classList.toggle("playing", pane.querySelector("iframe") === document.activeElement);
+  }
+}, 200);
+
+document.addEventListener("click", ({ target }) => {
+  const frame = target.closest("[data-restart]")?.closest(".pane").querySelector("iframe");
+  if (!frame) return;
+  frame.src = frame.getAttribute("src");
+  frame.focus();
+});
+
+document.addEventListener("answered", ({ target, detail }) => {
+  if (detail.url) {
+    target.querySelector("#share-link").textContent = detail.url;
+    target.querySelector("[role=status]").hidden = false;
+  }
+  refresh();
+});
+
+const recording = document.getElementById("recording");
+if (recording) {
+  const { origin } = recording.dataset;
+  let asked = false;
+  document.getElementById("finish").addEventListener("click", () => {
+    asked = true;
+    document.querySelector("iframe")?.contentWindow.postMessage("playproof:steps", origin);
+  });
+  addEventListener("message", (event) => {
+    if (!asked || event.origin !== origin || !Array.isArray(event.data?.steps)) return;
+    asked = false;
+    recording.elements.steps.value = event.data.steps.slice(0, MOST_STEPS).map(asYaml).join("");
+    recording.elements.expectation.focus();
+  });
+}
+
+function asYaml(step) {
+  const lines = Object.entries(step).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
+  return `- ${lines.join("  ")}`;
+}

@@ -1,0 +1,121 @@
+"""Playing a revision or a candidate, sharing it, and recording play as a playtest."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from sandbox.errors import BadInput, Unavailable
+from services.previews import previews, recordings, shares
+from services.previews.models import Build, Preview
+from web import downloads
+from web.portal.middleware import POLICY
+from web.portal.views.base import Request, action, page, query_number
+from web.portal.views.projects import project_context
+from web.previews.addresses import domain_problem, portal_origin, preview_origin
+from web.previews.passes import entrance
+
+
+@dataclass(frozen=True)
+class Pane:
+    preview: Preview
+    build: Build | None
+
+
+def _render(request: Request, template: str, *shown: Preview, **more: object) -> HttpResponse:
+    context = project_context(request, shown[0].project_id) | more
+    context["panes"] = [Pane(preview, previews.follow(preview)) for preview in shown]
+    context["problem"] = domain_problem(request)
+    if context["may_develop"]:
+        context["shares"] = shares.shares_of(request.user, shown[0].project_id)
+    response = render(request, f"portal/previews/{template}.html", context)
+    origins = " ".join(preview_origin(request, preview.label) for preview in shown)
+    response["Content-Security-Policy"] = f"{POLICY}; frame-src 'self' {origins}"
+    return response
+
+
+@page
+def play(request: Request, project_id: int) -> HttpResponse:
+    revision = request.GET.get("revision", "")
+    return _render(
+        request, "project", previews.revision_preview(request.user, project_id, revision)
+    )
+
+
+@page
+def play_task(request: Request, task_id: int) -> HttpResponse:
+    after = previews.task_preview(request.user, task_id, query_number(request, "candidate"))
+    before = previews.revision_preview(request.user, after.project_id)
+    return _render(request, "task", before, after, task=after.task, pin=after.pin)
+
+
+@page
+def record(request: Request, project_id: int) -> HttpResponse:
+    if request.method == "POST":
+        fields = [request.POST.get(name, "") for name in ("name", "steps", "expectation")]
+        return redirect("task", recordings.save_recording(request.user, project_id, *fields).id)
+    preview = previews.revision_preview(request.user, project_id, recording=True)
+    previews.require_playable(preview.project)
+    return _render(request, "record", preview, origin=preview_origin(request, preview.label))
+
+
+@page
+def enter(request: Request, preview_id: int) -> HttpResponse:
+    preview = previews.preview_for(request.user, preview_id)
+    previews.require_playable(preview.project)
+    return redirect(entrance(request, preview))
+
+
+@never_cache
+def enter_shared(request: HttpRequest, secret: str) -> HttpResponse:
+    try:
+        if share := shares.find_share(secret):
+            return redirect(entrance(request, share.preview, secret))
+        text, status = _("This link has expired or was revoked. Ask for a new one."), 404
+    except Unavailable as error:
+        text, status = str(error), 503
+    return render(request, "portal/previews/closed.html", {"text": text}, status=status)
+
+
+@page
+def download(request: Request, preview_id: int) -> HttpResponseBase:
+    name, chunks = previews.download(request.user, preview_id)
+    return downloads.download(request, chunks, name, "application/octet-stream")
+
+
+@action
+def rebuild(request: Request, preview_id: int) -> HttpResponse:
+    previews.rebuild(request.user, preview_id)
+    return JsonResponse({})
+
+
+@action
+def share(request: Request) -> HttpResponse:
+    try:
+        preview_id, hours = int(request.POST["preview"]), int(request.POST["hours"])
+    except (KeyError, ValueError):
+        raise BadInput(_("Choose what to share, and for how long.")) from None
+    secret = shares.create_share(request.user, preview_id, hours)[1]
+    return JsonResponse({"url": portal_origin(request) + reverse("shared_preview", args=[secret])})
+
+
+@action
+def revoke(request: Request, share_id: int) -> HttpResponse:
+    shares.revoke_share(request.user, share_id)
+    return JsonResponse({})
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/play/", play, name="play"),
+    path("projects/<int:project_id>/record/", record, name="record"),
+    path("tasks/<int:task_id>/play/", play_task, name="play_task"),
+    path("previews/<int:preview_id>/", enter, name="enter_preview"),
+    path("previews/<int:preview_id>/download/", download, name="download_build"),
+    path("previews/<int:preview_id>/rebuild/", rebuild, name="rebuild"),
+    path("shares/", share, name="share"),
+    path("shares/<int:share_id>/revoke/", revoke, name="revoke_share"),
+    path("play/<str:secret>/", enter_shared, name="shared_preview"),
+]

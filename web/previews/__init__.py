@@ -1,0 +1,1 @@
+"""Serves built games, each at an origin of its own, where nothing of the portal answers."""

@@ -1,0 +1,88 @@
+"""A build's files, as a static web host would serve them."""
+
+import json
+import mimetypes
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.cache import get_conditional_response
+from whitenoise.media_types import MediaTypes
+from whitenoise.responders import StaticFile
+
+from sandbox.config import ProjectConfig
+from sandbox.engines.base import SITE_FILE
+from services.previews.models import Preview
+
+INDEX = "index.html"
+RECORDER = "/.playproof/recorder.js"
+# A script that stood before the doctype would put the page in quirks mode.
+_PAGE_START = re.compile(rb"(?is)(\xef\xbb\xbf)?(\s*(<!--.*?-->\s*)*?<!doctype[^>]*>)?")
+_TYPES = MediaTypes(extra_types={".wasm": "application/wasm", ".mjs": "text/javascript"})
+
+
+class Site:
+    def __init__(self, preview: Preview, portal: str) -> None:
+        self._preview, self._portal = preview, portal
+        self._files = preview.project.repository.tree(preview.files)
+        layout = json.loads(self._files.text(SITE_FILE)) if SITE_FILE in self._files else {}
+        self._base = "/" + "".join(f"{name}/" for name in layout.get("base", "").split("/") if name)
+        self._page = layout.get("page", INDEX).lstrip("/")
+
+    def answer(self, request: HttpRequest) -> HttpResponse:
+        if request.path == RECORDER and self._preview.recording:
+            return HttpResponse(self._recorder(), content_type="text/javascript; charset=utf-8")
+        if request.path == "/" and (self._base, self._page) != ("/", INDEX):
+            return HttpResponseRedirect(quote(self._base + self._page, safe="/?=&#%"))
+        path = request.path.removeprefix(self._base)
+        if not request.path.startswith(self._base) or "\0" in path or path == SITE_FILE:
+            return HttpResponse(status=404)
+        if request.path.endswith("/"):
+            path += INDEX
+        elif f"{path}/{INDEX}" in self._files:
+            return HttpResponseRedirect(quote(f"{self._base}{path}/"))
+        if not (file := self._files.file(path)):
+            return HttpResponse(status=404)
+        etag = f'"{file.blob}"'
+        if unchanged := get_conditional_response(request, etag=etag):
+            unchanged["ETag"] = etag
+            return unchanged
+        content, media_type = self._files.blob(file.blob), _media_type(path)
+        if media_type == "text/html" and self._preview.recording:
+            script = f'<script src="{RECORDER}"></script>'.encode()
+            content = _PAGE_START.sub(lambda start: start[0] + script, content, count=1)
+        if media_type.startswith("text/") and b"charset" not in content[:1024].lower():
+            media_type += "; charset=utf-8"
+        headers = {"Content-Type": media_type, "ETag": etag, "Accept-Ranges": "bytes"}
+        return _ranged(request, content, headers)
+
+    def _recorder(self) -> str:
+        project = self._preview.project
+        fps = ProjectConfig.of(project.tree_at(self._preview.commit)).fps
+        bridge = Path(__file__).with_name("bridge.js").read_text("utf-8")
+        bridge = bridge.replace("PORTAL", json.dumps(self._portal))
+        return f"window.__playproofFps = {fps};\n{bridge}\n{project.game_engine.recorder}"
+
+
+def _media_type(path: str) -> str:
+    """WhiteNoise's table first, since the system's differs from one machine to the next."""
+    known = _TYPES.get_type(path)
+    return known if known != "application/octet-stream" else mimetypes.guess_type(path)[0] or known
+
+
+def _ranged(request: HttpRequest, content: bytes, headers: dict[str, str]) -> HttpResponse:
+    """Browsers need ranges to seek in sound and video."""
+    first, last, size = 0, len(content) - 1, len(content)
+    if request.headers.get("If-Range", headers["ETag"]) == headers["ETag"]:
+        with suppress(ValueError):
+            first, end = StaticFile.parse_byte_range(request.headers.get("Range", ""))
+            first = max(size + first, 0) if first < 0 else first
+            last = last if end is None else min(last, end)
+            if first > last:
+                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+            headers["Content-Range"] = f"bytes {first}-{last}/{size}"
+    headers["Content-Length"] = str(last + 1 - first)
+    status = 206 if "Content-Range" in headers else 200
+    return HttpResponse(content[first : last + 1], status=status, headers=headers)
