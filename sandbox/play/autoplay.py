@@ -18,7 +18,7 @@ SEED = 1
 MOST_RUNS = 40
 """For shrinking all the errors of one verdict."""
 MOST_RUNS_EACH = 16
-MOST_RUNS_FOR_A_HANG = 4
+MOST_RUNS_WHEN_SLOW = 4
 AFTERMATH = Expect(expect="true", during=30)
 """Ends a replay: any error in these frames, or before them, turns it red."""
 STUCK = (
@@ -88,8 +88,12 @@ def _with_replay(
     key = f"replay {error.file}: {error.message}"
     steps = attempt(session.replays[key]) if key in session.replays else None
     if steps is None:
-        steps = inputs.steps[: explored.raised_at.get(error)]
-        steps = shrink(steps, trial, min(budget, MOST_RUNS_FOR_A_HANG) if hang else budget)
+        whole = inputs.steps[: explored.raised_at.get(error)]
+        slow = hang or explored.cut_short
+        steps = shrink(whole, trial, min(budget, MOST_RUNS_WHEN_SLOW) if slow else budget)
+        # A replay that was never seen to fail would pass for a mended error on any tree.
+        if steps is whole and attempt(whole) is None:
+            return error.model_copy(update={"step": key})
     session.replays[key] = steps
     replay = inputs.with_steps([*steps, AFTERMATH]).as_yaml()
     return error.model_copy(update={"step": key, "replay": replay})

@@ -43,10 +43,9 @@ def compare_frame_rates(session: Session, tree: Tree) -> Outcome:
         runs = _at_each_rate(session, tree, playtest)
         if reason := next((run.unverified for run in runs if run.unverified), ""):
             return Outcome(outcome.findings, unverified=reason)
-        if evidence := [*_moved_apart(runs), *_remembered_apart(runs)]:
-            message = (
-                f"The game's speed depends on the frame rate: {'; '.join(evidence[:MOST_NAMED])}."
-            )
+        if evidence := _confirmed(session, tree, playtest, _differences(runs)):
+            said = "; ".join(evidence[:MOST_NAMED])
+            message = f"The game's speed depends on the frame rate. At 30, 60 and 120 FPS, {said}."
             outcome.findings.append(_finding(path, message, certain=True))
         elif path and runs[RATES.index(target)].passed:
             outcome.findings += [
@@ -83,7 +82,24 @@ def _at_each_rate(session: Session, tree: Tree, playtest: Playtest) -> list[Play
     )
 
 
-def _moved_apart(runs: Sequence[Played]) -> Iterator[str]:
+def _differences(runs: Sequence[Played]) -> dict[str, list[float]]:
+    return dict([*_moved_apart(runs), *_remembered_apart(runs)])
+
+
+def _confirmed(
+    session: Session, tree: Tree, playtest: Playtest, found: dict[str, list[float]]
+) -> list[str]:
+    """Among many random speeds some fall in line by chance, but not alike under another seed."""
+    other_seed = playtest.model_copy(update={"seed": playtest.seed ^ 1})
+    again = _differences(_at_each_rate(session, tree, other_seed)) if found else {}
+    return [
+        f"{what} {_listed(values)}"
+        for what, values in found.items()
+        if what in again and all(map(_alike, _ratios(values), _ratios(again[what])))
+    ]
+
+
+def _moved_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]]]:
     for name in dict.fromkeys(name for sample in runs[0].motion for name in sample):
         movements = [_first_movement(run, name) for run in runs]
         starts = [start for start, _ in movements]
@@ -93,7 +109,7 @@ def _moved_apart(runs: Sequence[Played]) -> Iterator[str]:
         for measure in (median, max):
             speeds = [measure(speeds) for _, speeds in movements]
             if _scales(speeds):
-                yield f"{name} changes by {_listed(speeds)} a second at 30, 60 and 120 FPS"
+                yield f"the speed of {name} is", speeds
                 break
 
 
@@ -108,21 +124,29 @@ def _first_movement(run: Played, name: str) -> tuple[int, list[float]]:
     return start, [step * 10 for step in distances[start : start + SAMPLES] if step > STILL]
 
 
-def _remembered_apart(runs: Sequence[Played]) -> Iterator[str]:
+def _remembered_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]]]:
     for name in runs[0].values:
         values = [run.values.get(name) for run in runs]
         numbers = [abs(value) for value in values if isinstance(value, int | float)]
         # Small counts, such as a score of 1, 2 and 3, can fall in line by chance.
         if len(numbers) == len(runs) and max(numbers) >= 20 and _scales(numbers):
-            yield f"{name} is {_listed(numbers)} at 30, 60 and 120 FPS"
+            yield f"{name} is", numbers
 
 
 def _scales(values: Sequence[float]) -> bool:
     least, most = FACTORS
     return min(values) > 0 and any(
-        all(least <= more / less <= most for less, more in pairwise(ordered))
+        all(least <= ratio <= most for ratio in _ratios(ordered))
         for ordered in (values, values[::-1])
     )
+
+
+def _ratios(values: Sequence[float]) -> list[float]:
+    return [after / before for before, after in pairwise(values)]
+
+
+def _alike(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=0.05)
 
 
 def _listed(values: Sequence[float]) -> str:

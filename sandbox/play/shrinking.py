@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sandbox.play.steps import Expect, Hold, Step, Wait
+from sandbox.play.steps import Click, Expect, Hold, Step, Type, Wait
 
 Steps = tuple[Step, ...]
 Trial = Callable[[Sequence[Steps]], list[Steps | None]]
@@ -12,7 +12,7 @@ BATCH = 2
 
 
 def shrink(steps: Steps, trial: Trial, most_runs: int) -> Steps:
-    """`steps` are known to raise the error."""
+    """Gives back `steps` themselves if nothing smaller raised the error."""
     tried = {repr(steps)}
     while len(tried) <= most_runs:
         batch: list[Steps] = []
@@ -36,12 +36,14 @@ def _smaller(steps: Steps) -> Iterator[Steps]:
     """The boldest first. Mostly, the first steps leave a menu and the last ones meet the fault."""
     if len(steps) > 2:
         yield steps[-1:]
-        for ends in (1, 2, 4):
+        for last in (1, 2, 6):
+            yield (*filter(_works_a_menu, steps[:-last]), *steps[-last:])
+        for ends in (2, 4):
             if len(steps) > 2 * ends:
                 yield steps[:ends] + steps[-ends:]
         # Some faults need only time to pass.
-        for kept in (0, 1, 2):
-            yield (*steps[:kept], _idle(steps[kept:]))
+        yield (*filter(_works_a_menu, steps), _idle(steps))
+        yield tuple(step for step in steps if not isinstance(step, Wait))
     size = len(steps)
     while size > 1:
         size = (size + 1) // 2
@@ -53,6 +55,10 @@ def _smaller(steps: Steps) -> Iterator[Steps]:
                 yield (*steps[:index], Hold(hold=(name,), frames=step.frames), *steps[index + 1 :])
     if steps:
         yield ()
+
+
+def _works_a_menu(step: Step) -> bool:
+    return isinstance(step, Type) or (isinstance(step, Click) and isinstance(step.click, str))
 
 
 def _idle(steps: Steps) -> Wait:

@@ -28,6 +28,9 @@ def controls(game: Instrumented) -> Record:
     keys |= {f"pad:{name}" for name in buttons.intersection(PAD_BUTTONS)}
     keys |= {f"mouse:{name.lower()}" for name in re.findall(r"MOUSE_BUTTON_(WHEEL_\w+)", code)}
     ways = {way for sign, found in WAYS.items() if re.search(sign, code) for way in found}
+    numbers: dict[str, dict[str, int]] = {}
+    for number, function in enumerate(game.functions):
+        numbers.setdefault(project.resource(function.file), {})[function.name] = number
     return {
         "keys": sorted(keys),
         "ui_actions": sorted(set(re.findall(r"\bui_\w+", code))),
@@ -37,9 +40,7 @@ def controls(game: Instrumented) -> Record:
             for path, source in game.sources.items()
             if re.search(r"Input\.(is_action|get_axis|get_vector|get_action|is_\w*key)", source)
         ],
-        "numbers": {
-            f"{project.resource(function.file)}:{function.name}": number
-            for number, function in enumerate(game.functions)
-        },
+        "picking": "input_event" in code or "InputEventMouseButton" in code,
+        "numbers": numbers,
         "quitting": game.quitting,
     }

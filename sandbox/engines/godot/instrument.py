@@ -17,6 +17,8 @@ HOOKS_FILE = ".playproof/hooks.gd"
 HOOKS = f'preload("res://{HOOKS_FILE}")'
 NUMBER = "\0"
 """Stands for a function's number, which depends on the other scripts."""
+METHODS = {"randomize": r"(?i)(rng|rand)\w*\.$", "is_on_screen": r"(?i)notifier\w*\.$"}
+"""Methods of the engine's that are replaced, and how their objects tend to be named."""
 
 _TEXT = re.compile(
     r'#[^\n]*|"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\''
@@ -38,12 +40,14 @@ _CALLS = re.compile(
     r"|(?P<generator>RandomNumberGenerator\.new\b)"
     r"|(?<!func )(?P<reseed>randomize(?=\(\)))"
     r")|(?<=\.)(?P<method>randomize\(\))"
+    r"|(?<!func )\b(?P<notifier>is_on_screen\(\))"
 )
 _REPLACEMENTS = {
     "singleton": HOOKS,
     "generator": f"{HOOKS}.new_generator",
     "reseed": f"{HOOKS}.reseed",
     "method": f"set_seed({HOOKS}.next_seed())",
+    "notifier": 'has_meta(&"_on_screen")',
 }
 _EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
 
@@ -69,12 +73,14 @@ def instrument(tree: Tree) -> Instrumented:
     result = Instrumented()
     paths = sorted(project.scanned(tree))
     texts = {path: tree.text(path) for path in paths if path.endswith(project.SCRIPTS)}
-    own_randomize = any("func randomize(" in text for text in texts.values())
+    own_methods = tuple(
+        name for name in METHODS if any(f"func {name}(" in text for text in texts.values())
+    )
     for path, text in texts.items():
         if NUMBER in text or "\ufffd" in text:  # Godot should refuse it as it is.
             continue
         own = not ENGINE.is_test(path) and not path.startswith("addons/")
-        script = rewritten(text, own, own_randomize)
+        script = rewritten(text, own, own_methods)
         first, *rest = script.text.split(NUMBER)
         for (name, line, last_line, quits), after in zip(script.functions, rest, strict=True):
             first += f"{len(result.functions)}{after}"
@@ -87,19 +93,19 @@ def instrument(tree: Tree) -> Instrumented:
     for path in paths:
         if path.endswith(".tscn") and b"script/source" in tree.read(path):
             result.sources[path] = tree.text(path)
-            result.files[path] = _with_embedded(tree.text(path), own_randomize).encode()
+            result.files[path] = _with_embedded(tree.text(path), own_methods).encode()
     return result
 
 
 @lru_cache(maxsize=8192)
-def rewritten(text: str, counted: bool, own_randomize: bool) -> Script:
-    """`own_randomize`: the game has a method of that name, so `x.randomize()` may be that one."""
+def rewritten(text: str, counted: bool, own_methods: tuple[str, ...]) -> Script:
+    """`own_methods`: those of METHODS that the game also has, so that a call may mean either."""
     code = _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
     edits = []
     for call in _CALLS.finditer(code):
         receiver = code[max(0, call.start() - 40) : call.start()]
-        doubtful = call["method"] and own_randomize
-        if not doubtful or re.search(r"(?i)(rng|rand|gen)\w*\.$", receiver):
+        name = call[0].removesuffix("()")
+        if name == call[0] or name not in own_methods or re.search(METHODS[name], receiver):
             edits.append((call.start(), call.end(), _REPLACEMENTS[call.lastgroup or ""]))
     functions = []
     for name, start, body, end in _blocks(code):
@@ -143,11 +149,11 @@ def _colon(code: str, position: int) -> int | None:
     return None
 
 
-def _with_embedded(scene: str, own_randomize: bool) -> str:
+def _with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
     def replace(found: re.Match[str]) -> str:
         if re.search(r'\\[^\\"]', found[2].replace("\\\\", "")):  # Not as the editor writes it.
             return found[0]
-        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), False, own_randomize).text
+        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), False, own_methods).text
         return found[1] + re.sub(r'([\\"])', r"\\\1", text)
 
     return _EMBEDDED.sub(replace, scene)

@@ -12,6 +12,7 @@ NOISE = _any(
     r"ObjectDB instances? (were |was )?leaked",
     r"resources? still in use at exit",
     r"RID allocations? of type .* leaked",
+    r"Jolt Physics job system exceeded",
 )
 
 # Says again, without a place, what another message or the list of failed files says.

@@ -12,7 +12,8 @@ HUNG = "The game hung: a frame never ended."
 CRASHED = "The game crashed."
 
 
-def observed(run: Run, tree: Tree, functions: list[Function]) -> Observed:
+def observed(run: Run, tree: Tree, functions: list[Function], *, with_loading: bool) -> Observed:
+    """`with_loading`: also files that did not load, which are the build's to report."""
     end = run.last("finished") or {}
     entered = [functions[int(record["id"])] for record in run.all("reached")]
     seen = Observed(
@@ -23,8 +24,7 @@ def observed(run: Run, tree: Tree, functions: list[Function]) -> Observed:
     )
     records, steps_before = _logged(run)
     reading = logged.read(records, tree, "playtests", "play")
-    # A script that does not load is the build's to report, but no playtest passes without it.
-    findings = [*reading.loading, *reading.running]
+    findings = [*(reading.loading if with_loading else []), *reading.running]
     if reading.blocked or any(found.severity == "error" for found in reading.loading):
         findings = [found for found in findings if not messages.ABSENT.search(found.message)]
     if seen.hung:

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from sandbox.config import ProjectConfig
@@ -32,6 +33,7 @@ _STAGE = """game="$PROBE_FOLDER/game"
 find "$PWD" -mindepth 1 -maxdepth 1 ! -name .godot -exec cp -rsn -t "$game" {} +
 ln -s "$PWD/.godot" "$game" && cd "$game" && exec "$@"
 """
+_SEEDING = re.compile(r"\sseed\(")
 _SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 3840x2160x24")
 _RENDERING = (
     *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
@@ -54,11 +56,16 @@ class Player:
         self.tree = tree
         self.game = instrument(tree)
         self._sandbox = sandbox
+        self._seeds_itself = any(map(_SEEDING.search, self.game.sources.values()))
         own = tree.read("override.cfg") if "override.cfg" in tree else b""
-        files = self.game.files | {
-            HOOKS_FILE: (PROBES / "play" / "hooks.gd").read_bytes(),
-            "override.cfg": own + _OVERRIDES,
-        }
+        files = (
+            _writable(tree, self.game.sources.values())
+            | self.game.files
+            | {
+                HOOKS_FILE: (PROBES / "play" / "hooks.gd").read_bytes(),
+                "override.cfg": own + _OVERRIDES,
+            }
+        )
         self._files = {f"game/{path}": content for path, content in files.items()}
 
     def play(
@@ -69,7 +76,7 @@ class Player:
         job |= {"fps": fps} if fps else {}
         job |= {"patience": IMPATIENT_SECONDS} if impatient else {}
         run = self._run(playtest, job)
-        played = Played(**vars(observed(run, self.tree, self.game.functions)))
+        played = Played(**vars(observed(run, self.tree, self.game.functions, with_loading=True)))
         end = run.last("finished") or {}
         played.failure = _failure(end, played)
         played.step = len(run.all("step")) - 1 if played.failure and run.all("step") else None
@@ -94,7 +101,8 @@ class Player:
             end = run.last("finished") or {}
             inputs = start.with_steps([*start.steps, *_steps_taken(run)])
             explored = Explored(
-                **vars(observed(run, self.tree, self.game.functions)), inputs=inputs
+                **vars(observed(run, self.tree, self.game.functions, with_loading=False)),
+                inputs=inputs,
             )
             moves = [record for record in run.all("step") if "key" in record]
             frames += explored.frames - int(moves[0]["frames"]) if moves else 0
@@ -136,6 +144,7 @@ class Player:
             "steps": playtest.plain_steps(),
             "files": {place: f"stored/{number}" for number, place in enumerate(stored)},
             "functions": len(self.game.functions),
+            "seeds_itself": self._seeds_itself,
             "fps": ProjectConfig.of(self.tree).fps,
             "patience": HUNG_SECONDS,
             "clip_interval": 0,
@@ -163,6 +172,18 @@ class Player:
         if (path := clean_path(playtest.start)) not in self.tree:
             raise BadInput(f"scene: {project.resource(path)} does not exist.")
         return project.resource(path)
+
+
+def _writable(tree: Tree, scripts: Collection[str]) -> dict[str, bytes]:
+    """Some games save into res://. Through a link, that would reach the other runs."""
+    if not any(re.search(r"WRITE|\.save\w*\(", script) for script in scripts):
+        return {}
+    named = {path for script in scripts for path in re.findall(r'"res://([^"\n]+)"', script)}
+    return {
+        path: tree.read(path)
+        for path in named & tree.files.keys()
+        if not path.endswith((".gd", ".tscn", ".scn")) and f"{path}.import" not in tree
+    }
 
 
 def _in_storage(place: str) -> str:

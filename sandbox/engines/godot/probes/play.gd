@@ -3,6 +3,8 @@ extends "probe.gd"
 
 const Hooks := preload("res://.playproof/hooks.gd")
 const Runner := preload("playtest/runner.gd")
+const Screen := preload("play/screen.gd")
+const Sounds := preload("play/sounds.gd")
 const Watchdog := preload("play/watchdog.gd")
 const LARGEST_PICTURE: float = 1920.0
 const CLIP_WIDTH: float = 480.0
@@ -11,6 +13,8 @@ const MOST_WATCHED: int = 300
 
 var _job: Dictionary = channel.job
 var _runner := Runner.new(self)
+var _screen := Screen.new(self)
+var _sounds := Sounds.new(self)
 var _watchdog := Watchdog.new()
 var _next_clip_frame: float = 0.0
 
@@ -19,6 +23,8 @@ func _init() -> void:
 	super()
 	Hooks.start(_job["seed"], _job["functions"])
 	Hooks.on_reached = func(function: int) -> void: channel.send("reached", {"id": function})
+	if not _job["seeds_itself"]:
+		node_added.connect(_reseed_after_particles)
 	_watchdog.hung.connect(func(where: Dictionary) -> void: _end({"hung": where}))
 	_watchdog.start(_job["patience"])
 	# Before the autoloads are made, since they are what reads a save.
@@ -65,6 +71,12 @@ func _play() -> void:
 	_end(summary)
 
 
+## A real renderer draws on the game's random numbers for them, and a headless one does not.
+func _reseed_after_particles(node: Node) -> void:
+	if node is GPUParticles2D or node is GPUParticles3D:
+		Hooks.reseed()
+
+
 func _beside(path: String) -> String:
 	return (get_script() as Script).resource_path.get_base_dir().path_join(path)
 
@@ -93,6 +105,8 @@ func _values() -> Dictionary:
 
 func _on_tick() -> void:
 	Hooks.advance(ceili(1e6 / _runner.fps))
+	_screen.update()
+	_sounds.advance(1.0 / _runner.fps)
 	if _job["watch"] and fmod(_runner.now, WATCH_INTERVAL) == 0.0:
 		channel.send("motion", {"things": _places()})
 	if _job["clip_interval"] and _runner.now >= _next_clip_frame:
@@ -131,6 +145,7 @@ func _clip_frame() -> void:
 
 
 func _picture(longest: float) -> Image:
+	_screen.silence_renderer()
 	RenderingServer.force_draw(false)
 	var image := root.get_texture().get_image()
 	var size := Vector2(image.get_size())

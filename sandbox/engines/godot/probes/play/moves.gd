@@ -3,16 +3,15 @@ extends RefCounted
 
 enum Kind { PLAY, FIELD, START, BACK, WIDGET, INTERRUPT, SEEK }
 
-const Hooks := preload("res://.playproof/hooks.gd")
+const Goals := preload("goals.gd")
 const Runner := preload("../playtest/runner.gd")
 const MOST_WIDGETS: int = 80
-const MOST_GOALS: int = 3
 const HOLDS: Array[int] = [6, 12, 20, 30, 45, 90]
-const ENTRIES: Array[String] = ["body_entered", "area_entered", "body_shape_entered"]
 
 var _runner: Runner
 var _job: Dictionary
 var _random: RandomNumberGenerator
+var _goals: Goals
 var _controls: Array[Move] = []
 var _playing: Array[String] = []
 var _quits := _words("quit|exit|desktop|beenden|salir|quitter|退出|終了|выход")
@@ -40,6 +39,7 @@ func _init(runner: Runner, job: Dictionary, random: RandomNumberGenerator) -> vo
 	_runner = runner
 	_job = job
 	_random = random
+	_goals = Goals.new(runner.get_tree().root, job)
 	var inputs: Array = job["keys"].duplicate()
 	for action: String in InputMap.get_actions():
 		if not action.begins_with("ui_") or action in job["ui_actions"]:
@@ -59,7 +59,16 @@ func _init(runner: Runner, job: Dictionary, random: RandomNumberGenerator) -> vo
 
 ## The game's own inputs, and walking up to things whose code has not run.
 func controls() -> Array[Move]:
-	return _controls + _goals()
+	var moves := _controls.duplicate()
+	var ways := _goals.nearest()
+	for goal: Node in ways:
+		moves.append(Move.new(_key_of(goal), Kind.SEEK, _walk.bind(ways[goal])))
+	if _job["picking"]:
+		for body: Node in _runner.get_tree().root.find_children("*", "", true, false):
+			var pickable := body is CollisionObject2D or body is CollisionObject3D
+			if pickable and _takes_input(body, "input_event") and not _runner.finder.obstacle(body):
+				moves.append(Move.new(_key_of(body), Kind.PLAY, _use.bind(body)))
+	return moves
 
 
 func widgets() -> Array[Move]:
@@ -92,49 +101,15 @@ func _move_for(control: Control) -> Move:
 		var kind := Kind.WIDGET if control.text else Kind.FIELD
 		return Move.new(key, kind, _fill.bind(control))
 	var label := "%s %s" % [str(control.name).capitalize(), _runner.finder.text_of(control)]
-	var handlers := _handlers(control, ["pressed", "toggled", "button_down", "button_up"])
+	var handlers := _goals.handlers(control, ["pressed", "toggled", "button_down", "button_up"])
 	var ends_game := handlers.any(func(id: int) -> bool: return float(id) in _job["quitting"])
 	if _quits.search(label) or (ends_game and handlers.size() == 1 and not _starts.search(label)):
 		return null
 	var move := Move.new(key, Kind.WIDGET, _use.bind(control))
 	if control is BaseButton and (_starts.search(label) or _backs.search(label)):
 		move.kind = Kind.START if _starts.search(label) else Kind.BACK
-	move.leads_to_new_code = handlers.any(_is_new)
+	move.leads_to_new_code = handlers.any(_goals.is_new)
 	return move
-
-
-func _goals() -> Array[Move]:
-	var moves: Array[Move] = []
-	var player: Node2D = null
-	var goals: Array[Node2D] = []
-	var root := _runner.get_tree().root
-	for body: Node in root.find_children("*", "CollisionObject2D", true, false):
-		if not body.is_visible_in_tree():
-			continue
-		if _takes_input(body, "input_event") and not _runner.finder.obstacle(body):
-			moves.append(Move.new(_key_of(body), Kind.PLAY, _use.bind(body)))
-		if (
-			player == null
-			and body.get_script()
-			and body.get_script().resource_path in _job["players"]
-		):
-			player = body
-		elif body is Area2D and _handlers(body, ENTRIES).any(_is_new):
-			goals.append(body)
-	if player:
-		var here := player.global_position
-		goals.sort_custom(
-			func(one: Node2D, other: Node2D) -> bool:
-				return (
-					one.global_position.distance_to(here) < other.global_position.distance_to(here)
-				)
-		)
-		for goal: Node2D in goals.slice(0, MOST_GOALS):
-			if not player.is_ancestor_of(goal):
-				moves.append(
-					Move.new(_key_of(goal), Kind.SEEK, _walk.bind(goal.global_position - here))
-				)
-	return moves
 
 
 func _press(input: String) -> Array:
@@ -155,7 +130,7 @@ func _hold(input: String) -> Array:
 func _walk(way: Vector2) -> Array:
 	var words := ["right" if way.x > 0 else "left"] if absf(way.x) > 8 else []
 	if absf(way.y) > 8:
-		words.append("down" if way.y > 0 else "up|jump")
+		words.append("down|back|backwards?" if way.y > 0 else "up|forwards?|jump")
 	var held := []
 	for word: String in words:
 		var pattern := _words(word)
@@ -164,8 +139,11 @@ func _walk(way: Vector2) -> Array:
 		)
 		if fitting:
 			held.append(_any(fitting))
-	if held.is_empty():
+	if held.is_empty() and _playing.is_empty():
 		return _wait()
+	# It may be there already, or stuck behind something.
+	if held.is_empty() or _random.randf() < 0.3:
+		held = _distinct(held + [_any(_playing)])
 	return [{"do": "hold", "hold": held, "frames": clampi(int(way.length() / 4), 6, 45)}]
 
 
@@ -227,33 +205,8 @@ func _point() -> Array:
 func _takes_input(item: Node, event: String) -> bool:
 	return (
 		item.get_script() and item.has_method("_" + event)
-		or not _handlers(item, [event]).is_empty()
+		or not _goals.handlers(item, [event]).is_empty()
 	)
-
-
-## The numbers of the game's functions that these signals call.
-func _handlers(item: Node, signals: Array[String]) -> Array:
-	var found := []
-	for name: String in signals:
-		for link: Dictionary in (
-			item.get_signal_connection_list(name) if item.has_signal(name) else []
-		):
-			var callable: Callable = link["callable"]
-			var script: Script = (
-				callable.get_object().get_script()
-				if callable.is_valid() and callable.get_object()
-				else null
-			)
-			if script:
-				var id: int = _job["numbers"].get(
-					"%s:%s" % [script.resource_path, callable.get_method()], -1
-				)
-				found.append(id)
-	return found
-
-
-func _is_new(function: int) -> bool:
-	return function >= 0 and not Hooks.reached[function]
 
 
 func _key_of(item: Node) -> String:

@@ -26,7 +26,7 @@ var _problem: String = ""
 
 
 func _init(tree: SceneTree) -> void:
-	name = "@Playtest"
+	name = "PlaytestRunner"
 	process_mode = Node.PROCESS_MODE_ALWAYS
 	process_priority = 1 << 30
 	inputs = Inputs.new(tree.root)

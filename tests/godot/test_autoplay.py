@@ -1,0 +1,176 @@
+"""Autoplay, in the real engine."""
+
+from sandbox.comparison import compare
+from sandbox.engines.godot import playing
+from sandbox.play.playtest import parse
+from sandbox.play.replays import cross_checked
+from sandbox.reports import as_text
+from tests.godot.edits import written
+from tests.godot.stage import playtest, staged
+from tests.trees import make_tree
+
+BEHIND_A_MENU = """
+var playing = false
+var nothing = null
+func _ready():
+    var field = LineEdit.new()
+    field.name = "Name"
+    add_child(field)
+    button("Quit", 100, func(): get_tree().quit())
+    button("Start", 200, func(): start(field.text))
+func start(player):
+    playing = player != ""
+    for child in get_children() if playing else []:
+        child.queue_free()
+func _process(_delta):
+    if playing and Input.is_key_pressed(KEY_F):
+        fire()
+func fire():
+    nothing.bang()
+"""
+
+
+def autoplay(verifier, tree):
+    verdict = verifier.verify(tree, only=["autoplay"])
+    return verdict, verdict.checks[-1].note
+
+
+def judged(verifier, base, candidate):
+    verdicts = [autoplay(verifier, tree)[0] for tree in (base, candidate)]
+    verdicts = cross_checked(verifier, *verdicts, base, candidate)
+    return compare(*verdicts, base, candidate, verifier.engine)
+
+
+def test_a_healthy_game_is_played_for_a_minute_and_all_of_it_is_reached(verifier, game):
+    verdict, note = autoplay(verifier, game)
+    assert (verdict.findings, note) == ([], "Played 60 game-seconds.")
+    assert len(verdict.functions) == 7
+    assert all(function.reached for function in verdict.functions)
+
+
+def test_an_error_behind_a_menu_comes_with_a_short_playtest_that_replays_it(verifier, game):
+    tree = staged(game, BEHIND_A_MENU)
+    verdict, _ = autoplay(verifier, tree)
+    (error,) = verdict.errors
+    assert error.place == "stage.gd:18"
+    verbs = [step.verb for step in parse(error.replay, "replay").steps]
+    assert "type" in verbs
+    assert len(verbs) <= 7
+    assert "key:F" in as_text(verdict)
+
+    saved = make_tree({"playtests/replay.yaml": error.replay}, tree)
+    assert error.message in verifier.verify(saved, only=["playtests"]).cases[0].message
+    mended = written(saved, {"stage.gd": ("nothing.bang()", "pass")})
+    assert verifier.verify(mended, only=["playtests"]).status == "passed"
+
+
+def test_an_error_is_mended_only_if_its_replay_no_longer_raises_it(verifier, game):
+    base = staged(game, BEHIND_A_MENU)
+    mended = written(base, {"stage.gd": ("nothing.bang()", "pass")})
+    assert judged(verifier, base, mended).proven
+    # Autoplay no longer sees that the key is used, but the fault is where it was.
+    unseen = written(base, {"stage.gd": ("KEY_F", "70")})
+    assert autoplay(verifier, unseen)[0].errors == []
+    assert not judged(verifier, base, unseen).proven
+    # The other way round, the candidate only stumbles on a fault that the base has too.
+    stumbled = judged(verifier, unseen, base)
+    assert (stumbled.status, len(stumbled.inherited)) == ("passed", 1)
+    assert judged(verifier, mended, base).status == "failed"
+
+
+def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game):
+    script = """
+    func _input(_event):
+        if DirAccess.make_dir_absolute("/tmp/only-once") == OK:
+            push_error("Once")
+    """
+    tree = staged(game, script)
+    first, second = (autoplay(verifier, tree)[0] for _ in range(2))
+    assert [(error.message, error.replay) for error in first.errors] == [("Once", "")]
+    verdicts = cross_checked(verifier, first, second, tree, tree)
+    assert compare(*verdicts, tree, tree, verifier.engine).mended == []
+
+
+def test_changed_functions_that_never_ran_are_named(verifier, game):
+    script = "\nfunc _ready():\n    print(1)\nfunc old():\n    pass\nfunc rare():\n    print(1)\n"
+    base = staged(game, script)
+    comparison = judged(verifier, base, written(base, {"stage.gd": ("print(1)", "print(2)")}))
+    assert [(found.name, found.line) for found in comparison.unreached] == [("rare", 6)]
+
+
+def test_it_says_when_it_never_left_a_menu_and_can_start_after_a_playtest(verifier, game):
+    script = """
+    func _ready():
+        var field = LineEdit.new()
+        field.name = "Password"
+        field.text_submitted.connect(enter)
+        add_child(field)
+    func enter(text):
+        if text == "sesame":
+            get_tree().change_scene_to_file("res://level.tscn")
+    """
+    verdict, note = autoplay(verifier, staged(game, script))
+    assert "never got past a menu" in verdict.findings[0].message
+    assert "all in menus" in note
+
+    files = {
+        "playproof.yaml": "autoplay: {after: playtests/in.yaml}",
+        "playtests/in.yaml": playtest(
+            "click: Password", 'type: "sesame\\n"', "{expect: exists('Player'), within: 9}"
+        ),
+    }
+    verdict, note = autoplay(verifier, staged(game, script, files))
+    assert (verdict.findings, note) == ([], "Played 60 game-seconds after playtests/in.yaml.")
+    assert any(found.reached for found in verdict.functions if found.file == "coin.gd")
+
+
+def test_it_starts_again_without_an_input_that_ends_the_game(verifier, game):
+    script = """
+    func _process(_delta):
+        if Input.is_action_pressed("jump"):
+            get_tree().quit()
+    """
+    verdict, note = autoplay(verifier, staged(game, script))
+    assert (verdict.findings, note) == ([], "Played 60 game-seconds.")
+
+
+def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
+    monkeypatch.setattr(playing, "HUNG_SECONDS", 1.5)
+    script = """
+    func _process(_delta):
+        while Input.is_action_pressed("jump"):
+            position.y -= 1
+    """
+    (error,) = autoplay(verifier, staged(game, script))[0].errors
+    assert (error.place, error.message) == ("stage.gd:4", "The game hung: a frame never ended.")
+    assert "jump" in error.replay
+
+
+def test_a_slow_game_is_played_less_and_is_no_fault(verifier, game, monkeypatch):
+    monkeypatch.setattr(playing, "SLOW_SECONDS", 0.3)
+    script = """
+    func _process(_delta):
+        for step in 200_000:
+            position.x = step
+    """
+    verdict, note = autoplay(verifier, staged(game, script))
+    assert verdict.status == "passed"
+    assert "too slow for more" in note
+    assert not note.startswith("Played 60")
+
+
+def test_what_the_sandbox_lacks_is_no_fault(verifier, game):
+    script = """
+    func _input(event):
+        if event.is_action_pressed("jump"):
+            OS.shell_open("mailto:")
+            get_viewport().get_texture().get_image().save_png("user://shot.png")
+    """
+    verdict, _ = autoplay(verifier, staged(game, script))
+    assert verdict.status == "passed"
+    assert "The sandbox has no graphics card" in verdict.findings[0].message
+
+
+def test_an_error_at_the_start_is_reported_once(verifier, game):
+    verdict = verifier.verify(staged(game, "\nfunc _ready():\n    get_child(3).free()\n"))
+    assert [(error.check, error.place) for error in verdict.errors] == [("build", "stage.gd:3")]

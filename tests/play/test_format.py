@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sandbox.errors import BadInput
+from sandbox.play.playtest import Playtest, json_schema, parse
+from sandbox.play.shrinking import shrink
+from sandbox.play.steps import Click, Expect, Hold, Type, Wait
+
+DOCS = Path(__file__).parents[2] / "docs"
+END = "\n- expect: true"
+
+
+def test_the_schema_for_editors_is_current():
+    assert json.loads((DOCS / "playtest.schema.json").read_text()) == json_schema()
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ("- wait: 1", "has no `expect` step"),
+        ("- clik: Start" + END, 'step 1: "clik" is no step. Did you mean click?'),
+        ("- wait" + END, "step 1"),
+        ("- {hold: a, expect: b}", "it has both hold and expect"),
+        ("- {hold: a, frame: 3}" + END, 'step 1 has no "frame". Did you mean frames?'),
+        ("- click: Yes" + END, "Put the text in quotes"),
+        ("- type: 007" + END, "put the text in quotes"),
+        ("- click: [1]" + END, "give a name, visible text or [x, y]"),
+        ("- press: 'pad:z'" + END, "there is no pad:z"),
+        ("- axis: {left_x: 2}" + END, "less than or equal to 1"),
+        ("- wait: -1" + END, "step 1, wait"),
+        ("- remember: {'a b': '1'}" + END, "step 1, remember"),
+        ("- wait: 30000\n- wait: 30000" + END, "longer than 36,000 frames"),
+        ("- expect: true\nscen: a", "Did you mean scene?"),
+        ("", "needs `steps:`"),
+    ],
+)
+def test_a_mistake_is_named(steps, said):
+    with pytest.raises(BadInput) as refusal:
+        parse(f"steps:\n{steps}", "playtests/a.yaml")
+    assert str(refusal.value).startswith("playtests/a.yaml")
+    assert said in str(refusal.value)
+
+
+def test_a_file_as_editors_save_it_reads_the_same():
+    text = "name: Spëel\nsteps:\n  - click: 开始\n  - expect: a < b\n"
+    saved = text.replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert parse(saved.encode(encoding), "a.yaml") == parse(text, "a.yaml")
+
+
+@pytest.mark.parametrize("drag", ["drag: {from: A, to: [1, 2]}", "{drag: A, to: [1, 2]}"])
+def test_a_drag_may_name_its_ends(drag):
+    assert parse(f"steps:\n- {drag}{END}", "a.yaml").steps[0].drag == ("A", (1, 2))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(min_size=1, max_size=30) | st.sampled_from(["no", "1e3", "- a", "a: b", "~"]))
+def test_any_text_survives_being_written(text):
+    steps = (Click(click=text), Type(type=text), Hold(hold=(text, "a")), Expect(expect=text))
+    playtest = Playtest(name=text, steps=steps)
+    assert parse(playtest.as_yaml(), "a.yaml") == playtest
+
+
+def test_shrinking_keeps_only_the_steps_that_matter():
+    needed = [Click(click="Start"), Hold(hold=("fire",), frames=6)]
+    steps = (needed[0], *(Wait(wait=n) for n in range(1, 200)), needed[1])
+
+    def trial(batch):
+        return [steps if all(step in steps for step in needed) else None for steps in batch]
+
+    assert list(shrink(steps, trial, most_runs=8)) == needed
