@@ -236,7 +236,7 @@ def main() -> None:
     options = parser.parse_args()
     agents: dict[type[Agent], str] = {Playproof: sys.executable}
     if options.openhands:
-        agents[OpenHands] = os.path.abspath(options.openhands)
+        agents[OpenHands] = str(Path(options.openhands).absolute())
     samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with InstantModel() as model:
         for kind, python in [*agents.items()] * options.runs:

@@ -8,13 +8,16 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.text import Text
 
+from sandbox import paths
 from sandbox.verdict import Case, Finding, Verdict, counted
 
 if TYPE_CHECKING:
     from sandbox.comparison import Comparison
+    from sandbox.git.tree import Tree
 
 MOST_LINES = 20
 LONGEST_LINE = 600
+LONGEST_QUOTE = 160
 MOST_REPLAYS = 2
 LONGEST_REPLAY = 24
 STYLES = {
@@ -29,8 +32,10 @@ STYLES = {
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
-    """Short, with what the reader must act on first."""
+def as_text(
+    verdict: Verdict, comparison: "Comparison | None" = None, tree: "Tree | None" = None
+) -> str:
+    """Short, with what the reader must act on first. Given the tree, findings quote their line."""
     lines = [f"Verdict: {(comparison or verdict).status}"]
     lines += [
         f"{check.name}: {check.status}. {check.note}".strip()
@@ -38,10 +43,10 @@ def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
         if check.status != "skipped"
     ]
     if comparison is None:
-        lines += _section("Findings", _described(verdict.findings))
+        lines += _section("Findings", _described(verdict.findings, tree))
         lines += _section("Red", [_case(case) for case in verdict.cases if not case.passed])
         return "\n".join(lines + _replays(verdict.findings))
-    lines += _section("Added by this change", _described(comparison.added))
+    lines += _section("Added by this change", _described(comparison.added, tree))
     lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
     lines += _section("Not checked, as they now depend on a broken file", comparison.masked)
     lines += _replays(comparison.added)
@@ -56,7 +61,9 @@ def as_text(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
         "Still red",
         [_case(case) for case in verdict.cases if not (case.passed or case in comparison.broken)],
     )
-    lines += _section("There before this change (does not block)", _described(comparison.inherited))
+    lines += _section(
+        "There before this change (does not block)", _described(comparison.inherited, tree)
+    )
     lines += _replays(comparison.inherited)
     if comparison.status == "passed":
         lines.append(
@@ -148,11 +155,21 @@ def _errors_first(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
-def _described(findings: list[Finding]) -> list[str]:
+def _described(findings: list[Finding], tree: "Tree | None" = None) -> list[str]:
     return [
         f"{finding.place or finding.check}: {finding.severity}: {finding.message}"
-        for finding in _errors_first(findings)
+        + (_quoted(finding, tree) if tree and at < MOST_LINES else "")
+        for at, finding in enumerate(_errors_first(findings))
     ]
+
+
+def _quoted(finding: Finding, tree: "Tree") -> str:
+    # A game can name any file in an error, a secret one too.
+    shown = paths.visible(tree)
+    if not (finding.file and finding.line and finding.file in shown):
+        return ""
+    line = "".join(shown.text(finding.file).split("\n")[finding.line - 1 : finding.line]).strip()
+    return f"\n  {finding.line}|{line[:LONGEST_QUOTE]}" if line else ""
 
 
 def _case(case: Case) -> str:

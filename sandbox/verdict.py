@@ -71,6 +71,8 @@ class Verdict(BaseModel):
     verifier: str
     """Changes whenever the code that checks does."""
     toolchain: str
+    runtime: str = ""
+    """The engine and version that ran the game, such as "Godot 4.6". Empty if none said."""
     checks: list[Check]
     findings: list[Finding] = []
     cases: list[Case] = []

@@ -38,6 +38,8 @@ class Outcome:
     reached: set[tuple[str, str]] = field(default_factory=set)
     """The functions that ran, as (file, name)."""
     skipped: bool = False
+    runtime: str = ""
+    """The engine and version that ran it, such as "Godot 4.6"."""
 
     @classmethod
     def skip(cls, note: str = "Nothing to run.") -> "Outcome":

@@ -58,7 +58,8 @@ def record_verdict(
         base_status=before.status,
     )
     if comparison.status == "failed":
-        send_back(task, "The verdict failed.", as_text(after.verdict, comparison))
+        details = as_text(after.verdict, comparison, task.working_tree)
+        send_back(task, "The verdict failed.", details)
 
 
 def move_past_verdict(task: Task) -> None:

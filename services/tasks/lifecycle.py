@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Literal
 
 from django.db import transaction
@@ -26,11 +27,17 @@ def locked(task_id: int) -> Iterator[Task]:
             task = tasks.get(id=task_id)
         except Task.DoesNotExist:
             raise NotFound(_("There is no such task.")) from None
-        seen = task.last_event
+        before = _columns(task)
         yield task
-        task.save()
-        if task.last_event != seen:
+        # The agent does this twice a step, and the request alone may be 50,000 characters.
+        changed = [name for name, value in _columns(task).items() if value != before[name]]
+        task.save(update_fields=[*changed, "updated_at"])
+        if "last_event" in changed:
             live.announce(group_of(task.id))
+
+
+def _columns(task: Task) -> dict[str, object]:
+    return {field.name: copy(getattr(task, field.attname)) for field in Task._meta.concrete_fields}
 
 
 @contextmanager

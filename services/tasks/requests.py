@@ -104,7 +104,7 @@ def create_task(
 def _take_evidence(task: Task, question: Task) -> None:
     """The logs and images that came with a question are as much use to the change it leads to."""
     for log in question.attachments.exclude(name__in=task.attachments.values("name")):
-        task.attachments.create(name=log.name, text=log.text)
+        task.attachments.create(name=log.name, text=log.text, blob=log.blob)
     attached = question.pictures.filter(remark__isnull=False)[: pictures.MOST_IMAGES]
     remarks.add(task, "", [pictures.as_shown(picture) for picture in attached])
 

@@ -81,8 +81,12 @@ class Turn:
                 landing.catch_up(task)
         role, task = self.role, self.task
         system, specs = toolbox.system_prompt(role, task), toolbox.specs_for(role, task)
-        opening = Said(text=role.opening(task), images=role.pictures(task))
+        context = role.context(task)
+        text = f"{role.opening(task)}\n\n{context}".strip()
+        opening = Said(text=text, images=role.pictures(task))
         with self._saving() as task:
+            if context:
+                record(task, "context", role=role.name, text=context)
             self.conversation.open(task, system, specs, opening)
             self._prepare(task)
 

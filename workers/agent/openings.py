@@ -1,5 +1,7 @@
 """The first message of each role's conversation: all that it is told about the task."""
 
+from collections.abc import Iterator
+
 from sandbox import paths
 from sandbox.git import diff
 from sandbox.reports import as_text
@@ -11,14 +13,29 @@ from workers.agent.tools.reading import listing
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
+MOST_EARLIER = 3
+EARLIER_ENDS = 4000
 
 
 def for_exploring(task: Task) -> str:
-    return _sections({**_request(task), "Files": _files(task)})
+    return _sections(_request(task))
 
 
 def for_implementer(task: Task) -> str:
-    return _sections({**_request(task), **_plan(task), "Files": _files(task)})
+    return _sections({**_request(task), **_plan(task)})
+
+
+def context(task: Task) -> str:
+    """The parts of the project that the task is most likely about."""
+    files = paths.visible(task.working_tree).files
+    verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
+    runtimes = (data.get("runtime") for data in verdicts.values_list("data", flat=True))
+    return _sections(
+        {
+            "It runs in": next(filter(None, runtimes), ""),
+            "Files": listing(path for path in files if not task.project.game_engine.owner_of(path)),
+        }
+    )
 
 
 def for_reviewer(task: Task) -> str:
@@ -59,15 +76,14 @@ def _stills(candidate: Candidate) -> dict[str, str]:
 def _request(task: Task) -> dict[str, str]:
     brief = task.brief
     sections = {
+        "Earlier tasks that this one follows": _earlier(task),
         f"Request ({task.kind})": task.request,
         "Acceptance goals": "\n".join(f"{n}. {goal}" for n, goal in enumerate(task.goals, 1)),
         "Confirmed brief": brief.text if brief and brief.approval_id else "",
     }
     for attachment in task.attachments.all():
-        name, text = ATTACHMENT + attachment.name, attachment.text
-        if len(text) > 2 * LOG_ENDS:
-            text = f'{text[:LOG_ENDS]}\n[read("{name}") shows the rest]\n{text[-LOG_ENDS:]}'
-        sections[name] = text
+        name = ATTACHMENT + attachment.name
+        sections[name] = _ends(attachment.text, LOG_ENDS, f'[read("{name}") shows the rest]')
     return sections
 
 
@@ -81,9 +97,33 @@ def _plan(task: Task) -> dict[str, str]:
     }
 
 
-def _files(task: Task) -> str:
-    owner_of = task.project.game_engine.owner_of
-    return listing(path for path in paths.visible(task.working_tree).files if not owner_of(path))
+def _earlier(task: Task) -> str:
+    """The tasks that this one follows, oldest first."""
+    accounts: list[str] = []
+    while task.follows and len(accounts) < MOST_EARLIER:
+        task = task.follows
+        lines = [f"## {task.title} ({task.kind}, {task.state})", *_exchanges(task)]
+        if task.reason:
+            lines.append(f"It ended because: {task.reason}")
+        if candidate := task.candidate:
+            before, after = candidate.trees
+            changed = ", ".join(change.path for change in after.changes_from(before))
+            lines += [f"Its change: {candidate.summary}", f"In: {changed[:LOG_ENDS]}"]
+        accounts.insert(0, _ends("\n".join(lines), EARLIER_ENDS, "[…]"))
+    return "\n\n".join(accounts)
+
+
+def _exchanges(task: Task) -> Iterator[str]:
+    events = task.events.filter(kind__in=["request", "message", "reply"])
+    for kind, data in events.values_list("kind", "data"):
+        if kind != "reply":
+            yield f"Person: {data['text']}"
+        elif data["role"] == "answerer" and not data["calls"]:
+            yield f"Answer: {data['text']}"
+
+
+def _ends(text: str, length: int, gap: str) -> str:
+    return text if len(text) <= 2 * length else f"{text[:length]}\n{gap}\n{text[-length:]}"
 
 
 def _sections(sections: dict[str, str]) -> str:

@@ -10,15 +10,16 @@ from services.tasks.models import Task
 from services.tasks.states import State
 from workers.agent import openings
 from workers.agent.tools.base import AnyTool
-from workers.agent.tools.checking import Verify
+from workers.agent.tools.checking import Lookup, Verify
 from workers.agent.tools.commands import Run
 from workers.agent.tools.editing import Delete, Edit, Write
 from workers.agent.tools.handing_over import Finish, SubmitReview
 from workers.agent.tools.planning import AmendPlan, ProposePlan
 from workers.agent.tools.playing import Play
-from workers.agent.tools.reading import Read, Search
+from workers.agent.tools.reading import Read
+from workers.agent.tools.searching import Search
 
-READ_ONLY = (Read, Search, Verify)
+READ_ONLY = (Read, Search, Lookup, Verify)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Role:
     conclude: Callable[[Task, str], bool] = lambda task, text: False
     pictures: Callable[[Task], list[Image]] = lambda task: []
     """Shown with the opening."""
+    context: Callable[[Task], str] = openings.context
+    """Follows the opening, and is shown in the timeline."""
     fresh_for_each_candidate: bool = False
     authors: bool = False
     """Whether it needs the engine's rules for writing files."""
@@ -92,6 +95,7 @@ ROLES = {
             openings.for_reviewer,
             "Call submit_review to give your review.",
             pictures=openings.pictures_for_reviewer,
+            context=lambda task: "",
             fresh_for_each_candidate=True,
         ),
     ]

@@ -7,15 +7,20 @@ tool that was offered then.
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent.roles import Role
 from workers.agent.tools.base import AnyTool, spec_of
+from workers.agent.tools.editing import Edit
 from workers.agent.tools.playing import Play
+from workers.agent.tools.structure import StructuralEdit
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Source:
@@ -44,17 +49,23 @@ class BuiltIn(Source):
 
     def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
         tool = next((tool for tool in role.tools if spec_of(tool).name == call.name), None)
-        try:
-            return tool.model_validate_json(call.arguments or "{}") if tool else None
-        except ValidationError as error:
-            problems = (
-                f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg']}"
-                for problem in error.errors()
-            )
-            raise BadInput("; ".join(problems)) from None
+        return arguments_of(tool, call) if tool else None
 
 
-SOURCES: list[Source] = [BuiltIn()]
+class Editors(Source):
+    """The engine's own editing tools, for the role that writes."""
+
+    def specs(self, role: Role, task: Task) -> list[ToolSpec]:
+        editors = task.project.game_engine.editors() if Edit in role.tools else []
+        return [spec_of(editor, editor.name) for editor in editors]
+
+    def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
+        editors = task.project.game_engine.editors() if Edit in role.tools else []
+        editor = next((editor for editor in editors if editor.name == call.name), None)
+        return StructuralEdit(editor=arguments_of(editor, call)) if editor else None
+
+
+SOURCES: list[Source] = [BuiltIn(), Editors()]
 """In order of precedence: of two tools with one name, the earlier source's is offered."""
 
 
@@ -79,6 +90,17 @@ def parse(role: Role, task: Task, offered: Sequence[ToolSpec], call: Call) -> An
         if (tool := source.parse(role, task, call)) is not None:
             return tool
     raise BadInput(f"The tool {call.name} has been withdrawn. Go on without it.")
+
+
+def arguments_of(shape: type[M], call: Call) -> M:
+    try:
+        return shape.model_validate_json(call.arguments or "{}")
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg']}"
+            for problem in error.errors()
+        )
+        raise BadInput("; ".join(problems)) from None
 
 
 @cache

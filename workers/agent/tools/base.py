@@ -73,14 +73,31 @@ class SandboxTool(Arguments):
 AnyTool = Tool | SandboxTool
 
 
-class _WithoutTitles(GenerateJsonSchema):
+class _Terse(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def nullable_schema(self, schema: Any) -> Any:
+        """Leaving an argument out says the same in fewer tokens."""
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> Any:
+        described = super().default_schema(schema)
+        if not described.get("default"):
+            described.pop("default", None)
+        return described
+
+    def model_schema(self, schema: Any) -> Any:
+        described = super().model_schema(schema)
+        described.pop("title", None)
+        return described
+
 
 @cache
-def spec_of(tool: type[AnyTool]) -> ToolSpec:
-    schema = tool.model_json_schema(schema_generator=_WithoutTitles)
+def spec_of(tool: type[BaseModel], name: str = "") -> ToolSpec:
+    schema = tool.model_json_schema(schema_generator=_Terse)
     parameters = {key: schema[key] for key in schema if key not in ("title", "description")}
     description = " ".join((inspect.getdoc(tool) or "").split())
-    return ToolSpec(name=to_snake(tool.__name__), description=description, parameters=parameters)
+    return ToolSpec(
+        name=name or to_snake(tool.__name__), description=description, parameters=parameters
+    )

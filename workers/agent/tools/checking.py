@@ -1,4 +1,6 @@
-"""Running the host's checks."""
+"""Running the host's checks, and asking the engine about itself."""
+
+from pydantic import Field
 
 from sandbox.reports import as_text
 from sandbox.verifier import Verifier
@@ -13,8 +15,19 @@ class Verify(SandboxTool):
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         if task.tree == task.base_tree.id:
-            return Outcome(as_text(verify_base(task, verifier).verdict))
+            return Outcome(as_text(verify_base(task, verifier).verdict, tree=task.base_tree))
         _, after, comparison = judge(task, verifier)
         # Keeping the engine's own files makes this very verdict the one that `finish` gets.
         completed = task.project.repository.tree(after.tree)
-        return moved_to(completed, as_text(after.verdict, comparison))
+        return moved_to(completed, as_text(after.verdict, comparison, completed))
+
+
+class Lookup(SandboxTool):
+    """Looks up a class or member in the API of the very engine and libraries that run here."""
+
+    query: str = Field(min_length=1, max_length=200)
+    """`Class`, `Class.member` or a word."""
+
+    def run(self, task: Task, verifier: Verifier) -> Outcome:
+        tree, query = task.working_tree, self.query
+        return Outcome(verifier.use(tree, lambda session, shown: session.look_up(shown, query)))

@@ -1,7 +1,7 @@
 """Looking at the project. These see the working tree, less its secret and hidden files."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 from pydantic import Field
@@ -9,22 +9,24 @@ from pydantic import Field
 from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from services.tasks import images
 from services.tasks.models import Task
 from services.tasks.scope import ATTACHMENT
 from workers.agent.tools.base import Outcome, Tool
 
 MOST_LINES = 600
 MOST_CHARACTERS = 30_000
-MOST_HITS = 60
-LARGEST_SEARCHED = 2**21
 
 
 class Read(Tool):
-    """Reads a text file, or lists a folder ("." is the project)."""
+    """Reads a file or an image, or lists a folder ("." is the project). A scene is shown as a
+    tree, unless `raw` or lines are asked for."""
 
     path: str
     start: int = Field(default=1, ge=1)
-    """First line to show."""
+    end: int | None = None
+    """The last line to show."""
+    raw: bool = False
 
     def run(self, task: Task) -> Outcome:
         if self.path.startswith(ATTACHMENT):
@@ -35,59 +37,41 @@ class Read(Tool):
         tree = paths.visible(task.working_tree)
         path = folder_or_file(self.path)
         if path in tree:
-            content = tree.read(path)
-            if is_binary(content):
-                return Outcome(f"{path} is a binary file of {len(content):,} bytes.")
-            return Outcome(self._page(tree.text(path)))
+            return self._file(task, tree, path)
         if inside := tree.subtree(path).files:
-            return Outcome(listing(inside, f"{path}/" if path else ""))
+            own = [name for name in inside if not task.project.game_engine.owner_of(name)]
+            return Outcome(listing(own or inside, f"{path}/" if path else ""))
         raise missing(tree, path)
+
+    def _file(self, task: Task, tree: Tree, path: str) -> Outcome:
+        content = tree.read(path)
+        if path.lower().endswith(images.SUFFIXES):
+            image, caption = images.shown(path, content)
+            return Outcome(caption, images=[image])
+        if is_binary(content):
+            return Outcome(f"{path} is a binary file of {len(content):,} bytes.")
+        as_lines = self.raw or self.start > 1 or self.end
+        described = None if as_lines else task.project.game_engine.describe(tree, path)
+        return Outcome(described or self._page(tree.text(path)))
 
     def _page(self, text: str) -> str:
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         if self.start > len(lines):
             raise BadInput(f"It has only {len(lines)} lines.")
+        last = min(self.end or len(lines), len(lines))
+        if last < self.start:
+            raise BadInput("`end` is before `start`.")
         shown: list[str] = []
         room = MOST_CHARACTERS
         for number, line in islice(
-            enumerate(lines, 1), self.start - 1, self.start - 1 + MOST_LINES
+            enumerate(lines, 1), self.start - 1, min(self.start - 1 + MOST_LINES, last)
         ):
             shown.append(f"{number}|{line[:2000]}{'[cut]' if len(line) > 2000 else ''}")
             if (room := room - len(shown[-1])) < 0:
                 break
-        if (following := self.start + len(shown)) <= len(lines):
+        if (following := self.start + len(shown)) <= last:
             shown.append(f"[{len(lines)} lines in all; go on with start={following}]")
         return "\n".join(shown)
-
-
-class Search(Tool):
-    """Finds text in the names and lines of files, ignoring case. It is not a regex."""
-
-    query: str = Field(min_length=1)
-    path: str = "."
-    """Only in this folder or file."""
-
-    def run(self, task: Task) -> Outcome:
-        tree = paths.visible(task.working_tree)
-        hits = list(islice(self._hits(tree, folder_or_file(self.path)), MOST_HITS + 1))
-        if len(hits) > MOST_HITS:
-            hits[-1] = "[there are more; narrow the query or the path]"
-        return Outcome("\n".join(hits) or "Nothing matches.")
-
-    def _hits(self, tree: Tree, within: str) -> Iterator[str]:
-        query = self.query.lower()
-        for path, file in tree.files.items():
-            if within and path != within and not path.startswith(f"{within}/"):
-                continue
-            if query in path.lower():
-                yield path
-            if tree.git.odb.read_header(file.blob)[1] > LARGEST_SEARCHED:
-                continue
-            if not is_binary(tree.blob(file.blob)) and query in (text := tree.text(path)).lower():
-                for number, line in enumerate(text.split("\n"), 1):
-                    if (column := line.lower().find(query)) >= 0:
-                        around = line[max(0, column - 100) : column + 150]
-                        yield f"{path}:{number}: {around.strip()}"
 
 
 def is_binary(content: bytes) -> bool:

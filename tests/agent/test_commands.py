@@ -1,0 +1,150 @@
+"""Commands, and the approval of one exact call."""
+
+from typing import ClassVar
+
+import pytest
+
+from sandbox.errors import Cancelled
+from services.jobs.models import Job
+from services.projects.models import Project
+from services.providers.transcript import ToolSpec
+from services.tasks import actions, messages, requests
+from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
+from tests.api.support import answer, refusal
+from tests.cast import commit
+from tests.scripted_model import call, say
+from workers.agent import toolbox
+from workers.agent.tools.base import Outcome, Permission, Tool
+
+
+def shell(script, **more):
+    return call("run", argv=["sh", "-c", script], **more)
+
+
+def test_a_command_waits_for_a_person_even_under_auto_approval(
+    api, project, developer, viewer, model, work
+):
+    command = call("run", argv=["echo", "a b; $HOME"])
+    model.script(command + call("read", path="score.gd"), command, say("Done."))
+    task = work(ask(developer, project, approval="auto"))
+    client, path = api(developer), f"tasks/{task.id}"
+    waiting = answer(client.read(f"{path}/"))
+    assert (waiting["state"], waiting["action"]["summary"]) == (
+        "awaiting_action",
+        "echo 'a b; $HOME'",
+    )
+    assert not Job.objects.exists()
+    refusal(api(viewer).send(f"{path}/action/1/approve/"), 403)
+    answer(client.send(f"{path}/stop/"))
+    assert answer(client.send(f"{path}/continue/"))["state"] == "awaiting_action"
+    answer(client.send(f"{path}/action/1/approve/"))
+
+    assert work(task).state == "awaiting_action", "the same command has to be approved again"
+    assert results(model)[0] == "Exit status 0.\na b; $HOME"
+    refusal(client.send(f"{path}/action/1/approve/"), 409)
+    answer(client.send(f"{path}/action/2/refuse/", {"feedback": "Once is enough."}))
+    assert work(task).state == "answered"
+    assert results(model)[-1] == "A person refused this call. Once is enough."
+
+
+def test_only_changes_that_the_plan_allows_are_kept_and_no_verdict_is_swayed(
+    project, developer, model, work
+):
+    Project.objects.update(allow_auto_commands=True)
+    commit(project, {".env": "KEY=4711", "data/old.txt": "old"})
+    changes = (
+        "cat .env; echo new > data/new.txt; rm data/old.txt; echo x > coin.gd; echo > data/.env"
+    )
+    litter = "ln -s /etc/passwd data/link; echo > /tmp/left; echo > .godot/left"
+    model.script(
+        plan("data/**"),
+        shell(f"{changes}; {litter}"),
+        shell("ls /tmp/left .godot/left 2>&1; head -1 coin.gd; cat data/new.txt"),
+        shell("echo half > data/half.txt; sleep 30", seconds=1),
+        *GIVE_UP,
+    )
+    task = work(fix(developer, project))
+    first, second, slow = results(model)
+    assert "4711" not in first
+    assert "Kept: data/new.txt, data/old.txt\n" in first
+    assert "not kept: coin.gd, data/.env, data/link" in first
+    assert second.count("No such file") == 2
+    assert "extends Area2D\nnew" in second
+    assert slow.startswith("Stopped after 1 s.")
+    changed = task.working_tree.changes_from(task.base_tree)
+    assert [(one.path, bool(one.new)) for one in changed] == [
+        ("data/new.txt", True),
+        ("data/old.txt", False),
+    ]
+
+
+def test_the_policy_does_not_approve_for_a_manual_task(project, developer, model, work):
+    Project.objects.update(allow_auto_commands=True)
+    model.script(shell("true"), say("Very well."))
+    task = work(ask(developer, project))
+    assert task.state == "awaiting_action"
+    messages.send(developer, task.id, "No commands, please.")
+    assert work(task).state == "answered"
+    assert results(model) == ["A person refused this call."]
+    assert "No commands, please." in words(model)
+
+
+def test_nobody_is_asked_about_a_command_that_cannot_be_shown(project, developer, model, work):
+    model.script(call("run", argv=["echo", "safe\u202e"]), call("run", argv=[]), say("Done."))
+    assert not work(ask(developer, project)).actions.exists()
+    assert "cannot be shown" in results(model)[0]
+
+
+class Order(Tool):
+    """Stands for a call to an outside service, during which the worker is stopped."""
+
+    placed: ClassVar[list] = []
+
+    def permission(self, task):
+        return Permission("Order a pizza")
+
+    def run(self, task) -> Outcome:
+        self.placed.append(task.id)
+        raise Cancelled("The worker stops.")
+
+
+class Shop(toolbox.Source):
+    def instructions(self, role, task):
+        return "The shop is open."
+
+    def specs(self, role, task):
+        return [ToolSpec(name="order", description="Orders.", parameters={"type": "object"})]
+
+    def parse(self, role, task, call):
+        return Order() if call.name == "order" else None
+
+
+@pytest.fixture
+def shop(monkeypatch):
+    monkeypatch.setattr(Order, "placed", [])
+    return lambda: monkeypatch.setattr(toolbox, "SOURCES", [*toolbox.SOURCES, Shop()])
+
+
+def test_an_interrupted_call_is_not_made_twice_on_one_approval(
+    project, developer, model, work, shop
+):
+    shop()
+    model.script(call("order"), say("It may be on its way."))
+    task = work(ask(developer, project))
+    assert work(actions.approve(developer, task.id, 1)).state == "answered"
+    assert Order.placed == [task.id]
+    assert "may or may not" in results(model)[0]
+
+
+def test_a_conversation_keeps_the_prompt_and_tools_that_it_began_with(
+    project, developer, model, work, shop
+):
+    model.script(say("80 pixels."), call("order"), say("No shop."), say("A shop."))
+    task = work(ask(developer, project))
+    shop()
+    work(messages.send(developer, task.id, "Order something."))
+    assert "You have no tool order" in results(model)[0]
+    assert "The shop is open." not in words(model)
+    work(requests.create_task(developer, project.id, "ask", "And now?"))
+    assert "The shop is open." in words(model)
+    assert model.requests[-1]["tools"][:-1] == model.requests[-2]["tools"]

@@ -1,0 +1,55 @@
+"""Finding things: what the index knows of a name first, then plain text."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from pydantic import Field
+
+from sandbox import paths
+from sandbox.git.tree import Tree
+from services.tasks.models import Task
+from workers.agent.tools.base import Outcome, Tool
+from workers.agent.tools.reading import folder_or_file, is_binary, missing
+
+MOST_HITS = 60
+MOST_HITS_BESIDE_INDEX = 20
+LARGEST_SEARCHED = 2**21
+
+
+class Search(Tool):
+    """For a name: where it is declared and used. For a file's path: what it declares, uses and is
+    used by. Also finds any text in paths and lines, ignoring case. It is not a regex."""
+
+    query: str = Field(min_length=1)
+    path: str = "."
+    """Only text in this folder or file."""
+
+    def run(self, task: Task) -> Outcome:
+        tree, within = paths.visible(task.working_tree), folder_or_file(self.path)
+        if within and within not in tree and not tree.subtree(within).files:
+            raise missing(tree, within)
+        known = ""
+        listed = {line.partition(": ")[0] for line in known.split("\n")}
+        found = self._hits(tree, within, task.project.game_engine.owner_of)
+        fresh = (hit for hit in found if hit.partition(": ")[0] not in listed)
+        most = MOST_HITS_BESIDE_INDEX if known else MOST_HITS
+        hits = list(islice(fresh, most + 1))
+        if len(hits) > most:
+            hits[-1] = "[there are more; narrow the query or the path]"
+        lines = [known, *["Also as text:"] * bool(hits), *hits] if known else hits
+        return Outcome("\n".join(lines) or "Nothing matches.")
+
+    def _hits(self, tree: Tree, within: str, owner_of: Callable[[str], object]) -> Iterator[str]:
+        query = self.query.lower()
+        for path, file in tree.files.items():
+            if path != within and (owner_of(path) or not path.startswith(within and f"{within}/")):
+                continue
+            if query in path.lower():
+                yield path
+            if tree.git.odb.read_header(file.blob)[1] > LARGEST_SEARCHED:
+                continue
+            if not is_binary(tree.blob(file.blob)) and query in (text := tree.text(path)).lower():
+                for number, line in enumerate(text.split("\n"), 1):
+                    if (column := line.lower().find(query)) >= 0:
+                        around = line[max(0, column - 100) : column + 150]
+                        yield f"{path}:{number}: {around.strip()}"
