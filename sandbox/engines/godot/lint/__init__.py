@@ -1,0 +1,78 @@
+"""The `lint` check: what loading a project does not show, found by reading it."""
+
+import re
+from collections.abc import Iterator
+
+from sandbox import paths
+from sandbox.config import CONFIG_FILE, ProjectConfig
+from sandbox.engines.base import Outcome
+from sandbox.engines.godot import project
+from sandbox.engines.godot.lint import actions, animations, node_paths, signals
+from sandbox.engines.godot.lint.files import Files
+from sandbox.engines.godot.lint.game import Code, Game
+from sandbox.engines.godot.lint.spots import Places
+from sandbox.engines.godot.text.facts import Resource, Script
+from sandbox.index.store import Index, View
+from sandbox.patterns import Patterns
+from sandbox.verdict import Finding, counted
+
+_SUBJECT = re.compile(r'(?:res|uid)://.*?(?=\.? does not| is stale|\.$|\. )|(?<=")[^"]+(?=")|same UID')
+
+
+def lint(index: Index) -> Outcome:
+    if reason := project.refusal(index.tree):
+        return Outcome.skip(reason)
+    config = ProjectConfig.of(index.tree)
+    hidden = Patterns(config.hidden, any_case=True)
+    game = Game(View(index))
+    files = Files(game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden))
+
+    def check(path: str) -> list[Finding] | None:
+        """None for a file that does not parse, which is the build check's to report."""
+        game.view.outline(CONFIG_FILE)
+        facts = game.view.outline(path).facts
+        if not isinstance(facts, Resource | Script) or not game.is_scanned(path):
+            return []
+        if facts.broken:
+            return None
+        found = dict.fromkeys(_check(game, files, path, facts))
+        # An addon is written for projects that lint does not see, and is not the team's to tidy.
+        return [one for one in found if one.severity == "error" or not path.startswith("addons/")]
+
+    results = index.derive(check, game.view)
+    findings = [finding for found in results.values() if found for finding in found]
+    return Outcome(
+        findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
+        note=f"Read {counted(len(results), 'file')}.",
+        masked=sorted(path for path, found in results.items() if found is None),
+    )
+
+
+def is_same_fault(linted: Finding, built: Finding) -> bool:
+    """Whether the engine met, at the same place, the name that lint complains of."""
+    if (linted.file, linted.line) != (built.file, built.line):
+        return False
+    return any(subject in built.message for subject in _SUBJECT.findall(linted.message)[:1])
+
+
+def _check(game: Game, files: Files, path: str, facts: Resource | Script) -> Iterator[Finding]:
+    yield from files.check(path, facts)
+    if isinstance(facts, Script):
+        yield from _check_script(game, Code(path), facts)
+        return
+    yield from signals.check_connections(game, path, facts)
+    yield from node_paths.check_exported(game, path, facts)
+    yield from animations.check_autoplay(game, path, facts)
+    for inner, script in facts.scripts.items():
+        if not script.broken:
+            yield from files.check(path, script)
+            yield from _check_script(game, Code(path, inner), script)
+
+
+def _check_script(game: Game, code: Code, script: Script) -> Iterator[Finding]:
+    yield from actions.check_actions(game, code, script)
+    yield from signals.check_callables(game, code, script)
+    if script.nodes or script.animations:
+        places = Places(game, code)
+        yield from node_paths.check_paths(game, code, script, places)
+        yield from animations.check_animations(game, code, script, places)
