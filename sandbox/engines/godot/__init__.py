@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox.engines.base import Engine, Session
+from sandbox.engines.base import Engine, Outcome, Session
 from sandbox.engines.godot import project
 from sandbox.git.tree import Tree
+from sandbox.index.outline import Outline
 from sandbox.play.guide import guide
 
 if TYPE_CHECKING:
@@ -55,6 +56,10 @@ class Godot(Engine):
     marker = project.SETTINGS
     guide = GUIDE
     playtest_guide = PLAYTEST_GUIDE
+    outlined = (
+        *(*project.SCRIPTS, *project.SHADERS, *project.TEXT_RESOURCES, *project.COMPANIONS),
+        *(project.SETTINGS, "override.cfg", ".cs", ".gdextension"),
+    )
 
     def roots(self, tree: Tree) -> list[str]:
         places = map(posixpath.split, tree.files)
@@ -69,6 +74,17 @@ class Godot(Engine):
         from sandbox.engines.godot.session import GodotSession
 
         return GodotSession(sandbox, cache)
+
+    def lint(self, tree: Tree) -> Outcome:
+        from sandbox.engines.godot.lint import lint
+        from sandbox.index.store import index_of
+
+        return lint(index_of(self, tree))
+
+    def outline(self, path: str, content: bytes) -> Outline:
+        from sandbox.engines.godot.text.outlines import outline
+
+        return outline(path, content)
 
     def is_test(self, path: str) -> bool:
         own = not path.startswith("addons/") and not self.owner_of(path)

@@ -1,13 +1,13 @@
 """The `build` check: load every script, scene, resource and shader, then boot the game."""
 
-import re
 from dataclasses import dataclass, field
 
 from sandbox.engines.base import Outcome
-from sandbox.engines.godot import logged, messages, project
+from sandbox.engines.godot import ENGINE, lint, logged, messages, project
 from sandbox.engines.godot.gaps import allow_for, find_gaps
 from sandbox.engines.godot.runs import Record, Run, exhausted, run_probe
 from sandbox.git.tree import Tree
+from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
 from sandbox.verdict import Finding, counted
 
@@ -30,25 +30,21 @@ class Loading:
         return [project.local(item["path"]) for item in self.records if item["kind"] == kind]
 
 
-def refusal(tree: Tree) -> str:
-    """Why Godot should not even be started."""
-    if project.SETTINGS not in tree:
-        return f"There is no {project.SETTINGS}."
-    version = re.search(r"(?m)^config_version\s*=\s*(\d+)", tree.text(project.SETTINGS))
-    if version and int(version[1]) < 5:
-        return "This is a Godot 3 project. Convert it by opening it in Godot 4."
-    return ""
-
-
 def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     files = project.scanned(tree)
-    loading = _load(sandbox, files)
+    asked = lint.questions(index_of(ENGINE, tree))
+    loading = _load(sandbox, files, [(one.native, one.method) for one in asked])
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
         return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")
     reading = logged.read([r for r in loading.records if r["kind"] == "logged"], tree, "build")
-    findings = [*_setting_faults(tree, settings), *_duplicates(tree, files), *loading.stops]
+    findings = [*_setting_faults(tree, settings), *loading.stops]
     findings += reading.loading
+    findings += [
+        one.fault.model_copy(update={"check": "build"})
+        for one in asked
+        if [one.native, one.method] in settings["absent_methods"]
+    ]
     findings += [
         _error(path, f"{project.resource(path)} cannot be imported. It may be damaged.")
         for path in loading.paths("not_imported")
@@ -75,12 +71,13 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     )
 
 
-def _load(sandbox: Sandbox, files: list[str]) -> Loading:
+def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) -> Loading:
     """A file that stops the engine is reported, and a new run goes on after it."""
     loading = Loading()
     left = [project.resource(path) for path in files if path.endswith(project.LOADED)]
     job = {
-        "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)]
+        "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
+        "methods": methods,
     }
     while len(loading.stops) < MOST_STOPS:
         run = run_probe(sandbox, "load.gd", job | {"files": left}, timeout=LOAD_SECONDS)
@@ -168,14 +165,6 @@ def _setting_faults(tree: Tree, settings: Record) -> list[Finding]:
         line = project.line_of(tree, project.SETTINGS, "[autoload]", f"{name}=")
         faults.append(_error(project.SETTINGS, f"autoload/{name} does not extend Node.", line))
     return faults
-
-
-def _duplicates(tree: Tree, files: list[str]) -> list[Finding]:
-    return [
-        _error(copy, f"It has the same UID as {first}, so Godot may load either for the other.")
-        for first, *copies in project.uid_owners(tree, files).values()
-        for copy in copies
-    ]
 
 
 def _unexplained(

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections.abc import Container
 
+from sandbox.engines.godot.text.document import parse
 from sandbox.git.tree import Tree
 
 SETTINGS = "project.godot"
@@ -24,7 +25,16 @@ def local(path: str) -> str:
     return path.removeprefix("res://")
 
 
-def is_scanned(tree: Tree, path: str) -> bool:
+def refusal(tree: Tree) -> str:
+    """Why Godot should not even be started."""
+    if SETTINGS not in tree:
+        return f"There is no {SETTINGS}."
+    if parse(tree.text(SETTINGS)).sections[0].value("config_version") in ("1", "2", "3", "4"):
+        return "This is a Godot 3 project. Convert it by opening it in Godot 4."
+    return ""
+
+
+def is_scanned(tree: Container[str], path: str) -> bool:
     """Godot passes over hidden names, other projects and folders that hold a .gdignore."""
     return not posixpath.basename(path).startswith(".") and _enters(tree, posixpath.dirname(path))
 
@@ -39,7 +49,7 @@ def scanned(tree: Tree) -> list[str]:
     ]
 
 
-def _enters(tree: Tree, folder: str) -> bool:
+def _enters(tree: Container[str], folder: str) -> bool:
     if not folder:
         return True
     closed = f"{folder}/.gdignore" in tree or f"{folder}/{SETTINGS}" in tree
@@ -59,21 +69,6 @@ def header(tree: Tree, path: str) -> str:
     """The opening tag of a text scene or resource, which holds its type and UID."""
     tag = re.search(rb"\[gd_(?:scene|resource)[^\]]*", tree.read(path)[:4096])
     return tag[0].decode(errors="replace") if tag else ""
-
-
-def uid_owners(tree: Tree, paths: list[str]) -> dict[str, list[str]]:
-    owners: dict[str, list[str]] = defaultdict(list)
-    for path in paths:
-        source, suffix = posixpath.splitext(path)
-        if suffix in TEXT_RESOURCES:
-            source, text = path, header(tree, path)
-        elif suffix in COMPANIONS and source in tree.files:
-            text = tree.text(path).partition("[deps]")[0]
-        else:
-            continue
-        if (uid := UID.search(text)) and source not in owners[uid[0]]:
-            owners[uid[0]].append(source)
-    return owners
 
 
 def has_content(tree: Tree, path: str) -> bool:

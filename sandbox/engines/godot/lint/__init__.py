@@ -10,37 +10,21 @@ from sandbox.engines.godot import project
 from sandbox.engines.godot.lint import actions, animations, node_paths, signals
 from sandbox.engines.godot.lint.files import Files
 from sandbox.engines.godot.lint.game import Code, Game
+from sandbox.engines.godot.lint.signals import Question
 from sandbox.engines.godot.lint.spots import Places
 from sandbox.engines.godot.text.facts import Resource, Script
 from sandbox.index.store import Index, View
 from sandbox.patterns import Patterns
 from sandbox.verdict import Finding, counted
 
-_SUBJECT = re.compile(r'(?:res|uid)://.*?(?=\.? does not| is stale|\.$|\. )|(?<=")[^"]+(?=")|same UID')
+_SUBJECT = re.compile(r'uid://\w+|res://.*?(?= does not)|(?<=")[^"]+(?=")')
 
 
 def lint(index: Index) -> Outcome:
     if reason := project.refusal(index.tree):
         return Outcome.skip(reason)
-    config = ProjectConfig.of(index.tree)
-    hidden = Patterns(config.hidden, any_case=True)
-    game = Game(View(index))
-    files = Files(game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden))
-
-    def check(path: str) -> list[Finding] | None:
-        """None for a file that does not parse, which is the build check's to report."""
-        game.view.outline(CONFIG_FILE)
-        facts = game.view.outline(path).facts
-        if not isinstance(facts, Resource | Script) or not game.is_scanned(path):
-            return []
-        if facts.broken:
-            return None
-        found = dict.fromkeys(_check(game, files, path, facts))
-        # An addon is written for projects that lint does not see, and is not the team's to tidy.
-        return [one for one in found if one.severity == "error" or not path.startswith("addons/")]
-
-    results = index.derive(check, game.view)
-    findings = [finding for found in results.values() if found for finding in found]
+    results = _results(index)
+    findings = [one for found in results.values() for one in found or () if isinstance(one, Finding)]
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=f"Read {counted(len(results), 'file')}.",
@@ -48,14 +32,44 @@ def lint(index: Index) -> Outcome:
     )
 
 
+def questions(index: Index) -> list[Question]:
+    """What only the engine can settle."""
+    found = (one for found in _results(index).values() for one in found or ())
+    return [one for one in found if isinstance(one, Question)]
+
+
+def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
+    config = ProjectConfig.of(index.tree)
+    hidden = Patterns(config.hidden, any_case=True)
+    game = Game(View(index))
+    files = Files(game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden))
+
+    def check(path: str) -> list[Finding | Question] | None:
+        """None for a file that does not parse, which is the build check's to report."""
+        game.view.outline(CONFIG_FILE)
+        facts = game.view.outline(path).facts
+        if not isinstance(facts, Resource | Script) or not game.is_scanned(path):
+            return []
+        if facts.broken:
+            return None
+        found = list(dict.fromkeys(_check(game, files, path, facts)))
+        if path.startswith("addons/"):
+            # It is written for projects that lint does not see, and is not the team's to tidy.
+            return [one for one in found if isinstance(one, Question) or one.severity == "error"]
+        return found
+
+    return index.derive(check, game.view)
+
+
 def is_same_fault(linted: Finding, built: Finding) -> bool:
     """Whether the engine met, at the same place, the name that lint complains of."""
     if (linted.file, linted.line) != (built.file, built.line):
         return False
-    return any(subject in built.message for subject in _SUBJECT.findall(linted.message)[:1])
+    subject = _SUBJECT.search(linted.message)
+    return subject is not None and subject[0] in built.message
 
 
-def _check(game: Game, files: Files, path: str, facts: Resource | Script) -> Iterator[Finding]:
+def _check(game: Game, files: Files, path: str, facts: Resource | Script) -> Iterator[Finding | Question]:
     yield from files.check(path, facts)
     if isinstance(facts, Script):
         yield from _check_script(game, Code(path), facts)

@@ -72,5 +72,5 @@ def _has(player: Spot, name: str) -> Miss | bool | None:
 
 
 def _message(miss: Miss) -> str:
-    hint = suggestion(miss.name, miss.choices) or f" It has {listed(sorted(miss.choices), 8)}."
+    hint = suggestion(miss.name, miss.choices) or f" Did you mean one of {listed(sorted(miss.choices), 8)}?"
     return f'{miss.spot.name} has no animation "{miss.name}".{hint}'

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sandbox.engines.godot.lint.game import Code, Game, finding
 from sandbox.engines.godot.lint.spots import Miss, Spot, around
@@ -19,7 +20,15 @@ OFTEN_BUILT_IN = re.compile(
 )
 
 
-def check_connections(game: Game, scene: str, facts: Resource) -> Iterator[Finding]:
+class Question(NamedTuple):
+    """A fault, unless the engine's class has the method."""
+
+    native: str
+    method: str
+    fault: Finding
+
+
+def check_connections(game: Game, scene: str, facts: Resource) -> Iterator[Finding | Question]:
     for wire in facts.connections:
         source, target = (Spot.at(game, scene, end) for end in (wire.source, wire.target))
         for path, end in ((wire.source, source), (wire.target, target)):
@@ -30,17 +39,13 @@ def check_connections(game: Game, scene: str, facts: Resource) -> Iterator[Findi
             yield from _check_method(game, scene, wire, target)
 
 
-def _check_method(game: Game, scene: str, wire: Connection, target: Spot) -> Iterator[Finding]:
+def _check_method(game: Game, scene: str, wire: Connection, target: Spot) -> Iterator[Finding | Question]:
     code = target.code()
     scripts, native = game.lineage(code) if code else ([], "" if target.opaque else target.type)
     methods = {method for script in scripts for method in script.methods}
     if wire.method in methods or not native:
         return
     doubt = ""
-    if not NEVER_BUILT_IN.match(wire.method):
-        if OFTEN_BUILT_IN.fullmatch(wire.method) and not nearest(wire.method, methods, 0.9):
-            return
-        doubt = f"It may be a method of {target.type or native}."
     if _is_given_later(game, target, wire.method):
         return
     if any("sets scripts" in script.habits for script in game.scripts_in(scene)):
@@ -52,7 +57,13 @@ def _check_method(game: Game, scene: str, wire: Connection, target: Spot) -> Ite
         lack = "that node has no script."
     sender = wire.source if wire.source != "." else Spot(game, [(scene, ".")]).name
     wired = f'The signal "{wire.signal}" of {sender} calls "{wire.method}" on {target.name}'
-    yield finding(scene, wire.line, f"{wired}, but {lack}", doubt)
+    message, native = f"{wired}, but {lack}", target.type or native
+    if NEVER_BUILT_IN.match(wire.method):
+        yield finding(scene, wire.line, message, doubt)
+        return
+    yield Question(native, wire.method, finding(scene, wire.line, message, doubt))
+    if not OFTEN_BUILT_IN.fullmatch(wire.method) or nearest(wire.method, methods, 0.9):
+        yield finding(scene, wire.line, message, doubt or f"It may be a method of {native}.")
 
 
 def _is_given_later(game: Game, target: Spot, method: str) -> bool:
