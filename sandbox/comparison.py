@@ -99,7 +99,9 @@ def _split(findings: list[Finding], others: list[Finding]) -> tuple[list[Finding
 
 
 def _identity(finding: Finding) -> tuple[str | None, ...]:
-    return finding.check, finding.severity, finding.file, finding.message
+    # A hint depends on what else is there, and the fault stays the same when that changes.
+    fault = finding.message.partition(" Did you mean ")[0]
+    return finding.check, finding.severity, finding.file, fault
 
 
 def _as_error(finding: Finding) -> Finding:

@@ -15,6 +15,7 @@ from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import Tree
 from sandbox.play.frame_rates import compare_frame_rates
+from sandbox.repeats import without_repeats
 from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
 
 T = TypeVar("T")
@@ -193,7 +194,7 @@ class Verifier:
             verifier=verifier_version(),
             toolchain=toolchain,
             checks=[_check(name, *results.get(name, left_out)) for name in CHECKS],
-            findings=[finding for outcome in outcomes for finding in outcome.findings],
+            findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
 

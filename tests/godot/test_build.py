@@ -167,8 +167,6 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
         "inner.tscn": '[gd_scene format=3]\n\n[sub_resource type="GDScript" id="s"]\n'
         'script/source = "extends Node\nvar a = nope\n"\n\n'
         '[node name="A" type="Node"]\nscript = SubResource("s")\n',
-        "tally.gd": game.read("score.gd"),
-        "tally.gd.uid": game.read("score.gd.uid"),
         "notes/.gdignore": "",
         "notes/draft.gd": "func (",
     }
@@ -182,7 +180,6 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
         "project.godot:6": "application/run/main_scene: no file has the UID uid://b1234abcd.",
         "project.godot:10": "autoload/Gone: res://gone.gd does not exist.",
         "project.godot:11": "autoload/Data does not extend Node.",
-        "tally.gd": "It has the same UID as score.gd, so Godot may load either for the other.",
         "untyped.gdshader": "The shader does not start with a valid shader_type.",
     }
 

@@ -5,10 +5,12 @@ import threading
 from pathlib import Path
 
 from sandbox.engines.base import Outcome, Session
-from sandbox.engines.godot.build import build, refusal
+from sandbox.engines.godot.api.classes import api_of
+from sandbox.engines.godot.api.manual import look_up
+from sandbox.engines.godot.build import build
 from sandbox.engines.godot.imports import Imports
 from sandbox.engines.godot.playing import Player
-from sandbox.engines.godot.project import COMPANIONS, SCRIPTS
+from sandbox.engines.godot.project import COMPANIONS, SCRIPTS, refusal
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
 from sandbox.play.playtest import Playtest
@@ -80,6 +82,9 @@ class GodotSession(Session):
         with self._preparing:
             self._player = self._player or Player(self.sandbox, tree)
             return self._player
+
+    def look_up(self, tree: Tree, query: str) -> str:
+        return look_up(api_of(self.sandbox), query)
 
     def fill_cache(self, tree: Tree) -> None:
         if self._imported:

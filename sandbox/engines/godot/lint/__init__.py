@@ -1,6 +1,5 @@
 """The `lint` check: what loading a project does not show, found by reading it."""
 
-import re
 from collections.abc import Iterator
 
 from sandbox import paths
@@ -17,14 +16,14 @@ from sandbox.index.store import Index, View
 from sandbox.patterns import Patterns
 from sandbox.verdict import Finding, counted
 
-_SUBJECT = re.compile(r'uid://\w+|res://.*?(?= does not)|(?<=")[^"]+(?=")')
-
 
 def lint(index: Index) -> Outcome:
     if reason := project.refusal(index.tree):
         return Outcome.skip(reason)
     results = _results(index)
-    findings = [one for found in results.values() for one in found or () if isinstance(one, Finding)]
+    findings = [
+        one for found in results.values() for one in found or () if isinstance(one, Finding)
+    ]
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=f"Read {counted(len(results), 'file')}.",
@@ -42,7 +41,9 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
     config = ProjectConfig.of(index.tree)
     hidden = Patterns(config.hidden, any_case=True)
     game = Game(View(index))
-    files = Files(game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden))
+    files = Files(
+        game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden)
+    )
 
     def check(path: str) -> list[Finding | Question] | None:
         """None for a file that does not parse, which is the build check's to report."""
@@ -61,15 +62,9 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
     return index.derive(check, game.view)
 
 
-def is_same_fault(linted: Finding, built: Finding) -> bool:
-    """Whether the engine met, at the same place, the name that lint complains of."""
-    if (linted.file, linted.line) != (built.file, built.line):
-        return False
-    subject = _SUBJECT.search(linted.message)
-    return subject is not None and subject[0] in built.message
-
-
-def _check(game: Game, files: Files, path: str, facts: Resource | Script) -> Iterator[Finding | Question]:
+def _check(
+    game: Game, files: Files, path: str, facts: Resource | Script
+) -> Iterator[Finding | Question]:
     yield from files.check(path, facts)
     if isinstance(facts, Script):
         yield from _check_script(game, Code(path), facts)

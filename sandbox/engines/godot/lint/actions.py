@@ -13,7 +13,9 @@ from sandbox.verdict import Finding
 _COMMON = """accept select cancel focus_next focus_prev left right up down page_up page_down home
 end cut copy paste undo redo menu focus_mode close_dialog unicode_start swap_input_direction"""
 BUILT_IN = frozenset(f"ui_{name}" for name in _COMMON.split())
-BUILT_IN_FAMILIES = re.compile(r"ui_(text|graph|filedialog|colorpicker|accessibility)_|ui_\w+\.\w+$")
+BUILT_IN_FAMILIES = re.compile(
+    r"ui_(text|graph|filedialog|colorpicker|accessibility)_|ui_\w+\.\w+$"
+)
 
 
 def check_actions(game: Game, code: Code, script: Script) -> Iterator[Finding]:

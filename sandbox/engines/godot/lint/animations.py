@@ -36,14 +36,18 @@ def check_autoplay(game: Game, scene: str, facts: Resource) -> Iterator[Finding]
             spot = Spot.at(game, scene, node.path)
             miss = _has(spot, node.autoplay.name) if isinstance(spot, Spot) else None
             if isinstance(miss, Miss):
-                yield finding(scene, node.autoplay.line, f"Nothing plays at the start: {_message(miss)}", True)
+                yield finding(
+                    scene, node.autoplay.line, f"Nothing plays at the start: {_message(miss)}", True
+                )
 
 
 def _look(use: Use, bound: dict[str, str], spot: Spot) -> Miss | bool | None:
     path: str | None = use.receiver
     if use.receiver.startswith("="):
         member = use.receiver[1:]
-        exported = (node.exported[member].name for _, node in spot.nodes() if member in node.exported)
+        exported = (
+            node.exported[member].name for _, node in spot.nodes() if member in node.exported
+        )
         path = next(exported, bound.get(member))
     player = spot.find(path) if path and not path.startswith("/") else None
     return _has(player, use.name) if isinstance(player, Spot) else None
@@ -72,5 +76,8 @@ def _has(player: Spot, name: str) -> Miss | bool | None:
 
 
 def _message(miss: Miss) -> str:
-    hint = suggestion(miss.name, miss.choices) or f" Did you mean one of {listed(sorted(miss.choices), 8)}?"
+    hint = (
+        suggestion(miss.name, miss.choices)
+        or f" Did you mean one of {listed(sorted(miss.choices), 8)}?"
+    )
     return f'{miss.spot.name} has no animation "{miss.name}".{hint}'

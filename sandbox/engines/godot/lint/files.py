@@ -44,7 +44,9 @@ class Files:
             source = path if path.endswith(project.TEXT_RESOURCES) else posixpath.splitext(path)[0]
             owners = sorted(self.game.owners(facts.uid.name), key=lambda name: (len(name), name))
             if source in owners[1:]:
-                message = f"It has the same UID as {owners[0]}, so Godot may load either for the other."
+                message = (
+                    f"It has the same UID as {owners[0]}, so Godot may load either for the other."
+                )
                 yield finding(source, 0, message)
 
     def _fault(self, link: Link) -> tuple[str, str | bool]:
@@ -52,7 +54,11 @@ class Files:
         found, there = game.resolve(link), link.path in game.view
         if found and link.path and found != link.path:
             instead = f"Godot loads {project.resource(found)}, which has its UID {link.uid}"
-            return (f"{name} is not used: {instead}." if there else f"{name} does not exist, but {instead}."), True
+            return (
+                f"{name} is not used: {instead}."
+                if there
+                else f"{name} does not exist, but {instead}."
+            ), True
         if found and link.uid and self._has_other_uid(found, link.uid):
             return f"The UID {link.uid} is stale, so Godot falls back on {name}.", True
         if found:
@@ -69,7 +75,11 @@ class Files:
         if twin := self._spellings.get(link.path.lower()):
             hint = f" {project.resource(twin)} does, and letter case counts in an exported game."
         else:
-            hint = f" Did you mean {project.resource(near)}?" if (near := self._near(link.path)) else ""
+            hint = (
+                f" Did you mean {project.resource(near)}?"
+                if (near := self._near(link.path))
+                else ""
+            )
         return f"{name} does not exist.{hint}", self._extracted(link.path)
 
     def _has_other_uid(self, path: str, uid: str) -> bool:
@@ -103,7 +113,9 @@ class Files:
         """A pattern, a file to write, or a test's example."""
         probes = script.guarded & {"*exists", "*file_exists"}
         is_test = re.search(r"(?i)(^|[/_])tests?[/_.]", path)
-        return bool(_TEMPLATE.search(link.path) or probes or is_test or "writes files" in script.habits)
+        return bool(
+            _TEMPLATE.search(link.path) or probes or is_test or "writes files" in script.habits
+        )
 
     def _may_appear(self, facts: Resource | Script) -> str:
         if isinstance(facts, Script) and facts.guarded & {"*exists", "*file_exists"}:

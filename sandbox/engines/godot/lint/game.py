@@ -88,7 +88,9 @@ class Game:
             for name in () if inner else self.view.names(path):
                 for heir in self.view.meanings(f"extends:{name}"):
                     holder = self.resource(heir)
-                    codes = [Code(heir, inner) for inner in holder.scripts] if holder else [Code(heir)]
+                    codes = (
+                        [Code(heir, inner) for inner in holder.scripts] if holder else [Code(heir)]
+                    )
                     found += [one for one in codes if one not in found and self._extends(one, path)]
         return found
 

@@ -16,7 +16,9 @@ def check_paths(game: Game, code: Code, script: Script, places: Places) -> Itera
     known: dict[tuple[str, bool], tuple[str, str | bool]] = {}
     for use in script.nodes:
         if (key := (use.name, use.on_ready)) not in known:
-            known[key] = ("", "") if _is_guarded(script, use.name) else _fault(game, script, use, places)
+            known[key] = (
+                ("", "") if _is_guarded(script, use.name) else _fault(game, script, use, places)
+            )
         message, doubt = known[key]
         if message:
             yield finding(code.path, use.line, message, doubt)
@@ -34,7 +36,10 @@ def check_exported(game: Game, scene: str, facts: Resource) -> Iterator[Finding]
 
 
 def _is_guarded(script: Script, path: str) -> bool:
-    return any(f"{path}/".startswith(f"{tested}/") or tested.startswith(f"{path}/") for tested in script.guarded)
+    return any(
+        f"{path}/".startswith(f"{tested}/") or tested.startswith(f"{path}/")
+        for tested in script.guarded
+    )
 
 
 def _fault(game: Game, script: Script, use: Use, places: Places) -> tuple[str, str | bool]:
@@ -68,7 +73,11 @@ def _doubt(game: Game, script: Script, misses: list[Miss], places: Places) -> st
     users = {user for scene in scenes for user in game.view.users(scene) if user.endswith(".gd")}
     near += filter(None, map(game.script, map(Code, sorted(users))))
     builders = [one for one in near if "adds nodes" in one.habits]
-    spawns = any(node.type == "MultiplayerSpawner" for scene in scenes for node in game.layout(scene).nodes.values())
+    spawns = any(
+        node.type == "MultiplayerSpawner"
+        for scene in scenes
+        for node in game.layout(scene).nodes.values()
+    )
     for miss in misses:
         name, stem = miss.name, miss.name.rstrip("0123456789")
         if name.startswith("%"):
@@ -80,7 +89,9 @@ def _doubt(game: Game, script: Script, misses: list[Miss], places: Places) -> st
             return None
         if parts and game.with_habit("adds nodes") and _is_loaded(game, parts):
             return f"A script may add {parts[0]} there."
-        if (spawns or "numbers names" in habits) and (stem != name or not nearest(name, miss.choices)):
+        if (spawns or "numbers names" in habits) and (
+            stem != name or not nearest(name, miss.choices)
+        ):
             return "The scene adds nodes with readable names as it runs."
         if any(_may_name(start, miss) for one in builders for start in one.computed_names):
             return "A script of the scene adds nodes with computed names."
@@ -89,7 +100,11 @@ def _doubt(game: Game, script: Script, misses: list[Miss], places: Places) -> st
             return "A script of the scene moves nodes as it runs."
     if "*has_node" in script.guarded:
         return "The script may test for it first."
-    if any(game.view.meanings(f"new:{heir.name}") for heir in map(game.script, places.codes) if heir and heir.name):
+    if any(
+        game.view.meanings(f"new:{heir.name}")
+        for heir in map(game.script, places.codes)
+        if heir and heir.name
+    ):
         return "The script is also used without a scene."
     return ""
 
@@ -121,7 +136,9 @@ def _absolute_fault(game: Game, path: str) -> str:
         return f'There is no node "{path}": no autoload or scene is named {name}.{hint}'
     found = [Spot.at(game, scene, rest) if game.resource(scene) else None for scene in scenes]
     for miss in found:
-        if not isinstance(miss, Miss) or any(game.view.meanings(f"{kind}:{miss.name}") for kind in ("node", "root")):
+        if not isinstance(miss, Miss) or any(
+            game.view.meanings(f"{kind}:{miss.name}") for kind in ("node", "root")
+        ):
             return ""
     assert isinstance(miss, Miss)
     return f'There is no node "{path}": it is not in {scenes[0]}.{_hint(path, miss, None)}'

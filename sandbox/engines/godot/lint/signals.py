@@ -39,7 +39,9 @@ def check_connections(game: Game, scene: str, facts: Resource) -> Iterator[Findi
             yield from _check_method(game, scene, wire, target)
 
 
-def _check_method(game: Game, scene: str, wire: Connection, target: Spot) -> Iterator[Finding | Question]:
+def _check_method(
+    game: Game, scene: str, wire: Connection, target: Spot
+) -> Iterator[Finding | Question]:
     code = target.code()
     scripts, native = game.lineage(code) if code else ([], "" if target.opaque else target.type)
     methods = {method for script in scripts for method in script.methods}
@@ -70,7 +72,9 @@ def _is_given_later(game: Game, target: Spot, method: str) -> bool:
     """A base scene may leave the method to the scenes that are made from it."""
     codes = (spot.code() for spot in around(game, [target]))
     lineages = (game.lineage(code) for code in codes if code)
-    return any(not native or any(method in one.methods for one in scripts) for scripts, native in lineages)
+    return any(
+        not native or any(method in one.methods for one in scripts) for scripts, native in lineages
+    )
 
 
 def check_callables(game: Game, code: Code, script: Script) -> Iterator[Finding]:

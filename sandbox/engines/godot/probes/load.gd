@@ -59,7 +59,15 @@ func _settings() -> Dictionary:
 			if is_autoload and paths[name]["exists"] and _is_not_node(paths[name]["path"] as String):
 				not_nodes.append(name.trim_prefix("autoload/"))
 	var main_loop: String = ProjectSettings.get_setting("application/run/main_loop_type")
-	return abilities().merged({"main_loop": main_loop, "paths": paths, "not_nodes": not_nodes})
+	var absent := (channel.job["methods"] as Array).filter(_is_absent)
+	return abilities().merged(
+		{"main_loop": main_loop, "paths": paths, "not_nodes": not_nodes, "absent_methods": absent}
+	)
+
+
+func _is_absent(method: Array) -> bool:
+	var native: String = method[0]
+	return ClassDB.class_exists(native) and not ClassDB.class_has_method(native, str(method[1]))
 
 
 func _target(value: String) -> Dictionary:

@@ -140,7 +140,9 @@ class _Reader:
                 script.base = base if base and self.texts[at + 2] != "." else "."
             else:
                 script.base = "." if self.texts[at + 2] == "." else self.texts[at + 1]
-            named = script.base if isinstance(script.base, str) else script.base.uid or script.base.path
+            named = (
+                script.base if isinstance(script.base, str) else script.base.uid or script.base.path
+            )
             self.aliases.append(f"extends:{named}")
         elif kind == "func":
             script.methods.add(name)

@@ -82,7 +82,9 @@ def _settings(path: str, document: Document) -> Outline:
 
 
 def _shader(path: str, text: str) -> Outline:
-    text = _SHADER_COMMENT.sub(lambda match: "\n" * match[0].count("\n") if match[1] else match[0], text)
+    text = _SHADER_COMMENT.sub(
+        lambda match: "\n" * match[0].count("\n") if match[1] else match[0], text
+    )
     facts, symbols, references = Resource(), [], defaultdict(list)
     conditions = 0
     for line, source in enumerate(text.split("\n"), 1):

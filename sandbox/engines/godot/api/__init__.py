@@ -1,0 +1,1 @@
+"""The API of the Godot that a project is checked with."""
