@@ -77,6 +77,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "web.previews.middleware.serve_previews",
+    "web.metrics.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "web.static_files.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -88,6 +89,24 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "web.portal.middleware.content_security_policy",
 ]
+
+OIDC_URL = os.environ.get("PLAYPROOF_OIDC_URL", "").rstrip("/")
+OIDC_NAME = os.environ.get("PLAYPROOF_OIDC_NAME") or "SSO"
+if OIDC_URL:
+    INSTALLED_APPS += ["allauth", "allauth.account", "allauth.socialaccount"]
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(PUBLIC_URL).scheme or "http"
+    SOCIALACCOUNT_ADAPTER = "web.portal.single_sign_on.Adapter"
+    _identity_provider = {
+        "provider_id": "sso",
+        "name": OIDC_NAME,
+        "client_id": os.environ.get("PLAYPROOF_OIDC_CLIENT_ID", ""),
+        "secret": os.environ.get("PLAYPROOF_OIDC_CLIENT_SECRET", ""),
+        "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_identity_provider]}}
+
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -108,6 +127,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
 ROOT_URLCONF = "web.urls"
+READS_A_MINUTE = int(os.environ.get("PLAYPROOF_RATE_LIMIT") or 6000)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "web.api.authentication.BearerAuthentication",
@@ -145,10 +165,21 @@ LANGUAGE_CODE = "en"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
+JSON_LOGS = os.environ.get("PLAYPROOF_LOG_FORMAT") == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "playproof.logs.JsonFormatter"},
+    },
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json" if JSON_LOGS else "plain"}
+    },
+    # Only Playproof's own: libraries log whole URLs, which may hold keys.
+    "loggers": {
+        name: {"level": "INFO" if JSON_LOGS else "WARNING"}
+        for name in ("playproof", "web", "workers", "services")
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
 }

@@ -10,11 +10,16 @@ for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
         del os.environ[name]
 os.environ["PLAYPROOF_HOME"] = tempfile.mkdtemp(prefix="playproof-tests-")
 os.environ["PLAYPROOF_PICTURES"] = "off"  # The tests of pictures turn them on.
+if database := os.environ.get("PLAYPROOF_TEST_DATABASE_URL"):
+    os.environ["PLAYPROOF_DATABASE_URL"] = database
 atexit.register(shutil.rmtree, os.environ["PLAYPROOF_HOME"], ignore_errors=True)
 
 from playproof.settings import *  # noqa: E402, F403
 from playproof.settings import DATABASES, HOME  # noqa: E402
 
 # A file, not memory: jobs and live servers use the database from other threads.
-DATABASES["default"]["TEST"] = {"NAME": str(HOME / "tests.sqlite3")}
+if "PLAYPROOF_DATABASE_URL" not in os.environ:
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "tests.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Every test's first user has the same id, so their requests would add up.
+READS_A_MINUTE = 0

@@ -40,9 +40,11 @@ def identify(scope: dict[str, Any]) -> Caller | None:
     return Caller(user, session_key=request.session.session_key) if isinstance(user, User) else None
 
 
-def still_admitted(project_id: int, callers: Collection[Caller]) -> set[Caller]:
+def still_admitted(project_id: int | None, callers: Collection[Caller]) -> set[Caller]:
     """Takes at most three queries, however many callers there are."""
-    viewers = viewers_among(project_id, {caller.user.id for caller in callers})
+    user_ids = {caller.user.id for caller in callers}
+    everyone = User.objects.filter(id__in=user_ids, is_active=True)
+    viewers = everyone if project_id is None else viewers_among(project_id, user_ids)
     passwords = dict(viewers.values_list("id", "password"))
     tokens = valid_tokens().filter(id__in={one.token_id for one in callers if one.token_id})
     sessions = Session.objects.filter(

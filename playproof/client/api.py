@@ -86,6 +86,8 @@ class Api:
             if self._known and (repeatable or isinstance(error, NEVER_SENT)):
                 raise ConnectionError(cause) from error
             raise Unavailable(cause) from error
+        if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise ConnectionError(_cause(response))
         if response.status_code in BETWEEN_RESTARTS and self._known and repeatable:
             raise ConnectionError(_cause(response))
         if not response.is_success:

@@ -39,6 +39,10 @@ def record(
     transaction.on_commit(lambda: logger.info(action, extra={"facts": facts}))
 
 
+def change(before: object, after: object) -> dict[str, object]:
+    return {"from": before, "to": after}
+
+
 def entries(
     user: User, project_id: int | None = None, action: str = "", actor: str = ""
 ) -> QuerySet[Entry]:

@@ -67,4 +67,4 @@ def set_limit(user: User, project_id: int | None, dollars: Decimal | None) -> No
         Limit.objects.update_or_create(project=project, defaults={"dollars": dollars})
     shown = [None if amount is None else f"{amount:.2f}" for amount in (before, dollars)]
     target = project.name if project else "Playproof"
-    audit.record(user, "limit.changed", target, project, monthly_dollars=shown)
+    audit.record(user, "limit.changed", target, project, monthly_dollars=audit.change(*shown))

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from sandbox import network
 from sandbox.errors import BadInput
+from services import live
 from services.jobs.queue import Claim
 from services.secrets import decrypt
 from services.webhooks.models import Delivery
@@ -33,6 +34,7 @@ def deliver(claim: Claim) -> None:
         attempts=pending.attempts + 1,
         result=result,
     )
+    live.announce(f"webhook.{pending.webhook_id}")
     if again:
         claim.give_back(failed=False, seconds=RETRY_SECONDS[pending.attempts])
     Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(

@@ -20,7 +20,9 @@ class BearerAuthentication(BaseAuthentication):
             return None
         token = find_token(secret)
         if token is None:
-            raise AuthenticationFailed(_("That token is not valid. `playproof token` makes one."))
+            raise AuthenticationFailed(
+                _("That token is not valid, or has expired. Make a new one.")
+            )
         return token.user, token
 
     def authenticate_header(self, request: Request) -> str:

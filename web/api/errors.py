@@ -12,7 +12,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from sandbox.errors import BadInput, Unavailable
-from services.errors import Forbidden, NotFound, OutOfDate
+from services.errors import Forbidden, NotFound, OutOfDate, TooOften
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +26,7 @@ CODES = {
     409: "out_of_date",
     413: "too_large",
     415: "unsupported_media_type",
+    429: "too_often",
     500: "internal_error",
     503: "unavailable",
 }
@@ -69,6 +70,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
         status = error.status_code
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return Response(error_body(status, str(error.detail)), status, headers=headers)
+    if isinstance(error, TooOften):
+        wait = {"Retry-After": str(error.retry_after)}
+        return Response(error_body(429, str(error)), 429, headers=wait)
     for kind, status in STATUSES.items():
         if isinstance(error, kind):
             more = {"paths": list(error.paths)} if hasattr(error, "paths") else {}

@@ -4,7 +4,7 @@ from typing import Any
 
 from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.utils import OpenApiResponse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 
 from web.api.errors import ErrorSerializer
 
@@ -18,6 +18,11 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class AutoSchema(openapi.AutoSchema):
+    def get_override_parameters(self) -> list[Any]:
+        about = "A repeat within a day gets the first answer, and does nothing."
+        key = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER, description=about)
+        return [*super().get_override_parameters(), *([] if self.method == "GET" else [key])]
+
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         refusal = OpenApiResponse(ErrorSerializer, "A refusal or a failure.")
         error = self._get_response_for_code(refusal, "default", direction=direction)

@@ -7,8 +7,9 @@ from sandbox.comparison import Comparison
 from services.tasks import budgets
 from services.tasks.footage import reels_of
 from services.tasks.models import Action, Brief, Candidate, Plan, Proposal, Task
+from services.tasks.ordering import Priority
 from services.tasks.requirements import standings
-from web.api.base import link
+from web.api.base import NamedChoice, link
 from web.api.verifications import VerdictField
 
 
@@ -114,6 +115,7 @@ class RequirementSerializer(serializers.Serializer):
 
 class TaskSummarySerializer(serializers.ModelSerializer):
     author = serializers.CharField(source="author.username")
+    priority = NamedChoice(Priority)
     url = serializers.SerializerMethodField(help_text="Its page in the portal.")
 
     class Meta:
@@ -125,6 +127,7 @@ class TaskSummarySerializer(serializers.ModelSerializer):
             "title",
             "author",
             "approval",
+            "priority",
             "state",
             "reason",
             "last_event",

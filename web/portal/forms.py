@@ -51,14 +51,6 @@ class TaskForm(forms.Form):
     )
 
 
-class TokenForm(forms.Form):
-    name = forms.CharField(
-        label=_("Token name"),
-        help_text=_("Where it will be used, such as “CI” or “laptop”."),
-        max_length=100,
-    )
-
-
 class ModelForm(forms.Form):
     provider = forms.ChoiceField(label=_("Provider"), choices=PROVIDER_CHOICES)
     model = forms.CharField(label=_("Model"), required=False)

@@ -1,5 +1,5 @@
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
 from web.portal.views import (
     accounts,
@@ -12,10 +12,8 @@ from web.portal.views import (
     tasks,
 )
 
-sign_in = LoginView.as_view(template_name="portal/sign_in.html", redirect_authenticated_user=True)
-
 urlpatterns = [
-    path("sign-in/", sign_in, name="sign_in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-in/<str:code>/", accounts.sign_in_link, name="sign_in_link"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("", projects.index, name="projects"),
@@ -49,4 +47,5 @@ urlpatterns = [
     path("settings/models/", models.index, name="models"),
     path("settings/models/<slug:role>/", models.change, name="change_model"),
     path("settings/prices/", models.change_price, name="change_price"),
+    path("", include("web.portal.team_urls")),
 ]

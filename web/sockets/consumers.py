@@ -10,12 +10,13 @@ from channels.routing import URLRouter
 from django.http import QueryDict
 from django.urls import path, re_path
 
-from services.accounts.models import User
-from services.errors import NotFound
+from services.errors import Forbidden, NotFound
 from web.callers import Caller, identify
 from web.sockets.feeds import Feed
 from web.sockets.projects import ProjectFeed
+from web.sockets.queue import QueueFeed
 from web.sockets.tasks import TaskFeed
+from web.sockets.webhooks import WebhookFeed
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ TRY_AGAIN = 1011
 class Watcher(AsyncWebsocketConsumer):
     channel_layer_alias = None  # The feed subscribes once, for all of its sockets.
 
-    def __init__(self, open_feed: Callable[[User, int], Feed]) -> None:
+    def __init__(self, open_feed: Callable[..., Feed]) -> None:
         super().__init__()
         self._open_feed = open_feed
         self._relay: asyncio.Task[None] | None = None
@@ -52,8 +53,8 @@ class Watcher(AsyncWebsocketConsumer):
         if caller is None or not (after.isdecimal() and len(after) < 100):
             return None
         try:
-            feed = self._open_feed(caller.user, self.scope["url_route"]["kwargs"]["id"])
-        except NotFound:
+            feed = self._open_feed(caller.user, *self.scope["url_route"]["kwargs"].values())
+        except (NotFound, Forbidden):
             return None
         return caller, feed, int(after)
 
@@ -90,6 +91,8 @@ router = URLRouter(
     [
         path("ws/tasks/<int:id>/", Watcher.as_asgi(open_feed=TaskFeed)),
         path("ws/projects/<int:id>/", Watcher.as_asgi(open_feed=ProjectFeed)),
+        path("ws/projects/<int:id>/webhooks/<int:hook>/", Watcher.as_asgi(open_feed=WebhookFeed)),
+        path("ws/queue/", Watcher.as_asgi(open_feed=QueueFeed)),
         re_path("", Refusal.as_asgi()),
     ]
 )

@@ -26,8 +26,10 @@ SUBSCRIPTION_SECONDS = 3600
 class Feed:
     _open: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, group: str, project_id: int) -> None:
+    def __init__(self, group: str, project_id: int | None) -> None:
         self.group, self.project_id = group, project_id
+        self.key = group
+        """Sockets share a feed whose key is the same."""
         self._dismissals: dict[Callable[[], object], Caller] = {}
         self._checked_at = time.monotonic()
         self._woken, self._news = asyncio.Event(), asyncio.Event()
@@ -43,7 +45,7 @@ class Feed:
     @contextmanager
     def joined(self, caller: Caller, dismiss: Callable[[], object]) -> Iterator[Self]:
         """Gives the group's running feed, or else starts this one."""
-        feed = self._open.setdefault(self.group, self)
+        feed = self._open.setdefault(self.key, self)
         if not feed._jobs:
             feed._jobs = [_detached(feed._listen()), _detached(feed._follow())]
         feed._dismissals[dismiss] = caller
@@ -52,7 +54,7 @@ class Feed:
         finally:
             del feed._dismissals[dismiss]
             if not feed._dismissals:
-                del self._open[self.group]
+                del self._open[self.key]
                 for job in feed._jobs:
                     job.cancel()
 

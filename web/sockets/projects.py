@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
+from typing import Any
 
 from channels.db import database_sync_to_async
 from django.db.models import Count, Max, Q
@@ -14,10 +15,11 @@ from services.tasks.models import Candidate, Task
 from web.sockets.feeds import Feed
 
 
-class ProjectFeed(Feed):
-    def __init__(self, user: User, project_id: int) -> None:
-        super().__init__(f"project.{project_id}", project_for(user, project_id).id)
-        self._outline: dict[str, object] | None = None
+class OutlineFeed(Feed):
+    """Sends what `_read` gives, on connecting and whenever it differs."""
+
+    _outline: dict[str, object] | None = None
+    _read: Any
 
     async def refresh(self) -> bool:
         before, self._outline = self._outline, await self._read()
@@ -31,6 +33,11 @@ class ProjectFeed(Feed):
             else:
                 kind, sent = "changed" if sent else "current", self._outline
                 yield json.dumps({"kind": kind, **(sent or {})})
+
+
+class ProjectFeed(OutlineFeed):
+    def __init__(self, user: User, project_id: int) -> None:
+        super().__init__(f"project.{project_id}", project_for(user, project_id).id)
 
     @database_sync_to_async
     def _read(self) -> dict[str, object] | None:

@@ -30,6 +30,8 @@ LABELS = {
     "passed": _("Passed"),
     "failed": _("Failed"),
     "unverified": _("Unverified"),
+    "pending": _("Pending"),
+    "delivered": _("Delivered"),
     "skipped": _("Skipped"),
     "lint": _("Lint"),
     "build": _("Build"),
@@ -50,7 +52,7 @@ LABELS = {
 TONES = {
     **dict.fromkeys([*WORKING, "queued"], "busy"),
     **dict.fromkeys([*AWAITING, State.ACCEPTED, "unverified", "warning"], "warn"),
-    **dict.fromkeys([State.APPLIED, State.ANSWERED, "passed", "added"], "good"),
+    **dict.fromkeys([State.APPLIED, State.ANSWERED, "passed", "added", "delivered"], "good"),
     **dict.fromkeys([State.BLOCKED, State.REJECTED, "failed", "error", "deleted"], "bad"),
 }
 LONGEST_ARGUMENT = 4000
@@ -136,9 +138,12 @@ def findings(found: Iterable[Finding], mended: bool = False) -> dict:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, title: str, name: str, *arguments: object) -> SafeString:
-    url = reverse(name, args=arguments)
-    current = "page" if context.request.path == url else "false"
+def tab(
+    context: template.RequestContext, title: str, name: str, *arguments: object, within: str = ""
+) -> SafeString:
+    """It is also the current one on any page whose path holds `within`."""
+    url, path = reverse(name, args=arguments), context.request.path
+    current = "page" if path == url or (within and within in path) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, title)
 
 

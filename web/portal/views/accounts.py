@@ -1,17 +1,45 @@
-"""Signing in by link, a person's password, and their API tokens."""
+"""Signing in, a person's password, and their API tokens."""
+
+from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
-from services.accounts import credentials
-from web.portal.forms import TokenForm
-from web.portal.views.base import Request, action, cleaned, page
+from services.accounts import attempts, credentials, people
+from services.errors import TooOften
+from web.portal.team_forms import TokenForm
+from web.portal.views.base import Request, action, cleaned, page, submitted
+
+
+class SignIn(LoginView):
+    template_name = "portal/sign_in.html"
+    redirect_authenticated_user = True
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        who = request.POST.get("username", "")[:1000], _address(request)
+        try:
+            attempts.count_attempt(*who)
+        except TooOften as error:
+            unchecked = self.get_form_class()(request, initial={"username": who[0]})
+            context = self.get_context_data(form=unchecked, problem=error)
+            wait = {"Retry-After": str(error.retry_after)}
+            return self.render_to_response(context, status=429, headers=wait)
+        response = super().post(request, *args, **kwargs)
+        if request.user.is_authenticated:
+            attempts.forgive(*who)
+        return response
+
+
+def _address(request: HttpRequest) -> str:
+    return request.META.get("REMOTE_ADDR", "")
 
 
 @require_GET
@@ -30,21 +58,24 @@ def sign_in_link(request: HttpRequest, code: str) -> HttpResponse:
 def account(request: Request) -> HttpResponse:
     form_class = PasswordChangeForm if request.user.has_usable_password() else SetPasswordForm
     if request.method != "POST":
-        return render(request, "portal/settings/account.html", {"form": form_class(request.user)})
-    form = form_class(request.user, request.POST)
-    cleaned(form)
-    update_session_auth_hash(request, form.save())
+        identities = getattr(request.user, "socialaccount_set", None)
+        context = {"form": form_class(request.user), "identities": identities}
+        return render(request, "portal/settings/account.html", context)
+    form, who = form_class(request.user, request.POST), (request.user.username, _address(request))
+    attempts.count_attempt(*who)
+    if "old_password" not in form.errors:
+        attempts.forgive(*who)
+    people.set_password(request.user, cleaned(form)["new_password1"])
+    update_session_auth_hash(request, request.user)
     messages.success(request, _("Your password is saved."))
     return redirect("account")
 
 
 @page
 def tokens(request: Request) -> HttpResponse:
-    secret = None
-    if request.method == "POST":
-        # Shown in this very response: a redirect would have to store the secret somewhere.
-        secret = credentials.issue_token(request.user, cleaned(TokenForm(request.POST))["name"])
-    context = {"tokens": credentials.tokens_of(request.user), "secret": secret, "form": TokenForm()}
+    issue = partial(credentials.issue_token, request.user)
+    context = submitted(request, partial(TokenForm, request.user), issue)
+    context["tokens"] = credentials.tokens_of(request.user)
     return render(request, "portal/settings/tokens.html", context)
 
 

@@ -12,9 +12,11 @@ from sandbox.errors import BadInput
 from services.projects import creation, history, verifications
 from services.projects.access import project_for, role_of
 from services.projects.models import Role
+from services.projects.policy import policy_of
 from services.tasks import listing
 from web import downloads
 from web.portal.forms import ImportForm
+from web.portal.team_forms import PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
 
 PAGE = 30
@@ -106,6 +108,7 @@ def revert(request: Request, project_id: int) -> HttpResponse:
 @page
 def settings(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id, Role.MAINTAINER)
+    context["policy"] = PolicyForm(initial=vars(policy_of(context["project"])))
     return render(request, "portal/projects/settings.html", context)
 
 

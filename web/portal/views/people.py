@@ -1,0 +1,99 @@
+"""Inviting and managing people, and joining by an invitation."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from sandbox.errors import PlayproofError
+from services.accounts import invitations, people
+from web.links import link
+from web.portal.team_forms import InvitationForm, JoinForm
+from web.portal.views.base import Request, action, cleaned, page, paged, submitted, unknown_action
+
+PAGE = 50
+INVITATION = "invitation"
+CHANGES = {
+    "deactivate": {"active": False},
+    "reactivate": {"active": True},
+    "promote": {"administrator": True},
+    "demote": {"administrator": False},
+}
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    def invite(**fields: Any) -> str:
+        code = invitations.invite(request.user, **fields)[1]
+        return link(request, reverse("invitation", args=[code]))
+
+    context = submitted(request, lambda data: InvitationForm(request.user, data), invite)
+    advice = _("Send this link to the person you invited. It works once, for a week.")
+    return _people_page(request, advice=advice, **context)
+
+
+@action
+def reset(request: Request, person_id: int) -> HttpResponse:
+    way_in = reverse("sign_in_link", args=[people.reset_password(request.user, person_id)])
+    return _people_page(
+        request,
+        form=InvitationForm(request.user),
+        secret=link(request, f"{way_in}?next={reverse('account')}"),
+        advice=_("Send this link to them. It signs them in once, within a day, to set a password."),
+    )
+
+
+@action
+def change(request: Request, person_id: int) -> HttpResponse:
+    if (changes := CHANGES.get(request.POST.get("action", ""))) is None:
+        raise unknown_action()
+    person = people.change_person(request.user, person_id, **changes)
+    return redirect("projects" if person == request.user else "people")
+
+
+@action
+def revoke(request: Request, invitation_id: int) -> HttpResponse:
+    invitations.revoke(request.user, invitation_id)
+    messages.success(request, _("The invitation is revoked."))
+    return redirect("people")
+
+
+@require_GET
+@never_cache
+def open_invitation(request: HttpRequest, code: str) -> HttpResponse:
+    """Looking does not use it up: chat and mail programs open links by themselves."""
+    invitation = invitations.by_code(code)
+    request.session[INVITATION] = invitation and invitation.id
+    return redirect("join")
+
+
+@never_cache
+def join(request: HttpRequest) -> HttpResponse:
+    invitation = invitations.by_id(request.session.get(INVITATION))
+    if invitation is None:
+        messages.error(request, _("That invitation was already used, or has expired."))
+        return redirect("projects" if request.user.is_authenticated else "sign_in")
+    suggested = {"username": invitation.email.partition("@")[0]}
+    form, problem = JoinForm(request.POST or None, initial=suggested), None
+    if form.is_bound:
+        try:
+            data = cleaned(form)
+            login(request, invitations.accept(invitation, data["username"], data["password"]))
+            return redirect("projects")
+        except PlayproofError as error:
+            problem = error
+    context = {"invitation": invitation, "form": form, "problem": problem}
+    return render(request, "portal/join.html", context, status=400 if problem else 200)
+
+
+def _people_page(request: Request, **context: object) -> HttpResponse:
+    everyone = people.everyone(request.user)
+    context["people"] = paged(request, PAGE, lambda start, size: list(everyone[start:][:size]))
+    context["invitations"] = invitations.open_invitations(request.user)
+    return render(request, "portal/settings/people.html", context)

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import OuterRef, Subquery
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from services.projects.models import Role
+from services.webhooks import hooks
+from services.webhooks.models import Delivery
+from web.portal.team_forms import WebhookForm
+from web.portal.views.base import Request, page, paged, query_number, submitted, unknown_action
+from web.portal.views.projects import project_context
+
+PAGE = 30
+
+
+@page
+def index(request: Request, project_id: int) -> HttpResponse:
+    def create(**fields: Any) -> str:
+        return hooks.create_webhook(request.user, project_id, **fields)[1]
+
+    context = project_context(request, project_id, Role.MAINTAINER)
+    context |= submitted(request, WebhookForm, create)
+    newest = Delivery.objects.filter(webhook=OuterRef("id")).order_by("-id").values("status")[:1]
+    webhooks = hooks.webhooks_of(request.user, project_id).annotate(status=Subquery(newest))
+    return render(request, "portal/projects/webhooks.html", context | {"webhooks": webhooks})
+
+
+@page
+def detail(request: Request, project_id: int, webhook_id: int) -> HttpResponse:
+    which = request.user, project_id, webhook_id
+    if request.method != "POST":
+        context = project_context(request, project_id, Role.MAINTAINER)
+        context["webhook"] = webhook = hooks.webhook_for(*which)
+        newest = webhook.deliveries.order_by("-id")
+        context["deliveries"] = paged(
+            request, PAGE, lambda start, size: list(newest[start:][:size])
+        )
+        return render(request, "portal/projects/webhook.html", context)
+    match request.POST.get("action"):
+        case "ping":
+            hooks.ping(*which)
+        case "retry":
+            hooks.redeliver(*which, query_number(request, "delivery"))
+        case "delete":
+            hooks.delete_webhook(*which)
+            messages.success(request, _("The webhook is deleted."))
+            return redirect("webhooks", project_id)
+        case _:
+            raise unknown_action()
+    return redirect("webhook", project_id, webhook_id)
