@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from sandbox.knowledge import Record
 
 CONFIG_FILE = "playproof.yaml"
 MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "playproof.yaml.txt")
@@ -138,6 +139,8 @@ class ProjectConfig(BaseModel):
     """The frame rate that the game is made for, and played at."""
     autoplay: AutoplayConfig = AutoplayConfig()
     browser: BrowserConfig = BrowserConfig()
+    knowledge: tuple[Record, ...] = ()
+    """The team's own notes, shown when an error or a log matches them."""
 
     @classmethod
     def of(cls, tree: Tree) -> "ProjectConfig":

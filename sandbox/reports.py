@@ -36,12 +36,13 @@ def as_text(
     verdict: Verdict, comparison: "Comparison | None" = None, tree: "Tree | None" = None
 ) -> str:
     """Short, with what the reader must act on first. Given the tree, findings quote their line."""
-    lines = [f"Verdict: {(comparison or verdict).status}"]
+    lines = [f"Verdict: {(comparison or verdict).status}{_extent(verdict)}"]
     lines += [
         f"{check.name}: {check.status}. {check.note}".strip()
         for check in verdict.checks
         if check.status != "skipped"
     ]
+    lines += [f"Known about these errors: {note}" for note in verdict.notes]
     if comparison is None:
         lines += _section("Findings", _described(verdict.findings, tree))
         lines += _section("Red", [_case(case) for case in verdict.cases if not case.passed])
@@ -131,14 +132,21 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
         for case in verdict.cases:
             if case.check == check.name and not case.passed:
                 show(("  failed", STYLES["failed"]), (f": {_case(case)}", ""))
+    for note in verdict.notes:
+        show((f"\n{note}", "cyan"))
     if verdict.functions:
         reached = sum(function.reached for function in verdict.functions)
         show((f"\nPlay reached {reached} of {counted(len(verdict.functions), 'function')}.", "dim"))
     errors = len(verdict.errors)
     counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
     show(
-        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"), (f": {counts}", "")
+        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
+        (f": {counts}{_extent(verdict)}", ""),
     )
+
+
+def _extent(verdict: Verdict) -> str:
+    return f" (got as far as: {verdict.extent})" if verdict.extent else ""
 
 
 def _count(element: ElementTree.Element) -> None:

@@ -78,6 +78,10 @@ class Verdict(BaseModel):
     cases: list[Case] = []
     functions: list[Function] = []
     """Empty unless the game was played."""
+    extent: str = ""
+    """How far the checks got, in the engine's word for it, such as "compiled"."""
+    notes: list[str] = []
+    """Knowledge records that the errors match."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

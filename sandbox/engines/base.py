@@ -1,18 +1,20 @@
 """What an engine provides. The Verifier owns order, timing and statuses; an engine only looks."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
-from sandbox.verdict import Case, Finding, Function
+from sandbox.verdict import Case, Check, Finding, Function
 
 if TYPE_CHECKING:
     from sandbox.engines.editors import Editor
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
+    from sandbox.knowledge import Record
     from sandbox.play.playtest import Playtest
     from sandbox.play.results import Explored, Played
     from sandbox.play.shrinking import Steps
@@ -161,6 +163,10 @@ class Engine(ABC):
     """Its bundle is a site that a browser can play."""
     recorder = ""
     """JavaScript that runs first in a previewed page, and offers `__playproofRecorder.steps()`."""
+    kind_names: Mapping[str, str] = {}
+    """What kinds of task are called in such a project, where not by their usual names."""
+    memory: int | None = None
+    """Bytes that its sandbox needs, where the usual limit is too low."""
     outlined: tuple[str, ...] = ()
     """How the names end of the files that `outline` reads."""
     asset_formats: dict[str, tuple[str, ...]] = {
@@ -205,6 +211,22 @@ class Engine(ABC):
     def asset_mentions(self, tree: Tree, path: str) -> list[str]:
         """What the text of another file holds when it uses this one."""
         return [path.rpartition("/")[2]]
+
+    def knowledge(self, tree: Tree) -> "Sequence[Record]":
+        """Notes to show when an error or a log matches them."""
+        return ()
+
+    def explain_log(self, tree: Tree, text: str) -> str:
+        """The causes and the project's own frames in a crash report or log. "" for other text."""
+        return ""
+
+    def extent(self, checks: Sequence[Check]) -> str:
+        """One word for how far these checks got, if the engine has such stages."""
+        return ""
+
+    def starter(self, name: str) -> dict[str, bytes]:
+        """The files of a new project with this name."""
+        raise NotImplementedError
 
     def is_test(self, path: str) -> bool:
         return path.startswith("playtests/")

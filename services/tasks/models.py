@@ -86,6 +86,10 @@ class Task(models.Model):
         return self.folder_commit or self.project.head
 
     @property
+    def kind_name(self) -> str:
+        return self.project.game_engine.kind_names.get(self.kind) or self.get_kind_display()
+
+    @property
     def by_hand(self) -> bool:
         """Whether the work so far is a person's own, which no model has been asked to touch."""
         return self.kind == Kind.CHANGE and not self.steps

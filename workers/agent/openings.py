@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from sandbox import paths
+from sandbox.config import ProjectConfig
 from sandbox.git import diff
+from sandbox.knowledge import notes_for
 from sandbox.reports import as_text
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
@@ -84,7 +86,19 @@ def _request(task: Task) -> dict[str, str]:
     for attachment in task.attachments.all():
         name = ATTACHMENT + attachment.name
         sections[name] = _ends(attachment.text, LOG_ENDS, f'[read("{name}") shows the rest]')
-    return sections
+    return sections | _diagnosis(task)
+
+
+def _diagnosis(task: Task) -> dict[str, str]:
+    """What the host makes of a pasted or attached log, which may be too long to be shown."""
+    engine, tree = task.project.game_engine, paths.visible(task.base_tree)
+    texts = [task.request, *(attachment.text for attachment in task.attachments.all())]
+    causes = "\n".join(filter(None, (engine.explain_log(tree, text) for text in texts)))
+    records = [*ProjectConfig.of(tree).knowledge, *engine.knowledge(tree)]
+    return {
+        "What the logs say": causes,
+        "Known about this": "\n".join(notes_for(records, [causes] if causes else texts)),
+    }
 
 
 def _plan(task: Task) -> dict[str, str]:

@@ -1,0 +1,7 @@
+package com.example.ruby_works;
+
+public final class Prices {
+    public static int inEmeralds(int rubies) {
+        return rubies * 3;
+    }
+}
