@@ -205,7 +205,7 @@ def _chosen(only: Collection[str]) -> list[CheckName]:
     return [name for name in CHECKS if name in only or not only]
 
 
-def _run_checks(session: Session, tree: Tree, names: list[CheckName]) -> Results:
+def _run_checks(session: Session, tree: Tree, names: Collection[CheckName]) -> Results:
     with ThreadPoolExecutor() as pool:
         started = {
             name: pool.submit(_timed, getattr(session, name), tree)

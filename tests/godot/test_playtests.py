@@ -96,6 +96,8 @@ def test_every_kind_of_input_arrives_as_from_a_device(verifier, game):
         var field = LineEdit.new()
         field.name = "Name"
         add_child(field)
+        Input.mouse_mode = Input.MOUSE_MODE_CONFINED
+    func is_confined(): return Input.get_mouse_mode() == Input.MOUSE_MODE_CONFINED
     func _process(_delta):
         jumps[0] += int(Input.is_action_just_pressed("jump"))
     func _physics_process(_delta):
@@ -123,6 +125,7 @@ def test_every_kind_of_input_arrives_as_from_a_device(verifier, game):
         "{drag: [[200, 200], [300, 250]], frames: 5}",
         f"expect: {ME}.seen.InputEventMouseMotion.button_mask == MOUSE_BUTTON_MASK_LEFT",
         f"expect: {ME}.get_global_mouse_position() == Vector2(300, 250)",
+        f"expect: {ME}.is_confined()",
         "look: [30, 0]",
         f"expect: {ME}.seen.InputEventMouseMotion.relative == Vector2(30, 0)",
         "{drag: [[200, 200], [220, 200]], touch: true}",

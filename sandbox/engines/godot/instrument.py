@@ -35,6 +35,7 @@ _CALLS = re.compile(
     r"(?<![\w.])(?:"
     r"(?P<singleton>Time(?=\.get_(?:ticks_[mu]sec|\w+_from_system)\b)(?!\.get_time_zone)"
     r"|OS(?=\.(?:delay_[mu]sec|shell_open|shell_show_in_file_manager)\b)"
+    r"|Engine(?=\.get_frames_per_second\b)"
     r"|Input(?=\.(?:[gs]et_)?mouse_mode\b)"
     r"|ResourceLoader(?=\.load_threaded_get_status\b))"
     r"|(?P<generator>RandomNumberGenerator\.new\b)"
@@ -55,8 +56,8 @@ _EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
 @dataclass(frozen=True)
 class Script:
     text: str
-    functions: tuple[tuple[str, int, int, bool], ...]
-    """The name, first line and last line of each, and whether it ends the game."""
+    functions: tuple[tuple[Function, bool], ...]
+    """Each with whether it may end the game."""
 
 
 @dataclass
@@ -80,12 +81,12 @@ def instrument(tree: Tree) -> Instrumented:
         if NUMBER in text or "\ufffd" in text:  # Godot should refuse it as it is.
             continue
         own = not ENGINE.is_test(path) and not path.startswith("addons/")
-        script = rewritten(text, own, own_methods)
+        script = rewritten(text, path if own else "", own_methods)
         first, *rest = script.text.split(NUMBER)
-        for (name, line, last_line, quits), after in zip(script.functions, rest, strict=True):
+        for (function, quits), after in zip(script.functions, rest, strict=True):
             first += f"{len(result.functions)}{after}"
             result.quitting += [len(result.functions)] * quits
-            result.functions.append(Function(file=path, name=name, line=line, last_line=last_line))
+            result.functions.append(function)
         if first != text:
             result.files[path] = first.encode()
         if own:
@@ -98,8 +99,11 @@ def instrument(tree: Tree) -> Instrumented:
 
 
 @lru_cache(maxsize=8192)
-def rewritten(text: str, counted: bool, own_methods: tuple[str, ...]) -> Script:
-    """`own_methods`: those of METHODS that the game also has, so that a call may mean either."""
+def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Script:
+    """`counted_as`: the script's path, if its functions are to be noted.
+
+    `own_methods`: those of METHODS that the game also has, so that a call may mean either.
+    """
     code = _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
     edits = []
     for call in _CALLS.finditer(code):
@@ -111,11 +115,12 @@ def rewritten(text: str, counted: bool, own_methods: tuple[str, ...]) -> Script:
     for name, start, body, end in _blocks(code):
         if not name:
             edits.append((body, body, f"{HOOKS}.spin(); "))
-        elif counted:
+        elif counted_as:
             edits.append((body, body, f"{HOOKS}.hit({NUMBER}); "))
             line = text.count("\n", 0, start) + 1
             last_line = line + text.count("\n", start, end)
-            functions.append((name, line, last_line, ".quit(" in code[body:end]))
+            function = Function(file=counted_as, name=name, line=line, last_line=last_line)
+            functions.append((function, ".quit(" in code[body:end]))
     pieces, position = [], 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]
@@ -153,7 +158,7 @@ def _with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
     def replace(found: re.Match[str]) -> str:
         if re.search(r'\\[^\\"]', found[2].replace("\\\\", "")):  # Not as the editor writes it.
             return found[0]
-        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), False, own_methods).text
+        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), "", own_methods).text
         return found[1] + re.sub(r'([\\"])', r"\\\1", text)
 
     return _EMBEDDED.sub(replace, scene)

@@ -94,10 +94,12 @@ class Player:
         start = start or Playtest(name="Autoplay", steps=())
         if not (start.start or self._main_scene()):
             return None
-        job = controls(self.game) | {"seed": seed, "processor_seconds": SLOW_SECONDS, "avoid": []}
+        job = controls(self.game) | {"processor_seconds": SLOW_SECONDS}
+        avoid: list[str] = []
         frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
         for _ in range(MOST_RESTARTS + 1):
-            run = self._run(start, {"explore": job | {"frames": seconds * 60 - frames}})
+            job |= {"frames": seconds * 60 - frames, "avoid": avoid, "seed": seed + len(avoid)}
+            run = self._run(start, {"explore": job})
             end = run.last("finished") or {}
             inputs = start.with_steps([*start.steps, *_steps_taken(run)])
             explored = Explored(
@@ -111,7 +113,7 @@ class Player:
             if not end.get("quit") or explored.errors or not moves or frames >= seconds * 60:
                 break
             # Something that it did may have ended the game. It starts again, and leaves that alone.
-            job |= {"avoid": [*job["avoid"], moves[-1]["key"]], "seed": job["seed"] + 1}
+            avoid.append(moves[-1]["key"])
         if end.get("failure"):
             explored.unverified = f"The playtest that autoplay follows is red. {end['failure']}"
         elif end.get("unopened"):

@@ -22,6 +22,7 @@ var _next_clip_frame: float = 0.0
 func _init() -> void:
 	super()
 	Hooks.start(_job["seed"], _job["functions"])
+	Hooks.fps = _job["fps"]
 	Hooks.on_reached = func(function: int) -> void: channel.send("reached", {"id": function})
 	if not _job["seeds_itself"]:
 		node_added.connect(_reseed_after_particles)

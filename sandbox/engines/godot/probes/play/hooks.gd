@@ -16,6 +16,7 @@ static var on_overdue: Callable
 static var overdue: bool = false
 ## A headless display forgets it, and games ask before they let the mouse turn the camera.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
+static var fps: float = 60.0
 static var _usec: int = 0
 static var _seeds := RandomNumberGenerator.new()
 
@@ -91,6 +92,10 @@ static func get_date_string_from_system(_utc: bool = false) -> String:
 
 static func get_time_string_from_system(_utc: bool = false) -> String:
 	return Time.get_time_string_from_unix_time(_second())
+
+
+static func get_frames_per_second() -> float:
+	return fps
 
 
 static func delay_msec(msec: int) -> void:

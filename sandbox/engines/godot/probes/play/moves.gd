@@ -6,6 +6,7 @@ enum Kind { PLAY, FIELD, START, BACK, WIDGET, INTERRUPT, SEEK }
 const Goals := preload("goals.gd")
 const Runner := preload("../playtest/runner.gd")
 const MOST_WIDGETS: int = 80
+const PRESSES: Array[String] = ["pressed", "toggled", "button_down", "button_up"]
 const HOLDS: Array[int] = [6, 12, 20, 30, 45, 90]
 
 var _runner: Runner
@@ -85,6 +86,11 @@ func widgets() -> Array[Move]:
 	return moves
 
 
+func is_quit_focused() -> bool:
+	var focused := _runner.get_tree().root.gui_get_focus_owner()
+	return focused is BaseButton and _is_quit(focused)
+
+
 func _is_widget(control: Control) -> bool:
 	if control is LineEdit or control is TextEdit:
 		return control.editable
@@ -100,16 +106,25 @@ func _move_for(control: Control) -> Move:
 	if control is LineEdit or control is TextEdit:
 		var kind := Kind.WIDGET if control.text else Kind.FIELD
 		return Move.new(key, kind, _fill.bind(control))
-	var label := "%s %s" % [str(control.name).capitalize(), _runner.finder.text_of(control)]
-	var handlers := _goals.handlers(control, ["pressed", "toggled", "button_down", "button_up"])
-	var ends_game := handlers.any(func(id: int) -> bool: return float(id) in _job["quitting"])
-	if _quits.search(label) or (ends_game and handlers.size() == 1 and not _starts.search(label)):
+	if _is_quit(control):
 		return null
+	var label := _label(control)
 	var move := Move.new(key, Kind.WIDGET, _use.bind(control))
 	if control is BaseButton and (_starts.search(label) or _backs.search(label)):
 		move.kind = Kind.START if _starts.search(label) else Kind.BACK
-	move.leads_to_new_code = handlers.any(_goals.is_new)
+	move.leads_to_new_code = _goals.handlers(control, PRESSES).any(_goals.is_new)
 	return move
+
+
+func _is_quit(control: Control) -> bool:
+	var handlers := _goals.handlers(control, PRESSES)
+	var ends_game: bool = handlers.size() == 1 and float(handlers[0]) in _job["quitting"]
+	return _quits.search(_label(control)) or (ends_game and not _starts.search(_label(control)))
+
+
+func _label(control: Control) -> String:
+	var text := _runner.finder.text_of(control) if control is BaseButton else ""
+	return "%s %s" % [str(control.name).capitalize(), text]
 
 
 func _press(input: String) -> Array:
