@@ -39,8 +39,10 @@ def game_in(page, pane=0):
 
 
 def tap(game):
-    game.locator("h1").click()
-    game.locator("body").press("Space")
+    expect(game.locator("#visits")).to_contain_text("Visit")
+    # From outside, since Playwright misplaces clicks within a scaled frame.
+    game.owner.click()
+    game.owner.page.keyboard.press("x")
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
@@ -52,6 +54,7 @@ def test_a_game_keeps_its_storage_and_cannot_use_the_viewers_sign_in(
     portal.goto(f"{home}/projects/{project_id}/")
     link(portal, "Play").click()
     game = game_in(portal)
+    expect(game.locator("#visits")).to_contain_text("Visit")
     visits = int(game.locator("#visits").inner_text().split()[1])
     button(portal, "Restart").click()
     expect(game.locator("#visits")).to_have_text(f"Visit {visits + 1}")

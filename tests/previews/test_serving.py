@@ -171,10 +171,11 @@ def test_only_developers_share(share, preview, game, viewer, developer):
 def test_a_game_in_play_keeps_its_build_until_the_page_loads_again(member, game):
     member.get(**AS_PAGE)
     commit(game, {"index.html": "Two"})
-    assert member.get(**AS_PAGE).content == PAGE
+    script = b'<script src="/.playproof/first.js"></script>'
+    assert member.get(**AS_PAGE).content == PAGE.replace(b"<p>", script + b"<p>")
     finish_build({"index.html": b"Two"})
     assert member.get("/js/game.mjs").status_code == 200
-    assert member.get(**AS_PAGE).content == b"Two"
+    assert member.get(**AS_PAGE).content == script + b"Two"
 
 
 def test_a_build_waits_behind_verdicts_and_can_be_tried_again(game, developer):

@@ -10,7 +10,7 @@ from services.previews.previews import follow
 from web.portal.middleware import Handler
 from web.previews.addresses import label_of
 from web.previews.passes import ENTRANCE, Pass, unsealed
-from web.previews.site import Site
+from web.previews.site import Site, opens_page
 
 # A browser keeps the first in a frame of another site, but only over HTTPS or on localhost.
 FRAMED_COOKIE, PLAIN_COOKIE = "__Host-playproof-pass", "playproof-pass"
@@ -81,7 +81,7 @@ def _serve(request: HttpRequest, preview: Preview, held: Pass) -> HttpResponseBa
         # One would go on serving an old build, also after its link was revoked.
         return HttpResponse(status=403)
     # Only a new page moves on to a new build, so that a game in play keeps its own files.
-    if "text/html" in request.headers.get("Accept", "") or not preview.files:
+    if opens_page(request) or not preview.files:
         build = follow(preview)
         if not preview.files:
             if build and build.status == build.Status.BUILDING:

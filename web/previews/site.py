@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -17,7 +18,7 @@ from sandbox.engines.base import SITE_FILE
 from services.previews.models import Preview
 
 INDEX = "index.html"
-RECORDER = "/.playproof/recorder.js"
+FIRST_SCRIPT = "/.playproof/first.js"
 # A script that stood before the doctype would put the page in quirks mode.
 _PAGE_START = re.compile(rb"(?is)(\xef\xbb\xbf)?(\s*(<!--.*?-->\s*)*?<!doctype[^>]*>)?")
 _TYPES = MediaTypes(extra_types={".wasm": "application/wasm", ".mjs": "text/javascript"})
@@ -32,8 +33,8 @@ class Site:
         self._page = layout.get("page", INDEX).lstrip("/")
 
     def answer(self, request: HttpRequest) -> HttpResponse:
-        if request.path == RECORDER and self._preview.recording:
-            return HttpResponse(self._recorder(), content_type="text/javascript; charset=utf-8")
+        if request.path == FIRST_SCRIPT:
+            return HttpResponse(self._first_script(), content_type="text/javascript; charset=utf-8")
         if request.path == "/" and (self._base, self._page) != ("/", INDEX):
             return HttpResponseRedirect(quote(self._base + self._page, safe="/?=&#%"))
         path = request.path.removeprefix(self._base)
@@ -45,25 +46,37 @@ class Site:
             return HttpResponseRedirect(quote(f"{self._base}{path}/"))
         if not (file := self._files.file(path)):
             return HttpResponse(status=404)
-        etag = f'"{file.blob}"'
+        media_type = _media_type(path)
+        opened = media_type == "text/html" and opens_page(request)
+        etag = f'"{file.blob}{"-page" * opened}"'
         if unchanged := get_conditional_response(request, etag=etag):
             unchanged["ETag"] = etag
             return unchanged
-        content, media_type = self._files.blob(file.blob), _media_type(path)
-        if media_type == "text/html" and self._preview.recording:
-            script = f'<script src="{RECORDER}"></script>'.encode()
+        content = self._files.blob(file.blob)
+        if opened and not content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            script = f'<script src="{FIRST_SCRIPT}"></script>'.encode()
             content = _PAGE_START.sub(lambda start: start[0] + script, content, count=1)
         if media_type.startswith("text/") and b"charset" not in content[:1024].lower():
             media_type += "; charset=utf-8"
         headers = {"Content-Type": media_type, "ETag": etag, "Accept-Ranges": "bytes"}
         return _ranged(request, content, headers)
 
-    def _recorder(self) -> str:
-        project = self._preview.project
-        fps = ProjectConfig.of(project.tree_at(self._preview.commit)).fps
-        bridge = Path(__file__).with_name("bridge.js").read_text("utf-8")
-        bridge = bridge.replace("PORTAL", json.dumps(self._portal))
-        return f"window.__playproofFps = {fps};\n{bridge}\n{project.game_engine.recorder}"
+    def _first_script(self) -> str:
+        scripts = [self._script("storage.js")]
+        if self._preview.recording:
+            project = self._preview.project
+            fps = ProjectConfig.of(project.tree_at(self._preview.commit)).fps
+            scripts += [f"window.__playproofFps = {fps};", self._script("bridge.js")]
+            scripts.append(project.game_engine.recorder)
+        return "\n".join(scripts)
+
+    def _script(self, name: str) -> str:
+        source = Path(__file__).with_name(name).read_text("utf-8")
+        return source.replace("PORTAL", json.dumps(self._portal))
+
+
+def opens_page(request: HttpRequest) -> bool:
+    return "text/html" in request.headers.get("Accept", "")
 
 
 def _media_type(path: str) -> str:

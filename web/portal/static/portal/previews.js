@@ -3,6 +3,7 @@
 import { refresh } from "./regions.js";
 
 const GAME_WIDTH = 1280;
+const LARGEST_SAVES = 2 ** 20;
 const MOST_STEPS = 10000;
 
 const fitting = new ResizeObserver((entries) => {
@@ -11,11 +12,29 @@ const fitting = new ResizeObserver((entries) => {
   }
 });
 
-function fitScreens() {
-  for (const screen of document.querySelectorAll(".screen")) fitting.observe(screen);
+/** A frame takes its name only as it is made. web/previews/storage.js says what that is for. */
+function start(screen) {
+  const frame = screen.querySelector("template").content.firstElementChild.cloneNode();
+  frame.name = localStorage.getItem(screen.dataset.saves) ?? "";
+  screen.querySelector("iframe")?.remove();
+  screen.append(frame);
+  fitting.observe(screen);
+  return frame;
 }
-fitScreens();
-document.addEventListener("refreshed", fitScreens);
+
+function startNewScreens() {
+  document.querySelectorAll(".screen:not(:has(iframe))").forEach(start);
+}
+startNewScreens();
+document.addEventListener("refreshed", startNewScreens);
+
+addEventListener("message", ({ source, data }) => {
+  const frames = [...document.querySelectorAll("[data-saves] iframe")];
+  const screen = frames.find((frame) => frame.contentWindow === source)?.parentElement;
+  if (screen && typeof data?.saves === "string" && data.saves.length <= LARGEST_SAVES) {
+    localStorage.setItem(screen.dataset.saves, data.saves);
+  }
+});
 
 // No event tells of focus that moves from one frame to another.
 setInterval(() => {
@@ -25,10 +44,8 @@ setInterval(() => {
 }, 200);
 
 document.addEventListener("click", ({ target }) => {
-  const frame = target.closest("[data-restart]")?.closest(".pane").querySelector("iframe");
-  if (!frame) return;
-  frame.src = frame.getAttribute("src");
-  frame.focus();
+  const screen = target.closest("[data-restart]")?.closest(".pane").querySelector(".screen");
+  if (screen) start(screen).focus();
 });
 
 document.addEventListener("answered", ({ target, detail }) => {

@@ -1,0 +1,21 @@
+import pytest
+
+from services.tasks import plans, requests
+from tests.scripted_model import call, say
+
+
+@pytest.mark.parametrize(("files", "written"), [(["**"], False), (["package.json"], True)])
+def test_an_agent_changes_dependencies_only_if_the_plan_names_the_file(
+    make_project, developer, model, work, files, written
+):
+    project = make_project({"index.html": b"<p>Game"}, "web")
+    model.script(
+        call("propose_plan", summary="Add a package.", files=files, unproven="Only tooling."),
+        call("write", path="package.json", content="{}"),
+        *[say("I am stuck.")] * 3 * written,
+    )
+    task = work(requests.create_task(developer, project.id, "fix", "Add a package."))
+    plans.approve_plan(developer, task.id, 1)
+    task = work(task)
+    assert ("package.json" in task.working_tree) == written
+    assert ("decides what is downloaded" in task.reason) != written
