@@ -15,7 +15,7 @@ def test_an_agent_changes_dependencies_only_if_the_plan_names_the_file(
         *[say("I am stuck.")] * 3 * written,
     )
     task = work(requests.create_task(developer, project.id, "fix", "Add a package."))
-    plans.approve_plan(developer, task.id, 1)
+    plans.approve(developer, task.id, 1)
     task = work(task)
     assert ("package.json" in task.working_tree) == written
     assert ("decides what is downloaded" in task.reason) != written
