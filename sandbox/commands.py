@@ -32,8 +32,9 @@ def run_command(
     """The program can alter caches and dependencies, so no verdict may come from `verifier`."""
 
     def run(session: Session, shown: Tree) -> Ran:
-        session.prepare(shown)
         sandbox = session.sandbox
+        if session.prepare(shown):
+            sandbox.hold(shown)  # A game that cannot be run can still be looked at.
         result = sandbox.run(argv, timeout=seconds)
         if result.out_of_disk:
             return Ran(result, {}, [])

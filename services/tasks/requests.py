@@ -10,6 +10,7 @@ from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from services import live
 from services.accounts.models import User
+from services.audit import log as audit
 from services.errors import Forbidden
 from services.jobs.queue import withdraw
 from services.projects.access import project_for, require_role
@@ -180,6 +181,7 @@ def delete(user: User, task_id: int) -> None:
             withdraw(f"task:{task.id}")
         live.announce(group_of(task.id))
         live.announce(f"project.{task.project_id}")
+        audit.record(user, "task.deleted", f"Task {task.id}", task.project, title=task.title)
         task.delete()
 
 

@@ -77,6 +77,7 @@ def test_a_question_with_marked_images_is_steered_and_turned_into_a_fix(
     expect(portal.locator("#decision")).to_contain_text("grep -rn JUMP_SPEED")
     expect(portal.locator(".entry.tool_result img")).to_be_visible()
     assert len(seen(served_model)) == 4
+    assert "Image 2: art/hero.png, 16x16" in words(served_model)
     snap(portal, "command")
     button(portal, "Refuse").click()
     expect(portal.locator("#answer")).to_contain_text("behind the wall")

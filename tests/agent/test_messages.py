@@ -72,7 +72,7 @@ def test_a_message_sends_a_waiting_plan_back_and_reaches_later_roles(
 
 
 def test_a_message_during_review_goes_to_the_implementer_and_one_afterwards_follows_up(
-    api, broken_project, developer, model, work
+    api, broken_project, developer, maintainer, model, work
 ):
     comment = call("edit", path="player.gd", old="extends ", new="# The hero.\nextends ")
     model.script(
@@ -89,6 +89,8 @@ def test_a_message_during_review_goes_to_the_implementer_and_one_afterwards_foll
     work()
     assert "Dropped the stray argument." in words(model)
     refusal(api(developer).send(f"tasks/{task.id}/", method="DELETE"), 403)
+    assert api(maintainer).send(f"tasks/{task.id}/", method="DELETE").status_code == 204
+    assert answer(api(developer).read(f"tasks/{later['id']}/"))["follows"] is None
 
 
 def test_a_message_continues_a_blocked_task(project, developer, model, work):

@@ -1,30 +1,42 @@
 """The composer on a task's page, the images that it sends, and renaming and deleting a task."""
 
+from collections.abc import Iterator
+
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from sandbox.errors import BadInput
 from services.tasks import images, messages, pictures, requests
 from services.tasks.access import task_for
 from web.portal.views.base import Request, action, page
 
-MARKS = TypeAdapter(list[list[images.Mark]])
+
+class Listed(BaseModel):
+    """One entry of `attached`. Without an `asset`, it stands for the next file of `images`."""
+
+    asset: str = ""
+    marks: list[images.Mark] = []
 
 
 def attached_images(request: Request) -> list[pictures.Attached]:
-    """`marks` holds a list for each file of `images`, in their order."""
-    uploads = request.FILES.getlist("images")
+    uploads = iter(request.FILES.getlist("images"))
     try:
-        marks = MARKS.validate_json(request.POST.get("marks", "[]")) + [[]] * len(uploads)
-    except ValidationError:
-        raise BadInput(_("The marks could not be read. Draw them again.")) from None
+        listed = TypeAdapter(list[Listed]).validate_json(request.POST.get("attached", "[]"))
+        return [_attached(one, uploads) for one in listed]
+    except (ValidationError, StopIteration):
+        raise BadInput(_("The images could not be read. Attach them again.")) from None
+
+
+def _attached(listed: Listed, uploads: Iterator[UploadedFile]) -> pictures.Attached:
+    if listed.asset:
+        return pictures.Attached(asset=listed.asset, marks=listed.marks)
+    upload = next(uploads)
     # One byte past the limit is enough for the service to refuse it.
-    return [
-        pictures.Attached(str(upload.name), upload.read(images.LARGEST_FILE + 1), marks=drawn)
-        for upload, drawn in zip(uploads, marks, strict=False)
-    ]
+    content = upload.read(images.LARGEST_FILE + 1)
+    return pictures.Attached(str(upload.name), content, marks=listed.marks)
 
 
 @action

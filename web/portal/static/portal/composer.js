@@ -11,12 +11,12 @@ function setUp(holder) {
   const picker = document.getElementById("picker");
   const images = new Map();
 
-  async function attach(file) {
+  async function attach(file, asset) {
     const bitmap = await createImageBitmap(file).catch(() => null);
     refusal.hidden = Boolean(bitmap);
     refusal.textContent = `${file.name}: ${holder.dataset.unreadable}`;
     if (!bitmap) return;
-    const image = { file, bitmap, marks: [] };
+    const image = { file, asset, bitmap, marks: [] };
     const item = holder.querySelector("template").content.firstElementChild.cloneNode(true);
     const repaint = () => paint(item.querySelector("canvas"), image, THUMBNAIL);
     item.querySelector("[data-mark]").onclick = () => mark(image).then(repaint);
@@ -40,7 +40,7 @@ function setUp(holder) {
     const choices = [...new Set(shown.map((image) => image.src))].map((src) => {
       const [item, button] = ["li", "button"].map((tag) => document.createElement(tag));
       Object.assign(button, { type: "button", ariaLabel: picker.querySelector("[data-frames] h3").textContent });
-      button.dataset.name = "frame";
+      button.dataset.asset = "";
       button.append(Object.assign(new Image(), { src, alt: "" }));
       item.append(button);
       return item;
@@ -58,11 +58,11 @@ function setUp(holder) {
   };
   picker.querySelector("input").oninput = search;
   picker.addEventListener("click", async ({ target }) => {
-    const choice = target.closest("[data-name]");
+    const choice = target.closest("[data-asset]");
     if (!choice) return;
     picker.close();
     const response = await fetch(choice.querySelector("img").src);
-    attach(new File([await response.blob()], choice.dataset.name));
+    attach(new File([await response.blob()], choice.dataset.asset || "frame"), choice.dataset.asset);
   });
   form.addEventListener("paste", (event) => {
     // Office programs put a picture of copied text beside the text.
@@ -77,8 +77,8 @@ function setUp(holder) {
     attachAll(event.dataTransfer.files);
   });
   form.addEventListener("formdata", ({ formData }) => {
-    for (const { file } of images.values()) formData.append("images", file);
-    formData.set("marks", JSON.stringify([...images.values()].map(({ marks }) => marks)));
+    for (const { file, asset } of images.values()) if (!asset) formData.append("images", file);
+    formData.set("attached", JSON.stringify([...images.values()], ["asset", "marks", "shape", "start", "end"]));
   });
   form.addEventListener("reset", () => {
     images.clear();
