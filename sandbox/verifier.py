@@ -193,6 +193,7 @@ class Verifier:
             tree=tree.id,
             verifier=verifier_version(),
             toolchain=toolchain,
+            runtime=next((outcome.runtime for outcome in outcomes if outcome.runtime), ""),
             checks=[_check(name, *results.get(name, left_out)) for name in CHECKS],
             findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
             cases=[case for outcome in outcomes for case in outcome.cases],

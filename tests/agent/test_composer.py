@@ -32,7 +32,7 @@ def test_a_question_with_marked_images_is_steered_and_turned_into_a_fix(
     created = portal_server.client.post("/api/v1/projects/", data={"name": "Dash"}, files=files)
     served_model.script(
         thinking := held(call("read", path="art/hero.png")),
-        call("run", argv=["grep", "-rn", "JUMP_SPEED", "--include=*.gd", "."]),
+        call("run", argv=["grep", "-rn", "JUMP_VELOCITY", "--include=*.gd", "."]),
         say("The hero is drawn behind the wall."),
         planning := held(say("Hm.")),
     )
@@ -74,7 +74,7 @@ def test_a_question_with_marked_images_is_steered_and_turned_into_a_fix(
     message.fill("Put the hero in front.")
     thinking.release()
 
-    expect(portal.locator("#decision")).to_contain_text("grep -rn JUMP_SPEED")
+    expect(portal.locator("#decision")).to_contain_text("grep -rn JUMP_VELOCITY")
     expect(portal.locator(".entry.tool_result img")).to_be_visible()
     assert len(seen(served_model)) == 4
     assert "Image 2: art/hero.png, 16x16" in words(served_model)

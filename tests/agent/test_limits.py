@@ -13,8 +13,10 @@ from services.tasks.models import Task
 from tests.agent.support import ask, results, words
 from tests.api.support import answer, refusal
 from tests.cast import commit
+from tests.llm import wire
 from tests.scripted_model import call, http_error, say
 from workers.agent import compaction, repetition
+from workers.llm.replay import Response
 
 TOO_LONG = http_error(400, "This model's maximum context length is 8192 tokens.")
 
@@ -148,6 +150,21 @@ def test_a_smaller_context_is_learnt_from_one_refusal(
     model.answer_with(respond)
     assert work(ask(developer, project)).state == "answered"
     assert len(refused) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "stream", "kept"),
+    [("deepseek:deepseek-flash", wire.chat, True), ("anthropic:claude", wire.messages, False)],
+)
+def test_shortening_drops_only_the_reasoning_that_is_signed(
+    project, developer, model, work, monkeypatch, name, stream, kept
+):
+    monkeypatch.setenv("PLAYPROOF_MODEL", name)
+    commit(project, {"a.gd": "# A long file.\n" * 500})
+    model.script(Response(stream()), Response(stream()), TOO_LONG, http_error(401))
+    work(ask(developer, project))
+    before, after = (json.dumps(request["messages"]) for request in model.requests[2:])
+    assert (before.count(wire.THOUGHT), after.count(wire.THOUGHT)) == (2, kept)
 
 
 def test_a_request_that_can_never_fit_blocks_the_task(project, developer, model, work):

@@ -98,9 +98,14 @@ def _newest(lines: list[str], room: int) -> list[str]:
 
 
 def _portable(entry: Entry, longest: int | None) -> Entry:
-    if isinstance(entry, Reply):
-        # Signed reasoning is bound to what came before it, which has now changed.
+    # Signed reasoning is bound to what came before it. Plain reasoning stays: DeepSeek needs it.
+    if isinstance(entry, Reply) and _is_signed(entry):
         return entry.model_copy(update={"native": None, "reasoning": ""})
     if isinstance(entry, ToolResult) and longest is not None and len(entry.text) > longest:
         return entry.model_copy(update={"text": entry.text[:longest] + SHORTENED})
     return entry
+
+
+def _is_signed(reply: Reply) -> bool:
+    messages = reply.native["messages"] if reply.native else []
+    return any(part.get("signature") for message in messages for part in message["parts"])

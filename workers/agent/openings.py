@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from sandbox import paths
 from sandbox.config import ProjectConfig
 from sandbox.git import diff
+from sandbox.index.context import context_pack
+from sandbox.index.store import index_of
 from sandbox.knowledge import notes_for
 from sandbox.reports import as_text
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
 from services.tasks.models import Candidate, Task
 from services.tasks.scope import ATTACHMENT
-from workers.agent.tools.reading import listing
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
@@ -29,13 +30,16 @@ def for_implementer(task: Task) -> str:
 
 def context(task: Task) -> str:
     """The parts of the project that the task is most likely about."""
-    files = paths.visible(task.working_tree).files
+    plan, brief = task.approved_plan, task.brief
+    topics = [*plan.files, plan.summary] if plan else []
+    topics += [task.request, brief.text if brief else "", _earlier(task)]
+    index = index_of(task.project.game_engine, task.working_tree)
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
     runtimes = (data.get("runtime") for data in verdicts.values_list("data", flat=True))
     return _sections(
         {
             "It runs in": next(filter(None, runtimes), ""),
-            "Files": listing(path for path in files if not task.project.game_engine.owner_of(path)),
+            "Where to start": context_pack(index, "\n".join(topics)),
         }
     )
 

@@ -68,6 +68,7 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
         unverified=" ".join(filter(None, reasons)),
         steps=outcome.steps,
         masked=sorted(reading.blocked),
+        runtime=f"Godot {'.'.join(map(str, settings['version']))}",
     )
 
 

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from sandbox import paths
 from sandbox.git.tree import Tree
+from sandbox.index import queries
+from sandbox.index.store import index_of
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.reading import folder_or_file, is_binary, missing
@@ -28,7 +30,7 @@ class Search(Tool):
         tree, within = paths.visible(task.working_tree), folder_or_file(self.path)
         if within and within not in tree and not tree.subtree(within).files:
             raise missing(tree, within)
-        known = ""
+        known = "" if within else self._from_index(task, tree)
         listed = {line.partition(": ")[0] for line in known.split("\n")}
         found = self._hits(tree, within, task.project.game_engine.owner_of)
         fresh = (hit for hit in found if hit.partition(": ")[0] not in listed)
@@ -38,6 +40,13 @@ class Search(Tool):
             hits[-1] = "[there are more; narrow the query or the path]"
         lines = [known, *["Also as text:"] * bool(hits), *hits] if known else hits
         return Outcome("\n".join(lines) or "Nothing matches.")
+
+    def _from_index(self, task: Task, tree: Tree) -> str:
+        index = index_of(task.project.game_engine, tree)
+        name = self.query.strip().removeprefix("res://")
+        if name in index.files:
+            return queries.summary(index, name)
+        return "" if " " in name else queries.find(index, name)
 
     def _hits(self, tree: Tree, within: str, owner_of: Callable[[str], object]) -> Iterator[str]:
         query = self.query.lower()

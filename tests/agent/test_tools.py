@@ -1,0 +1,81 @@
+"""What the agent is told about a project, and its tools for finding out more."""
+
+import json
+import re
+
+import pytest
+
+from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
+from tests.cast import commit
+from tests.scripted_model import call, say
+
+
+@pytest.fixture
+def use(project, developer, model, work):
+    def use(*calls):
+        model.script(sum(calls, say("")), say("Done."))
+        assert work(ask(developer, project)).state == "answered"
+        return results(model)
+
+    return use
+
+
+def test_read_takes_a_range_of_lines(project, use):
+    commit(project, {"list.txt": "".join(f"line {n}\r\n" for n in range(1, 1001))})
+    some, most, backwards = use(
+        call("read", path="list.txt", start=2, end=3),
+        call("read", path="list.txt", end=5000),
+        call("read", path="list.txt", start=3, end=2),
+    )
+    assert some == "2|line 2\n3|line 3"
+    assert most.endswith("600|line 600\n[1000 lines in all; go on with start=601]")
+    assert "before `start`" in backwards
+
+
+def test_search_gives_declarations_uses_and_dependents(project, use):
+    commit(project, {"NOTES.md": "Tune JUMP_VELOCITY later.", ".env": "JUMP_VELOCITY=4711"})
+    name, file = use(call("search", query="JUMP_VELOCITY"), call("search", query="res://player.gd"))
+    assert re.fullmatch(
+        r"Declared:\nplayer.gd:\d+: const JUMP_VELOCITY.*\nUsed:\nplayer.gd:\d+: .*JUMP_VELOCITY\n"
+        r"Also as text:\nNOTES.md:1: Tune JUMP_VELOCITY later.",
+        name,
+    )
+    assert "func _physics_process" in file
+    assert "Used by: level.tscn" in file
+
+
+def test_files_that_the_engine_makes_show_only_when_asked_for(use):
+    found, listed, named = use(
+        call("search", query="coin"),
+        call("read", path="."),
+        call("search", query="importer", path="coin.svg.import"),
+    )
+    assert "coin.svg" in found
+    assert not re.search(r"\.(uid|import)\b", found + listed)
+    assert 'importer="texture"' in named
+
+
+def test_a_task_opens_with_a_context_that_people_can_see(project, developer, model, work):
+    commit(project, {f"enemies/slime_{n}.gd": "extends Node\nfunc ooze(): pass" for n in range(99)})
+    model.script(say("Done."))
+    task = work(ask(developer, project, "How high does the player jump?"))
+    context = task.events.get(kind="context").data["text"]
+    assert context in words(model)
+    assert "const JUMP_VELOCITY" in context
+    assert "ooze" not in context
+    assert "ext_resource" not in words(model), "one who only answers needs no rules for writing"
+
+
+def test_findings_quote_their_line_and_later_roles_know_the_engine(
+    broken_project, developer, model, work
+):
+    model.script(
+        call("verify") + call("lookup", query="Node2D.rotate"), plan("player.gd"), *GIVE_UP
+    )
+    work(fix(developer, broken_project))
+    verdict, api = results(model, 1)
+    assert re.search(r"player.gd:(\d+): error: .*\n  \1\|move_and_slide\(SPEDE\)", verdict)
+    assert "radians" in api
+    assert re.search(r"It runs in\nGodot 4\.\d", words(model))
+    assert len(model.requests[-1]["tools"]) <= 12
+    assert len(json.dumps(model.requests[2])) < 11_000
