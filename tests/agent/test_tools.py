@@ -41,7 +41,7 @@ def test_search_gives_declarations_uses_and_dependents(project, use):
         name,
     )
     assert "func _physics_process" in file
-    assert "Used by: level.tscn" in file
+    assert "Used by: coin.gd:7, level.tscn:4" in file
 
 
 def test_files_that_the_engine_makes_show_only_when_asked_for(use):

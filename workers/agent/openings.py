@@ -35,7 +35,7 @@ def context(task: Task) -> str:
     topics += [task.request, brief.text if brief else "", _earlier(task)]
     index = index_of(task.project.game_engine, task.working_tree)
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
-    runtimes = (data.get("runtime") for data in verdicts.values_list("data", flat=True))
+    runtimes = (verification.data.get("runtime") for verification in verdicts)
     return _sections(
         {
             "It runs in": next(filter(None, runtimes), ""),
