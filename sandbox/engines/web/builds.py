@@ -1,16 +1,15 @@
 """Turns a tree into a site: its dependencies, then its own build script."""
 
-import html
 import json
 import posixpath
 import re
 from dataclasses import dataclass, field
 from typing import Literal
-from urllib.parse import quote
 
 from sandbox.config import ProjectConfig
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
+from sandbox.engines.base import SITE_FILE
 from sandbox.engines.web import compiler, project
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
@@ -22,7 +21,7 @@ TOOLS = "/tmp/playproof-web"
 OUTPUT_NOTE = f"{TOOLS}/output.json"
 OUTPUTS = ("dist", "build", "out", "www", "public", "docs")
 SECONDS = 600
-UNPUBLISHED = re.compile(r"^playtests/|^playproof\.yaml$|(^|/)\.")
+UNPUBLISHED = re.compile(rf"^playtests/|^playproof\.yaml$|(^|/)\.|{project.TEST.pattern}")
 PACKAGE_PATH = re.compile(rb"node_modules/(?:@[\w.-]+/)?\w[\w.-]*")
 QUIET = {"CI": "1", "NO_COLOR": "1", "npm_config_update_notifier": "false"}
 
@@ -103,7 +102,7 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
 
 
 def site_files(sandbox: Sandbox, tree: Tree, built: Built) -> dict[str, bytes]:
-    """What a web server would need, with an index.html that leads to the game."""
+    """What a web server would need, and where the game starts in it."""
     prefix = posixpath.join(built.folder, "")
     was_made = prefix + built.page in built.made
     sources = [] if was_made else [path for path in tree.files if not UNPUBLISHED.search(path)]
@@ -115,13 +114,7 @@ def site_files(sandbox: Sandbox, tree: Tree, built: Built) -> dict[str, bytes]:
     site = {
         path.removeprefix(prefix): data for path, data in files.items() if path.startswith(prefix)
     }
-    site = {built.base.lstrip("/") + path: data for path, data in site.items()}
-    if (start := built.base.lstrip("/") + built.page) != project.INDEX:
-        address = html.escape(quote(start, safe="/?=&#"))
-        site.setdefault(
-            project.INDEX, f'<meta http-equiv="refresh" content="0; url={address}">'.encode()
-        )
-    return site
+    return site | {SITE_FILE: json.dumps({"base": built.base, "page": built.page}).encode()}
 
 
 def ran_out(result: Result, what: str) -> str:

@@ -18,4 +18,4 @@ def probe() -> str:
 
 @cache
 def recorder() -> str:
-    return f"(() => {{\n{_joined(*SHARED, 'recorder')}\ninstallRecorder();\n}})();"
+    return f"(() => {{\n{_joined(*SHARED, 'recorder')}\ninstallRecorder(window.__playproofFps);\n}})();"

@@ -1,9 +1,12 @@
 // Evaluates a playtest's expressions, with the top-level names of the game's modules in reach.
 
+let importedPhaser;
+
 /** The running Phaser game. Its canvas pool is the one place that always knows it. */
 function phaserGame() {
-  const pool = window.Phaser?.Display?.Canvas?.CanvasPool?.pool ?? [];
-  return pool.find((entry) => entry.parent instanceof window.Phaser.Game)?.parent;
+  const library = window.Phaser ?? importedPhaser;
+  const pool = library?.Display?.Canvas?.CanvasPool?.pool ?? [];
+  return pool.find((entry) => entry.parent instanceof library.Game)?.parent;
 }
 
 function makeScope(remembered, helpers) {
@@ -52,6 +55,7 @@ function makeScope(remembered, helpers) {
   return {
     add(file, readerOf) {
       modules.set(file, readerOf);
+      importedPhaser ??= readerIn(readerOf, "Phaser")?.();
       readers.clear();
     },
     /** Throws a SyntaxError at once; any other error when the result is called. */
