@@ -2,13 +2,13 @@
 
 import json
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from .devices import Failed
 from .devtools import BrowserFailed, DevTools, Message
 from .explorer import Explorer
-from .page import Page, Stopped
+from .page import Page, ReadsPicture, Stopped
 from .player import Player
 
 
@@ -17,7 +17,7 @@ def play(browser: DevTools, request: Message) -> Message:
     player = Player(page, request)
     explorer = Explorer(player, request) if request["explore"] else None
     result: Message = {}
-    with suppress(Stopped):
+    with closing(page), suppress(Stopped):
         page.open(request["page"])
         try:
             for step in request["steps"]:
@@ -35,7 +35,6 @@ def play(browser: DevTools, request: Message) -> Message:
             result["look"] = page.command("look", request["names"])
         if request["look"] or request["clip_interval"]:
             result["end"] = page.screenshot()
-    page.close()
     if explorer:
         result |= {
             "inputs": explorer.steps,
@@ -59,7 +58,10 @@ def main() -> None:
     request = json.load(sys.stdin)
     try:
         browser = DevTools()
-        result = play(browser, request)
+        try:
+            result = play(browser, request)
+        except ReadsPicture:
+            result = play(browser, request | {"drawing": "all"})
         browser.release()
     except BrowserFailed as failure:
         sys.exit(str(failure))

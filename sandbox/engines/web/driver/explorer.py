@@ -90,11 +90,11 @@ class Explorer:
     def _appeal(self, name: str, control: Message) -> float:
         untried = not self._tries[name]
         if control.get("field"):
-            return 10_000 if untried else 0.05
+            return 100_000 if untried else 0.05
         if SETBACKS.search(control["label"]):
             return 0.5 if untried else 0.1
         if BEGINNINGS.search(control["label"]):
-            return 300 if untried else 20 / self._tries[name]
+            return 3000 if untried else 20 / self._tries[name]
         return 2 * self._freshness(name)
 
     def _use(self, control: Message) -> None:
@@ -109,7 +109,7 @@ class Explorer:
                 target = control["label"]
         self._do("click", target)
         if control.get("field"):
-            self._do("type", "7" if control["number"] else "Player")
+            return self._do("type", "7" if control["number"] else "Player")
         return self._do("wait", 10)
 
     def _gesture(self, choice: str) -> None:
@@ -126,9 +126,9 @@ class Explorer:
             self._do("drag", [self._point(), self._point()], frames=2, touch=choice == "swipe")
             self._do("wait", 20)
         else:
-            self._do("press", [choice])
-            self._do("wait", 10)
+            self._do("hold", [choice], frames=12)
             if choice in PAUSES and self._tries[choice] % 3 != 2:
+                self._do("wait", 10)
                 self._do("press", [choice])
 
     def _point(self) -> list[int]:

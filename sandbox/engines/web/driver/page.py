@@ -21,6 +21,10 @@ class Stopped(Exception):
     """The game hung or crashed, and a fault says so."""
 
 
+class ReadsPicture(Exception):
+    """The game or a playtest looked at pixels that were left undrawn."""
+
+
 class Page:
     def __init__(self, browser: DevTools, request: Message) -> None:
         self._browser, self._request = browser, request
@@ -128,6 +132,8 @@ class Page:
         for _ in range(frames + 20):
             documents = self._documents
             news = self.command("advance", end - self.frames, expression, stop_when)
+            if news["readsPicture"]:
+                raise ReadsPicture
             self.frames += news["frames"] - self._page_frames
             self._page_frames = news["frames"]
             self._take(news["reports"])
@@ -187,7 +193,7 @@ class Page:
     def _install_probe(self, storage: dict[str, str]) -> None:
         if self._probe:
             self.tell("Page.removeScriptToEvaluateOnNewDocument", identifier=self._probe)
-        settings = {name: self._request[name] for name in ("seed", "fps", "drawing", "watch")}
+        settings = {name: self._request[name] for name in ("seed", "fps", "drawing", "look", "watch")}
         settings |= {
             "key": self._key,
             "storage": storage,

@@ -51,7 +51,7 @@ function onCanvas({ canvas, x, y, ...rest }) {
 }
 
 function phaserObjects() {
-  const game = phaserGame();
+  const game = phaserGame;
   const found = [];
   function visit(object, camera) {
     if (!object.visible || object.alpha === 0) return;

@@ -46,7 +46,7 @@ function motionOf(names, scope, sprites) {
     if (value.isObject3D) value.children.forEach((child, n) => visit(`${path}.${child.name || n}`, child, depth));
   }
 
-  const game = phaserGame();
+  const game = phaserGame;
   seen.add(game);
   for (const scene of game?.scene?.getScenes?.(true) ?? []) {
     for (const object of scene.sys.displayList.list) {

@@ -3,8 +3,8 @@
 const SMALLEST_GAME_CANVAS = 100 * 100;
 const MOST_TEXTS = 200;
 
-/** `drawing` is "all", "none", or "first": until each canvas has shown something. */
-function watchCanvases(clock, drawing, report) {
+/** `drawing` is "all", "none", or "first": until each WebGL canvas has shown something. */
+function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
   const contexts = new Map();
   const painted = new WeakSet();
   const getContext = HTMLCanvasElement.prototype.getContext;
@@ -22,21 +22,51 @@ function watchCanvases(clock, drawing, report) {
     if (!painted.has(canvas) && !isUniform(canvas)) painted.add(canvas);
   }
 
-  // Software rendering is most of a WebGL game's cost, so what would only go to the screen is left
-  // out. Whatever the game could read back is still drawn.
+  // Rendering is most of a game's cost here, so what would only go to the screen is left out. If the
+  // game then reads such a picture back, the driver starts again and draws everything.
+  const incomplete = new WeakSet();
+  const leaveOut = (canvas) =>
+    canvas.isConnected && canvas.width * canvas.height >= SMALLEST_GAME_CANVAS && incomplete.add(canvas);
+  for (const [owner, names] of [
+    [HTMLCanvasElement, ["toDataURL", "toBlob"]],
+    [CanvasRenderingContext2D, ["getImageData"]],
+    [WebGLRenderingContext, ["readPixels"]],
+    [WebGL2RenderingContext, ["readPixels"]],
+  ]) {
+    for (const name of names) {
+      wrap(owner.prototype, name, function (original, ...args) {
+        if (incomplete.has(this.canvas ?? this)) onRead();
+        return original(...args);
+      });
+    }
+  }
+
+  if (drawing === "none") {
+    const flat = CanvasRenderingContext2D.prototype;
+    const shapes = { clearRect: 4, fillRect: 4, strokeRect: 4, fillText: 3, strokeText: 3 };
+    for (const [name, fewest] of Object.entries({ ...shapes, fill: 0, stroke: 0 })) {
+      wrap(flat, name, function (original, ...args) {
+        if (args.length < fewest || !leaveOut(this.canvas)) original(...args);
+      });
+    }
+    wrap(flat, "drawImage", function (original, ...args) {
+      if (incomplete.has(args[0])) incomplete.add(this.canvas);
+      // With no size nothing is drawn, but a picture that is missing or broken still throws.
+      if ([3, 5, 9].includes(args.length) && leaveOut(this.canvas)) original(args[0], 0, 0, 0, 0);
+      else original(...args);
+    });
+  }
+
   function watchWebGl(gl, canvas) {
-    let [onScreen, isRead, looks, looking] = [true, false, 0, false];
+    let [onScreen, looks, looking] = [true, 0, false];
     wrap(gl, "bindFramebuffer", (original, target, buffer) => {
       if (target !== gl.READ_FRAMEBUFFER) onScreen = !buffer;
       original(target, buffer);
     });
-    for (const [owner, name] of [[gl, "readPixels"], [canvas, "toDataURL"], [canvas, "toBlob"]]) {
-      wrap(owner, name, (original, ...args) => ((isRead ||= onScreen), original(...args)));
-    }
     const draws = ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"];
     for (const name of ["clear", "drawRangeElements", ...draws]) {
       wrap(gl, name, (original, ...args) => {
-        const unseen = drawing === "first" && !painted.has(canvas);
+        const unseen = looksWanted && !painted.has(canvas);
         if (onScreen && unseen && !looking) {
           // The picture can be read only until the browser shows it.
           looking = true;
@@ -45,8 +75,7 @@ function watchCanvases(clock, drawing, report) {
             if (++looks < 10 || looks % 15 === 0) look(canvas);
           });
         }
-        const needed = !onScreen || isRead || !canvas.isConnected;
-        if (drawing === "all" || unseen || needed) original(...args);
+        if (drawing === "all" || unseen || !onScreen || !leaveOut(canvas)) original(...args);
       });
     }
     const checked = new WeakSet();

@@ -3,8 +3,8 @@
 // The driver takes a long silence for a hang, so long waits come back in pieces.
 const LONGEST_CALL = 500;
 
-function installProbe({ key, seed, fps, elapsed, drawing, watch, storage, remembered: earlier }) {
-  let leaving = false;
+function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, remembered: earlier }) {
+  let [leaving, readsPicture] = [false, false];
   let reports = [];
   const handled = [];
   const report = (message, stack) => reports.push({ message, stack });
@@ -15,7 +15,7 @@ function installProbe({ key, seed, fps, elapsed, drawing, watch, storage, rememb
   const loading = watchLoading((address) => reports.push({ broken: address }));
   const listeners = watchListeners();
   const animate = virtualizeAnimations(loading, listeners.isHeard);
-  const canvases = watchCanvases(clock, drawing, report);
+  const canvases = watchCanvases(clock, { drawing, look }, report, () => (readsPicture = true));
   const sprites = watch ? watchSprites(clock) : () => [];
   const controls = makeControls(listeners, canvases);
   const remembered = new Map(Object.entries(earlier));
@@ -24,11 +24,12 @@ function installProbe({ key, seed, fps, elapsed, drawing, watch, storage, rememb
     $$: (selector) => [...document.querySelectorAll(selector)],
     text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : controls.text()),
     visible: (selector) => [...document.querySelectorAll(selector)].some(isShown),
-    phaser: phaserGame,
-    scene: (name) => (name ? phaserGame().scene.getScene(name) : phaserGame().scene.getScenes(true)[0]),
+    phaser: () => phaserGame,
+    scene: (name) => (name ? phaserGame.scene.getScene(name) : phaserGame.scene.getScenes(true)[0]),
   });
   virtualizeWebAudio(clock);
   virtualizeAudioElements(clock);
+  watchForPhaser();
   answerDialogs();
   grantRequests(clock);
   window.WebSocket = new Proxy(WebSocket, {
@@ -50,7 +51,7 @@ function installProbe({ key, seed, fps, elapsed, drawing, watch, storage, rememb
       const error = event.error ?? event.reason;
       report(`${error ?? event.message}`, error?.stack);
     }
-    const all = { frames: clock.frames(), leaving, reports, ...more };
+    const all = { frames: clock.frames(), leaving, readsPicture, reports, ...more };
     [reports, leaving] = [[], false];
     return all;
   }
@@ -59,7 +60,7 @@ function installProbe({ key, seed, fps, elapsed, drawing, watch, storage, rememb
     try {
       const value = evaluate();
       if (value instanceof Promise) throw new TypeError("A promise is neither true nor false");
-      return { value, holds: Boolean(value) };
+      return { value, holds: !!value };
     } catch (error) {
       return { error: `${error}`, holds: false };
     }

@@ -1,12 +1,15 @@
 // Evaluates a playtest's expressions, with the top-level names of the game's modules in reach.
 
-let importedPhaser;
+let phaserGame;
 
-/** The running Phaser game. Its canvas pool is the one place that always knows it. */
-function phaserGame() {
-  const library = window.Phaser ?? importedPhaser;
-  const pool = library?.Display?.Canvas?.CanvasPool?.pool ?? [];
-  return pool.find((entry) => entry.parent instanceof library.Game)?.parent;
+/** Phaser keeps no list of its games, but each binds a method to itself as it starts. */
+function watchForPhaser() {
+  const bind = Function.prototype.bind;
+  Function.prototype.bind = function (self, ...args) {
+    const owns = (name) => Object.hasOwn(self, name);
+    if (self && ["isBooted", "scene", "loop", "canvas"].every(owns)) phaserGame = self;
+    return Reflect.apply(bind, this, [self, ...args]);
+  };
 }
 
 function makeScope(remembered, helpers) {
@@ -55,7 +58,6 @@ function makeScope(remembered, helpers) {
   return {
     add(file, readerOf) {
       modules.set(file, readerOf);
-      importedPhaser ??= readerIn(readerOf, "Phaser")?.();
       readers.clear();
     },
     /** Throws a SyntaxError at once; any other error when the result is called. */

@@ -42,10 +42,6 @@ function plugin(forPlay) {
       if (id.includes("/node_modules/")) return { code, map: { mappings: "" } };
       if (!id.startsWith(`${PROJECT}/`) || !/\.[cm]?[jt]sx?$/.test(id)) return null;
       const readers = declaredNames(this.parse(code)).map((name) => `["${name}", () => ${name}]`);
-      if (/from\s*["']phaser["']/.test(code)) {
-        code += `\n;import * as __phaser from "phaser";`;
-        readers.unshift(`["Phaser", () => __phaser]`);
-      }
       const file = JSON.stringify(path.relative(PROJECT, id));
       const hook = `globalThis.__playproof?.module(${file}, (__name) => new Map([${readers}]).get(__name));`;
       return { code: `${code}\n;${hook}`, map: null };

@@ -1,0 +1,18 @@
+import pytest
+
+from sandbox.engines import ENGINES
+from sandbox.verifier import Verifier
+from tests.trees import folder_tree
+from tests.web.support import GAMES
+
+
+@pytest.fixture(scope="session")
+def game():
+    return folder_tree(GAMES / "star_catcher")
+
+
+@pytest.fixture(scope="session")
+def verifier():
+    """One sandbox, and so one Chromium, for all the tests."""
+    with Verifier(ENGINES["web"], owner="tests", cache=None) as verifier:
+        yield verifier

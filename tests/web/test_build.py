@@ -1,0 +1,113 @@
+import json
+import re
+
+import pytest
+
+from tests.godot.edits import written
+from tests.trees import make_tree
+from tests.web.support import errors, page
+
+CANVAS = '<h1>Title</h1><canvas width="300" height="200"></canvas>'
+WEBGL = """const gl = document.querySelector("canvas").getContext("webgl");
+function paint() {
+  gl.enable(gl.SCISSOR_TEST); gl.scissor(0, 0, 50, 50);
+  gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT);
+}
+"""
+LIBRARY = "https://cdn.example/engine@1/engine.js"
+
+
+def build(verifier, tree):
+    return verifier.verify(tree, only=["build"])
+
+
+def test_a_healthy_game_passes_every_check_and_play_reaches_its_functions(verifier, game):
+    verdict = verifier.verify(game)
+    assert (verdict.status, verdict.findings) == ("passed", [])
+    assert [case.passed for case in verdict.cases] == [True]
+    assert {one.name for one in verdict.functions if one.reached} >= {"steer", "land", "start"}
+
+
+@pytest.mark.parametrize(
+    ("script", "place", "words"),
+    [
+        ("\nnull.x;", "game.js:2", "TypeError: Cannot read properties of null"),
+        ("let a;\nlet a;", "game.js:2", "SyntaxError: Identifier 'a'"),
+        ("setTimeout(async () => {\n throw Error('late') }, 99)", "game.js:2", "rejection"),
+        ("onerror = () => true;\nthrow Error('hidden')", "game.js:2", "hidden"),
+        ("\n\nfetch('level' + '1.json')", "", "level1.json does not exist"),
+        ("new Image().src = 'game.js'", "game.js:1", "not a picture"),
+        ("let score;\nfunction never() { return scoer }", "game.js:2", "Did you mean score?"),
+        ("function spin() {\n for (;;) Math.abs(1);\n}\nsetTimeout(spin, 50)", "game.js:2", "hangs"),
+    ],
+)
+def test_a_fault_is_reported_with_its_place(verifier, script, place, words):
+    [(found_at, message)] = errors(build(verifier, page(script)))
+    assert found_at == place
+    assert words in message
+
+
+def test_an_error_in_a_page_with_crlf_has_the_line_of_the_page(verifier):
+    html = "<h1>é😀</h1>\r\n<script>\r\nfunction go() {\r\n  null.x;\r\n}\r\ngo();</script>"
+    verdict = verifier.verify(make_tree({"index.html": html}), only=["build"])
+    assert [place for place, _ in errors(verdict)] == ["index.html:4"]
+
+
+@pytest.mark.parametrize(
+    ("script", "body", "words"),
+    [
+        ("", "", "page stays blank"),
+        (WEBGL, CANVAS, "Nothing is ever drawn"),
+        (WEBGL + "paint(); gl.getExtension('WEBGL_lose_context').loseContext()", CANVAS, "lost"),
+    ],
+)
+def test_a_page_that_shows_nothing_fails(verifier, script, body, words):
+    [(_, message)] = errors(build(verifier, page(script, body)))
+    assert words in message
+
+
+@pytest.mark.parametrize("start", ["paint()", "onkeydown = paint", "setTimeout(paint, 2000)"])
+def test_a_picture_that_is_drawn_once_or_late_is_not_blank(verifier, start):
+    assert build(verifier, page(WEBGL + start, CANVAS)).findings == []
+
+
+def test_a_library_from_a_cdn_is_unverified_until_the_advice_is_followed(verifier):
+    tree = page("Engine.start()", f'<h1>Hi</h1><script src="{LIBRARY}"></script>')
+    verdict = build(verifier, tree)
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+
+    setting = re.search("`(browser: .*)`", verdict.checks[1].note)[1]
+    copy = {"playproof.yaml": setting, "vendor/engine.js": "var Engine = {start() {}}"}
+    assert build(verifier, make_tree(copy, tree)).status == "passed"
+
+
+def test_blocked_analytics_and_fonts_only_warn(verifier):
+    body = """<h1>Hi</h1><script async src="https://analytics.example/count.js"></script>
+    <link rel="stylesheet" href="https://fonts.example/css?family=Pixel">"""
+    verdict = build(verifier, page("", body))
+    assert verdict.status == "passed"
+    assert [found.severity for found in verdict.findings] == ["warning", "warning"]
+    assert build(verifier, page("null.x", body)).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("script", "test", "status"),
+    [
+        ('echo "Error: no test specified" && exit 1', "", "skipped"),
+        ("node --test", None, "failed"),
+        ("node --test", "require('node:test')('adds', () => {})", "passed"),
+        ("node --test", "require('node:test')('adds', () => { throw Error('no') })", "failed"),
+        ("node a.test.js", "process.exit(3)", "failed"),
+    ],
+)
+def test_npm_test_passes_only_if_tests_ran_and_passed(verifier, game, script, test, status):
+    package = json.dumps({"scripts": {"test": script}})
+    tree = written(game, {"package.json": package, "a.test.js": test})
+    assert verifier.verify(tree, only=["tests"]).checks[2].status == status
+
+
+def test_a_bundle_leaves_out_playtests_and_tests(verifier, game):
+    tree = make_tree({"tests/a.js": ""}, game)
+    site = verifier.use(tree, lambda session, shown: session.bundle(shown))
+    assert site["src/main.js"] == game.read("src/main.js")
+    assert not [path for path in site if "tests/" in path]

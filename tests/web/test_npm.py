@@ -1,0 +1,33 @@
+"""Vite, TypeScript and Phaser, installed by the real fetch step."""
+
+import pytest
+
+from tests.godot.edits import written
+from tests.trees import folder_tree
+from tests.web.support import GAMES, errors, play
+
+
+@pytest.fixture(scope="module")
+def project():
+    return folder_tree(GAMES / "lantern_run")
+
+
+def test_a_vite_and_phaser_project_builds_plays_and_bundles(verifier, project):
+    verdict = verifier.verify(project)
+    assert (verdict.status, verdict.findings) == ("passed", [])
+    assert [case.check for case in verdict.cases if case.passed] == ["tests", "playtests"]
+    assert {one.name for one in verdict.functions if one.reached} >= {"Street.light", "reaches"}
+
+    site = verifier.use(project, lambda session, shown: session.bundle(shown))
+    assert {"index.html", "assets/lantern.svg"} <= site.keys()
+    assert not any(b"__playproof" in content for content in site.values())
+
+
+def test_errors_are_placed_in_the_sources(verifier, project):
+    mistyped = written(project, {"src/main.ts": ("lit += 1", "lit = 'one'")})
+    [(place, message)] = errors(verifier.verify(mistyped, only=["build"]))
+    assert (place, message[:6]) == ("src/main.ts:35", "TS2322")
+
+    throwing = written(project, {"src/main.ts": ("lit += 1", "(null as any).x()")})
+    played = play(verifier, throwing, ["click: Start", "hold: right, frames: 40", "expect: true"])
+    assert [error.place for error in played.errors] == ["src/main.ts:35"]
