@@ -38,7 +38,11 @@ def test_a_healthy_game_passes_every_check_and_play_reaches_its_functions(verifi
         ("\n\nfetch('level' + '1.json')", "", "level1.json does not exist"),
         ("new Image().src = 'game.js'", "game.js:1", "not a picture"),
         ("let score;\nfunction never() { return scoer }", "game.js:2", "Did you mean score?"),
-        ("function spin() {\n for (;;) Math.abs(1);\n}\nsetTimeout(spin, 50)", "game.js:2", "hangs"),
+        (
+            "function spin() {\n for (;;) Math.abs(1);\n}\nsetTimeout(spin, 50)",
+            "game.js:2",
+            "hangs",
+        ),
     ],
 )
 def test_a_fault_is_reported_with_its_place(verifier, script, place, words):

@@ -29,7 +29,9 @@ def test_every_clock_is_virtual_and_frame_exact(verifier, fps):
     (function frame() { requestAnimationFrame(() => { frames++; frame(); }); })();"""
     body = "<style>@keyframes fade { to { opacity: 0 } }</style>"
     body += '<p id="box" style="animation: fade 1.49s">Hi</p>'
-    clocks = "[frames, ticks, new Date() - began, performance.now(), audio.currentTime, ended, faded]"
+    clocks = (
+        "[frames, ticks, new Date() - began, performance.now(), audio.currentTime, ended, faded]"
+    )
     steps = ["wait: 120", f"remember: {{seen: '{clocks}'}}", "expect: true"]
     played = play(verifier, page(script, body), steps, fps=fps)
     assert played.values["seen"][:6] == [2 * fps, 20, 2000, 2000, 2, 1000]
@@ -62,14 +64,22 @@ def test_keys_mouse_touch_and_gamepad_arrive_as_a_player_would_send_them(verifie
     for (const type of ["keydown", "click", "touchend"])
       addEventListener(type, (event) => event.isTrusted && seen.push(event.code ?? type));"""
     steps = [
-        *("click: '#name'", "type: 'Zoë!'", "expect: '$(\"#name\").value === \"Zoë!\"'"),
+        *("click: '#name'", "type: 'Zoë!'", 'expect: \'$("#name").value === "Zoë!"\''),
         *("press: left", "drag: [[9, 300], [200, 300]], touch: true", "axis: {left_x: -1}"),
         "expect: 'navigator.getGamepads()[0].axes[0] === -1'",
         "remember: {events: seen}",
     ]
     played = play(verifier, page(script, '<input id="name">'), steps)
     assert played.passed, played.message
-    assert played.values["events"] == ["click", "KeyZ", "KeyO", "", "Digit1", "ArrowLeft", "touchend"]
+    assert played.values["events"] == [
+        "click",
+        "KeyZ",
+        "KeyO",
+        "",
+        "Digit1",
+        "ArrowLeft",
+        "touchend",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -60,18 +60,20 @@ class Devices:
         place = ("axis", AXES.index(axis)) if axis in AXES else ("button", PAD.index(axis))
         self._page.command("gamepad", *place, value)
 
-    def move(self, x: float, y: float) -> None:
+    def move(self, x: float, y: float, before_press: bool = False) -> None:
+        """A browser holds a move back until it next paints, or until a button is pressed."""
         self.x, self.y = x, y
         pressed = [name for name, bit in BUTTON_BITS.items() if self._buttons & bit]
-        self._mouse("mouseMoved", button=[*pressed, "none"][0])
+        self._mouse("mouseMoved", wait=not before_press, button=[*pressed, "none"][0])
 
     def touch(self, phase: str, x: float = 0, y: float = 0) -> None:
         points = [] if phase == "End" else [{"x": x, "y": y}]
         self._page.call("Input.dispatchTouchEvent", type=f"touch{phase}", touchPoints=points)
 
-    def _mouse(self, kind: str, **more: object) -> None:
+    def _mouse(self, kind: str, wait: bool = True, **more: object) -> None:
         state = {"x": self.x, "y": self.y, "buttons": self._buttons, "modifiers": self._modifiers}
-        self._page.call("Input.dispatchMouseEvent", type=kind, **state, **more)
+        send = self._page.call if wait else self._page.tell
+        send("Input.dispatchMouseEvent", type=kind, **state, **more)
 
     def _key(self, key: Key, meaning: str, down: bool) -> None:
         text = "\r" if meaning == "Enter" else meaning if len(meaning) == 1 else ""

@@ -193,7 +193,9 @@ class Page:
     def _install_probe(self, storage: dict[str, str]) -> None:
         if self._probe:
             self.tell("Page.removeScriptToEvaluateOnNewDocument", identifier=self._probe)
-        settings = {name: self._request[name] for name in ("seed", "fps", "drawing", "look", "watch")}
+        settings = {
+            name: self._request[name] for name in ("seed", "fps", "drawing", "look", "watch")
+        }
         settings |= {
             "key": self._key,
             "storage": storage,
