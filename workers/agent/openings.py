@@ -16,6 +16,8 @@ from services.tasks.scope import ATTACHMENT
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
+PACK, PLANNED_PACK = 3000, 1200
+"""Bytes of context. A plan already says where to look."""
 MOST_EARLIER = 3
 EARLIER_ENDS = 4000
 
@@ -39,7 +41,9 @@ def context(task: Task) -> str:
     return _sections(
         {
             "It runs in": next(filter(None, runtimes), ""),
-            "Where to start": context_pack(index, "\n".join(topics)),
+            "Where to start": context_pack(
+                index, "\n".join(topics), PLANNED_PACK if plan else PACK
+            ),
         }
     )
 
