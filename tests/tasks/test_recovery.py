@@ -16,7 +16,7 @@ from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
 from tests.scripted_model import call, cut, held, http_error, say
 from tests.server import wait_for
-from workers.agent.tools.reading import Search
+from workers.agent.tools.searching import Search
 
 READ = call("read", path="score.gd")
 
