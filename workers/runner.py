@@ -56,6 +56,7 @@ class Worker:
         queue.sign_off(self.name)
 
     def _attempt(self, claim: Claim) -> None:
+        job, started = claim.job, time.monotonic()
         try:
             self._run(claim)
         except Cancelled:
@@ -64,6 +65,9 @@ class Worker:
             claim.give_back(failed=False, seconds=waiting.seconds)
         except NotFound:
             claim.finish()
+        facts = {"subject": job.subject, "project": job.project_id, "attempt": job.attempt}
+        took = {"queue": job.queue, "seconds": round(time.monotonic() - started, 3)}
+        logger.info(job.name, extra={"facts": facts | took})
 
     def _run(self, claim: Claim) -> None:
         handler = HANDLERS[claim.job.name]

@@ -76,6 +76,9 @@ def reset_password(user: User, person_id: int) -> str:
         person.set_unusable_password()
         person.save(update_fields=["password"])
         _shut_out(person)
+        # Whoever had the old password could have connected an identity of their own.
+        if identities := getattr(person, "socialaccount_set", None):
+            identities.all().delete()
         audit.record(user, "person.password_reset", person.username)
         return issue_sign_in_code(person, RESET_LIFETIME)
 

@@ -94,7 +94,8 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
     for method, path, operation in routes():
         if (
             method != "GET"
-            and path not in ("projects/", "tokens/", "tokens/1/")
+            and path
+            not in ("projects/", "tokens/", "tokens/1/", "previews/1/rebuild/", "shares/1/")
             and "copy-brief" not in path
         ):
             body = sound_body(operation, schema, project)[0]

@@ -115,7 +115,9 @@ def test_a_reset_ends_the_old_password_and_lets_its_owner_set_one(api, administr
     link = answer(api(administrator).send(f"people/{developer.id}/reset-password/"))["url"]
     assert sign_in("developer", "forgotten").status_code == 200
     client = Client()
-    client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert "sessionid" not in Client().get(link).cookies
+    account = client.post(f"{link}?next=/settings/account/").url
+    client.post(account, {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert sign_in("developer", PASSWORD).status_code == 302
 
 

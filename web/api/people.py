@@ -112,10 +112,8 @@ class Person(Endpoint):
 class PasswordReset(Endpoint):
     @extend_schema(summary="Reset someone's password", request=None, responses=LinkSerializer)
     def post(self, request: Request, id: int) -> Response:
-        way_in = reverse("sign_in_link", args=[people.reset_password(self.user, id)])
-        return self.show(
-            LinkSerializer, {"url": link(request, f"{way_in}?next=/settings/account/")}
-        )
+        way_in = reverse("reset_link", args=[people.reset_password(self.user, id)])
+        return self.show(LinkSerializer, {"url": link(request, way_in)})
 
 
 class Invitations(Endpoint):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from web.portal.views import audit, members, people, queue, usage, webhooks
+from web.portal.views import accounts, audit, members, people, queue, usage, webhooks
 
 of_a_project = [
     path("policy/", members.change_policy, name="change_policy"),
@@ -17,6 +17,7 @@ urlpatterns = [
     path("queue/inbox/", queue.inbox, name="inbox"),
     path("queue/tasks/<int:task_id>/", queue.arrange, name="arrange_task"),
     path("invitations/<str:code>/", people.open_invitation, name="invitation"),
+    path("reset/<str:code>/", accounts.reset_link, name="reset_link"),
     path("join/", people.join, name="join"),
     path("settings/people/", people.index, name="people"),
     path("settings/people/<int:person_id>/", people.change, name="change_person"),

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from services.accounts import attempts, credentials, people
@@ -44,6 +45,18 @@ def _address(request: HttpRequest) -> str:
 
 @require_GET
 def sign_in_link(request: HttpRequest, code: str) -> HttpResponse:
+    return _redeem(request, code)
+
+
+@never_cache
+def reset_link(request: HttpRequest, code: str) -> HttpResponse:
+    """It takes a click, since chat and mail programs open the links in a message by themselves."""
+    if request.method == "POST":
+        return _redeem(request, code)
+    return render(request, "portal/reset.html")
+
+
+def _redeem(request: HttpRequest, code: str) -> HttpResponse:
     if user := credentials.redeem_sign_in_code(code):
         login(request, user)
     elif not request.user.is_authenticated:

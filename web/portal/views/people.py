@@ -40,11 +40,11 @@ def index(request: Request) -> HttpResponse:
 
 @action
 def reset(request: Request, person_id: int) -> HttpResponse:
-    way_in = reverse("sign_in_link", args=[people.reset_password(request.user, person_id)])
+    way_in = reverse("reset_link", args=[people.reset_password(request.user, person_id)])
     return _people_page(
         request,
         form=InvitationForm(request.user),
-        secret=link(request, f"{way_in}?next={reverse('account')}"),
+        secret=link(request, way_in),
         advice=_("Send this link to them. It signs them in once, within a day, to set a password."),
     )
 
