@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from sandbox.engines.godot import project
 from sandbox.engines.godot.text.facts import Link, Node, Resource, Script
+from sandbox.index.outline import Outline
 from sandbox.index.store import View
 from sandbox.verdict import Finding
 
@@ -39,6 +40,15 @@ class Game:
     def __init__(self, view: View) -> None:
         self.view = view
         self._layouts: dict[str, Layout] = {}
+        self._replaced: dict[str, Outline] = {}
+
+    def replace(self, path: str, outline: Outline) -> None:
+        """For a scene that is being edited."""
+        self._replaced[path] = outline
+        self._layouts.pop(path, None)
+
+    def _facts(self, path: str) -> object:
+        return (self._replaced.get(path) or self.view.outline(path)).facts
 
     def resolve(self, link: Link) -> str | None:
         """As Godot does: by the UID if a file has it, else by the path."""
@@ -55,11 +65,11 @@ class Game:
         return project.is_scanned(self.view, path)
 
     def resource(self, path: str | None) -> Resource | None:
-        facts = self.view.outline(path).facts if path else None
+        facts = self._facts(path) if path else None
         return facts if isinstance(facts, Resource) and not facts.broken else None
 
     def script(self, code: Code) -> Script | None:
-        facts = self.view.outline(code.path).facts
+        facts = self._facts(code.path)
         if isinstance(facts, Resource):
             facts = facts.scripts.get(code.inner)
         return facts if isinstance(facts, Script) and not facts.broken else None

@@ -91,7 +91,9 @@ class Spot:
             if name in self.game.layout(scene).children.get(path, ())
         ]
         if layers:
-            return Spot(self.game, layers, self, self.opaque)
+            # The outermost scene stays first even if it says nothing of this node.
+            outermost = (self.scene, name if self.path == "." else f"{self.path}/{name}")
+            return Spot(self.game, list(dict.fromkeys([outermost, *layers])), self, self.opaque)
         # The engine's own children have such names.
         if self.opaque or name.startswith(("@", "_")):
             return None

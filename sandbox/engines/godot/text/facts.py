@@ -45,7 +45,8 @@ class Script:
     name: str = ""
     methods: set[str] = field(default_factory=set)
     signals: set[str] = field(default_factory=set)
-    variables: set[str] = field(default_factory=set)
+    variables: dict[str, str] = field(default_factory=dict)
+    """Each with its declared type, if it has one."""
     links: list[Link] = field(default_factory=list)
     nodes: list[Use] = field(default_factory=list)
     actions: list[Use] = field(default_factory=list)

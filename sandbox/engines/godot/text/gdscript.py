@@ -35,6 +35,7 @@ HABITS = {
 }
 _DECLARATIONS = ("func", "var", "const", "signal", "enum", "class", "class_name", "extends")
 _ENDS_OPERAND = re.compile(r"[\w)\]}\"']$")
+_TYPED = re.compile(r":(\w+(?:\[\w+\])?)(?![.\w])")
 _PLAIN = re.compile(r"\w+(/\w+)*")
 
 
@@ -151,7 +152,8 @@ class _Reader:
         elif kind == "signal":
             script.signals.add(name)
         elif kind == "var":
-            script.variables.add(name)
+            typed = "".join(self.texts[at + 2 : min(at + 7, statement.end)])
+            script.variables[name] = match[1] if (match := _TYPED.match(typed)) else ""
         elif kind == "const":
             last = statement.end - 1
             if last in self.strings and self.texts[last - 1] in ("=", ":="):

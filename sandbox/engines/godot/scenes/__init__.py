@@ -1,0 +1,1 @@
+"""Scenes by their structure: read, compared and edited."""
