@@ -1,6 +1,8 @@
 """Applies a batch of operations to a scene, checks the result, and says what else it affects."""
 
 import posixpath
+import re
+from collections.abc import Iterator
 
 from sandbox.engines.editors import Edited
 from sandbox.engines.godot import ENGINE
@@ -34,7 +36,9 @@ def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
         try:
             operations.run(step)
         except BadInput as error:
-            raise BadInput(f"Operation {number} ({step.op}): {error} Nothing was changed.") from error
+            raise BadInput(
+                f"Operation {number} ({step.op}): {error} Nothing was changed."
+            ) from error
     try:
         _check_touched(operations)
     except BadInput as error:
@@ -53,7 +57,9 @@ def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
     lines = cut(done, MOST_LINES) or ["Nothing needed to change."]
     lines += [f"{other} follows." for other in others]
     left = _left_to_mend(index, after, [path, *dict(places)], operations)
-    lines += cut(operations.notes, MOST_LINES) + (["To mend:", *cut(left, MOST_LINES)] if left else [])
+    lines += cut(operations.notes, MOST_LINES) + (
+        ["To mend:", *cut(left, MOST_LINES)] if left else []
+    )
     return Edited(files, "\n".join(lines))
 
 
@@ -85,7 +91,9 @@ def _places(index: Index, path: str) -> list[tuple[str, str]]:
     return list(dict.fromkeys((spot.scene, spot.path) for spot in spots if spot.scene != path))
 
 
-def _follow_elsewhere(tree: Tree, places: list[tuple[str, str]], operations: Operations) -> dict[str, bytes]:
+def _follow_elsewhere(
+    tree: Tree, places: list[tuple[str, str]], operations: Operations
+) -> dict[str, bytes]:
     drafts = {scene: Draft(scene, tree.read(scene)) for scene in dict(places)}
     for move in operations.moves:
         for scene, top in places:
@@ -98,21 +106,31 @@ def _follow_elsewhere(tree: Tree, places: list[tuple[str, str]], operations: Ope
     return {scene: data for scene, data in contents.items() if data != tree.read(scene)}
 
 
-def _left_to_mend(index: Index, after: Tree, scenes: list[str], operations: Operations) -> list[str]:
+def _left_to_mend(
+    index: Index, after: Tree, scenes: list[str], operations: Operations
+) -> list[str]:
     """What lint now finds, and the lines of scripts and resources that hold an old name."""
     known = {(found.file, found.message) for found in lint(index).findings}
     findings = lint(index_of(ENGINE, after)).findings
     added = [found for found in findings if (found.file, found.message) not in known]
     lines = {found.place: found.message for found in added}
-    users = {used for scene in scenes for used in index.dependencies(scene) if not used.endswith(".tscn")}
+    users = {
+        used for scene in scenes for used in index.dependencies(scene) if not used.endswith(".tscn")
+    }
     users |= {user for scene in scenes for user in index.dependents(scene) if user.endswith(".gd")}
     for old, new in operations.moves:
-        name = posixpath.basename(old)
-        for user in sorted(users & set(index.outlines.mentioning(name))):
-            source = index.tree.text(user).split("\n")
-            for line in index.outlines[user].references.get(name, ()):
-                text = "".join(source[line - 1 : line])
-                if any(f"{mark}{name}" in text for mark in "$/\"'"):
-                    fate = f"is now {new}" if new else "is gone"
-                    lines.setdefault(f"{user}:{line}", f"It may name {old}, which {fate}.")
+        name, fate = posixpath.basename(old), f"is now {new}" if new else "is gone"
+        for place in _uses(index, users, name, f"[$%/\"']{re.escape(name)}"):
+            lines.setdefault(place, f"It may name {old}, which {fate}.")
+    for name, old, new in operations.retyped:
+        for place in _uses(index, users, name, rf"(:|\bas)\s*{re.escape(old)}\b"):
+            lines.setdefault(place, f"It takes {name} for a {old}, and that is now a {new}.")
     return [f"{place}: {message}" for place, message in lines.items()]
+
+
+def _uses(index: Index, files: set[str], name: str, pattern: str) -> Iterator[str]:
+    for path in sorted(files.intersection(index.outlines.mentioning(name))):
+        source = index.tree.text(path).split("\n")
+        for line in index.outlines[path].references.get(name, ()):
+            if re.search(pattern, "".join(source[line - 1 : line])):
+                yield f"{path}:{line}"

@@ -35,7 +35,9 @@ class Draft:
     def content(self) -> bytes:
         """Resources that the edits left unused are dropped."""
         # What was unused from the start is left alone, and so is all that it names.
-        idle = [one for one in self.document.all("sub_resource") if _key(one) not in self._used_before]
+        idle = [
+            one for one in self.document.all("sub_resource") if _key(one) not in self._used_before
+        ]
         unused = self._used_before - self._used(idle)
         for section in self.document.all("ext_resource", "sub_resource"):
             if _key(section) in unused:

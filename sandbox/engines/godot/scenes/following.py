@@ -42,8 +42,13 @@ def follow(draft: Draft, move: Move) -> list[str]:
         for item in section.properties:
             if item.key == "script/source" or item.value.startswith('"'):
                 continue
-            paths = {text: _followed(unquote(text), base, move) for text in _NODE_PATH.findall(item.value)}
-            changed = {text: quote(new) for text, new in paths.items() if new and new != unquote(text)}
+            paths = {
+                text: _followed(unquote(text), base, move)
+                for text in _NODE_PATH.findall(item.value)
+            }
+            changed = {
+                text: quote(new) for text, new in paths.items() if new and new != unquote(text)
+            }
             item.value = _replaced(item.value, changed)
             if None in paths.values():
                 owner = section.text("name") or section.text("id")
@@ -97,7 +102,9 @@ def _followed(text: str, base: str, move: Move) -> str | None:
     # A path may also pass through the node on its way to another.
     names = path.split("/")
     passed = (child_path(base, "/".join(names[:end])) for end in range(1, len(names)))
-    if (base, target) == (new_base, new_target) and not any(within(one, move.old) for one in passed):
+    if (base, target) == (new_base, new_target) and not any(
+        within(one, move.old) for one in passed
+    ):
         return text
     return posixpath.relpath(_ABOVE + new_target, _ABOVE + new_base) + colon + member
 

@@ -39,6 +39,8 @@ class Operations:
         self.values = Values(api, game, tree, draft)
         self.moves: list[Move] = []
         self.notes: list[str] = []
+        self.retyped: list[tuple[str, str, str]] = []
+        """The name of each such node, and the type that it had and has."""
         self.touched: list[Section] = []
         """Nodes whose script or signals may no longer fit their type."""
         self._reread()
@@ -89,12 +91,21 @@ class Operations:
 
     def _create(self, step: Operation, key: str, value: str) -> str:
         if not self.draft.document.all("node") and step.parent in ("", "."):
-            self.touched.append(self.draft.add("node", {"name": quote(_valid(step.name)), key: value}))
+            self.touched.append(
+                self.draft.add("node", {"name": quote(_valid(step.name)), key: value})
+            )
             return "."
         path = self._free_path(parent := self.spot(step.parent), step.name)
         self._open_instances(parent.path)
-        attributes = {"name": quote(step.name), "type": "", "parent": quote(parent.path), key: value}
-        self.touched.append(self.draft.add("node", {key: text for key, text in attributes.items() if text}))
+        attributes = {
+            "name": quote(step.name),
+            "type": "",
+            "parent": quote(parent.path),
+            key: value,
+        }
+        self.touched.append(
+            self.draft.add("node", {key: text for key, text in attributes.items() if text})
+        )
         self.draft.place(path, step.index)
         return path
 
@@ -106,7 +117,9 @@ class Operations:
         if spot.parent is None:
             self._own(".").set_attribute("name", quote(_valid(step.name)))
         elif step.name != spot.name:
-            self._relocate(Move(self._below_root(step.node), self._free_path(spot.parent, step.name)))
+            self._relocate(
+                Move(self._below_root(step.node), self._free_path(spot.parent, step.name))
+            )
 
     def _move(self, step: Operation) -> str:
         old = self._below_root(step.node)
@@ -128,7 +141,9 @@ class Operations:
         # Moving the branch in a second copy of the scene gives each of its paths the right form.
         twin = copy.deepcopy(self.draft)
         branch = twin.branch(old)
-        wires = [one for one in twin.document.all("connection") if within(connection(one).source, old)]
+        wires = [
+            one for one in twin.document.all("connection") if within(connection(one).source, old)
+        ]
         opened = [one for one in twin.document.all("editable") if within(one.text("path"), old)]
         follow(twin, Move(old, new))
         for section in (*branch, *wires, *opened):
@@ -143,7 +158,9 @@ class Operations:
         spot = self.spot(step.node)
         section = self._own(spot.path)
         if not (old := section.text("type")):
-            raise BadInput(f"The type of {spot.name} is set in {spot.layers[-1][0]}. Change it there.")
+            raise BadInput(
+                f"The type of {spot.name} is set in {spot.layers[-1][0]}. Change it there."
+            )
         kind, script = self._node_type(step.type)
         section.set_attribute("type", quote(kind))
         if script:
@@ -158,9 +175,13 @@ class Operations:
             or (key.startswith("theme_override_") and not is_themed)
         ]
         for key in lost:
-            self.notes.append(f"Dropped {key} = {section.value(key)[:60]}, which {kind} does not take.")
+            self.notes.append(
+                f"Dropped {key} = {section.value(key)[:60]}, which {kind} does not take."
+            )
             self.draft.set(section, key, None)
         self.touched.append(section)
+        if old not in self.api.ancestry(kind):
+            self.retyped.append((spot.name, old, kind))
         return spot.path
 
     def _set(self, step: Operation) -> str:
@@ -174,29 +195,46 @@ class Operations:
             raise BadInput(f'"{step.method}" is not the name of a method.')
         self.check_signal(source, step.signal)
         if not self._wires(step.model_copy(update={"to": target.path})):
-            ends = {"signal": step.signal, "from": source.path, "to": target.path, "method": step.method}
+            ends = {
+                "signal": step.signal,
+                "from": source.path,
+                "to": target.path,
+                "method": step.method,
+            }
             self.draft.add("connection", {key: quote(value) for key, value in ends.items()})
 
     def _disconnect(self, step: Operation) -> None:
         if not (wires := self._wires(step)):
-            raise BadInput(f'This scene does not connect "{step.signal}" of {step.node} in that way.')
+            raise BadInput(
+                f'This scene does not connect "{step.signal}" of {step.node} in that way.'
+            )
         for section in wires:
             self.draft.remove(section)
 
     def check_signal(self, source: Spot, signal: str) -> None:
         code = source.code()
         scripts, native = self.game.lineage(code) if code else ([], source.type)
-        signals = {*self.api.members(source.type, "signal"), *(name for one in scripts for name in one.signals)}
+        signals = {
+            *self.api.members(source.type, "signal"),
+            *(name for one in scripts for name in one.signals),
+        }
         if native and source.type in self.api.classes and signal not in signals:
             lack = f'{source.name} ({source.type}) has no signal "{signal}".'
             raise BadInput(lack + suggestion(signal, signals))
 
     def _wires(self, step: Operation) -> list[Section]:
-        wanted = (step.signal, self.spot(step.node).path, step.to and self.spot(step.to).path, step.method)
+        wanted = (
+            step.signal,
+            self.spot(step.node).path,
+            step.to and self.spot(step.to).path,
+            step.method,
+        )
         return [
             section
             for section in self.draft.document.all("connection")
-            if all(want in ("", has) for want, has in zip(wanted, connection(section), strict=False))
+            if all(
+                want in ("", has) for want, has in zip(wanted, connection(section), strict=False)
+            )
         ]
 
     def _fit(self, path: str, step: Operation) -> None:
@@ -226,7 +264,11 @@ class Operations:
 
     def _own(self, path: str) -> Section:
         section = self.draft.node(path)
-        if not section or not section.attributes.keys() & {"type", "instance", "instance_placeholder"}:
+        if not section or not section.attributes.keys() & {
+            "type",
+            "instance",
+            "instance_placeholder",
+        }:
             raise BadInput(f"{path} belongs to {self.spot(path).layers[-1][0]}. Change it there.")
         return section
 
@@ -245,9 +287,15 @@ class Operations:
         scripts = [path for path in self.game.view.meanings(name) if path.endswith(".gd")]
         script = scripts[0] if scripts and name not in self.api.classes else ""
         kind = self.game.lineage(Code(script)).native if script else name
-        nodes = [one for one, found in self.api.classes.items() if found.concrete and "Node" in self.api.ancestry(one)]
+        nodes = [
+            one
+            for one, found in self.api.classes.items()
+            if found.concrete and "Node" in self.api.ancestry(one)
+        ]
         if kind not in nodes:
-            raise BadInput(f"{name} is not a type of node that can be made.{suggestion(name, nodes)}")
+            raise BadInput(
+                f"{name} is not a type of node that can be made.{suggestion(name, nodes)}"
+            )
         return kind, script
 
     def _relocate(self, move: Move) -> None:

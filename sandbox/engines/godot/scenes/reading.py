@@ -37,10 +37,15 @@ def describe(text: str) -> str | None:
     if sum(map(len, lines)) > MOST_CHARACTERS:
         kept = ("script", "unique_name_in_owner", "groups")
         lines = [
-            _node_line(path, node, {key: node.properties[key] for key in kept if key in node.properties})
+            _node_line(
+                path, node, {key: node.properties[key] for key in kept if key in node.properties}
+            )
             for path, node in nodes.items()
         ]
-        lines = [*cut(lines, MOST_LINES), "(Properties are left out. Read a node's lines for them.)"]
+        lines = [
+            *cut(lines, MOST_LINES),
+            "(Properties are left out. Read a node's lines for them.)",
+        ]
     return "\n".join([*lines, *signals])
 
 
@@ -52,7 +57,9 @@ def describe_change(old_text: str, new_text: str) -> list[str]:
     moves = _moves(old, new)
     sources = {target: source for source, target in moves.items()}
     lines = [
-        f"Removed {_title(path, node)} ({node.kind})" for path, node in old.items() if path not in moves
+        f"Removed {_title(path, node)} ({node.kind})"
+        for path, node in old.items()
+        if path not in moves
     ]
     for path, node in new.items():
         if path not in sources:
@@ -94,7 +101,9 @@ def _nodes(document: Document) -> dict[str, Shown]:
             for item in holder.properties:
                 key, value = prefix + item.key, item.value.replace("\r\n", "\n")
                 properties[key] = REFERENCE.sub(named, value)
-                inner = [resources.get(pair) for pair in REFERENCE.findall(value) if pair[0] == "Sub"]
+                inner = [
+                    resources.get(pair) for pair in REFERENCE.findall(value) if pair[0] == "Sub"
+                ]
                 for number, resource in enumerate(filter(None, inner)):
                     if len(holders) <= MOST_NESTED:
                         is_whole = REFERENCE.fullmatch(value)
@@ -102,7 +111,9 @@ def _nodes(document: Document) -> dict[str, Shown]:
         scene = section.attributes.get("instance") or section.text("instance_placeholder")
         kind = section.text("type") or REFERENCE.sub(named, scene) or "inherited"
         identity = section.text("unique_id")
-        nodes[node_path(section)] = Shown(section.text("name"), kind, section.line, identity, properties)
+        nodes[node_path(section)] = Shown(
+            section.text("name"), kind, section.line, identity, properties
+        )
     return nodes
 
 
@@ -129,7 +140,9 @@ def _wires(document: Document, moves: dict[str, str]) -> dict[str, int]:
         wire = connection(section)
         source, target = (_followed(end, moves) for end in (wire.source, wire.target))
         options = ("flags", "unbinds", "binds")
-        extras = "".join(f" {key}={_short(section.text(key))}" for key in options if section.text(key))
+        extras = "".join(
+            f" {key}={_short(section.text(key))}" for key in options if section.text(key)
+        )
         wires[f"{source} {wire.signal} -> {target} {wire.method}{extras}"] = wire.line
     return wires
 
@@ -151,7 +164,9 @@ def _moves(old: dict[str, Shown], new: dict[str, Shown]) -> dict[str, str]:
             likes[sign].append(path)
     for path, node in old.items():
         if path not in moves:
-            alike = (other for sign in _signs(_followed(path, moves), node) for other in likes[sign])
+            alike = (
+                other for sign in _signs(_followed(path, moves), node) for other in likes[sign]
+            )
             if found := next((other for other in alike if other in free), None):
                 moves[path] = found
                 del free[found]

@@ -15,7 +15,8 @@ MOST_OPERATIONS = 200
 
 class Operation(BaseModel, extra="forbid"):
     op: Literal[
-        "add", "instance", "remove", "rename", "move", "duplicate", "change_type", "set", "connect", "disconnect"
+        "add", "instance", "remove", "rename", "move", "duplicate", "change_type", "set",
+        "connect", "disconnect",
     ]  # fmt: skip
     node: str = ""
     parent: str = ""
@@ -31,11 +32,11 @@ class Operation(BaseModel, extra="forbid"):
 
 
 class EditScene(Editor):
-    """Edit or create a .tscn by structure, all or nothing. Paths and signals follow a rename or move.
+    """Edit or create a .tscn by structure, all or nothing. Paths and signals follow their nodes.
     A node is a path from the root (".") or a name that only one has.
     add(parent,name,type) instance(parent,name,scene) duplicate(node,name) change_type(node,type) \
-set(node): each takes properties and groups. remove(node) rename(node,name) move(node,parent,index) \
-connect/disconnect(node,signal,to,method).
+set(node): each takes properties and groups. remove(node) rename(node,name) \
+move(node,parent,index) connect/disconnect(node,signal,to,method).
     properties: {"text":"Go","position":"Vector2(1, 2)","script":"res://a.gd",\
 "shape":{"type":"CircleShape2D","radius":8},"mesh:size":[1,1,1]}; null resets one.
     also: other scenes that may be rewritten to follow."""

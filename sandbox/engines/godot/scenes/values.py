@@ -38,8 +38,8 @@ UNLISTED = ("libraries", "unique_name_in_owner", "points", "bones", "animations"
 _NUMBER = r"-?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf)"
 _CONSTRUCTORS = "|".join([*SIZES, r"Packed\w+Array", "NodePath", "(?:Ext|Sub)Resource"])
 _LITERAL = re.compile(
-    rf"(?:&?{STRING}|{_NUMBER}|true|false|null|(?:{_CONSTRUCTORS})\(|(?:Array|Dictionary)\[[\w, ]+\]"
-    r"|[\s,:()\[\]{}])++",
+    rf"(?:&?{STRING}|{_NUMBER}|true|false|null|(?:{_CONSTRUCTORS})\("
+    r"|(?:Array|Dictionary)\[[\w, ]+\]|[\s,:()\[\]{}])++",
     re.DOTALL,
 )
 
@@ -48,7 +48,9 @@ class Values:
     def __init__(self, api: Api, game: Game, tree: Tree, draft: Draft) -> None:
         self.api, self.game, self.tree, self.draft = api, game, tree, draft
 
-    def assign(self, section: Section, kind: str, code: Code | None, values: Mapping[str, Any]) -> None:
+    def assign(
+        self, section: Section, kind: str, code: Code | None, values: Mapping[str, Any]
+    ) -> None:
         """`kind` is the section's class, or empty if that is not known."""
         if values.get("script"):
             code = Code(self.file(str(values["script"])))
@@ -63,7 +65,9 @@ class Values:
                 held = None if resources[0].get("script") else resources[0].text("type")
                 self.assign(resources[0], held or "", None, {inner: value})
                 continue
-            is_known = key in types or key in UNLISTED or re.match(r"_|\w+/.", key) or section.get(key)
+            is_known = (
+                key in types or key in UNLISTED or re.match(r"_|\w+/.", key) or section.get(key)
+            )
             if not key or (is_whole and not is_known):
                 raise BadInput(f'{kind} has no property "{key}".{suggestion(key, types)}')
             wanted = types.get(key, "")
@@ -112,17 +116,24 @@ class Values:
                 return "&" * (wanted == "StringName") + quote(value)
             if value.startswith("res://") or (is_resource and value in self.tree):
                 return self.external(value, wanted)
-            if (wanted == "NodePath" or self._is_node(wanted)) and not value.startswith("NodePath("):
+            if (wanted == "NodePath" or self._is_node(wanted)) and not value.startswith(
+                "NodePath("
+            ):
                 return f"NodePath({quote(value)})"
             text = self._literal(value.strip(), wanted, kind)
         elif isinstance(value, list) and (wanted in SIZES or wanted.startswith("Packed")):
             flat = [part for item in value for part in (item if isinstance(item, list) else [item])]
-            text = self._literal(f"{wanted}({json.dumps(flat, ensure_ascii=False)[1:-1]})", wanted, kind)
+            text = self._literal(
+                f"{wanted}({json.dumps(flat, ensure_ascii=False)[1:-1]})", wanted, kind
+            )
         elif isinstance(value, list):
             inner = wanted[6:-1] if wanted.startswith("Array[") else ""
             text = f"[{', '.join(self._written(item, inner, kind, holder) for item in value)}]"
         elif isinstance(value, dict):
-            pairs = (f"{quote(key)}: {self._written(item, '', kind, holder)}" for key, item in value.items())
+            pairs = (
+                f"{quote(key)}: {self._written(item, '', kind, holder)}"
+                for key, item in value.items()
+            )
             text = f"{{{', '.join(pairs)}}}"
         elif isinstance(value, float) and not math.isfinite(value):
             raise BadInput(f"{value} is not a number that a scene can hold.")
@@ -134,7 +145,9 @@ class Values:
     def _literal(self, text: str, wanted: str, kind: str) -> str:
         owner, _, name = text.rpartition(".")
         for holder in (owner, kind, GLOBAL) if re.fullmatch(r"[A-Z][A-Z_\d]+", name) else ():
-            constants = self.api.members(holder, "enum value") | self.api.members(holder, "constant")
+            constants = self.api.members(holder, "enum value") | self.api.members(
+                holder, "constant"
+            )
             if name in constants and (owner or wanted):
                 return constants[name].signature.rpartition(" = ")[2]
         if wanted in ("Color", "") and re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", text):
@@ -158,7 +171,9 @@ class Values:
         kind = str(values.pop("type"))
         if "Resource" not in self.api.ancestry(kind) or not self.api.classes[kind].concrete:
             concrete = (name for name, one in self.api.classes.items() if one.concrete)
-            raise BadInput(f"{kind} is not a resource that can be made.{suggestion(kind, concrete)}")
+            raise BadInput(
+                f"{kind} is not a resource that can be made.{suggestion(kind, concrete)}"
+            )
         self._fits(kind, wanted, "it")
         # A resource has to stand before any other that names it.
         section = self.draft.internal(kind, holder if holder.tag == "sub_resource" else None)
@@ -167,7 +182,9 @@ class Values:
 
     def _fits(self, kind: str, wanted: str, what: str) -> None:
         choices = [name for name in wanted.split(",") if name in self.api.classes]
-        related = (one in self.api.ancestry(kind) or kind in self.api.ancestry(one) for one in choices)
+        related = (
+            one in self.api.ancestry(kind) or kind in self.api.ancestry(one) for one in choices
+        )
         if choices and kind in self.api.classes and not any(related):
             raise BadInput(f"It takes a {' or '.join(choices)}, and {what} is a {kind}.")
 
