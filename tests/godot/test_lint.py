@@ -183,7 +183,9 @@ def test_uids_that_are_stale_warn_and_those_that_are_shared_fail():
     assert linted(copied) == [
         "error main copy.gd It has the same UID as main.gd, so Godot may load either for the other."
     ]
-    assert linted(files | {"old/.gdignore": "", "old/a.gd": "", "old/a.gd.uid": "uid://bmain"}) == []
+    assert (
+        linted(files | {"old/.gdignore": "", "old/a.gd": "", "old/a.gd.uid": "uid://bmain"}) == []
+    )
 
 
 def test_settings_and_shaders_have_their_files_checked():

@@ -25,7 +25,9 @@ SOURCES = {
     "model.glb.import": '[remap]\nuid="uid://b"\n[deps]\nfiles=["res://a"]\n',
 }
 SPLICES = st.lists(
-    st.tuples(st.integers(0, 700), st.integers(0, 9), st.lists(st.sampled_from(PIECES), max_size=6)),
+    st.tuples(
+        st.integers(0, 700), st.integers(0, 9), st.lists(st.sampled_from(PIECES), max_size=6)
+    ),
     max_size=4,
 )
 

@@ -52,7 +52,10 @@ def edit(session):
 def test_a_scene_reads_as_a_tree(game):
     lines = GODOT.describe(game, "level.tscn").split("\n")
     assert lines[0] == "15: Level (Node2D) script=res://level.gd"
-    assert "32:     Shape (CollisionShape2D) shape=RectangleShape2D shape:size=Vector2(24, 32)" in lines
+    assert (
+        "32:     Shape (CollisionShape2D) shape=RectangleShape2D shape:size=Vector2(24, 32)"
+        in lines
+    )
     assert lines[-1] == "  54: Coin body_entered -> Coin _on_body_entered"
     assert GODOT.describe(game, "level.gd") is None
 
@@ -116,7 +119,9 @@ def test_removing_takes_children_signals_and_unused_resources_along(edit):
 
 
 def test_a_duplicate_has_the_signals_of_its_original(edit):
-    result = edit({"op": "duplicate", "node": "Box", "name": "Other", "properties": {"visible": False}})
+    result = edit(
+        {"op": "duplicate", "node": "Box", "name": "Other", "properties": {"visible": False}}
+    )
     assert not [line for line in result.changes if line[0] == "-"]
     assert "+ " + wire("pressed", "Other/StartButton", ".", "run") in result.changes
     assert '+ [node name="Quit" type="Button" parent="Other"]' in result.changes
@@ -160,13 +165,15 @@ def test_a_change_is_told_by_structure(edit):
         {"op": "move", "node": "Player", "index": 0},
         {"op": "connect", "node": "Quit", "signal": "pressed", "method": "queue_free"},
     )
-    assert GODOT.describe_change(project(FILES), result.tree, "menu.tscn") == [
+    track, *lines = GODOT.describe_change(project(FILES), result.tree, "menu.tscn")
+    assert track.endswith('-> NodePath("Column/StartButton:modulate")')
+    assert lines == [
         "Renamed Box to Column",
         'Column/StartButton: text "Start" -> "Go"',
         "Column/StartButton: disabled reset",
         "Reordered the children of Menu",
         "Connected Column/Quit pressed -> . queue_free",
-    ] or pytest.fail(result.note)
+    ]
 
 
 def test_the_engine_loads_what_was_meant(edit, verifier, game):
@@ -203,7 +210,13 @@ func _ready():
         {"op": "add", "name": "Title", "type": "Label", "index": 0, "properties": title},
         {"op": "set", "node": "Title", "groups": ["ui"]},
         {"op": "set", "node": "Level/Player", "properties": {"position": [5, 6]}},
-        {"op": "add", "parent": "Level/Player", "name": "Hat", "type": "Sprite2D", "properties": hat},
+        {
+            "op": "add",
+            "parent": "Level/Player",
+            "name": "Hat",
+            "type": "Sprite2D",
+            "properties": hat,
+        },
         {"op": "set", "node": ".", "properties": {"held": "Title", "script": "res://menu.gd"}},
         {"op": "connect", "node": "Title", "signal": "resized", "method": "hide"},
         tree=tree,

@@ -22,7 +22,9 @@ def game(tmp_path):
 @pytest.fixture
 def parsed(monkeypatch):
     paths, outline = [], GODOT.outline
-    monkeypatch.setattr(GODOT, "outline", lambda path, data: paths.append(path) or outline(path, data))
+    monkeypatch.setattr(
+        GODOT, "outline", lambda path, data: paths.append(path) or outline(path, data)
+    )
     return paths
 
 

@@ -12,6 +12,7 @@ from sandbox.index.outline import Outline
 from sandbox.play.guide import guide
 
 if TYPE_CHECKING:
+    from sandbox.engines.editors import Editor
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
 
@@ -19,7 +20,7 @@ GUIDE = """\
 This is a Godot 4 project. Paths are relative to the folder of project.godot, which is res://.
 - Write GDScript 2 (await, @onready, @export, signal.connect(callable)), typed, and indented \
 like the file you are in.
-- Scenes (.tscn) and resources (.tres) are text. Change only the lines you need. A new \
+- Change scenes with edit_scene. In a .tres, change only the lines you need. A new \
 ext_resource needs a type, a path and an id that is unused in that file; leave its uid out.
 - Never invent a uid://, and never write .uid or .import files: the engine makes them for new files.
 - Autoloads and input actions are declared in project.godot.
@@ -85,6 +86,23 @@ class Godot(Engine):
         from sandbox.engines.godot.text.outlines import outline
 
         return outline(path, content)
+
+    def describe(self, tree: Tree, path: str) -> str | None:
+        from sandbox.engines.godot.scenes.reading import describe
+
+        return describe(tree.text(path)) if path.endswith(".tscn") else None
+
+    def describe_change(self, before: Tree, after: Tree, path: str) -> list[str]:
+        from sandbox.engines.godot.scenes.reading import describe_change
+
+        if not path.endswith(".tscn"):
+            return []
+        return describe_change(*(one.text(path) if path in one else "" for one in (before, after)))
+
+    def editors(self) -> "list[type[Editor]]":
+        from sandbox.engines.godot.scenes.tool import EditScene
+
+        return [EditScene]
 
     def is_test(self, path: str) -> bool:
         own = not path.startswith("addons/") and not self.owner_of(path)

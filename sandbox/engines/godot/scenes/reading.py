@@ -91,7 +91,7 @@ def _nodes(document: Document) -> dict[str, Shown]:
         section = resources.get((match[1], match[2]))
         return section.text("path" if match[1] == "Ext" else "type") if section else match[0]
 
-    nodes = {}
+    nodes: dict[str, Shown] = {}
     for section in document.all("node"):
         properties = {}
         if groups := strings(section.attributes.get("groups", "")):

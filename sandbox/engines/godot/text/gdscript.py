@@ -76,6 +76,7 @@ class _Reader:
         """The lines of inner classes, whose `self` is not the script's node."""
         self.on_ready: set[int] = set()
         self.starts = {statement.start for statement in tokens.statements}
+        self.ends = {statement.end for statement in tokens.statements}
         self._declarations()
         self._links()
         self._nodes_and_animations()
@@ -253,7 +254,7 @@ class _Reader:
             if texts[end] == "as":
                 end += 2
                 receivers[end + 1] = path
-            whole = end in self.starts or end == self.tokens.end
+            whole = end in self.ends or texts[end] == ";"
             if whole and texts[at - 1] in ("=", ":="):
                 name = at - (4 if texts[at - 3] == ":" else 3 if texts[at - 2] == ":" else 2)
                 if texts[name - 1] == "var":
@@ -287,7 +288,7 @@ class _Reader:
             if self._receiver(at) != "self" or texts[at] not in script.methods:
                 add_animation(at, self._literal(spans))
         for at in (at for name in ANIMATION_PROPERTIES for at in self.tokens.names.get(name, ())):
-            whole = at + 3 in self.starts or at + 3 == self.tokens.end
+            whole = at + 3 in self.ends or texts[at + 3] == ";"
             if texts[at + 1] == "=" and texts[at - 1] == "." and whole:
                 add_animation(at, self._literal([(at + 2, at + 3)]))
 
@@ -340,13 +341,17 @@ class _Reader:
             self.aliases.append(f"new:{self._receiver(at)}")
         for at, spans in self._calls("Callable"):
             own = texts[at + 2 : at + 4] == ["self", ","] and self.lines[at] not in self.inner
-            if own and texts[at - 2] == "connect" and (name := self._literal(spans, 1)):
+            if (
+                own
+                and "connect" in texts[max(at - 4, 0) : at]
+                and (name := self._literal(spans, 1))
+            ):
                 script.callables.append(Use(name, self.lines[at]))
         given = [at + 2 for at in names.get("name", ()) if texts[at + 1] == "="]
         given = [at for at in given if texts[at - 3] != "var"]
         for at in (*given, *(at + 2 for at, _ in self._calls("set_name"))):
             text = self.strings.get(self.constants.get(texts[at], at))
-            if text is not None and (at + 1 in self.starts or texts[at + 1] in (")", "")):
+            if text is not None and (at + 1 in self.ends or texts[at + 1] in (")", ";")):
                 self.aliases.append(f"node:{text}")
             else:
                 script.computed_names.add(re.split("[%{]", text or "")[0])

@@ -77,7 +77,6 @@ class Tokens:
         if len(texts) > start:  # A bracket or a string was left open.
             self.broken = True
             self.statements.append(Statement(start, len(texts), indent))
-        self.end = len(texts)
         texts += [""] * 8
         lines += [line] * 8
 
