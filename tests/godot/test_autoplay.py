@@ -1,5 +1,8 @@
 """Autoplay, in the real engine."""
 
+import subprocess
+import sys
+
 from sandbox.comparison import compare
 from sandbox.engines.godot import playing
 from sandbox.play.playtest import parse
@@ -7,7 +10,7 @@ from sandbox.play.replays import cross_checked
 from sandbox.reports import as_text
 from tests.godot.edits import written
 from tests.godot.stage import playtest, staged
-from tests.trees import make_tree
+from tests.trees import make_tree, write_folder
 
 BEHIND_A_MENU = """
 var playing = false
@@ -82,11 +85,13 @@ def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game):
     script = """
     func _input(_event):
         if DirAccess.make_dir_absolute("/tmp/only-once") == OK:
-            push_error("Once")
+            assert(false, "Once")
+        push_error("Only a refusal")
     """
     tree = staged(game, script)
     first, second = (autoplay(verifier, tree)[0] for _ in range(2))
-    assert [(error.message, error.replay) for error in first.errors] == [("Once", "")]
+    assert [(error.message, error.replay) for error in first.errors] == [("Assertion failed: Once", "")]
+    assert [found.severity for found in second.findings] == ["warning"]
     verdicts = cross_checked(verifier, first, second, tree, tree)
     assert compare(*verdicts, tree, tree, verifier.engine).mended == []
 
@@ -164,13 +169,44 @@ def test_what_the_sandbox_lacks_is_no_fault(verifier, game):
     func _input(event):
         if event.is_action_pressed("jump"):
             OS.shell_open("mailto:")
-            get_viewport().get_texture().get_image().save_png("user://shot.png")
+            var shot = get_viewport().get_texture().get_image()
+            ImageTexture.create_from_image(shot)
+            shot.save_png("user://shot.png")
     """
     verdict, _ = autoplay(verifier, staged(game, script))
     assert verdict.status == "passed"
     assert "The sandbox has no graphics card" in verdict.findings[0].message
 
 
+def test_a_crash_for_want_of_a_picture_is_no_fault(verifier, game):
+    script = """
+    func _ready():
+        button("Photo", 100, func(): OS.crash(str(get_viewport().get_texture().get_image())))
+    """
+    verdict, note = autoplay(verifier, staged(game, script))
+    assert (verdict.status, verdict.errors) == ("passed", [])
+    assert note.startswith("Played 60 game-seconds")
+
+
 def test_an_error_at_the_start_is_reported_once(verifier, game):
     verdict = verifier.verify(staged(game, "\nfunc _ready():\n    get_child(3).free()\n"))
     assert [(error.check, error.place) for error in verdict.errors] == [("build", "stage.gd:3")]
+
+
+def test_the_command_saves_replays_and_compares_frame_rates(game, tmp_path):
+    script = """
+    func _process(_delta):
+        position.x += 2
+        if Input.is_action_just_pressed("jump"):
+            $Nowhere.hide()
+    """
+    tree = staged(game, script)
+    write_folder(tmp_path / "game", {path: tree.read(path) for path in tree.files})
+    command = [sys.executable, "-m", "playproof", "verify", "game", "--frame-rates"]
+    ran = subprocess.run(
+        [*command, "--replays", "saved"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ran.returncode == 1, ran.stderr
+    assert "the speed of /root/Stage:position is 60, 120 and 240" in ran.stdout
+    (saved,) = (tmp_path / "saved").iterdir()
+    assert "jump" in parse(saved.read_text(), saved.name).steps[0].hold

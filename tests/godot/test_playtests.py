@@ -249,6 +249,20 @@ def test_sounds_end_and_things_leave_the_screen_by_the_games_clock(verifier, gam
     assert play(verifier, staged(game, script), *steps, pictures=True).why == ""
 
 
+def test_a_game_may_wait_for_a_thread_or_for_a_frame_to_be_drawn(verifier, game):
+    script = """
+    var thread := Thread.new()
+    var done = false
+    func _ready():
+        await RenderingServer.frame_post_draw
+        thread.start(work)
+    func work():
+        OS.delay_msec(50)
+        set_deferred("done", true)
+    """
+    assert play(verifier, staged(game, script), f"{{expect: '{ME}.done', within: 3}}").why == ""
+
+
 def test_storage_starts_clean_but_for_the_named_files(verifier, game):
     script = """
     var saved = FileAccess.get_file_as_string("user://slots/a b.txt")

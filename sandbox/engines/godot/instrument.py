@@ -39,6 +39,7 @@ _CALLS = re.compile(
     r"|Input(?=\.(?:[gs]et_)?mouse_mode\b)"
     r"|ResourceLoader(?=\.load_threaded_get_status\b))"
     r"|(?P<generator>RandomNumberGenerator\.new\b)"
+    r"|(?P<thread>Thread\.new\b)"
     r"|(?<!func )(?P<reseed>randomize(?=\(\)))"
     r")|(?<=\.)(?P<method>randomize\(\))"
     r"|(?<!func )\b(?P<notifier>is_on_screen\(\))"
@@ -46,10 +47,12 @@ _CALLS = re.compile(
 _REPLACEMENTS = {
     "singleton": HOOKS,
     "generator": f"{HOOKS}.new_generator",
+    "thread": f"{HOOKS}.new_thread",
     "reseed": f"{HOOKS}.reseed",
     "method": f"set_seed({HOOKS}.next_seed())",
     "notifier": 'has_meta(&"_on_screen")',
 }
+_QUITS = re.compile(r"\.quit\(|OS\.kill\(")
 _EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
 
 
@@ -120,7 +123,7 @@ def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Scrip
             line = text.count("\n", 0, start) + 1
             last_line = line + text.count("\n", start, end)
             function = Function(file=counted_as, name=name, line=line, last_line=last_line)
-            functions.append((function, ".quit(" in code[body:end]))
+            functions.append((function, bool(_QUITS.search(code, body, end))))
     pieces, position = [], 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]

@@ -10,10 +10,12 @@ from sandbox.verdict import Finding, Function
 
 HUNG = "The game hung: a frame never ended."
 CRASHED = "The game crashed."
+DUMMY_RENDERER = "rendering/dummy/"
+NO_GRAPHICS = "Godot crashed over a picture that it could not take without a graphics card."
 
 
-def observed(run: Run, tree: Tree, functions: list[Function], *, with_loading: bool) -> Observed:
-    """`with_loading`: also files that did not load, which are the build's to report."""
+def observed(run: Run, tree: Tree, functions: list[Function], *, at_random: bool) -> Observed:
+    """`at_random`: for autoplay, which leaves files that do not load to the build check."""
     end = run.last("finished") or {}
     entered = [functions[int(record["id"])] for record in run.all("reached")]
     seen = Observed(
@@ -23,14 +25,25 @@ def observed(run: Run, tree: Tree, functions: list[Function], *, with_loading: b
         unverified=_why_unverified(run),
     )
     records, steps_before = _logged(run)
+    if not end and not seen.unverified and _lacked_a_picture(records, steps_before, run):
+        seen.unverified = NO_GRAPHICS
+        del records[steps_before.index(steps_before[-1]) :], steps_before[len(records) :]
+    if at_random:
+        # A game that calls push_error may only be refusing something that no player would do.
+        records = [
+            record | {"type": "warning"} if record["function"] == "push_error" else record
+            for record in records
+        ]
     reading = logged.read(records, tree, "playtests", "play")
-    findings = [*(reading.loading if with_loading else []), *reading.running]
+    findings = [*([] if at_random else reading.loading), *reading.running]
     if reading.blocked or any(found.severity == "error" for found in reading.loading):
         findings = [found for found in findings if not messages.ABSENT.search(found.message)]
+    if any(DUMMY_RENDERER in record["file"] for record in records):
+        findings = [_allowing_for_blank_pictures(found) for found in findings]
     if seen.hung:
         findings.append(_hang(end["hung"], functions))
     elif not end and not seen.unverified:
-        findings.append(Finding(check="playtests", severity="error", message=CRASHED))
+        findings.append(_stop(CRASHED))
     if settings := run.last("settings"):
         gaps = find_gaps(tree, project.scanned(tree), settings, findings)
         findings = [allow_for(gaps, finding) for finding in findings]
@@ -61,6 +74,18 @@ def _logged(run: Run) -> tuple[list[Record], list[int]]:
     return records, steps_before
 
 
+def _allowing_for_blank_pictures(finding: Finding) -> Finding:
+    follows = "image" in finding.message.lower()
+    return logged.doubted(finding, "The sandbox has no graphics card.") if follows else finding
+
+
+def _lacked_a_picture(records: list[Record], steps_before: list[int], run: Run) -> bool:
+    """In the step that the run ended in."""
+    last = len(run.all("step"))
+    pairs = zip(records, steps_before, strict=True)
+    return any(DUMMY_RENDERER in record["file"] for record, steps in pairs if steps == last)
+
+
 def _why_unverified(run: Run) -> str:
     if lack := exhausted(run.result):
         return f"The game ran out of the sandbox's {lack}."
@@ -82,4 +107,10 @@ def _hang(where: Record, functions: list[Function]) -> Finding:
         line = None
     elif (number := int(where.get("function", -1))) >= 0:
         file, line = functions[number].file, functions[number].line
-    return Finding(check="playtests", severity="error", file=file or None, line=line, message=HUNG)
+    return _stop(HUNG, file or None, line)
+
+
+def _stop(message: str, file: str | None = None, line: int | None = None) -> Finding:
+    return Finding(
+        check="playtests", severity="error", file=file, line=line, message=message, step="play"
+    )

@@ -9,7 +9,7 @@ from sandbox.config import ProjectConfig
 from sandbox.engines.godot import project
 from sandbox.engines.godot.controls import controls
 from sandbox.engines.godot.instrument import HOOKS_FILE, instrument
-from sandbox.engines.godot.observing import observed
+from sandbox.engines.godot.observing import NO_GRAPHICS, observed
 from sandbox.engines.godot.runs import PROBES, Record, Run, run_probe
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
@@ -18,7 +18,7 @@ from sandbox.paths import clean_path
 from sandbox.play.pictures import as_clip, clip_interval
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
-from sandbox.play.steps import VERBS, Step
+from sandbox.play.steps import MOST_FRAMES, VERBS, Step
 
 HUNG_SECONDS = 15.0
 """Of processor time, in one frame."""
@@ -26,7 +26,12 @@ IMPATIENT_SECONDS = 1.5
 SLOW_SECONDS = 15.0
 """Of processor time, after which autoplay settles for what it has played."""
 LONGEST_RUN = 600
-MOST_RESTARTS = 3
+MOST_RESTARTS = 5
+ENDINGS = {
+    "slow": "the game is too slow for more",
+    "quit": "then the game quit",
+    "lacking": "then it needed a graphics card",
+}
 
 # The game runs in a folder of links to the project, in which the rewritten scripts are real files.
 _STAGE = """game="$PROBE_FOLDER/game"
@@ -76,7 +81,7 @@ class Player:
         job |= {"fps": fps} if fps else {}
         job |= {"patience": IMPATIENT_SECONDS} if impatient else {}
         run = self._run(playtest, job)
-        played = Played(**vars(observed(run, self.tree, self.game.functions, with_loading=True)))
+        played = Played(**vars(observed(run, self.tree, self.game.functions, at_random=False)))
         end = run.last("finished") or {}
         played.failure = _failure(end, played)
         played.step = len(run.all("step")) - 1 if played.failure and run.all("step") else None
@@ -94,37 +99,34 @@ class Player:
         start = start or Playtest(name="Autoplay", steps=())
         if not (start.start or self._main_scene()):
             return None
-        job = controls(self.game) | {"processor_seconds": SLOW_SECONDS}
-        avoid: list[str] = []
+        job = controls(self.game) | {"processor_seconds": SLOW_SECONDS, "avoid": [], "suspects": []}
         frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
-        for _ in range(MOST_RESTARTS + 1):
-            job |= {"frames": seconds * 60 - frames, "avoid": avoid, "seed": seed + len(avoid)}
+        for restarts in range(MOST_RESTARTS + 1):
+            job |= {"frames": seconds * 60 - frames, "seed": seed + restarts}
             run = self._run(start, {"explore": job})
             end = run.last("finished") or {}
-            inputs = start.with_steps([*start.steps, *_steps_taken(run)])
-            explored = Explored(
-                **vars(observed(run, self.tree, self.game.functions, with_loading=False)),
-                inputs=inputs,
-            )
+            seen = observed(run, self.tree, self.game.functions, at_random=True)
             moves = [record for record in run.all("step") if "key" in record]
-            frames += explored.frames - int(moves[0]["frames"]) if moves else 0
-            reached |= explored.reached
+            frames += seen.frames - int(moves[0]["frames"]) if moves else 0
+            reached |= seen.reached
             saw_no_menu |= end.get("saw_no_menu", False)
-            if not end.get("quit") or explored.errors or not moves or frames >= seconds * 60:
+            if seen.unverified == NO_GRAPHICS and moves:
+                seen.unverified, end = "", {"lacking": True}
+            stopped = end.get("quit") or end.get("lacking")
+            if not stopped or seen.errors or not moves or frames >= seconds * 60:
                 break
-            # Something that it did may have ended the game. It starts again, and leaves that alone.
-            avoid.append(moves[-1]["key"])
-        if end.get("failure"):
-            explored.unverified = f"The playtest that autoplay follows is red. {end['failure']}"
-        elif end.get("unopened"):
+            # Its last move may have ended the game. It starts again, and leaves that alone.
+            held = moves[-1]["step"].get("hold") or [moves[-1]["key"]]
+            job["suspects" if held[1:] else "avoid"] += held
+        if end.get("unopened"):
             return None
-        reasons = {"slow": "the game is too slow for more", "quit": "then the game quit"}
-        return replace(
-            explored,
-            frames=min(frames, seconds * 60),
-            reached=reached,
+        if end.get("failure"):
+            seen.unverified = f"The playtest that autoplay follows is red. {end['failure']}"
+        return Explored(
+            **vars(replace(seen, frames=min(frames, seconds * 60), reached=reached)),
+            inputs=start.with_steps([*start.steps, *_steps_taken(run)]),
             left_menu=saw_no_menu or self._is_past_menus(reached),
-            cut_short=next((reason for key, reason in reasons.items() if end.get(key)), ""),
+            cut_short=next((reason for key, reason in ENDINGS.items() if end.get(key)), ""),
         )
 
     def _is_past_menus(self, reached: set[tuple[str, str]]) -> bool:
@@ -145,6 +147,8 @@ class Player:
             "seed": playtest.seed,
             "steps": playtest.plain_steps(),
             "files": {place: f"stored/{number}" for number, place in enumerate(stored)},
+            # Only a fault in the probe itself could get this far.
+            "most_frames": 3 * MOST_FRAMES + 10 * len(playtest.steps),
             "functions": len(self.game.functions),
             "seeds_itself": self._seeds_itself,
             "fps": ProjectConfig.of(self.tree).fps,

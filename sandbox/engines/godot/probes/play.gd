@@ -105,7 +105,13 @@ func _values() -> Dictionary:
 
 
 func _on_tick() -> void:
+	if _runner.now > _job["most_frames"]:
+		_end({})
 	Hooks.advance(ceili(1e6 / _runner.fps))
+	Hooks.await_threads()
+	# Games await these, to have a loading screen drawn for example.
+	RenderingServer.frame_pre_draw.emit()
+	RenderingServer.frame_post_draw.emit()
 	_screen.update()
 	_sounds.advance(1.0 / _runner.fps)
 	if _job["watch"] and fmod(_runner.now, WATCH_INTERVAL) == 0.0:
@@ -147,7 +153,9 @@ func _clip_frame() -> void:
 
 func _picture(longest: float) -> Image:
 	_screen.silence_renderer()
+	RenderingServer.set_block_signals(true)
 	RenderingServer.force_draw(false)
+	RenderingServer.set_block_signals(false)
 	var image := root.get_texture().get_image()
 	var size := Vector2(image.get_size())
 	if size[size.max_axis_index()] > longest:

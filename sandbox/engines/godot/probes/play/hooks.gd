@@ -6,6 +6,7 @@ extends RefCounted
 const EPOCH: int = 1735732800
 ## Each reading moves the clock on, so that a loop which waits for it comes to an end.
 const USEC_PER_READING: int = 2
+const MSEC_PER_THREAD: int = 500
 
 ## One byte for each function of the game.
 static var reached := PackedByteArray()
@@ -17,6 +18,8 @@ static var overdue: bool = false
 ## A headless display forgets it, and games ask before they let the mouse turn the camera.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 static var fps: float = 60.0
+static var _threads: Array[Thread] = []
+static var _msec_for_threads: int = 3000
 static var _usec: int = 0
 static var _seeds := RandomNumberGenerator.new()
 
@@ -55,6 +58,24 @@ static func new_generator() -> RandomNumberGenerator:
 	var generator := RandomNumberGenerator.new()
 	generator.seed = next_seed()
 	return generator
+
+
+static func new_thread() -> Thread:
+	var thread := Thread.new()
+	if OS.get_thread_caller_id() == OS.get_main_thread_id():
+		_threads.append(thread)
+	return thread
+
+
+## Frames pass much faster here than threads work, so each gets a moment to finish when it starts.
+static func await_threads() -> void:
+	for thread: Thread in _threads.duplicate():
+		var until := maxi(0, _msec_for_threads - MSEC_PER_THREAD)
+		while thread.is_alive() and _msec_for_threads > until:
+			OS.delay_msec(1)
+			_msec_for_threads -= 1
+		if thread.is_started():
+			_threads.erase(thread)
 
 
 static func get_ticks_usec() -> int:

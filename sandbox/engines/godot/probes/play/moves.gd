@@ -20,7 +20,9 @@ var _starts := _words(
 	"start|play|begin|new|continue|resume|retry|again|ok|go|next|host|开始|スタート|играть"
 )
 var _backs := _words("back|close|cancel|return|menu|返回")
-var _interrupts := _words("pause|menu|escape|cancel|restart|reset|reload|fullscreen|quit|exit")
+var _interrupts := _words(
+	"pause|menu|escape|cancel|restart|reset|reload|fullscreen|quit|exit|^back$"
+)
 
 
 class Move:
@@ -46,7 +48,11 @@ func _init(runner: Runner, job: Dictionary, random: RandomNumberGenerator) -> vo
 		if not action.begins_with("ui_") or action in job["ui_actions"]:
 			inputs.append(action)
 	for input: String in inputs:
-		if runner.inputs.problem(input) or _quits.search(input.capitalize()):
+		if (
+			input in job["avoid"]
+			or runner.inputs.problem(input)
+			or _quits.search(input.capitalize())
+		):
 			continue
 		if _interrupts.search(input.replace(":", " ").capitalize()):
 			_controls.append(Move.new(input, Kind.INTERRUPT, _press.bind(input)))
@@ -103,12 +109,14 @@ func _move_for(control: Control) -> Move:
 	if not _runner.finder.is_shown(control) or _runner.finder.obstacle(control):
 		return null
 	var key := _key_of(control)
+	if _is_in_engines_dialog(control) and not _backs.search(_label(control)):
+		return null
 	if control is LineEdit or control is TextEdit:
 		var kind := Kind.WIDGET if control.text else Kind.FIELD
 		return Move.new(key, kind, _fill.bind(control))
+	var label := _label(control)
 	if _is_quit(control):
 		return null
-	var label := _label(control)
 	var move := Move.new(key, Kind.WIDGET, _use.bind(control))
 	if control is BaseButton and (_starts.search(label) or _backs.search(label)):
 		move.kind = Kind.START if _starts.search(label) else Kind.BACK
@@ -120,6 +128,13 @@ func _is_quit(control: Control) -> bool:
 	var handlers := _goals.handlers(control, PRESSES)
 	var ends_game: bool = handlers.size() == 1 and float(handlers[0]) in _job["quitting"]
 	return _quits.search(_label(control)) or (ends_game and not _starts.search(_label(control)))
+
+
+## They hold nothing of the game's, and their tools reach for the disk and the screen.
+func _is_in_engines_dialog(node: Node) -> bool:
+	while node and not (node is FileDialog or node is ColorPicker):
+		node = node.get_parent()
+	return node != null
 
 
 func _label(control: Control) -> String:
@@ -139,7 +154,7 @@ func _hold(input: String) -> Array:
 	var held := [input]
 	while held.size() < 3 and _random.randf() < 0.4:
 		held.append(_any(_playing))
-	return [{"do": "hold", "hold": _distinct(held), "frames": _any(HOLDS)}]
+	return [{"do": "hold", "hold": _together(held), "frames": _any(HOLDS)}]
 
 
 func _walk(way: Vector2) -> Array:
@@ -158,7 +173,7 @@ func _walk(way: Vector2) -> Array:
 		return _wait()
 	# It may be there already, or stuck behind something.
 	if held.is_empty() or _random.randf() < 0.3:
-		held = _distinct(held + [_any(_playing)])
+		held = _together(held + [_any(_playing)])
 	return [{"do": "hold", "hold": held, "frames": clampi(int(way.length() / 4), 6, 45)}]
 
 
@@ -234,11 +249,14 @@ func _any(choices: Array) -> Variant:
 	return choices[_random.randi() % choices.size()]
 
 
-func _distinct(items: Array) -> Array:
-	var seen := {}
-	for item: Variant in items:
-		seen[item] = true
-	return seen.keys()
+## One that may have ended an earlier run is held alone, which will show whether it did.
+func _together(inputs: Array) -> Array:
+	var held := {}
+	for input: String in inputs:
+		if input in _job["suspects"]:
+			return [input]
+		held[input] = true
+	return held.keys()
 
 
 func _words(choices: String) -> RegEx:

@@ -20,6 +20,8 @@ func matching(wanted: String) -> Array[Node]:
 		if node and not node.is_queued_for_deletion():
 			return [node]
 	var ending := wanted.trim_prefix("%")
+	if ending.ends_with("/") or ending.is_empty():
+		return found
 	for node: Node in _tree.root.find_children(ending.get_file(), "", true, false):
 		var fits := "/" not in ending or str(node.get_path()).ends_with("/" + ending)
 		if fits and not node.is_queued_for_deletion():
@@ -54,7 +56,7 @@ func is_shown(item: Node) -> bool:
 
 ## The shortest way to name it in a playtest.
 func name_of(item: Node) -> String:
-	for name: String in [str(item.name), text_of(item), path_of(item)]:
+	for name: String in [str(item.name), text_of(item).validate_node_name(), path_of(item)]:
 		if name and "@" not in name and target(name) == item:
 			return name
 	return ""
