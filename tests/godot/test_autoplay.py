@@ -90,7 +90,9 @@ def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game):
     """
     tree = staged(game, script)
     first, second = (autoplay(verifier, tree)[0] for _ in range(2))
-    assert [(error.message, error.replay) for error in first.errors] == [("Assertion failed: Once", "")]
+    assert [(error.message, error.replay) for error in first.errors] == [
+        ("Assertion failed: Once", "")
+    ]
     assert [found.severity for found in second.findings] == ["warning"]
     verdicts = cross_checked(verifier, first, second, tree, tree)
     assert compare(*verdicts, tree, tree, verifier.engine).mended == []
