@@ -99,7 +99,8 @@ class Player:
         start = start or Playtest(name="Autoplay", steps=())
         if not (start.start or self._main_scene()):
             return None
-        job = controls(self.game) | {"processor_seconds": SLOW_SECONDS, "avoid": [], "suspects": []}
+        job: Record = {"processor_seconds": SLOW_SECONDS, "avoid": [], "suspects": []}
+        job |= controls(self.game)
         frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
         for restarts in range(MOST_RESTARTS + 1):
             job |= {"frames": seconds * 60 - frames, "seed": seed + restarts}
