@@ -73,6 +73,7 @@ def _fetch(
     from sandbox.dependencies.gateway import Gateway
     from sandbox.dependencies.network import connect
 
+    asking.progress(f"Fetching the {fetcher.name} dependencies. They are cached afterwards.")
     with asking.sibling() as sandbox:
         sources = fetcher.sources(sandbox)
         mirrors = configured_mirrors(sources.mirrors) | mirrors
@@ -124,6 +125,10 @@ def _locked(entry: Path, sandbox: Sandbox) -> Iterator[None]:
 
 
 def _evict() -> None:
+    for receipt in cache_folder("dependencies").glob("*/restored-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - receipt.stat().st_mtime > UNUSED_SECONDS:
+                receipt.unlink()
     found = []
     for file in cache_folder("dependencies").glob(f"*/{FILES}"):
         with suppress(FileNotFoundError):

@@ -39,6 +39,7 @@ def open_sandbox(
             secret=secret,
             counts_processes=backend.counts_processes,
             open_another=lambda: open_sandbox(recipe, owner=owner, limits=limits),
+            progress=progress or (lambda message: None),
         )
 
 

@@ -18,7 +18,7 @@ from sandbox.isolation.channel import PATIENCE, Channel
 from sandbox.isolation.guest import wire
 from sandbox.isolation.guest.wire import PROJECT, Frame, Header
 from sandbox.isolation.streams import Streams
-from sandbox.isolation.toolchain import PATH
+from sandbox.isolation.toolchain import PATH, Progress
 
 ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp/home", "LANG": "C.UTF-8", "TZ": "UTC"}
 LARGEST_GET = 256 << 20
@@ -53,7 +53,10 @@ class Sandbox:
         secret: str | None,
         counts_processes: bool,
         open_another: Callable[[], "Sandbox"],
+        progress: Progress,
     ) -> None:
+        self.progress = progress
+        """Tells the person who waits of a step that takes long."""
         self._open_another = open_another
         self.toolchain = toolchain
         self.limits = limits

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from sandbox.dependencies import Fetcher, FetchFailed, NotFetched, provide, providing
+from sandbox.engines import ENGINES
 from sandbox.errors import Cancelled
 from sandbox.isolation import open_sandbox
 from tests.dependencies.servers import Host
@@ -88,6 +89,36 @@ def test_https_is_checked_against_the_hosts_authorities(sandbox, secure_host, mo
     no_key = "assert 'PRIVATE' not in open(os.environ['SSL_CERT_FILE']).read()"
     fetch(sandbox, f"save('{secure_host.url}/a'); {no_key}")
     assert saved(sandbox) == b"package"
+
+
+def test_java_is_given_the_proxy_and_the_authorities(secure_host, monkeypatch):
+    class Java(Scripted):
+        def run(self, sandbox, network):
+            source = f"""void main() throws Exception {{
+                Files.createDirectory(Path.of("/work/packages"));
+                var url = URI.create("{secure_host.url}/a").toURL();
+                Files.copy(url.openStream(), Path.of("/work/packages/a"));
+            }}"""
+            sandbox.put({"Get.java": source.encode()})
+            return sandbox.run(["java", *network.java_options, "Get.java"], timeout=120)
+
+    monkeypatch.setenv("PLAYPROOF_FETCH_HOSTS", secure_host.name)
+    secure_host.files["/a"], tree = b"package", make_tree({"fetch.py": ""})
+    with open_sandbox(ENGINES["neoforge"].recipe(tree), owner=OWNER) as sandbox:
+        provide(sandbox, Java(), tree)
+        assert saved(sandbox) == b"package"
+
+
+def test_a_kept_connection_serves_only_the_host_it_was_made_for(sandbox, allowed, other_host):
+    script = f"""
+from http.client import HTTPConnection
+proxy = HTTPConnection(os.environ["http_proxy"].removeprefix("http://"))
+for host in ("{allowed.url}", "{allowed.url}", "{other_host.url}"):
+    proxy.request("GET", host + "/a")
+    proxy.getresponse().read()"""
+    with pytest.raises(FetchFailed, match="closed connection"):
+        fetch(sandbox, script)
+    assert (len(allowed.seen), other_host.seen) == (2, [])
 
 
 def test_a_mirror_with_an_unknown_certificate_gets_no_request(sandbox, certificate, monkeypatch):

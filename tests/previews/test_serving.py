@@ -106,6 +106,12 @@ def test_sound_can_be_sought(member, asked, status, content):
     assert (response.status_code, response.content) == (status, content)
 
 
+def test_a_page_of_many_comments_and_no_doctype_is_served(game, viewer):
+    preview = api(viewer, "POST", f"projects/{game.id}/preview/").json()
+    finish_build({"index.html": (page := b"<!-- a --> " * 10_000)})
+    assert Visitor(viewer).enter(preview["url"]).get(**AS_PAGE).content.endswith(page)
+
+
 def test_nothing_of_the_portal_answers_at_a_games_origin(member, viewer):
     member.game.force_login(viewer)
     for path in ("/api/v1/projects/", "/sign-in/", "/static/portal/portal.js", "/healthz"):

@@ -20,7 +20,7 @@ from services.previews.models import Preview
 INDEX = "index.html"
 FIRST_SCRIPT = "/.playproof/first.js"
 # A script that stood before the doctype would put the page in quirks mode.
-_PAGE_START = re.compile(rb"(?is)(\xef\xbb\xbf)?(\s*(<!--.*?-->\s*)*?<!doctype[^>]*>)?")
+_PAGE_START = re.compile(rb"(?is)(\xef\xbb\xbf)?(\s*+(<!--.*?-->\s*)*+<!doctype[^>]*>)?")
 _TYPES = MediaTypes(extra_types={".wasm": "application/wasm", ".mjs": "text/javascript"})
 
 
