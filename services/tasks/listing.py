@@ -1,6 +1,9 @@
 """What pages list, each in a fixed number of queries."""
 
-from django.db.models import Count, Q, QuerySet
+from collections.abc import Collection
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from services.accounts.models import User
 from services.projects.access import visible_projects
@@ -12,14 +15,14 @@ from services.tasks.states import AWAITING, WORKING, State
 
 def projects_with_task_counts(user: User) -> QuerySet[Project]:
     """Each has `working` and `waiting`: its tasks that run, and those that need a person."""
-    return (
-        visible_projects(user)
-        .annotate(
-            working=Count("tasks", filter=Q(tasks__state__in=WORKING)),
-            waiting=Count("tasks", filter=Q(tasks__state__in=[*AWAITING, State.BLOCKED])),
-        )
-        .order_by("-id")
-    )
+    counts = {"working": _count(WORKING), "waiting": _count({*AWAITING, State.BLOCKED})}
+    return visible_projects(user).annotate(**counts).order_by("-id")
+
+
+def _count(states: Collection[str]) -> Coalesce:
+    """A subquery reads only the open tasks' index entries, where a join would read every task."""
+    tasks = Task.objects.filter(project=OuterRef("id"), state__in=states).values("project")
+    return Coalesce(Subquery(tasks.annotate(count=Count("id")).values("count")), 0)
 
 
 def tasks_of(user: User, project_id: int) -> QuerySet[Task]:

@@ -8,7 +8,6 @@ from tests.browser import (  # noqa: F401
     DESKTOP,
     button,
     chromium,
-    game_files,
     link,
     portal,
     served_model,
@@ -105,7 +104,7 @@ def test_an_account_is_connected_by_its_owner(portal, provider, sign_on):
 
 
 def test_the_board_follows_the_queue_and_reorders_it(api, portal, served_model):
-    archive = {"archive": zipped(game_files())}
+    archive = {"archive": zipped({"project.godot": "config_version=5"})}
     project = api("projects/", data={"name": "Coin Dash"}, files=archive)["id"]
     price = {"provider": "openai-compatible", "model": "recorded", "input": 3000, "output": 9000}
     api("prices/", price, "PUT")

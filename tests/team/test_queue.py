@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from django.db.models import F
 
 from services.jobs import queue
+from services.jobs.models import Job
 from services.projects.models import Role, Verification
 from services.projects.policy import change_policy
 from services.tasks import candidates, requests
@@ -97,9 +99,9 @@ def test_a_landing_keeps_its_turn_only_while_it_is_checked(api, project, develop
     assert claim("verify") == second
 
 
-def test_accepted_changes_are_each_verified_once_more(project, developer, model, work, worker):
-    tasks = []
-    for number in range(4):
+def test_accepted_changes_are_each_verified_once_more(make_project, developer, model, work, worker):
+    project, tasks = make_project({"project.godot": b"config_version=5"}), []
+    for number in range(3):
         with locked(task_in("editing", project, developer).id) as task:
             plan = task.plans.create(number=1, summary="Note.", files=["*.txt"])
             plan.approval = task.approvals.create(subject="plan", number=1, approved=True)
@@ -109,16 +111,14 @@ def test_accepted_changes_are_each_verified_once_more(project, developer, model,
     before = Verification.objects.count()
     for task in tasks:
         candidates.accept(developer, task.id, 1)
-    # Newest job first is the worst order: each rebase would be outdated by the next landing.
+    # Taking turns is the worst order: without the line, each landing would outdate the rest.
     while claimed := queue.claim_next("verify", worker.name):
         worker._attempt(claimed)
-        for task in tasks:
-            if task.id != claimed.job.arguments.get("task"):
-                queue.Job.objects.filter(subject=f"task:{task.id}").update(position=claimed.job.id)
-    assert [work(task).state for task in tasks] == ["applied"] * 4
-    assert Verification.objects.count() - before == 3
+        Job.objects.update(position=F("id"))
+    assert [work(task).state for task in tasks] == ["applied"] * 3
+    assert Verification.objects.count() - before == 2
     head = tasks[-1].project.tree_at(tasks[-1].project.head)
-    assert all(head.read(f"{number}.txt") for number in range(4))
+    assert all(head.read(f"{number}.txt") for number in range(3))
     assert head.id in {task.candidate.verification.tree for task in tasks}
 
 

@@ -125,7 +125,9 @@ class Endpoint(APIView):
         """Pages by id, so that rows added meanwhile neither repeat nor hide others."""
         if before:
             rows = rows.filter(id__lt=before)
-        found = list(rows.order_by("-id")[: limit + 1])
+        # Ids first: sorting whole joined rows takes several times as long.
+        ids = rows.order_by("-id").values("id")[: limit + 1]
+        found = list(rows.filter(id__in=ids).order_by("-id"))
         return self.page(shape, found, limit, before=found[:limit][-1].id if found else 0)
 
 
