@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from services.jobs.queue import Claim
 from services.webhooks import sending
-from workers import builds, tasks, verification
+from workers import builds, media, tasks, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -20,6 +20,7 @@ class Handler:
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "build_game": Handler(builds.build_game, builds.give_up),
+    "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
     "deliver_webhook": Handler(lambda claim, _: sending.deliver(claim), sending.give_up),
 }

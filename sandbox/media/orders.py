@@ -1,5 +1,6 @@
 """What to make. The portal, the API and the agent's tool all ask in this one form."""
 
+import hashlib
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
@@ -26,6 +27,11 @@ KINDS: dict[str, str] = {
     "speech": "speech",
 }
 """The kind of asset that each order gives, which is also the route that it takes."""
+MEDIA = {
+    "image": "image",
+    "model": "model",
+    **dict.fromkeys(["music", "speech", "effect"], "sound"),
+}
 IN_CODE = ("pixels", "synth", "shapes")
 """These need no route, and cost nothing."""
 NEEDS = {
@@ -118,6 +124,14 @@ class Order(Strict):
     @property
     def kind(self) -> str:
         return KINDS[self.make]
+
+    @property
+    def medium(self) -> str:
+        return MEDIA[self.kind]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     @classmethod
     def of(cls, fields: Any) -> "Order":

@@ -49,6 +49,8 @@ class AssetJob(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="asset_jobs")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="asset_jobs")
+    call = models.CharField(max_length=64, blank=True)
+    """The digest of the order as the agent gave it, by which a turn that starts over finds it."""
     awaited = models.BooleanField(default=False)
     """Whether a call of its task's agent is still to be answered with it."""
     order_data = JSONField()
@@ -92,6 +94,8 @@ class Asset(models.Model):
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="assets")
     job = models.ForeignKey(AssetJob, models.SET_NULL, null=True, related_name="assets")
+    copy_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="copies")
+    """The asset that the host scaled or converted, to stand in the place of an older file."""
     path = TextField()
     """Its place in the generated-assets folder, where it may not be yet."""
     sha256 = models.CharField(max_length=64)

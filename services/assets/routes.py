@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.assets.catalog import ROUTED, MediaRoute, providers_of
 from services.assets.models import Kind, MediaChoice
+from services.audit import log as audit
 from services.projects.access import require_administrator
 from services.providers import keys
 from services.providers.addresses import base_url
@@ -66,6 +68,7 @@ def current_settings(user: User) -> list[MediaSetting]:
     return [_setting(kind) for kind in ROUTED]
 
 
+@transaction.atomic
 def save_route(
     user: User,
     kind: str,
@@ -86,11 +89,15 @@ def save_route(
     MediaChoice.objects.update_or_create(
         kind=kind, defaults=values | {"encrypted_key": encrypted_key}
     )
+    shown = {"provider": route.name, "url": route.url, "price": "" if price is None else str(price)}
+    audit.record(user, "media.changed", kind, key_changed=key is not None, **shown)
 
 
+@transaction.atomic
 def clear_route(user: User, kind: str) -> None:
     _require_editable(user, kind)
-    MediaChoice.objects.filter(kind=kind).delete()
+    if MediaChoice.objects.filter(kind=kind).delete()[0]:
+        audit.record(user, "media.cleared", kind)
 
 
 def _require_editable(user: User, kind: str) -> None:

@@ -1,11 +1,13 @@
 from django.urls import include, path, re_path
 
 from web.api import (
+    assets,
     decisions,
     docs,
     errors,
     folders,
     footage,
+    media_settings,
     members,
     messages,
     model_settings,
@@ -45,6 +47,8 @@ version_1 = [
     *spending.urlpatterns,
     *webhooks.urlpatterns,
     *previews.urlpatterns,
+    *assets.urlpatterns,
+    *media_settings.urlpatterns,
     path("models/", model_settings.Models.as_view()),
     path("models/<slug:role>/", model_settings.RoleModel.as_view()),
     path("models/<slug:role>/available/", model_settings.AvailableModels.as_view()),

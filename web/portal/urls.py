@@ -3,8 +3,10 @@ from django.urls import include, path
 
 from web.portal.views import (
     accounts,
+    assets,
     decisions,
     footage,
+    media,
     messages,
     models,
     previews,
@@ -41,6 +43,8 @@ urlpatterns = [
     path("tasks/<int:task_id>/steer/", decisions.steer, name="steer_task"),
     path("tasks/<int:task_id>/decide/<int:number>/", decisions.decide, name="decide"),
     *previews.urlpatterns,
+    *assets.urlpatterns,
+    *media.urlpatterns,
     path("settings/account/", accounts.account, name="account"),
     path("settings/tokens/", accounts.tokens, name="tokens"),
     path("settings/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke_token"),

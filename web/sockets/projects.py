@@ -8,6 +8,7 @@ from channels.db import database_sync_to_async
 from django.db.models import Count, Max, Q
 
 from services.accounts.models import User
+from services.assets.models import Asset, AssetJob
 from services.previews.models import Build
 from services.projects.access import project_for
 from services.projects.models import Project, Verification
@@ -50,6 +51,9 @@ class ProjectFeed(OutlineFeed):
         candidates = Candidate.objects.filter(task__project=self.project_id)
         latest = candidates.aggregate(last_candidate=Max("id"))
         latest["last_build"] = built and built.isoformat()
+        made = AssetJob.objects.filter(project=self.project_id).aggregate(at=Max("updated_at"))
+        latest["last_asset_job"] = made["at"] and made["at"].isoformat()
+        latest |= Asset.objects.filter(project=self.project_id).aggregate(last_asset=Max("id"))
         tasks = Task.objects.filter(project=self.project_id).values_list("state")
         by_state = dict(tasks.annotate(Count("id")))
         return {"head": head, **verifications, **latest, "tasks": by_state} if head else None

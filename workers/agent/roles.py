@@ -9,6 +9,7 @@ from services.tasks.lifecycle import move
 from services.tasks.models import Task
 from services.tasks.states import State
 from workers.agent import openings
+from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
 from workers.agent.tools.checking import Lookup, Verify
 from workers.agent.tools.commands import Run
@@ -84,7 +85,7 @@ ROLES = {
         ),
         Role(
             "implementer",
-            (*READ_ONLY, Play, Run, Edit, Write, Delete, AmendPlan, Finish),
+            (*READ_ONLY, Play, Run, Edit, Write, Delete, MakeAsset, AmendPlan, Finish),
             openings.for_implementer,
             "Go on with your tools, and call finish when the change is done.",
             authors=True,

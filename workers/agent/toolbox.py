@@ -15,6 +15,7 @@ from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent.roles import Role
+from workers.agent.tools import assets
 from workers.agent.tools.base import AnyTool, spec_of
 from workers.agent.tools.editing import Edit
 from workers.agent.tools.playing import Play
@@ -65,7 +66,12 @@ class Editors(Source):
         return StructuralEdit(editor=arguments_of(editor, call)) if editor else None
 
 
-SOURCES: list[Source] = [BuiltIn(), Editors()]
+class Studio(Source):
+    def instructions(self, role: Role, task: Task) -> str:
+        return assets.for_planner(task) if role.name == "planner" else ""
+
+
+SOURCES: list[Source] = [BuiltIn(), Studio(), Editors()]
 """In order of precedence: of two tools with one name, the earlier source's is offered."""
 
 

@@ -104,6 +104,10 @@ class Godot(Engine):
 
         return [EditScene]
 
+    def asset_mentions(self, tree: Tree, path: str) -> list[str]:
+        settings = tree.text(f"{path}.import") if f"{path}.import" in tree else ""
+        return [*super().asset_mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
+
     def is_test(self, path: str) -> bool:
         own = not path.startswith("addons/") and not self.owner_of(path)
         return super().is_test(path) or (own and bool(TEST.search(path)))

@@ -1,10 +1,12 @@
 """Browser games: plain pages, and npm projects that build into one."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
 from sandbox.engines.web import project, scripts
+from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
 from sandbox.play.guide import guide as playtest_guide
@@ -79,6 +81,13 @@ class Web(Engine):
         from sandbox.engines.web.outline import outline
 
         return outline(path, content)
+
+    def asset_folder(self, tree: Tree, medium: str) -> str:
+        """A build copies public/ to the site's root. Any other site is served as it lies."""
+        top, _page = project.source_page(tree, None) or ("", "")
+        with suppress(BadInput):
+            top = "public" if project.Package.of(tree).build_command else top
+        return f"{top}/assets/generated".lstrip("/")
 
     def is_test(self, path: str) -> bool:
         return super().is_test(path) or bool(project.TEST.search(path))

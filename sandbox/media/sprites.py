@@ -1,0 +1,117 @@
+"""Bringing a model's large picture to the size and place that a game needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageColor, ImageOps
+
+from sandbox.errors import BadInput
+from sandbox.media.images import CLEAR
+
+Size = tuple[int, int]
+CANVASES = ((1024, 1024), (1536, 1024), (1024, 1536))
+"""The sizes that every image provider takes."""
+PIXEL_ART_COLOURS = 32
+
+
+def canvas_for(size: Size) -> Size:
+    return min(CANVASES, key=lambda one: abs(np.log(one[0] / one[1] * size[1] / size[0])))
+
+
+def resized(image: Image.Image, size: Size, *, pixel_art: bool) -> Image.Image:
+    if not pixel_art:
+        return image.resize(size, Image.Resampling.LANCZOS)
+    # Each pixel takes the middle one of nine samples near its centre, so colours never blend.
+    width, height = size
+    fine = np.asarray(image.resize((width * 5, height * 5), Image.Resampling.NEAREST))
+    samples = np.stack([fine[y::5, x::5] for y in (1, 2, 3) for x in (1, 2, 3)])
+    brightness = np.where(samples[..., 3] >= 128, samples[..., :3].sum(axis=-1, dtype=np.int16), -1)
+    middle = np.argsort(brightness, axis=0)[4]
+    pixels = np.take_along_axis(samples, middle[None, ..., None], axis=0)[0]
+    solid = pixels[..., 3] >= 128
+    crisp = np.zeros_like(pixels)
+    if solid.any():
+        strip = Image.fromarray(pixels[solid][None, :, :3])
+        reduced = strip.quantize(PIXEL_ART_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
+        crisp[solid] = np.asarray(reduced.convert("RGBA"))[0]
+    return Image.fromarray(crisp)
+
+
+def fitted(
+    image: Image.Image, size: Size, *, cutout: bool, pixel_art: bool, stretch: bool = False
+) -> Image.Image:
+    """A cut-out is trimmed and centred. A backdrop is cropped to fill the size."""
+    if not cutout:
+        scale = min(image.width / size[0], image.height / size[1])
+        kept = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+        return resized(ImageOps.fit(image, kept), size, pixel_art=pixel_art)
+    box = image.getchannel("A").point(lambda alpha: alpha >= CLEAR).getbbox()
+    if box is None:
+        raise BadInput("The model's picture is empty.")
+    image = image.crop(box)
+    scale = min(size[0] / image.width, size[1] / image.height)
+    inner = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+    image = resized(image, size if stretch else inner, pixel_art=pixel_art)
+    result = Image.new("RGBA", size)
+    result.paste(image, ((size[0] - image.width) // 2, (size[1] - image.height) // 2))
+    return result
+
+
+@dataclass(frozen=True)
+class Mount:
+    """Where a source lies on the canvas that a provider edits."""
+
+    source: Image.Image
+
+    @property
+    def canvas(self) -> Size:
+        return canvas_for(self.source.size)
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        (width, height), source = self.canvas, self.source
+        scale = 0.94 * min(width / source.width, height / source.height)
+        scale = int(scale) or scale
+        wide, high = max(round(source.width * scale), 1), max(round(source.height * scale), 1)
+        left, top = (width - wide) // 2, (height - high) // 2
+        return left, top, left + wide, top + high
+
+    def on(self, background: tuple[int, ...]) -> Image.Image:
+        left, top, right, bottom = self.box
+        grows = right - left >= self.source.width
+        method = Image.Resampling.NEAREST if grows else Image.Resampling.LANCZOS
+        canvas = Image.new("RGBA", self.canvas, background)
+        canvas.alpha_composite(
+            self.source.resize((right - left, bottom - top), method), (left, top)
+        )
+        return canvas
+
+    def taken_from(self, picture: Image.Image, *, pixel_art: bool) -> Image.Image:
+        """The picture may be of any size that has the canvas's shape."""
+        across, down = picture.width / self.canvas[0], picture.height / self.canvas[1]
+        if not 0.95 < across / down < 1.05:
+            raise BadInput(
+                f"The model answered with {picture.width}×{picture.height}, "
+                "which is not the shape of the picture that it was given."
+            )
+        left, top, right, bottom = self.box
+        part = picture.crop((left * across, top * down, right * across, bottom * down))
+        return resized(part, self.source.size, pixel_art=pixel_art)
+
+
+def is_pixel_art(image: Image.Image) -> bool:
+    """Few colours, and no soft edge."""
+    colours = image.getcolors(PIXEL_ART_COLOURS)
+    return colours is not None and not any(image.getchannel("A").histogram()[1:255])
+
+
+def drawn(rows: list[str], palette: dict[str, str], scale: int) -> Image.Image:
+    colours = {letter: (*ImageColor.getrgb(colour), 255) for letter, colour in palette.items()}
+    colours.setdefault(".", (0, 0, 0, 0))
+    for number, row in enumerate(rows, 1):
+        if not row or len(row) != len(rows[0]):
+            raise BadInput(f"Row {number} has {len(row)} pixels, and the first {len(rows[0])}.")
+        if unknown := set(row) - set(colours):
+            raise BadInput(f"Row {number} uses {min(unknown)!r}, which is not in the palette.")
+    pixels = np.array([[colours[letter] for letter in row] for row in rows], np.uint8)
+    return Image.fromarray(pixels.repeat(scale, axis=0).repeat(scale, axis=1))

@@ -1,0 +1,146 @@
+"""Starting, stopping and ending the work on one order."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.media.facts import judge
+from sandbox.media.orders import IN_CODE, Order
+from services import live
+from services.accounts.models import User
+from services.assets import routes
+from services.assets.models import Asset, AssetJob
+from services.errors import NotFound, OutOfDate
+from services.jobs import queue
+from services.jobs.models import Queue
+from services.projects.access import project_for, require_role, visible_projects
+from services.projects.models import Project, Role
+from services.providers import routes as model_routes
+from services.tasks.models import Task
+
+State = AssetJob.State
+MOST_AT_ONCE = 10
+LONGEST_SOURCE_SIDE = 4096
+
+
+def start(user: User, project_id: int, order: Order) -> AssetJob:
+    project = project_for(user, project_id, Role.DEVELOPER)
+    tree = project.tree_at(project.head)
+    if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MOST_AT_ONCE:
+        raise BadInput(_("%d jobs are running in this project. Wait for one.") % MOST_AT_ONCE)
+    return create(project, user, tree, checked(order, tree))
+
+
+def checked(order: Order, tree: Tree) -> Order:
+    """Refuses what could not succeed, before anything is spent."""
+    if order.make not in IN_CODE:
+        routes.route_for(order.kind)
+    if order.kind == "image" and (order.review or (order.make == "ui_kit" and order.source)):
+        model_routes.route_for("reviewer" if order.review else "planner")
+    if not order.source:
+        return order
+    if order.make not in ("reskin", "atlas", "ui_kit", "model"):
+        raise BadInput(_("Only a reskin, an atlas, a UI kit and a model take a source."))
+    order = order.model_copy(update={"source": paths.clean_path(order.source)})
+    content = paths.visible(tree).read(order.source)
+    if order.make != "ui_kit":
+        facts = judge(content)
+        if not (facts.width and facts.height):
+            raise BadInput(_("%s is not an image.") % order.source)
+        if max(facts.width, facts.height) > LONGEST_SOURCE_SIDE:
+            raise BadInput(_("A source has at most %d pixels a side.") % LONGEST_SOURCE_SIDE)
+        if facts.width % (order.columns or 1) or facts.height % (order.rows or 1):
+            sizes = {"width": facts.width, "height": facts.height}
+            raise BadInput(_("That grid does not divide %(width)d×%(height)d exactly.") % sizes)
+    return order
+
+
+@transaction.atomic
+def create(
+    project: Project,
+    author: User,
+    tree: Tree,
+    order: Order,
+    task: Task | None = None,
+    call: str = "",
+) -> AssetJob:
+    job = project.asset_jobs.create(
+        author=author,
+        task=task,
+        call=call,
+        awaited=task is not None,
+        order_data=order.model_dump(mode="json", exclude_defaults=True),
+        tree=paths.visible(tree).id,
+    )
+    _enqueue(job)
+    return job
+
+
+def jobs_of(user: User, project_id: int) -> QuerySet[AssetJob]:
+    return project_for(user, project_id).asset_jobs.select_related("author").order_by("-id")
+
+
+def job_for(user: User, job_id: int, needed: Role = Role.VIEWER) -> AssetJob:
+    job = AssetJob.objects.filter(id=job_id, project__in=visible_projects(user)).first()
+    if job is None:
+        raise NotFound(_("There is no such job."))
+    require_role(user, job.project, needed)
+    return job
+
+
+def cancel(user: User, job_id: int) -> AssetJob:
+    with locked(job_for(user, job_id, Role.DEVELOPER).id) as job:
+        if job.state != State.WORKING:
+            raise OutOfDate(_("The job has already ended."))
+        end(job, State.CANCELLED)
+    return job
+
+
+def resume(user: User, job_id: int) -> AssetJob:
+    """Goes on from the answers that are stored, so nothing is paid for twice."""
+    with locked(job_for(user, job_id, Role.DEVELOPER).id) as job:
+        if job.state not in (State.FAILED, State.CANCELLED):
+            raise OutOfDate(_("Only a job that failed or was stopped can be resumed."))
+        job.state, job.message = State.WORKING, ""
+        _enqueue(job)
+    return job
+
+
+@contextmanager
+def locked(job_id: int) -> Iterator[AssetJob]:
+    with transaction.atomic():
+        job = AssetJob.objects.select_for_update(no_key=True).filter(id=job_id).first()
+        if job is None:
+            raise NotFound(_("There is no such job."))
+        yield job
+        job.save()
+        live.announce(f"project.{job.project_id}")
+
+
+def deliver(job: AssetJob, assets: Sequence[Asset]) -> None:
+    Asset.objects.bulk_create(assets)
+    job.receipts.update(answer=b"")
+    job.percent = 100
+    end(job, State.DONE)
+
+
+def end(job: AssetJob, state: str, message: str = "") -> None:
+    job.state, job.message = state, message
+    queue.withdraw(f"asset:{job.id}")
+    if job.awaited:
+        queue.hasten(f"task:{job.task_id}")
+
+
+def _enqueue(job: AssetJob) -> None:
+    arguments = {"id": job.id, "since": time.time()}
+    queue.enqueue(
+        "make_asset", Queue.AGENT, f"asset:{job.id}", arguments, project_id=job.project_id
+    )
+    live.announce(f"project.{job.project_id}")

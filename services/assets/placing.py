@@ -1,0 +1,105 @@
+"""Putting assets into the game, beside its files or in their place, as one candidate."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.media.facts import MEDIA_TYPES, converted, judge
+from services.accounts.models import User
+from services.assets.models import Asset
+from services.assets.records import Made, free_path, prepare
+from services.projects.access import project_for
+from services.projects.models import Role
+from services.tasks.changes import propose_change
+from services.tasks.models import Task
+from services.tasks.scope import MOST_FILES
+
+
+def replaceable(tree: Tree) -> list[str]:
+    suffixes = tuple(f".{suffix}" for suffix in (*MEDIA_TYPES, "jpeg"))
+    return [path for path in paths.visible(tree).files if path.lower().endswith(suffixes)]
+
+
+def likely_targets(asset: Asset, files: Sequence[str]) -> list[str]:
+    """The file that it was made from, or those with the name that it was imported under."""
+    if asset.job_id:
+        return [asset.source] if asset.kind == "image" and asset.source in files else []
+    stem = paths.folded(PurePosixPath(asset.source).stem)
+    family = asset.facts.media_type.partition("/")[0]
+    return [
+        path
+        for path in files
+        if paths.folded((file := PurePosixPath(path)).stem) == stem
+        and MEDIA_TYPES.get(file.suffix[1:].lower(), "image").startswith(family)
+    ]
+
+
+def place(
+    user: User, project_id: int, placements: Sequence[tuple[int, str]], *, keep_size: bool = True
+) -> Task:
+    """Each is an asset's id and the file that it replaces, or "" to add it as a new file.
+
+    A replaced file keeps its path and format, and with them its UID and import settings.
+    """
+    project = project_for(user, project_id, Role.DEVELOPER)
+    if not 0 < len(placements) <= MOST_FILES:
+        raise BadInput(_("Choose 1 to %d assets.") % MOST_FILES)
+    tree = paths.visible(project.tree_at(project.head))
+    assets = project.assets.in_bulk([number for number, _target in placements])
+    files: dict[str, bytes] = {}
+    copies, problems = [], []
+    for number, target in placements:
+        if (asset := assets.get(number)) is None:
+            raise BadInput(_("The project has no asset %d.") % number)
+        if not target.strip():
+            files[free_path(tree, asset.path, asset.blob, files)] = asset.read()
+            continue
+        try:
+            target = paths.clean_path(target.strip())
+            if target in files:
+                raise BadInput(_("Another asset already replaces it."))
+            files[target] = content = _fitted(asset, tree.read(target), target, keep_size)
+        except BadInput as error:
+            problems.append(f"{asset.name} → {target}: {error}")
+            continue
+        if content != asset.read():
+            kept = {name: getattr(asset, name) for name in ("kind", "origin", "provider")}
+            made = Made(PurePosixPath(target).stem, content)
+            copies.append(
+                prepare(project, tree, made, author=user, copy_of=asset, listed=False, **kept)
+            )
+    if problems:
+        raise BadInput("\n".join(problems))
+    title = ngettext("Put %d asset in the game", "Put %d assets in the game", len(files))
+    with transaction.atomic():
+        Asset.objects.bulk_create(copies)
+        return propose_change(user, project.id, title % len(files), files)
+
+
+def _fitted(asset: Asset, old: bytes, target: str, keep_size: bool) -> bytes:
+    content, facts = asset.read(), asset.facts
+    suffix = PurePosixPath(target).suffix[1:]
+    if keep_size and facts.medium == "image" and suffix.lower() in ("png", "jpg", "jpeg", "webp"):
+        content = _at_size_of(old, content)
+        facts = judge(content)
+    return converted(content, facts, suffix)
+
+
+def _at_size_of(old: bytes, new: bytes) -> bytes:
+    """Scenes hold regions and offsets in pixels, which another size would break."""
+    from sandbox.media import images, sprites
+
+    before, after = images.opened(old), images.opened(new)
+    if before.size == after.size:
+        return new
+    if abs(before.width * after.height / (before.height * after.width) - 1) > 0.02:
+        sizes = {"new": "{}×{}".format(*after.size), "old": "{}×{}".format(*before.size)}
+        raise BadInput(_("It is %(new)s, and cannot be scaled to %(old)s undistorted.") % sizes)
+    crisp = sprites.is_pixel_art(after)
+    return images.encoded(sprites.resized(after, before.size, pixel_art=crisp))

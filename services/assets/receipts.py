@@ -1,0 +1,53 @@
+"""The books on paid requests: what may be sent, and what each one cost."""
+
+from decimal import Decimal
+
+from django.db import transaction
+
+from sandbox.errors import BadInput
+from services.assets.models import AssetJob, Receipt
+from services.providers.transcript import Usage
+from services.spending.limits import require_allowance
+from services.tasks import budgets
+from services.tasks.models import Spend
+
+
+def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
+    def has_price() -> bool:
+        if price is None:
+            raise BadInput(
+                f"The price of {name} is unknown, so a limit in dollars could not be kept. "
+                "An administrator can set one in the settings."
+            )
+        return True
+
+    require_allowance(job.project_id, name, has_price)
+    if job.task and (limit := job.task.dollar_limit) is not None and has_price():
+        spent = budgets.totals(job.task).cost
+        if spent is None or spent + (price or 0) > limit:
+            raise BadInput(f"This would take the task past its budget of ${limit:.2f}.")
+
+
+@transaction.atomic
+def settle(
+    receipt: Receipt, name: str, usage: Usage, answer: bytes | None = None, ticket: str = ""
+) -> None:
+    """Needs no claim on the job: an answer that was paid for is kept, whoever runs it now.
+
+    With no answer, the request may have been charged for, so it counts.
+    """
+    row = Receipt.objects.select_for_update().filter(id=receipt.id).first()
+    if row is None:
+        return
+    row.spend = row.spend or Spend.objects.create(
+        task_id=row.job.task_id,
+        project_id=row.job.project_id,
+        model=name[:200],
+        input_tokens=usage.input,
+        output_tokens=usage.output,
+        cached_tokens=usage.cached,
+        cost=usage.cost,
+    )
+    if answer is not None:
+        row.answer, row.ticket = answer, ticket
+    row.save()

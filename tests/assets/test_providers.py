@@ -1,0 +1,195 @@
+import base64
+import threading
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+
+from sandbox.errors import BadInput
+from sandbox.media.orders import Order
+from services.assets import jobs
+from services.assets.models import Receipt
+from services.jobs.models import Job, Queue
+from services.spending.limits import set_limit, spent_this_month
+from tests.media_providers import KEY, MediaProviders, failure, figure, glb, png
+from workers.media import run
+from workers.media.http import Provider
+
+
+@pytest.mark.parametrize(
+    ("kind", "provider", "source", "paid", "suffix"),
+    [
+        ("image", "openai", "", 1, "png"),
+        ("image", "gemini", "", 1, "png"),
+        ("speech", "openai-compatible:voices", "", 1, "mp3"),
+        ("speech", "minimax", "", 1, "mp3"),
+        ("music", "minimax", "", 1, "mp3"),
+        ("effect", "elevenlabs", "", 1, "mp3"),
+        ("model", "meshy", "", 2, "glb"),
+        ("model", "meshy", "art/ring.png", 1, "glb"),
+        ("model", "tripo", "", 1, "glb"),
+        ("model", "tripo", "art/ring.png", 1, "glb"),
+        ("model", "rodin", "", 1, "glb"),
+        ("model", "rodin", "art/ring.png", 1, "glb"),
+        ("model", "gateway", "", 1, "glb"),
+    ],
+)
+def test_each_provider_gives_a_recorded_asset(
+    providers, order, kind, provider, source, paid, suffix
+):
+    providers.use(**{kind: provider})
+    job = order(kind, source=source)
+    assert (job.state, job.message) == ("done", "")
+    asset = job.assets.get()
+    assert (asset.path, asset.kind) == (f"assets/generated/thing.{suffix}", kind)
+    assert asset.origin == "generated" and asset.provider.startswith(provider)
+    assert job.project.spends.count() == paid
+    sent = [(one.path, one.fields) for one in providers.sent() if "status" not in one.path]
+    assert all(sent.count(one) == 1 for one in sent)
+
+
+MESHY_FAILED = {"status": "FAILED", "task_error": {"message": "Odd"}}
+
+
+def minimax(code, words):
+    return 200, {"base_resp": {"status_code": code, "status_msg": words}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "provider", "answers", "said", "charged"),
+    [
+        ("image", "openai", [failure(401, f"Bad key {KEY}")], "key: Bad key [key]", 0),
+        ("image", "openai", [failure(429, code="insufficient_quota")], "out of credit", 0),
+        ("image", "openai", [failure(200, "Moderated")], "Moderated", 0),
+        ("image", "openai", [(307, "/elsewhere")], "redirects", 0),
+        ("image", "openai", [(200, b"<html>")], "form that is not known", 1),
+        ("image", "openai", [failure(500)], "not sent again", 1),
+        ("image", "openai", [(None, None)], "not sent again", 1),
+        ("image", "gemini", [(200, {"candidates": [{"finishReason": "NO_IMAGE"}]})], "NO_IMAGE", 1),
+        ("music", "minimax", [minimax(1008, "insufficient balance")], "balance (code 1008)", 0),
+        ("speech", "openai-compatible:voices", [failure(200, "No voice")], "No voice", 0),
+        ("effect", "elevenlabs", [(422, {"detail": [{"msg": "Too long"}]})], "Too long", 0),
+        ("effect", "elevenlabs", [(200, png(figure()))], "it is a .png file", 1),
+        ("model", "meshy", [(402, {"message": "Top up"})], "out of credit: Top up", 0),
+        ("model", "meshy", [None, (200, MESHY_FAILED)], "preview-1: Odd", 1),
+        ("model", "tripo", [(200, {"code": 2010, "message": "No credit"})], "No credit", 0),
+        ("model", "tripo", [None, (200, {"code": 0, "data": {"status": "banned"}})], "banned", 1),
+        ("model", "rodin", [(201, {"error": "NO_SUBSCRIPTION"})], "NO_SUBSCRIPTION", 0),
+        ("model", "rodin", [None, (200, {"jobs": [{"status": "Failed"}]})], "uuid-1", 1),
+        ("model", "gateway", [(200, glb()[:-8])], "refused", 1),
+    ],
+)  # fmt: skip
+def test_a_fault_is_named_and_not_repeated(
+    providers, order, kind, provider, answers, said, charged
+):
+    providers.use(**{kind: provider})
+    providers.script(*answers)
+    job = order(kind)
+    assert job.state == "failed" and said in job.message and KEY not in job.message
+    assert len(providers.requests) == len(answers)
+    assert (job.project.spends.count(), job.assets.count()) == (charged, 0)
+
+
+def test_a_request_that_was_not_taken_is_sent_again(providers, order):
+    providers.use(music="minimax")
+    providers.script(failure(429), minimax(1002, "rate limit"))
+    job = order("music")
+    assert (job.state, len(providers.requests), job.project.spends.count()) == ("done", 3, 1)
+
+
+def test_links_and_encoded_answers_of_compatible_servers(providers, order):
+    providers.use(image="openai-compatible:painter", model="gateway")
+    providers.script((200, {"data": [{"url": f"{providers.url}/files/a.png"}]}))
+    assert order("image").state == "done"
+    providers.script((200, {"b64_json": base64.b64encode(glb()).decode()}))
+    assert order("model").state == "done"
+
+
+def test_a_speech_route_never_makes_effects(providers, order):
+    providers.use(speech="minimax")
+    with pytest.raises(BadInput, match="PLAYPROOF_MEDIA_EFFECT"):
+        order("effect")
+    providers.use(effect="minimax")
+    with pytest.raises(BadInput, match="must be one of: elevenlabs"):
+        order("effect")
+
+
+@pytest.mark.parametrize("redirected", [False, True])
+def test_a_link_cannot_lead_into_the_servers_network(providers, order, redirected):
+    providers.use(model="gateway")
+    with MediaProviders() as neighbour:
+        providers.script((200, {"url": providers.link if redirected else neighbour.link}))
+        providers.script((302, neighbour.link))
+        assert "private network" in order("model").message
+        assert not neighbour.requests
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_request_cut_off_by_a_crash_is_not_repeated(
+    providers, order, developer, work, monkeypatch
+):
+    providers.use(music="minimax")
+    request = Provider.request
+
+    def dying(*arguments, **options):
+        assert Receipt.objects.get().answer is None
+        request(*arguments, **options)
+        raise Killed
+
+    monkeypatch.setattr(Provider, "request", dying)
+    with pytest.raises(Killed):
+        order("music")
+    monkeypatch.setattr(Provider, "request", request)
+    Job.objects.update(worker="")
+    job = work(Receipt.objects.get().job)
+    assert job.state == "failed" and "may have charged" in job.message
+    assert work(jobs.resume(developer, job.id)).state == "failed"
+    assert (len(providers.requests), job.project.spends.count()) == (1, 1)
+
+
+def test_polling_holds_no_worker_and_survives_a_stop(
+    providers, developer, game, worker, work, monkeypatch
+):
+    providers.use(model="meshy")
+    monkeypatch.setattr(run, "POLL_SECONDS", 1000)
+    job = jobs.start(developer, game.id, Order(make="model", name="crate", prompt="A crate"))
+    worker.work(Queue.AGENT)
+    job.refresh_from_db()
+    assert (job.state, job.percent, Job.objects.get().worker) == ("working", 20, "")
+    assert job.receipts.get().ticket == "preview-1"
+    assert jobs.cancel(developer, job.id).state == "cancelled" and not Job.objects.exists()
+    providers.script(failure(500))
+    assert work(jobs.resume(developer, job.id)).state == "done"
+    assert [one.fields["mode"] for one in providers.sent()] == ["preview", "refine"]
+
+
+def test_a_stop_does_not_wait_for_the_provider(providers, developer, game, worker):
+    providers.use(music="minimax")
+    job = jobs.start(developer, game.id, Order(make="music", name="tune", prompt="A tune"))
+    released = threading.Event()
+
+    def stop_and_hang(request):
+        jobs.cancel(developer, job.id)
+        connection.close()
+        worker.stop()
+        released.wait(60)
+        return None, None
+
+    providers.script(stop_and_hang)
+    worker.work(Queue.AGENT)
+    job.refresh_from_db()
+    assert (job.state, job.assets.count(), game.spends.count()) == ("cancelled", 0, 1)
+    released.set()
+
+
+def test_the_monthly_limit_is_kept(providers, order, game, maintainer, monkeypatch):
+    providers.use(music="minimax")
+    set_limit(maintainer, game.id, Decimal("0.10"))
+    assert "price of minimax:music-2.6 is unknown" in order("music").message
+    monkeypatch.setenv("PLAYPROOF_MEDIA_MUSIC_PRICE", "0.15")
+    assert order("music").state == "done"
+    assert "used up" in order("music").message
+    assert (len(providers.requests), spent_this_month(game.id)) == (1, Decimal("0.15"))

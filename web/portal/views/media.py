@@ -1,0 +1,59 @@
+"""Which provider makes each kind of asset."""
+
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from services.assets import routes
+from services.assets.catalog import PROVIDERS
+from services.assets.models import Kind
+from services.projects.access import require_administrator
+from web.portal.asset_forms import MediaForm
+from web.portal.views.base import Request, action, cleaned, page
+
+
+@page
+def index(request: Request) -> HttpResponse:
+    rows = [
+        (Kind(setting.kind).label, setting, _form_for(setting))
+        for setting in routes.current_settings(request.user)
+    ]
+    return render(request, "portal/settings/media.html", {"rows": rows})
+
+
+def _form_for(setting: routes.MediaSetting) -> MediaForm:
+    initial = asdict(setting)
+    if provider := PROVIDERS.get(setting.provider):
+        # Left in the form, a provider's own values would follow a change of provider.
+        own = {"url": provider.url, "model": provider.models[setting.kind]}
+        initial |= {name: "" for name, value in own.items() if initial[name] == value}
+    form = MediaForm(setting.kind, initial=initial)
+    if setting.has_key:
+        hint = _("A key is set.") if setting.locked else _("A key is set. Leave empty to keep it.")
+        form.fields["key"].widget.attrs["placeholder"] = hint
+    return form
+
+
+@action
+def change(request: Request, kind: str) -> HttpResponse:
+    require_administrator(request.user)
+    if request.POST.get("action") == "clear":
+        routes.clear_route(request.user, kind)
+        messages.success(request, _("The provider and its key are removed."))
+    else:
+        draft = cleaned(MediaForm(kind, request.POST))
+        remove_key = draft.pop("remove_key")
+        draft["key"] = draft["key"] or ("" if remove_key else None)
+        routes.save_route(request.user, kind, **draft)
+        messages.success(request, _("The provider is saved."))
+    return redirect("media")
+
+
+urlpatterns = [
+    path("settings/media/", index, name="media"),
+    path("settings/media/<slug:kind>/", change, name="change_media"),
+]

@@ -1,0 +1,120 @@
+"""The asset studio, as one tool. Its job runs apart, while the turn waits without a worker."""
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import File
+from sandbox.media.orders import MEDIA, Order
+from services.assets import jobs
+from services.assets.models import Asset, AssetJob
+from services.assets.records import free_path
+from services.assets.routes import routes_set
+from services.jobs.queue import NotYet
+from services.providers.transcript import Image
+from services.tasks import scope
+from services.tasks.lifecycle import locked
+from services.tasks.models import Task
+from workers.agent.tools.base import Outcome, Tool
+
+LOOK_AGAIN_SECONDS = 5
+SUFFIXES = {"image": "png", "effect": "mp3", "music": "mp3", "speech": "mp3", "model": "glb"}
+
+
+class MakeAsset(Order, Tool):
+    """Makes an image, a sound or a 3D model in the generated-assets folder, and returns its path.
+    Paid, through a provider: image, ui_kit (pieces), reskin (source), atlas (a repaint of the
+    sheet at source, with columns and rows), music, speech, effect, model. Free, in code: pixels
+    (pixels, palette, scale), synth (preset, seed), shapes (parts, and tracks to animate them).
+    """
+
+    @classmethod
+    def is_offered(cls, task: Task) -> bool:
+        plan = task.approved_plan
+        files = plan.files if plan else []
+        return any(
+            paths.matches(f"{folder}/a.{suffix}", files)
+            or any(file.startswith(f"{folder}/") for file in files)
+            for medium, folder in _folders(task).items()
+            for suffix in task.project.game_engine.asset_formats[medium]
+        )
+
+    def run(self, task: Task) -> Outcome:
+        job = task.asset_jobs.filter(awaited=True, call=self.digest).first() or self._start(task)
+        if job.state == AssetJob.State.WORKING:
+            raise NotYet(LOOK_AGAIN_SECONDS)
+        placed: dict[str, Asset] = {}
+        try:
+            if job.state != AssetJob.State.DONE:
+                raise BadInput(job.message or "A person stopped this job.")
+            for asset in job.assets.order_by("id"):
+                placed[self._place(task, asset.path, asset.blob)] = asset
+            text = "\n".join(_described(path, asset) for path, asset in placed.items())
+        except BadInput as error:
+            placed, text = {}, str(error)
+        tree = task.working_tree.with_files({path: File(one.blob) for path, one in placed.items()})
+
+        def effect(task: Task) -> None:
+            task.tree = tree.id
+            AssetJob.objects.filter(id=job.id).update(awaited=False)
+            for path, asset in placed.items():
+                Asset.objects.filter(id=asset.id).update(path=path)
+
+        shown = [_picture(one) for one in placed.values() if one.facts.medium != "sound"]
+        return Outcome(text, images=shown, failed=not placed, effect=effect)
+
+    def _start(self, task: Task) -> AssetJob:
+        order = jobs.checked(self, task.working_tree)
+        formats = task.project.game_engine.asset_formats[self.medium]
+        suffix = "wav" if self.make == "synth" else SUFFIXES[self.kind]
+        suffix = suffix if suffix in formats else formats[0]
+        pieces = [piece.name for piece in self.pieces] or ["panel"]
+        for ending in [f"_{piece}" for piece in pieces] if self.make == "ui_kit" else [""]:
+            self._place(task, f"{_folders(task)[self.medium]}/{self.name}{ending}.{suffix}", "")
+        with locked(task.id):
+            started = task.asset_jobs.filter(awaited=True, call=self.digest).first()
+            return started or jobs.create(
+                task.project, task.author, task.working_tree, order, task, self.digest
+            )
+
+    def _place(self, task: Task, path: str, blob: str) -> str:
+        """Only what this task made by the same name is replaced, and never the order's source."""
+        tree, plan = task.working_tree, task.approved_plan
+        assert plan, "editing follows an approval"
+        old = tree.file(path)
+        own = old and path not in task.base_tree and task.assets.filter(blob=old.blob).exists()
+        if not own or (self.source and paths.clean_path(self.source) == path):
+            path = free_path(tree, path, blob)
+        try:
+            return scope.writable_path(task, plan, path)
+        except scope.OutOfScope as error:
+            # The host chose this path, so the agent is told and the task goes on.
+            raise BadInput(f"{error} Use another name, or amend the plan.") from None
+
+
+def for_planner(task: Task) -> str:
+    globs = ", ".join(sorted({f"{folder}/**" for folder in _folders(task).values()}))
+    generated = ", ".join(routes_set()) or "nothing"
+    return (
+        f"For new art, sound or 3D models, put {globs} in the plan's files: the implementer can "
+        f"then draw pixels, synthesise effects and build simple models. "
+        f"Providers generate: {generated}."
+    )
+
+
+def _folders(task: Task) -> dict[str, str]:
+    engine, tree = task.project.game_engine, task.working_tree
+    return {medium: engine.asset_folder(tree, medium) for medium in set(MEDIA.values())}
+
+
+def _described(path: str, asset: Asset) -> str:
+    lines = [f"Wrote {path} ({asset.origin}; {asset.facts}).", *asset.notes]
+    if review := asset.review:
+        verdict = "passes" if review["passes"] else "does not pass"
+        lines += [f"Review: {verdict}, {review['score']:g}/10.", *review["issues"]]
+    return " ".join(lines)
+
+
+def _picture(asset: Asset) -> Image:
+    from sandbox.media import images
+
+    board = images.on_checkerboard(images.opened(asset.read(thumbnail=True)))
+    return Image(media_type="image/png", data=images.encoded(board))

@@ -1,0 +1,180 @@
+"""The recipes for images."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PIL import Image
+
+from sandbox.errors import BadInput, PlayproofError
+from sandbox.media import atlas, images, keying, sprites
+from sandbox.media.orders import Piece
+from sandbox.media.sprites import Size
+from services.assets.models import AssetJob
+from services.assets.records import Made
+from workers.media import advice
+from workers.media.providers.images import Painter
+from workers.media.run import Refused, Run
+
+ROLES = {
+    "panel": (
+        (512, 384),
+        "An empty panel with an even border and a plain centre, for nine-slicing",
+    ),
+    "button": ((384, 128), "A wide, blank button"),
+    "icon": ((128, 128), "One icon"),
+    "decoration": ((256, 256), "One ornament"),
+}
+DEFAULT_PIECES = [Piece(name=role, role=role) for role in ("panel", "button", "icon")]
+PIXEL_ART = "Pixel art: hard square pixels, few colours, no anti-aliasing and no gradients."
+LEAST_RESKIN_OVERLAP = 0.4
+References = Callable[[tuple[int, ...]], Sequence[Image.Image]]
+"""The pictures to send, on a given background."""
+
+
+def paint(run: Run, painter: Painter) -> list[Made]:
+    recipe = {"image": _single, "ui_kit": _kit, "reskin": _repaint, "atlas": _repaint}
+    made = recipe[run.order.make](run, painter)
+    if run.order.review:
+        run.report(90, "Reviewing.")
+        verdict, notes = _review(run, made)
+        for one in made:
+            one.review, one.notes = verdict, one.notes + notes
+    return made
+
+
+def _review(run: Run, made: list[Made]) -> tuple[dict[str, Any] | None, list[str]]:
+    """A review that fails does not cost the images."""
+    try:
+        return advice.review(run, [one.content for one in made]), []
+    except PlayproofError as error:
+        run.cancellation.check()
+        return None, [f"Not reviewed: {error}"]
+
+
+def _single(run: Run, painter: Painter) -> list[Made]:
+    order = run.order
+    side = order.width or order.height or (64 if order.pixel_art else 512)
+    size = order.width or side, order.height or side
+    prompt, canvas = order.prompt, sprites.canvas_for(size)
+    if order.pixel_art:
+        prompt += f" {PIXEL_ART} About {size[0]} by {size[1]} pixels, enlarged."
+    run.report(10, "Painting.")
+    if order.transparent:
+        picture, notes = _cutout(run, painter, "image", f"{prompt} One whole subject.", canvas)
+    else:
+        picture, notes = images.opened(painter.paint("image", prompt, canvas, [], False)), []
+    picture = sprites.fitted(picture, size, cutout=order.transparent, pixel_art=order.pixel_art)
+    return [Made(order.name, images.encoded(picture), notes)]
+
+
+def _kit(run: Run, painter: Painter) -> list[Made]:
+    """Every piece after the first is shown the first, which holds the style better than words."""
+    order, style, pieces = run.order, run.order.prompt, run.order.pieces or DEFAULT_PIECES
+    if order.source and not order.pieces:
+        run.report(5, "Reading the scene's controls.")
+        kit = advice.plan_kit(run)
+        style, pieces = f"{order.prompt}. {kit.style}", kit.pieces
+    made: list[Made] = []
+    first: list[Image.Image] = []
+
+    def references(background: tuple[int, ...]) -> list[Image.Image]:
+        return [sprites.Mount(picture).on(background) for picture in first]
+
+    for number, piece in enumerate(pieces):
+        run.report(10 + 80 * number / len(pieces), f"Painting {piece.name}.")
+        size, subject = ROLES[piece.role]
+        prompt = f"Game UI. {subject}, seen flat, with no text. {piece.prompt} Style: {style}."
+        if order.pixel_art:
+            prompt, size = f"{prompt} {PIXEL_ART}", (size[0] // 4, size[1] // 4)
+        if first:
+            prompt += " Draw a new piece in exactly the style of the attached one."
+        canvas = sprites.canvas_for(size)
+        picture, notes = _cutout(run, painter, piece.name, prompt, canvas, references)
+        stretch = piece.role in ("panel", "button")
+        fitted = sprites.fitted(
+            picture, size, cutout=True, pixel_art=order.pixel_art, stretch=stretch
+        )
+        made.append(Made(f"{order.name}_{piece.name}", images.encoded(fitted), notes))
+        first[:] = first or [picture]
+    return made
+
+
+def _repaint(run: Run, painter: Painter) -> list[Made]:
+    order, source = run.order, images.opened(run.tree.read(run.order.source))
+    columns, rows = (order.columns or 1, order.rows or 1) if order.make == "atlas" else (1, 1)
+    mount, cutout = sprites.Mount(source), images.transparent_share(source) > 0
+    pixel_art = order.pixel_art or sprites.is_pixel_art(source)
+    prompt = f"Repaint the attached game art: {order.prompt}. Keep every outline, pose and size."
+    if order.make == "atlas":
+        prompt += (
+            f" It is a sheet of {columns} columns and {rows} rows: move nothing, add no lines."
+        )
+    if pixel_art:
+        prompt += f" {PIXEL_ART} Keep its pixel grid."
+    run.report(10, "Painting.")
+    if cutout:
+        picture, notes = _cutout(
+            run, painter, "image", prompt, mount.canvas, lambda back: [mount.on(back)], source
+        )
+    else:
+        reference = images.encoded(mount.on((0, 0, 0, 255)))
+        picture = images.opened(painter.paint("image", prompt, mount.canvas, [reference], False))
+        notes = []
+    run.report(80, "Measuring against the source.")
+    picture = mount.taken_from(picture, pixel_art=pixel_art)
+    # A lone backdrop has no outline and no grid that a game could depend on.
+    if cutout or order.make == "atlas":
+        least = atlas.LEAST_OVERLAP if order.make == "atlas" else LEAST_RESKIN_OVERLAP
+        picture, note = atlas.aligned(
+            source, picture, columns, rows, cutout=cutout, least_overlap=least
+        )
+        notes.append(note)
+    return [Made(order.name, images.encoded(picture), notes)]
+
+
+def _cutout(
+    run: Run,
+    painter: Painter,
+    step: str,
+    prompt: str,
+    canvas: Size,
+    references: References = lambda background: [],
+    source: Image.Image | None = None,
+) -> tuple[Image.Image, list[str]]:
+    """Asks for transparency, measures what came, and asks once more on a key colour if need be."""
+    route = painter.route
+    lesson = f"opaque {route.name} {route.url}"
+
+    def painted(step: str, ending: str, background: tuple[int, ...]) -> Image.Image:
+        pictures = [images.encoded(one) for one in references(background)]
+        content = painter.paint(step, f"{prompt} {ending}", canvas, pictures, not background[3])
+        return images.opened(content)
+
+    def is_worth_asking() -> bool:
+        learnt = AssetJob.objects.filter(decisions__lesson=lesson).exists()
+        return painter.takes_transparency and not learnt
+
+    if run.remember(f"ask {step}", is_worth_asking):
+        try:
+            picture = painted(f"{step} clear", "Transparent background.", (0, 0, 0, 0))
+            if keying.has_cutout(picture):
+                return picture, ["The model's own transparency was measured and kept."]
+        except Refused as error:
+            if not re.search("transparen|background|output_format", str(error), re.IGNORECASE):
+                raise
+        run.remember("lesson", lambda: lesson)
+
+    name = keying.key_for(run.order.prompt, source)
+    code = "#{:02x}{:02x}{:02x}".format(*keying.KEYS[name])
+    ending = (
+        f"The background is flat pure {name} ({code}) to the very edges and through every gap, "
+        f"with no shadow. The artwork itself holds no pure {name}."
+    )
+    picture = painted(f"{step} keyed", ending, (*keying.KEYS[name], 255))
+    if keying.has_cutout(picture):
+        return picture, ["The model's own transparency was measured and kept."]
+    picture = keying.keyed(picture)
+    if not keying.has_cutout(picture):
+        raise BadInput("The model filled the whole picture, so there is no background to remove.")
+    return picture, [f"The model gave no transparency, so a {name} background was keyed out."]
