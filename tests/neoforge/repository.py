@@ -93,7 +93,8 @@ def stand_in():
     with open_sandbox(ENGINE.recipe(tree), owner="tests") as sandbox:
         provide(sandbox, DISTRIBUTION, tree)
         sandbox.hold(make_tree(sources))
-        command = ["javac", "-proc:none", "-cp", f"{INSTALLATION}/lib/*", "-d", ".", *sources]
+        libraries = f"{INSTALLATION}/lib/*:{INSTALLATION}/lib/plugins/*"
+        command = ["javac", "-proc:none", "-cp", libraries, "-d", ".", *sources]
         result = sandbox.run(command, timeout=300)
         assert result.exit_code == 0, result.stderr
         classes = sandbox.get(["**/*.class"])
