@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from sandbox import isolation, paths
+from sandbox.config import ProjectConfig
 from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import Tree
+from sandbox.knowledge import notes_for
 from sandbox.play.frame_rates import compare_frame_rates
 from sandbox.repeats import without_repeats
 from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
@@ -163,8 +165,9 @@ class Verifier:
         if (session := self._session) and session.sandbox.alive and recipe.digest == self._recipe:
             return session
         self._drop_sandbox()
+        limits = isolation.Limits(memory=self.engine.memory or isolation.Limits.memory)
         sandbox = isolation.open_sandbox(
-            recipe, owner=self._owner, keep=self._keep, progress=self._progress
+            recipe, owner=self._owner, keep=self._keep, limits=limits, progress=self._progress
         )
         folder = hashlib.sha256(sandbox.toolchain.encode()).hexdigest()[:16]
         self._session = session = self.engine.session(sandbox, self._cache and self._cache / folder)
@@ -188,7 +191,7 @@ class Verifier:
     def _verdict(self, tree: Tree, toolchain: str, results: Results) -> Verdict:
         left_out = (Outcome.skip("Not asked for."), 0.0)
         outcomes = [outcome for outcome, _ in results.values()]
-        return Verdict(
+        verdict = Verdict(
             engine=self.engine.name,
             tree=tree.id,
             verifier=verifier_version(),
@@ -198,6 +201,11 @@ class Verifier:
             findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
+        verdict.extent = self.engine.extent(verdict.checks)
+        if said := [each.message for each in (*verdict.errors, *verdict.cases) if each.message]:
+            records = [*ProjectConfig.of(tree).knowledge, *self.engine.knowledge(tree)]
+            verdict.notes = notes_for(records, said)
+        return verdict
 
 
 def _chosen(only: Collection[str]) -> list[CheckName]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sandbox.dependencies import Fetcher, Network, Sources, provide
 from sandbox.engines.neoforge.mod import WRAPPER, mod_of, read_properties, steers_gradle
-from sandbox.git.tree import Tree
+from sandbox.git.tree import File, Tree
 from sandbox.isolation import Result, Sandbox
 
 GUEST = "/tmp/playproof"
@@ -72,6 +72,7 @@ class Distribution(Fetcher):
 class Dependencies(Fetcher):
     """Runs the build scripts, without the mod's sources, and keeps what they download and make."""
 
+    name = "Gradle"
     _tools = tuple(
         f"{HOME}/caches/{name}" for name in ("neoformruntime", "minecraft", "ng_execute")
     )
@@ -87,17 +88,13 @@ class Dependencies(Fetcher):
         digest = hashlib.sha256(guest_files()[f"{GUEST}/init.gradle"]).hexdigest()
         self._version = digest.encode()
 
-    name = "Gradle"
-
     def inputs(self, tree: Tree) -> Tree:
         named = set(
             re.findall(r"""['"](?:\./|\$\{?\w+\}?/)?([\w./-]+)['"]""", mod_of(tree).scripts)
         )
-        files: dict = {
-            path: file
-            for path, file in tree.files.items()
-            if steers_gradle(path) or (path in named and not path.endswith(".java"))
-        }
+        # A script may open a changelog or the like. What it holds has no say in a fetch.
+        files: dict[str, bytes | File] = dict.fromkeys(named.intersection(tree.files), b"")
+        files |= {path: file for path, file in tree.files.items() if steers_gradle(path)}
         if "gradle.properties" in files:
             files["gradle.properties"] = DESCRIPTIVE.sub(
                 r"\1=0", tree.text("gradle.properties")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
+import pygit2
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
@@ -67,7 +68,7 @@ def annotation_values(annotation: Node) -> dict[str, Node]:
     return values
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16)
 def parse(content: bytes) -> Node:
     return Parser(LANGUAGE).parse(content.removeprefix(b"\xef\xbb\xbf")).root_node
 
@@ -109,6 +110,15 @@ class Source:
         return self._named_by("import_declaration")
 
     @cached_property
+    def imported(self) -> dict[str, str]:
+        return {last_name(path): path for path in self.imports}
+
+    @cached_property
+    def body(self) -> str:
+        """Without the imports, which mention much that the code need not do."""
+        return self.content.rpartition(b"\nimport ")[2].decode(errors="replace")
+
+    @cached_property
     def superclass(self) -> str:
         own = (node for node in self.root.children if field(node, "name") == self.name)
         return next((last_name(field(node, "superclass")[len("extends") :]) for node in own), "")
@@ -124,10 +134,15 @@ class Source:
         return [text(node).rstrip("; \t").split()[-1] for node in statements]
 
 
+@lru_cache(maxsize=4096)
+def _source(git: pygit2.Repository, path: str, blob: str) -> Source:
+    return Source(path, git[blob].read_raw())
+
+
 class Sources:
     def __init__(self, mod: Mod) -> None:
         files = mod.tree.files
-        self.all = [Source(path, mod.tree.blob(files[path].blob)) for path in mod.java_paths]
+        self.all = [_source(mod.tree.git, path, files[path].blob) for path in mod.java_paths]
         self._by_name: dict[str, list[Source]] = defaultdict(list)
         self._mentions: dict[str, list[Source]] = {}
         for source in self.all:
@@ -142,9 +157,9 @@ class Sources:
     def named(self, name: str, seen_from: Source) -> Source | None:
         """The project's class that a simple name stands for in a file."""
         choices = self._by_name.get(name, [])
-        imported = [path for path in seen_from.imports if last_name(path) == name]
-        if imported:
-            choices = [source for source in choices if f"{source.package}.{name}" in imported]
+        if choices and (imported := seen_from.imported.get(name)):
+            ending = f"/{imported.replace('.', '/')}.java"
+            choices = [source for source in choices if source.path.endswith(ending)]
         elif len(choices) > 1:
             choices = [source for source in choices if source.package == seen_from.package]
         return choices[0] if len(choices) == 1 else None

@@ -2,9 +2,12 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+
+import pygit2
 
 from sandbox.git.tree import Tree
 
@@ -21,6 +24,9 @@ GENERATED = re.compile(r"(?:.*?/)??src/(?P<set>generated)[^/]*/(?P<name>(?:asset
 JAVA = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/java/.+\.java")
 PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: ][ \t]*(.*?)\s*$", re.MULTILINE)
 COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+Document = tuple[Any, json.JSONDecodeError | None]
 
 
 class Id(NamedTuple):
@@ -46,7 +52,6 @@ class Id(NamedTuple):
 class Mod:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._documents: dict[str, Any] = {}
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -98,18 +103,38 @@ class Mod:
     def has_other_languages(self) -> bool:
         return any(re.search(r"src/main/.*\.(kt|scala|groovy)$", path) for path in self.tree.files)
 
+    @cached_property
+    def manifest(self) -> str | None:
+        """Where neoforge.mods.toml is. A build script may copy it into the jar from anywhere."""
+        named = (path for path in self.tree.files if path.endswith("neoforge.mods.toml"))
+        return self.resources.get(MANIFEST) or next((p for p in named if p in self.scripts), None)
+
+    @cached_property
+    def _json_folders(self) -> dict[tuple[str, str], list[tuple[Id, str]]]:
+        found = defaultdict(list)
+        for name, path in self.resources.items():
+            if name.endswith(".json") and len(parts := name[:-5].split("/", 3)) == 4:
+                side, namespace, folder, rest = parts
+                found[side, folder].append((Id(namespace, rest), path))
+        return found
+
     def each(self, side: str, folder: str) -> Iterator[tuple[Id, str, dict[str, Any]]]:
         """The id, file and content of every readable JSON object in a folder of any namespace."""
-        pattern = re.compile(rf"{side}/([^/]+)/{folder}/(.+)\.json")
-        for name, path in self.resources.items():
-            if (match := pattern.fullmatch(name)) and isinstance(data := self.json(path), dict):
-                yield Id(match[1], match[2]), path, data
+        for found, path in self._json_folders.get((side, folder), []):
+            if isinstance(data := self.json(path), dict):
+                yield found, path, data
 
     def json(self, path: str) -> Any:
         """None for a file that cannot be read, which lint reports once."""
-        if path not in self._documents:
-            self._documents[path] = read_json(self.tree.text(path))[0]
-        return self._documents[path]
+        return self.document(path)[0]
+
+    def document(self, path: str) -> Document:
+        return _document(self.tree.git, self.tree.files[path].blob)
+
+
+@lru_cache(maxsize=16_384)
+def _document(git: pygit2.Repository, blob: str) -> Document:
+    return read_json(git[blob].read_raw().decode("utf-8-sig", errors="replace"))
 
 
 @lru_cache(maxsize=4)
@@ -125,7 +150,10 @@ def is_build_logic(path: str) -> bool:
 def steers_gradle(path: str) -> bool:
     """Whether a file decides what is fetched, or how Minecraft's sources are transformed."""
     names = ("gradle.properties", "gradle.lockfile", "accesstransformer.cfg", "interfaces.json")
-    return is_build_logic(path) or path.endswith((*names, ".jar"))
+    is_setting = "/" not in path and path.lower().endswith(
+        (".properties", "version", "version.txt")
+    )
+    return is_setting or is_build_logic(path) or path.endswith((*names, ".jar"))
 
 
 def read_properties(text: str) -> dict[str, str]:
@@ -137,7 +165,7 @@ def without_comments(text: str) -> str:
     return COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
-def read_json(text: str) -> tuple[Any, json.JSONDecodeError | None]:
+def read_json(text: str) -> Document:
     """The value, and what a strict reader objects to. Some of Minecraft's skip comments."""
     try:
         try:

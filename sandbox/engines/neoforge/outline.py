@@ -24,7 +24,6 @@ def outline(path: str, content: bytes) -> Outline:
     for node in QueryCursor(NAMES).captures(source.root).get("name", []):
         references[text(node)].add(line_of(node))
     prefix = f"{source.package}." if source.package else ""
-    imported = {java.last_name(name): name for name in source.imports}
     packages = [prefix, *(name[:-1] for name in source.imports if name.endswith(".*"))]
     dependencies = [
         Dependency((name, name.rpartition(".")[0]), min(references.get(java.last_name(name), [1])))
@@ -33,7 +32,7 @@ def outline(path: str, content: bytes) -> Outline:
     dependencies += [
         Dependency(tuple(package + name for package in packages), min(lines))
         for name, lines in sorted(references.items())
-        if name[:1].isupper() and not name.isupper() and name not in (*imported, source.name)
+        if name[:1].isupper() and not name.isupper() and name not in (*source.imported, source.name)
     ]
     return Outline(
         symbols=symbols(source.root),

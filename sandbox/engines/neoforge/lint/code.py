@@ -106,7 +106,9 @@ def _is_client_only(node: Node) -> bool:
             marks = "".join(text(child) for child in parent.children if child.type == "modifiers")
             if "CLIENT" in marks and "DEDICATED_SERVER" not in marks:
                 return True
-            if field(parent, "name") in CLIENT_METHODS or "Client" in field(parent, "parameters"):
+            if field(parent, "name") in CLIENT_METHODS or "Client" in field(parent, "interfaces"):
+                return True
+            if "Client" in field(parent, "parameters"):
                 return True
         elif parent.type == "if_statement" and re.search(
             r"Dist\b|isClient\(", field(parent, "condition")

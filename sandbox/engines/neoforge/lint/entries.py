@@ -42,8 +42,11 @@ def _check_item(report: Report, item: Entry, code: str) -> None:
     else:
         keys = [own, block]
     is_plain = "Block" not in code or not is_old
+    # Such an item is named after its block, which is checked for itself.
+    if not is_plain:
+        return
     if keys[-1] != block or item.id not in report.registries["block"].entries:
-        _needs_name(report, item, "item", keys, is_plain and not OWN_NAME.search(code))
+        _needs_name(report, item, "item", keys, not OWN_NAME.search(code))
 
 
 def _check_block(report: Report, block: Entry, code: str) -> None:
@@ -86,10 +89,7 @@ def _code_of(report: Report, entry: Entry) -> str:
     names = {"".join(pair) for pair in re.findall(r"new (\w+)|(\w+)::new", entry.code)}
     classes = (report.sources.named(name, entry.source) for name in names)
     lineages = (source for each in classes for source in report.sources.lineage(each))
-    bodies = (
-        each.content.rpartition(b"\nimport ")[2].decode(errors="replace") for each in lineages
-    )
-    return "\n".join([entry.code, *bodies])
+    return "\n".join([entry.code, *(source.body for source in lineages)])
 
 
 def _needs(report: Report, entry: Entry, kind: str, name: str, effect: str, certain: bool) -> None:

@@ -3,7 +3,6 @@
 import re
 
 from sandbox.engines.neoforge.lint.report import Report
-from sandbox.engines.neoforge.mod import read_json
 
 PLURAL = re.compile(
     r"data/[^/]+/((?:recipe|loot_table|advancement|structure|function|predicate|item_modifier"
@@ -41,14 +40,14 @@ def check(report: Report) -> None:
         if READ_AS_JSON.fullmatch(name):
             _check_json(report, path)
         elif name.startswith("assets/") and (kind := SIGNATURES.get(name[-4:])):
-            start = mod.tree.read(path)[:40]
+            start = mod.tree.blob(mod.tree.files[path].blob)[:40]
             if not start.startswith(kind[0]):
                 is_pointer = start.startswith(b"version https://git-lfs")
                 report.add(path, None, f"This file is not {kind[1]}.", not is_pointer)
 
 
 def _check_json(report: Report, path: str) -> None:
-    value, error = read_json(report.mod.tree.text(path))
+    value, error = report.mod.document(path)
     if error and value is None:
         report.add(path, error.lineno, f"This is not valid JSON: {error.msg}.")
     elif error:

@@ -23,7 +23,7 @@ def check(report: Report) -> None:
     mod = report.mod
     for registry in report.registries.values():
         report.namespaces |= registry.namespaces - {"minecraft"}
-    if not (path := mod.resources.get(MANIFEST)):
+    if not (path := mod.manifest):
         old = mod.resources.get("META-INF/mods.toml")
         script = next(name for name in mod.tree.files if name.endswith((".gradle", ".kts")))
         message = f"There is no {MANIFEST}, so NeoForge will not load the mod."
@@ -49,7 +49,7 @@ def check(report: Report) -> None:
             report.add(path, "modId", f'The modId "{mod_id}" must be {rule}.')
     if ids and not any(UNKNOWN in mod_id for mod_id in ids):
         report.namespaces |= set(ids)
-        _check_classes(report, ids)
+        _check_classes(report, path, ids)
         _check_dependencies(report, path, ids)
     _check_named_files(report, path)
 
@@ -81,7 +81,7 @@ def _is_set(mod: Mod, name: str) -> bool:
     return name == "version" or bool(re.search(rf"\b{name}\b['\"]?\s*(=|to\b)", mod.scripts))
 
 
-def _check_classes(report: Report, ids: list[str]) -> None:
+def _check_classes(report: Report, path: str, ids: list[str]) -> None:
     evaluator, seen = Evaluator(report.sources), False
     declared = ", ".join(f'"{mod_id}"' for mod_id in ids)
     for name, key in (("Mod", "value"), ("EventBusSubscriber", "modid")):
@@ -96,7 +96,7 @@ def _check_classes(report: Report, ids: list[str]) -> None:
                     report.add(source.path, java.line_of(annotation), message, is_main)
     if not seen and report.sources.all and not report.mod.has_other_languages:
         message = f"No class has @Mod({declared}), so the mod has no entry point."
-        report.add(report.mod.resources[MANIFEST], "modId", message, certain=False)
+        report.add(path, "modId", message, certain=False)
 
 
 def _check_dependencies(report: Report, path: str, ids: list[str]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sandbox.engines.neoforge.java import sources_of
-from sandbox.engines.neoforge.mod import MANIFEST, Id, Mod
+from sandbox.engines.neoforge.mod import Id, Mod
 from sandbox.engines.neoforge.registrations import registries_of
 from sandbox.verdict import Finding
 
@@ -104,7 +104,7 @@ class Report:
     def _has_all_resources(self) -> bool:
         """False when data generation's output is not in the project, or is made at run time."""
         generated = any("generated" in path for path in self.mod.resources.values())
-        main = self.mod.resources.get(MANIFEST, "src/").startswith("src/")
+        main = (self.mod.manifest or "src/").startswith("src/")
         unsaved = self.sources.mentioning("GatherDataEvent") and not generated
         return main and not unsaved and not any(map(self.sources.mentioning, RUNTIME_PACKS))
 
