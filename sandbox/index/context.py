@@ -13,7 +13,9 @@ from sandbox.index.store import Index
 MOST_BYTES = 4000
 MOST_FILES = 8
 MOST_SYMBOLS = 10
-MOST_WORDS = 200
+MOST_WORDS = 60
+MOST_READ = 300
+"""Files whose outlines are weighed in full."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]{1,2}")
 _FILLER = re.compile(
     "the|and|for|not|but|when|then|that|this|with|from|into|should|make|fix|please|does|doesn|"
@@ -47,13 +49,29 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(_split(name))
 
 
+def _likely(index: Index, wanted: frozenset[str]) -> list[str]:
+    """A rough first ranking, so that a large project is not unpacked."""
+    own = [path for path in index.outlines if not index.engine.owner_of(path)]
+    if len(own) <= MOST_READ:
+        return own
+    held = index.outlines.containing(wanted)
+    spread = Counter(word for words in held.values() for word in words)
+
+    def promise(path: str) -> float:
+        in_name = sum(word in path.lower() for word in wanted)
+        return in_name + sum(1 / math.sqrt(spread[word]) for word in held[path])
+
+    return sorted(own, key=lambda path: (-promise(path), path.count("/"), path))[:MOST_READ]
+
+
 def _scores(index: Index, request: str, wanted: frozenset[str]) -> dict[str, float]:
     """A word counts for more the rarer it is, and most in a file's own name."""
     weights: dict[str, dict[str, float]] = {}
     scores: dict[str, float] = {}
     named = set(re.findall(r"[\w-]+\.\w+", request))
     exact = set(re.findall(r"\w*(?:_|[a-z][A-Z])\w+", request))
-    for path, outline in index.outlines.items():
+    for path in _likely(index, wanted):
+        outline = index.outlines[path]
         if not (outline.symbols or outline.entry):
             continue
         folder, name = posixpath.split(path)

@@ -65,6 +65,12 @@ class Outlines(Mapping[str, Outline]):
         text = name.encode(errors="replace")
         return sorted(path for path, packed in self._packed.items() if text in packed)
 
+    def containing(self, words: Collection[str]) -> dict[str, list[str]]:
+        """For each file, those of the lower-case words that may be part of a name in it."""
+        texts = {word: word.encode(errors="replace") for word in words}
+        folded = ((path, packed.lower()) for path, packed in self._packed.items())
+        return {path: [word for word in words if texts[word] in data] for path, data in folded}
+
 
 class Index:
     def __init__(

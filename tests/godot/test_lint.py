@@ -20,7 +20,7 @@ MAIN = scene(
 )
 ENEMY = scene(
     '[sub_resource type="AnimationLibrary" id="a"]; _data = {\n&"walk": SubResource("w")\n}',
-    '[sub_resource type="SpriteFrames" id="f"]; animations = [{\n"frames": [],\n"name": &"idle"\n}]',
+    '[sub_resource type="SpriteFrames" id="f"]; animations = [{"frames": [], "name": &"idle"}]',
     "Enemy:Node2D; script = @enemy.gd",
     'Sprite:AnimatedSprite2D; unique_name_in_owner = true; sprite_frames = SubResource("f")',
     'Player:AnimationPlayer; libraries/ = SubResource("a"); libraries/fx = @fx.tres',
@@ -30,7 +30,7 @@ FILES = {
     "main.gd": script("pass"),
     "enemy.tscn": ENEMY,
     "enemy.gd": script("pass"),
-    "fx.tres": '[gd_resource type="AnimationLibrary" format=3]\n[resource]\n_data = {"hit": null}\n',
+    "fx.tres": '[gd_resource type="AnimationLibrary" format=3]\n[resource]\n_data={"hit": null}\n',
     "model.glb": "",
 }
 

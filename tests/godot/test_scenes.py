@@ -80,7 +80,8 @@ def test_attaching_a_script_leaves_every_other_byte(edit, newline):
         line + newline[:-1]
         for line in (
             '+ [ext_resource type="Script" path="res://button.gd" id="2_button"]',
-            '+ [node name="Quit" type="Button" parent="Box" node_paths=PackedStringArray("target")]',
+            '+ [node name="Quit" type="Button" parent="Box" '
+            'node_paths=PackedStringArray("target")]',
             '+ label = "Vector2(1)"',
             '+ script = ExtResource("2_button")',
             '+ target = NodePath("../Quit")',

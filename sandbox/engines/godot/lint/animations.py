@@ -68,7 +68,7 @@ def _has(player: Spot, name: str) -> Miss | bool | None:
         if isinstance(library, Link):
             resource = player.game.resource(player.game.resolve(library))
             library = resource.animations if resource else None
-        if not isinstance(library, tuple):
+        if library is None or isinstance(library, Link):
             return None
         names |= {f"{prefix}/{one}" if prefix else one for one in library}
     # With no animations at all, it is there to be filled by code.

@@ -42,7 +42,9 @@ class Draft:
         for section in self.document.all("ext_resource", "sub_resource"):
             if _key(section) in unused:
                 self.remove(section)
-        parts = [part for section in self.sections[1:] for part in (section, *section.properties)]
+        parts: list[Section | Property] = []
+        for section in self.sections[1:]:
+            parts += [section, *section.properties]
         for part in parts[:-1]:
             part.tail = part.tail or self.newline  # The file may have ended without one.
         return str(self.document).encode(errors="surrogateescape")
