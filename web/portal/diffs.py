@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from sandbox.engines import Engine
 from sandbox.git.diff import FileDiff, Line, file_diffs
 from sandbox.git.tree import Tree
 from web.portal.text import coloured_lines
@@ -24,15 +25,19 @@ class ShownDiff(NamedTuple):
     diff: FileDiff
     rows: SafeString
     cut: bool
+    structure: list[str]
+    """The change in the engine's own terms, such as the nodes of a scene."""
 
 
-def shown_diffs(base: Tree, tree: Tree, only: str | None = None) -> list[ShownDiff]:
+def shown_diffs(engine: Engine, base: Tree, tree: Tree, only: str | None = None) -> list[ShownDiff]:
     shown, left = [], LINES_OF_A_PAGE
     for diff in file_diffs(base, tree):
         if only in (None, diff.path):
             limit = LINES_OF_A_FILE_ALONE if only else min(LINES_OF_A_FILE, left)
             lines = sum(len(hunk.lines) for hunk in diff.hunks)
-            shown.append(ShownDiff(diff, mark_safe("".join(_rows(diff, limit))), lines > limit))
+            rows = mark_safe("".join(_rows(diff, limit)))
+            structure = engine.describe_change(base, tree, diff.path) if rows else []
+            shown.append(ShownDiff(diff, rows, lines > limit, structure))
             left -= min(lines, limit)
     return shown
 

@@ -34,7 +34,7 @@ def refusal(tree: Tree) -> str:
     return ""
 
 
-def is_scanned(tree: Container[str], path: str) -> bool:
+def is_scanned(tree: Tree | Container[str], path: str) -> bool:
     """Godot passes over hidden names, other projects and folders that hold a .gdignore."""
     return not posixpath.basename(path).startswith(".") and _enters(tree, posixpath.dirname(path))
 
@@ -49,7 +49,7 @@ def scanned(tree: Tree) -> list[str]:
     ]
 
 
-def _enters(tree: Container[str], folder: str) -> bool:
+def _enters(tree: Tree | Container[str], folder: str) -> bool:
     if not folder:
         return True
     closed = f"{folder}/.gdignore" in tree or f"{folder}/{SETTINGS}" in tree

@@ -84,7 +84,7 @@ def _entries_before(task: Task, number: int) -> dict:
 @page
 def changes(request: Request, task_id: int) -> HttpResponse:
     task = task_for(request.user, task_id)
-    files = shown_diffs(*_trees(task), only=request.GET.get("file"))
+    files = shown_diffs(task.project.game_engine, *_trees(task), only=request.GET.get("file"))
     template = "portal/task/file.html" if "file" in request.GET else "portal/task/diff.html"
     return render(request, template, {"task": task, "project": task.project, "files": files})
 

@@ -34,7 +34,10 @@ KINDS = {
     (".obj",): "ArrayMesh",
 }
 # Stored by nodes and resources, though the API does not list them.
-UNLISTED = ("libraries", "unique_name_in_owner", "points", "bones", "animations", "tile_map_data")
+UNLISTED = (
+    *("libraries", "animations", "transitions", "node_connections", "graph_offset", "data"),
+    *("bone_name", "bone_angle", "length", "auto_calculate_length_and_angle", "current"),
+)
 _NUMBER = r"-?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf)"
 _CONSTRUCTORS = "|".join([*SIZES, r"Packed\w+Array", "NodePath", "(?:Ext|Sub)Resource"])
 _LITERAL = re.compile(
