@@ -1,9 +1,11 @@
 """Every route, taken from the schema, so that a new one is covered without being listed here."""
 
 from collections import defaultdict
+from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 
 from services.projects.verifications import queue_verification
@@ -43,7 +45,11 @@ def schema():
 
 @pytest.fixture
 def routes(schema, project, developer):
+    preview = project.previews.create()
+    share = preview.shares.create(creator=developer, expires_at=timezone.now() + timedelta(1))
     ids = {
+        "previews": preview.id,
+        "shares": share.id,
         "projects": project.id,
         "tasks": create_task(developer, project.id, "fix", "Crash").id,
         "verifications": queue_verification(project, project.head).id,
@@ -83,7 +89,9 @@ def test_no_route_is_open_without_a_valid_token(routes, api, viewer):
 
 def test_what_is_hidden_looks_like_what_is_missing(routes, schema, api, outsider, project):
     for (method, path, operation), (_, missing, _) in zip(routes(), routes(HUGE), strict=True):
-        if path != missing and path.startswith(("projects", "tasks", "verifications")):
+        if path != missing and path.startswith(
+            ("projects", "tasks", "verifications", "previews", "shares")
+        ):
             body = sound_body(operation, schema, project)[0]
             kind = "application/octet-stream" if "blobs" in path else "application/json"
             replies = [api(outsider).send(one, body, method, kind) for one in (path, missing)]
@@ -94,9 +102,9 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
     for method, path, operation in routes():
         if (
             method != "GET"
-            and path
-            not in ("projects/", "tokens/", "tokens/1/", "previews/1/rebuild/", "shares/1/")
+            and path not in ("projects/", "tokens/", "tokens/1/")
             and "copy-brief" not in path
+            and not path.endswith("/preview/")  # Viewers may play.
         ):
             body = sound_body(operation, schema, project)[0]
             kind = "application/octet-stream" if "blobs" in path else "application/json"
