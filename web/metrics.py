@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from http import HTTPMethod
 
-from django.db.models import Count, Min
+from django.db.models import Count, Min, QuerySet, TextChoices
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
@@ -33,12 +33,19 @@ class Install(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         now, waiting = timezone.now(), Job.objects.filter(worker="")
-        for name, about, label, names, rows in [
+        counted: list[tuple[str, str, str, type[TextChoices], QuerySet]] = [
             ("tasks", "Tasks.", "state", State, Task.objects.all()),
             ("jobs_waiting", "Jobs that wait.", "queue", Queue, waiting),
             ("jobs_running", "Jobs that run.", "queue", Queue, running()),
-            ("deliveries", "Webhook deliveries.", "status", Delivery.Status, Delivery.objects),
-        ]:
+            (
+                "deliveries",
+                "Webhook deliveries.",
+                "status",
+                Delivery.Status,
+                Delivery.objects.all(),
+            ),
+        ]
+        for name, about, label, names, rows in counted:
             counts = dict(rows.values_list(label).annotate(Count("id")))
             yield _gauge(name, about, label, {one: counts.get(one, 0) for one in names.values})
         due = dict(waiting.values_list("queue").annotate(Min("run_after")))

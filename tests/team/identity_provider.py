@@ -21,6 +21,7 @@ class IdentityProvider(ThreadingHTTPServer):
         self.url = f"http://localhost:{self.server_port}"
         self.key = rsa.generate_private_key(65537, 2048)
         self.claims, self.grants, self.audience = {}, {}, CLIENT
+        self.down = False
         self.environment = {
             "PLAYPROOF_OIDC_URL": self.url,
             "PLAYPROOF_OIDC_NAME": "Studio ID",
@@ -40,7 +41,9 @@ class IdentityProvider(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         provider, (path, _, query) = self.server, self.path.partition("?")
-        if path == "/.well-known/openid-configuration":
+        if provider.down:
+            self.reply({}, 503)
+        elif path == "/.well-known/openid-configuration":
             names = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
             self.reply({"issuer": provider.url} | {n: f"{provider.url}/{n}" for n in names})
         elif path == "/authorization_endpoint":

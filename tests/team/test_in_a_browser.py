@@ -68,7 +68,9 @@ def test_single_sign_on_admits_only_invitees(api, sign_on, stranger, provider):
     api("invitations/", {"email": "artist@example.com"})
     assert "no invitation" in sign_on(**person, email_verified=False)
     assert "failed" in sign_on()
-    provider.audience = "another-client"
+    provider.down = True
+    assert "failed" in sign_on(**person, email_verified=True)
+    provider.down, provider.audience = False, "another-client"
     assert "failed" in sign_on(**person, email_verified=True)
     snap(stranger, "sign-in")
     provider.audience = CLIENT
@@ -125,6 +127,11 @@ def test_the_board_follows_the_queue_and_reorders_it(api, portal, served_model):
     button(portal, "Move up").click()
     expect(portal.locator("#waiting li > a")).to_have_text(questions[:0:-1])
     snap(portal, "board")
+    link(portal, questions[1]).click()
+    button(portal, "Low").click()
+    expect(button(portal, "Low")).to_have_attribute("aria-pressed", "true")
+    snap(portal, "task-priority")
+    portal.goto("/queue/")
     first.release()
     expect(portal.locator("#running li > a")).to_have_text(questions[2:])
     second.release()

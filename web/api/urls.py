@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from web.api import (
     assets,
@@ -21,7 +21,7 @@ from web.api import (
     webhooks,
 )
 
-version_1 = [
+version_1: list[URLPattern | URLResolver] = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<int:id>/", projects.OneProject.as_view()),
     path("projects/<int:id>/archive/", projects.Archive.as_view()),

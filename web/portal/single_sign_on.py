@@ -5,6 +5,7 @@ Imported only when PLAYPROOF_OIDC_URL is set.
 
 import logging
 import re
+from collections.abc import Callable
 from itertools import count
 from typing import Any, NoReturn
 
@@ -97,17 +98,26 @@ def _failure(request: HttpRequest, cause: object) -> HttpResponse:
     return _refusal(request, _("Signing in with %s failed. Try again.") % settings.OIDC_NAME)
 
 
+def _step(view: Callable[..., HttpResponse], request: HttpRequest, name: str) -> HttpResponse:
+    """allauth lets a provider's missing or incomplete discovery document become a server error."""
+    try:
+        return view(request, name)
+    except (OSError, KeyError) as error:
+        return _failure(request, repr(error))
+
+
+def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
+    return _step(views.callback, request, provider_id)
+
+
 @require_POST
 def start(request: HttpRequest, provider_id: str) -> HttpResponse:
-    try:
-        response = views.login(request, provider_id)
-    except (OSError, KeyError) as error:
-        response = _failure(request, repr(error))
+    response = _step(views.login, request, provider_id)
     # A script goes there: the content security policy lets no form lead to another origin.
     return HttpResponse(status=204, headers={"Location": response["Location"]})
 
 
 urlpatterns = [
     path("<slug:provider_id>/login/", start, name="openid_connect_login"),
-    path("<slug:provider_id>/login/callback/", views.callback, name="openid_connect_callback"),
+    path("<slug:provider_id>/login/callback/", finish, name="openid_connect_callback"),
 ]

@@ -50,7 +50,7 @@ class TokenForm(forms.Form):
         ],
         coerce=int,
         initial=USUAL_TOKEN_DAYS,
-        empty_value=USUAL_TOKEN_DAYS,
+        empty_value=USUAL_TOKEN_DAYS,  # type: ignore[arg-type]
         required=False,
     )
 

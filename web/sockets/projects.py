@@ -37,6 +37,8 @@ class OutlineFeed(Feed):
 
 
 class ProjectFeed(OutlineFeed):
+    project_id: int
+
     def __init__(self, user: User, project_id: int) -> None:
         super().__init__(f"project.{project_id}", project_for(user, project_id).id)
 

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from services.accounts.models import User
 from services.tasks.inbox import waiting_for
+from services.tasks.ordering import Priority
 
 register = template.Library()
 MOST_COUNTED = 99
@@ -16,6 +17,11 @@ MOST_COUNTED = 99
 def inbox_count(user: User) -> str:
     count = len(waiting_for(user).values_list("id")[: MOST_COUNTED + 1])
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
+
+
+@register.simple_tag
+def priorities() -> list:
+    return Priority.choices[::-1]
 
 
 @register.simple_tag

@@ -33,7 +33,6 @@ def whole_board(request: Request) -> HttpResponse:
     context: dict[str, object] = {
         "chosen": chosen,
         "projects": visible_projects(request.user).order_by("name").values_list("id", "name"),
-        "priorities": Priority.choices[::-1],
     }
     for name, column in columns.items():
         cards = _shown(column.cards, steerable)
@@ -70,4 +69,4 @@ def arrange(request: Request, task_id: int) -> HttpResponse:
         ordering.set_priority(request.user, task_id, Priority(int(value)))
     else:
         raise unknown_action()
-    return redirect("queue")
+    return redirect("task", task_id) if "from" in request.POST else redirect("queue")
