@@ -82,9 +82,9 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     return spellings[close[0]] if close else None
 
 
-def suggestion(name: str, names: Iterable[str]) -> str:
+def suggestion(name: str, names: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence to add to a message, or nothing."""
-    return f' Did you mean "{near}"?' if (near := nearest(name, names)) else ""
+    return f' Did you mean "{near}"?' if (near := nearest(name, names, cutoff)) else ""
 
 
 def _belongs(index: Index, path: str, symbol: Symbol, owner: str) -> bool:

@@ -109,6 +109,8 @@ def test_a_wrong_name_is_an_error_that_offers_the_right_one(code, said, saved):
         {"main.gd": script('Input.is_action_pressed("dash")'), "Game.cs": ""},
         {"main.gd": script('var later = "res://gone.tscn"')},
         {"enemy.gd": script('$"../Gone".show()')},
+        {"addons/a/a.tscn": scene("A:Node", wire("ready", ".", ".", "_on_gone"))},
+        {"test/test_a.gd": script('Input.action_press("made_up")')},
     ],
 )
 def test_what_is_doubtful_only_warns(files):

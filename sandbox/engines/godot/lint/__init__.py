@@ -11,6 +11,7 @@ from sandbox.engines.godot.lint.files import Files
 from sandbox.engines.godot.lint.game import Code, Game
 from sandbox.engines.godot.lint.signals import Question
 from sandbox.engines.godot.lint.spots import Places
+from sandbox.engines.godot.logged import doubted
 from sandbox.engines.godot.text.facts import Resource, Script
 from sandbox.index.store import Index, View
 from sandbox.patterns import Patterns
@@ -53,19 +54,30 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
             return []
         if facts.broken:
             return None
+        # What stops a file from loading is a fault wherever the file is.
+        missing = list(dict.fromkeys(files.check(path, facts, on_load=True)))
         found = list(dict.fromkeys(_check(game, files, path, facts)))
         if path.startswith("addons/"):
             # It is written for projects that lint does not see, and is not the team's to tidy.
-            return [one for one in found if isinstance(one, Question) or one.severity == "error"]
-        return found
+            found = [one for one in found if isinstance(one, Finding) and one.severity == "error"]
+            found = [_doubted(one, "The game may never use this part.") for one in found]
+        elif index.engine.is_test(path):
+            found = [_doubted(one, "A test may do this on purpose.") for one in found]
+        return [*missing, *found]
 
     return index.derive(check, game.view)
+
+
+def _doubted(found: Finding | Question, reason: str) -> Finding | Question:
+    if isinstance(found, Question):
+        return found._replace(fault=doubted(found.fault, reason))
+    return doubted(found, reason)
 
 
 def _check(
     game: Game, files: Files, path: str, facts: Resource | Script
 ) -> Iterator[Finding | Question]:
-    yield from files.check(path, facts)
+    yield from files.check(path, facts, on_load=False)
     if isinstance(facts, Script):
         yield from _check_script(game, Code(path), facts)
         return
@@ -74,7 +86,8 @@ def _check(
     yield from animations.check_autoplay(game, path, facts)
     for inner, script in facts.scripts.items():
         if not script.broken:
-            yield from files.check(path, script)
+            yield from files.check(path, script, on_load=True)
+            yield from files.check(path, script, on_load=False)
             yield from _check_script(game, Code(path, inner), script)
 
 

@@ -26,8 +26,9 @@ class Files:
     def __init__(self, game: Game, is_withheld: Callable[[str], bool], withholds: bool) -> None:
         self.game, self._is_withheld, self._withholds = game, is_withheld, withholds
 
-    def check(self, path: str, facts: Resource | Script) -> Iterator[Finding]:
-        for link in facts.links:
+    def check(self, path: str, facts: Resource | Script, *, on_load: bool) -> Iterator[Finding]:
+        """Either what is needed as the file loads, or all that it names for later."""
+        for link in (link for link in facts.links if (link.need == "load") == on_load):
             guarded = facts.guarded if isinstance(facts, Script) and link.need != "load" else ()
             if project.resource(link.path) in guarded or link.uid in guarded:
                 continue
@@ -40,7 +41,7 @@ class Files:
                 doubt = self._may_appear(facts)
             if message:
                 yield finding(path, link.line, message, doubt)
-        if isinstance(facts, Resource) and facts.uid:
+        if on_load and isinstance(facts, Resource) and facts.uid:
             source = path if path.endswith(project.TEXT_RESOURCES) else posixpath.splitext(path)[0]
             owners = sorted(self.game.owners(facts.uid.name), key=lambda name: (len(name), name))
             if source in owners[1:]:

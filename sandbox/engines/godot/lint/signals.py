@@ -18,6 +18,8 @@ OFTEN_BUILT_IN = re.compile(
     r"|hide|show|play|stop|start|pause|restart|popup|clear|free|select|deselect|advance|seek|set"
     r"|call|rpc|rpc_id|make_current|accept_event|append_text|update_minimum_size|propagate_call"
 )
+ALIKE = 0.8
+"""Handlers all look somewhat alike, as in `_on_..._pressed`."""
 
 
 class Question(NamedTuple):
@@ -54,7 +56,7 @@ def _check_method(
         doubt = "A script of this scene sets scripts as it runs."
     if code:
         owner = "its built-in script" if code.inner else code.path
-        lack = f"{owner} has no such method.{suggestion(wire.method, methods)}"
+        lack = f"{owner} has no such method.{suggestion(wire.method, methods, ALIKE)}"
     else:
         lack = "that node has no script."
     sender = wire.source if wire.source != "." else Spot(game, [(scene, ".")]).name
@@ -84,4 +86,4 @@ def check_callables(game: Game, code: Code, script: Script) -> Iterator[Finding]
         certain = NEVER_BUILT_IN.match(use.name) and all(native for _, native in lineages)
         if certain and use.name not in methods:
             message = f'A signal is connected to "{use.name}", but this script has no such method.'
-            yield finding(code.path, use.line, message + suggestion(use.name, methods))
+            yield finding(code.path, use.line, message + suggestion(use.name, methods, ALIKE))
