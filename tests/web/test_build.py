@@ -36,6 +36,7 @@ def test_a_healthy_game_passes_every_check_and_play_reaches_its_functions(verifi
         ("setTimeout(async () => {\n throw Error('late') }, 99)", "game.js:2", "rejection"),
         ("onerror = () => true;\nthrow Error('hidden')", "game.js:2", "hidden"),
         ("\n\nfetch('level' + '1.json')", "", "level1.json does not exist"),
+        ("function never(list) {\n list.forEech(f => f) }", "game.js:2", "forEach?"),
         ("new Image().src = 'game.js'", "game.js:1", "not a picture"),
         ("let score;\nfunction never() { return scoer }", "game.js:2", "Did you mean score?"),
         (

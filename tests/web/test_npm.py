@@ -31,3 +31,11 @@ def test_errors_are_placed_in_the_sources(verifier, project):
     throwing = written(project, {"src/main.ts": ("lit += 1", "(null as any).x()")})
     played = play(verifier, throwing, ["click: Start", "hold: right, frames: 40", "expect: true"])
     assert [error.place for error in played.errors] == ["src/main.ts:35"]
+
+
+def test_the_bundlers_own_errors_have_their_place(verifier, project):
+    tree = written(
+        project, {"src/rules.js": ("export const", '\nimport "./gone.js"; export const')}
+    )
+    verdict = verifier.verify(tree, only=["build"])
+    assert [place for place, _ in errors(verdict)] == ["src/rules.js:2"]

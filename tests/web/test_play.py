@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from sandbox.play.frame_rates import compare_frame_rates
 from sandbox.play.playtest import parse
 from tests.godot.edits import written
 from tests.trees import make_tree
@@ -150,3 +151,11 @@ def test_autoplay_gets_past_a_form_and_gives_a_short_replay_of_the_error(verifie
     mended = written(with_replay, {"game.js": ("gun.fire", "gun?.fire")})
     assert verifier.verify(with_replay, only=["playtests"]).status == "failed"
     assert verifier.verify(mended, only=["playtests"]).status == "passed"
+
+
+def test_a_speed_that_depends_on_the_frame_rate_is_found(verifier, game):
+    by_frame = written(game, {"src/basket.js": ("SPEED * seconds", "2")})
+    assert verifier.use(game, compare_frame_rates).findings == []
+    [finding] = verifier.use(by_frame, compare_frame_rates).findings
+    assert finding.severity == "error"
+    assert "basket" in finding.message

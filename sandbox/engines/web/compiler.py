@@ -14,10 +14,10 @@ PATTERNS = [
         # TypeScript, plain and with --pretty.
         rf"^{FILE}[(:](?P<line>\d+)[,:]\d+\)?(?::| -) error (?P<message>TS\d+: .*)",
         # Rolldown, in Vite 8.
-        rf"^(?:\[[\w :-]+\] )?(?:Error: )?(?P<message>\S.*)\n\s*╭─\[ ?{FILE}:(?P<line>\d+):\d+",
+        rf"^(?:\[[\w :-]+\] )?(?:Error: )?(?P<message>\S.*)\n╭─\[ ?{FILE}:(?P<line>\d+):\d+",
         # esbuild, in Vite and by itself.
         rf"^{FILE}:(?P<line>\d+):\d+: ERROR: (?P<message>.*)",
-        rf"\[ERROR\] (?P<message>.*)\n\s+{FILE}:(?P<line>\d+):\d+:",
+        rf"\[ERROR\] (?P<message>.*)\n+{FILE}:(?P<line>\d+):\d+:",
         # Rollup.
         rf"^(?:\w*Error: |\[[\w :-]+\] )*{FILE} \((?P<line>\d+):\d+\): (?P<message>.*)",
         rf'(?P<message>(?:Could not|failed to) resolve (?:import )?"[^"]+") from "{FILE}"',
@@ -30,7 +30,7 @@ PATTERNS = [
 
 def errors_in(output: str, tree: Tree) -> list[Finding]:
     lines = COLOUR.sub("", output).replace("/work/project/", "").splitlines()[:5000]
-    output = "\n".join(line[:500] for line in lines)
+    output = "\n".join(line[:500].strip() for line in lines)
     found: dict[tuple[str, int | None], Finding] = {}
     for pattern in PATTERNS:
         for match in pattern.finditer(output):

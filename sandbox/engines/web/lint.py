@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 
 from sandbox.config import ProjectConfig
 from sandbox.engines.base import Outcome
-from sandbox.engines.web import project, syntax
-from sandbox.engines.web.outline import facts_in, module_paths, resolved
+from sandbox.engines.web import ENGINE, project, syntax
+from sandbox.engines.web.outline import facts_of, module_paths, resolved
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from sandbox.index.store import index_of
 from sandbox.verdict import Finding, counted
 
 SOURCES = ("script", "img", "audio", "video", "source", "iframe")
@@ -62,6 +63,7 @@ def not_found(path: str, files: Iterable[str]) -> str:
 class _Linter:
     def __init__(self, tree: Tree, root: str, built: bool) -> None:
         self._tree, self._root, self._built = tree, root, built
+        self._outlines = index_of(ENGINE, tree).outlines
         self.seen: set[str] = set()
 
     def run(self, page: str) -> Iterator[Finding]:
@@ -104,12 +106,12 @@ class _Linter:
             with suppress(AssertionError):
                 yield from _in_page(syntax.Markup(self._tree.text(path)))
         if path.endswith(project.SCRIPTS + project.PAGES):
-            for name, line in facts_in(self._tree, path).imports:
+            for name, line in facts_of(self._outlines.get(path)).imports:
                 if name.startswith((".", "/")):
                     yield Reference(name, line, is_import=True)
 
     def _in_code(self, path: str) -> Iterator[Finding]:
-        facts = facts_in(self._tree, path)
+        facts = facts_of(self._outlines.get(path))
         for line in facts.syntax_errors:
             # A build may understand more than the grammar does, and has the last word.
             yield _finding("warning" if self._built else "error", path, line, "Syntax error.")

@@ -3,19 +3,19 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from urllib.parse import unquote
 
-import pygit2
 from tree_sitter import Node
 
-from sandbox.engines.web import project, syntax
+from sandbox.engines.web import ENGINE, project, syntax
 from sandbox.engines.web.driver.site import LIBRARY
 from sandbox.engines.web.syntax import line, text
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Dependency, Outline, Symbol
+from sandbox.index.store import index_of
 
 LARGEST = 1 << 20
 LONGEST_LINE = 5000
@@ -53,20 +53,19 @@ class Facts:
     """Each variable that is read, with the first line where it is."""
     declared: set[str] = field(default_factory=set)
     """In any scope. Also what is assigned to, or asked about with `typeof`."""
+    called: dict[str, int] = field(default_factory=dict)
+    """Each method that is called, with the first line where it is."""
+    members: set[str] = field(default_factory=set)
+    """Every other name of a property, and every string that could be one."""
 
 
-def outline_in(tree: Tree, path: str) -> Outline:
-    return _cached(tree.git, path, tree.files[path].blob)
+def outlines_of(tree: Tree, paths: Iterable[str]) -> dict[str, Outline]:
+    known = index_of(ENGINE, tree).outlines
+    return {path: known.get(path) or Outline() for path in paths}
 
 
-def facts_in(tree: Tree, path: str) -> Facts:
-    facts = outline_in(tree, path).facts
-    return facts if isinstance(facts, Facts) else Facts()
-
-
-@lru_cache(maxsize=8192)
-def _cached(git: pygit2.Repository, path: str, blob: str) -> Outline:
-    return outline(path, git[blob].read_raw())
+def facts_of(found: Outline | None) -> Facts:
+    return found.facts if found and isinstance(found.facts, Facts) else Facts()
 
 
 def outline(path: str, content: bytes) -> Outline:
@@ -156,6 +155,12 @@ class _Reader:
         is_global = place == "property" and text(parent).startswith(
             ("window.", "globalThis.", "self.")
         )
+        after = parent.next_sibling if place == "property" else None
+        if after and after.type == "arguments" and not parent.prev_sibling:
+            self.facts.called.setdefault(name, line(node))
+            return
+        if "property" in node.type:
+            self.facts.members.add(name)
         declares = place in ("name", "parameter") or DECLARING.search(parent.type)
         if declares or assigned or asked or is_global:
             self.facts.declared.add(name)
@@ -167,6 +172,8 @@ class _Reader:
         call = parent.prev_sibling if parent.type == "arguments" else None
         if place == "source" or (call and call.type == "import"):
             self.facts.imports.append((value, line(node)))
+        elif value.isidentifier():
+            self.facts.members.add(value)
         elif len(value) < 200 and ASSET.fullmatch(value) and parent.type != "binary_expression":
             self.facts.assets.append((value, line(node)))
 

@@ -18,4 +18,5 @@ def probe() -> str:
 
 @cache
 def recorder() -> str:
-    return f"(() => {{\n{_joined(*SHARED, 'recorder')}\ninstallRecorder(window.__playproofFps);\n}})();"
+    body = _joined(*SHARED, "recorder")
+    return f"(() => {{\n{body}\ninstallRecorder(window.__playproofFps);\n}})();"

@@ -3,6 +3,7 @@
 import base64
 import posixpath
 import threading
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from sandbox.engines.base import Outcome, Session
 from sandbox.engines.web import builds, faults, loading, project, runs, suites
 from sandbox.engines.web.builds import Built
-from sandbox.engines.web.outline import outline_in, qualified
+from sandbox.engines.web.outline import outlines_of, qualified
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
@@ -32,7 +33,7 @@ class WebSession(Session):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._browser = threading.RLock()
-        self._held = self._built_from = ""
+        self._held = self._built_from = self._runtime = ""
         self._built = Built()
         self._warned: set[Finding] = set()
 
@@ -58,7 +59,9 @@ class WebSession(Session):
         )
         self._warned = {finding for finding in observed.findings if finding.severity == "warning"}
         note = f"{'Built and loaded' if built.made else 'Loaded'} {built.page}."
-        return Outcome(observed.findings, note=note, unverified=observed.unverified)
+        return Outcome(
+            observed.findings, note=note, unverified=observed.unverified, runtime=self._runtime
+        )
 
     def tests(self, tree: Tree) -> Outcome:
         try:
@@ -147,8 +150,8 @@ class WebSession(Session):
     def functions(self, tree: Tree) -> list[Function]:
         return [
             Function(file=path, name=qualified(symbol), line=symbol.line, last_line=symbol.end)
-            for path in project.own_sources(tree)
-            for symbol in outline_in(tree, path).symbols
+            for path, outline in outlines_of(tree, project.own_sources(tree)).items()
+            for symbol in outline.symbols
             if symbol.kind in ("function", "method")
         ]
 
@@ -187,6 +190,7 @@ class WebSession(Session):
         except runs.NoRun as cause:
             observed.unverified = str(cause)
             return {}
+        self._runtime = f"Chromium {seen['version']:.20}"
         prefix = posixpath.join(self._built.folder, "")
         files = [
             path.removeprefix(prefix)
@@ -202,21 +206,21 @@ class WebSession(Session):
 
 def _named(tree: Tree, reached: list[list[Any]]) -> set[tuple[str, str]]:
     """From where the functions that ran begin, and what V8 calls them, to the outline's names."""
+    starts = defaultdict(list)
+    for file, outline in outlines_of(tree, {file for file, _, _ in reached}).items():
+        for symbol in outline.symbols:
+            if symbol.kind in ("function", "method"):
+                starts[file, symbol.line].append(symbol)
     names = set()
     for file, line, name in reached:
-        if file in tree.files and file.endswith(project.SCRIPTS + project.PAGES):
-            symbols = outline_in(tree, file).symbols
-            here = [
-                one for one in symbols if one.line == line and one.kind in ("function", "method")
-            ]
-            named = [one for one in here if name.endswith(one.name)]
-            # A class's constructor goes by the name of the class, and a bundler may rename.
-            names |= {(file, qualified(one)) for one in named or here[:1] if name or len(here) == 1}
+        here = starts[file, line]
+        named = [one for one in here if name.endswith(one.name)]
+        # A class's constructor goes by the name of the class, and a bundler may rename.
+        names |= {(file, qualified(one)) for one in named or here[:1] if name or len(here) == 1}
     return names
 
 
 def _variables(tree: Tree) -> list[str]:
-    symbols = (
-        symbol for path in project.own_sources(tree) for symbol in outline_in(tree, path).symbols
-    )
-    return list(dict.fromkeys(symbol.name for symbol in symbols if symbol.kind == "variable"))[:200]
+    outlines = outlines_of(tree, project.own_sources(tree)).values()
+    names = (one.name for found in outlines for one in found.symbols if one.kind == "variable")
+    return list(dict.fromkeys(names))[:200]

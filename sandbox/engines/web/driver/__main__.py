@@ -62,6 +62,7 @@ def main() -> None:
             result = play(browser, request)
         except ReadsPicture:
             result = play(browser, request | {"drawing": "all"})
+        result["version"] = browser.call("Browser.getVersion")["product"].rpartition("/")[2]
         browser.release()
     except BrowserFailed as failure:
         sys.exit(str(failure))

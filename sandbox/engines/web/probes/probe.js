@@ -97,6 +97,7 @@ function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, 
     }),
     look: (names) => ({
       blankCanvas: canvases.allBlank(),
+      members: attempt(memberNames).value ?? null,
       elements: controls.countShown(),
       undefined: names.filter((name) => attempt(() => real.eval(name)).error?.endsWith("is not defined")),
     }),

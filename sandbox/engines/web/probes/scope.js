@@ -69,6 +69,23 @@ function makeScope(remembered, helpers) {
   };
 }
 
+/** The name of every member of everything global, and so of all that the browser offers. */
+function memberNames() {
+  const names = new Set(["next", "return", "throw"]);
+  const owners = new Map([[window, 0], [Object.getPrototypeOf(Int8Array), 1]]);
+  // Three levels reach Intl.DateTimeFormat.prototype. A Map's iterator sees what is added meanwhile.
+  for (const [owner, level] of owners) {
+    for (const name of Object.getOwnPropertyNames(owner)) {
+      const value = level < 3 && Object.getOwnPropertyDescriptor(owner, name)?.value;
+      const isLeaf = Array.isArray(value) || ArrayBuffer.isView(value) || (level && value?.call && !value.prototype);
+      const holdsNames = Object(value) === value && (name === "prototype" || !isLeaf);
+      if (holdsNames && !owners.has(value) && owners.size < 20000) owners.set(value, level + 1);
+      names.add(name);
+    }
+  }
+  return [...names];
+}
+
 /** A copy that JSON can hold, so that a remembered object does not change with the game. */
 function plain(value, depth = 4, budget = { left: 5000 }) {
   if (typeof value === "number") return Number.isFinite(value) ? value : `${value}`;

@@ -41,7 +41,13 @@ function plugin(forPlay) {
       // Maps of libraries would take longer to make and to read than all the rest.
       if (id.includes("/node_modules/")) return { code, map: { mappings: "" } };
       if (!id.startsWith(`${PROJECT}/`) || !/\.[cm]?[jt]sx?$/.test(id)) return null;
-      const readers = declaredNames(this.parse(code)).map((name) => `["${name}", () => ${name}]`);
+      let program;
+      try {
+        program = this.parse(code);
+      } catch {
+        return null; // The bundler is about to say where.
+      }
+      const readers = declaredNames(program).map((name) => `["${name}", () => ${name}]`);
       const file = JSON.stringify(path.relative(PROJECT, id));
       const hook = `globalThis.__playproof?.module(${file}, (__name) => new Map([${readers}]).get(__name));`;
       return { code: `${code}\n;${hook}`, map: null };
