@@ -79,3 +79,25 @@ def test_findings_quote_their_line_and_later_roles_know_the_engine(
     assert re.search(r"It runs in\nGodot 4\.\d", words(model))
     assert len(model.requests[-1]["tools"]) <= 12
     assert len(json.dumps(model.requests[2])) < 11_000
+
+
+def test_a_scene_is_read_as_a_tree_and_edited_by_structure_within_the_plan(
+    project, developer, model, work
+):
+    retype = {"op": "change_type", "node": "Start", "type": "LinkButton"}
+    model.script(
+        plan("menu.tscn"),
+        call("edit_scene", path="menu.tscn", operations=[retype, {"op": "remove", "node": "Nix"}]),
+        call("read", path="menu.tscn"),
+        call("edit_scene", path="menu.tscn", operations=[retype]),
+        call("read", path="menu.tscn", raw=True),
+        call("edit_scene", path="level.tscn", operations=[{"op": "remove", "node": "Player"}]),
+    )
+    task = work(fix(developer, project))
+    refused, tree, _, text = results(model)
+    assert "Nix" in refused
+    assert re.search(r"Start\W+Button", tree)
+    assert "[node" not in tree
+    assert '[node name="Start" type="LinkButton"' in text
+    assert '[connection signal="pressed" from="Start"' in text
+    assert (task.state, task.tree) == ("rejected", task.base_tree.id)

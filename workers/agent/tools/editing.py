@@ -32,11 +32,7 @@ class Write(Tool):
     content: str
 
     def run(self, task: Task) -> Outcome:
-        path, tree = writable(task, self.path), task.working_tree
-        if clash := paths.case_clash(tree, path):
-            raise BadInput(f"{path} differs only in letter case from {clash}.")
-        if tree.subtree(path).files:
-            raise BadInput(f"{path} is a folder.")
+        path, tree = creatable(task, self.path), task.working_tree
         content = editing.rewrite(tree.read(path) if path in tree else None, self.content)
         return written(task, {path: content}, f"Wrote {path}.")
 
@@ -56,6 +52,15 @@ def writable(task: Task, path: str) -> str:
     if plan is None:
         raise scope.OutOfScope("No plan has been approved.")
     return scope.writable_path(task, plan, path)
+
+
+def creatable(task: Task, path: str) -> str:
+    path, tree = writable(task, path), task.working_tree
+    if clash := paths.case_clash(tree, path):
+        raise BadInput(f"{path} differs only in letter case from {clash}.")
+    if tree.subtree(path).files:
+        raise BadInput(f"{path} is a folder.")
+    return path
 
 
 def existing(task: Task, path: str) -> str:
