@@ -6,6 +6,7 @@ python -m benchmarks.index --games FOLDER
 
 import argparse
 import random
+import re
 import statistics
 import tempfile
 import time
@@ -147,9 +148,10 @@ def try_games(empty: Tree, folder: Path) -> None:
         random.Random(root.name).shuffle(places)
         for kind, path, line, name in {place[0]: place for place in places}.values():
             lines = tree.text(path).split("\n")
-            before, found, after = lines[line - 1].rpartition(name) if len(name) > 2 else ("",) * 3
-            if found:
-                lines[line - 1] = f"{before}{name[:-2]}x{name[-1]}x{after}"
+            pattern = rf"(?<=[$%/\"']){re.escape(name)}(?!\w)"
+            if name.strip(".") and (found := [*re.finditer(pattern, lines[line - 1])]):
+                slip = found[-1].end() - 1
+                lines[line - 1] = f"{lines[line - 1][:slip]}x{lines[line - 1][slip:]}"
                 faulty = GODOT.lint(tree.with_files({path: "\n".join(lines).encode()})).findings
                 added = sorted(one.severity for one in faulty if one not in findings)
                 planted.setdefault(kind, Counter())[added[0] if added else "missed"] += 1
