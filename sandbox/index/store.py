@@ -23,8 +23,8 @@ Pairs = dict[str, tuple[str, ...]]
 MOST_BYTES = 64 << 20
 """A larger file is known by its name only."""
 KEPT_PROJECTS = 8
-WORTH_SAVING = 0.05
-"""Seconds of work. Less than that is done again sooner than the index is written."""
+WORTH_SAVING = 0.1
+"""Seconds of processor time. Less than that is done again sooner than the index is written."""
 LISTING = "\0listing"
 
 
@@ -105,11 +105,11 @@ class Index:
 
     def derive(self, work: Callable[[str], T], view: "View") -> dict[str, T]:
         """`work` for each outlined file, done again only when what it read in `view` changed."""
-        started, results = time.monotonic(), self.contents.results
+        started, results = time.thread_time(), self.contents.results
         for path in self.contents.packed.keys() - results.keys():
             view.reads = {path}
             results[path] = work(path), tuple(view.reads)
-        self._spent(time.monotonic() - started)
+        self._spent(time.thread_time() - started)
         return {path: result for path, (result, _) in results.copy().items()}
 
     def _spent(self, seconds: float) -> None:
@@ -169,13 +169,13 @@ def index_of(engine: Engine, tree: Tree) -> Index:
     tree = paths.visible(tree)
     file = _file_of(engine, tree)
     before = _latest.get(file) or Index(engine, tree, _load(file, tree), {})
-    started = time.monotonic()
+    started = time.thread_time()
     if before.contents.tree == tree.id:
         # The same contents, but read through the caller's own handle on the repository.
         index = Index(engine, tree, before.contents, before.outlines.unpacked)
     else:
         index = _advance(engine, before, tree)
-    index._spent(before._unsaved + time.monotonic() - started)
+    index._spent(before._unsaved + time.thread_time() - started)
     with _lock:
         _latest[file] = index
         _latest.move_to_end(file)
