@@ -22,6 +22,7 @@ from sandbox.play.steps import MOST_FRAMES, VERBS, Step
 
 HUNG_SECONDS = 15.0
 """Of processor time, in one frame."""
+DRAWING_SECONDS = 60.0
 IMPATIENT_SECONDS = 1.5
 SLOW_SECONDS = 15.0
 """Of processor time, after which autoplay settles for what it has played."""
@@ -79,6 +80,7 @@ class Player:
         interval = clip_interval(playtest.longest) if pictures else 0
         job: Record = {"clip_interval": interval, "watch": watch}
         job |= {"fps": fps} if fps else {}
+        job |= {"patience": DRAWING_SECONDS} if pictures else {}
         job |= {"patience": IMPATIENT_SECONDS} if impatient else {}
         run = self._run(playtest, job)
         played = Played(**vars(observed(run, self.tree, self.game.functions, at_random=False)))

@@ -8,6 +8,7 @@ const Sounds := preload("play/sounds.gd")
 const Watchdog := preload("play/watchdog.gd")
 const LARGEST_PICTURE: float = 1920.0
 const CLIP_WIDTH: float = 480.0
+const SECONDS_PER_DRAW: float = 0.15
 const WATCH_INTERVAL: int = 6
 const MOST_WATCHED: int = 300
 
@@ -117,8 +118,13 @@ func _on_tick() -> void:
 	if _job["watch"] and fmod(_runner.now, WATCH_INTERVAL) == 0.0:
 		channel.send("motion", {"things": _places()})
 	if _job["clip_interval"] and _runner.now >= _next_clip_frame:
-		_next_clip_frame += _job["clip_interval"]
+		var before := Watchdog.processor_seconds()
 		_clip_frame()
+		# A scene that is slow to draw in software gets fewer frames. The first compiles shaders.
+		var cost := (Watchdog.processor_seconds() - before) / SECONDS_PER_DRAW
+		_next_clip_frame += (
+			_job["clip_interval"] * (clampf(cost, 1, 8) if _next_clip_frame else 1.0)
+		)
 
 
 ## Of what has the same name in every run, which a name that the engine made up is not.
