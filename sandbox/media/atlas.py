@@ -38,6 +38,8 @@ def aligned(
     wide = np.pad(new, margins) if cutout else np.pad(new, margins, "edge")
     if not cutout:
         old = np.pad(old, margins, "edge")
+    # A plain tile has nothing to be found by, so it is taken to have moved with the whole sheet.
+    whole = (0, 0) if cutout else _tile(old, wide, (source.height, source.width), (0, 0)).drift
     cells = {}
     for row, column in np.ndindex(rows, columns):
         top, left = row * height, column * width
@@ -46,7 +48,7 @@ def aligned(
         if cutout:
             cell = _sprite(old[place], wide[window], least_overlap)
         else:
-            cell = _tile(old[window], wide[window], (height, width))
+            cell = _tile(old[window], wide[window], (height, width), whole)
         new[place], cells[f"row {row + 1}, column {column + 1}"] = cell.pixels, cell
     if faults := [f"{name} {cell.fault}" for name, cell in cells.items() if cell.fault]:
         if len(cells) == 1:
@@ -90,14 +92,16 @@ def _sprite(old: np.ndarray, window: np.ndarray, least_overlap: float) -> Cell:
     return Cell(pixels, drift)
 
 
-def _tile(old: np.ndarray, window: np.ndarray, size: tuple[int, int]) -> Cell:
+def _tile(
+    old: np.ndarray, window: np.ndarray, size: tuple[int, int], usual: tuple[int, int]
+) -> Cell:
     """With no silhouette to go by, it is found by its lines and its seams."""
     (height, width), lines, around = size, _lines(old), _lines(window)
     down, across = (np.array(around.shape) - size) // 2
     lines = lines[down : down + height, across : across + width]
-    unmoved = window[down : down + height, across : across + width]
+    unmoved = window[down + usual[1] :, across + usual[0] :][:height, :width]
     if lines.std() < 1:
-        return Cell(unmoved)
+        return Cell(unmoved, usual)
     lines, ones = lines - lines.mean(), np.ones_like(lines)
     spread = (_slid(around**2, ones) - _slid(around, ones) ** 2 / lines.size).clip(1)
     likeness = _slid(around, lines) / np.sqrt(spread * (lines**2).sum())

@@ -16,6 +16,9 @@ LOOKS_LIKE = {
 }
 LEAST_CLEAR = 0.02
 FRINGE = 3
+FAINT = 48
+OFF_THE_LINE = 75
+"""How far JPEG may push a mixture of two colours from the line between them."""
 MOST_SWEEPS = 100
 AROUND = [(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x]
 
@@ -67,7 +70,6 @@ def keyed(image: Image.Image) -> Image.Image:
     own = colours[ys, xs] - key
     # An edge pixel mixes the key with a neighbour's colour, which lies farther out on that line.
     pure, length = own.copy(), distance[ys, xs]
-    direction = own / length[:, None]
     for reach in range(1, FRINGE + 1):
         for y, x in AROUND:
             place = (
@@ -75,16 +77,17 @@ def keyed(image: Image.Image) -> Image.Image:
                 (xs + x * reach).clip(0, image.width - 1),
             )
             other = colours[place] - key
-            aligned = (other * direction).sum(axis=1) > 0.96 * distance[place]
-            better = aligned & (distance[place] > length)
+            aside = np.linalg.norm(np.cross(own, other), axis=1)
+            better = (aside < OFF_THE_LINE * distance[place]) & (distance[place] > length)
             pure[better], length[better] = other[better], distance[place][better]
-    share = distance[ys, xs] / length
+    share = ((own * pure).sum(axis=1) / length**2).clip(0, 1)
     # What repeats its colour further in is artwork beside a darker line, and no mixture.
-    mixed = (share < 0.9) & ~_is_flat(colours, ys, xs)
+    mixed = (share < 0.95) & ~_is_flat(colours, ys, xs)
     alpha = np.where(clear, 0, 255).astype(np.float32)
     colours[ys[mixed], xs[mixed]] = pure[mixed] + key
     alpha[ys[mixed], xs[mixed]] = 255 * share[mixed]
-    colours[clear] = 0
+    alpha[alpha < FAINT] = 0
+    colours[alpha == 0] = 0
     return Image.fromarray(np.dstack([colours, alpha]).round().astype(np.uint8))
 
 

@@ -31,10 +31,19 @@ def resized(image: Image.Image, size: Size, *, pixel_art: bool) -> Image.Image:
     solid = pixels[..., 3] >= 128
     crisp = np.zeros_like(pixels)
     if solid.any():
-        strip = Image.fromarray(pixels[solid][None, :, :3])
-        reduced = strip.quantize(PIXEL_ART_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
-        crisp[solid] = np.asarray(reduced.convert("RGBA"))[0]
+        crisp[solid, :3], crisp[solid, 3] = _few_colours(pixels[solid][:, :3]), 255
     return Image.fromarray(crisp)
+
+
+def _few_colours(colours: np.ndarray) -> np.ndarray:
+    """Shades that only noise tells apart become the commonest of them."""
+    reduced = Image.fromarray(colours[None]).quantize(PIXEL_ART_COLOURS, kmeans=2)
+    palette, numbers = np.reshape(reduced.getpalette() or [], (-1, 3)), np.asarray(reduced)[0]
+    by_use = np.argsort(-np.bincount(numbers, minlength=len(palette)))
+    for rank, number in enumerate(by_use):
+        commoner = palette[by_use[: rank + 1]]
+        palette[number] = commoner[np.argmax(np.abs(commoner - palette[number]).max(axis=1) <= 8)]
+    return palette[numbers]
 
 
 def fitted(

@@ -13,7 +13,7 @@ from sandbox.git.tree import Tree
 from sandbox.media.facts import MEDIA_TYPES, converted, judge
 from services.accounts.models import User
 from services.assets.models import Asset
-from services.assets.records import Made, free_path, prepare
+from services.assets.records import copy_of, free_path
 from services.projects.access import project_for
 from services.projects.models import Role
 from services.tasks.changes import propose_change
@@ -22,7 +22,7 @@ from services.tasks.scope import MOST_FILES
 
 
 def replaceable(tree: Tree) -> list[str]:
-    suffixes = tuple(f".{suffix}" for suffix in (*MEDIA_TYPES, "jpeg"))
+    suffixes = tuple(f".{suffix}" for suffix in (*MEDIA_TYPES, "jpeg", "svg"))
     return [path for path in paths.visible(tree).files if path.lower().endswith(suffixes)]
 
 
@@ -69,11 +69,7 @@ def place(
             problems.append(f"{asset.name} → {target}: {error}")
             continue
         if content != asset.read():
-            kept = {name: getattr(asset, name) for name in ("kind", "origin", "provider")}
-            made = Made(PurePosixPath(target).stem, content)
-            copies.append(
-                prepare(project, tree, made, author=user, copy_of=asset, listed=False, **kept)
-            )
+            copies.append(copy_of(asset, target, content))
     if problems:
         raise BadInput("\n".join(problems))
     title = ngettext("Put %d asset in the game", "Put %d assets in the game", len(files))
@@ -85,6 +81,8 @@ def place(
 def _fitted(asset: Asset, old: bytes, target: str, keep_size: bool) -> bytes:
     content, facts = asset.read(), asset.facts
     suffix = PurePosixPath(target).suffix[1:]
+    if facts.medium == "image" and suffix.lower() == "svg":
+        return _in_place_of_svg(old, content, keep_size)
     if keep_size and facts.medium == "image" and suffix.lower() in ("png", "jpg", "jpeg", "webp"):
         content = _at_size_of(old, content)
         facts = judge(content)
@@ -98,8 +96,21 @@ def _at_size_of(old: bytes, new: bytes) -> bytes:
     before, after = images.opened(old), images.opened(new)
     if before.size == after.size:
         return new
-    if abs(before.width * after.height / (before.height * after.width) - 1) > 0.02:
-        sizes = {"new": "{}×{}".format(*after.size), "old": "{}×{}".format(*before.size)}
-        raise BadInput(_("It is %(new)s, and cannot be scaled to %(old)s undistorted.") % sizes)
+    _require_same_shape(before.size, after.size)
     crisp = sprites.is_pixel_art(after)
     return images.encoded(sprites.resized(after, before.size, pixel_art=crisp))
+
+
+def _in_place_of_svg(old: bytes, new: bytes, keep_size: bool) -> bytes:
+    from sandbox.media import images, svg
+
+    picture = images.opened(new)
+    size = svg.size_of(old) if keep_size else picture.size
+    _require_same_shape(size, picture.size)
+    return svg.around(images.encoded(picture), size)
+
+
+def _require_same_shape(old: tuple[float, float], new: tuple[int, int]) -> None:
+    if abs(old[0] * new[1] / (old[1] * new[0]) - 1) > 0.02:
+        sizes = {"new": "{}×{}".format(*new), "old": "{:g}×{:g}".format(*old)}
+        raise BadInput(_("It is %(new)s, and cannot be scaled to %(old)s undistorted.") % sizes)

@@ -54,6 +54,18 @@ def _converted(content: bytes, facts: Facts, suffix: str, kind: str) -> bytes:
     return sounds.converted(content, suffix, mono=kind in (Kind.EFFECT, Kind.SPEECH))
 
 
+def copy_of(asset: Asset, path: str, content: bytes) -> Asset:
+    """The record of an asset that the host has scaled or converted, to take a file's place."""
+    copy = Asset.objects.get(id=asset.id)
+    copy.pk, copy.copy_of, copy.job, copy.listed, copy.path = None, asset, None, False, path
+    copy.sha256 = hashlib.sha256(content).hexdigest()
+    copy.blob = str(asset.project.repository.git.create_blob(content))
+    # An SVG is not judged, so it keeps the facts of the image inside it.
+    if not path.lower().endswith(".svg"):
+        copy.facts_data = judge(content).model_dump(exclude_defaults=True)
+    return copy
+
+
 def free_path(tree: Tree, path: str, blob: str, taken: Collection[str] = ()) -> str:
     """`path`, or the next of name_2, name_3... where no other file would be overwritten."""
     stem, _, suffix = path.rpartition(".")
