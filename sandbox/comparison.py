@@ -1,5 +1,6 @@
 """Judges a candidate against its base: does it pass, and is it proven?"""
 
+import re
 from collections import Counter
 
 from pydantic import BaseModel
@@ -99,8 +100,8 @@ def _split(findings: list[Finding], others: list[Finding]) -> tuple[list[Finding
 
 
 def _identity(finding: Finding) -> tuple[str | None, ...]:
-    # A hint depends on what else is there, and the fault stays the same when that changes.
-    fault = finding.message.partition(" Did you mean ")[0]
+    # A hint or a doubt depends on what else is there. The fault stays the same when they change.
+    fault = re.sub(r" Did you mean .*| \([^()]*\.\)$", "", finding.message)
     return finding.check, finding.severity, finding.file, fault
 
 

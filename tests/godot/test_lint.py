@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from sandbox.comparison import compare
 from sandbox.engines import ENGINES
 from sandbox.engines.godot.lint.actions import BUILT_IN
 from sandbox.git.repository import Repository
@@ -233,6 +234,19 @@ def test_lint_after_any_edits_equals_lint_from_nothing(tmp_path):
         assert warm == GODOT.lint(fresh)
         seen.update(warm.findings)
     assert len(seen) > 6
+
+
+def test_casting_doubt_on_an_error_does_not_mend_it(verifier):
+    base = project({"a.gd": script('Input.action_press("fire")')})
+
+    def judged(files):
+        tree = make_tree(files, base)
+        before, after = (verifier.verify(one, only=["lint"]) for one in (base, tree))
+        return compare(before, after, base, tree, GODOT)
+
+    assert judged({"project.godot": SETTINGS + "fire={}\n"}).proven
+    assert not judged({"b.gd": script("InputMap.add_action(event)")}).proven
+    assert judged({"project.godot": SETTINGS + "fires={}\n"}).status == "passed"
 
 
 def test_the_engine_agrees_and_each_fault_is_reported_once(verifier, game):
