@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import Future
 from functools import cache
 
-from channels.layers import get_channel_layer
+from channels.layers import InMemoryChannelLayer, get_channel_layer
 from django.db import transaction
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,10 @@ def announce(group: str) -> None:
 
 
 def _send(group: str) -> None:
-    sending = get_channel_layer().group_send(group, {"type": "wake"})
+    layer = get_channel_layer()
+    if isinstance(layer, InMemoryChannelLayer) and group not in layer.groups:
+        return  # Nobody watches, and whoever starts to will read the database first.
+    sending = layer.group_send(group, {"type": "wake"})
     future = asyncio.run_coroutine_threadsafe(sending, _server_loop or _own_loop())
     future.add_done_callback(_log_failure)
 

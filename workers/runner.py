@@ -103,7 +103,8 @@ class Worker:
                     claim.cancellation.request()
                 for name, capacity in self.capacity.items():
                     running = sum(claim.job.queue == name for claim in claims)
-                    if running < capacity and queue.claimable(name, self.name).exists():
+                    worth_a_look = running < capacity and queue.any_unclaimed(name)
+                    if worth_a_look and queue.claimable(name, self.name).exists():
                         wake(name)
                 if time.monotonic() >= next_beat:
                     next_beat = time.monotonic() + BEAT_SECONDS

@@ -131,8 +131,13 @@ def claimable(queue: str, worker: str) -> QuerySet[Job]:
     )
 
 
+def any_unclaimed(queue: str) -> bool:
+    """Most looks at a queue find it empty, and `claimable` is a costly query to build."""
+    return Job.objects.filter(queue=queue, worker="").exists()
+
+
 def claim_next(queue: str, worker: str) -> Claim | None:
-    while projects := _in_turn(queue, ready := claimable(queue, worker)):
+    while any_unclaimed(queue) and (projects := _in_turn(queue, ready := claimable(queue, worker))):
         for project_id in projects:
             if job := _take(ready.filter(project=project_id), project_id, queue, worker):
                 live.announce(BOARD_GROUP)

@@ -185,8 +185,8 @@ class Turn:
             tool = toolbox.parse(self.role, self.task, self.conversation.tools, call)
             if permission := tool.permission(self.task):
                 action = self._decided(call, permission)
-            queue = Queue.VERIFY if isinstance(tool, SandboxTool) else Queue.AGENT
-            if self.over or not self._is_on(queue):
+            runs_game = isinstance(tool, SandboxTool) and tool.runs_game()
+            if self.over or not self._is_on(Queue.VERIFY if runs_game else Queue.AGENT):
                 return
             if permission and action:
                 self._start(action, permission)
@@ -223,7 +223,7 @@ class Turn:
     def _run(self, tool: AnyTool) -> Outcome:
         if not isinstance(tool, SandboxTool):
             return tool.run(self.task)
-        if tool.own_sandbox:
+        if tool.own_sandbox or not tool.runs_game():
             sandbox = self.sandboxes.single_use(self.claim, self.task.project)
         else:
             sandbox = self.sandboxes.for_task(self.claim, self.task)

@@ -66,6 +66,10 @@ class SandboxTool(Arguments):
     own_sandbox: ClassVar[bool] = False
     """It gets a sandbox that is thrown away afterwards, so it cannot sway a later verdict."""
 
+    def runs_game(self) -> bool:
+        """False for a call that will leave the verifier alone, and so need not queue for it."""
+        return True
+
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         raise NotImplementedError
 

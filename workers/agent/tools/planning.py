@@ -28,6 +28,9 @@ class ProposePlan(SandboxTool):
     unproven: str = ""
     """Only if no playtest can fail before the change: why not."""
 
+    def runs_game(self) -> bool:
+        return bool(self.playtests)
+
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         return _proposal(task, verifier, Plan(**self.model_dump()))
 
