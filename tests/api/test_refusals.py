@@ -17,7 +17,7 @@ HUGE = 10**30
 ODD_VALUES = [None, HUGE, -1, 1e308, "", "\0", "\ud800", "x" * 60_000, [[]], [HUGE], {"\ud800": {}}]
 ODD_VALUES.append("x" * 300)  # Within most limits, but too long for the name of a file.
 SOUND = {
-    "name": "Game",
+    "name": "game",
     "kind": "ask",
     "request": "Why?",
     "feedback": "No.",
@@ -73,7 +73,8 @@ def sound_body(operation, schema, project):
     values = SOUND | {"project": project.id, "revision": project.head}
     fields = shape.get("properties", {})
     needed = fields.keys() & values if "Patched" in str(name) else shape.get("required", [])
-    return {field: values[field] for field in needed}, fields
+    plain = {field: fields[field].get("enum", ["x"])[0] for field in needed}
+    return {field: values.get(field, plain[field]) for field in needed}, fields
 
 
 def test_no_route_is_open_without_a_valid_token(routes, api, viewer):
@@ -108,7 +109,8 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
         ):
             body = sound_body(operation, schema, project)[0]
             kind = "application/octet-stream" if "blobs" in path else "application/json"
-            refusal(api(viewer).send(path, body, method, kind), 403)
+            missing = "/1/" in path and path.startswith(("assets/", "asset-jobs/"))
+            refusal(api(viewer).send(path, body, method, kind), 404 if missing else 403)
 
 
 @pytest.mark.django_db(transaction=True)

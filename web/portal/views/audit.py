@@ -23,6 +23,7 @@ THINGS = {
     "person": _("People"),
     "invitation": _("Invitations"),
     "model": _("Models"),
+    "media": _("Media providers"),
     "price": _("Prices"),
 }
 
