@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 import time
 from contextlib import suppress
@@ -73,6 +74,10 @@ class Page:
             mobile=False,
         )
         self.tell("Emulation.setFocusEmulationEnabled", enabled=True)
+        # Some games know only the systems that most players have.
+        agent = browser.call("Browser.getVersion")["userAgent"].replace("Headless", "")
+        agent = re.sub(r"\(.*?\)", "(Windows NT 10.0; Win64; x64)", agent, count=1)
+        self.tell("Emulation.setUserAgentOverride", userAgent=agent, platform="Win32")
         if self._request.get("touch"):
             self.tell("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5)
         self.tell("Animation.setPlaybackRate", playbackRate=0)
