@@ -5,7 +5,9 @@ from collections import defaultdict
 
 from sandbox.verdict import Finding
 
-_SUBJECT = re.compile(r'\w+://.*?(?= does not exist| is |\.?$|\. )|(?<=")[^"]+(?=")')
+_SUBJECT = re.compile(
+    r'^\S+(?= does not exist)|\w+://.*?(?= does not exist| is |\.?$|\. )|(?<=")[^"]+(?=")'
+)
 
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:

@@ -122,6 +122,7 @@ class Sync:
         self._say(f"Creating the project {name}: {counted(len(game.files), 'file')}.")
         with TemporaryFile() as archive:
             archive.writelines(zip_chunks(game, "game"))
+            archive.flush()  # Its length is taken from the disk.
             files = {"archive": ("game.zip", archive)}
             return self._api.create("projects/", data={"name": name or "Game"}, files=files)
 

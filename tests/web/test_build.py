@@ -52,6 +52,11 @@ def test_a_fault_is_reported_with_its_place(verifier, script, place, words):
     assert words in message
 
 
+def test_a_missing_script_is_reported_once(verifier):
+    verdict = verifier.verify(make_tree({"game.js": None}, page()), only=["lint", "build"])
+    assert errors(verdict) == [("index.html:3", "game.js does not exist.")]
+
+
 def test_an_error_in_a_page_with_crlf_has_the_line_of_the_page(verifier):
     html = "<h1>é😀</h1>\r\n<script>\r\nfunction go() {\r\n  null.x;\r\n}\r\ngo();</script>"
     verdict = verifier.verify(make_tree({"index.html": html}), only=["build"])

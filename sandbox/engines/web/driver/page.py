@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from .devtools import PATIENCE, BrowserFailed, DevTools, Message, Refused
-from .faults import Faults, Frame, stack_in
+from .faults import Faults, stack_in
 from .site import LIBRARY, ORIGIN, Place, Site
+from .watchdog import Watchdog
 
 # Processor time, so that a busy machine does not look like a hung game.
 HANG_SECONDS = 4
@@ -38,7 +39,6 @@ class Page:
         self._key = secrets.token_hex(8)
         self._page_frames = self._documents = 0
         self._scripts: dict[str, Message] = {}
-        self._paused: list[Message] = []
         self._crashed = False
         self._context = self._session = self._probe = ""
 
@@ -49,6 +49,7 @@ class Page:
             "Target.createTarget", url="about:blank", browserContextId=self._context
         )
         self._session = browser.call("Target.attachToTarget", flatten=True, **target)["sessionId"]
+        self._watchdog = Watchdog(browser, self._session, self._scripts)
         browser.handlers |= {
             "Fetch.requestPaused": self._serve,
             "Runtime.exceptionThrown": self.faults.thrown,
@@ -60,7 +61,7 @@ class Page:
             "Debugger.scriptParsed": lambda script: self._scripts.update(
                 {script["scriptId"]: script}
             ),
-            "Debugger.paused": self._on_pause,
+            "Debugger.paused": self._watchdog.on_pause,
             "Inspector.targetCrashed": lambda _: setattr(self, "_crashed", True),
         }
         browser.tell("Fetch.enable")
@@ -103,9 +104,13 @@ class Page:
             if self._crashed:
                 self.faults.add("hang", "The page crashed, most likely by running out of memory.")
                 raise Stopped
-            spent = self._processor_time() if spent is None else spent
-            if self._processor_time() - spent > (1 if self._request["impatient"] else HANG_SECONDS):
-                self.faults.add("hang", "The game hangs: a frame never ends.", self._hung_stack())
+            spent = self._watchdog.processor_time() if spent is None else spent
+            if self._watchdog.processor_time() - spent > (
+                1 if self._request["impatient"] else HANG_SECONDS
+            ):
+                self.faults.add(
+                    "hang", "The game hangs: a frame never ends.", self._watchdog.stack()
+                )
                 raise Stopped
             if time.monotonic() > deadline:
                 raise BrowserFailed(f"The page did not answer in {PATIENCE} seconds.")
@@ -258,40 +263,3 @@ class Page:
             body=base64.b64encode(body).decode(),
             **answer,
         )
-
-    def _processor_time(self) -> float:
-        processes = self._browser.call("SystemInfo.getProcessInfo")["processInfo"]
-        pids = [process["id"] for process in processes if process["type"] == "renderer"]
-        total = 0
-        for pid in pids:
-            with suppress(OSError):
-                # The main thread alone: workers and rasterizing keep no frame from ending.
-                fields = Path(f"/proc/{pid}/task/{pid}/stat").read_text().rpartition(")")[2].split()
-                total += int(fields[11]) + int(fields[12])
-        return total / 100
-
-    def _on_pause(self, event: Message) -> None:
-        """Also reached by a `debugger` statement in the game."""
-        self._paused = event["callFrames"]
-        self.tell("Debugger.resume")
-
-    def _hung_stack(self) -> list[Frame]:
-        """The calls that every sample shares: the innermost of them holds the loop."""
-        samples = []
-        for _ in range(5):
-            self._paused = []
-            self.tell("Debugger.pause")
-            if self._browser.wait(lambda: self._paused, 2):
-                samples.append(self._paused[::-1])
-            self._browser.wait(lambda: False, 0.02)
-        shared: list[Frame] = []
-        for calls in zip(*samples, strict=False):
-            if any(
-                call.get("functionLocation") != calls[0].get("functionLocation") for call in calls
-            ):
-                break
-            at = min((call["location"] for call in calls), key=lambda place: place["lineNumber"])
-            shared.append(
-                (self._scripts[at["scriptId"]]["url"], at["lineNumber"], at["columnNumber"])
-            )
-        return shared[::-1]
