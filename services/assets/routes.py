@@ -90,7 +90,7 @@ def save_route(
         kind=kind, defaults=values | {"encrypted_key": encrypted_key}
     )
     shown = {"provider": route.name, "url": route.url, "price": "" if price is None else str(price)}
-    audit.record(user, "media.changed", kind, key_changed=key is not None, **shown)
+    audit.record(user, "media.changed", kind, task_id=None, key_changed=key is not None, **shown)
 
 
 @transaction.atomic

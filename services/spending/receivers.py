@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import F
 from django.db.models.signals import post_save
 from django.dispatch import receiver
@@ -10,7 +12,7 @@ from services.tasks.models import Spend
 def add_to_totals(instance: Spend, created: bool, raw: bool, **_: object) -> None:
     if raw or not created:
         return
-    key = {
+    key: dict[str, Any] = {
         "day": instance.created_at.date(),
         "project_id": instance.project_id,
         "model": instance.model,

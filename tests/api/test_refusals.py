@@ -11,7 +11,7 @@ from drf_spectacular.generators import SchemaGenerator
 from services.projects.verifications import queue_verification
 from services.tasks.requests import create_task
 from tests.api.conftest import Api
-from tests.api.support import answer, refusal
+from tests.api.support import answer, named, refusal
 
 HUGE = 10**30
 ODD_VALUES = [None, HUGE, -1, 1e308, "", "\0", "\ud800", "x" * 60_000, [[]], [HUGE], {"\ud800": {}}]
@@ -73,8 +73,16 @@ def sound_body(operation, schema, project):
     values = SOUND | {"project": project.id, "revision": project.head}
     fields = shape.get("properties", {})
     needed = fields.keys() & values if "Patched" in str(name) else shape.get("required", [])
+    needed = {*needed, *fields.keys() & {"prompt"}}  # Needed only for some kinds of asset.
     plain = {field: fields[field].get("enum", ["x"])[0] for field in needed}
     return {field: values.get(field, plain[field]) for field in needed}, fields
+
+
+def send(client, method, path, operation, body):
+    kind = next(iter(operation.get("requestBody", {}).get("content") or ["application/json"]))
+    if kind == "multipart/form-data":
+        return client.form(path, files=named("sound.wav", b"RIFF"))
+    return client.send(path, body, method, kind)
 
 
 def test_no_route_is_open_without_a_valid_token(routes, api, viewer):
@@ -94,8 +102,7 @@ def test_what_is_hidden_looks_like_what_is_missing(routes, schema, api, outsider
             ("projects", "tasks", "verifications", "previews", "shares")
         ):
             body = sound_body(operation, schema, project)[0]
-            kind = "application/octet-stream" if "blobs" in path else "application/json"
-            replies = [api(outsider).send(one, body, method, kind) for one in (path, missing)]
+            replies = [send(api(outsider), method, one, operation, body) for one in (path, missing)]
             assert refusal(replies[0], 404) == refusal(replies[1], 404), path
 
 
@@ -108,9 +115,8 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
             and not path.endswith("/preview/")  # Viewers may play.
         ):
             body = sound_body(operation, schema, project)[0]
-            kind = "application/octet-stream" if "blobs" in path else "application/json"
             missing = "/1/" in path and path.startswith(("assets/", "asset-jobs/"))
-            refusal(api(viewer).send(path, body, method, kind), 404 if missing else 403)
+            refusal(send(api(viewer), method, path, operation, body), 404 if missing else 403)
 
 
 @pytest.mark.django_db(transaction=True)
