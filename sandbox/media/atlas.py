@@ -21,6 +21,11 @@ class Cell(NamedTuple):
     fault: str = ""
 
 
+def margin_for(source: Image.Image, columns: int, rows: int) -> tuple[int, int]:
+    """A result that has this much around it keeps what drifted over the sheet's edge."""
+    return int(source.width // columns * FARTHEST), int(source.height // rows * FARTHEST)
+
+
 def aligned(
     source: Image.Image,
     result: Image.Image,
@@ -32,10 +37,11 @@ def aligned(
 ) -> tuple[Image.Image, str]:
     """The result with each cell where the source has it, and what was done. Or BadInput."""
     width, height = source.width // columns, source.height // rows
-    down, across = int(height * FARTHEST), int(width * FARTHEST)
-    old, new = np.asarray(source), np.array(result)
+    across, down = margin_for(source, columns, rows)
+    old, new, wide = np.asarray(source), np.array(source), np.asarray(result)
     margins = (down, down), (across, across), (0, 0)
-    wide = np.pad(new, margins) if cutout else np.pad(new, margins, "edge")
+    if result.size == source.size:
+        wide = np.pad(wide, margins) if cutout else np.pad(wide, margins, "edge")
     if not cutout:
         old = np.pad(old, margins, "edge")
     # A plain tile has nothing to be found by, so it is taken to have moved with the whole sheet.

@@ -15,6 +15,9 @@ LOOKS_LIKE = {
     "blue": r"blue|navy|sapphire|water|蓝",
 }
 LEAST_CLEAR = 0.02
+VIVID = 120
+TINGE = 0.05
+STEEPEST_FADE = 0.14
 FRINGE = 3
 FAINT = 48
 OFF_THE_LINE = 75
@@ -37,7 +40,9 @@ def key_for(prompt: str, source: Image.Image | None = None) -> str:
         if source is None:
             return named
         pixels = np.asarray(source.resize((64, 64), Image.Resampling.NEAREST), np.float32)
-        near = (_distance(pixels[..., :3], KEYS[name]) < 170) & (pixels[..., 3] >= CLEAR)
+        near = (_share_of(np.array(KEYS[name]), pixels[..., :3]) > TINGE) & (
+            pixels[..., 3] >= CLEAR
+        )
         return named + float(near.mean())
 
     return min(KEYS, key=risk)
@@ -55,7 +60,7 @@ def keyed(image: Image.Image) -> Image.Image:
     if noise > 30:
         raise BadInput("The model gave neither transparency nor a flat background to key out.")
     clear = distance <= 24 + 2 * noise
-    if np.ptp(key) < 120:
+    if np.ptp(key) < VIVID:
         # White or grey inside the artwork is artwork. A key colour there is a hole.
         rim = np.ones_like(clear)
         rim[1:-1, 1:-1] = False
@@ -63,10 +68,12 @@ def keyed(image: Image.Image) -> Image.Image:
     if clear.mean() > 0.998:
         raise BadInput("The model's picture holds nothing but its background.")
 
-    near = clear
+    haze = _haze(colours, key, clear)
+    hazy = haze > 0
+    near = clear | hazy
     for _ in range(FRINGE):
         near = grown(near)
-    ys, xs = np.nonzero(near & ~clear)
+    ys, xs = np.nonzero(near & ~clear & ~hazy)
     own = colours[ys, xs] - key
     # An edge pixel mixes the key with a neighbour's colour, which lies farther out on that line.
     pure, length = own.copy(), distance[ys, xs]
@@ -86,9 +93,35 @@ def keyed(image: Image.Image) -> Image.Image:
     alpha = np.where(clear, 0, 255).astype(np.float32)
     colours[ys[mixed], xs[mixed]] = pure[mixed] + key
     alpha[ys[mixed], xs[mixed]] = 255 * share[mixed]
+    solid = 1 - haze[hazy, None]
+    colours[hazy] = (key + (colours[hazy] - key) / solid.clip(0.05)).clip(0, 255)
+    alpha[hazy] = 255 * solid[:, 0]
     alpha[alpha < FAINT] = 0
     colours[alpha == 0] = 0
     return Image.fromarray(np.dstack([colours, alpha]).round().astype(np.uint8))
+
+
+def _haze(colours: np.ndarray, key: np.ndarray, clear: np.ndarray) -> np.ndarray:
+    """The key's share in each pixel of a glow or a shadow, and 0 elsewhere.
+
+    Those fade out of the background and soon end. Artwork of the key's hue has an edge, or depth.
+    """
+    if np.ptp(key) < VIVID:
+        return np.zeros(clear.shape)
+    share = _share_of(key, colours)
+    smooth = np.hypot(*np.gradient(share)) < STEEPEST_FADE
+    haze = connected((share > TINGE) & smooth | clear, clear) & ~clear
+    reach = clear
+    for _ in range(max(clear.shape) // 16):
+        reach = grown(reach)
+    return share * haze * ((haze & ~reach).sum() < 0.05 * haze.sum())
+
+
+def _share_of(key: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    """How far the key's own channels stand above the others: 1 for the key, 0 for grey."""
+    strong = key > key.mean()
+    excess = colours[..., strong].min(axis=-1) - colours[..., ~strong].max(axis=-1)
+    return (excess / (key[strong].min() - key[~strong].max())).clip(0, 1)
 
 
 def _is_flat(colours: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:

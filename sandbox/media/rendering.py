@@ -91,7 +91,7 @@ def _placed(model: Glb) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
     """Each primitive, its triangles, and their corners as the camera sees them."""
     camera = _matrix({"rotation": [0.19, -0.29, -0.06, 0.936]})
     world: dict[int | None, np.ndarray] = {None: camera}
-    drawn = []
+    drawn: list[tuple[Any, np.ndarray]] = []
     for index, parent in model.parents().items():
         node = model.one("nodes", index)
         world[index] = world[parent] @ _matrix(node)

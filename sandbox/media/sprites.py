@@ -95,8 +95,8 @@ class Mount:
         )
         return canvas
 
-    def taken_from(self, picture: Image.Image, *, pixel_art: bool) -> Image.Image:
-        """The picture may be of any size that has the canvas's shape."""
+    def taken_from(self, picture: Image.Image, margin: Size, *, pixel_art: bool) -> Image.Image:
+        """The source's part, with a margin. The picture has the canvas's shape, at any size."""
         across, down = picture.width / self.canvas[0], picture.height / self.canvas[1]
         if not 0.95 < across / down < 1.05:
             raise BadInput(
@@ -104,8 +104,10 @@ class Mount:
                 "which is not the shape of the picture that it was given."
             )
         left, top, right, bottom = self.box
-        part = picture.crop((left * across, top * down, right * across, bottom * down))
-        return resized(part, self.source.size, pixel_art=pixel_art)
+        x, y = (pixels * (right - left) / self.source.width for pixels in margin)
+        box = (left - x) * across, (top - y) * down, (right + x) * across, (bottom + y) * down
+        size = self.source.width + 2 * margin[0], self.source.height + 2 * margin[1]
+        return resized(picture.crop(box), size, pixel_art=pixel_art)
 
 
 def is_pixel_art(image: Image.Image) -> bool:

@@ -97,7 +97,7 @@ def in_game(assets: Sequence[Asset]) -> set[int]:
     held = {file.blob for file in project.tree_at(project.head).files.values()}
     copies = Asset.objects.filter(copy_of__in=assets).values_list("copy_of", "blob")
     pairs = [*((asset.id, asset.blob) for asset in assets), *copies]
-    return {number for number, blob in pairs if blob in held}
+    return {number for number, blob in pairs if number and blob in held}
 
 
 def uses_of(asset: Asset) -> list[Use]:

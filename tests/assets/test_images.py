@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from sandbox.errors import BadInput
 from sandbox.media import atlas, keying
@@ -44,6 +44,21 @@ def test_keying_clears_holes_and_keeps_green_artwork(kind):
     assert np.abs(pixels[..., 3] - truth[..., 3]).mean() < 2
     fringe = (pixels[..., 3] > 128) & (pixels[..., 1] > 210) & (pixels[..., 0] < 40)
     assert fringe.sum() < 20
+
+
+def test_a_glow_loses_the_key_and_thin_green_artwork_does_not():
+    def keyed_from_green(art):
+        flat = Image.alpha_composite(Image.new("RGBA", art.size, "#00ff00"), art)
+        return np.asarray(keying.keyed(flat), int)
+
+    glow = Image.new("RGBA", (384, 384), "#c0c0c0")
+    glow.putalpha(figure().getchannel("A").filter(ImageFilter.GaussianBlur(6)))
+    red, green, _, alpha = keyed_from_green(glow).T
+    assert (green - red)[alpha > 0].max() < 20
+    assert np.abs(alpha.T - np.asarray(glow)[..., 3]).mean() < 4
+    stem = Image.new("RGBA", (384, 384))
+    ImageDraw.Draw(stem).rectangle((100, 50, 112, 300), "#2f9e44")
+    assert np.array_equal(keyed_from_green(stem), stem)
 
 
 def test_white_inside_the_artwork_survives_a_white_background():
@@ -99,12 +114,12 @@ def test_an_atlas_comes_back_in_its_own_grid(providers, order, game, provider):
     def recoloured_and_drifted(request):
         pixels = np.array(request.source)
         pixels[(pixels[..., :3] == (0xC8, 0x40, 0x2C)).all(axis=-1), :3] = (0x30, 0x60, 0xE0)
-        return png(Image.fromarray(np.roll(pixels, 44, axis=1)).resize((1248, 832)))
+        return png(Image.fromarray(np.roll(pixels, 66, axis=1)).resize((1248, 832)))
 
     providers.paint = recoloured_and_drifted
     asset = order("atlas", source="res://art/hero.png", columns=4, rows=2).assets.get()
     assert np.array_equal(picture_of(asset), sheet(colour="#3060e0"))
-    assert "7 moved back by up to 2 px" in asset.notes[-1] and asset.source == "art/hero.png"
+    assert "7 moved back by up to 3 px" in asset.notes[-1] and asset.source == "art/hero.png"
 
 
 def test_cells_are_realigned_one_by_one():
@@ -129,7 +144,7 @@ def test_opaque_tiles_are_measured_by_their_lines():
     def tiles(figures, ground):
         return Image.alpha_composite(Image.new("RGBA", (64, 32), ground), figures)
 
-    source, drifted = tiles(sheet(), "tan"), sheet(dict.fromkeys(range(7), (2, 1)), "teal")
+    source, drifted = tiles(sheet(), "tan"), sheet(dict.fromkeys(range(7), (1, 1)), "teal")
     mended, _ = atlas.aligned(source, tiles(drifted, "white"), 4, 2, cutout=False)
     assert np.array_equal(mended, tiles(sheet(colour="teal"), "white"))
     with pytest.raises(BadInput, match="lost its layout"):

@@ -5,7 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from PIL import Image
 
+from sandbox.engines import ENGINES
+from sandbox.media.orders import Order
 from services.accounts.credentials import issue_token, local_administrator
+from services.assets import jobs, library
 from services.assets.models import MediaChoice
 from services.assets.records import recorded_in
 from services.assets.routes import route_for, routes_set
@@ -73,6 +76,19 @@ def test_files_are_imported_by_content_and_each_alone(imported):
 )
 def test_a_browser_game_has_its_own_folder(imported, make_project, files, path):
     assert imported({"a.png": BLUE}, make_project(files, "web"))["assets"][0]["path"] == path
+
+
+def test_a_mod_gets_what_minecraft_loads(imported, make_project, developer, work):
+    mod = make_project(ENGINES["neoforge"].starter("Gems"), "neoforge")
+    folder = "src/main/resources/assets/gems"
+    [ruby] = imported({"Ruby.webp": png(figure(), "WEBP")}, mod)["assets"]
+    assert ruby["path"] == f"{folder}/textures/item/generated/ruby.png"
+    job = work(jobs.start(developer, mod.id, Order(make="synth", name="chime", preset="win")))
+    chime = job.assets.get()
+    assert (chime.path, chime.read()[:4]) == (f"{folder}/sounds/generated/chime.ogg", b"OggS")
+    commit(mod, {chime.path: chime.read(), f"{folder}/sounds.json": '["gems:generated/chime"]'})
+    uses = library.uses_of(library.asset_for(developer, chime.id))
+    assert uses == [(chime.path, [f"{folder}/sounds.json:1"])]
 
 
 def test_many_files_are_replaced_as_one_change(imported, place, game, api, viewer):

@@ -122,7 +122,8 @@ def _repaint(run: Run, painter: Painter) -> list[Made]:
         picture = images.opened(painter.paint("image", prompt, mount.canvas, [reference], False))
         notes = []
     run.report(80, "Measuring against the source.")
-    picture = mount.taken_from(picture, pixel_art=pixel_art)
+    margin = atlas.margin_for(source, columns, rows) if cutout else (0, 0)
+    picture = mount.taken_from(picture, margin, pixel_art=pixel_art)
     # A lone backdrop has no outline and no grid that a game could depend on.
     if cutout or order.make == "atlas":
         least = atlas.LEAST_OVERLAP if order.make == "atlas" else LEAST_RESKIN_OVERLAP

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
-from sandbox.engines.neoforge import guides, mod
+from sandbox.engines.neoforge import art, guides, mod
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
 from sandbox.verdict import Check
@@ -34,6 +34,7 @@ class NeoForge(Engine):
     bundles = True
     kind_names = {"fix": "Mod Doctor", "feature": "Feature Workshop"}
     outlined = (".java",)
+    asset_formats = {"image": ("png",), "sound": ("ogg",), "model": ("glb",)}
     # Gradle, and beside it a server or the decompiler.
     memory = 8 << 30
 
@@ -92,6 +93,12 @@ class NeoForge(Engine):
         from sandbox.engines.neoforge.starting import starter
 
         return starter(name)
+
+    def asset_folder(self, tree: Tree, medium: str) -> str:
+        return art.folder_for(mod.mod_of(tree), medium)
+
+    def asset_mentions(self, tree: Tree, path: str) -> list[str]:
+        return [*super().asset_mentions(tree, path), *art.id_of(path)]
 
     def is_test(self, path: str) -> bool:
         return bool(TEST.search(path))
