@@ -98,7 +98,7 @@ def problems(mod: Mod, log: str) -> list[Problem]:
             if not (lead.startswith("Exception message") and problem.frames and problem.cause):
                 problem.cause, inserted = thrown["text"], 0
             continues = thrown["text"].endswith(":")
-        elif was_continued and line and whole[:1].isspace():
+        elif was_continued and line and whole.startswith(("\t\t", "\t-", "\t ", "  ")):
             if problem.cause:
                 problem.cause += f" {line}"
             else:

@@ -36,7 +36,7 @@ class Run(NamedTuple):
 class Gradle:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._mirror: str | None = None
+        self.mirror: str | None = None
         self._is_running = False
         self._caches_configuration = True
         self.servers: list[str] = []
@@ -54,13 +54,13 @@ class Gradle:
         if provided.restored:
             # A project may keep files of its own in a folder called build.
             self._sandbox.hold(tree, spare=fetching.BUILD_FOLDERS)
-        self._mirror = provided.mirrors.get("maven")
+        self.mirror = provided.mirrors.get("maven")
         self.servers = json.loads(self._sandbox.get([FACTS])[FACTS])["servers"]
 
     def run(self, *tasks: str, seconds: int) -> Run:
         self._start()
         caching = f"--{'' if self._caches_configuration else 'no-'}configuration-cache"
-        arguments = [*fetching.common_arguments(self._mirror), "--offline", "--continue", caching]
+        arguments = [*fetching.common_arguments(self.mirror), "--offline", "--continue", caching]
         result = self._ask(str(seconds), *arguments, *tasks, timeout=seconds + GRACE_SECONDS)
         if (
             result.exit_code == 1

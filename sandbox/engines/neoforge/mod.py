@@ -23,7 +23,9 @@ RESOURCE = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/(?:resources|templates)/(?P
 GENERATED = re.compile(r"(?:.*?/)??src/(?P<set>generated)[^/]*/(?P<name>(?:assets|data)/.+)")
 JAVA = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/java/.+\.java")
 PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: ][ \t]*(.*?)\s*$", re.MULTILINE)
-COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+COMMENT = re.compile(
+    r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
+)
 
 
 Document = tuple[Any, json.JSONDecodeError | None]

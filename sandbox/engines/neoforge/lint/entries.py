@@ -9,7 +9,7 @@ from sandbox.engines.neoforge.registrations import Entry
 OWN_NAME = re.compile(r"getDescriptionId|overrideDescription|ITEM_NAME|Component getName\(")
 OWN_MODEL = re.compile("ITEM_MODEL")
 OWN_DROPS = re.compile(
-    r"noLootTable|overrideLootTable|dropsLike|lootFrom|getDrops|ofFullCopy|Liquid"
+    r"noLootTable|overrideLootTable|dropsLike|lootFrom|getDrops|Liquid"
 )
 # Properties that are made elsewhere may have been given anything.
 SHARED_PROPERTIES = ("noLootTable", "overrideLootTable", "dropsLike", "lootFrom")
@@ -61,10 +61,10 @@ def _check_block(report: Report, block: Entry, code: str) -> None:
         item_code = report.registries["item"].entries[block.id].code
         if not named or re.search("registerSimpleBlockItem|useBlockDescriptionPrefix", item_code):
             _needs_name(report, block, "block", [_key("block", block)], certain)
-    if not OWN_DROPS.search(code.replace("ofFullCopy", "")):
+    if not OWN_DROPS.search(code) or "super.getDrops" in code:
         loot = block.id.resource("data", "loot_table/blocks")
         shared = any(map(report.sources.mentioning, SHARED_PROPERTIES))
-        certain = has_item and not shared and not OWN_DROPS.search(code)
+        certain = has_item and not shared and not re.search("ofFullCopy|getDrops", code)
         _needs(report, block, "block", loot, "it drops nothing", certain)
 
 

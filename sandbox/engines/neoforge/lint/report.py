@@ -14,6 +14,7 @@ from sandbox.verdict import Finding
 
 # Code that supplies or replaces resources while the game runs.
 RUNTIME_PACKS = ("AddPackFindersEvent", "DynamicResourcePack", "ModifyBakingResult")
+MODEL_FOLDERS = {"item": ("items", "models/item"), "block": ("blockstates",)}
 MOST_SUGGESTIONS = 50
 
 
@@ -97,6 +98,11 @@ class Report:
             self.add(path, value, f'No {kind} "{value}" is registered.')
             for near in difflib.get_close_matches(value, names, n=1, cutoff=0.9):
                 self.add(path, value, f'"{value}" may be a misspelling of "{near}".', False)
+        elif wanted.namespace in self.namespaces:
+            # Whatever is registered out of sight still has a model.
+            models = (wanted.resource("assets", folder) for folder in MODEL_FOLDERS[kind])
+            if not any(name in self.mod.resources for name in models):
+                self.add(path, value, f'There is no sign of the {kind} "{value}".', False)
         elif ":" not in value and any(entry.path == value for entry in registry.entries):
             self.add(path, value, f'"{value}" has no namespace, so it means {wanted}.', False)
 
