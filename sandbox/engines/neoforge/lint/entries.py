@@ -8,9 +8,7 @@ from sandbox.engines.neoforge.registrations import Entry
 
 OWN_NAME = re.compile(r"getDescriptionId|overrideDescription|ITEM_NAME|Component getName\(")
 OWN_MODEL = re.compile("ITEM_MODEL")
-OWN_DROPS = re.compile(
-    r"noLootTable|overrideLootTable|dropsLike|lootFrom|getDrops|Liquid"
-)
+OWN_DROPS = re.compile(r"noLootTable|overrideLootTable|dropsLike|lootFrom|getDrops|Liquid")
 # Properties that are made elsewhere may have been given anything.
 SHARED_PROPERTIES = ("noLootTable", "overrideLootTable", "dropsLike", "lootFrom")
 
