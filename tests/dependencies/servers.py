@@ -27,9 +27,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body * (self.command != "HEAD"))
 
-    do_PUT = do_GET
+    do_HEAD = do_PUT = do_GET
 
     def do_CONNECT(self):
         self.server.seen.append((self.command, self.path, self.headers))

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from sandbox.comparison import compare
+from sandbox.engines.neoforge import session
 from sandbox.engines.neoforge.fetching import Dependencies
 from sandbox.engines.neoforge.guides import GAMETESTS
 from sandbox.engines.neoforge.mod import WRAPPER
@@ -69,7 +70,7 @@ def test_a_sound_mod_is_tested_and_gives_its_jar(verifier, tested, mirror):
 
     asked = len(mirror.seen)
     release = written(tested, {"gradle.properties": ("0.1.0", "0.2.0")})
-    jars = verifier.use(release, lambda session, tree: session.bundle(tree))
+    jars = verifier.use(release, lambda held, tree: held.bundle(tree))
     assert list(jars) == ["ruby_works-0.2.0.jar"]
     with zipfile.ZipFile(io.BytesIO(jars["ruby_works-0.2.0.jar"])) as jar:
         assert b'modId = "ruby_works"' in jar.read("META-INF/neoforge.mods.toml")
@@ -139,7 +140,25 @@ def test_a_test_that_cannot_compile_is_red_unless_it_never_could(verifier, mod):
     ],
 )
 def test_the_dependencies_sources_can_be_read(verifier, mod, query, expected):
-    assert expected in verifier.use(mod, lambda session, tree: session.look_up(tree, query))
+    assert expected in verifier.use(mod, lambda held, tree: held.look_up(tree, query))
+
+
+def test_a_server_that_hangs_is_stopped(verifier, mod, monkeypatch):
+    monkeypatch.setattr(session, "SERVER_SECONDS", 2)
+    hang = (
+        "TOOLS.register(bus);",
+        "while (bus != null) java.util.concurrent.locks.LockSupport.park();",
+    )
+    verdict = verifier.verify(written(mod, {WORKSHOP: hang}))
+    assert (verdict.status, verdict.extent) == ("unverified", "compiled")
+    assert "did not finish in 2 seconds" in verdict.checks[-1].note
+
+
+def test_a_dependency_that_does_not_exist_is_the_projects_fault(verifier, mod):
+    verdict = verifier.verify(written(mod, {"build.gradle": ("4.13.2", "4.99")}), only=["build"])
+    (error,) = verdict.errors
+    assert error.file == "build.gradle"
+    assert "Could not find junit:junit:4.99" in error.message
 
 
 def test_a_gradle_that_cannot_be_had_is_unverified(verifier, mod):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sandbox.comparison import compare
 from sandbox.engines import detect
 from sandbox.verifier import Verifier
 from tests.godot.edits import written
@@ -200,6 +201,14 @@ def test_a_manifest_that_the_build_script_copies_in_is_followed(mod):
     moved = {"src/main/neoforge.mods.toml": mod.text(MANIFEST), MANIFEST: None}
     tree = written(mod, {**moved, "build.gradle": ("from 'src/main/templates'", copied)})
     assert verdict(tree).findings == []
+
+
+def test_moving_a_recipe_into_place_is_proof_and_deleting_it_is_not(mod):
+    right, wrong = f"{DATA}recipe/ruby.json", f"{DATA}recipes/ruby.json"
+    base = written(mod, {right: None, wrong: mod.read(right)})
+    deleted = written(base, {wrong: None})
+    assert compare(verdict(base), verdict(mod), base, mod, ENGINE).proven
+    assert not compare(verdict(base), verdict(deleted), base, deleted, ENGINE).proven
 
 
 def test_1_21_1_has_its_own_rules(mod):

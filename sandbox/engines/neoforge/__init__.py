@@ -107,6 +107,9 @@ class NeoForge(Engine):
         return mod.steers_gradle(path)
 
     def is_checked(self, tree: Tree, path: str) -> bool:
+        if path not in tree and (data := re.search(r"(.*/data/[^/]+/(?:tags/)?\w+)s(/.+)", path)):
+            # Moving a file out of a plural folder is what mends it.
+            path = data[1] + data[2]
         if not super().is_checked(tree, path):
             return False
         return not path.endswith(".java") or bool(mod.without_comments(tree.text(path)).strip())

@@ -15,6 +15,8 @@ HOME = "/work/gradle"
 MODULES = f"{HOME}/caches/modules-2"
 FACTS = f"{HOME}/fetched.json"
 BUILD_FOLDERS = ("build", ".gradle", "*/build", "*/.gradle")
+# ModDevGradle's and NeoGradle's, then the compiled scripts that Gradle keeps by its version.
+TOOL_CACHES = ("neoformruntime", "minecraft", "ng_execute", "?.*", "??.*", "jars-*")
 # The first fetch decompiles Minecraft and downloads its assets.
 FETCH_SECONDS = 3600
 OUTAGE = 75
@@ -73,9 +75,7 @@ class Dependencies(Fetcher):
     """Runs the build scripts, without the mod's sources, and keeps what they download and make."""
 
     name = "Gradle"
-    _tools = tuple(
-        f"{HOME}/caches/{name}" for name in ("neoformruntime", "minecraft", "ng_execute")
-    )
+    _tools = tuple(f"{HOME}/caches/{name}" for name in TOOL_CACHES)
     outputs = (FACTS, MODULES, *_tools, *BUILD_FOLDERS)
     scratch = (
         *(f"{MODULES}/{name}" for name in ("metadata-*", "resources-*", "*.lock", "*.properties")),
