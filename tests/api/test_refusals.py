@@ -34,6 +34,7 @@ SOUND = {
     "input": "1",
     "output": "1",
     "url": "nowhere",
+    "placements": [{"asset": 1}],
     "title": "Crash",
 }
 
