@@ -17,6 +17,12 @@ from workers.agent import toolbox
 from workers.agent.tools.base import Outcome, Permission, Tool
 
 
+@pytest.fixture
+def project(make_project):
+    """A page needs no import, which each command's own sandbox would have to do again."""
+    return make_project({"index.html": b"<p>Hello</p>\n", "coin.js": b"// Coins.\n"}, "web")
+
+
 def shell(script, **more):
     return call("run", argv=["sh", "-c", script], **more)
 
@@ -25,7 +31,7 @@ def test_a_command_waits_for_a_person_even_under_auto_approval(
     api, project, developer, viewer, model, work
 ):
     command = call("run", argv=["echo", "a b; $HOME"])
-    model.script(command + call("read", path="score.gd"), command, say("Done."))
+    model.script(command + call("read", path="coin.js"), command, say("Done."))
     task = work(ask(developer, project, approval="auto"))
     client, path = api(developer), f"tasks/{task.id}"
     waiting = answer(client.read(f"{path}/"))
@@ -53,13 +59,13 @@ def test_only_changes_that_the_plan_allows_are_kept_and_no_verdict_is_swayed(
     Project.objects.update(allow_auto_commands=True)
     commit(project, {".env": "KEY=4711", "data/old.txt": "old"})
     changes = (
-        "cat .env; echo new > data/new.txt; rm data/old.txt; echo x > coin.gd; echo > data/.env"
+        "cat .env; echo new > data/new.txt; rm data/old.txt; echo x > coin.js; echo > data/.env"
     )
-    litter = "ln -s /etc/passwd data/link; echo > /tmp/left; echo > .godot/left"
+    litter = "ln -s ../index.html data/link; mkdir node_modules; touch /tmp/left node_modules/left"
     model.script(
         plan("data/**"),
         shell(f"{changes}; {litter}"),
-        shell("ls /tmp/left .godot/left 2>&1; head -1 coin.gd; cat data/new.txt"),
+        shell("ls /tmp/left node_modules/left 2>&1; head -1 coin.js; cat data/new.txt"),
         shell("echo half > data/half.txt; sleep 30", seconds=1),
         *GIVE_UP,
     )
@@ -67,9 +73,9 @@ def test_only_changes_that_the_plan_allows_are_kept_and_no_verdict_is_swayed(
     first, second, slow = results(model)
     assert "4711" not in first
     assert "Kept: data/new.txt, data/old.txt\n" in first
-    assert "not kept: coin.gd, data/.env, data/link" in first
+    assert "not kept: coin.js, data/.env, data/link" in first
     assert second.count("No such file") == 2
-    assert "extends Area2D\nnew" in second
+    assert "// Coins.\nnew" in second
     assert slow.startswith("Stopped after 1 s.")
     changed = task.working_tree.changes_from(task.base_tree)
     assert [(one.path, bool(one.new)) for one in changed] == [
