@@ -121,3 +121,12 @@ def test_a_bundle_leaves_out_playtests_and_tests(verifier, game):
     site = verifier.use(tree, lambda session, shown: session.bundle(shown))
     assert site["src/main.js"] == game.read("src/main.js")
     assert not [path for path in site if "tests/" in path]
+
+
+def test_a_shader_that_does_not_compile_is_an_error(verifier):
+    script = """const program = gl.createProgram(), shader = gl.createShader(gl.VERTEX_SHADER);
+    gl.shaderSource(shader, "void main() { gl_Position = nowhere; }"); gl.compileShader(shader);
+    gl.attachShader(program, shader); gl.linkProgram(program); gl.useProgram(program); paint();"""
+    [(place, message)] = errors(build(verifier, page(WEBGL + script, CANVAS)))
+    assert place == "game.js:8"
+    assert "'nowhere' : undeclared identifier" in message

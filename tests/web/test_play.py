@@ -1,4 +1,5 @@
 import io
+import wave
 
 import pytest
 from PIL import Image
@@ -159,3 +160,16 @@ def test_a_speed_that_depends_on_the_frame_rate_is_found(verifier, game):
     [finding] = verifier.use(by_frame, compare_frame_rates).findings
     assert finding.severity == "error"
     assert "basket" in finding.message
+
+
+def test_an_audio_element_ends_on_the_virtual_clock(verifier):
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(4000))
+    script = """let ended; const beep = new Audio("beep.wav");
+    beep.onended = () => (ended = performance.now());
+    setTimeout(() => beep.play(), 100);"""
+    steps = ["expect: ended, within: 60", "remember: {at: ended}"]
+    played = play(verifier, page(script, **{"beep.wav": sound.getvalue()}), steps)
+    assert played.values == {"at": 600}

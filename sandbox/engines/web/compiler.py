@@ -23,7 +23,7 @@ PATTERNS = [
         rf'(?P<message>(?:Could not|failed to) resolve (?:import )?"[^"]+") from "{FILE}"',
         rf"^(?P<message>\S.*)\nfile: {FILE}:(?P<line>\d+):\d+",
         # webpack.
-        rf"^ERROR in (?:\./)?{FILE}(?: (?P<line>\d+):\S+)?\n(?P<message>.*)",
+        rf"^ERROR(?:\[\w+\])? in (?:\./)?{FILE}(?: (?P<line>\d+):\S+)?\n(?P<message>.*)",
     )
 ]
 

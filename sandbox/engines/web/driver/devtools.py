@@ -25,7 +25,8 @@ FLAGS = (
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-smooth-scrolling",
-    "--disable-features=BackForwardCache,Vulkan",
+    # The last of these would hold the game still after each input, until a real frame is painted.
+    "--disable-features=BackForwardCache,Vulkan,DeferRendererTasksAfterInput",
     "--autoplay-policy=no-user-gesture-required",
     "--mute-audio",
     "--hide-scrollbars",

@@ -95,7 +95,7 @@ function installClock(fps, elapsed = 0) {
 
   async function frame() {
     const end = (++frames * 1000) / fps;
-    for (let timer; (timer = nextTimer(end)); ) {
+    for (let timer; (timer = nextTimer(end));) {
       now = Math.max(now, timer.due);
       depth = timer.depth;
       timers.delete(timer.id);

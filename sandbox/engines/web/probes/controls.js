@@ -1,7 +1,8 @@
 // What a player could click: elements, text drawn on a canvas, and Phaser's game objects.
 
 const POINTER_EVENTS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"];
-const CONTROLS = "button, a[href], input:not([type=hidden]), textarea, select, summary, [role=button]";
+const CONTROLS =
+  "button, a[href], input:not([type=hidden]), textarea, select, summary, [role=button]";
 const TEXT_FIELDS =
   "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password], [type=number])";
 const MOST_ELEMENTS = 3000;
@@ -15,7 +16,8 @@ function watchListeners() {
     types.add(type);
     byTarget.set(target, (byTarget.get(target) ?? new Set()).add(type));
   });
-  const listensOn = (target, type) => byTarget.get(target)?.has(type) || Boolean(target[`on${type}`]);
+  const listensOn = (target, type) =>
+    byTarget.get(target)?.has(type) || Boolean(target[`on${type}`]);
   const isHeard = (type, target) =>
     types.has(type) || [window, document, document.body, target].some((on) => on?.[`on${type}`]);
   return { listensOn, isHeard };
@@ -29,7 +31,8 @@ const labelOf = (element) =>
   tidy(element.matches("input") ? element.value || element.placeholder : element.innerText) ||
   tidy(element.ariaLabel ?? element.alt ?? element.title);
 const nameOf = (element) =>
-  element.localName + (element.id ? `#${element.id}` : [...element.classList].map((name) => `.${name}`).join(""));
+  element.localName +
+  (element.id ? `#${element.id}` : [...element.classList].map((name) => `.${name}`).join(""));
 
 /** The shortest selector found that matches this element first. */
 function selectorOf(element) {
@@ -59,7 +62,8 @@ function phaserObjects() {
     const text = typeof object.text === "string" ? object.text : "";
     if (!object.getBounds || !(text || object.name || object.input?.enabled)) return;
     const { centerX, centerY } = object.getBounds();
-    const along = (at, scroll, factor, size) => (at - scroll * factor - size / 2) * camera.zoom + size / 2;
+    const along = (at, scroll, factor, size) =>
+      (at - scroll * factor - size / 2) * camera.zoom + size / 2;
     const x = camera.x + along(centerX, camera.scrollX, object.scrollFactorX ?? 1, camera.width);
     const y = camera.y + along(centerY, camera.scrollY, object.scrollFactorY ?? 1, camera.height);
     found.push({ text, name: object.name, live: object.input?.enabled, canvas: game.canvas, x, y });
@@ -72,7 +76,8 @@ function phaserObjects() {
 
 function makeControls(listeners, canvases) {
   const drawn = () => [...phaserObjects(), ...canvases.drawnTexts()].map(onCanvas);
-  const everything = () => [...(document.body?.querySelectorAll("*") ?? [])].slice(0, MOST_ELEMENTS);
+  const everything = () =>
+    [...(document.body?.querySelectorAll("*") ?? [])].slice(0, MOST_ELEMENTS);
 
   function pointIn(element, across, down) {
     const { x, y, width, height } = element.getBoundingClientRect();
@@ -102,7 +107,9 @@ function makeControls(listeners, canvases) {
   function candidates(target) {
     const [, selector, across, down] = target.match(/^(.+)@(-?[\d.]+)%, ?(-?[\d.]+)%$/) ?? [];
     if (selector) {
-      const places = selected(selector).filter(isShown).map((one) => pointIn(one, across, down));
+      const places = selected(selector)
+        .filter(isShown)
+        .map((one) => pointIn(one, across, down));
       return { places, hidden: selected(selector).length > 0, exact: true };
     }
     const wanted = tidy(target).toLowerCase();
@@ -135,7 +142,12 @@ function makeControls(listeners, canvases) {
       else if (place.element.closest(":disabled")) problem = "is disabled";
       else return { x: place.x, y: place.y };
     }
-    return { problem, labels: list().map((control) => control.label).filter(Boolean) };
+    return {
+      problem,
+      labels: list()
+        .map((control) => control.label)
+        .filter(Boolean),
+    };
   }
 
   function isControl(element) {
@@ -169,14 +181,19 @@ function makeControls(listeners, canvases) {
 
   /** The part of the window in which the game is. */
   function stage() {
-    const boxes = selected("canvas").filter(isShown).map((canvas) => canvas.getBoundingClientRect());
+    const boxes = selected("canvas")
+      .filter(isShown)
+      .map((canvas) => canvas.getBoundingClientRect());
     const [box] = boxes.sort((a, b) => b.width * b.height - a.width * a.height);
     const { left, top, right, bottom } = box ?? document.documentElement.getBoundingClientRect();
     const limits = [innerWidth - 1, innerHeight - 1];
-    return [left, top, right, bottom].map((at, n) => Math.round(Math.min(Math.max(at, 0), limits[n % 2])));
+    return [left, top, right, bottom].map((at, n) =>
+      Math.round(Math.min(Math.max(at, 0), limits[n % 2])),
+    );
   }
 
-  const text = () => [document.body?.innerText, ...drawn().map((item) => item.text)].map(tidy).join(" ").trim();
+  const text = () =>
+    [document.body?.innerText, ...drawn().map((item) => item.text)].map(tidy).join(" ").trim();
   const countShown = () => everything().filter(isShown).length;
 
   return { locate, list, stage, text, countShown };

@@ -27,7 +27,11 @@ function virtualizeWebAudio(clock) {
       return contexts.get(this).state;
     },
   });
-  for (const [name, state] of [["resume", "running"], ["suspend", "suspended"], ["close", "closed"]]) {
+  for (const [name, state] of [
+    ["resume", "running"],
+    ["suspend", "suspended"],
+    ["close", "closed"],
+  ]) {
     wrap(AudioContext.prototype, name, async function () {
       const old = contexts.get(this);
       contexts.set(this, { before: timeOf(old), since: clock.now(), state });
@@ -82,7 +86,8 @@ function virtualizeAudioElements(clock) {
 
   const prototype = HTMLAudioElement.prototype;
   prototype.play = async function () {
-    if (this.error) throw new DOMException("The element has no supported sources.", "NotSupportedError");
+    if (this.error)
+      throw new DOMException("The element has no supported sources.", "NotSupportedError");
     if (!this.paused) return;
     set(this, this.ended ? 0 : timeOf(this), true);
     ["play", "playing"].forEach((type) => tell(this, type));
@@ -91,11 +96,23 @@ function virtualizeAudioElements(clock) {
     if (!this.paused) tell(this, "pause");
     set(this, timeOf(this), false);
   };
-  redefine(prototype, "paused", { get() { return !stateOf(this).playing; } });
-  redefine(prototype, "ended", { get() { return this.paused && timeOf(this) >= this.duration; } });
+  redefine(prototype, "paused", {
+    get() {
+      return !stateOf(this).playing;
+    },
+  });
+  redefine(prototype, "ended", {
+    get() {
+      return this.paused && timeOf(this) >= this.duration;
+    },
+  });
   redefine(prototype, "currentTime", {
-    get() { return timeOf(this); },
-    set(time) { set(this, Number(time), !this.paused); },
+    get() {
+      return timeOf(this);
+    },
+    set(time) {
+      set(this, Number(time), !this.paused);
+    },
   });
 }
 

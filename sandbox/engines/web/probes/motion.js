@@ -13,7 +13,8 @@ function watchSprites(clock) {
       if (!this.canvas.isConnected || sprites.length >= MOST_THINGS) return;
       const [x, y] = args.slice(name !== "drawImage" ? 0 : args.length > 5 ? 5 : 1);
       const place = this.getTransform().transformPoint({ x, y });
-      const look = name === "drawImage" ? args[0].src?.split("/").pop().slice(0, 40) : this.fillStyle;
+      const look =
+        name === "drawImage" ? args[0].src?.split("/").pop().slice(0, 40) : this.fillStyle;
       sprites.push([`${name} ${look ?? ""}`, place.x, place.y]);
     });
   }
@@ -38,19 +39,25 @@ function motionOf(names, scope, sprites) {
     if (typeof value === "number" && COORDINATE.test(path.split(".").pop())) add(path, value);
     if (!value || typeof value !== "object" || value instanceof Node || seen.has(value)) return;
     seen.add(value);
-    const place = typeof value.x === "number" ? value : value.position ?? value.pos;
+    const place = typeof value.x === "number" ? value : (value.position ?? value.pos);
     if (typeof place?.x === "number") add(path, place.x, place.y, place.z);
     else if (depth && left-- > 0 && !ArrayBuffer.isView(value)) {
-      for (const key of Object.keys(value).slice(0, 40)) visit(`${path}.${key}`, value[key], depth - 1);
+      for (const key of Object.keys(value).slice(0, 40))
+        visit(`${path}.${key}`, value[key], depth - 1);
     }
-    if (value.isObject3D) value.children.forEach((child, n) => visit(`${path}.${child.name || n}`, child, depth));
+    if (value.isObject3D)
+      value.children.forEach((child, n) => visit(`${path}.${child.name || n}`, child, depth));
   }
 
   const game = phaserGame;
   seen.add(game);
   for (const scene of game?.scene?.getScenes?.(true) ?? []) {
     for (const object of scene.sys.displayList.list) {
-      add(`${scene.sys.settings.key}/${object.name || object.texture?.key?.slice(0, 20) || object.type}`, object.x, object.y);
+      add(
+        `${scene.sys.settings.key}/${object.name || object.texture?.key?.slice(0, 20) || object.type}`,
+        object.x,
+        object.y,
+      );
     }
   }
   for (const name of names) {
@@ -60,7 +67,9 @@ function motionOf(names, scope, sprites) {
       // Not declared yet, or in more than one module.
     }
   }
-  for (const element of document.querySelectorAll("[style*=left], [style*=top], [style*=translate]")) {
+  for (const element of document.querySelectorAll(
+    "[style*=left], [style*=top], [style*=translate]",
+  )) {
     const { x, y } = element.getBoundingClientRect();
     if (element.localName !== "canvas") add(nameOf(element), x, y);
   }

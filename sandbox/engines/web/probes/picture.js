@@ -26,7 +26,9 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
   // game then reads such a picture back, the driver starts again and draws everything.
   const incomplete = new WeakSet();
   const leaveOut = (canvas) =>
-    canvas.isConnected && canvas.width * canvas.height >= SMALLEST_GAME_CANVAS && incomplete.add(canvas);
+    canvas.isConnected &&
+    canvas.width * canvas.height >= SMALLEST_GAME_CANVAS &&
+    incomplete.add(canvas);
   for (const [owner, names] of [
     [HTMLCanvasElement, ["toDataURL", "toBlob"]],
     [CanvasRenderingContext2D, ["getImageData"]],
@@ -128,14 +130,16 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
   function allBlank() {
     const shown = [...document.querySelectorAll("canvas")].filter(
       (canvas) =>
-        canvas.checkVisibility() && canvas.clientWidth * canvas.clientHeight >= SMALLEST_GAME_CANVAS,
+        canvas.checkVisibility() &&
+        canvas.clientWidth * canvas.clientHeight >= SMALLEST_GAME_CANVAS,
     );
     shown.forEach(look);
     return shown.length > 0 && !shown.some((canvas) => painted.has(canvas));
   }
 
   // Libraries lose contexts on purpose, on canvases that they made only to see what is supported.
-  const anyLost = () => [...contexts].some(([canvas, gl]) => canvas.isConnected && gl.isContextLost());
+  const anyLost = () =>
+    [...contexts].some(([canvas, gl]) => canvas.isConnected && gl.isContextLost());
 
   return { drawnTexts, allBlank, anyLost };
 }

@@ -3,7 +3,17 @@
 // The driver takes a long silence for a hang, so long waits come back in pieces.
 const LONGEST_CALL = 500;
 
-function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, remembered: earlier }) {
+function installProbe({
+  key,
+  seed,
+  fps,
+  elapsed,
+  drawing,
+  look,
+  watch,
+  storage,
+  remembered: earlier,
+}) {
   let [leaving, readsPicture] = [false, false];
   let reports = [];
   const handled = [];
@@ -22,7 +32,8 @@ function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, 
   const scope = makeScope(remembered, {
     $: (selector) => document.querySelector(selector),
     $$: (selector) => [...document.querySelectorAll(selector)],
-    text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : controls.text()),
+    text: (selector) =>
+      selector ? tidy(document.querySelector(selector).innerText) : controls.text(),
     visible: (selector) => [...document.querySelectorAll(selector)].some(isShown),
     phaser: () => phaserGame,
     scene: (name) => (name ? phaserGame.scene.getScene(name) : phaserGame.scene.getScenes(true)[0]),
@@ -33,7 +44,10 @@ function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, 
   answerDialogs();
   grantRequests(clock);
   window.WebSocket = new Proxy(WebSocket, {
-    construct: (...args) => (reports.push({ blocked: `${args[1][0]}` }), Reflect.construct(...args)),
+    construct: (...args) => (
+      reports.push({ blocked: `${args[1][0]}` }),
+      Reflect.construct(...args)
+    ),
   });
 
   for (const type of ["error", "unhandledrejection"]) {
@@ -92,14 +106,24 @@ function installProbe({ key, seed, fps, elapsed, drawing, look, watch, storage, 
     survey: () => ({
       controls: controls.list(),
       stage: controls.stage(),
-      heard: ["keydown", "keyup", "keypress", "mousemove", "pointermove", "touchmove", "touchend", ...POINTER_EVENTS]
-        .filter((type) => listeners.isHeard(type, document.querySelector("canvas"))),
+      heard: [
+        "keydown",
+        "keyup",
+        "keypress",
+        "mousemove",
+        "pointermove",
+        "touchmove",
+        "touchend",
+        ...POINTER_EVENTS,
+      ].filter((type) => listeners.isHeard(type, document.querySelector("canvas"))),
     }),
     look: (names) => ({
       blankCanvas: canvases.allBlank(),
       members: attempt(memberNames).value ?? null,
       elements: controls.countShown(),
-      undefined: names.filter((name) => attempt(() => real.eval(name)).error?.endsWith("is not defined")),
+      undefined: names.filter((name) =>
+        attempt(() => real.eval(name)).error?.endsWith("is not defined"),
+      ),
     }),
     lostContext: canvases.anyLost,
   };

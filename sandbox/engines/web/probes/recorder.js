@@ -39,7 +39,9 @@ function installRecorder(fps = 60) {
     const element = target instanceof Element ? target : document.documentElement;
     const { x, y, width, height } = element.getBoundingClientRect();
     const percent = (part, whole) => `${+((100 * part) / (whole || 1)).toFixed(2)}%`;
-    record({ move: `${selectorOf(element)}@${percent(clientX - x, width)},${percent(clientY - y, height)}` });
+    record({
+      move: `${selectorOf(element)}@${percent(clientX - x, width)},${percent(clientY - y, height)}`,
+    });
   }
 
   const handlers = {
@@ -56,7 +58,7 @@ function installRecorder(fps = 60) {
   }
 
   (async function run() {
-    for (let owed = 0, last = real.now(); ; ) {
+    for (let owed = 0, last = real.now(); ;) {
       await new Promise(real.requestAnimationFrame);
       // After a stall the game slows down; it does not race to catch up.
       owed = Math.min(owed + ((real.now() - last) * fps) / 1000, 4);
@@ -68,5 +70,7 @@ function installRecorder(fps = 60) {
     }
   })();
 
-  window.__playproofRecorder = { steps: () => [...steps, ...(waited() > 0 ? [{ wait: waited() }] : [])] };
+  window.__playproofRecorder = {
+    steps: () => [...steps, ...(waited() > 0 ? [{ wait: waited() }] : [])],
+  };
 }

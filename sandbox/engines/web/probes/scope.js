@@ -34,7 +34,9 @@ function makeScope(remembered, helpers) {
     if (found.some(([, read]) => !Object.is(read(), found[0][1]()))) {
       const files = found.map(([file]) => file);
       return () => {
-        throw new Error(`${name} is declared in ${files.join(" and ")}. Write module("${files[0]}").${name}`);
+        throw new Error(
+          `${name} is declared in ${files.join(" and ")}. Write module("${files[0]}").${name}`,
+        );
       };
     }
     const helper = Object.hasOwn(helpers, name) && (!global || global() instanceof Node);
@@ -46,14 +48,17 @@ function makeScope(remembered, helpers) {
     return new Proxy({}, { get: (_, name) => readerIn(modules.get(file), String(name))?.() });
   };
 
-  const scope = new Proxy({}, {
-    has(_, name) {
-      if (remembered.has(name)) return true;
-      if (!readers.has(name)) readers.set(name, find(name));
-      return Boolean(readers.get(name));
+  const scope = new Proxy(
+    {},
+    {
+      has(_, name) {
+        if (remembered.has(name)) return true;
+        if (!readers.has(name)) readers.set(name, find(name));
+        return Boolean(readers.get(name));
+      },
+      get: (_, name) => (remembered.has(name) ? remembered.get(name) : readers.get(name)?.()),
     },
-    get: (_, name) => (remembered.has(name) ? remembered.get(name) : readers.get(name)?.()),
-  });
+  );
 
   return {
     add(file, readerOf) {
@@ -72,12 +77,18 @@ function makeScope(remembered, helpers) {
 /** The name of every member of everything global, and so of all that the browser offers. */
 function memberNames() {
   const names = new Set(["next", "return", "throw"]);
-  const owners = new Map([[window, 0], [Object.getPrototypeOf(Int8Array), 1]]);
+  const owners = new Map([
+    [window, 0],
+    [Object.getPrototypeOf(Int8Array), 1],
+  ]);
   // Three levels reach Intl.DateTimeFormat.prototype. A Map's iterator sees what is added meanwhile.
   for (const [owner, level] of owners) {
     for (const name of Object.getOwnPropertyNames(owner)) {
       const value = level < 3 && Object.getOwnPropertyDescriptor(owner, name)?.value;
-      const isLeaf = Array.isArray(value) || ArrayBuffer.isView(value) || (level && value?.call && !value.prototype);
+      const isLeaf =
+        Array.isArray(value) ||
+        ArrayBuffer.isView(value) ||
+        (level && value?.call && !value.prototype);
       const holdsNames = Object(value) === value && (name === "prototype" || !isLeaf);
       if (holdsNames && !owners.has(value) && owners.size < 20000) owners.set(value, level + 1);
       names.add(name);
@@ -100,5 +111,9 @@ function plain(value, depth = 4, budget = { left: 5000 }) {
   if (value[Symbol.iterator] && (value.length ?? value.size) >= 0) {
     return Array.from(value).slice(0, 5000).map(copy);
   }
-  return Object.fromEntries(Object.entries(value).slice(0, 200).map(([key, item]) => [key, copy(item)]));
+  return Object.fromEntries(
+    Object.entries(value)
+      .slice(0, 200)
+      .map(([key, item]) => [key, copy(item)]),
+  );
 }

@@ -34,7 +34,11 @@ function makeGamepad(clock) {
   return (kind, index, value) => {
     const isNew = !pad;
     pad ??= {
-      id: "Playproof gamepad", index: 0, connected: true, mapping: "standard", axes: [0, 0, 0, 0],
+      id: "Playproof gamepad",
+      index: 0,
+      connected: true,
+      mapping: "standard",
+      axes: [0, 0, 0, 0],
       buttons: Array.from({ length: 17 }, () => ({ pressed: false, touched: false, value: 0 })),
     };
     pad.timestamp = clock.now();

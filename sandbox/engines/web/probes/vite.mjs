@@ -13,11 +13,13 @@ const OUTPUT_NOTE = "/tmp/playproof-web/output.json";
 function declaredNames(node) {
   if (!node) return [];
   if (node.type === "Identifier") return [node.name];
-  const inner = node.body?.length >= 0 ? node.body : node.declarations ?? node.properties ?? node.elements;
+  const inner =
+    node.body?.length >= 0 ? node.body : (node.declarations ?? node.properties ?? node.elements);
   if (/^(Program|VariableDeclaration|ObjectPattern|ArrayPattern)$/.test(node.type)) {
     return inner.flatMap(declaredNames);
   }
-  if (node.type === "ExportDefaultDeclaration" && !/Declaration$/.test(node.declaration.type)) return [];
+  if (node.type === "ExportDefaultDeclaration" && !/Declaration$/.test(node.declaration.type))
+    return [];
   if (/^Export/.test(node.type)) return declaredNames(node.declaration);
   if (/Declaration$|Declarator$/.test(node.type)) return declaredNames(node.id);
   if (/^(Property|AssignmentPattern|RestElement)$/.test(node.type)) {
@@ -34,7 +36,10 @@ function plugin(forPlay) {
       build: { reportCompressedSize: false, ...(forPlay && { sourcemap: true, minify: false }) },
     }),
     configResolved({ root, base, build }) {
-      writeFileSync(OUTPUT_NOTE, JSON.stringify({ folder: path.resolve(root, build.outDir), base }));
+      writeFileSync(
+        OUTPUT_NOTE,
+        JSON.stringify({ folder: path.resolve(root, build.outDir), base }),
+      );
     },
     transform(code, id) {
       if (!forPlay) return null;
@@ -56,7 +61,11 @@ function plugin(forPlay) {
 }
 
 export async function extended(environment, vite, file) {
-  const own = await vite.loadConfigFromFile(environment, file ?? undefined, process.env.PLAYPROOF_VITE_ROOT);
+  const own = await vite.loadConfigFromFile(
+    environment,
+    file ?? undefined,
+    process.env.PLAYPROOF_VITE_ROOT,
+  );
   const forPlay = process.env.PLAYPROOF_BUILD === "play";
   return vite.mergeConfig(own?.config ?? {}, { plugins: [plugin(forPlay)] });
 }
