@@ -1,7 +1,7 @@
 """Reading and writing sounds, a block at a time."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,6 +12,11 @@ from sandbox.errors import BadInput
 from sandbox.media.facts import Facts
 
 FORMATS = {"wav": "PCM_16", "ogg": "VORBIS", "mp3": "MPEG_LAYER_III"}
+RATES: dict[str, Container[int]] = {
+    "wav": range(1, 384_001),
+    "ogg": range(8000, 192_001),
+    "mp3": (8000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000),
+}
 LONGEST_SECONDS = 30 * 60
 MOST_SAMPLES = LONGEST_SECONDS * 48_000 * 2
 # libsndfile's Vorbis encoder keeps a whole block on the stack.
@@ -40,6 +45,9 @@ def _blocks(sound: soundfile.SoundFile, size: int = BLOCK) -> Iterator[np.ndarra
 
 def facts_of(content: bytes) -> Facts:
     with _opened(content) as sound:
+        suffix = sound.format.lower()[:3]
+        if suffix not in FORMATS:
+            raise BadInput(f"The sound is {sound.format}, and not WAV, MP3 or OGG.")
         if sound.subtype == "OPUS":
             raise BadInput("It is Ogg Opus, which Godot and Minecraft cannot play. Use Ogg Vorbis.")
         blocks = [(len(block), float(np.abs(block).max())) for block in _blocks(sound)]
@@ -47,7 +55,7 @@ def facts_of(content: bytes) -> Facts:
             raise BadInput("The sound is empty.")
         return Facts(
             medium="sound",
-            format=sound.format.lower()[:3],
+            format=suffix,
             size=len(content),
             seconds=round(sum(frames for frames, _ in blocks) / sound.samplerate, 3),
             channels=sound.channels,
@@ -59,6 +67,11 @@ def converted(content: bytes, suffix: str, *, mono: bool = False) -> bytes:
     file = io.BytesIO()
     with _opened(content) as sound:
         channels = 1 if mono else sound.channels
+        if sound.samplerate not in RATES[suffix] or (suffix == "mp3" and channels > 2):
+            raise BadInput(
+                f"{suffix.upper()} cannot hold {channels} channels at {sound.samplerate:,} Hz. "
+                "Export the sound in mono or stereo, at 44,100 or 48,000 Hz."
+            )
         with soundfile.SoundFile(
             file, "w", sound.samplerate, channels, FORMATS[suffix], format=suffix
         ) as written:

@@ -84,6 +84,13 @@ def test_damage_is_a_refusal_and_never_a_crash(suffix, place, byte):
         assert thumbnail(bytes(content), judge(bytes(content)), 32).startswith(b"\x89PNG")
 
 
+def test_a_rate_that_a_format_cannot_hold_is_named():
+    studio_rate = WAV[:24] + struct.pack("<2I", 96_000, 192_000) + WAV[32:]
+    assert judge(sounds.converted(studio_rate, "ogg")).format == "ogg"
+    with pytest.raises(BadInput, match="96,000 Hz"):
+        sounds.converted(studio_rate, "mp3")
+
+
 def test_only_clips_that_move_and_differ_count():
     wave = {"part": "arm", "change": "turn", "keys": [[0, 0, 0], [0, 0, 80]]}
     clips = judge(
