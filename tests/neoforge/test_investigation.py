@@ -88,11 +88,20 @@ def test_a_log_gives_the_innermost_cause_and_leaves_other_mods_out(mod):
 
 def test_a_file_that_the_server_passed_over_is_an_error(mod):
     ended = LATEST_LOG + log("========= 2 GAME TESTS COMPLETE IN 1 s ======")
-    findings = gametests.boot_findings(mod_of(mod), ended)
+    findings = gametests.boot(mod_of(mod), ended).findings
     assert [(each.severity, each.file) for each in findings] == [
         ("warning", f"{JAVA}Prices.java"),
         ("error", f"{DATA}recipe/ruby.json"),
     ]
+
+
+def test_a_crash_is_the_mods_though_the_server_also_found_no_network(mod):
+    offline = log("Checking for updates") + "java.net.UnknownHostException: updates.invalid\n"
+    crashed = gametests.boot(mod_of(mod), offline + LOADING_CRASH)
+    assert (crashed.findings[0].place, crashed.unverified) == (f"{WORKSHOP}:18", "")
+    silent = gametests.boot(mod_of(mod), offline)
+    assert (silent.findings, silent.steps) == ([], [])
+    assert silent.unverified
 
 
 def test_1_21_1_names_its_gametests_after_their_methods(mod):

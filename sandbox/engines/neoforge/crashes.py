@@ -23,7 +23,12 @@ FRAME = re.compile(
     r"at (?:\S*/)?(?P<owner>[\w.$]+)\.(?P<method>[^.(\s]+)\([\w$ .]*(?::(?P<line>\d+))?\)"
 )
 MIXIN_HANDLER = re.compile(r"[a-zA-Z]+\$[a-z0-9]+\$(\w+)\$(.+)")
-PLACEHOLDERS = ("Mod loading has failed", "Mod Loading has failed", "<No associated exception")
+PLACEHOLDERS = (
+    "Mod loading has failed",
+    "Mod Loading has failed",
+    "rash report saved",
+    "Preparing crash report",
+)
 UNLOADED = (
     (re.compile(r"Couldn't parse data file '[^']+' from '([^']+)'"), "data/{0}/{1}"),
     (re.compile(r"Parsing error loading recipe (\S+:[\w./-]+)"), "data/{0}/recipe/{1}.json"),
@@ -127,7 +132,7 @@ def _is_exception(text: str) -> bool:
 def _worth_telling(found: list[Problem]) -> list[Problem]:
     kept: dict[str, Problem] = {}
     for problem in sorted(found, key=lambda each: (not each.fatal, not each.frames)):
-        if any(words in problem.cause for words in PLACEHOLDERS):
+        if any(words in problem.message for words in PLACEHOLDERS):
             continue
         # A trace pasted alone has no log line before it.
         pasted = problem is found[0] and problem.cause

@@ -18,7 +18,7 @@ WENT_WRONG = re.compile(r"^\* What went wrong:\n(.*?)(?:\n\n?\* Try:|\Z)", re.MU
 NOT_THE_PROJECT = re.compile(
     r"for offline mode|in offline mode|UnknownHostException|Network is unreachable"
     r"|Cannot find a Java installation|Unsupported class file major version"
-    r"|OutOfMemoryError|daemon disappeared|exit value 137|Initialization script"
+    r"|OutOfMemoryError|daemon disappeared|exit value 137|disk corruption"
 )
 LONGEST_MESSAGE = 600
 

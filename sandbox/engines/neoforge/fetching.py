@@ -15,8 +15,9 @@ HOME = "/work/gradle"
 MODULES = f"{HOME}/caches/modules-2"
 FACTS = f"{HOME}/fetched.json"
 BUILD_FOLDERS = ("build", ".gradle", "*/build", "*/.gradle")
-# ModDevGradle's and NeoGradle's, then the compiled scripts that Gradle keeps by its version.
-TOOL_CACHES = ("neoformruntime", "minecraft", "ng_execute", "?.*", "??.*", "jars-*")
+# ModDevGradle's and NeoGradle's. Gradle's own are made again: they do not survive a copy that
+# leaves out empty folders.
+TOOL_CACHES = ("neoformruntime", "minecraft", "ng_execute")
 # The first fetch decompiles Minecraft and downloads its assets.
 FETCH_SECONDS = 3600
 OUTAGE = 75

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sandbox.engines.base import Outcome
 from sandbox.engines.neoforge import crashes, java
+from sandbox.engines.neoforge.diagnostics import NOT_THE_PROJECT, WENT_WRONG
 from sandbox.engines.neoforge.mod import TEST_INSTANCES, Mod
 from sandbox.verdict import Case, Finding, counted
 
@@ -60,18 +61,32 @@ def not_run(mod: Mod, reason: str) -> Outcome:
     return Outcome(cases=cases, unverified=reason)
 
 
-def has_booted(log: str) -> bool:
-    return STARTED in log or NO_TESTS in log or bool(COMPLETE.search(log))
+def has_ended(log: str) -> bool:
+    return NO_TESTS in log or bool(COMPLETE.search(log))
 
 
-def boot_findings(mod: Mod, log: str) -> list[Finding]:
+def boot(mod: Mod, log: str, problem: str = "") -> Outcome:
+    """`problem`: why the run was cut short, if it was."""
+    ended = has_ended(log)
+    findings = _boot_findings(mod, log, has_crashed=not ended and not problem)
+    outcome = Outcome(findings)
+    if ended or STARTED in log:
+        outcome.note, outcome.steps = "A server loaded the mod.", ["boot"]
+    if not ended and (problem or all(each.severity == "warning" for each in findings)):
+        reasons = WENT_WRONG.findall(log) or [log[-300:]]
+        last_words = " ".join(reasons[0].split())[:300]
+        outcome.unverified = problem or f"The server stopped early: {last_words}"
+    return outcome
+
+
+def _boot_findings(mod: Mod, log: str, has_crashed: bool) -> list[Finding]:
     """A crash, or a file of the mod's that the server passed over."""
-    ended = bool(COMPLETE.search(log)) or NO_TESTS in log
     findings = []
     for problem in crashes.problems(mod, log):
         frame = problem.frames[0] if problem.frames else None
         file = frame.file if frame else problem.resource
-        crashed = not ended and (problem.fatal or bool(frame))
+        crashed = has_crashed and (problem.fatal or bool(frame))
+        crashed &= not NOT_THE_PROJECT.search(problem.message)
         if crashed or (file and file in mod.tree and NO_TESTS not in problem.cause):
             findings.append(
                 Finding(

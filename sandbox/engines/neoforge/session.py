@@ -85,9 +85,11 @@ class ModSession(Session):
         if not self._gradle.servers:
             return Outcome(unverified=NO_SERVER)
         run = self._serve()
-        if gametests.COMPLETE.search(run.output) or gametests.NO_TESTS in run.output:
+        if gametests.has_ended(run.output):
             return gametests.results(mod, run.output)
-        if self.autoplay(tree).findings:
+        if not run.problem and any(
+            each.severity == "error" for each in self.autoplay(tree).findings
+        ):
             return gametests.not_run(mod, "The server crashed before the GameTests ended.")
         return Outcome(unverified=run.problem or "The server stopped before the GameTests ended.")
 
@@ -98,23 +100,7 @@ class ModSession(Session):
         if not self._gradle.servers:
             return Outcome.skip(f"Not booted. {NO_SERVER}")
         run = self._serve()
-        findings = gametests.boot_findings(mod_of(tree), run.output)
-        if (
-            not run.problem
-            and diagnostics.NOT_THE_PROJECT.search(run.output)
-            and not gametests.has_booted(run.output)
-        ):
-            return _failure(run, "autoplay", tree)
-        if gametests.has_booted(run.output):
-            ended = gametests.COMPLETE.search(run.output) or gametests.NO_TESTS in run.output
-            unverified = "" if ended or findings else run.problem or "The server stopped early."
-            return Outcome(
-                findings, note="A server loaded the mod.", steps=["boot"], unverified=unverified
-            )
-        if findings:
-            return Outcome(findings)
-        last_words = " ".join(run.output.split())[-300:]
-        return Outcome(unverified=run.problem or f"The server did not start: {last_words}")
+        return gametests.boot(mod_of(tree), run.output, run.problem)
 
     def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
         trials.refuse_malformed(tree, paths)
@@ -184,7 +170,9 @@ class ModSession(Session):
             if not diagnostics.WENT_WRONG.search(output):
                 return Outcome(unverified=str(error))
             finding = diagnostics.gradle_failure(output, "build", tree)
-            if OWN_FETCH_FAULT.search(output) and not diagnostics.NOT_THE_PROJECT.search(output):
+            is_ours = "Initialization script" in output and "Could not resolve all" not in output
+            is_ours |= bool(diagnostics.NOT_THE_PROJECT.search(output))
+            if OWN_FETCH_FAULT.search(output) and not is_ours:
                 return Outcome([finding])
             return Outcome(unverified=f"The dependencies were not fetched: {finding.message}")
         return Outcome()

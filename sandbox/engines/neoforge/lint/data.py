@@ -82,8 +82,8 @@ def _check_ingredient(report: Report, path: str, ingredient: Any) -> None:
     certain = bool(report.mod.declared_version)
     if isinstance(ingredient, str):
         if not as_strings:
-            key, name = ("tag", ingredient[1:]) if ingredient[:1] == "#" else ("item", ingredient)
-            report.add(path, ingredient, f'Before 1.21.2, write {{"{key}": "{name}"}}.', certain)
+            key, named = ("tag", ingredient[1:]) if ingredient[:1] == "#" else ("item", ingredient)
+            report.add(path, ingredient, f'Before 1.21.2, write {{"{key}": "{named}"}}.', certain)
         report.needs_entry(path, ingredient, "item")
     elif isinstance(ingredient, dict):
         if ("neoforge:ingredient_type" if as_strings else "type") in ingredient:

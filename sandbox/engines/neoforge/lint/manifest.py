@@ -155,8 +155,8 @@ def _check_named_files(report: Report, path: str) -> None:
         if is_config and name not in configs and name not in report.mod.scripts:
             report.add(file, None, "No [[mixins]] entry names this file, so it is ignored.", False)
     for name in configs:
-        if file := report.mod.resources.get(name):
-            _check_mixins(report, file)
+        if name in report.mod.resources:
+            _check_mixins(report, report.mod.resources[name])
 
 
 def _check_mixins(report: Report, path: str) -> None:
