@@ -1,0 +1,181 @@
+"""Godot verification beside the usual recipe: import, run 600 frames, search the log.
+
+    python -m benchmarks.godot faults FOLDER [--games N] [--seed N]
+    python -m benchmarks.godot speed FOLDER [--games N] [--seed N] [--edits N]
+    python -m benchmarks.godot large [--files N] [--megabytes N]
+
+The games are drawn from FOLDER by the seed, and only read. Both sides use the same toolchain in a
+sandbox that is already running, with the project already imported.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.godot_faults import KINDS, planted
+from benchmarks.godot_health import games_in
+from benchmarks.godot_large import write_large_game
+from sandbox.comparison import compare
+from sandbox.engines import ENGINES
+from sandbox.git.folder import snapshot
+from sandbox.git.repository import Repository
+from sandbox.git.tree import Tree
+from sandbox.isolation import Sandbox, open_sandbox
+from sandbox.verifier import Verifier
+
+GODOT = ENGINES["godot"]
+RECIPE = "godot --headless --import; godot --headless --fixed-fps 60 --quit-after 600"
+SIDES = ("usual recipe", "in a task", "command line")
+
+
+class Cost(NamedTuple):
+    clock: float
+    processor: float
+
+
+def usual_recipe(sandbox: Sandbox, tree: Tree) -> set[str]:
+    """The error lines of the log."""
+    sandbox.hold(tree, spare=[".godot", "**.import", "**.uid", "**.translation"])
+    result = sandbox.run(["sh", "-c", RECIPE], timeout=3600)
+    return set(re.findall(r"ERROR: .*", re.sub(r"\d+", "", result.stdout + result.stderr)))
+
+
+@contextmanager
+def opened(game: Path) -> Iterator[tuple[Tree, Verifier, Sandbox]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = snapshot(game, Repository.open(Path(scratch, "git")))
+        with (
+            Verifier(GODOT, owner="benchmark", cache=None) as verifier,
+            open_sandbox(GODOT.recipe(tree), owner="benchmark") as sandbox,
+        ):
+            yield tree, verifier, sandbox
+
+
+def faults(games: Iterator[tuple[str, Path]], count: int, seed: int, recipe: bool) -> None:
+    tally: Counter[tuple[str, str]] = Counter()
+    for name, game in games:
+        with opened(game) as (tree, verifier, sandbox):
+            if (base := verifier.verify(tree)).status != "passed":
+                print(f"{name}: passed over, since it is {base.status} as it is", flush=True)
+                continue
+            known = usual_recipe(sandbox, tree) | usual_recipe(sandbox, tree) if recipe else set()
+            for fault in planted(tree, f"{seed} {name}"):
+                faulty = tree.with_files({fault.path: fault.text.encode()})
+                # An error from these two would be in the whole verdict too.
+                for only in (["lint"], ["build"], []):
+                    if (verdict := verifier.verify(faulty, only=only)).errors:
+                        break
+                added = compare(base, verdict, tree, faulty, GODOT).added
+                ours = "error" if verdict.errors else "warning" if added else "missed"
+                theirs = recipe and bool(usual_recipe(sandbox, faulty) - known)
+                tally.update((fault.kind, key) for key in ("planted", ours, "recipe" * theirs))
+                place = f"{name}/{fault.path}:{fault.line}"
+                print(f"{place}  {fault.kind}: {ours}{', recipe too' * theirs}", flush=True)
+        if not (count := count - 1):
+            break
+    columns = ("planted", "error", "warning", "missed", *["recipe"] * recipe)
+    print(f"\n{'':18}", *(f"{column:>8}" for column in columns))
+    for label, kinds in (*((kind, [kind]) for kind in KINDS), ("all", KINDS)):
+        sums = (sum(tally[kind, column] for kind in kinds) for column in columns)
+        print(f"{label:18}", *(f"{number:8}" for number in sums))
+
+
+def speed(name: str, game: Path, edits: int) -> dict[str, Cost] | None:
+    """Writes in `game`. None for one with no script, or that does not play for 60 game-seconds."""
+    with opened(game) as (tree, verifier, sandbox):
+        scripts = [path for path in tree.files if path.endswith(".gd")]
+        first = verifier.verify(tree)
+        if not scripts or first.status != "passed" or "Played 60" not in first.checks[-1].note:
+            print(f"{name}: passed over ({first.status}. {first.checks[-1].note})", flush=True)
+            return None
+        script = max(sorted(scripts), key=lambda path: len(tree.read(path)))
+        command = [Path(sys.executable).with_name("playproof"), "verify", game]
+        from_command_line = partial(subprocess.run, command, check=True, capture_output=True)
+        from_command_line()
+        usual_recipe(sandbox, tree)
+        costs = []
+        for number in range(edits):
+            text = f"{tree.text(script)}\nfunc edited() -> int:\n\treturn {number}\n".encode()
+            (game / script).write_bytes(text)
+            edited = tree.with_files({script: text})
+            ways = (
+                partial(usual_recipe, sandbox, edited),
+                partial(verifier.verify, edited),
+                from_command_line,
+            )
+            costs.append([cost_of(way) for way in ways])
+    medians = {
+        side: Cost(*map(statistics.median, zip(*samples, strict=True)))
+        for side, samples in zip(SIDES, zip(*costs, strict=True), strict=True)
+    }
+    shown = (f"{side} {a:.2f} s ({b:.2f} s of processor)" for side, (a, b) in medians.items())
+    print(f"{name}: {'; '.join(shown)}", flush=True)
+    return medians
+
+
+def cost_of(work: Callable[[], object]) -> Cost:
+    clock, processor = time.monotonic(), processor_seconds(os.getpid())
+    work()
+    return Cost(time.monotonic() - clock, processor_seconds(os.getpid()) - processor)
+
+
+def processor_seconds(process: int) -> float:
+    """With all its descendants, which on Linux takes in bubblewrap's sandboxes, not Docker's."""
+    with suppress(OSError):
+        fields = Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].split()
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        children = [int(child) for file in lists for child in file.read_text().split()]
+        return sum(map(int, fields[11:15])) / 100 + sum(map(processor_seconds, children))
+    return 0
+
+
+def print_ratios(results: list[dict[str, Cost]]) -> None:
+    for side in SIDES[1:] if results else ():
+        for index, measure in enumerate(Cost._fields):
+            ratios = [one[SIDES[0]][index] / max(one[side][index], 0.01) for one in results]
+            spread = f"{min(ratios):.1f} to {max(ratios):.1f}"
+            print(f"{side}, by {measure}: {statistics.median(ratios):.1f}x ({spread})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("faults", "speed", "large"))
+    parser.add_argument("folder", type=Path, nargs="?", default=Path())
+    parser.add_argument("--games", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--edits", type=int, default=3)
+    parser.add_argument("--files", type=int, default=5000)
+    parser.add_argument("--megabytes", type=int, default=1024)
+    parser.add_argument("--no-recipe", action="store_true", help="for faults: only Playproof")
+    options = parser.parse_args()
+    games = [] if options.what == "large" else list(games_in(options.folder).items())
+    random.Random(options.seed).shuffle(games)
+    if options.what == "faults":
+        return faults(iter(games), options.games, options.seed, not options.no_recipe)
+    results: list[dict[str, Cost] | None] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.what == "large":
+            write_large_game(Path(scratch), options.files, options.megabytes)
+            results.append(speed(f"{options.files} files", Path(scratch), options.edits))
+        for number, (name, game) in enumerate(games):
+            if sum(map(bool, results)) < options.games:
+                copy = Path(shutil.copytree(game, Path(scratch, str(number))))
+                results.append(speed(name, copy, options.edits))
+    return print_ratios([result for result in results if result])
+
+
+if __name__ == "__main__":
+    main()
