@@ -6,6 +6,7 @@ from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, is_playtest, parse, playtests_in
 from sandbox.play.playtests import play, why
 from sandbox.play.results import Played
+from sandbox.play.steps import Screenshot
 from sandbox.verifier import Verifier
 from services.tasks.footage import Reel, Take, reels_of, store_footage
 from services.tasks.models import Candidate
@@ -62,4 +63,9 @@ def _scripts(session: Session, tree: Tree, planned: list[str]) -> dict[str | Non
     if scripts:
         return scripts
     explored = session.explore(tree, start=None, seconds=FREE_PLAY_SECONDS, seed=1)
-    return {None: explored.inputs} if explored else {}
+    if explored is None:
+        return {}
+    # By the end, play may have collected or destroyed the very thing that changed.
+    steps, early = explored.inputs.steps, len(explored.inputs.steps) * 2 // 5
+    shots = [*steps[:early], Screenshot(screenshot="early"), *steps[early:]]
+    return {None: explored.inputs.with_steps([*shots, Screenshot(screenshot="end")])}

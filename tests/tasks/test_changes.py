@@ -1,10 +1,14 @@
 """A person's own files, verified and applied with no model."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from sandbox.errors import BadInput
 from services.tasks import candidates, requests
 from services.tasks.changes import propose_change
+from services.tasks.footage import picture_of, reels_of
 from tests.cast import APPROVE, FINISH, MEND, broken_game
 from tests.scripted_model import call
 
@@ -35,3 +39,17 @@ def test_a_change_that_fails_waits_and_can_be_handed_to_the_agent(project, devel
 def test_files_that_cannot_be_taken_are_refused(project, developer, files, cause):
     with pytest.raises(BadInput, match=cause):
         propose_change(developer, project.id, "Change", files)
+
+
+def test_new_art_is_shown_in_the_game_before_and_after(project, developer, work, settings):
+    settings.PICTURES = True
+    red = b"""<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64">
+        <rect width="64" height="64" fill="red"/></svg>"""
+    task = work(propose_change(developer, project.id, "A red coin", {"coin.svg": red}))
+    [reel] = reels_of(task.candidate)
+
+    def red_pixels(take):
+        picture = Image.open(io.BytesIO(picture_of(task.candidate, take.screenshots["early"])[0]))
+        return dict(map(reversed, picture.convert("RGB").getcolors(2**24))).get((255, 0, 0), 0)
+
+    assert [red_pixels(take) > 100 for take in reel.takes] == [False, True]
