@@ -125,6 +125,21 @@ class BrowserConfig(BaseModel):
     """For addresses on other hosts, the project's own file or folder that stands in."""
 
 
+def _as_addon(name: str) -> str:
+    return re.sub(r"^(res://|\./)?addons/", "", name.strip().replace("\\", "/")).strip("/")
+
+
+class GodotConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    version: Annotated[str, Field(pattern=r"^\d\.\d{1,2}(\.\d{1,2})?$")] | None = None
+    """Where the one in project.godot is not exact enough."""
+    skip_addons: Annotated[
+        tuple[Annotated[str, AfterValidator(_as_addon)], ...], BeforeValidator(_as_list)
+    ] = ()
+    """Folders of addons/ whose own faults are not reported."""
+
+
 class ProjectConfig(BaseModel):
     # A misspelt `hidden` must not pass for an empty one.
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -139,6 +154,7 @@ class ProjectConfig(BaseModel):
     """The frame rate that the game is made for, and played at."""
     autoplay: AutoplayConfig = AutoplayConfig()
     browser: BrowserConfig = BrowserConfig()
+    godot: GodotConfig = GodotConfig()
     knowledge: tuple[Record, ...] = ()
     """The team's own notes, shown when an error or a log matches them."""
 

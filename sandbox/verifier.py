@@ -55,8 +55,9 @@ class Verifier:
 
     def identity(self, tree: Tree) -> tuple[str, str]:
         """The verifier version and toolchain that a verdict for this tree would carry now."""
-        recipe = self.engine.recipe(paths.visible(tree))
-        return verifier_version(), isolation.toolchain_id(recipe, self._progress)
+        shown = paths.visible(tree)
+        toolchain = isolation.toolchain_id(self.engine.recipe(shown), self._progress)
+        return verifier_version(), toolchain + self.engine.beyond_recipe(shown)
 
     def verify(
         self,
@@ -84,7 +85,8 @@ class Verifier:
                 results["playtests"] = _joined(results["playtests"], rates)
             if self._only_trusted and session.cache:
                 session.fill_cache(shown)
-            verdict = self._verdict(tree, session.sandbox.toolchain, results)
+            toolchain = session.sandbox.toolchain + self.engine.beyond_recipe(shown)
+            verdict = self._verdict(tree, toolchain, results)
             if any(not results[name][0].skipped for name in PLAYED if name in results):
                 reached = set().union(*(outcome.reached for outcome, _ in results.values()))
                 verdict.functions = [

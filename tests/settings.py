@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import socket
 import tempfile
 
 for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
@@ -10,6 +11,10 @@ for name in [name for name in os.environ if name.startswith("PLAYPROOF_")]:
         del os.environ[name]
 os.environ["PLAYPROOF_HOME"] = tempfile.mkdtemp(prefix="playproof-tests-")
 os.environ["PLAYPROOF_PICTURES"] = "off"  # The tests of pictures turn them on.
+# A port of our own that takes no connection, so that no test asks the real host for a Godot.
+_closed = socket.socket()
+_closed.bind(("127.0.0.1", 0))
+os.environ["PLAYPROOF_GODOT_MIRROR"] = f"http://127.0.0.1:{_closed.getsockname()[1]}"
 if database := os.environ.get("PLAYPROOF_TEST_DATABASE_URL"):
     os.environ["PLAYPROOF_DATABASE_URL"] = database
 atexit.register(shutil.rmtree, os.environ["PLAYPROOF_HOME"], ignore_errors=True)

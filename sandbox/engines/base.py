@@ -183,6 +183,10 @@ class Engine(ABC):
     @abstractmethod
     def recipe(self, tree: Tree) -> "Recipe": ...
 
+    def beyond_recipe(self, tree: Tree) -> str:
+        """What tells apart the programs that run this tree and are not in the recipe, if any."""
+        return ""
+
     @abstractmethod
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session: ...
 

@@ -60,6 +60,8 @@ class Sandbox:
         self._open_another = open_another
         self.toolchain = toolchain
         self.limits = limits
+        self.environment: dict[str, str] = {}
+        """Variables for every command from now on."""
         self._channel = channel
         self._holding = threading.Lock()
         self._out_of_disk = False
@@ -117,7 +119,7 @@ class Sandbox:
             "argv": list(argv),
             "timeout": timeout,
             "cwd": posixpath.join(PROJECT, cwd),
-            "env": {**ENVIRONMENT, **(env or {})},
+            "env": {**ENVIRONMENT, **self.environment, **(env or {})},
             "daemons": daemons,
         }
         body = stdin.encode() if isinstance(stdin, str) else stdin

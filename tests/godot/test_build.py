@@ -201,6 +201,11 @@ def test_what_the_toolchain_cannot_check_is_unverified_and_the_rest_is_checked(v
     )
     verdict = built(verifier, gaps)
     assert (verdict.status, verdict.errors) == ("unverified", [])
-    for reason in ("Godot 4.99", "C#", "steam.gdextension", "big.png is a Git LFS pointer"):
+    for reason in (
+        "Godot 4.99 could not be had",
+        "C#",
+        "steam.gdextension",
+        "big.png is a Git LFS pointer",
+    ):
         assert reason in verdict.checks[1].note
     assert places(built(verifier, gaps, {"menu.gd": "extends Control\nfunc ("})) == ["menu.gd:2"]

@@ -23,6 +23,7 @@ like the file you are in.
 - Change scenes with edit_scene. In a .tres, change only the lines you need. A new \
 ext_resource needs a type, a path and an id that is unused in that file; leave its uid out.
 - Never invent a uid://, and never write .uid or .import files: the engine makes them for new files.
+- Tests are GUT or gdUnit4 suites, if the project has one of them in addons/.
 - Autoloads and input actions are declared in project.godot.
 """
 PLAYTEST_GUIDE = guide(
@@ -70,6 +71,13 @@ class Godot(Engine):
         from sandbox.isolation.toolchain import Recipe
 
         return Recipe(name="godot", packages=("godot", "ca-certificates", *SCREEN))
+
+    def beyond_recipe(self, tree: Tree) -> str:
+        """An official build goes by the tree. An administrator's may be replaced at any time."""
+        from sandbox.engines.godot import builds
+
+        binary = builds.named_by_administrator(project.version(tree))
+        return f"+{builds.identity(binary)}" if binary and binary.is_file() else ""
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from sandbox.engines.godot.session import GodotSession
@@ -122,7 +130,8 @@ class Godot(Engine):
         return not (has_one or path.endswith(has_none)) and project.is_scanned(tree, path)
 
     def is_checked(self, tree: Tree, path: str) -> bool:
-        return path in tree and project.is_scanned(tree, path) and project.has_content(tree, path)
+        looked_at = project.is_scanned(tree, path) and not path.startswith(project.skipped(tree))
+        return path in tree and looked_at and project.has_content(tree, path)
 
 
 ENGINE = Godot()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sandbox.engines.base import Outcome
 from sandbox.engines.godot import ENGINE, lint, logged, messages, project
+from sandbox.engines.godot.frameworks import FRAMEWORKS
 from sandbox.engines.godot.gaps import allow_for, find_gaps
 from sandbox.engines.godot.runs import Record, Run, exhausted, run_probe
 from sandbox.git.tree import Tree
@@ -33,7 +34,10 @@ class Loading:
 def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     files = project.scanned(tree)
     asked = lint.questions(index_of(ENGINE, tree))
-    loading = _load(sandbox, files, [(one.native, one.method) for one in asked])
+    # A test framework is hundreds of scripts that the game does not use. The tests load it.
+    passed_over = (*project.skipped(tree), *(framework.folder for framework in FRAMEWORKS))
+    own = [path for path in files if not path.startswith(passed_over)]
+    loading = _load(sandbox, own, [(one.native, one.method) for one in asked])
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
         return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")

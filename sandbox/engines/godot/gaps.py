@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sandbox import paths
 from sandbox.config import ProjectConfig
 from sandbox.engines.godot import messages, project
+from sandbox.engines.godot.frameworks import FRAMEWORKS, not_installed
 from sandbox.engines.godot.logged import doubted, named_files
 from sandbox.engines.godot.runs import Record
 from sandbox.git.tree import Tree
@@ -32,6 +33,16 @@ def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Fin
         have = ".".join(map(str, running))
         reason = f"The project is made for Godot {versions[0]}, and the toolchain has {have}."
         gaps.append(Gap(reason, re.compile(rf"^(?!{messages.SYNTAX.pattern}|.* does not exist)")))
+
+    for framework in FRAMEWORKS:
+        explains = re.compile(f"{framework.base_class}|{framework.folder}")
+        if framework.base_file not in tree and _any_of(findings, explains):
+            gaps.append(Gap(not_installed(framework), explains))
+
+    # What a skipped addon lacks is a gap only when the game itself may have stumbled over it.
+    if not _any_of(findings, messages.UNKNOWN_NAME):
+        skipped = project.skipped(tree)
+        files = [path for path in files if not path.startswith(skipped)]
 
     named = {path for finding in findings for path in named_files(finding.message)}
     classes = [posixpath.basename(path)[:-3] for path in files if path.endswith(".cs")]
@@ -68,6 +79,10 @@ def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Fin
             pattern = "|".join(re.escape(project.resource(path)) for path in found)
             gaps.append(Gap(f"{min(found)}{more} is {why}.", re.compile(pattern)))
     return gaps
+
+
+def _any_of(findings: list[Finding], pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(finding.message) for finding in findings)
 
 
 def allow_for(gaps: list[Gap], finding: Finding) -> Finding:

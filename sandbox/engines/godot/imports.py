@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from sandbox.engines.godot import project
 from sandbox.engines.godot.runs import exhausted, run_import
+from sandbox.engines.godot.versions import BUILD
 from sandbox.git.tree import Change, File, Tree
 from sandbox.isolation import Sandbox
 from sandbox.verdict import Finding
@@ -48,7 +49,7 @@ _DECLARATION = re.compile(r"(?m)^(?![ \t]*#).*(?:\bclass_name\b|\bextends\b|@ico
 class Record(BaseModel):
     """Lies in the sandbox beside what it describes, and travels with it to the host's cache."""
 
-    verifier: str
+    maker: str
     tree: str
     made: dict[str, str]
     """The blob of each file that the import wrote outside .godot."""
@@ -114,7 +115,7 @@ class Imports:
         written = [path for path in self._sandbox.changed() if _may_be_made(tree, path)]
         contents = self._sandbox.get(written, limit=self._sandbox.limits.disk)
         made = made | {path: str(tree.git.create_blob(data)) for path, data in contents.items()}
-        record = Record(verifier=verifier_version(), tree=tree.id, made=made, seal=self._seal())
+        record = Record(maker=self._maker(), tree=tree.id, made=made, seal=self._seal())
         self._sandbox.put({RECORD: record.model_dump_json().encode()})
         self._hold_with(tree, made)
         self._unsaved = True
@@ -130,8 +131,11 @@ class Imports:
             known = all(name in tree.git for name in (record.tree, *record.made.values()))
         except (ValidationError, ValueError):
             return None
-        current = known and record.verifier == verifier_version() and record.seal == self._seal()
+        current = known and record.maker == self._maker() and record.seal == self._seal()
         return record if current else None
+
+    def _maker(self) -> str:
+        return f"{verifier_version()} {self._sandbox.environment.get(BUILD, '')}"
 
     def _seal(self) -> str:
         return self._sandbox.run(["sh", "-c", _SEAL], timeout=60).stdout

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from sandbox.engines.godot import ENGINE, project
+from sandbox.engines.godot.runs import HOOKS_FILE
 from sandbox.git.tree import Tree
 from sandbox.verdict import Function
 
-HOOKS_FILE = ".playproof/hooks.gd"
 HOOKS = f'preload("res://{HOOKS_FILE}")'
 NUMBER = "\0"
 """Stands for a function's number, which depends on the other scripts."""

@@ -31,11 +31,13 @@ class Reading:
 
 def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") -> Reading:
     """`records` are the "logged" ones of a run. `step` marks the findings of running code."""
-    reading = Reading()
+    reading, skipped = Reading(), () if check == "tests" else project.skipped(tree)
     for record in records:
         if messages.NOISE.search(record["message"]):
             continue
         finding, from_file = _placed(record, tree, check)
+        if (finding.file or "").startswith(skipped):
+            continue
         echo = messages.ECHO.search(finding.message)
         if from_file or (record["during"] and not record["frames"]):
             if not echo and not _lack(record):

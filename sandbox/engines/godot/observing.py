@@ -2,8 +2,7 @@
 
 from sandbox.engines.godot import logged, messages, project
 from sandbox.engines.godot.gaps import allow_for, find_gaps
-from sandbox.engines.godot.instrument import HOOKS_FILE
-from sandbox.engines.godot.runs import Record, Run, exhausted
+from sandbox.engines.godot.runs import HOOKS_FILE, Record, Run, exhausted
 from sandbox.git.tree import Tree
 from sandbox.play.results import Observed
 from sandbox.verdict import Finding, Function

@@ -8,9 +8,10 @@ from dataclasses import replace
 from sandbox.config import ProjectConfig
 from sandbox.engines.godot import project
 from sandbox.engines.godot.controls import controls
-from sandbox.engines.godot.instrument import HOOKS_FILE, instrument
+from sandbox.engines.godot.instrument import instrument
 from sandbox.engines.godot.observing import NO_GRAPHICS, observed
-from sandbox.engines.godot.runs import PROBES, Record, Run, run_probe
+from sandbox.engines.godot.runs import Record, Run, run_staged
+from sandbox.engines.godot.text.document import unquote
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
@@ -34,17 +35,7 @@ ENDINGS = {
     "lacking": "then it needed a graphics card",
 }
 
-# The game runs in a folder of links to the project, in which the rewritten scripts are real files.
-_STAGE = """game="$PROBE_FOLDER/game"
-find "$PWD" -mindepth 1 -maxdepth 1 ! -name .godot -exec cp -rsn -t "$game" {} +
-ln -s "$PWD/.godot" "$game" && cd "$game" && exec "$@"
-"""
 _SEEDING = re.compile(r"\sseed\(")
-_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 3840x2160x24")
-_RENDERING = (
-    *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
-    *("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"),
-)
 # The build check reports warnings. Work on other threads would end on a different frame each time.
 _OVERRIDES = b"""
 [debug]
@@ -64,14 +55,8 @@ class Player:
         self._sandbox = sandbox
         self._seeds_itself = any(map(_SEEDING.search, self.game.sources.values()))
         own = tree.read("override.cfg") if "override.cfg" in tree else b""
-        files = (
-            _writable(tree, self.game.sources.values())
-            | self.game.files
-            | {
-                HOOKS_FILE: (PROBES / "play" / "hooks.gd").read_bytes(),
-                "override.cfg": own + _OVERRIDES,
-            }
-        )
+        files = _writable(tree, self.game.sources.values()) | self.game.files
+        files["override.cfg"] = own + _OVERRIDES
         self._files = {f"game/{path}": content for path, content in files.items()}
 
     def play(
@@ -139,7 +124,7 @@ class Player:
         return simulates or len({file for file, _ in reached}) >= len(scripts) * 0.6
 
     def _main_scene(self) -> bool:
-        return bool(re.search(r'(?m)^run/main_scene\s*=\s*"[^"]', self.tree.text(project.SETTINGS)))
+        return bool(unquote(project.setting(self.tree, "application", "run/main_scene")))
 
     def _run(self, playtest: Playtest, options: Record) -> Run:
         stored = {
@@ -160,15 +145,14 @@ class Player:
             "watch": False,
             "explore": None,
         } | options
-        renders = bool(job["clip_interval"])
-        return run_probe(
+        return run_staged(
             self._sandbox,
             "play.gd",
             job,
             timeout=LONGEST_RUN,
-            options=("--fixed-fps", str(job["fps"]), *(_RENDERING if renders else ())),
+            options=("--fixed-fps", str(job["fps"])),
             files=self._files | {f"stored/{n}": data for n, data in enumerate(stored.values())},
-            wrapper=("sh", "-c", _STAGE, "sh", *(_SCREEN if renders else ())),
+            screen=bool(job["clip_interval"]),
         )
 
     def _scene(self, playtest: Playtest) -> str:

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Container
 
-from sandbox.engines.godot.text.document import parse
+from sandbox.config import ProjectConfig
+from sandbox.engines.godot.text.document import parse, strings
 from sandbox.git.tree import Tree
 
 SETTINGS = "project.godot"
@@ -32,6 +33,24 @@ def refusal(tree: Tree) -> str:
     if parse(tree.text(SETTINGS)).sections[0].value("config_version") in ("1", "2", "3", "4"):
         return "This is a Godot 3 project. Convert it by opening it in Godot 4."
     return ""
+
+
+def setting(tree: Tree, section: str, key: str) -> str:
+    """As it is written in project.godot. Empty if it is not."""
+    sections = parse(tree.text(SETTINGS)).all(section) if SETTINGS in tree else []
+    return next(filter(None, (one.value(key) for one in reversed(sections))), "")
+
+
+def version(tree: Tree) -> str:
+    """The Godot that the project asks for, such as "4.6" or "4.6.1". Empty if it does not say."""
+    features = strings(setting(tree, "application", "config/features"))
+    named = next((name for name in features if re.fullmatch(r"\d+\.\d+", name)), "")
+    return ProjectConfig.of(tree).godot.version or named
+
+
+def skipped(tree: Tree) -> tuple[str, ...]:
+    """The folders of the addons that the project leaves out of verification."""
+    return tuple(f"addons/{name}/" for name in ProjectConfig.of(tree).godot.skip_addons)
 
 
 def is_scanned(tree: Tree | Container[str], path: str) -> bool:

@@ -13,6 +13,18 @@ from sandbox.isolation import Result, Sandbox
 
 PROBES = Path(__file__).parent / "probes"
 GODOT = ("godot", "--headless", "--path", ".")
+HOOKS_FILE = ".playproof/hooks.gd"
+
+# The game runs in a folder of links to the project, in which the files given are real ones.
+_STAGE = """game="$PROBE_FOLDER/game"
+find "$PWD" -mindepth 1 -maxdepth 1 ! -name .godot -exec cp -rsn -t "$game" {} +
+ln -s "$PWD/.godot" "$game" && cd "$game" && exec "$@"
+"""
+_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 3840x2160x24")
+_RENDERING = (
+    *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
+    *("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"),
+)
 
 Record = dict[str, Any]
 
@@ -65,6 +77,28 @@ def run_probe(
             if isinstance(record := json.loads(line, strict=False), dict):
                 records.append(record)
     return Run(records, result)
+
+
+def run_staged(
+    sandbox: Sandbox,
+    probe: str,
+    job: Record,
+    *,
+    timeout: float,
+    options: Sequence[str] = (),
+    files: Mapping[str, bytes] = {},
+    screen: bool = False,
+) -> Run:
+    """Like `run_probe`, in a copy of the project, where `files` under game/ replace its own."""
+    return run_probe(
+        sandbox,
+        probe,
+        job,
+        timeout=timeout,
+        options=(*options, *(_RENDERING if screen else ())),
+        files={**files, f"game/{HOOKS_FILE}": _probes()["play/hooks.gd"]},
+        wrapper=("sh", "-c", _STAGE, "sh", *(_SCREEN if screen else ())),
+    )
 
 
 def run_import(sandbox: Sandbox, *, timeout: float) -> Result:

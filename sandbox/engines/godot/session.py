@@ -11,29 +11,39 @@ from sandbox.engines.godot.build import build
 from sandbox.engines.godot.imports import Imports
 from sandbox.engines.godot.playing import Player
 from sandbox.engines.godot.project import COMPANIONS, SCRIPTS, refusal
+from sandbox.engines.godot.suites import has_suites, run_suites, try_suites
+from sandbox.engines.godot.versions import Versions
+from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
-from sandbox.verdict import Function
+from sandbox.verdict import Case, Function
 
 
 class GodotSession(Session):
     plays = True
     runs_at_once = min(os.cpu_count() or 1, 3)
-    in_background = ("playtests", "autoplay")
+    in_background = ("tests", "playtests", "autoplay")
 
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._imports = Imports(sandbox, cache)
+        self._versions = Versions(sandbox)
+        self._wrong_godot = ""
         self._imported = False
         self._preparing = threading.RLock()
         self._problem: str | None = None
         self._player: Player | None = None
 
     def hold(self, tree: Tree) -> None:
-        """Left to `prepare`, so that the import's time is counted in the check that needs it."""
+        """The files are left to `prepare`, so that the import counts in the check that needs it."""
+        self._imports.faults, self._wrong_godot = [], ""
         self._imported, self._problem, self._player = False, None, None
+        try:
+            self._versions.choose(tree)
+        except BadInput as error:
+            self._wrong_godot = str(error)
 
     def prepare(self, tree: Tree) -> str:
         """Every check starts here. The first imports if need be, and undoes what games wrote.
@@ -42,16 +52,30 @@ class GodotSession(Session):
         """
         with self._preparing:
             if self._problem is None:
-                self._problem = refusal(tree) or self._imports.hold(tree)
+                self._problem = self._refusal(tree) or self._imports.hold(tree)
                 self._imported = not self._problem
             return self._problem
 
     def build(self, tree: Tree) -> Outcome:
-        if reason := refusal(tree):
-            return Outcome(unverified=reason)
         if problem := self.prepare(tree):
             return Outcome(self._imports.faults, unverified=problem)
-        return build(self.sandbox, tree)
+        outcome = build(self.sandbox, tree)
+        outcome.unverified = f"{outcome.unverified} {self._wrong_godot}".strip()
+        return outcome
+
+    def tests(self, tree: Tree) -> Outcome:
+        if not has_suites(tree):
+            return Outcome.skip("There is no GUT or gdUnit4 suite.")
+        if problem := self.prepare(tree):
+            return Outcome(unverified=problem)
+        return run_suites(self.sandbox, tree)
+
+    def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
+        if not any(path.endswith(SCRIPTS) for path in paths):
+            return super().try_tests(tree, paths)
+        if problem := self.prepare(tree):
+            raise BadInput(f"The tests cannot be run. {problem}")
+        return [*super().try_tests(tree, paths), *try_suites(self.sandbox, tree, paths)]
 
     def play(
         self,
@@ -83,6 +107,11 @@ class GodotSession(Session):
             self._player = self._player or Player(self.sandbox, tree)
             return self._player
 
+    def _refusal(self, tree: Tree) -> str:
+        """Debian's Godot stands in for a newer one that cannot be had, as far as it can."""
+        stands_in = not self._wrong_godot or self._versions.is_behind(tree)
+        return refusal(tree) or ("" if stands_in else self._wrong_godot)
+
     def look_up(self, tree: Tree, query: str) -> str:
         return look_up(api_of(self.sandbox), query)
 
@@ -92,6 +121,7 @@ class GodotSession(Session):
 
     def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
         uids = [f"{source}.uid" for source in sources if source.endswith(SCRIPTS)]
-        made = {} if refusal(tree) or self._imports.hold(tree, uids) else self._imports.made
+        problem = self._refusal(tree) or self._imports.hold(tree, uids)
+        made = {} if problem else self._imports.made
         paths = [source + suffix for source in sources for suffix in COMPANIONS]
         return {path: tree.blob(made[path]) for path in paths if path in made}

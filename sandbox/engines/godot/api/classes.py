@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from sandbox.engines.godot.runs import GODOT
+from sandbox.engines.godot.versions import BUILD
 from sandbox.errors import Unavailable
 from sandbox.isolation import Sandbox
 
@@ -57,7 +58,11 @@ class Api:
 
 def api_of(sandbox: Sandbox) -> Api:
     # The file holds what this module makes of the dump, so it lasts only as long as the module.
-    key = hashlib.sha256(sandbox.toolchain.encode() + Path(__file__).read_bytes()).hexdigest()[:20]
+    maker = (
+        f"{sandbox.toolchain}{sandbox.environment.get(BUILD, '')}".encode()
+        + Path(__file__).read_bytes()
+    )
+    key = hashlib.sha256(maker).hexdigest()[:20]
     file = platformdirs.user_cache_path("playproof", appauthor=False) / "godot-api" / f"{key}.json"
     with suppress(OSError, ValueError):
         return _read(file)

@@ -6,6 +6,7 @@ from sandbox import paths
 from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.engines.base import Outcome
 from sandbox.engines.godot import project
+from sandbox.engines.godot.frameworks import FRAMEWORKS
 from sandbox.engines.godot.lint import actions, animations, node_paths, signals
 from sandbox.engines.godot.lint.files import Files
 from sandbox.engines.godot.lint.game import Code, Game
@@ -42,15 +43,22 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
     config = ProjectConfig.of(index.tree)
     hidden = Patterns(config.hidden, any_case=True)
     game = Game(View(index))
-    files = Files(
-        game, lambda path: paths.is_secret(path) or hidden.covers(path), bool(config.hidden)
-    )
+    skipped = project.skipped(index.tree)
+    # These are often kept out of git. The build check says when one is absent.
+    installed_apart = tuple(framework.base_file for framework in FRAMEWORKS)
+
+    def is_withheld(path: str) -> bool:
+        return paths.is_secret(path) or hidden.covers(path) or path in installed_apart
+
+    files = Files(game, is_withheld, bool(config.hidden))
 
     def check(path: str) -> list[Finding | Question] | None:
         """None for a file that does not parse, which is the build check's to report."""
         game.view.outline(CONFIG_FILE)
         facts = game.view.outline(path).facts
         if not isinstance(facts, Resource | Script) or not game.is_scanned(path):
+            return []
+        if path.startswith(skipped):
             return []
         if facts.broken:
             return None

@@ -39,6 +39,13 @@ func _log_error(
 		_channel.send("logged", record)
 
 
+## What was already sent will be sent again.
+func forget() -> void:
+	_mutex.lock()
+	_seen.clear()
+	_mutex.unlock()
+
+
 ## Warnings get half of the room, so that a flood of them cannot crowd out an error.
 func _is_news(key: Array, is_warning: bool) -> bool:
 	_mutex.lock()

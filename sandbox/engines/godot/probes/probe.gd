@@ -17,14 +17,18 @@ func _init() -> void:
 	channel.send("started")
 
 
-## Opens a scene as the engine opens the main one. Call it from `_initialize`.
-func open_scene(path: String) -> bool:
-	# Without a display the window is 64 pixels square, and takes that size as it enters the tree.
+## Without a display the window is 64 pixels square, and takes that size as it enters the tree.
+func size_window() -> void:
 	var size := Vector2i(
 		ProjectSettings.get_setting("display/window/size/viewport_width") as int,
 		ProjectSettings.get_setting("display/window/size/viewport_height") as int
 	)
 	root.tree_entered.connect(root.set_size.bind(size))
+
+
+## Opens a scene as the engine opens the main one. Call it from `_initialize`.
+func open_scene(path: String) -> bool:
+	size_window()
 	var scene := load(ResourceUID.ensure_path(path)) as PackedScene
 	var node: Node = scene.instantiate() if scene else null
 	if node:

@@ -17,19 +17,20 @@ static func processor_seconds() -> float:
 	return (fields[11].to_int() + fields[12].to_int()) / 100.0
 
 
-func start(patience: float) -> void:
+## `progress` gives a number that changes for as long as all is well.
+func start(patience: float, progress: Callable = Engine.get_process_frames) -> void:
 	Hooks.on_overdue = _report_loop
-	_thread.start(_watch.bind(patience))
+	_thread.start(_watch.bind(patience, progress))
 
 
-func _watch(patience: float) -> void:
-	var frame := -1
+func _watch(patience: float, progress: Callable) -> void:
+	var seen := -1
 	var busy_until := INF
 	var idle_until := INF
 	while processor_seconds() < busy_until and Time.get_ticks_msec() < idle_until:
 		OS.delay_msec(PAUSE_MSEC)
-		if frame != Engine.get_process_frames():
-			frame = Engine.get_process_frames()
+		if seen != progress.call():
+			seen = progress.call()
 			busy_until = processor_seconds() + patience
 			idle_until = Time.get_ticks_msec() + patience * IDLE_FACTOR * 1000
 	Hooks.overdue = true

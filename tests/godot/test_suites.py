@@ -1,0 +1,157 @@
+"""The project's own GUT and gdUnit4 suites."""
+
+import pytest
+
+from sandbox.comparison import compare
+from sandbox.engines.godot import suites
+from sandbox.errors import BadInput
+from sandbox.proof import try_on_base, with_trial
+from tests.godot.edits import written
+from tests.godot.frameworks import GDUNIT, GUT, STAND_IN, with_real
+
+REAL = pytest.mark.real_frameworks
+
+
+class Bench:
+    def __init__(self, verifier, tree, dialect):
+        self.verifier, self.tree, self.dialect = verifier, tree, dialect
+        self.equal = dialect.equal.format
+
+    def suite(self, **tests):
+        """Each test is a list of lines. The first test's first line is line 3."""
+        functions = ("\n\t".join([f"func {name}():", *lines]) for name, lines in tests.items())
+        return "\n".join([f"extends {self.dialect.base}", *functions, ""])
+
+    def verify(self, files, only=("tests",)):
+        return self.verifier.verify(written(self.tree, files), only=only)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(None, id="stand-in"),
+        pytest.param(GUT, marks=REAL, id="gut"),
+        pytest.param(GDUNIT, marks=REAL, id="gdunit"),
+    ],
+)
+def bench(request, verifier, game):
+    tree = with_real(game, request.param.addon) if request.param else written(game, STAND_IN)
+    return Bench(verifier, tree, request.param or GUT)
+
+
+def results(verdict):
+    return {case.name: case.passed for case in verdict.cases}
+
+
+def test_green_suites_pass_with_the_games_autoloads_in_reach(bench):
+    suite = bench.suite(
+        test_score=[bench.equal("Score.get_parent()", "get_tree().root")],
+        test_waiting=["await get_tree().create_timer(100).timeout", bench.equal(1, 1)],
+    )
+    verdict = bench.verify({"test/test_score.gd": suite}, only=["lint", "build", "tests"])
+    assert (verdict.status, verdict.errors) == ("passed", [])
+    assert results(verdict) == {"test_score": True, "test_waiting": True}
+    assert {case.file for case in verdict.cases} == {"test/test_score.gd"}
+
+
+def test_each_way_to_fail_is_named_at_its_line_and_the_rest_still_run(bench):
+    fine, null = bench.equal(1, 1), ["var nothing: Node", "nothing.get_name()"]
+    verdict = bench.verify(
+        {
+            "test/test_a_broken.gd": bench.suite(test_broken=["nonsense()"]),
+            "test/test_b_empty.gd": bench.suite(),
+            "test/test_c_sums.gd": bench.suite(test_wrong=[bench.equal(2, 3)], test_right=[fine]),
+            "test/test_d_null.gd": bench.suite(test_null=[fine, *null], test_after=[fine]),
+            "test/test_e_set_up.gd": bench.suite(
+                **{bench.dialect.before_each: null}, test_one=[fine], test_two=[fine]
+            ),
+        }
+    )
+    assert [error.place for error in verdict.errors] == [
+        "test/test_a_broken.gd:3",
+        "test/test_b_empty.gd",
+        "test/test_c_sums.gd:3",
+        "test/test_d_null.gd:5",
+        "test/test_e_set_up.gd:4",
+    ]
+    assert [name for name, passed in results(verdict).items() if passed] == [
+        "test_right",
+        "test_after",
+    ]
+    assert {"test_broken", "test_wrong", "test_null", "test_two"} < results(verdict).keys()
+    assert "3" in verdict.errors[2].message
+
+
+def test_a_test_that_hangs_or_quits_is_red_and_later_suites_run(bench, monkeypatch):
+    monkeypatch.setattr(suites, "HUNG_SECONDS", 1.0 if bench.dialect is GUT else 8.0)
+    verdict = bench.verify(
+        {
+            "test/test_a.gd": bench.suite(test_loop=["breakpoint", "while true: pass"]),
+            "test/test_b.gd": bench.suite(
+                test_quit=["get_tree().quit()", "await get_tree().create_timer(1).timeout"]
+            ),
+            "test/test_c.gd": bench.suite(test_fine=[bench.equal(1, 1)]),
+        }
+    )
+    assert results(verdict) == {"test_loop": False, "test_quit": False, "test_fine": True}
+    assert [(error.place, error.message) for error in verdict.errors] == [
+        ("test/test_a.gd:2", "Godot hung in test_loop."),
+        ("test/test_b.gd:2", "Godot quit in test_quit."),
+    ]
+
+
+def test_a_suite_that_needs_the_real_clock_gets_it(bench):
+    lines = ["var start := Time.get_ticks_msec()", "await get_tree().create_timer(2).timeout"]
+    lines += [bench.equal("Time.get_ticks_msec() - start > 1500", "true")]
+    assert results(bench.verify({"test/test_clock.gd": bench.suite(test_clock=lines)})) == {
+        "test_clock": True
+    }
+
+
+def test_a_run_of_no_test_is_no_pass(bench):
+    skipped = (
+        "func test_later():\n\tpending()\n"
+        if bench.dialect is GUT
+        else "func test_later(_do_skip := true):\n\tpass\n"
+    )
+    verdict = bench.verify({"test/test_later.gd": bench.suite() + skipped})
+    assert (verdict.status, verdict.cases) == ("unverified", [])
+    assert "test_later" in verdict.findings[0].message
+
+
+def test_a_planned_test_that_is_red_on_the_base_proves_the_change(bench):
+    test = {"test/test_bonus.gd": bench.suite(test_bonus=[bench.equal("Score.bonus()", 5)])}
+    trial = try_on_base(bench.verifier, bench.tree, {k: v.encode() for k, v in test.items()})
+    assert trial.red_files == {"test/test_bonus.gd"}
+    score = bench.tree.text("score.gd") + "func bonus() -> int:\n\treturn 5\n"
+    mended = written(bench.tree, test | {"score.gd": score})
+    before, after = (bench.verifier.verify(tree, only=["tests"]) for tree in (bench.tree, mended))
+    comparison = compare(before, after, bench.tree, mended, bench.verifier.engine)
+    assert with_trial(comparison, trial, after).proven
+
+
+@pytest.mark.parametrize("bench", [None, pytest.param(GUT, marks=REAL)], indirect=True)
+def test_guts_settings_choose_the_suites(bench):
+    files = {
+        ".gutconfig.json": '{"dirs": ["res://test/unit/"], "unit_test_name": "other"}',
+        "test/unit/test_in.gd": bench.suite(test_in=[bench.equal(1, 1)]),
+        "test/test_out.gd": bench.suite(test_out=[bench.equal(1, 2)]),
+    }
+    assert results(bench.verify(files)) == {"test_in": True}
+    with pytest.raises(BadInput, match="gutconfig"):
+        try_on_base(
+            bench.verifier,
+            written(bench.tree, files),
+            {"test/test_out.gd": files["test/test_out.gd"].encode()},
+        )
+    verdict = bench.verify(files | {".gutconfig.json": "{dirs"})
+    assert verdict.status == "unverified"
+    assert ".gutconfig.json" in verdict.checks[2].note
+
+
+@pytest.mark.parametrize("base", ["GdUnitTestSuite", '"res://addons/gut/test.gd"'])
+def test_suites_without_their_framework_are_unverified(verifier, game, base):
+    tree = written(game, {"test/test_a.gd": f"extends {base}\nfunc test_a():\n\tpass\n"})
+    verdict = verifier.verify(tree, only=["lint", "build", "tests"])
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+    assert "is not in the project" in verdict.checks[2].note
