@@ -204,7 +204,9 @@ class Verifier:
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
         verdict.extent = self.engine.extent(verdict.checks)
-        if said := [each.message for each in (*verdict.errors, *verdict.cases) if each.message]:
+        said = [error.message for error in verdict.errors]
+        said += [case.message for case in verdict.cases if not case.passed]
+        if said:
             records = [*ProjectConfig.of(tree).knowledge, *self.engine.knowledge(tree)]
             verdict.notes = notes_for(records, said)
         return verdict
