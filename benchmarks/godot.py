@@ -9,6 +9,7 @@ sandbox that is already running, with the project already imported.
 """
 
 import argparse
+import ctypes
 import os
 import random
 import re
@@ -38,6 +39,7 @@ from sandbox.verifier import Verifier
 
 GODOT = ENGINES["godot"]
 RECIPE = "godot --headless --import; godot --headless --fixed-fps 60 --quit-after 600"
+PR_SET_CHILD_SUBREAPER = 36
 SIDES = ("usual recipe", "in a task", "command line")
 
 
@@ -165,6 +167,9 @@ def main() -> None:
     random.Random(options.seed).shuffle(games)
     if options.what == "faults":
         return faults(iter(games), options.games, options.seed, not options.no_recipe)
+    if sys.platform == "linux":
+        # The sandbox of a command that has ended then stays a descendant, with its time.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     results: list[dict[str, Cost] | None] = []
     with tempfile.TemporaryDirectory() as scratch:
         if options.what == "large":
