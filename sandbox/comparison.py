@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from sandbox import paths
 from sandbox.engines import Engine
+from sandbox.gate.report import Report
 from sandbox.git.tree import Tree
 from sandbox.verdict import Case, Finding, Function, Status, Verdict
 
@@ -28,6 +29,8 @@ class Comparison(BaseModel):
     unreached: list[Function] = []
     """New and changed functions that no playtest and no autoplay ran."""
     proven: bool = False
+    gate: Report | None = None
+    """For a created game. It is part of `status`."""
 
 
 def compare(

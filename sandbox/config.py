@@ -1,6 +1,7 @@
 """A project's own settings, from the playproof.yaml beside its game."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
@@ -9,6 +10,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sandbox.errors import BadInput
+from sandbox.gate.terms import Terms
 from sandbox.git.tree import Tree
 from sandbox.knowledge import Record
 
@@ -152,6 +154,8 @@ class ProjectConfig(BaseModel):
     """May be read, but never written by an agent."""
     fps: Literal[30, 60, 120] = 60
     """The frame rate that the game is made for, and played at."""
+    gate: Terms | None = None
+    """What every change to a created game has to show."""
     autoplay: AutoplayConfig = AutoplayConfig()
     browser: BrowserConfig = BrowserConfig()
     godot: GodotConfig = GodotConfig()
@@ -190,3 +194,22 @@ def check_config(whole: Tree, root: str) -> None:
     for parent in PurePosixPath(root).parents:
         if (stray := str(parent / CONFIG_FILE)) in whole:
             raise BadInput(f"Move {stray} into {root}, beside the game, or it cannot apply.")
+
+
+def with_settings(content: bytes | None, settings: dict[str, object]) -> bytes:
+    """The text of playproof.yaml with these top-level settings, and all else as it was written."""
+    from sandbox.git.editing import rewrite
+
+    text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    old = load_yaml(text, CONFIG_FILE) or {}
+    for name, value in settings.items():
+        block = yaml.safe_dump({name: value}, sort_keys=False, allow_unicode=True)
+        if found := re.search(rf"(?m)^{name}[ \t]*:.*(\n+[ \t].*)*\n?", text):
+            text = text[: found.start()] + block + text[found.end() :]
+        else:
+            text = f"{text.rstrip()}\n{block}".lstrip("\n")
+    with suppress(BadInput):
+        if load_yaml(text, CONFIG_FILE) == old | settings:
+            return rewrite(content, text)
+    # It is not laid out as one setting after another, so its layout cannot be kept.
+    return yaml.safe_dump(old | settings, sort_keys=False, allow_unicode=True).encode()

@@ -66,6 +66,7 @@ def as_text(
         "There before this change (does not block)", _described(comparison.inherited, tree)
     )
     lines += _replays(comparison.inherited)
+    lines += comparison.gate.lines() if comparison.gate else []
     if comparison.status == "passed":
         lines.append(
             "The change is proven."

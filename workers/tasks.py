@@ -3,6 +3,7 @@
 from django.conf import settings
 
 from sandbox.errors import BadInput, Unavailable
+from services.create import preflight
 from services.jobs.queue import Claim
 from services.tasks import candidates, landing
 from services.tasks.events import record
@@ -11,6 +12,7 @@ from services.tasks.models import Task
 from services.tasks.states import State
 from workers.agent.loop import Turn
 from workers.filming import film
+from workers.preflight import run_preflight
 from workers.sandboxes import WarmSandboxes
 from workers.verification import judge
 
@@ -19,7 +21,9 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     # Taking the lock waits out any last write of an earlier attempt.
     with claimed(claim) as task:
         state = task.state
-    if state == State.VERIFYING:
+    if preflight.is_due(task):
+        run_preflight(claim, task, sandboxes)
+    elif state == State.VERIFYING:
         _verify(claim, task, sandboxes)
     elif state == State.LANDING:
         with sandboxes.for_task(claim, task) as verifier:

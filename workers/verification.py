@@ -7,12 +7,14 @@ from sandbox.git.tree import Tree
 from sandbox.play.replays import cross_checked
 from sandbox.proof import Trial, try_on_base, with_trial
 from sandbox.verifier import Verifier
+from services.create.demands import retired_playtests
 from services.errors import NotFound
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
 from services.tasks.models import Task
 from services.tasks.scope import playtest_files
+from workers.gate import through_gate
 from workers.sandboxes import WarmSandboxes
 
 
@@ -38,14 +40,17 @@ def judge(task: Task, verifier: Verifier) -> Judgement:
     before, base = verify_base(task, verifier), task.base_tree
     tree = verifier.complete(task.working_tree, base)
     after = verified(task.project, verifier, tree, trusted=False)
-    verdicts = cross_checked(verifier, before.verdict, after.verdict, base, tree)
-    comparison = compare(*verdicts, base, tree, task.project.game_engine)
+    old, new = cross_checked(verifier, before.verdict, after.verdict, base, tree)
+    retired = retired_playtests(task)
+    old = old.model_copy(update={"cases": [case for case in old.cases if case.file not in retired]})
+    kept = base.with_files(dict.fromkeys(retired))
+    comparison = compare(old, new, kept, tree, task.project.game_engine)
     if (plan := task.approved_plan) and plan.trial:
         trial = Trial.model_validate(plan.trial)
         if trial.base != base.id:
             trial = try_on_base(verifier, base, playtest_files(task, plan.playtests))
         comparison = with_trial(comparison, trial, after.verdict)
-    return Judgement(before, after, comparison)
+    return Judgement(before, after, through_gate(task, verifier, after, comparison))
 
 
 def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:

@@ -29,14 +29,21 @@ def start(api: Api, sync: Sync, wanted: Json) -> Json:
     return task
 
 
-def pick_up(api: Api, sync: Sync, task_id: int | None, note: str) -> Json:
+def pick_up(api: Api, sync: Sync, task_id: int | None, note: str, art: str = "") -> Json:
     task = sync.recall(task_id)
+    if art:
+        task = api.create(f"tasks/{task['id']}/art/", json={"art": art})
     if task["state"] in PAUSED:
         return api.create(f"tasks/{task['id']}/continue/", json={"note": note})
     if note and task["state"] in CLOSED:
         wanted = {"kind": "fix", "request": note, "approval": task["approval"]}
         return start(api, sync, wanted | {"follows": task["id"]})
     return api.create(f"tasks/{task['id']}/messages/", json={"text": note}) if note else task
+
+
+def _lacks_art(task: Json) -> bool:
+    lines = task["setup"].get("preflight", [])
+    return any(line["key"] == "art" and line["status"] == "missing" for line in lines)
 
 
 class Driver:
@@ -122,6 +129,9 @@ class Driver:
             how = f"Decide in a terminal: {self._command}\nOr in the portal: {self._portal(task)}"
         elif state == "accepted":
             news, how = "is accepted, and not yet in the folder", f"To collect it: {self._command}"
+        elif state == "blocked" and _lacks_art(task):
+            news = "has not started"
+            how = f"To choose: {self._command} --art code\nOr --art imported."
         elif state in PAUSED:
             news = "is blocked" if state == "blocked" else "was stopped"
             how = f"To continue it: {self._command}\nAdd a note in quotes to tell the agent more."

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,7 +16,7 @@ def run(
         typer.Argument(help="What you want. Leave it out to pick up the folder's latest task."),
     ] = None,
     kind: Annotated[
-        str | None, typer.Option(metavar="K", help="fix (the default), feature or ask.")
+        str | None, typer.Option(metavar="K", help="fix (the default), feature, create or ask.")
     ] = None,
     auto: Annotated[
         bool, typer.Option("--auto", help="Approve the plan, and a proven change, without asking.")
@@ -28,18 +28,42 @@ def run(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A log to go with it. May be repeated."),
     ] = None,
+    fps: Annotated[
+        int | None, typer.Option(metavar="N", help="A new target frame rate: 30, 60 or 120.")
+    ] = None,
+    art: Annotated[
+        str, typer.Option(metavar="A", help="For a create task: generated, imported or code.")
+    ] = "",
     task: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Pick up this task. A request is a note to it."),
     ] = None,
 ) -> None:
     """Have an agent change the game in a folder, or answer a question about it."""
+    if fps and request is None and task is None:
+        request = f"Change the target frame rate to {fps} FPS."
     picking_up = request is None or task is not None
-    if picking_up and (kind or auto or goal or attach):
-        raise BadInput("--kind, --auto, --goal and --attach are for a new task, with a request.")
+    if picking_up and (kind or auto or goal or attach or fps):
+        raise BadInput(
+            "--kind, --auto, --fps, --goal and --attach are for a new task, with a request."
+        )
     if request is not None and not request.strip():
         raise BadInput("The request cannot be empty.")
-    attachments = _read(attach or [])
+    wanted = {
+        "kind": kind or "fix",
+        "request": request,
+        "approval": "auto" if auto else "manual",
+        "goals": goal or [],
+        "attachments": _read(attach or []),
+        "art": art,
+        "fps": fps,
+    }
+    run_task(directory, wanted, picking_up=picking_up, task=task)
+
+
+def run_task(
+    directory: Path, wanted: dict[str, Any], *, picking_up: bool = False, task: int | None = None
+) -> None:
     stop_on_signals()
 
     from playproof.client.driving import Driver, pick_up, start
@@ -54,15 +78,8 @@ def run(
     with connected(view.aside) as api:
         sync = Sync(api, folder, view.aside)
         if picking_up:
-            opened = pick_up(api, sync, task, note=request or "")
+            opened = pick_up(api, sync, task, note=wanted["request"] or "", art=wanted["art"])
         else:
-            wanted = {
-                "kind": kind or "fix",
-                "request": request,
-                "approval": "auto" if auto else "manual",
-                "goals": goal or [],
-                "attachments": attachments,
-            }
             opened = start(api, sync, wanted)
         view.say(f"Task {opened['id']}: {opened['title']}", "bold")
         status = Driver(api, view, sync, opened["id"]).drive()

@@ -165,6 +165,8 @@ class Engine(ABC):
     """JavaScript that runs first in a previewed page, and offers `__playproofRecorder.steps()`."""
     kind_names: Mapping[str, str] = {}
     """What kinds of task are called in such a project, where not by their usual names."""
+    starters: Mapping[str, str] = {}
+    """The title of each, by its name. The first is the default."""
     memory: int | None = None
     """Bytes that its sandbox needs, where the usual limit is too low."""
     outlined: tuple[str, ...] = ()
@@ -228,8 +230,8 @@ class Engine(ABC):
         """One word for how far these checks got, if the engine has such stages."""
         return ""
 
-    def starter(self, name: str) -> dict[str, bytes]:
-        """The files of a new project with this name."""
+    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
+        """The files of a new project with this name, from one of `starters`."""
         raise NotImplementedError
 
     def is_test(self, path: str) -> bool:

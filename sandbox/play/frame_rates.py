@@ -6,7 +6,7 @@ shrinks, by half or more at both doublings is an error.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
@@ -32,8 +32,13 @@ AUTOPLAY_SECONDS = 15
 STEP = "frame rates"
 
 
-def compare_frame_rates(session: Session, tree: Tree) -> Outcome:
-    """Plays each playtest, or some autoplay if there is none, at 30, 60 and 120 FPS."""
+def compare_frame_rates(
+    session: Session, tree: Tree, keep: Callable[[int, Played], None] = lambda rate, run: None
+) -> Outcome:
+    """Plays each playtest, or some autoplay if there is none, at 30, 60 and 120 FPS.
+
+    `keep` is given each run, with its rate.
+    """
     playtests = _playtests(session, tree) if session.plays else {}
     if not playtests:
         return Outcome(unverified="There is nothing to play at different frame rates.")
@@ -43,6 +48,8 @@ def compare_frame_rates(session: Session, tree: Tree) -> Outcome:
         runs = _at_each_rate(session, tree, playtest)
         if reason := next((run.unverified for run in runs if run.unverified), ""):
             return Outcome(outcome.findings, unverified=reason)
+        for rate, run in zip(RATES, runs, strict=True):
+            keep(rate, run)
         if evidence := _confirmed(session, tree, playtest, _differences(runs)):
             said = "; ".join(evidence[:MOST_NAMED])
             message = f"The game's speed depends on the frame rate. At 30, 60 and 120 FPS, {said}."
@@ -108,7 +115,7 @@ def _moved_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]]]:
             continue
         for measure in (median, max):
             speeds = [measure(speeds) for _, speeds in movements]
-            if _scales(speeds):
+            if scales(speeds):
                 yield f"the speed of {name} is", speeds
                 break
 
@@ -129,11 +136,11 @@ def _remembered_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]
         values = [run.values.get(name) for run in runs]
         numbers = [abs(value) for value in values if isinstance(value, int | float)]
         # Small counts, such as a score of 1, 2 and 3, can fall in line by chance.
-        if len(numbers) == len(runs) and max(numbers) >= 20 and _scales(numbers):
+        if len(numbers) == len(runs) and max(numbers) >= 20 and scales(numbers):
             yield f"{name} is", numbers
 
 
-def _scales(values: Sequence[float]) -> bool:
+def scales(values: Sequence[float]) -> bool:
     least, most = FACTORS
     return min(values) > 0 and any(
         all(least <= ratio <= most for ratio in _ratios(ordered))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from sandbox.play.shown import Shown
 from sandbox.verdict import Finding
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Played(Observed):
     motion: list[dict[str, list[float]]] = field(default_factory=list)
     """With `watch`: ten times a game-second, the numbers of each thing that has any, such as a
     position, under a name that is the same in every run."""
+    shown: Shown = field(default_factory=Shown)
+    """With `watch`: the files that were on the screen or audible, and how they were animated."""
     screenshots: dict[str, bytes] = field(default_factory=dict)
     """With `pictures`: a PNG for each screenshot step, and "end" if there is none or it failed."""
     clip: bytes | None = None

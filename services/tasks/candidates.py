@@ -45,6 +45,7 @@ def record_verdict(
     task.tree = candidate.tree = after.tree
     candidate.base_verification, candidate.verification = before, after
     candidate.comparison_data = comparison.model_dump(mode="json")
+    task.gate = candidate.comparison_data["gate"]
     if comparison.status != "passed" and not _accepted_unverified(candidate, comparison):
         candidate.approval = None
     candidate.save()
@@ -59,7 +60,9 @@ def record_verdict(
     )
     if comparison.status == "failed":
         details = as_text(after.verdict, comparison, task.working_tree)
-        send_back(task, "The verdict failed.", details)
+        missing = comparison.gate.missing if comparison.gate and not comparison.broken else []
+        refusal = " ".join(["The gate refused it.", *(item.detail for item in missing)])
+        send_back(task, refusal if missing else "The verdict failed.", details)
 
 
 def move_past_verdict(task: Task) -> None:

@@ -17,6 +17,7 @@ class Kind(models.TextChoices):
     ASK = "ask", _("Ask")
     FIX = "fix", _("Fix")
     FEATURE = "feature", _("Feature")
+    CREATE = "create", _("Create")
     CHANGE = "change", _("Direct change")
 
 
@@ -39,6 +40,10 @@ class Task(models.Model):
     """`provider:model`, for all roles. Empty: each role's own."""
     effort = models.CharField(max_length=10, blank=True)
     follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
+    setup = JSONField(default=dict)
+    """Art, frame rate and preflight: a `services.create.setup.Setup`."""
+    gate = JSONField(null=True)
+    """The gate's latest report on its work: a `sandbox.gate.report.Report`."""
 
     state = models.CharField(max_length=20, choices=State)
     reason = TextField(blank=True)
@@ -167,6 +172,9 @@ class Plan(Proposal):
     """How the playtests went on the base: a `sandbox.proof.Trial`."""
     unproven = TextField(blank=True)
     """Why the planner offers no playtest that fails on the base."""
+    gate = JSONField(null=True)
+    """What the gate is to demand: a `sandbox.gate.terms.Terms`."""
+    design = TextField(blank=True)
 
 
 class Candidate(Proposal):

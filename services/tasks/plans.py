@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
+from services.create import demands
 from services.tasks.access import approves_itself, require_approving, require_steering, task_for
 from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
@@ -19,10 +20,11 @@ def propose(task: Task, plan: Plan) -> None:
     plan.save()
     shown = ("number", "summary", "files", "playtests", "unproven")
     record(task, "plan", **{name: getattr(plan, name) for name in shown})
-    if approves_itself(task):
+    if approves_itself(task) and not demands.loosens(task, plan):
         _approve(task, plan, None)
     else:
-        move(task, State.AWAITING_PLAN)
+        loosens = "It changes what the gate demands, so a person has to decide."
+        move(task, State.AWAITING_PLAN, loosens if approves_itself(task) else "")
 
 
 def approve(user: User, task_id: int, number: int) -> Task:

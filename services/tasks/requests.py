@@ -11,6 +11,7 @@ from sandbox.git.tree import Tree
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
+from services.create.setup import checked_setup
 from services.errors import Forbidden
 from services.jobs.queue import withdraw
 from services.projects.access import project_for, require_role
@@ -30,6 +31,7 @@ FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,
     Kind.FIX: State.PLANNING,
     Kind.FEATURE: State.BRIEFING,
+    Kind.CREATE: State.BRIEFING,
 }
 LONGEST_TITLE = 80
 MOST_GOALS = 50
@@ -53,6 +55,8 @@ def create_task(
     budget: Budget | None = None,
     model: str = "",
     effort: str = "",
+    art: str = "",
+    fps: int | None = None,
 ) -> Task:
     """With a `snapshot` the change is for that folder; with a `brief` it starts at planning.
 
@@ -64,6 +68,7 @@ def create_task(
     attachments = attachments or {}
     _check_request(project, kind, approval, goals, attachments)
     routing.check_choice(model, effort)
+    setup = checked_setup(project.game_engine, kind, art, fps)
     earlier = task_for(user, follows) if follows else None
     if earlier and earlier.project_id != project.id:
         raise BadInput(_("A task can only follow one of the same project."))
@@ -81,6 +86,7 @@ def create_task(
             approval=approval,
             model=model,
             effort=effort,
+            setup=setup,
             follows=earlier,
             folder_commit=folder_commit,
             base_commit=base_commit,
@@ -121,7 +127,12 @@ def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) ->
     brief = source.brief
     if brief is None or brief.approval_id is None:
         raise BadInput(_("That task has no confirmed brief."))
-    return create_task(user, source.project_id, Kind.FEATURE, source.request, approval, brief=brief)
+    # A game that was not applied is still to be created, and to pass the gate.
+    anew = source.kind == Kind.CREATE and source.state != State.APPLIED
+    kind, art = (Kind.CREATE, source.setup.get("art")) if anew else (Kind.FEATURE, "")
+    return create_task(
+        user, source.project_id, kind, source.request, approval, brief=brief, art=art
+    )
 
 
 def stop(user: User, task_id: int) -> Task:

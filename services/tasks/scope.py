@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.git.tree import File, Tree
+from services.create.demands import host_files
 from services.tasks.lifecycle import move
 from services.tasks.models import Plan, Task
 from services.tasks.states import State
@@ -48,7 +49,7 @@ def writable_path(task: Task, plan: Plan, path: str) -> str:
 
 
 def fit_to_plan(task: Task, plan: Plan) -> Tree:
-    """The working tree with this plan's playtests, less any edit that it no longer covers."""
+    """The working tree with the plan's own files, less any edit that it no longer covers."""
     tree, owner_of = task.working_tree, task.project.game_engine.owner_of
     undone: dict[str, File | None] = {
         change.path: change.old
@@ -56,7 +57,9 @@ def fit_to_plan(task: Task, plan: Plan) -> Tree:
         if _refusal(task, plan, change.path)
         and _refusal(task, plan, owner_of(change.path) or change.path)
     }
-    return tree.with_files({**undone, **playtest_files(task, plan.playtests)})
+    return tree.with_files(undone).with_files(
+        {**host_files(task, plan), **playtest_files(task, plan.playtests)}
+    )
 
 
 def playtest_files(task: Task, playtests: Mapping[str, str]) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.errors import BadInput
+from services.create.starting import start_project
 from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
 from services.projects.models import Project
@@ -64,7 +64,8 @@ class NewProject(serializers.Serializer):
     name = serializers.CharField()
     archive = serializers.FileField(required=False, help_text="A zip, sent as multipart.")
     git_url = serializers.CharField(required=False, max_length=2000)
-    engine = serializers.CharField(required=False, help_text="Starters are not available yet.")
+    engine = serializers.CharField(required=False, help_text="A starter: godot, web or neoforge.")
+    starter = serializers.CharField(required=False, help_text="For web: canvas, phaser or three.")
     branch = serializers.CharField(required=False, max_length=255, help_text="With `git_url`.")
     root = serializers.CharField(  # type: ignore[assignment]
         required=False, max_length=1000, help_text="The game's folder, where there are several."
@@ -75,6 +76,8 @@ class NewProject(serializers.Serializer):
             raise serializers.ValidationError(_("Give exactly one of: %s.") % ", ".join(SOURCES))
         if "branch" in attrs and "git_url" not in attrs:
             raise serializers.ValidationError(_("A branch goes only with git_url."))
+        if "starter" in attrs and "engine" not in attrs:
+            raise serializers.ValidationError(_("A starter goes only with engine."))
         return attrs
 
 
@@ -108,7 +111,7 @@ class Projects(Endpoint):
         return self.newest_first(ProjectSummarySerializer, projects, **query)
 
     @extend_schema(
-        summary="Import a project", request=NewProject, responses={201: ProjectSerializer}
+        summary="Import or start a project", request=NewProject, responses={201: ProjectSerializer}
     )
     def post(self, request: Request) -> Response:
         body = self.body(NewProject)
@@ -119,7 +122,7 @@ class Projects(Endpoint):
             url, branch = body["git_url"], body.get("branch")
             project = creation.import_git(self.user, name, url, root, branch)
         else:
-            raise BadInput(_("Starter projects are not available yet. Give archive or git_url."))
+            project = start_project(self.user, name, body["engine"], body.get("starter", ""))
         return self.show(ProjectSerializer, project, 201)
 
 

@@ -51,6 +51,8 @@ class PlanSerializer(ProposalSerializer):
             "playtests",
             "proves",
             "unproven",
+            "gate",
+            "design",
             "trial",
         ]
 
@@ -165,6 +167,8 @@ class TaskSerializer(TaskSummarySerializer):
             "action",
             "candidate",
             "requirements",
+            "setup",
+            "gate",
             "conflicts",
             "base_commit",
             "applied_commit",

@@ -76,6 +76,12 @@ class NewTask(serializers.Serializer):
         default="", allow_blank=True, help_text="`provider:model`, among those set for any role."
     )
     effort = serializers.CharField(default="", allow_blank=True)
+    art = serializers.CharField(
+        default="", allow_blank=True, help_text="For `create`: generated, imported or code."
+    )
+    fps = serializers.IntegerField(
+        required=False, allow_null=True, help_text="A new target frame rate: 30, 60 or 120."
+    )
 
     def validate_attachments(self, attachments: list[tuple[str, bytes]]) -> dict[str, bytes]:
         """Logs of different runs often share a name, and none of them may be lost."""

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from web.api import (
     assets,
+    create,
     decisions,
     docs,
     errors,
@@ -40,6 +41,7 @@ version_1: list[URLPattern | URLResolver] = [
     path("tasks/<int:id>/candidate/<int:number>/footage/<str:name>", footage.Footage.as_view()),
     path("tasks/<int:id>/offer/", folders.Offers.as_view()),
     path("tasks/<int:id>/changes/", folders.Changes.as_view()),
+    *create.urlpatterns,
     *decisions.urlpatterns,
     *queue.urlpatterns,
     *members.urlpatterns,

@@ -14,10 +14,12 @@ from pydantic import BaseModel, ValidationError
 from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
+from workers.agent import creating
 from workers.agent.roles import Role
 from workers.agent.tools import assets
 from workers.agent.tools.base import AnyTool, spec_of
 from workers.agent.tools.editing import Edit
+from workers.agent.tools.planning import ProposePlan
 from workers.agent.tools.playing import Play
 from workers.agent.tools.structure import StructuralEdit
 
@@ -71,12 +73,29 @@ class Studio(Source):
         return assets.for_planner(task) if role.name == "planner" else ""
 
 
-SOURCES: list[Source] = [BuiltIn(), Studio(), Editors()]
+class Gate(Source):
+    """A created game's `propose_plan` takes the place of the usual one."""
+
+    def instructions(self, role: Role, task: Task) -> str:
+        return creating.instructions(role.name, task)
+
+    def specs(self, role: Role, task: Task) -> list[ToolSpec]:
+        tool = creating.planning_tool(task) if ProposePlan in role.tools else None
+        return [spec_of(tool, spec_of(ProposePlan).name)] if tool else []
+
+    def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
+        tool = creating.planning_tool(task) if call.name == spec_of(ProposePlan).name else None
+        return arguments_of(tool, call) if tool else None
+
+
+SOURCES: list[Source] = [Gate(), BuiltIn(), Studio(), Editors()]
 """In order of precedence: of two tools with one name, the earlier source's is offered."""
 
 
 def system_prompt(role: Role, task: Task) -> str:
-    parts = (source.instructions(role, task).strip() for source in SOURCES)
+    # The role's own prompt comes first, whichever source's tools do.
+    sources = sorted(SOURCES, key=lambda source: not isinstance(source, BuiltIn))
+    parts = (source.instructions(role, task).strip() for source in sources)
     return "\n\n".join(filter(None, parts))
 
 

@@ -58,6 +58,7 @@ class Godot(Engine):
     marker = project.SETTINGS
     guide = GUIDE
     playtest_guide = PLAYTEST_GUIDE
+    starters = {"2d": "Godot"}
     outlined = (
         *(*project.SCRIPTS, *project.SHADERS, *project.TEXT_RESOURCES, *project.COMPANIONS),
         *(project.SETTINGS, "override.cfg", ".cs", ".gdextension"),
@@ -115,6 +116,12 @@ class Godot(Engine):
     def asset_mentions(self, tree: Tree, path: str) -> list[str]:
         settings = tree.text(f"{path}.import") if f"{path}.import" in tree else ""
         return [*super().asset_mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
+
+    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
+        from sandbox.starters import copied
+
+        quoted = re.sub(r'([\\"])', r"\\\1", name)
+        return copied(Path(__file__).with_name("starter"), name=quoted)
 
     def is_test(self, path: str) -> bool:
         own = not path.startswith("addons/") and not self.owner_of(path)

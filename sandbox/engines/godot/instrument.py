@@ -52,6 +52,9 @@ _REPLACEMENTS = {
     "method": f"set_seed({HOOKS}.next_seed())",
     "notifier": 'has_meta(&"_on_screen")',
 }
+_DRAWS = re.compile(
+    r"(?<![\w.])(?<!func )(?:self\.)?(draw_texture(?:_rect(?:_region)?)?|draw_set_transform)\("
+)
 _QUITS = re.compile(r"\.quit\(|OS\.kill\(")
 _EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
 
@@ -114,6 +117,11 @@ def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Scrip
         name = call[0].removesuffix("()")
         if name == call[0] or name not in own_methods or re.search(METHODS[name], receiver):
             edits.append((call.start(), call.end(), _REPLACEMENTS[call.lastgroup or ""]))
+    edits += [
+        (call.start(), call.end(), f"{HOOKS}.{call[1]}(self, ")
+        for call in _DRAWS.finditer(code)
+        if "func _draw(" in code and f"func {call[1]}(" not in code
+    ]
     functions = []
     for name, start, body, end in _blocks(code):
         if not name:

@@ -1,9 +1,11 @@
 """Plays a Godot game: by a playtest, or by itself."""
 
 import base64
+import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 
 from sandbox.config import ProjectConfig
 from sandbox.engines.godot import project
@@ -19,6 +21,7 @@ from sandbox.paths import clean_path
 from sandbox.play.pictures import as_clip, clip_interval
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
+from sandbox.play.shown import ClipRun, Frame, Shown, Turn
 from sandbox.play.steps import MOST_FRAMES, VERBS, Step
 
 HUNG_SECONDS = 15.0
@@ -74,6 +77,7 @@ class Player:
         played.step = len(run.all("step")) - 1 if played.failure and run.all("step") else None
         played.values = end.get("values", {})
         played.motion = [record["things"] for record in run.all("motion")]
+        played.shown = _shown(self.tree, end["shown"]) if "shown" in end else Shown()
         if pictures:
             shots = {shot["name"]: base64.b64decode(shot["data"]) for shot in run.all("screenshot")}
             if (last := shots.pop("", None)) and not (shots and played.passed):
@@ -177,6 +181,25 @@ def _writable(tree: Tree, scripts: Collection[str]) -> dict[str, bytes]:
         for path in named & tree.files.keys()
         if not path.endswith((".gd", ".tscn", ".scn")) and f"{path}.import" not in tree
     }
+
+
+def _shown(tree: Tree, seen: Record) -> Shown:
+    """The probe knows a file by its resource path."""
+
+    @cache
+    def digest(resource: str) -> str:
+        path = project.local(resource)
+        return hashlib.sha256(tree.read(path)).hexdigest() if path and path in tree else ""
+
+    def frame(resource: str, *part: float) -> Frame:
+        return Frame(digest(resource), *map(int, part))
+
+    return Shown(
+        drawn=set(map(digest, seen["drawn"])),
+        heard=set(map(digest, seen["heard"])),
+        turns=[Turn(frame(*old), frame(*new), held) for old, new, held in seen["turns"]],
+        clips=[ClipRun(digest(file), name, seconds) for file, name, seconds in seen["clips"]],
+    )
 
 
 def _in_storage(place: str) -> str:

@@ -28,6 +28,7 @@ STAGES = {"compile": "compiled", "boot": "booted", "gametests": "tested"}
 
 class NeoForge(Engine):
     name = "neoforge"
+    starters = {"mod": "Minecraft mod"}
     title = "NeoForge"
     marker = "build.gradle and neoforge.mods.toml"
     guide = f"{guides.GUIDE}\n{guides.GAMETESTS}"
@@ -89,7 +90,7 @@ class NeoForge(Engine):
         reached = ["linted"] * linted + [word for step, word in STAGES.items() if step in steps]
         return reached[-1] if reached else ""
 
-    def starter(self, name: str) -> dict[str, bytes]:
+    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
         from sandbox.engines.neoforge.starting import starter
 
         return starter(name)

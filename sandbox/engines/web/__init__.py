@@ -1,5 +1,6 @@
 """Browser games: plain pages, and npm projects that build into one."""
 
+import html
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,6 +55,7 @@ class Web(Engine):
     playtest_guide = playtest_guide(
         example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
     )
+    starters = {"canvas": "Plain canvas", "phaser": "Phaser", "three": "three.js"}
     last_resort = True
     bundles = previewable = True
     recorder = scripts.recorder()
@@ -88,6 +90,12 @@ class Web(Engine):
         with suppress(BadInput):
             top = "public" if project.Package.of(tree).build_command else top
         return f"{top}/assets/generated".lstrip("/")
+
+    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
+        from sandbox.starters import copied
+
+        folder = Path(__file__).with_name("starters")
+        return copied(folder / "common", folder / (which or "canvas"), name=html.escape(name))
 
     def is_test(self, path: str) -> bool:
         return super().is_test(path) or bool(project.TEST.search(path))

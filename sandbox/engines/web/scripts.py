@@ -13,7 +13,8 @@ def _joined(*names: str) -> str:
 
 @cache
 def probe() -> str:
-    return _joined(*SHARED, "media", "picture", "surroundings", "motion", "probe")
+    witness = ("origins", "pieces", "three", "witness")
+    return _joined(*SHARED, "media", "picture", "surroundings", "motion", *witness, "probe")
 
 
 @cache

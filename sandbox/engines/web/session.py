@@ -19,6 +19,7 @@ from sandbox.isolation import Sandbox
 from sandbox.play.pictures import as_clip, clip_interval
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Observed, Played
+from sandbox.play.shown import Shown
 from sandbox.play.steps import AnyStep
 from sandbox.verdict import Case, Finding, Function
 
@@ -119,6 +120,8 @@ class WebSession(Session):
         if played.failure and seen["steps"]:
             played.step = seen["steps"] - 1
         played.values, played.motion = seen.get("values", {}), seen.get("motion", [])
+        for shown in seen.get("shown", []):
+            played.shown.add(Shown.model_validate(shown))
         if pictures and seen:
             named, end = seen["screenshots"], {"end": seen["end"]} if "end" in seen else {}
             shown = named | end if played.failure or not named else named

@@ -6,7 +6,6 @@ from sandbox.reports import as_text
 from sandbox.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, SandboxTool
-from workers.agent.tools.editing import moved_to
 from workers.verification import judge, verify_base
 
 
@@ -19,7 +18,12 @@ class Verify(SandboxTool):
         _, after, comparison = judge(task, verifier)
         # Keeping the engine's own files makes this very verdict the one that `finish` gets.
         completed = task.project.repository.tree(after.tree)
-        return moved_to(completed, as_text(after.verdict, comparison, completed))
+
+        def effect(task: Task) -> None:
+            task.tree = completed.id
+            task.gate = comparison.gate and comparison.gate.model_dump(mode="json")
+
+        return Outcome(as_text(after.verdict, comparison, completed), effect=effect)
 
 
 class Lookup(SandboxTool):

@@ -6,6 +6,7 @@ from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.proof import Trial, try_on_base
 from sandbox.verifier import Verifier
+from services.create.demands import ALWAYS
 from services.tasks import plans, scope
 from services.tasks.models import Plan, Task
 from services.tasks.requirements import requirements_of
@@ -32,7 +33,7 @@ class ProposePlan(SandboxTool):
         return bool(self.playtests)
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
-        return _proposal(task, verifier, Plan(**self.model_dump()))
+        return proposal(task, verifier, Plan(**self.model_dump()))
 
 
 class AmendPlan(SandboxTool):
@@ -54,12 +55,14 @@ class AmendPlan(SandboxTool):
             playtests={**plan.playtests, **self.playtests},
             proves=plan.proves,
             unproven=plan.unproven,
+            gate=plan.gate,
+            design=plan.design,
             trial=None if self.playtests else plan.trial,
         )
-        return _proposal(task, verifier, amended)
+        return proposal(task, verifier, amended)
 
 
-def _proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
+def proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
     plan.files, plan.playtests = scope.clean_scope(task, plan.files, plan.playtests)
     lines = ["Submitted for approval."]
     if plan.playtests and not plan.trial:
@@ -76,7 +79,12 @@ def _proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
 def _refuse_what_shows_nothing(plan: Plan, trial: Trial) -> None:
     if flaky := next((case for case in trial.cases if case.flaky), None):
         raise BadInput(f"{flaky.file}: {flaky.message}")
-    green = sorted({str(case.file) for case in trial.cases if case.passed})
+    # A starter starts, and may answer the same keys. The gate looks at these in its own way.
+    shows = (plan.gate or {}).get("shows", {})
+    excused = {shows.get(name) for name in ALWAYS} - {
+        path for name, path in shows.items() if name not in ALWAYS
+    }
+    green = sorted({str(case.file) for case in trial.cases if case.passed} - excused)
     if green and not plan.unproven.strip():
         raise BadInput(
             f"These already pass without the change, so they prove nothing: {', '.join(green)}. "

@@ -17,6 +17,7 @@ var _runner := Runner.new(self)
 var _screen := Screen.new(self)
 var _sounds := Sounds.new(self)
 var _watchdog := Watchdog.new()
+var _witness: RefCounted
 var _next_clip_frame: float = 0.0
 
 
@@ -25,6 +26,8 @@ func _init() -> void:
 	Hooks.start(_job["seed"], _job["functions"])
 	Hooks.fps = _job["fps"]
 	Hooks.on_reached = func(function: int) -> void: channel.send("reached", {"id": function})
+	if _job["watch"]:
+		_witness = load(_beside("play/witness.gd")).new(self)
 	if not _job["seeds_itself"]:
 		node_added.connect(_reseed_after_particles)
 	_watchdog.hung.connect(func(where: Dictionary) -> void: _end({"hung": where}))
@@ -63,6 +66,8 @@ func _play() -> void:
 	root.notification(Node.NOTIFICATION_WM_MOUSE_ENTER)
 	var failure := await _runner.play(_job["steps"])
 	var summary := {"failure": failure, "values": _values()}
+	if _witness:
+		summary["shown"] = _witness.summary()
 	if _job["clip_interval"]:
 		_screenshot("")
 		_clip_frame()
@@ -114,6 +119,8 @@ func _on_tick() -> void:
 	RenderingServer.frame_pre_draw.emit()
 	RenderingServer.frame_post_draw.emit()
 	_screen.update()
+	if _witness:
+		_witness.look(_runner.now / 60.0)
 	_sounds.advance(1.0 / _runner.fps)
 	if _job["watch"] and fmod(_runner.now, WATCH_INTERVAL) == 0.0:
 		channel.send("motion", {"things": _places()})

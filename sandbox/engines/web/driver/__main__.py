@@ -51,6 +51,7 @@ def play(browser: DevTools, request: Message) -> Message:
         "screenshots": player.screenshots,
         "clip": player.clip,
         "motion": player.motion,
+        "shown": player.shown,
     }
 
 

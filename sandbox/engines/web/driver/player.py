@@ -25,6 +25,7 @@ class Player:
         self.screenshots: dict[str, str] = {}
         self.clip: list[str] = []
         self.motion: list[Message] = []
+        self.shown: list[Message] = []
 
     def do(self, step: Message) -> None:
         self.page.faults.steps_begun += 1
@@ -44,6 +45,7 @@ class Player:
             if self._request["watch"]:
                 if self.time >= len(self.motion) * SAMPLE_FRAMES:
                     self.motion.append(self.page.command("motion", self._request["names"]))
+                    self.shown.append(self.page.command("shown"))
                 stops.append(len(self.motion) * SAMPLE_FRAMES)
             self.time = min(stops)
             due = math.ceil(self.time * self._rate) - self.page.frames

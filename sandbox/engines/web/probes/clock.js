@@ -12,6 +12,7 @@ const real = {
   reportError: reportError.bind(window),
   listen: EventTarget.prototype.addEventListener,
   eval: window.eval,
+  fetch: fetch.bind(window),
 };
 
 /** Replaces a method. `replacement` gets the original, bound, and then the arguments. */

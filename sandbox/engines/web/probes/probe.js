@@ -40,6 +40,7 @@ function installProbe({
   });
   virtualizeWebAudio(clock);
   virtualizeAudioElements(clock);
+  const witness = watch && makeWitness(clock);
   watchForPhaser();
   answerDialogs();
   grantRequests(clock);
@@ -90,6 +91,7 @@ function installProbe({
         if (played && real.now() - started > LONGEST_CALL) break;
         await clock.frame();
         animate(1000 / fps);
+        if (witness) witness.look();
         if (loading.busy()) await loading.settled();
         if (evaluate && attempt(evaluate).holds === stopWhen) return news({ stopped: true });
       }
@@ -102,6 +104,7 @@ function installProbe({
     },
     locate: controls.locate,
     motion: (names) => motionOf(names, scope, sprites()),
+    shown: () => witness.take(),
     gamepad: makeGamepad(clock),
     survey: () => ({
       controls: controls.list(),

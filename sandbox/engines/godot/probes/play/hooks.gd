@@ -18,6 +18,7 @@ static var overdue: bool = false
 ## A headless display forgets it, and games ask before they let the mouse turn the camera.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 static var fps: float = 60.0
+static var notes_drawing: bool = false
 static var _threads: Array[Thread] = []
 static var _msec_for_threads: int = 3000
 static var _usec: int = 0
@@ -156,6 +157,60 @@ static func shell_open(_uri: String) -> Error:
 
 static func shell_show_in_file_manager(_path: String, _open_folder: bool = true) -> Error:
 	return OK
+
+
+## What a script draws by itself leaves no trace in its node, so each call is noted there.
+static func drawing(item: CanvasItem, texture: Texture2D, box: Rect2, part := Rect2()) -> void:
+	if not (notes_drawing and texture):
+		return
+	if item.get_meta(&"_drawn_at", -1) != Engine.get_process_frames():
+		item.set_meta(&"_drawn_at", Engine.get_process_frames())
+		item.set_meta(&"_drawn", [])
+	var transform: Transform2D = item.get_meta(&"_draw_transform", Transform2D.IDENTITY)
+	item.get_meta(&"_drawn").append([texture, transform * box.abs(), part])
+
+
+static func draw_set_transform(
+	item: CanvasItem, position: Vector2, rotation: float = 0.0, scale := Vector2.ONE
+) -> void:
+	item.draw_set_transform(position, rotation, scale)
+	if notes_drawing:
+		item.set_meta(&"_draw_transform", Transform2D(rotation, scale, 0.0, position))
+
+
+static func draw_texture(
+	item: CanvasItem, texture: Texture2D, position: Vector2, modulate := Color.WHITE
+) -> void:
+	item.draw_texture(texture, position, modulate)
+	if texture and modulate.a > 0.0:
+		drawing(item, texture, Rect2(position, texture.get_size()))
+
+
+static func draw_texture_rect(
+	item: CanvasItem,
+	texture: Texture2D,
+	box: Rect2,
+	tile: bool,
+	modulate := Color.WHITE,
+	transpose: bool = false
+) -> void:
+	item.draw_texture_rect(texture, box, tile, modulate, transpose)
+	if modulate.a > 0.0:
+		drawing(item, texture, box)
+
+
+static func draw_texture_rect_region(
+	item: CanvasItem,
+	texture: Texture2D,
+	box: Rect2,
+	part: Rect2,
+	modulate := Color.WHITE,
+	transpose: bool = false,
+	clip_uv: bool = true
+) -> void:
+	item.draw_texture_rect_region(texture, box, part, modulate, transpose, clip_uv)
+	if modulate.a > 0.0:
+		drawing(item, texture, box, part)
 
 
 static func _second() -> int:

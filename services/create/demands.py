@@ -1,0 +1,162 @@
+"""What the gate demands of a task: the project's terms, as changed by a brief and a plan.
+
+Only a brief, which a person always confirms, can take a demand away.
+"""
+
+import re
+from dataclasses import dataclass
+
+from sandbox.config import CONFIG_FILE, ProjectConfig, with_settings
+from sandbox.errors import BadInput
+from sandbox.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
+from sandbox.git.tree import File, Tree
+from sandbox.play.playtest import is_playtest, parse
+from sandbox.play.steps import Expect, Remember
+from services.assets.models import Origin
+from services.assets.records import free_path
+from services.create.setup import Setup, is_played
+from services.tasks.models import Kind, Plan, Task
+
+DESIGN_FILE = "GDD.md"
+ALWAYS: tuple[Behaviour, ...] = ("start", "controls")
+ASSETS, LEFT_OUT = "Assets", "Not in this game"
+_ASSET = re.compile(r"`?([A-Za-z0-9][\w-]*)`?\s*[(（]\s*(\w+)[^)）]*[)）]", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Demands:
+    behaviours: list[Behaviour]
+    terms: Terms
+    """With the playtests and animation that the project had before, if any."""
+
+
+def is_gated(task: Task) -> bool:
+    if task.kind == Kind.ASK or not is_played(task.project.game_engine):
+        return False
+    return task.kind == Kind.CREATE or ProjectConfig.of(task.base_tree).gate is not None
+
+
+def demands_of(task: Task) -> Demands:
+    brief = task.brief
+    text = brief.text if brief else ""
+    left_out = set(re.findall(r"[\w-]+", _line(text, LEFT_OUT).lower())) - set(ALWAYS)
+    if task.kind == Kind.CREATE:
+        setup = Setup.of(task)
+        old, behaviours = Terms(art=setup.art or "code", music=setup.music), list(BEHAVIOURS)
+    else:
+        old = ProjectConfig.of(task.base_tree).gate or Terms()
+        behaviours = list(old.shows)
+    assets = old.assets | assets_named_in(text)
+    terms = old.model_copy(
+        update={
+            "shows": {name: path for name, path in old.shows.items() if name not in left_out},
+            "music": old.music and "music" not in left_out,
+            "assets": {name: kind for name, kind in assets.items() if name not in left_out},
+            "animation": "none" if "animation" in left_out else old.animation,
+        }
+    )
+    return Demands([name for name in behaviours if name not in left_out], terms)
+
+
+def assets_named_in(brief: str) -> dict[str, str]:
+    named = {name.lower(): kind.lower() for name, kind in _ASSET.findall(_line(brief, ASSETS))}
+    # A kind that the model made up must not make the demand vanish.
+    sounds = {"sound": "effect", "sfx": "effect", "audio": "effect", "voice": "speech"}
+    return {
+        name: kind if kind in ASSET_KINDS else sounds.get(kind, "image")
+        for name, kind in named.items()
+    }
+
+
+def _line(brief: str, label: str) -> str:
+    return " ".join(re.findall(rf"(?im)^[-* ]*{label}\**[:：](.*)$", brief))
+
+
+def planned_terms(
+    task: Task, plan: Plan, shows: dict[Behaviour, str], animation: Animation | None
+) -> Terms:
+    """Raises BadInput, for the planner, if the plan could not meet what is demanded."""
+    demands = demands_of(task)
+    shows = demands.terms.shows | shows
+    if lacking := [name for name in demands.behaviours if name not in shows]:
+        raise BadInput(f"`shows` has to name a playtest for: {', '.join(lacking)}.")
+    kept = task.base_tree.with_files(dict.fromkeys(retired_playtests(task)))
+    for path in shows.values():
+        if not is_playtest(path) or not (path in plan.playtests or path in kept):
+            raise BadInput(f"`shows` names {path}, which is none of this plan's playtests.")
+    animation = animation or demands.terms.animation
+    if animation == "none" and "animation" in demands.terms.assets.values():
+        raise BadInput("The brief asks for animation, so `animation` is generated or reused.")
+    return demands.terms.model_copy(update={"shows": shows, "animation": animation})
+
+
+def loosens(task: Task, plan: Plan) -> bool:
+    """Whether the plan may ask less than was agreed, so that only a person can approve it."""
+    if not plan.gate:
+        return False
+    new, agreed = Terms.model_validate(plan.gate), demands_of(task).terms
+    if not agreed.shows.items() <= new.shows.items() or agreed.animation not in (
+        "none",
+        new.animation,
+    ):
+        return True
+    approved = task.approved_plan
+    return approved is not None and any(
+        _expectations(text, path) != _expectations(plan.playtests[path], path)
+        for path, text in approved.playtests.items()
+        if path in new.shows.values()
+    )
+
+
+def _expectations(text: str, path: str) -> list[object]:
+    """All of a playtest but its inputs, its seed and how long it waits."""
+    playtest = parse(text, path)
+    looks = [
+        (step.expect, step.during) if isinstance(step, Expect) else step
+        for step in playtest.steps
+        if isinstance(step, Expect | Remember)
+    ]
+    return [playtest.start, playtest.files, *looks]
+
+
+def retired_playtests(task: Task) -> list[str]:
+    """The starter's own, if nobody has touched them. They describe a game that is to be gone."""
+    if task.kind != Kind.CREATE:
+        return []
+    engine, base = task.project.game_engine, task.base_tree
+    return sorted(
+        {
+            path
+            for starter in engine.starters
+            for path, content in engine.starter("", starter).items()
+            if is_playtest(path)
+            and path in base
+            and base.text(path).split() == content.decode().split()
+        }
+    )
+
+
+def host_files(task: Task, plan: Plan) -> dict[str, bytes | File | None]:
+    """What the host itself writes once a plan is approved."""
+    base, settings = task.base_tree, dict[str, object]()
+    files: dict[str, bytes | File | None] = dict.fromkeys(retired_playtests(task))
+    if plan.design:
+        files[DESIGN_FILE] = f"{plan.design.strip()}\n".encode()
+    if fps := Setup.of(task).fps:
+        settings["fps"] = fps
+    if plan.gate and (terms := Terms.model_validate(plan.gate)) != ProjectConfig.of(base).gate:
+        settings["gate"] = terms.model_dump(mode="json")
+    if settings:
+        own = base.read(CONFIG_FILE) if CONFIG_FILE in base else None
+        files[CONFIG_FILE] = with_settings(own, settings)
+    return files | imported_files(task, base)
+
+
+def imported_files(task: Task, tree: Tree) -> dict[str, File]:
+    """The library's imports, for a game that is to be made from them."""
+    files: dict[str, File] = {}
+    if Setup.of(task).art == "imported":
+        imports = task.project.assets.filter(origin=Origin.IMPORTED, listed=True, copy_of=None)
+        for asset in imports.order_by("id"):
+            files[free_path(tree, asset.path, asset.blob, files)] = File(asset.blob)
+    return files

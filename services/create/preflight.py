@@ -1,0 +1,89 @@
+"""What a create task needs, looked at before anything is spent."""
+
+from django.utils.translation import gettext as _
+
+from services.accounts.models import User
+from services.assets.catalog import ROUTED
+from services.assets.models import Kind as AssetKind
+from services.assets.models import Origin
+from services.assets.routes import routes_set
+from services.create.setup import Line, Setup, checked_setup, is_played
+from services.errors import OutOfDate
+from services.providers.routes import model_problem
+from services.tasks import routing
+from services.tasks.access import require_steering, task_for
+from services.tasks.approvals import require_state
+from services.tasks.events import record
+from services.tasks.lifecycle import block, locked, move, schedule
+from services.tasks.models import Kind, Task
+from services.tasks.states import PAUSED
+
+
+def is_due(task: Task) -> bool:
+    return task.kind == Kind.CREATE and not Setup.of(task).cleared
+
+
+def routes(task: Task | None = None) -> list[Line]:
+    """The model and the media routes. Only a worker can tell whether there is a sandbox."""
+    if problem := model_problem():
+        model = Line(key="model", topic=_("Model"), status="missing", text=problem)
+    else:
+        route = routing.route_of(task or Task(), "implementer")
+        model = Line(
+            key="model", topic=_("Model"), status="ok", text=f"{route.provider}:{route.model}"
+        )
+    media = routes_set()
+    return [
+        model,
+        *(
+            Line(
+                key=f"{kind} route",
+                topic=str(AssetKind(kind).label),
+                status="ok" if kind in media else "absent",
+                text=media.get(kind, _("No route is set.")),
+            )
+            for kind in ROUTED
+        ),
+    ]
+
+
+def conclude(task: Task, sandbox: Line) -> None:
+    setup, media = Setup.of(task), routes_set()
+    setup.preflight = routes(task)
+    setup.preflight.insert(1, sandbox)
+    if is_played(task.project.game_engine):
+        setup.art = setup.art or ("generated" if "image" in media else None)
+        setup.music = "music" in media
+        setup.preflight.append(_art(task, setup, "image" in media))
+    task.setup = setup.model_dump(mode="json")
+    said = "; ".join(f"{line.topic}: {line.text.rstrip('.')}" for line in setup.preflight)
+    record(task, "notice", text=f"Preflight. {said}.")
+    if setup.cleared:
+        schedule(task)
+    else:
+        missing = " ".join(line.text for line in setup.preflight if line.status == "missing")
+        block(task, f"{missing} Nothing has been spent.")
+
+
+def choose_art(user: User, task_id: int, art: str) -> Task:
+    """For a task that preflight stopped. It goes through preflight again."""
+    with locked(task_for(user, task_id).id) as task:
+        require_steering(user, task)
+        require_state(task, *PAUSED)
+        if not is_due(task):
+            raise OutOfDate(_("Art is chosen before a create task starts."))
+        task.setup = task.setup | checked_setup(task.project.game_engine, task.kind, art, None)
+        move(task, task.resume_state)
+    return task
+
+
+def _art(task: Task, setup: Setup, has_route: bool) -> Line:
+    imports = task.project.assets.filter(origin=Origin.IMPORTED, listed=True)
+    if setup.art in (None, "generated") and not has_route:
+        text = _("No image route is set. Choose imported or code-drawn art, or have one set.")
+    elif setup.art == "imported" and not imports.filter(kind__in=["image", "model"]).exists():
+        text = _("No art has been imported yet. Add it to the project's assets, then continue.")
+    else:
+        names = {"generated": _("Generated"), "imported": _("Imported"), "code": _("Drawn in code")}
+        return Line(key="art", topic=_("Art"), status="ok", text=names[setup.art or "code"])
+    return Line(key="art", topic=_("Art"), status="missing", text=text)

@@ -1,0 +1,33 @@
+"""A new project from a starter, and the tasks that only a created game has."""
+
+from django.utils.translation import gettext as _
+
+from sandbox.config import ProjectConfig
+from sandbox.errors import BadInput
+from sandbox.git.repository import Repository
+from sandbox.git.tree import Tree
+from sandbox.starters import starter_files
+from services.accounts.models import User
+from services.projects.access import project_for
+from services.projects.creation import clean_name, create_project
+from services.projects.models import Project, Role
+from services.tasks.models import ApprovalMode, Kind, Task
+from services.tasks.requests import create_task
+
+
+def start_project(user: User, name: str, engine: str, starter: str = "") -> Project:
+    files = starter_files(engine, clean_name(name), starter)
+
+    def first_commit(repository: Repository) -> str:
+        tree = Tree.empty(repository.git).with_files(files)
+        return repository.commit(tree, parent=None, message="Starter", author=user.username)
+
+    return create_project(user, name, first_commit)
+
+
+def change_frame_rate(user: User, project_id: int, fps: int) -> Task:
+    project = project_for(user, project_id, Role.DEVELOPER)
+    if ProjectConfig.of(project.tree_at(project.head)).fps == fps:
+        raise BadInput(_("The game's target is %d FPS already.") % fps)
+    request = _("Change the target frame rate to %d FPS.") % fps
+    return create_task(user, project_id, Kind.FIX, request, ApprovalMode.MANUAL, fps=fps)

@@ -1,0 +1,74 @@
+"""Takes a task's work through the gate."""
+
+from sandbox import paths
+from sandbox.comparison import Comparison
+from sandbox.config import ProjectConfig
+from sandbox.gate.assets import Recorded
+from sandbox.gate.evidence import Evidence, observe
+from sandbox.gate.judging import Judge
+from sandbox.gate.terms import Terms
+from sandbox.git.tree import Tree
+from sandbox.verifier import Verifier
+from services.assets.records import recorded_in
+from services.create.setup import Setup
+from services.projects.artifacts import find_artifact, store_artifact
+from services.projects.models import Verification
+from services.tasks.models import Kind, Task
+
+EVIDENCE = "evidence.json"
+
+
+def through_gate(
+    task: Task, verifier: Verifier, verification: Verification, comparison: Comparison
+) -> Comparison:
+    """The terms are read from the candidate, where only the host can have written them."""
+    tree = paths.visible(task.project.repository.tree(verification.tree))
+    terms = ProjectConfig.of(tree).gate or (Terms() if Setup.of(task).fps else None)
+    if terms is None:
+        return comparison
+    verdict = verification.verdict
+    red = any(not case.passed and case.file in terms.shows.values() for case in verdict.cases)
+    if red or comparison.status == "failed":
+        evidence = Evidence(unverified="It is looked at once the verdict passes.")
+    else:
+        evidence = _evidence(task, verifier, verification, tree, terms)
+    report = Judge(terms, tree, _records(task, tree), evidence).report(
+        verdict, _claimed(task, tree)
+    )
+    worst = max(comparison.status, report.status, key=["passed", "unverified", "failed"].index)
+    proven = comparison.proven and worst == "passed"
+    return comparison.model_copy(update={"gate": report, "status": worst, "proven": proven})
+
+
+def _evidence(
+    task: Task, verifier: Verifier, verification: Verification, tree: Tree, terms: Terms
+) -> Evidence:
+    """Kept for as long as the verdict holds, so `finish` after `verify` plays nothing again."""
+    kind = f"gate-{verification.id}"
+    if kept := find_artifact(task.project, tree.id, kind):
+        return Evidence.model_validate_json(kept.read(EVIDENCE))
+    evidence = verifier.use(tree, lambda session, shown: observe(session, shown, terms))
+    if not evidence.unverified:
+        store_artifact(task.project, tree.id, kind, {EVIDENCE: evidence.model_dump_json().encode()})
+    return evidence
+
+
+def _records(task: Task, tree: Tree) -> dict[str, Recorded]:
+    base = task.base_tree
+    return {
+        path: Recorded(
+            asset.sha256,
+            asset.kind,
+            asset.origin,
+            settled=task.by_hand
+            or (task.kind != Kind.CREATE and base.file(path) == tree.file(path)),
+        )
+        for path, asset in recorded_in(task.project, tree).items()
+    }
+
+
+def _claimed(task: Task, tree: Tree) -> list[str]:
+    engine = task.project.game_engine
+    folders = tuple(f"{engine.asset_folder(tree, medium)}/" for medium in engine.asset_formats)
+    changes = tree.changes_from(task.base_tree)
+    return [change.path for change in changes if change.new and change.path.startswith(folders)]
