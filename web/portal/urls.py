@@ -1,5 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from web.portal.views import (
     accounts,
@@ -18,6 +19,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-in/<str:code>/", accounts.sign_in_link, name="sign_in_link"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("language/", set_language, name="set_language"),
     path("", projects.index, name="projects"),
     path("projects/import/", projects.import_project, name="import_project"),
     path("projects/<int:project_id>/", projects.overview, name="project"),
