@@ -1,34 +1,34 @@
 """Runs jobs on Celery workers. A message only says which queue to look at."""
 
+import logging
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from queue import Full
+from queue import Queue as Mailbox
 
 from celery import Celery, signals
 from django.conf import settings
-from django.db import connection
 
 from services.jobs import queue
 from services.jobs.models import Job
 from workers.runner import Worker
 
-# Django is already set up, and `work` returns its own connection to the pool.
+logger = logging.getLogger(__name__)
+
+# Django is already set up, and a worker returns its own connection to the pool.
 app = Celery("playproof", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
     broker_connection_max_retries=None,
-    # A request must not hang while Redis is down: each worker's keeper finds the job anyway.
+    # A wake-up that is lost is not sent again: each worker's keeper finds the job anyway.
     task_publish_retry=False,
     broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
 )
-
-
-def wake(queue_name: str, worker: str = "") -> None:
-    app.send_task("work", [queue_name], queue=_inbox(worker) if worker else queue_name, expires=60)
-
-
-def _on_job_queued(job: Job, **_: object) -> None:
-    wake(job.queue, job.reserved_for)
 
 
 def send_wake_ups() -> None:
@@ -43,30 +43,48 @@ def run_worker(queue_name: str, concurrency: int) -> None:
 
     @app.task(name="work")
     def work(name: str) -> None:
-        try:
-            worker.work(name)
-        finally:
-            connection.close()
-
-    def on_ready(**_: object) -> None:
-        worker.start_keeper(lambda name: wake(name, worker.name))
+        worker.work_and_tidy(name)
 
     def on_shutdown(**_: object) -> None:
         worker.stop()
 
-    signals.worker_ready.connect(on_ready)
-    signals.worker_shutting_down.connect(on_shutdown)
-    send_wake_ups()
-    app.Worker(
-        hostname=worker.name,
-        pool="threads",
-        concurrency=concurrency,
-        queues=[queue_name, _inbox(worker.name)],
-        without_mingle=True,
-        without_gossip=True,
-        without_heartbeat=True,
-        quiet=True,
-    ).start()
+    # What the keeper finds does not go through Redis, so jobs run on while that is down.
+    with ThreadPoolExecutor(concurrency, queue_name) as found:
+        worker.start_keeper(lambda name: found.submit(worker.work_and_tidy, name))
+        signals.worker_shutting_down.connect(on_shutdown)
+        send_wake_ups()
+        app.Worker(
+            hostname=worker.name,
+            pool="threads",
+            concurrency=concurrency,
+            queues=[queue_name, _inbox(worker.name)],
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+            quiet=True,
+        ).start()
+
+
+def _on_job_queued(job: Job, **_: object) -> None:
+    with suppress(Full):
+        _outbox().put_nowait(job)
+
+
+@cache
+def _outbox() -> Mailbox[Job]:
+    """A thread of its own sends, so that no request or job waits for a Redis that is away."""
+    outbox: Mailbox[Job] = Mailbox(100)
+
+    def send() -> None:
+        while job := outbox.get():
+            to = _inbox(job.reserved_for) if job.reserved_for else job.queue
+            try:
+                app.send_task("work", [job.queue], queue=to, expires=60)
+            except Exception as error:
+                logger.warning("No worker was woken: %s", error)
+
+    threading.Thread(target=send, name="wake-ups", daemon=True).start()
+    return outbox
 
 
 def _inbox(worker: str) -> str:

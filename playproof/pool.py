@@ -1,18 +1,13 @@
 """Runs jobs on threads of the server's own process: the embedded default."""
 
-import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import connection
-
 from services.jobs import queue
 from services.jobs.models import Job, Queue
 from workers.runner import Worker
-
-logger = logging.getLogger(__name__)
 
 CAPACITY: dict[str, int] = {Queue.AGENT: 20, Queue.VERIFY: 3}
 
@@ -23,17 +18,9 @@ def running_jobs() -> Iterator[Worker]:
     worker = Worker(CAPACITY)
     pools = {name: ThreadPoolExecutor(size, name) for name, size in CAPACITY.items()}
 
-    def work(queue_name: str) -> None:
-        try:
-            worker.work(queue_name)
-        except Exception:
-            logger.exception("A job was dropped, and will be picked up again")
-        finally:
-            connection.close()
-
     def wake(queue_name: str) -> None:
         with suppress(RuntimeError):  # The pool is shutting down; the job waits for the next start.
-            pools[queue_name].submit(work, queue_name)
+            pools[queue_name].submit(worker.work_and_tidy, queue_name)
 
     def on_job_queued(job: Job, **_: object) -> None:
         wake(job.queue)

@@ -45,7 +45,9 @@ DATABASES: dict[str, Any] = {
 }
 if database_url := os.environ.get("PLAYPROOF_DATABASE_URL"):
     DATABASES["default"] = dj_database_url.parse(database_url, conn_health_checks=True)
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 32}
+    # The pool doubles its wait between attempts until `reconnect_timeout`, and then starts afresh.
+    _pool = {"min_size": 2, "max_size": 32, "reconnect_timeout": 4, "timeout": 10}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = _pool
 
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 if REDIS_URL:

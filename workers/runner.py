@@ -2,20 +2,26 @@
 
 import logging
 import os
+import shutil
 import socket
 import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
 
+from django.conf import settings
 from django.db import close_old_connections, connection
 
+from sandbox import isolation
 from sandbox.errors import Cancelled, PlayproofError, Unavailable
 from services.errors import NotFound
 from services.jobs import queue
+from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from workers.handlers import HANDLERS
-from workers.sandboxes import WarmSandboxes
+from workers.sandboxes import WarmSandboxes, sandbox_owner
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +29,12 @@ RETRY_SECONDS: tuple[float, ...] = (1, 3, 10, 30, 60, 120)
 LONGEST_RETRY_SECONDS = 900
 TICK_SECONDS = 0.25
 BEAT_SECONDS = 3
+SWEEP_SECONDS = 30
+LEAST_FREE_BYTES = 32 << 20
+
+
+def disk_is_full() -> bool:
+    return shutil.disk_usage(settings.HOME).free < LEAST_FREE_BYTES
 
 
 class Worker:
@@ -31,21 +43,43 @@ class Worker:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{uuid.uuid4().hex[:6]}"
         self.capacity = capacity
         self.sandboxes = WarmSandboxes(self.name)
+        self._room = {name: threading.Semaphore(jobs) for name, jobs in capacity.items()}
         self._claims: list[Claim] = []
+        self._dropped: list[Claim] = []
+        """Attempts whose end the database could not be told of."""
         self._stopping = threading.Event()
 
     def work(self, queue_name: str) -> None:
-        """Runs jobs until the queue has none. Celery and the embedded pool both call this."""
-        while not self._stopping.is_set() and (claim := queue.claim_next(queue_name, self.name)):
-            self._claims.append(claim)
-            try:
-                self._attempt(claim)
-            finally:
-                self._claims.remove(claim)
+        """Runs jobs until the queue has none."""
+        if not self._room[queue_name].acquire(blocking=False):
+            return
+        try:
+            while self._may_start() and (claim := queue.claim_next(queue_name, self.name)):
+                self._claims.append(claim)
+                try:
+                    self._attempt(claim)
+                except Exception:
+                    self._dropped.append(claim)
+                    raise
+                finally:
+                    self._claims.remove(claim)
+        finally:
+            self._room[queue_name].release()
+
+    def work_and_tidy(self, queue_name: str) -> None:
+        """`work`, for a thread of a pool. Celery and the embedded server both call this."""
+        try:
+            self.work(queue_name)
+        except Exception:
+            logger.exception("A job was dropped, and will be picked up again")
+        finally:
+            connection.close()
 
     def start_keeper(self, wake: Callable[[str], object]) -> None:
         """`wake(queue)` must get `work(queue)` called, for jobs whose own wake-up was lost."""
         threading.Thread(target=self._keep, args=[wake], name="keeper", daemon=True).start()
+        if Queue.VERIFY in self.capacity:
+            threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
 
     def stop(self) -> None:
         """Interrupts what runs. Those jobs go back to the queue."""
@@ -54,6 +88,10 @@ class Worker:
             claim.cancellation.request()
         self.sandboxes.close()
         queue.sign_off(self.name)
+
+    def _may_start(self) -> bool:
+        # On a full disk, a model's answer would be paid for and could not be stored.
+        return not self._stopping.is_set() and not disk_is_full()
 
     def _attempt(self, claim: Claim) -> None:
         job, started = claim.job, time.monotonic()
@@ -79,6 +117,8 @@ class Worker:
             raise
         except Exception as error:
             claim.cancellation.check()
+            if disk_is_full():
+                raise Cancelled("The job waits for room on the disk.") from error
             foreseen = isinstance(error, PlayproofError)
             if not foreseen:
                 logger.exception("The job for %s failed", claim.job.subject)
@@ -95,24 +135,45 @@ class Worker:
         claim.finish()
 
     def _keep(self, wake: Callable[[str], object]) -> None:
-        next_beat = 0.0
+        next_beat = judge_from = 0.0
         while not self._stopping.wait(TICK_SECONDS):
             try:
                 claims = list(self._claims)
                 for claim in queue.ended(claims):
                     claim.cancellation.request()
+                while self._dropped:
+                    self._dropped[0].give_back(failed=not disk_is_full())
+                    del self._dropped[0]
                 for name, capacity in self.capacity.items():
                     running = sum(claim.job.queue == name for claim in claims)
                     worth_a_look = running < capacity and queue.any_unclaimed(name)
                     if worth_a_look and queue.claimable(name, self.name).exists():
                         wake(name)
-                if time.monotonic() >= next_beat:
-                    next_beat = time.monotonic() + BEAT_SECONDS
+                if (now := time.monotonic()) >= next_beat:
                     queue.beat(self.name, claims)
-                    queue.requeue_abandoned()
+                    # After an outage every worker looks dead, until each has had time to beat.
+                    if time.monotonic() > next_beat + 2 * BEAT_SECONDS:
+                        judge_from = time.monotonic() + 3 * BEAT_SECONDS
+                    next_beat = time.monotonic() + BEAT_SECONDS
+                    if now >= judge_from:
+                        queue.requeue_abandoned()
                     self.sandboxes.retire_unwanted()
+                    _report_health()
             except Exception as error:
                 logger.warning("The queue could not be tended: %r", error)
                 connection.close()
-                self._stopping.wait(BEAT_SECONDS)
+                self._stopping.wait(1)
         connection.close()
+
+    def _sweep(self) -> None:
+        """A worker that is killed while it starts a sandbox leaves one that never runs or ends."""
+        while not self._stopping.wait(SWEEP_SECONDS):
+            with suppress(PlayproofError, OSError):
+                isolation.sweep(sandbox_owner())
+
+
+def _report_health() -> None:
+    if disk_is_full():
+        logger.warning("The disk of %s is full. Jobs wait until there is room.", settings.HOME)
+    elif file := os.environ.get("PLAYPROOF_HEARTBEAT_FILE"):
+        Path(file).touch()
