@@ -3,6 +3,7 @@
 import base64
 import os
 import secrets
+import time
 from pathlib import Path
 
 from filelock import FileLock
@@ -27,3 +28,12 @@ def stored_key(name: str) -> str:
                 draft.write_bytes(base64.urlsafe_b64encode(secrets.token_bytes(32)))
                 draft.replace(path)
     return path.read_text().strip()
+
+
+def replace_key(name: str, key: str) -> None:
+    """The former key stays beside it, since older backups may need it."""
+    former, path = stored_key(name), home() / "keys" / name
+    if former != key:
+        path.with_suffix(f".until-{time.strftime('%Y%m%d-%H%M%S')}").write_text(former)
+        (draft := path.with_suffix(".new")).write_text(key)
+        draft.replace(path)
