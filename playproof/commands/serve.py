@@ -1,6 +1,6 @@
 import os
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Annotated
 
 import typer
@@ -58,9 +58,23 @@ def _serve_web_part(host: str | None, port: int | None, no_open: bool) -> None:
     with embedded.listening(host or embedded.LOOPBACK, port) as listener:
         embedded.set_up_django()
         with embedded.web_server(listener) as url:
-            news = f"Playproof is running at {url}. Jobs wait for `playproof worker`."
-            _invite(news, url, no_open or host is not None)
+            public = os.environ.get("PLAYPROOF_PUBLIC_URL") if host else None
+            news = f"Playproof is running at {public or url}. Jobs wait for `playproof worker`."
+            # A service's log is kept and shared, so it gets a link only for the first sign-in.
+            if host is not None and _anyone_has_signed_in():
+                typer.echo(f"{news}\nAn administrator who is locked out runs `playproof link`.")
+            else:
+                _invite(news, url, no_open or host is not None)
             wait_until_stopped()
+
+
+def _anyone_has_signed_in() -> bool:
+    from django.db import connection
+
+    from services.accounts.models import User
+
+    with closing(connection):
+        return User.objects.filter(last_login__isnull=False).exists()
 
 
 def _invite(news: str, url: str, no_open: bool) -> None:
