@@ -1,0 +1,1 @@
+"""Frozen cases that measure a model in the real pipeline."""
