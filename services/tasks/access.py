@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from services.accounts.models import User
 from services.errors import Forbidden, NotFound
 from services.projects.access import require_role, role_of, visible_projects
-from services.projects.models import Role
+from services.projects.models import Project, Role
 from services.tasks.models import ApprovalMode, Task
 
 
@@ -35,10 +35,15 @@ def require_approving(user: User, task: Task) -> None:
         raise Forbidden(_("In this project, someone other than the requester has to approve."))
 
 
+def may_choose_auto(user: User, project: Project) -> bool:
+    """Auto approval saves the requester's own clicks. It gives no right that they lack."""
+    return (
+        project.allow_auto_approval
+        and project.allow_self_approval
+        and (role_of(user, project) or 0) >= project.approver_role
+    )
+
+
 def approves_itself(task: Task) -> bool:
     """Asked at each approval, since the policy or the author's role may have changed."""
-    return (
-        task.approval == ApprovalMode.AUTO
-        and task.project.allow_auto_approval
-        and (role_of(task.author, task.project) or 0) >= Role.DEVELOPER
-    )
+    return task.approval == ApprovalMode.AUTO and may_choose_auto(task.author, task.project)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from sandbox.comparison import Comparison
 from sandbox.errors import BadInput
 from sandbox.reports import as_text
+from sandbox.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
 from services.projects.models import Role, Verification
@@ -13,6 +14,7 @@ from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked, move, tell
 from services.tasks.models import Approval, Candidate, Task
+from services.tasks.scope import restore_protected
 from services.tasks.states import State
 
 MOST_REPAIRS = 3
@@ -22,6 +24,11 @@ def submit(
     task: Task, summary: str, *, review: object = None, approval: Approval | None = None
 ) -> None:
     """`review` and `approval` are those of an earlier candidate that still hold for this one."""
+    if restored := restore_protected(task):
+        # Not by name: some may be hidden.
+        undone = f"Your changes to {counted(len(restored), 'such file')} were undone."
+        send_back(task, "It changed files that the project protects.", undone)
+        return
     if task.tree == task.base_tree.id:
         send_back(task, "Nothing was changed.", "An empty change is not a success.")
         return
@@ -110,6 +117,17 @@ def request_changes(user: User, task_id: int, number: int, feedback: str) -> Tas
         tell(task, State.EDITING, f"A person asks for changes before accepting:\n{feedback}")
         move(task, State.EDITING)
     return task
+
+
+def confirm_acceptance(task: Task) -> bool:
+    """For the moment of applying. The policy's yes lasts only as long as that policy does."""
+    candidate = task.candidates.latest("number")
+    if candidate.approval and (candidate.approval.user_id or approves_itself(task)):
+        return True
+    candidate.approval = None
+    candidate.save(update_fields=["approval"])
+    move(task, State.AWAITING_ACCEPTANCE, "Auto approval has ended, so a person has to decide.")
+    return False
 
 
 def send_back(task: Task, reason: str, details: str) -> None:

@@ -1,8 +1,10 @@
 """What a plan may name, and what the implementer may write under it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 from sandbox import paths
+from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
 from sandbox.git.tree import File, Tree
 from services.create.demands import host_files
@@ -33,6 +35,8 @@ def clean_scope(
     for path in clean_playtests:
         if not task.project.game_engine.is_test(path):
             raise BadInput(f"{path} is not where this engine's playtests are kept.")
+        if base.subtree(path).files:
+            raise BadInput(f"{path} is a folder.")
         if clash := paths.case_clash(base, path):
             raise BadInput(f"{path} differs only in letter case from {clash}.")
     return clean_files, clean_playtests
@@ -60,6 +64,22 @@ def fit_to_plan(task: Task, plan: Plan) -> Tree:
     return tree.with_files(undone).with_files(
         {**host_files(task, plan), **playtest_files(task, plan.playtests)}
     )
+
+
+def restore_protected(task: Task) -> list[str]:
+    """Undoes what no check of a single write sees: a file that was protected after it was
+    edited, or one that went with its folder. Returns the paths."""
+    base, tree, owner_of = task.base_tree, task.working_tree, task.project.game_engine.owner_of
+    originals = {
+        change.path: change.old
+        for change in tree.changes_from(base)
+        if change.path != CONFIG_FILE  # The host writes the gate's terms there.
+        and paths.is_protected(base, owner_of(change.path) or change.path)
+    }
+    folders = {str(folder) for path in originals for folder in PurePosixPath(path).parents}
+    in_the_way = dict.fromkeys(folder for folder in folders if folder in tree)
+    task.tree = tree.with_files(in_the_way).with_files(originals).id
+    return list(originals)
 
 
 def playtest_files(task: Task, playtests: Mapping[str, str]) -> dict[str, bytes]:

@@ -124,7 +124,7 @@ class PolicyForm(forms.Form):
         label=_("People may approve their own tasks"), required=False
     )
     allow_auto_approval = forms.BooleanField(
-        label=_("Auto approval: any developer's proven change may land with nobody's approval"),
+        label=_("Auto approval: whoever may approve their own task may skip the clicks"),
         required=False,
     )
 

@@ -124,6 +124,9 @@ class Godot(Engine):
         return copied(Path(__file__).with_name("starter"), name=quoted)
 
     def is_test(self, path: str) -> bool:
+        # Whoever can rewrite the framework can turn any test green.
+        if path.startswith(("addons/gut/", "addons/gdUnit4/")):
+            return not self.owner_of(path)
         own = not path.startswith("addons/") and not self.owner_of(path)
         return super().is_test(path) or (own and bool(TEST.search(path)))
 

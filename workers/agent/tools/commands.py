@@ -59,7 +59,9 @@ def _allowed(task: Task, plan: Plan | None, path: str) -> bool:
         named = plan is not None and scope.writable_path(task, plan, path) == path
     except scope.OutOfScope:
         return False
-    return named and not paths.case_clash(task.working_tree, path)
+    tree = task.working_tree
+    # A folder may hold hidden files, which the command never had.
+    return named and not paths.case_clash(tree, path) and not tree.subtree(path).files
 
 
 def _ends(output: str) -> str:
