@@ -75,6 +75,7 @@ INSTALLED_APPS = [
     "services.audit",
     "services.spending",
     "services.webhooks",
+    "services.remotes",
     "web.portal",
 ]
 MIDDLEWARE = [

@@ -156,6 +156,7 @@ def is_protected(tree: Tree, path: str) -> bool:
         is_secret(path)
         or names[-1] in map(str.lower, (CONFIG_FILE, *MISSPELT_CONFIG_FILES))
         or any(name.startswith(".git") or is_git_name(name) for name in names)
+        or tree.submodule_of(path) is not None
         or _any_case(config.hidden).covers(path)
         or _any_case(config.protected).covers(path)
         # An agent sees such a file masked, so what it wrote back would lose the passwords.

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from services.jobs.queue import Claim
+from services.remotes import fetching
+from services.remotes import sending as shipping
 from services.webhooks import sending
 from workers import builds, media, tasks, verification
 from workers.sandboxes import WarmSandboxes
@@ -20,6 +22,8 @@ class Handler:
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "build_game": Handler(builds.build_game, builds.give_up),
+    "fetch_remote": Handler(lambda claim, _: fetching.fetch_remote(claim), fetching.give_up),
+    "send_revert": Handler(lambda claim, _: shipping.send_revert(claim), shipping.give_up_revert),
     "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
     "deliver_webhook": Handler(lambda claim, _: sending.deliver(claim), sending.give_up),

@@ -5,7 +5,8 @@ from django.conf import settings
 from sandbox.errors import BadInput, Unavailable
 from services.create import preflight
 from services.jobs.queue import Claim
-from services.tasks import candidates, landing
+from services.remotes import fetching, sending
+from services.tasks import candidates
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
 from services.tasks.models import Task
@@ -28,9 +29,9 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     elif state == State.LANDING:
         with sandboxes.for_task(claim, task) as verifier:
             identity = verifier.identity(task.working_tree)
-        with claimed(claim) as task:
-            landing.land(task, identity)
+        sending.land(claim, task, identity)
     else:
+        fetching.before_turn(claim, task)
         Turn(claim, task, sandboxes).run()
 
 

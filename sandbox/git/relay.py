@@ -2,37 +2,34 @@
 
 libgit2 resolves names and follows redirects by itself, and cannot be stopped while it waits. So it
 is pointed at this relay on loopback, which checks each address, connects to the very one that it
-checked, and counts time and bytes.
+checked, and counts time and bytes. It never sees the credential.
 """
 
 import secrets
-import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import cast
+from tempfile import SpooledTemporaryFile
+from typing import IO, cast
 
 import httpx
 
-from sandbox import network
 from sandbox.errors import BadInput, PlayproofError, Unavailable
-
-MAX_REDIRECTS = 5
-STALL_SECONDS = 60
+from sandbox.git.access import MAX_REDIRECTS, STALL_SECONDS, Access, chunks_of
+from sandbox.git.objects import CHUNK
 
 
 class Relay(ThreadingHTTPServer):
-    def __init__(self, url: httpx.URL, allow_local: bool, seconds: float, max_bytes: int) -> None:
+    def __init__(self, access: Access, seconds: float, max_bytes: int) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.failure: PlayproofError | None = None
         # Other programs on this machine must not be able to borrow the credentials.
         self.token = secrets.token_hex(16)
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}"
-        self._auth = (url.username, url.password) if url.userinfo else None
-        self._remote = url.copy_with(userinfo=b"", query=None, fragment=None)
-        self._allow_local, self._seconds, self._max_bytes = allow_local, seconds, max_bytes
+        self._access, self._remote = access, httpx.URL(access.url)
+        self._seconds, self._max_bytes = seconds, max_bytes
         self._deadline = time.monotonic() + seconds
         self._received = 0
 
@@ -50,46 +47,43 @@ class Relay(ThreadingHTTPServer):
             self.shutdown()
             self.server_close()
 
-    def forward(self, request: "_Handler", body: bytes) -> None:
+    def forward(self, request: "_Handler", body: IO[bytes]) -> None:
         ending = request.path.removeprefix(f"/{self.token}")
         headers = {name: request.headers.get(name, "*/*") for name in ("Accept", "Content-Type")}
         headers |= {"User-Agent": "git/2.0 (Playproof)", "Accept-Encoding": "identity"}
+        if size := body.tell():
+            headers["Content-Length"] = str(size)
         for _ in range(MAX_REDIRECTS + 1):
             url = httpx.URL(str(self._remote).rstrip("/") + ending)
-            with self._send(request.command, url, headers, body) as response:
+            content, timeout = chunks_of(body) if size else b"", self._time_left()
+            with self._access.request(
+                request.command, url, headers, content, timeout=min(STALL_SECONDS, timeout)
+            ) as response:
                 if not response.has_redirect_location:
-                    self._check(response)
+                    self._check(response, pushing=ending.endswith("receive-pack"))
                     return self._pass_on(response, request)
                 self._move_to(url.join(response.headers["Location"]), ending)
         raise BadInput("The git URL redirects too many times.")
 
-    def _send(
-        self, method: str, url: httpx.URL, headers: dict[str, str], body: bytes
-    ) -> AbstractContextManager[httpx.Response]:
-        timeout, local = min(STALL_SECONDS, self._time_left()), self._allow_local
-        return network.request(
-            method, url, headers, body, allow_local=local, timeout=timeout, auth=self._auth
-        )
-
     def _move_to(self, url: httpx.URL, ending: str) -> None:
-        old, suffix = self._remote, ending.partition("?")[0]
-        if url.scheme not in ("https", old.scheme) or not url.path.endswith(suffix):
+        suffix = ending.partition("?")[0]
+        if url.scheme not in ("https", self._remote.scheme) or not url.path.endswith(suffix):
             raise BadInput("The git URL redirects to something that is not a git repository.")
-        if (url.host, url.port) != (old.host, old.port):
-            self._auth = None
         path = url.path.removesuffix(suffix)
         self._remote = url.copy_with(userinfo=b"", path=path, query=None, fragment=None)
 
-    def _check(self, response: httpx.Response) -> None:
+    def _check(self, response: httpx.Response, *, pushing: bool) -> None:
         host, status = self._remote.host, response.status_code
+        if status in (401, 403, 404) and pushing:
+            raise BadInput(f"{host} does not let the stored token push (HTTP {status}).")
         if status in (401, 403, 404):
             raise BadInput(
                 f"{host} has no such repository, or does not give access to it (HTTP {status}). "
-                "For a private one, put a token in the URL: https://USER:TOKEN@host/path."
+                "A private one needs a token that can read it."
             )
-        if status >= 500 or status == 429:
-            raise Unavailable(f"{host} answered HTTP {status}. Try again later.")
-        if status != 200 or "x-git-upload-pack" not in response.headers.get("Content-Type", ""):
+        if status == 413:
+            raise BadInput(f"{host} refuses a push of this size.")
+        if status != 200 or "x-git-" not in response.headers.get("Content-Type", ""):
             raise BadInput(f"That address on {host} is not a git repository. Use its clone URL.")
 
     def _pass_on(self, response: httpx.Response, request: "_Handler") -> None:
@@ -111,16 +105,8 @@ class Relay(ThreadingHTTPServer):
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
-            raise Unavailable(f"The repository took longer than {self._seconds:g} s to fetch.")
+            raise Unavailable(f"The repository took longer than {self._seconds:g} s to answer.")
         return left
-
-    def explain(self, error: Exception) -> PlayproofError:
-        host = self._remote.host
-        if isinstance(error, PlayproofError):
-            return error
-        if isinstance(error, httpx.TimeoutException):
-            return Unavailable(f"{host} took too long to answer.")
-        return Unavailable(f"The connection to {host} failed: {error}")
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -132,16 +118,24 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.path.startswith(f"/{relay.token}/"):
             return
         # libgit2 hangs up as soon as it has what it needs.
-        with suppress(ConnectionError):
+        with suppress(ConnectionError), SpooledTemporaryFile(CHUNK) as body:
+            body.writelines(self._body())
             try:
-                relay.forward(self, self._body())
-            except (PlayproofError, httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
-                relay.failure = relay.explain(error)
+                relay.forward(self, body)
+            except PlayproofError as error:
+                relay.failure = error
 
     do_POST = do_GET
 
-    def _body(self) -> bytes:
-        return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+    def _body(self) -> Iterator[bytes]:
+        """A push comes in chunks, which some hosts' proxies refuse, so it is sent on whole."""
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            yield self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            return
+        while size := int(self.rfile.readline() or b"0", 16):
+            yield self.rfile.read(size)
+            self.rfile.readline()
+        self.rfile.readline()
 
     def log_message(self, format: str, *args: object) -> None:
         pass

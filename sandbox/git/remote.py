@@ -1,83 +1,145 @@
-"""Imports a branch, with its history, from a git URL."""
+"""Fetches from a git URL, and pushes to one."""
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import httpx
 import pygit2
 
 from sandbox.errors import BadInput
+from sandbox.git.access import Access, is_http
 from sandbox.git.objects import MAX_FILES, MAX_PROJECT_BYTES, check_size
 from sandbox.git.relay import Relay
 from sandbox.git.repository import Repository
 from sandbox.git.tree import FILE_MODES
 from sandbox.paths import MAX_PATH_DEPTH, is_git_name, refuse_case_clashes
 
-MAX_FETCH_SECONDS = 30 * 60
+MAX_SECONDS = 30 * 60
+NO_COMMIT = "0" * 40
 
 
-def without_credentials(url: str) -> str:
-    """The URL as it may be stored and shown."""
-    return re.sub(r"[?#].*", "", re.sub(r"(?s)^(\w+://)?.*@", r"\1", url.strip()))
+class Tip(NamedTuple):
+    commit: str
+    ref: str
+
+
+class Rejected(BadInput):
+    """The branch has moved, or the host's rules bar the push."""
 
 
 def fetch(
     repository: Repository,
-    url: str,
-    *,
+    access: Access,
     branch: str | None = None,
-    allow_local: bool,
-    seconds: float = MAX_FETCH_SECONDS,
+    *,
+    known: str = "",
+    seconds: float = MAX_SECONDS,
     max_bytes: int = MAX_PROJECT_BYTES,
-) -> str:
-    """The commit at the tip of a branch or tag; by default, of the remote's main branch.
+) -> Tip:
+    """The tip of a branch or tag; by default, of the remote's main branch."""
+    with _connected(repository, access, "fetched", seconds, max_bytes) as remote:
+        heads = {str(head.name): head for head in remote.list_heads()}
+        name = _choose(list(heads), branch)
+        ref = heads[name].symref_target or name
+        if str(heads[name].oid) == known:
+            return Tip(known, ref)
+        # With no destination, none of the remote's names lands among our own refs.
+        remote.fetch([name])
+        commit = repository.git[heads[name].oid].peel(pygit2.Commit)
+    check_files(repository.git, commit.tree)
+    # The next fetch tells the host what our refs hold, and so gets only what is new.
+    repository.set_ref("refs/fetched/tip", str(commit.id))
+    return Tip(str(commit.id), ref)
 
-    `allow_local` opens the server's own files and private network, so it is for administrators.
-    """
-    url = url.strip()
-    if re.match(r"(?i)https?://", url):
-        with Relay(_parsed(url), allow_local, seconds, max_bytes).running() as relay:
+
+def fetch_commit(repository: Repository, access: Access, commit: str) -> None:
+    """Not every host gives a commit by its id. Those that do not are asked for everything."""
+    git = repository.git
+    if commit not in git:
+        with _connected(repository, access, "fetched") as remote:
+            with suppress(pygit2.GitError, KeyError, ValueError):
+                remote.fetch([commit])
+            if commit not in git:
+                names = [str(head.name) for head in remote.list_heads()]
+                remote.fetch([n for n in names if re.fullmatch(r"refs/(heads|tags)/[^^]+", n)])
+    if not isinstance(found := git.get(commit), pygit2.Commit):
+        raise BadInput(f"Its repository has no commit {commit[:8]}. Was that pushed?")
+    check_files(git, found.tree)
+
+
+def push(repository: Repository, access: Access, commit: str, branch: str, expected: str) -> None:
+    """Never forced, and only if the branch is at `expected`, or at NO_COMMIT for a new one."""
+    watcher = _PushWatcher(access, {expected, commit})
+    with _connected(repository, access, "pushed to") as remote:
+        try:
+            remote.push([f"{commit}:refs/heads/{branch}"], watcher)
+        except pygit2.GitError as error:
+            # libgit2's own check for a fast-forward has no error code in pygit2.
+            if re.search("fastforward|not present locally", str(error)):
+                raise Rejected(f"{branch} has moved.") from None
+            raise
+
+
+class _PushWatcher(pygit2.RemoteCallbacks):
+    def __init__(self, access: Access, expected: set[str]) -> None:
+        super().__init__()
+        self._access, self._expected, self._said = access, expected, ""
+
+    def push_negotiation(self, updates: list[Any]) -> None:
+        """A branch that was wound back would take the push, and get its dropped commits again."""
+        if any(str(update.src) not in self._expected for update in updates):
+            raise Rejected("The branch has moved.")
+
+    def sideband_progress(self, string: str) -> None:
+        self._said = (self._said + string)[:10_000]
+
+    def push_update_reference(self, refname: str, message: str | None) -> None:
+        if message:
+            why = self._access.redacted(f"{message}. {self._said}")
+            raise Rejected(f"The git host refused the push: {why}")
+
+
+@contextmanager
+def _connected(
+    repository: Repository,
+    access: Access,
+    verb: str,
+    seconds: float = MAX_SECONDS,
+    max_bytes: int = MAX_PROJECT_BYTES,
+) -> Iterator[pygit2.Remote]:
+    """One at a time for a repository: the caller sees to that."""
+    Path(repository.git.path, "FETCH_HEAD.lock").unlink(missing_ok=True)  # Left by a kill.
+    with _address(access, seconds, max_bytes) as url:
+        try:
+            yield repository.git.remotes.create_anonymous(url)
+        except (pygit2.GitError, OSError, KeyError, ValueError) as error:
+            cause = access.redacted(str(error).replace(url, "the URL"))
+            raise BadInput(f"The repository could not be {verb}: {cause}.") from None
+
+
+@contextmanager
+def _address(access: Access, seconds: float, max_bytes: int) -> Iterator[str]:
+    url = access.url
+    if is_http(url):
+        with Relay(access, seconds, max_bytes).running() as relay:
             try:
-                commit = _fetch(repository.git, relay.url, branch)
+                yield relay.url
             except BadInput:
                 if relay.failure:
                     raise relay.failure from None
                 raise
     elif re.match(r"(?!file:)[\w+]+://|[^/\\]+@", url):
         raise BadInput("Give the repository's https:// address: SSH and git:// are not supported.")
-    elif not allow_local:
+    elif not access.trusted:
         raise BadInput("Give the repository's https:// address, not a path on the server.")
     # Path.is_dir would raise on a name that is too long.
     elif not url.startswith("file://") and not os.path.isdir(url):  # noqa: PTH112
         raise BadInput("That is neither an https:// address nor a folder on the server.")
     else:
-        commit = _fetch(repository.git, url, branch)
-    _check_files(repository.git, commit.tree)
-    return str(commit.id)
-
-
-def _parsed(url: str) -> httpx.URL:
-    try:
-        parsed = httpx.URL(url)
-        # A password with / ? or # in it is read as a host, which messages would then name.
-        if parsed.host and "@" not in re.sub(r"^\w+://[^/?#]*", "", url).partition("/@")[0]:
-            return parsed
-    except (httpx.InvalidURL, UnicodeError):
-        pass
-    raise BadInput("The git URL is not valid. Percent-encode / ? and # in a password.")
-
-
-def _fetch(git: pygit2.Repository, url: str, branch: str | None) -> pygit2.Commit:
-    try:
-        remote = git.remotes.create_anonymous(url)
-        heads = {str(head.name): head.oid for head in remote.list_heads()}
-        name = _choose(list(heads), branch)
-        # With no destination, none of the remote's names lands among our own refs.
-        remote.fetch([name])
-        return git[heads[name]].peel(pygit2.Commit)
-    except (pygit2.GitError, OSError, KeyError, ValueError) as error:
-        cause = str(error).replace(url, "the URL")
-        raise BadInput(f"The repository could not be fetched: {cause}.") from None
+        yield url
 
 
 def _choose(names: list[str], branch: str | None) -> str:
@@ -94,7 +156,7 @@ def _choose(names: list[str], branch: str | None) -> str:
     raise BadInput(f"The repository has no branch or tag {branch!r}. Its branches: {listed}.")
 
 
-def _check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
+def check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
     """A few kilobytes of trees that repeat one another can stand for billions of files."""
     sizes: dict[str, int] = {}
     folders = [("", root)]

@@ -62,14 +62,24 @@ class Repository:
         return self.tree(str(self._commit(commit).tree_id)).subtree(root)
 
     def commit(
-        self, tree: Tree, *, parent: str | None, root: str = "", message: str, author: str
+        self,
+        tree: Tree,
+        *,
+        parent: str | None,
+        root: str = "",
+        message: str,
+        author: str,
+        time: int = -1,
     ) -> str:
-        """The game's `tree` takes the place of `root`; the rest of the parent is kept."""
+        """The game's `tree` takes the place of `root`; the rest of the parent is kept.
+
+        `time` is in seconds since 1970, if it is not now.
+        """
         if root:
             whole = self.tree_at(parent) if parent else Tree.empty(self.git)
             tree = whole.with_files({root: tree})
         name = re.sub(r"[<>\x00-\x1f]", "", author).strip(" .,:;\"'\\") or "Playproof"
-        signature = pygit2.Signature(name, "noreply@playproof.invalid")
+        signature = pygit2.Signature(name, "noreply@playproof.invalid", time)
         message = message.replace("\0", "").encode(errors="replace").decode()
         parents = [parent] if parent else []
         return str(self.git.create_commit(None, signature, signature, message, tree.id, parents))
@@ -105,11 +115,16 @@ class Repository:
                 found = self.git.get(revision)
             except ValueError:
                 raise BadInput(f"{revision} could mean several revisions. Give more.") from None
-            if isinstance(found, pygit2.Commit) and (
-                str(found.id) == head or self.git.descendant_of(head, found.id)
-            ):
+            if found is not None and self.reaches(head, str(found.id)):
                 return str(found.id)
         raise BadInput(f"This project has no revision {revision[:60]!r}.")
+
+    def reaches(self, head: str, commit: str) -> bool:
+        """Whether `commit` is `head` or one of its ancestors."""
+        known = re.fullmatch("[0-9a-f]{40}", commit) and self.git.get(commit)
+        return isinstance(known, pygit2.Commit) and (
+            commit == head or self.git.descendant_of(head, commit)
+        )
 
     def _commit(self, commit: str) -> pygit2.Commit:
         return self.git[commit].peel(pygit2.Commit)

@@ -12,11 +12,19 @@ from pygit2.enums import FileMode
 from sandbox.errors import BadInput
 
 FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
+SUBMODULE_MARK = ".gitsubmodule"
+"""Lies in a folder that was filled from a submodule, and holds that commit's id."""
 
 
 class File(NamedTuple):
     blob: str
     executable: bool = False
+
+
+class Gitlink(NamedTuple):
+    """A submodule, as its parent repository stores it."""
+
+    commit: str
 
 
 class Change(NamedTuple):
@@ -39,6 +47,21 @@ class Tree:
     @cached_property
     def files(self) -> Mapping[str, File]:
         return {path: new for path, _, new in _changes(None, self._root, "") if new}
+
+    @cached_property
+    def gitlinks(self) -> Mapping[str, str]:
+        """The commit of each submodule."""
+        found, folders = {}, [("", self._root)]
+        for prefix, folder in folders:
+            for entry in folder:
+                if isinstance(entry, pygit2.Tree):
+                    folders.append((f"{prefix}{entry.name}/", entry))
+                elif entry.filemode == FileMode.COMMIT:
+                    found[f"{prefix}{entry.name}"] = str(entry.id)
+        return found
+
+    def size(self, file: File) -> int:
+        return self.git.odb.read_header(file.blob)[1]
 
     def file(self, path: str) -> File | None:
         return _as_file(self._entry(path))
@@ -67,11 +90,17 @@ class Tree:
             else self.empty(self.git)
         )
 
+    def submodule_of(self, path: str) -> str | None:
+        """The outermost folder above `path` that was filled from a submodule."""
+        names = path.split("/")
+        folders = ("/".join(names[:depth]) for depth in range(1, len(names) + 1))
+        return next((one for one in folders if f"{one}/{SUBMODULE_MARK}" in self), None)
+
     def changes_from(self, base: "Tree") -> list[Change]:
         """Costs what differs: folders with the same id are not opened."""
         return list(_changes(base._root, self._root, ""))
 
-    def with_files(self, changes: Mapping[str, "bytes | File | Tree | None"]) -> "Tree":
+    def with_files(self, changes: Mapping[str, "Content"]) -> "Tree":
         """Writes bytes, a stored file or a whole folder at each path; None removes it."""
         return Tree(self.git, str(self._rebuild(self._root, changes, "")))
 
@@ -88,7 +117,7 @@ class Tree:
     def _rebuild(
         self,
         folder: pygit2.Tree | None,
-        changes: Mapping[str, "bytes | File | Tree | None"],
+        changes: Mapping[str, "Content"],
         prefix: str,
     ) -> pygit2.Oid:
         builder = self.git.TreeBuilder() if folder is None else self.git.TreeBuilder(folder)
@@ -103,7 +132,7 @@ class Tree:
             if builder.get(name) is not None:
                 builder.remove(name)
 
-        deeper: dict[str, dict[str, bytes | File | Tree | None]] = defaultdict(dict)
+        deeper: dict[str, dict[str, Content]] = defaultdict(dict)
         for path, content in changes.items():
             name, slash, rest = path.partition("/")
             if slash:
@@ -112,6 +141,8 @@ class Tree:
                 remove(name)
             elif isinstance(content, Tree):
                 put(name, content.id, FileMode.TREE)
+            elif isinstance(content, Gitlink):
+                put(name, content.commit, FileMode.COMMIT)
             elif isinstance(content, File):
                 put(name, content.blob, FILE_MODES[content.executable])
             else:
@@ -132,6 +163,9 @@ class Tree:
             else:
                 remove(name)
         return builder.write()
+
+
+Content = bytes | File | Gitlink | Tree | None
 
 
 def _as_file(entry: pygit2.Object | None) -> File | None:

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from sandbox.config import check_config
 from sandbox.engines import detect
 from sandbox.errors import BadInput
-from sandbox.git import archive, remote
+from sandbox.git import archive
 from sandbox.git.repository import Repository
 from services.accounts.models import User
 from services.audit import log as audit
-from services.projects.access import is_administrator, project_for, require_creating_projects
+from services.projects.access import project_for, require_creating_projects
 from services.projects.models import Membership, Project, Role
 from services.projects.verifications import queue_verification
 
@@ -29,18 +29,14 @@ def import_archive(user: User, name: str, file: BinaryIO, root: str | None = Non
     return create_project(user, name, first_commit, root)
 
 
-def import_git(
-    user: User, name: str, url: str, root: str | None = None, branch: str | None = None
-) -> Project:
-    def first_commit(repository: Repository) -> str:
-        return remote.fetch(repository, url, branch=branch, allow_local=is_administrator(user))
-
-    return create_project(user, name, first_commit, root)
-
-
 def create_project(
-    user: User, name: str, first_commit: Callable[[Repository], str], root: str | None = None
+    user: User,
+    name: str,
+    first_commit: Callable[[Repository], str],
+    root: str | None = None,
+    set_up: Callable[[Project], None] | None = None,
 ) -> Project:
+    """`set_up` runs in the transaction that stores the project."""
     require_creating_projects(user)
     project = Project(name=clean_name(name))
     try:
@@ -53,6 +49,8 @@ def create_project(
             project.save()
             Membership.objects.create(project=project, user=user, role=Role.MAINTAINER)
             audit.record(user, "project.created", project.name, project)
+            if set_up:
+                set_up(project)
             queue_verification(project, project.head)
     except BaseException:
         shutil.rmtree(project.folder, ignore_errors=True)

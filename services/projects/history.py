@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
 from sandbox.git import archive
+from sandbox.git.border import FILLED_IN
 from sandbox.git.repository import Revision, merge
 from sandbox.git.tree import Tree
 from services import live
@@ -38,29 +40,50 @@ def locked_project(project_id: int) -> Iterator[Project]:
 
 
 def advance_head(project: Project, tree: Tree, message: str, author: User) -> str:
-    """Adds a revision to a project that the caller has locked."""
-    project.head = project.repository.commit(
+    """Adds a revision to a project that the caller has locked, and that tracks no remote."""
+    commit = project.repository.commit(
         tree, parent=project.head, root=project.root, message=message, author=author.username
     )
+    move_head(project, commit)
+    return commit
+
+
+def move_head(project: Project, commit: str) -> None:
+    project.head = commit
     project.save(update_fields=["head"])
     live.announce(f"project.{project.id}")
-    return project.head
+
+
+class Undoing(NamedTuple):
+    commit: str
+    tree: Tree
+    """The head without that revision."""
+    message: str
+
+
+def undoing(project: Project, revision: str) -> Undoing:
+    commit = project.repository.resolve(revision, project.head)
+    undone = project.repository.history(commit, "", 0, 1)[0]
+    if undone.parent is None or undone.message.startswith(FILLED_IN):
+        raise BadInput(_("The first revision cannot be reverted."))
+    head = project.tree_at(project.head)
+    tree = merge(project.tree_at(commit), head, project.tree_at(undone.parent))
+    if tree.id == head.id:
+        raise BadInput(_("Nothing of that revision is left to revert."))
+    subject = undone.message.partition("\n")[0]
+    return Undoing(commit, tree, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
 
 
 def revert(user: User, project_id: int, revision: str) -> str:
-    """Undoes one revision with a new one. It may bring a fault back, so no verdict can bar it."""
+    """Undoes one revision with a new one. It may bring a fault back, so no verdict can bar it.
+
+    Views call `services.remotes.sending.revert`, which comes here if no remote is tracked.
+    """
     project_for(user, project_id, Role.MAINTAINER)
     with locked_project(project_id) as project:
-        commit = project.repository.resolve(revision, project.head)
-        undone = project.repository.history(commit, "", 0, 1)[0]
-        if undone.parent is None:
-            raise BadInput(_("The first revision cannot be reverted."))
-        head = project.tree_at(project.head)
-        tree = merge(project.tree_at(commit), head, project.tree_at(undone.parent))
-        if tree.id == head.id:
-            raise BadInput(_("Nothing of that revision is left to revert."))
-        subject = undone.message.partition("\n")[0]
-        advance_head(project, tree, f'Revert "{subject}"\n\nThis reverts commit {commit}.', user)
+        commit, tree, message = undoing(project, revision)
+        advance_head(project, tree, message, user)
+        subject = message.partition("\n")[0]
         audit.record(user, "project.reverted", subject, project, undone=commit, commit=project.head)
         queue_verification(project, project.head)
         return project.head

@@ -21,8 +21,11 @@ from services.tasks.models import Candidate, Task
 from services.tasks.states import State
 
 
-def land(task: Task, identity: tuple[str, str]) -> None:
-    """`identity` is the verifier version and toolchain that a verdict made now would carry."""
+def land(task: Task, identity: tuple[str, str]) -> bool:
+    """True if the change fits and has yet to be sent, since the project tracks a remote.
+
+    `identity` is the verifier version and toolchain that a verdict made now would carry.
+    """
     candidate = task.candidates.latest("number")
     before, after = candidate.trees
     with locked_project(task.project_id) as project:
@@ -35,10 +38,17 @@ def land(task: Task, identity: tuple[str, str]) -> None:
             _resubmit(task, candidate, still_holds=True)
         elif task.folder_commit:
             move(task, State.ACCEPTED)
+        elif hasattr(project, "remote"):
+            return True
         else:
-            message = f"{task.title}\n\n{candidate.summary}\n\nPlayproof-Task: {task.id}"
+            message = commit_message(task, candidate)
             task.applied_commit = advance_head(project, after, message, task.author)
             move(task, State.APPLIED)
+    return False
+
+
+def commit_message(task: Task, candidate: Candidate) -> str:
+    return f"{task.title}\n\n{candidate.summary}\n\nPlayproof-Task: {task.id}"
 
 
 def catch_up(task: Task) -> None:

@@ -30,7 +30,7 @@ def send(
     text = clean_text(text, _("The message"), required=not images)
     shown = pictures.prepared(seen.project, seen.working_tree, images)
     with locked(seen.id) as task:
-        if task.state in (*CLOSED, State.LANDING, State.ACCEPTED):
+        if task.state in (*CLOSED, State.LANDING, State.ACCEPTED, State.AWAITING_MERGE):
             raise OutOfDate(_("The change is being applied. Send this again once that is done."))
         added = remarks.add(task, text, shown)
         record(task, "message", author=user.username, text=text, pictures=added)

@@ -199,7 +199,7 @@ def delete(user: User, task_id: int) -> None:
 def discard(user: User, task_id: int) -> Task:
     with locked(task_for(user, task_id).id) as task:
         require_steering(user, task)
-        require_state(task, *WORKING, *AWAITING, *PAUSED, State.ACCEPTED)
+        require_state(task, *WORKING, *AWAITING, *PAUSED, State.ACCEPTED, State.AWAITING_MERGE)
         move(task, State.DISCARDED)
     return task
 

@@ -18,6 +18,7 @@ class State(models.TextChoices):
     AWAITING_ACTION = "awaiting_action", _("Action needs approval")
     AWAITING_ACCEPTANCE = "awaiting_acceptance", _("Change needs a decision")
     ACCEPTED = "accepted", _("Ready to collect")
+    AWAITING_MERGE = "awaiting_merge", _("Pull request is open")
 
     APPLIED = "applied", _("Applied")
     ANSWERED = "answered", _("Answered")

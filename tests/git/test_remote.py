@@ -8,8 +8,14 @@ import pytest
 
 from sandbox import network
 from sandbox.errors import BadInput, Unavailable
-from sandbox.git.remote import fetch, without_credentials
+from sandbox.git import remote
+from sandbox.git.access import Access
 from tests.trees import contents, read_folder, write_folder
+
+
+def fetch(repository, url, *, allow_local, **options):
+    access = Access.of(url, trusted=allow_local, allow_local=allow_local)
+    return remote.fetch(repository, access, **options).commit
 
 
 @pytest.fixture
@@ -116,7 +122,6 @@ def test_credentials_work_and_are_never_shown_or_stored(repository, serve):
         with pytest.raises(BadInput) as caught:
             fetch(repository, wrong, allow_local=True)
         assert "swordfish" not in "".join(traceback.format_exception(caught.value, limit=0))
-        assert "swordfish" not in without_credentials(wrong)
 
 
 def test_time_size_and_kind_are_bounded(repository, serve):

@@ -11,11 +11,15 @@ from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
 from services.projects.models import Project
 from services.projects.verifications import latest_verification
+from services.remotes import sending, tracking
+from services.remotes.models import Delivery
 from web.api.base import LARGEST_NUMBER, Endpoint, Limit, NewestFirst, link, page_of
+from web.api.remotes import LEAVE_HELP
 from web.api.verifications import VerificationSerializer
 from web.downloads import download
 
 SOURCES = ("archive", "git_url", "engine")
+GIT_OPTIONS = ("branch", "token", "username", "delivery", "allow_local")
 
 
 class ProjectSummarySerializer(serializers.ModelSerializer):
@@ -67,6 +71,12 @@ class NewProject(serializers.Serializer):
     engine = serializers.CharField(required=False, help_text="A starter: godot, web or neoforge.")
     starter = serializers.CharField(required=False, help_text="For web: canvas, phaser or three.")
     branch = serializers.CharField(required=False, max_length=255, help_text="With `git_url`.")
+    token = serializers.CharField(required=False, help_text="With `git_url`, if it is private.")
+    username = serializers.CharField(required=False, help_text="If the host wants one.")
+    delivery = serializers.ChoiceField(
+        Delivery.choices, required=False, help_text="Tracks the branch. Left out, it is a copy."
+    )
+    allow_local = serializers.BooleanField(required=False, help_text=LEAVE_HELP)
     root = serializers.CharField(  # type: ignore[assignment]
         required=False, max_length=1000, help_text="The game's folder, where there are several."
     )
@@ -78,6 +88,8 @@ class NewProject(serializers.Serializer):
             raise serializers.ValidationError(_("A branch goes only with git_url."))
         if "starter" in attrs and "engine" not in attrs:
             raise serializers.ValidationError(_("A starter goes only with engine."))
+        if attrs.keys() & {"token", "delivery"} and "git_url" not in attrs:
+            raise serializers.ValidationError(_("A token or a delivery goes only with git_url."))
         return attrs
 
 
@@ -119,8 +131,8 @@ class Projects(Endpoint):
         if "archive" in body:
             project = creation.import_archive(self.user, name, body["archive"], root)
         elif "git_url" in body:
-            url, branch = body["git_url"], body.get("branch")
-            project = creation.import_git(self.user, name, url, root, branch)
+            options = {name: body[name] for name in GIT_OPTIONS if name in body}
+            project = tracking.import_git(self.user, name, body["git_url"], root, **options)
         else:
             project = start_project(self.user, name, body["engine"], body.get("starter", ""))
         return self.show(ProjectSerializer, project, 201)
@@ -164,8 +176,11 @@ class Archive(Endpoint):
 
 class Revert(Endpoint):
     @extend_schema(
-        summary="Undo a revision with a new one", request=Reversal, responses=ProjectSerializer
+        summary="Undo a revision with a new one",
+        description="202 if a remote is tracked: the revert is then listed among its shipments.",
+        request=Reversal,
+        responses={200: ProjectSerializer, 202: ProjectSerializer},
     )
     def post(self, request: Request, id: int) -> Response:
-        history.revert(self.user, id, self.body(Reversal)["revision"])
-        return self.show(ProjectSerializer, project_for(self.user, id))
+        shipment = sending.revert(self.user, id, self.body(Reversal)["revision"])
+        return self.show(ProjectSerializer, project_for(self.user, id), 202 if shipment else 200)

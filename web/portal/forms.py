@@ -5,24 +5,17 @@ from django.utils.translation import gettext_lazy as _
 
 from services.providers.catalog import EFFORTS, PROVIDERS
 from services.tasks.budgets import Budget
+from web.portal.remote_forms import GitForm
 
 PROVIDER_CHOICES = [(name, provider.title) for name, provider in PROVIDERS.items()]
 
 
-class ImportForm(forms.Form):
+class ImportForm(GitForm):
     archive = forms.FileField(
         label=_("Zip file"),
         help_text=_("The game's folder, zipped. It may lie in a subfolder."),
         required=False,
         widget=forms.FileInput({"accept": ".zip,application/zip"}),
-    )
-    git_url = forms.CharField(
-        label=_("Git URL"),
-        required=False,
-        widget=forms.TextInput({"placeholder": "https://example.com/team/game.git"}),
-    )
-    branch = forms.CharField(
-        label=_("Branch"), help_text=_("Leave empty for the default branch."), required=False
     )
     name = forms.CharField(
         label=_("Project name"),

@@ -27,7 +27,7 @@ CHANGE = [
     (_("Verify"), {State.VERIFYING}),
     (_("Review"), {State.REVIEWING}),
     (_("Accept"), {State.AWAITING_ACCEPTANCE}),
-    (_("Apply"), {State.LANDING, State.ACCEPTED}),
+    (_("Apply"), {State.LANDING, State.ACCEPTED, State.AWAITING_MERGE}),
 ]
 STAGES: dict[str, list] = {
     Kind.ASK: [ANSWER],
@@ -132,7 +132,7 @@ class TaskPage:
             return [Stage(label, "done") for label, _states in stages]
         if state in WORKING:
             status = "working"
-        elif state in AWAITING or state == State.ACCEPTED:
+        elif state in AWAITING or state in (State.ACCEPTED, State.AWAITING_MERGE):
             status = "waiting"
         else:
             status, state = "halted", self._halted_at()

@@ -12,6 +12,7 @@ from web.portal.views import (
     models,
     previews,
     projects,
+    remotes,
     tasks,
 )
 
@@ -47,6 +48,7 @@ urlpatterns = [
     *previews.urlpatterns,
     *assets.urlpatterns,
     *media.urlpatterns,
+    *remotes.urlpatterns,
     path("settings/account/", accounts.account, name="account"),
     path("settings/tokens/", accounts.tokens, name="tokens"),
     path("settings/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke_token"),

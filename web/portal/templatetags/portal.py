@@ -51,7 +51,9 @@ LABELS = {
 }
 TONES = {
     **dict.fromkeys([*WORKING, "queued"], "busy"),
-    **dict.fromkeys([*AWAITING, State.ACCEPTED, "unverified", "warning"], "warn"),
+    **dict.fromkeys(
+        [*AWAITING, State.ACCEPTED, State.AWAITING_MERGE, "unverified", "warning"], "warn"
+    ),
     **dict.fromkeys([State.APPLIED, State.ANSWERED, "passed", "added", "delivered"], "good"),
     **dict.fromkeys([State.BLOCKED, State.REJECTED, "failed", "error", "deleted"], "bad"),
 }

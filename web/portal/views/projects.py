@@ -9,13 +9,16 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
+from sandbox.git.access import Access
 from services.projects import creation, history, verifications
 from services.projects.access import project_for, role_of
 from services.projects.models import Role
 from services.projects.policy import policy_of
+from services.remotes import sending, tracking
 from services.tasks import listing
 from web import downloads
 from web.portal.forms import ImportForm
+from web.portal.remote_forms import GitForm
 from web.portal.team_forms import PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
 
@@ -49,9 +52,9 @@ def import_project(request: Request) -> HttpResponse:
     if request.POST.get("source") == "git":
         if not data["git_url"]:
             raise BadInput(_("Give the address of a git repository."))
-        name = data["name"] or _name_from(root or data["git_url"])
-        branch = data["branch"] or None
-        project = creation.import_git(request.user, name, data["git_url"], root, branch)
+        name = data["name"] or _name_from(root or Access.of(data["git_url"]).url)
+        options = {field: data[field] for field in GitForm.base_fields if field != "git_url"}
+        project = tracking.import_git(request.user, name, data["git_url"], root, **options)
     elif archive := data["archive"]:
         name = data["name"] or _name_from(root or archive.name)
         project = creation.import_archive(request.user, name, archive.file, root)
@@ -100,7 +103,9 @@ def download(request: Request, project_id: int) -> HttpResponseBase:
 
 @action
 def revert(request: Request, project_id: int) -> HttpResponse:
-    history.revert(request.user, project_id, request.POST.get("revision", ""))
+    if sending.revert(request.user, project_id, request.POST.get("revision", "")):
+        messages.success(request, _("The revert is being sent to the remote."))
+        return redirect("remote", project_id)
     messages.success(request, _("Reverted, with a new revision that is now being verified."))
     return redirect("project_history", project_id)
 

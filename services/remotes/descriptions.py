@@ -1,0 +1,87 @@
+"""The text of a pull request: what was asked, what changed, and the proof."""
+
+import re
+from collections.abc import Iterable
+
+from django.conf import settings
+
+from sandbox.verdict import Finding
+from services.remotes.models import Shipment
+from services.tasks.models import Candidate
+from services.tasks.requirements import standings
+
+MOST_ITEMS = 20
+LONGEST_ITEM = 300
+LONGEST_QUOTE = 5000
+
+
+def of(shipment: Shipment) -> str:
+    task = shipment.task
+    if task is None:
+        return f"Reverts {_code(shipment.reverts)}. A revert is not verified before it is merged."
+    candidate = task.candidates.get(number=shipment.candidate)
+    requirements = (f"**{one.status}**: {_code(one.text)}" for one in standings(task))
+    parts = [
+        _block(candidate.summary),
+        *_proof(candidate),
+        _list("Requirements", requirements),
+        _acceptance(candidate),
+    ]
+    if settings.PUBLIC_URL:
+        parts.append(f"[The task, with its pictures]({settings.PUBLIC_URL}/tasks/{task.id}/)")
+    return "\n\n".join(filter(None, parts))
+
+
+def _proof(candidate: Candidate) -> list[str]:
+    comparison, before, after = (
+        candidate.comparison,
+        candidate.base_verification,
+        candidate.verification,
+    )
+    if not (comparison and before and after):
+        return []
+    was = {check.name: check.status for check in before.verdict.checks}
+    rows = (f"| {c.name} | {was.get(c.name, '')} | {c.status} |" for c in after.verdict.checks)
+    turned = (f"{_code(case.name)} in {_code(case.file or '')}" for case in comparison.turned_green)
+    return [
+        f"## Verdict: {comparison.status}, {'proven' if comparison.proven else 'not proven'}",
+        "\n".join(["| Check | Before | After |", "|---|---|---|", *rows]),
+        _list("Red before, green after", turned),
+        _list("Errors mended", map(_finding, comparison.mended)),
+        _list("New findings", map(_finding, comparison.added)),
+        _list("Existing tests that it changes", map(_code, comparison.changed_tests)),
+        "The verdict is on this branch's commit, not on its merge with anything later.",
+    ]
+
+
+def _acceptance(candidate: Candidate) -> str:
+    approval = candidate.approval
+    if approval is None or approval.user is None:
+        return "Accepted by the project's policy."
+    reason = f" Reason: {_code(approval.comment)}" if approval.comment else ""
+    return f"Accepted by {_code(approval.user.username)}.{reason}"
+
+
+def _finding(finding: Finding) -> str:
+    return _code(f"{finding.place}: {finding.message}")
+
+
+def _list(heading: str, items: Iterable[str]) -> str:
+    lines = [f"- {item}" for item in items]
+    more = [f"- and {len(lines) - MOST_ITEMS} more"] if len(lines) > MOST_ITEMS else []
+    return "\n".join([f"### {heading}", *lines[:MOST_ITEMS], *more]) if lines else ""
+
+
+def _code(text: str) -> str:
+    """As code, a model's or a project's words mention nobody, close no issue and load no image."""
+    text = " ".join(text.split())[:LONGEST_ITEM]
+    return f"{_fence(text, 1)} {text} {_fence(text, 1)}"
+
+
+def _block(text: str) -> str:
+    text = text[:LONGEST_QUOTE]
+    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,82 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from sandbox.git.access import Access
+from sandbox.git.border import Border
+from services.accounts.models import User
+from services.fields import TextField
+from services.projects.models import Project
+from services.secrets import decrypt
+from services.tasks.models import Task
+
+
+class Delivery(models.TextChoices):
+    PUSH = "push", _("Push to the branch")
+    PULL_REQUEST = "pull_request", _("Open a GitHub pull request")
+
+
+class Remote(models.Model):
+    """The branch that a project follows. What it holds is the truth."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    url = TextField()
+    branch = TextField()
+    """Empty until the first fetch has found the default one."""
+    delivery = models.CharField(max_length=20, choices=Delivery)
+    username = TextField(blank=True)
+    encrypted_token = TextField(blank=True)
+    trusted = models.BooleanField(default=False)
+    allow_local = models.BooleanField(default=False)
+
+    commit = models.CharField(max_length=40, blank=True)
+    """The remote's commit that the project's head stands for."""
+    fetched_at = models.DateTimeField(null=True)
+    problem = TextField(blank=True)
+    """Why the last fetch failed."""
+
+    @property
+    def has_token(self) -> bool:
+        return bool(self.encrypted_token)
+
+    @property
+    def access(self) -> Access:
+        token = decrypt(self.encrypted_token) if self.encrypted_token else ""
+        return Access(self.url, self.username, token, self.trusted, self.allow_local)
+
+    @property
+    def border(self) -> Border:
+        return Border(self.project.repository, self.access, self.project.root)
+
+
+class Shipment(models.Model):
+    """A change on its way to the remote. Its commit is stored before it is pushed.
+
+    So after a kill, a look at the remote tells whether it arrived.
+    """
+
+    class Status(models.TextChoices):
+        SENDING = "sending", _("Sending")
+        OPEN = "open", _("Open")
+        ARRIVED = "arrived", _("Arrived")
+        CLOSED = "closed", _("Closed")
+        FAILED = "failed", _("Failed")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="shipments")
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="shipments")
+    candidate = models.PositiveIntegerField(null=True)
+    reverts = models.CharField(max_length=40, blank=True)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    title = TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.SENDING)
+    problem = TextField(blank=True)
+
+    onto = models.CharField(max_length=40, blank=True)
+    commit = models.CharField(max_length=40, blank=True)
+    branch = TextField(blank=True)
+    """The pull request's own branch. Empty for a push to the tracked one."""
+    number = models.PositiveIntegerField(null=True)
+    url = TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+UNDER_WAY = (Shipment.Status.SENDING, Shipment.Status.OPEN)

@@ -1,0 +1,72 @@
+import pytest
+
+from sandbox.git.github import GitHub
+from services.jobs.models import Job
+from services.remotes import sending
+from services.tasks import requests
+from tests.api.support import refusal
+from tests.remotes.test_pushing import CHANGE, kill_after
+from tests.trees import contents
+
+
+@pytest.fixture
+def task(tracked, accepted):
+    return accepted(tracked("pull_request"), CHANGE, "Mend ``` @team, fixes #1")
+
+
+@pytest.mark.parametrize("squash", [False, True])
+def test_a_merged_request_applies_the_task(host, task, step, squash):
+    project = task.project
+    step(task, project)
+    [pull] = host.pulls
+    assert (task.state, project.head) == ("awaiting_merge", task.base_commit)
+    assert pull["base"] == "main" and host.subjects() == ["Begin"]
+    assert pull["body"].startswith("````text\nMend ``` @team, fixes #1\n````\n\n## Verdict: passed")
+    host.commit({"notes.txt": "two\n"})
+    step(task)
+    assert task.state == "awaiting_merge"
+    host.merge(1, squash=squash)
+    step(task, project)
+    assert (task.state, task.applied_commit) == ("applied", pull["merge_commit_sha"])
+    assert contents(project.tree_at(project.head))["player.gd"] == CHANGE["player.gd"]
+    assert not Job.objects.filter(name="fetch_remote").exists()
+
+
+def test_a_closed_request_discards_the_task(host, task, step, api, administrator):
+    step()
+    refusal(api(administrator).send(f"projects/{task.project_id}/remote/", method="DELETE"), 409)
+    host.pulls[0]["state"] = "closed"
+    step(task)
+    assert task.state == "discarded" and "#1 was closed" in task.reason
+
+
+@pytest.mark.parametrize("give_up", [requests.discard, requests.delete])
+def test_giving_a_task_up_closes_its_request(host, task, step, administrator, give_up):
+    step()
+    give_up(administrator, task.id)
+    step()
+    assert host.pulls[0]["state"] == "closed" and not Job.objects.filter(name="fetch_remote")
+
+
+@pytest.mark.parametrize("moment", [(sending, "push"), (GitHub, "open")])
+def test_a_kill_opens_no_second_request(host, task, step, monkeypatch, moment):
+    with kill_after(monkeypatch, *moment):
+        step()
+    host.commit({"notes.txt": "two\n"})
+    step(task)
+    assert task.state == "awaiting_merge" and len(host.pulls) == 1
+    assert len(host.ask("branch").splitlines()) == 2
+    assert Job.objects.filter(name="fetch_remote").exists()
+
+
+def test_a_revert_goes_by_request_too(host, task, step, administrator):
+    step()
+    host.merge(1, squash=True)
+    step(task)
+    shipment = sending.revert(administrator, task.project_id, task.applied_commit)
+    step(shipment)
+    assert (shipment.status, shipment.number) == ("open", 2)
+    host.merge(2, squash=True)
+    project = task.project
+    step(shipment, project)
+    assert shipment.status == "arrived" and project.tree_at(project.head).id == task.base_tree.id

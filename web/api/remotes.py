@@ -1,0 +1,121 @@
+from django.urls import include, path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from services.remotes import tracking
+from services.remotes.models import Delivery, Remote, Shipment
+from web.api.base import Endpoint, Id, NewestFirst, page_of
+
+LEAVE_HELP = (
+    "Lets submodules, LFS links and redirects into the server's network. For administrators."
+)
+
+
+class RemoteSerializer(serializers.ModelSerializer):
+    has_token = serializers.BooleanField()
+    fetching = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Remote
+        fields = [
+            "url",
+            "branch",
+            "delivery",
+            "username",
+            "has_token",
+            "allow_local",
+            "commit",
+            "fetching",
+            "fetched_at",
+            "problem",
+        ]
+
+    def get_fetching(self, remote: Remote) -> bool:
+        return tracking.is_fetching(remote.project_id)
+
+
+class RemoteSettings(serializers.Serializer):
+    url = serializers.CharField(max_length=tracking.LONGEST_URL)
+    delivery = serializers.ChoiceField(Delivery.choices)
+    branch = serializers.CharField(default="", allow_blank=True, help_text="Empty: the default.")
+    username = serializers.CharField(default="", allow_blank=True)
+    token = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="Never shown again. Left out, the stored one is kept if the URL is the same.",
+    )
+    allow_local = serializers.BooleanField(default=False, help_text=LEAVE_HELP)
+
+
+class ShipmentSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(help_text=f"One of: {', '.join(Shipment.Status.values)}.")
+    number = serializers.IntegerField(allow_null=True, help_text="The pull request's.")
+
+    class Meta:
+        model = Shipment
+        fields = [
+            "id",
+            "title",
+            "task",
+            "reverts",
+            "status",
+            "problem",
+            "commit",
+            "branch",
+            "number",
+            "url",
+            "created_at",
+        ]
+
+
+class ShipmentFilter(NewestFirst):
+    task = Id(required=False)
+
+
+@extend_schema(tags=["git"])
+class OneRemote(Endpoint):
+    @extend_schema(summary="Read the tracked remote", responses=RemoteSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return self.show(RemoteSerializer, tracking.remote_for(self.user, id))
+
+    @extend_schema(summary="Track a branch", request=RemoteSettings, responses=RemoteSerializer)
+    def put(self, request: Request, id: int) -> Response:
+        return self.show(
+            RemoteSerializer, tracking.track(self.user, id, **self.body(RemoteSettings))
+        )
+
+    @extend_schema(summary="Stop tracking, and forget the token", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        tracking.stop_tracking(self.user, id)
+        return Response(status=204)
+
+
+@extend_schema(tags=["git"])
+class Fetch(Endpoint):
+    @extend_schema(summary="Fetch now", request=None, responses={202: RemoteSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        return self.show(RemoteSerializer, tracking.request_fetch(self.user, id), 202)
+
+
+@extend_schema(tags=["git"])
+class Shipments(Endpoint):
+    @extend_schema(
+        summary="List pushes and pull requests",
+        parameters=[ShipmentFilter],
+        responses=page_of(ShipmentSerializer),
+    )
+    def get(self, request: Request, id: int) -> Response:
+        shipments, query = tracking.shipments_of(self.user, id), self.query(ShipmentFilter)
+        if task := query.pop("task", None):
+            shipments = shipments.filter(task=task)
+        return self.newest_first(ShipmentSerializer, shipments, **query)
+
+
+of_a_project = [
+    path("", OneRemote.as_view()),
+    path("fetch/", Fetch.as_view()),
+    path("shipments/", Shipments.as_view()),
+]
+urlpatterns = [path("projects/<int:id>/remote/", include(of_a_project))]

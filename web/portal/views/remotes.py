@@ -1,0 +1,46 @@
+"""A project's tracked remote."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from services.projects.access import is_administrator
+from services.remotes import tracking
+from web.portal.remote_forms import RemoteForm
+from web.portal.views.base import Request, cleaned, page, paged, unknown_action
+from web.portal.views.projects import PAGE, project_context
+
+
+@page
+def settings(request: Request, project_id: int) -> HttpResponse:
+    context = project_context(request, project_id)
+    remote = tracking.remote_of(project_id)
+    if request.method != "POST":
+        shipments = tracking.shipments_of(request.user, project_id)
+        context |= {
+            "remote": remote,
+            "form": RemoteForm(initial=vars(remote) | {"git_url": remote.url} if remote else {}),
+            "shipments": paged(request, PAGE, lambda start, size: list(shipments[start:][:size])),
+        }
+        return render(request, "portal/projects/remote.html", context)
+    match request.POST.get("action"):
+        case "save":
+            data = cleaned(RemoteForm(request.POST))
+            data["url"], data["token"] = data.pop("git_url"), data["token"] or None
+            if remote and data["url"] == remote.url and not is_administrator(request.user):
+                data["allow_local"] = remote.allow_local  # Their form has no such box.
+            tracking.track(request.user, project_id, **data)
+            messages.success(request, _("Saved."))
+        case "fetch":
+            tracking.request_fetch(request.user, project_id)
+        case "stop":
+            tracking.stop_tracking(request.user, project_id)
+            messages.success(request, _("The branch is no longer tracked, and its token is gone."))
+        case _:
+            raise unknown_action()
+    return redirect("remote", project_id)
+
+
+urlpatterns = [path("projects/<int:project_id>/settings/git/", settings, name="remote")]
