@@ -73,6 +73,8 @@ INSTALLED_APPS = [
     "services.previews",
     "services.assets",
     "services.audit",
+    "services.skills",
+    "services.mcp",
     "services.spending",
     "services.webhooks",
     "services.remotes",

@@ -36,6 +36,7 @@ SOUND = {
     "url": "nowhere",
     "placements": [{"asset": 1}],
     "title": "Crash",
+    "enabled": True,
 }
 
 
@@ -112,6 +113,7 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
         if (
             method != "GET"
             and path not in ("projects/", "tokens/", "tokens/1/")
+            and not path.startswith(("skills/", "instructions/"))  # These are one's own.
             and "copy-brief" not in path
             and not path.endswith("/preview/")  # Viewers may play.
         ):

@@ -81,10 +81,12 @@ class Turn:
                 landing.catch_up(task)
         role, task = self.role, self.task
         system, specs = toolbox.system_prompt(role, task), toolbox.specs_for(role, task)
-        context = role.context(task)
+        context, notices = role.context(task), toolbox.notices_for(role, task)
         text = f"{role.opening(task)}\n\n{context}".strip()
         opening = Said(text=text, images=role.pictures(task))
         with self._saving() as task:
+            for notice in notices:
+                record(task, "notice", text=notice)
             if context:
                 record(task, "context", role=role.name, text=context)
             self.conversation.open(task, system, specs, opening)

@@ -15,9 +15,11 @@ from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent import creating
+from workers.agent import guidance
 from workers.agent.roles import Role
-from workers.agent.tools import assets
+from workers.agent.tools import assets, remote
 from workers.agent.tools.base import AnyTool, spec_of
+from workers.agent.tools.commands import Run
 from workers.agent.tools.editing import Edit
 from workers.agent.tools.planning import ProposePlan
 from workers.agent.tools.playing import Play
@@ -31,6 +33,10 @@ class Source:
 
     def instructions(self, role: Role, task: Task) -> str:
         return ""
+
+    def notices(self, role: Role, task: Task) -> list[str]:
+        """What the timeline should say when the conversation opens."""
+        return []
 
     def specs(self, role: Role, task: Task) -> list[ToolSpec]:
         return []
@@ -88,7 +94,30 @@ class Gate(Source):
         return arguments_of(tool, call) if tool else None
 
 
-SOURCES: list[Source] = [Gate(), BuiltIn(), Studio(), Editors()]
+class Guidance(Source):
+    def instructions(self, role: Role, task: Task) -> str:
+        return "\n\n".join(text for _, text in guidance.sections(role.name, task))
+
+    def notices(self, role: Role, task: Task) -> list[str]:
+        given = ", ".join(name for name, _ in guidance.sections(role.name, task) if name)
+        return [f"The {role.name} was given {given}."] if given else []
+
+
+class McpServers(Source):
+    """For the roles that may ask for a command. The reviewer only reads."""
+
+    def specs(self, role: Role, task: Task) -> list[ToolSpec]:
+        return [spec for spec, _, _ in remote.offered(task)] if Run in role.tools else []
+
+    def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
+        for spec, server, tool in remote.offered(task):
+            if spec.name == call.name:
+                arguments = arguments_of(remote.AnyArguments, call).root
+                return remote.RemoteCall(server=server, tool=tool, arguments=arguments)
+        return None
+
+
+SOURCES: list[Source] = [Gate(), BuiltIn(), Studio(), Editors(), Guidance(), McpServers()]
 """In order of precedence: of two tools with one name, the earlier source's is offered."""
 
 
@@ -97,6 +126,10 @@ def system_prompt(role: Role, task: Task) -> str:
     sources = sorted(SOURCES, key=lambda source: not isinstance(source, BuiltIn))
     parts = (source.instructions(role, task).strip() for source in sources)
     return "\n\n".join(filter(None, parts))
+
+
+def notices_for(role: Role, task: Task) -> list[str]:
+    return [notice for source in SOURCES for notice in source.notices(role, task)]
 
 
 def specs_for(role: Role, task: Task) -> list[ToolSpec]:

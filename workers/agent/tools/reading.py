@@ -12,6 +12,7 @@ from sandbox.git.tree import Tree
 from services.tasks import images
 from services.tasks.models import Task
 from services.tasks.scope import ATTACHMENT
+from workers.agent import guidance
 from workers.agent.tools.base import Outcome, Tool
 
 MOST_LINES = 600
@@ -29,6 +30,8 @@ class Read(Tool):
     raw: bool = False
 
     def run(self, task: Task) -> Outcome:
+        if self.path.startswith(guidance.SKILL):
+            return Outcome(self._page(guidance.read_skill(task, self.path)))
         if self.path.startswith(ATTACHMENT):
             attachment = task.attachments.filter(name=self.path.removeprefix(ATTACHMENT)).first()
             if attachment is None:
