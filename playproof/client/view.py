@@ -106,6 +106,8 @@ class View:
         self._list([f"Turned green: {case.name}" for case in comparison.turned_green])
         self._list([f"Red or no longer run: {case.name}" for case in comparison.broken])
         self._list([f"Changes an existing test: {path}" for path in comparison.changed_tests])
+        if comparison.gate:
+            self.say("\n".join(comparison.gate.lines()))
         if any(finding.severity == "error" for finding in comparison.inherited):
             self.aside("Errors that were there before this change do not block it.")
 
@@ -130,6 +132,10 @@ class View:
     def _plan(self, plan: Json) -> None:
         self.heading(f"Plan {plan['number']}")
         self.say(plan["summary"])
+        if gate := plan.get("gate"):
+            self.say(f"\n{plan['design']}".rstrip())
+            self.say(f"Animation: {gate['animation']}. For the gate:", "bold")
+            self._list([f"{name}: {path}" for name, path in gate["shows"].items()])
         self.say("It may write:", "bold")
         self._list(plan["files"])
         for path, text in plan["playtests"].items():

@@ -34,6 +34,7 @@ class Judge:
     def report(self, verdict: Verdict, claimed: Sequence[str]) -> Report:
         """`claimed`: the files that the change put into the generated-assets folder."""
         return Report(
+            tree=verdict.tree,
             items=[
                 *self._behaviours(verdict),
                 *map(self._asset, wanted_by(self._terms)),
@@ -41,7 +42,7 @@ class Judge:
                 *self._animation(),
                 self._speed(),
                 *self._durations(),
-            ]
+            ],
         )
 
     def _seen(self, key: str, demand: str, fault: str, detail: str = "") -> Item:

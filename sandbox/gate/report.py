@@ -17,6 +17,7 @@ class Item(BaseModel):
 
 
 class Report(BaseModel):
+    tree: str
     items: list[Item]
 
     @computed_field  # type: ignore[prop-decorator]

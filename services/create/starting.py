@@ -8,6 +8,7 @@ from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.starters import starter_files
 from services.accounts.models import User
+from services.create.setup import is_played
 from services.projects.access import project_for
 from services.projects.creation import clean_name, create_project
 from services.projects.models import Project, Role
@@ -25,9 +26,14 @@ def start_project(user: User, name: str, engine: str, starter: str = "") -> Proj
     return create_project(user, name, first_commit)
 
 
+def target_fps(project: Project) -> int | None:
+    played = is_played(project.game_engine)
+    return ProjectConfig.of(project.tree_at(project.head)).fps if played else None
+
+
 def change_frame_rate(user: User, project_id: int, fps: int) -> Task:
     project = project_for(user, project_id, Role.DEVELOPER)
-    if ProjectConfig.of(project.tree_at(project.head)).fps == fps:
+    if target_fps(project) == fps:
         raise BadInput(_("The game's target is %d FPS already.") % fps)
     request = _("Change the target frame rate to %d FPS.") % fps
     return create_task(user, project_id, Kind.FIX, request, ApprovalMode.MANUAL, fps=fps)

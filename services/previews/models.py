@@ -7,7 +7,7 @@ from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.fields import TextField
 from services.projects.models import Project
-from services.tasks.models import Task
+from services.tasks.models import Kind, Task
 
 
 def new_label() -> str:
@@ -64,6 +64,10 @@ class Preview(models.Model):
         """None for a task that has no candidate."""
         if not self.task:
             return self.project.tree_at(self.commit)
+        if self.task.kind == Kind.CREATE and not self.pin:
+            # A game in the making is shown as it last stood at the gate, or else as its starter.
+            report = self.task.gate if self.task.tree != self.task.base_tree.id else None
+            return self.project.repository.tree(report["tree"]) if report else self.task.base_tree
         candidates = self.task.candidates
         candidate = (candidates.filter(number=self.pin) if self.pin else candidates).last()
         return self.project.repository.tree(candidate.tree) if candidate else None

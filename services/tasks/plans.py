@@ -18,7 +18,7 @@ MOST_REFUSALS = 3
 def propose(task: Task, plan: Plan) -> None:
     plan.task, plan.number = task, task.plans.count() + 1
     plan.save()
-    shown = ("number", "summary", "files", "playtests", "unproven")
+    shown = ("number", "summary", "files", "playtests", "unproven", "gate", "design")
     record(task, "plan", **{name: getattr(plan, name) for name in shown})
     if approves_itself(task) and not demands.loosens(task, plan):
         _approve(task, plan, None)

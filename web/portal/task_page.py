@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 from services.accounts.models import User
+from services.create import progress
 from services.errors import Forbidden
 from services.projects.access import role_of
 from services.projects.models import Role
@@ -18,6 +19,7 @@ from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
 from services.tasks.requests import require_deleting
 from services.tasks.requirements import Standing, standings
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
+from web.portal.creation_page import CreationPage
 
 BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
 ANSWER = _("Answer"), {State.ANSWERING}
@@ -62,6 +64,10 @@ class TaskPage:
     @cached_property
     def candidate(self) -> Candidate | None:
         return self.task.candidate
+
+    @cached_property
+    def creation(self) -> CreationPage:
+        return CreationPage(self.task)
 
     @cached_property
     def totals(self) -> budgets.Totals:
@@ -129,13 +135,19 @@ class TaskPage:
         stages = STAGES.get(self.task.kind, [BRIEF, *CHANGE])
         state = self.task.state
         if state in (State.APPLIED, State.ANSWERED):
-            return [Stage(label, "done") for label, _states in stages]
+            labels = progress.STAGES if self.creation.is_new_game else [one[0] for one in stages]
+            return [Stage(str(label), "done") for label in labels]
         if state in WORKING:
             status = "working"
         elif state in AWAITING or state in (State.ACCEPTED, State.AWAITING_MERGE):
             status = "waiting"
         else:
             status, state = "halted", self._halted_at()
+        if self.creation.is_new_game:
+            done = progress.stages_done(self.task)
+            statuses = ["done" if is_done else "ahead" for is_done in done]
+            statuses[done.index(False)] = status
+            return list(map(Stage, map(str, progress.STAGES), statuses))
         if state == State.AWAITING_ACTION and self.action:
             state = self.action.state
         current = next((at for at, (_label, states) in enumerate(stages) if state in states), 0)

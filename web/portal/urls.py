@@ -5,6 +5,7 @@ from django.views.i18n import set_language
 from web.portal.views import (
     accounts,
     assets,
+    create,
     decisions,
     footage,
     media,
@@ -45,6 +46,7 @@ urlpatterns = [
     path("projects/<int:project_id>/images/", messages.assets, name="project_images"),
     path("tasks/<int:task_id>/steer/", decisions.steer, name="steer_task"),
     path("tasks/<int:task_id>/decide/<int:number>/", decisions.decide, name="decide"),
+    *create.urlpatterns,
     *previews.urlpatterns,
     *assets.urlpatterns,
     *media.urlpatterns,

@@ -49,7 +49,8 @@ verify also reports the host's gate, which has to pass:
 - It keeps its speed at 30, 60 and 120 FPS: move and animate by elapsed time.
 An asset counts only as make_asset wrote it, under that name, and only if it is visible on the \
 screen, or audible, during a playtest. Animation means frames that differ, or a GLB clip that \
-moves parts, and that advance: a still that is moved about is none."""
+moves parts, and that advance: a still that is moved about is none. Frames are the cells of one \
+sheet (pixels, which atlas can repaint) or files such as hero_1 and hero_2 (image, then reskin)."""
 FRAME_RATE = """\
 The host sets `fps: {fps}` in playproof.yaml, and plays the game at 30, 60 and 120 FPS. Whatever \
 counts frames has to go by time, no animation frame may be shorter than 1/{fps} s, and a frame \

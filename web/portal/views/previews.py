@@ -25,13 +25,19 @@ class Pane:
     build: Build | None
 
 
-def _render(request: Request, template: str, *shown: Preview, **more: object) -> HttpResponse:
+def _render(request: Request, name: str, *shown: Preview, **more: object) -> HttpResponse:
+    return render_with_previews(request, f"portal/previews/{name}.html", *shown, **more)
+
+
+def render_with_previews(
+    request: Request, template: str, *shown: Preview, **more: object
+) -> HttpResponse:
     context = project_context(request, shown[0].project_id) | more
     context["panes"] = [Pane(preview, previews.follow(preview)) for preview in shown]
     context["problem"] = domain_problem(request)
     if context["may_develop"]:
         context["shares"] = shares.shares_of(request.user, shown[0].project_id)
-    response = render(request, f"portal/previews/{template}.html", context)
+    response = render(request, template, context)
     origins = " ".join(preview_origin(request, preview.label) for preview in shown)
     response["Content-Security-Policy"] = f"{POLICY}; frame-src 'self' {origins}"
     return response

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 
 from sandbox.git import diff
 from sandbox.git.tree import Tree
+from services.previews.previews import task_preview
 from services.projects.models import Role
 from services.tasks import listing, requests, routing
 from services.tasks.access import task_for
@@ -17,6 +18,7 @@ from web.portal.forms import TaskForm
 from web.portal.task_page import TaskPage
 from web.portal.views.base import Request, cleaned, page, query_number
 from web.portal.views.messages import attached_images
+from web.portal.views.previews import render_with_previews
 from web.portal.views.projects import project_context
 
 TIMELINE_PAGE = 150
@@ -62,6 +64,10 @@ def detail(request: Request, task_id: int) -> HttpResponse:
     context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
     if "X-Portal-Refresh" not in request.headers:
         context |= _entries_before(task, task.last_event + 1)
+    if task.kind == Kind.CREATE and task.project.game_engine.previewable:
+        return render_with_previews(
+            request, "portal/task/page.html", task_preview(request.user, task.id), **context
+        )
     return render(request, "portal/task/page.html", context)
 
 
