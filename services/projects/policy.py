@@ -23,6 +23,7 @@ class Policy:
     approver_role: Role
     allow_self_approval: bool
     allow_auto_approval: bool
+    allow_auto_commands: bool
     most_jobs: int | None
     """How many of its jobs may run at once."""
 
@@ -30,7 +31,13 @@ class Policy:
 def policy_of(project: Project) -> Policy:
     most_jobs = Share.objects.filter(project=project).values_list("most_jobs", flat=True).first()
     approvers = Role(project.approver_role)
-    return Policy(approvers, project.allow_self_approval, project.allow_auto_approval, most_jobs)
+    return Policy(
+        approvers,
+        project.allow_self_approval,
+        project.allow_auto_approval,
+        project.allow_auto_commands,
+        most_jobs,
+    )
 
 
 def change_policy(user: User, project_id: int, **changes: Any) -> Policy:

@@ -28,6 +28,7 @@ class PolicySerializer(serializers.Serializer):
     approver_role = NamedChoice(Role, help_text="The lowest role that may approve.")
     allow_self_approval = serializers.BooleanField()
     allow_auto_approval = serializers.BooleanField()
+    allow_auto_commands = serializers.BooleanField()
     most_jobs = serializers.IntegerField(allow_null=True, help_text="Running at once.")
 
 

@@ -127,6 +127,9 @@ class PolicyForm(forms.Form):
         label=_("Auto approval: whoever may approve their own task may skip the clicks"),
         required=False,
     )
+    allow_auto_commands = forms.BooleanField(
+        label=_("Tasks with auto approval may run commands in the sandbox unasked"), required=False
+    )
 
 
 class WebhookForm(forms.Form):
