@@ -1,5 +1,6 @@
-# The facts are from NeoForge's migration primers and documentation. A record applies from the
-# Minecraft version `since` up to, and not including, `before`.
+# Model-written. Most newer names were checked against NeoForge's documentation, and the loot and
+# trade records against its 26.1 migration primer; none against a real build.
+# A record applies from the Minecraft version `since` up to, and not including, `before`.
 - since: "1.21.11"
   match: [class ResourceLocation, variable ResourceLocation, ResourceLocation, method location()]
   note: >-
