@@ -14,8 +14,9 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count, islice, takewhile
 from pathlib import Path
 from random import Random
 
@@ -90,7 +91,7 @@ def strike(kind: str, install: Install, disk: Path, random: Random) -> bool:
 
 
 def trial(
-    install: Install, disk: Path, kinds: Sequence[str], random: Random, at_once: int = 4
+    install: Install, disk: Path, kinds: Iterable[str], random: Random, at_once: int = 4
 ) -> tuple[Workload, list[Fault]]:
     faults: list[Fault] = []
     with Workload(install, at_once) as workload:
@@ -114,18 +115,24 @@ def trial(
     return workload, faults
 
 
+def schedule(kinds: tuple[str, ...], random: Random, faults: int, minutes: float) -> Iterator[str]:
+    """Each kind as often as any other."""
+    shuffled = (kind for _ in count() for kind in random.sample(kinds, len(kinds)))
+    until = time.monotonic() + 60 * minutes
+    return takewhile(lambda _: time.monotonic() < until, islice(shuffled, faults))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--install", choices=KINDS, action="append")
     parser.add_argument("--faults", type=int, default=100, help="for each install")
+    parser.add_argument("--minutes", type=float, default=60, help="or until this time is up")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tasks", type=int, default=4, help="at once")
     parser.add_argument("--logs", type=Path, help="a folder for the installs' logs")
     options, sound = parser.parse_args(), True
     for name in options.install or KINDS:
-        random, kinds = Random(options.seed), list[str]()
-        while len(kinds) < options.faults:
-            kinds += random.sample(KINDS[name], len(KINDS[name]))
+        random = Random(options.seed)
         with (
             tempfile.TemporaryDirectory() as folder,
             small_disk(Path(folder, "disk")) as disk,
@@ -133,10 +140,9 @@ def main() -> None:
             if name == "compose"
             else Embedded(folder, home=disk / "home") as install,
         ):
+            kinds = schedule(KINDS[name], random, options.faults, options.minutes)
             try:
-                workload, faults = trial(
-                    install, disk, kinds[: options.faults], random, options.tasks
-                )
+                workload, faults = trial(install, disk, kinds, random, options.tasks)
             finally:
                 if options.logs:
                     (options.logs / f"{name}-{options.seed}.log").write_text(install.log)

@@ -123,6 +123,8 @@ def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, models: dict[str,
     with connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), list(models)):
             cursor.execute(statement)  # A migration may have made rows.
+        if connection.vendor == "postgresql":
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # Migrations leave some immediate.
         for table in manifest.rows:
             with archive.open(entry_of(table)) as lines:
                 _load_rows(cursor, models[table], map(json.loads, lines))
