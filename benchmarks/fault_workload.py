@@ -1,7 +1,7 @@
 """What a team does while `benchmarks.faults` breaks things, and what has to hold afterwards.
 
-Each project gets two tasks at once, so that one is rebased. One is approved by the policy and the
-other through the API. Nobody retries, continues or restarts a task.
+Tasks on one project run side by side, so most are rebased. Half are approved by the policy and half
+through the API. Nobody retries, continues or restarts a task.
 """
 
 import threading
@@ -18,6 +18,7 @@ from tests.compose.installs import Compose, Embedded, head_of, import_game, star
 from tests.compose.model import MENDED, REQUESTS
 
 PATIENCE_SECONDS = 240
+TASKS_OF_A_PROJECT = 12
 AT_REST = {"applied", "answered", "blocked", "rejected", "discarded", "cancelled"}
 # Any other fault gives no cause to ask the model again.
 COSTLY = {"server", "agent", "postgres", "disk"}
@@ -50,9 +51,9 @@ class Workload:
         self.problems: list[str] = []
         self.repeats = 0
         self._numbers = count(len(install.model.get("/ledger").json()) + 100)
-        self._unstarted: list[tuple[int, str, str]] = []
+        self._project, self._unstarted = 0, list[str]()
         self._adding, self._over = True, threading.Event()
-        self._progress = threading.Event()
+        self._progress, self._starting = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._use)
 
     def __enter__(self) -> Self:
@@ -74,8 +75,9 @@ class Workload:
         self._progress.wait(deadline - time.monotonic())
 
     def drain(self) -> None:
-        self._adding, deadline = False, time.monotonic() + PATIENCE_SECONDS
-        while (self._working or self._unstarted) and time.monotonic() < deadline:
+        with self._starting:
+            self._adding, deadline = False, time.monotonic() + PATIENCE_SECONDS
+        while self._working and time.monotonic() < deadline:
             if self._progress.wait(0.2):
                 self._progress.clear()
                 deadline = time.monotonic() + PATIENCE_SECONDS
@@ -103,22 +105,22 @@ class Workload:
             for task in self._working:
                 with suppress(httpx.HTTPError):
                     self._follow(task)
-            with suppress(httpx.HTTPError):
+            with self._starting, suppress(httpx.HTTPError):
                 self._add()
 
     def _add(self) -> None:
-        if self._adding and not self._unstarted and len(self._working) + 2 <= self.at_once:
-            parts = {f"part_{next(self._numbers)}.gd": how for how in ("auto", "manual")}
-            project = import_game(self.client, parts)
-            self._unstarted = [(project, part, how) for part, how in parts.items()]
-        while self._unstarted:
-            project, part, approval = self._unstarted[0]
-            # An earlier try may have made it, and lost only its answer.
-            made = self._get(f"tasks/?project={project}")["results"]
-            ids = [task["id"] for task in made if part in task["title"]]
-            task_id = ids[0] if ids else start_task(self.client, project, part, approval)
-            self.tasks.append(Watched(task_id, project, part))
-            del self._unstarted[0]
+        if not self._adding or len(self._working) >= self.at_once:
+            return
+        if not self._unstarted:
+            parts = [f"part_{next(self._numbers)}.gd" for _ in range(TASKS_OF_A_PROJECT)]
+            self._project, self._unstarted = import_game(self.client, parts), parts
+        part, approval = self._unstarted[0], ("auto", "manual")[len(self.tasks) % 2]
+        # An earlier try may have made it, and lost only its answer.
+        made = self._get(f"tasks/?project={self._project}")["results"]
+        ids = [task["id"] for task in made if part in task["title"]]
+        task_id = ids[0] if ids else start_task(self.client, self._project, part, approval)
+        self.tasks.append(Watched(task_id, self._project, part))
+        del self._unstarted[0]
 
     def _follow(self, task: Watched) -> None:
         now = self._get(f"tasks/{task.id}/")

@@ -3,7 +3,7 @@
     python -m benchmarks.faults [--install embedded|compose] [--faults 100] [--seed 1]
 
 The engine, Docker, PostgreSQL and Redis are real; the model is scripted. The install's data is on a
-tmpfs of its own, which takes root or sudo to mount.
+tmpfs of its own, which takes root or sudo to mount. The embedded install obeys PLAYPROOF_SANDBOX.
 """
 
 import argparse
@@ -15,14 +15,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count, islice, takewhile
 from pathlib import Path
 from random import Random
 
-from docker.errors import APIError
-
 from benchmarks.fault_workload import PATIENCE_SECONDS, Fault, Workload
+from playproof.stopping import stop_on_signals
 from tests.compose.installs import Compose, Embedded
 
 KINDS = {
@@ -77,11 +76,7 @@ def strike(kind: str, install: Install, disk: Path, random: Random) -> bool:
     # One outage in ten outlasts the silence after which a worker is given up for dead.
     seconds = random.uniform(21, 25) if random.random() < 0.1 else random.uniform(0, 4)
     if kind == "sandbox":
-        for container in install.sandboxes.ids()[:1]:
-            with suppress(APIError):  # It has just ended.
-                install.sandboxes.api.kill(container)
-                return True
-        return False
+        return any(install.sandboxes.kill(one) for one in install.sandboxes.ids())
     if kind == "stream":
         install.model.post("/cut")
         return True
@@ -130,6 +125,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tasks", type=int, default=4, help="at once")
     parser.add_argument("--logs", type=Path, help="a folder for the installs' logs")
+    stop_on_signals()
     options, sound = parser.parse_args(), True
     for name in options.install or KINDS:
         random = Random(options.seed)

@@ -4,16 +4,19 @@ import hashlib
 import io
 import json
 import os
+import re
+import signal
 import subprocess
 import threading
 import uuid
 import zipfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 import docker
 import httpx
+from docker.errors import APIError
 
 from playproof.demo.sample import GAME
 from sandbox.isolation.docker import OWNER_LABEL
@@ -51,6 +54,7 @@ def import_game(client, parts):
     with zipfile.ZipFile(archive, "w") as zipped:
         for path in GAME.iterdir():
             zipped.write(path, path.name)
+        zipped.writestr("playproof.yaml", "autoplay: {seconds: 1}")
         for part in parts:
             zipped.writestr(part, BROKEN)
     files = {"archive": ("game.zip", archive.getvalue())}
@@ -80,6 +84,30 @@ class Sandboxes:
     def ids(self, *, stopped_too=False):
         return [one["Id"] for one in self.api.containers(all=stopped_too, filters=self._filters)]
 
+    def kill(self, container):
+        with suppress(APIError):  # It has just ended.
+            self.api.kill(container)
+            return True
+        return False
+
+
+class Bubbles:
+    """The same for bubblewrap, whose sandboxes are child processes of the server."""
+
+    def __init__(self, server):
+        self._server = server
+
+    def ids(self, **_):
+        listing = ["ps", "-o", "pid=,comm=,state=", "--ppid", str(self._server.process.popen.pid)]
+        lines = subprocess.run(listing, capture_output=True, text=True).stdout
+        return [int(pid) for pid in re.findall(r"(\d+) bwrap +[^Z\s]", lines)]
+
+    def kill(self, pid):
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+            return True
+        return False
+
 
 class Embedded(Server):
     def __init__(self, folder, settings=OWN_MODEL, home=None):
@@ -88,7 +116,7 @@ class Embedded(Server):
         self.model = client_for(f"http://127.0.0.1:{self._model.server_port}")
         self.model_url = f"{self.model.base_url}/v1"
         settings = settings and settings | {"PLAYPROOF_MODEL_URL": self.model_url}
-        super().__init__(folder, {"PLAYPROOF_SANDBOX": "docker", "PLAYPROOF_PICTURES": "off"})
+        super().__init__(folder, {"PLAYPROOF_PICTURES": "off"})
         self.home = home or self.home
         self.environment |= settings | {"PLAYPROOF_HOME": str(self.home)}
 
@@ -100,6 +128,8 @@ class Embedded(Server):
 
     @cached_property
     def sandboxes(self):
+        if self.environment.get("PLAYPROOF_SANDBOX") == "bubblewrap":
+            return Bubbles(self)
         return Sandboxes((self.home / "keys" / "signing").read_text())
 
     @property
