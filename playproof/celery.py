@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from queue import Full
 from queue import Queue as Mailbox
@@ -24,6 +24,7 @@ app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
     broker_connection_max_retries=None,
     # A wake-up that is lost is not sent again: each worker's keeper finds the job anyway.
     task_publish_retry=False,
@@ -49,7 +50,8 @@ def run_worker(queue_name: str, concurrency: int) -> None:
         worker.stop()
 
     # What the keeper finds does not go through Redis, so jobs run on while that is down.
-    with ThreadPoolExecutor(concurrency, queue_name) as found:
+    with ThreadPoolExecutor(concurrency, queue_name) as found, ExitStack() as at_the_end:
+        at_the_end.callback(worker.stop)
         worker.start_keeper(lambda name: found.submit(worker.work_and_tidy, name))
         signals.worker_shutting_down.connect(on_shutdown)
         send_wake_ups()

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.db import close_old_connections, connection
+from django.db import OperationalError, close_old_connections, connection
 
 from sandbox import isolation
 from sandbox.errors import Cancelled, PlayproofError, Unavailable
@@ -123,7 +123,7 @@ class Worker:
             if not foreseen:
                 logger.exception("The job for %s failed", claim.job.subject)
                 close_old_connections()
-            cause = str(error) if foreseen else "Playproof itself failed. See the server's log."
+            cause = str(error) if foreseen else _unforeseen(error)
             passing = isinstance(error, Unavailable) or not foreseen
             if passing and claim.job.failures < len(RETRY_SECONDS):
                 asked = min(getattr(error, "retry_after", None) or 0, LONGEST_RETRY_SECONDS)
@@ -170,6 +170,11 @@ class Worker:
         while not self._stopping.wait(SWEEP_SECONDS):
             with suppress(PlayproofError, OSError):
                 isolation.sweep(sandbox_owner())
+
+
+def _unforeseen(error: Exception) -> str:
+    what = "The database" if isinstance(error, OperationalError) else "Playproof itself"
+    return f"{what} failed. See the server's log."
 
 
 def _report_health() -> None:

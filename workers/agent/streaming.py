@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 from queue import SimpleQueue
 
+from django.db import Error as DatabaseFailure
 from django.db import connection
 
 from sandbox.errors import PlayproofError
@@ -39,8 +40,8 @@ class LiveText:
             self._writer.start()
 
     def _write(self) -> None:
-        # If the claim has ended, the turn itself finds out.
-        with suppress(PlayproofError):
+        # If the claim has ended or the database is away, the turn itself finds out.
+        with suppress(PlayproofError, DatabaseFailure):
             while not self._done.wait(BATCH_SECONDS):
                 if batch := [self._pieces.get() for _ in range(self._pieces.qsize())]:
                     try:
