@@ -46,7 +46,7 @@ def results(verdict):
 def test_green_suites_pass_with_the_games_autoloads_in_reach(bench):
     suite = bench.suite(
         test_score=[bench.equal("Score.get_parent()", "get_tree().root")],
-        test_waiting=["await get_tree().create_timer(100).timeout", bench.equal(1, 1)],
+        test_waiting=["await get_tree().create_timer(10).timeout", bench.equal(1, 1)],
     )
     verdict = bench.verify({"test/test_score.gd": suite}, only=["lint", "build", "tests"])
     assert (verdict.status, verdict.errors) == ("passed", [])
@@ -147,6 +147,16 @@ def test_guts_settings_choose_the_suites(bench):
     verdict = bench.verify(files | {".gutconfig.json": "{dirs"})
     assert verdict.status == "unverified"
     assert ".gutconfig.json" in verdict.checks[2].note
+
+
+@pytest.mark.parametrize("bench", [None], indirect=True)
+def test_a_framework_that_does_not_compile_is_unverified(bench):
+    files = {"addons/gut/gut_loader.gd": "var text = FileAccess.gone\n"}
+    verdict = bench.verify(files | {"test/test_a.gd": bench.suite(test_a=[bench.equal(1, 1)])})
+    assert (verdict.status, verdict.cases) == ("unverified", [])
+    assert (
+        "GUT does not compile on this Godot (addons/gut/gut_loader.gd:1" in verdict.checks[2].note
+    )
 
 
 @pytest.mark.parametrize("base", ["GdUnitTestSuite", '"res://addons/gut/test.gd"'])

@@ -9,7 +9,7 @@ var _progress: int = 0
 
 func _init() -> void:
 	super()
-	_watchdog.hung.connect(func(_where: Dictionary) -> void: finish({"hung": true}))
+	_watchdog.hung.connect(func(_where: Dictionary) -> void: finish({"stopped": "hung"}))
 	_watchdog.start(channel.job["patience"], func() -> int: return _progress)
 
 
@@ -22,14 +22,17 @@ func _initialize() -> void:
 	root.add_child(driver)
 	driver.noted.connect(_note)
 	driver.done.connect(finish)
-	if not driver.prepare():
-		finish()
+	driver.prepare()
 	var suites: Array[String] = []
 	suites.assign((channel.job["suites"] as Array).filter(_compiles))
 	if suites.is_empty():
 		finish()
 	_note("running", {})
 	driver.run(suites)
+
+
+func _finalize() -> void:
+	finish({"stopped": "quit"})
 
 
 ## Both frameworks pass over a suite that does not compile, and call the run a success.
@@ -39,7 +42,8 @@ func _compiles(path: String) -> bool:
 	var script := load(path) as GDScript
 	error_log.during = ""
 	var compiles := script != null and script.can_instantiate()
-	_note("loaded" if compiles else "failed", {"path": path})
+	if not compiles:
+		_note("failed", {"path": path})
 	return compiles
 
 

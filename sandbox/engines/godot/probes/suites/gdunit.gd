@@ -9,11 +9,10 @@ var _tools: GDScript
 var _names: Dictionary[String, String] = {}
 
 
-func prepare() -> bool:
+func prepare() -> void:
 	_events = load(SOURCE + "event/GdUnitEvent.gd")
 	_tools = load(SOURCE + "GdUnitTools.gd")
 	_runner = load(SOURCE + "runners/GdUnitTestCIRunner.gd").new()
-	return true
 
 
 func run(suites: Array[String]) -> void:

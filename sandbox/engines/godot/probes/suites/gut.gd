@@ -5,10 +5,9 @@ var _runner: Node
 var _suite: Object
 
 
-func prepare() -> bool:
+func prepare() -> void:
 	load("res://addons/gut/gut_loader.gd")
 	_runner = (load("res://addons/gut/gui/GutRunner.tscn") as PackedScene).instantiate()
-	return _runner.has_method("run_tests")
 
 
 func run(suites: Array[String]) -> void:
