@@ -119,6 +119,13 @@ def test_what_the_sandbox_lacks_is_not_the_games_fault(verifier, game):
     assert "The sandbox has no graphics card." in verdict.findings[0].message
 
 
+def test_a_recording_that_stays_empty_is_not_the_games_fault(verifier, game):
+    code = "AudioEffectRecord.new().get_recording().set_mix_rate(8000)\n"
+    verdict = built(verifier, game, on_start(code))
+    assert verdict.status == "passed"
+    assert "The sandbox has no microphone." in verdict.findings[0].message
+
+
 def test_a_secret_file_that_the_game_needs_leaves_it_unverified(verifier, game):
     files = {
         "server.key": "secret",

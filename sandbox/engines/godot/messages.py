@@ -78,7 +78,11 @@ PLAINER = {
 
 # What the sandbox lacks: (its name, the engine's message or source file, the calls that need it).
 LACKS = (
-    ("microphone", _any(r"(?i)audio input|input_start|microphone"), None),
+    (
+        "microphone",
+        _any(r"(?i)audio input|input_start|microphone|audio_effect_record"),
+        _any(r"get_recording\("),
+    ),
     ("speech voices", _any(r"(?i)text.to.speech|\btts\b"), _any(r"tts_get_voices")),
     (
         "graphics card",
