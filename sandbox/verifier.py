@@ -90,7 +90,9 @@ class Verifier:
             if any(not results[name][0].skipped for name in PLAYED if name in results):
                 reached = set().union(*(outcome.reached for outcome, _ in results.values()))
                 verdict.functions = [
-                    found.model_copy(update={"reached": (found.file, found.name) in reached})
+                    found.model_copy(update={"reached": True})
+                    if (found.file, found.name) in reached
+                    else found
                     for found in session.functions(shown)
                 ]
             return verdict

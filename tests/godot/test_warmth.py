@@ -1,8 +1,13 @@
 """The import is skipped when it can be, and a warm verdict still equals a cold one."""
 
-import pytest
+import os
+from collections import ChainMap
 
-from sandbox.engines.godot import imports
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from sandbox.engines.godot import imports, reloading
 from sandbox.errors import Cancelled
 from sandbox.verifier import Verifier
 from tests.godot.edits import written
@@ -19,7 +24,9 @@ def imported(monkeypatch):
 
 
 def essence(verdict):
-    return verdict.model_dump(exclude={"checks": {"__all__": {"seconds"}}})
+    """A warm session tries an earlier replay first, so which one an error carries may differ."""
+    said = verdict.model_dump(exclude={"checks": {"__all__": {"seconds"}}})
+    return said | {"findings": [one | {"replay": bool(one["replay"])} for one in said["findings"]]}
 
 
 def test_a_warm_verdict_equals_a_cold_one_and_only_trusted_trees_fill_the_cache(
@@ -80,3 +87,56 @@ def test_new_sources_get_their_companions_and_deleted_ones_lose_them(verifier, g
         "menu.tscn:3"
     ]
     assert len(imported) == 1
+
+
+PARTS = {
+    "base.gd": "class_name base\nextends Node\nfunc size() -> int:\n\treturn 1\n",
+    "heir.gd": "extends base\nvar large: int = size()\n",
+    "user.gd": 'const Heir = preload("heir.gd")\nfunc f(one: Heir):\n\treturn one.large + 1\n',
+    "stale.tscn": (
+        '[gd_scene format=3]\n[ext_resource type="Script" uid="uid://bbbbb" path="res://heir.gd" '
+        'id="1"]\n[node name="A" type="Node"]\nscript = ExtResource("1")\n'
+    ),
+}
+EDITS = [
+    {"base.gd": PARTS["base.gd"].replace("size", "length")},
+    {"base.gd": PARTS["base.gd"] + "func (\n"},
+    {"heir.gd": PARTS["heir.gd"].replace("int = size()", "Array[int]")},
+    {"heir.gd": None},
+    {"score.gd": ("\nfunc ", "\nfunc renamed_")},
+    {"coin.gd": ("queue_free()", "[null][0].hide()")},
+    {"player.gd": ('"jump"', '"leap"')},
+    {"menu.gd": ("start.grab_focus()", "start.grab_focus(nothing)")},
+]
+
+
+def test_after_any_edits_a_warm_verdict_equals_a_cold_one(verifier, game, tmp_path):
+    base = written(game, PARTS | {"playproof.yaml": "autoplay: {seconds: 10}"})
+    trees = st.lists(st.sampled_from(EDITS), max_size=2).map(
+        lambda edits: written(base, ChainMap(*edits))
+    )
+
+    # Each cold verdict costs an import. PLAYPROOF_TEST_EXAMPLES asks for more than CI can afford.
+    @settings(
+        max_examples=int(os.environ.get("PLAYPROOF_TEST_EXAMPLES", 3)),
+        derandomize=True,
+        deadline=None,
+        phases=[Phase.generate],
+    )
+    @given(st.lists(trees, min_size=2, max_size=4, unique_by=lambda tree: tree.id))
+    def holds(history):
+        *_, warm = (verifier.verify(tree) for tree in history)
+        with Verifier(verifier.engine, owner="tests", cache=None) as cold:
+            assert essence(warm) == essence(cold.verify(history[-1]))
+
+    holds()
+
+
+def test_an_edit_loads_again_only_what_it_can_affect(verifier, game, monkeypatch):
+    base = written(game, PARTS)
+    verifier.verify(base, only=["build"])
+    loaded, real = [], reloading.due
+    monkeypatch.setattr(reloading, "due", lambda *given: loaded.extend(real(*given)) or loaded)
+    verdict = verifier.verify(written(base, EDITS[0]), only=["build"])
+    assert [error.place for error in verdict.errors] == ["heir.gd:2"]
+    assert sorted(loaded) == sorted(PARTS)

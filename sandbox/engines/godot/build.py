@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sandbox.engines.base import Outcome
-from sandbox.engines.godot import ENGINE, lint, logged, messages, project
+from sandbox.engines.godot import ENGINE, lint, logged, messages, project, reloading
 from sandbox.engines.godot.frameworks import FRAMEWORKS
 from sandbox.engines.godot.gaps import allow_for, find_gaps
 from sandbox.engines.godot.runs import Record, Run, exhausted, run_probe
@@ -33,11 +33,15 @@ class Loading:
 
 def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     files = project.scanned(tree)
-    asked = lint.questions(index_of(ENGINE, tree))
+    index = index_of(ENGINE, tree)
+    asked = lint.questions(index)
     # A test framework is hundreds of scripts that the game does not use. The tests load it.
     passed_over = (*project.skipped(tree), *(framework.folder for framework in FRAMEWORKS))
     own = [path for path in files if not path.startswith(passed_over)]
-    loading = _load(sandbox, own, [(one.native, one.method) for one in asked])
+    methods = [(one.native, one.method) for one in asked]
+    loading = _load(sandbox, reloading.due(sandbox, index, own), methods)
+    if not (loading.stops or loading.unverified):
+        reloading.remember(sandbox, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
         return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")
@@ -66,9 +70,10 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     gaps = find_gaps(tree, files, settings, findings)
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
     reasons = [*(gap.reason for gap in gaps), loading.unverified, outcome.unverified]
+    count = sum(path.endswith(project.LOADED) for path in own)
     return Outcome(
         findings=sorted(findings, key=lambda finding: (finding.file or "", finding.line or 0)),
-        note=f"Loaded {counted(len(set(loading.paths('loading'))), 'file')}. {outcome.note}",
+        note=f"Loaded {counted(count, 'file')}. " * (not loading.unverified) + outcome.note,
         unverified=" ".join(filter(None, reasons)),
         steps=outcome.steps,
         masked=sorted(reading.blocked),

@@ -23,9 +23,11 @@ IMPORT_SECONDS = 300
 """And one more for each file."""
 CACHE = ".godot"
 RECORD = f"{CACHE}/playproof.json"
+LOADED_RECORD = f"{CACHE}/playproof-loaded.json"
 CLASSES = f"{CACHE}/global_script_class_cache.cfg"
 KEPT = (
     RECORD,
+    LOADED_RECORD,
     CLASSES,
     f"{CACHE}/uid_cache.bin",
     f"{CACHE}/extension_list.cfg",

@@ -59,13 +59,10 @@ def is_scanned(tree: Tree | Container[str], path: str) -> bool:
 
 
 def scanned(tree: Tree) -> list[str]:
-    places = list(map(posixpath.split, tree.files))
-    entered = {folder for folder in {folder for folder, _ in places} if _enters(tree, folder)}
-    return [
-        posixpath.join(folder, name)
-        for folder, name in places
-        if folder in entered and not name.startswith(".")
-    ]
+    places = [(path, *path.rpartition("/")[::2]) for path in tree.files]
+    folders = {folder for _, folder, _ in places}
+    entered = {folder for folder in folders if _enters(tree.files, folder)}
+    return [path for path, folder, name in places if folder in entered and not name.startswith(".")]
 
 
 def _enters(tree: Tree | Container[str], folder: str) -> bool:
