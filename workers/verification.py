@@ -60,6 +60,7 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
         verdict = verifier.verify(
             project.repository.tree(verification.tree),
             only=verification.only.split(),
+            frame_rates=verification.frame_rates,
             trusted=claim.job.arguments["trusted"],
         )
     claim.check()

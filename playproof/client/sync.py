@@ -99,8 +99,9 @@ class Sync:
             for file in self._api.get(f"tasks/{task_id}/changes/")["files"]
         ]
 
-    def verdict(self, only: Sequence[str]) -> Verdict:
-        wanted = {"snapshot": self.send(self.folder.snapshot()), "only": list(only)}
+    def verdict(self, only: Sequence[str], frame_rates: bool) -> Verdict:
+        snapshot = self.send(self.folder.snapshot())
+        wanted = {"snapshot": snapshot, "only": list(only), "frame_rates": frame_rates}
         verification = self._api.post(f"projects/{self.project}/verifications/", wanted)
         while verification["status"] == "queued":
             time.sleep(POLL_SECONDS)

@@ -43,12 +43,8 @@ def verify(
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
-    if not os.environ.get("PLAYPROOF_URL"):
-        verdict = _verdict(folder.resolve(), only or [], frame_rates)
-    elif frame_rates:
-        raise BadInput("--frame-rates needs this machine's sandbox. Run it without PLAYPROOF_URL.")
-    else:
-        verdict = _verdict_of_server(folder.resolve(), only or [])
+    get_verdict = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
+    verdict = get_verdict(folder.resolve(), only or [], frame_rates)
     if as_json:
         typer.echo(verdict.model_dump_json(indent=2).encode())
     else:
@@ -97,7 +93,7 @@ def _verdict(folder: Path, only: list[str], frame_rates: bool) -> "Verdict":
     return verdict.under(root)
 
 
-def _verdict_of_server(path: Path, only: list[str]) -> "Verdict":
+def _verdict_of_server(path: Path, only: list[str], frame_rates: bool) -> "Verdict":
     from playproof.client.folder import Folder
     from playproof.client.servers import connected
     from playproof.client.sync import Sync
@@ -106,4 +102,4 @@ def _verdict_of_server(path: Path, only: list[str]) -> "Verdict":
     say = View(Console(stderr=True, soft_wrap=True)).aside
     folder = Folder(path, say)
     with connected(say) as api:
-        return Sync(api, folder, say).verdict(only)
+        return Sync(api, folder, say).verdict(only, frame_rates)

@@ -74,6 +74,8 @@ class Verification(models.Model):
     tree = models.CharField(max_length=40)
     only = models.CharField(max_length=100, blank=True)
     """The checks asked for, with spaces between, if not all. Such a verdict stands for no other."""
+    frame_rates = models.BooleanField(default=False)
+    """Whether the game is also compared at 30, 60 and 120 FPS."""
     verifier = models.CharField(max_length=200, blank=True)
     toolchain = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)

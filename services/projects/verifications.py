@@ -17,27 +17,38 @@ from services.projects.models import Project, Role, Verification
 
 
 def request_verification(
-    user: User, project_id: int, revision: str = "", only: Collection[str] = ()
+    user: User,
+    project_id: int,
+    revision: str = "",
+    only: Collection[str] = (),
+    frame_rates: bool = False,
 ) -> Verification:
     project = project_for(user, project_id, Role.DEVELOPER)
     commit = project.repository.resolve(revision, project.head) if revision else project.head
-    return _queue(project, project.tree_at(commit), only, trusted=True)
+    return _queue(project, project.tree_at(commit), only, frame_rates, trusted=True)
 
 
 def verify_snapshot(
-    user: User, project_id: int, snapshot: Tree, only: Collection[str] = ()
+    user: User,
+    project_id: int,
+    snapshot: Tree,
+    only: Collection[str] = (),
+    frame_rates: bool = False,
 ) -> Verification:
     """A person's folder is not a revision, so it may not fill the project's caches."""
-    return _queue(project_for(user, project_id, Role.DEVELOPER), snapshot, only, trusted=False)
+    project = project_for(user, project_id, Role.DEVELOPER)
+    return _queue(project, snapshot, only, frame_rates, trusted=False)
 
 
 def queue_verification(project: Project, commit: str) -> Verification:
-    return _queue(project, project.tree_at(commit), (), trusted=True)
+    return _queue(project, project.tree_at(commit), (), frame_rates=False, trusted=True)
 
 
 @transaction.atomic
-def _queue(project: Project, tree: Tree, only: Collection[str], *, trusted: bool) -> Verification:
-    wanted = {"tree": tree.id, "only": " ".join(sorted(set(only)))}
+def _queue(
+    project: Project, tree: Tree, only: Collection[str], frame_rates: bool, *, trusted: bool
+) -> Verification:
+    wanted = {"tree": tree.id, "only": " ".join(sorted(set(only))), "frame_rates": frame_rates}
     verification = project.verifications.filter(**wanted, status="queued").first()
     if verification is None:
         verification = project.verifications.create(**wanted)
@@ -63,7 +74,11 @@ def latest_verification(project: Project, commit: str) -> Verification | None:
 def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Verification | None:
     """An unverified result is not reused: what stood in its way may have been mended."""
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)
-    return same.filter(only="", status__in=["passed", "failed"]).order_by("id").last()
+    return (
+        same.filter(only="", frame_rates=False, status__in=["passed", "failed"])
+        .order_by("id")
+        .last()
+    )
 
 
 def store_verdict(verification: Verification, verdict: Verdict) -> Verification:

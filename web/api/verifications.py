@@ -29,6 +29,9 @@ class NewVerification(serializers.Serializer):
     only = serializers.ListField(
         child=serializers.ChoiceField(CHECKS), default=list, max_length=len(CHECKS)
     )
+    frame_rates = serializers.BooleanField(
+        default=False, help_text="Also find a speed that differs at 30, 60 and 120 FPS."
+    )
 
     def validate(self, attrs: dict) -> dict:
         if attrs["revision"] and attrs.get("snapshot"):
@@ -45,13 +48,12 @@ class Verifications(Endpoint):
     )
     def post(self, request: Request, id: int) -> Response:
         body = self.body(NewVerification)
+        extent = body["only"], body["frame_rates"]
         if snapshot := body.get("snapshot"):
             tree = snapshots.snapshot_for(self.user, id, snapshot)
-            queued = verifications.verify_snapshot(self.user, id, tree, body["only"])
+            queued = verifications.verify_snapshot(self.user, id, tree, *extent)
         else:
-            queued = verifications.request_verification(
-                self.user, id, body["revision"], body["only"]
-            )
+            queued = verifications.request_verification(self.user, id, body["revision"], *extent)
         return self.show(VerificationSerializer, queued, 201)
 
 

@@ -79,7 +79,8 @@ def overview(request: Request, project_id: int) -> HttpResponse:
 
 @action
 def verify(request: Request, project_id: int) -> HttpResponse:
-    verifications.request_verification(request.user, project_id)
+    frame_rates = "frame_rates" in request.POST
+    verifications.request_verification(request.user, project_id, frame_rates=frame_rates)
     return redirect("project", project_id)
 
 
