@@ -1,0 +1,128 @@
+@tool
+extends RefCounted
+## Brings an accepted change into the editor: open scenes as undoable actions, the rest as files.
+
+const Buffers := preload("buffers.gd")
+const Files := preload("files.gd")
+const Journal := preload("journal.gd")
+const OpenScenes := preload("../scenes/open_scenes.gd")
+const Patch := preload("../scenes/patch.gd")
+const Words := preload("../locale/words.gd")
+const WorkingCopy := preload("working_copy.gd")
+
+## The files that are no longer as the change found them. If there are any, nothing was changed.
+var conflicts: Array = []
+## Why nothing was changed, for any other cause.
+var problem: String = ""
+## What the person should know of a change that was applied.
+var notes: PackedStringArray = []
+var _copy: WorkingCopy
+var _changes: Array
+
+
+## `changes` are as the server lists them.
+func _init(copy: WorkingCopy, changes: Array) -> void:
+	_copy = copy
+	_changes = changes
+	for change: Dictionary in changes:
+		if change["new"]:
+			var content: String = change["content"]
+			change["bytes"] = Marshalls.base64_to_raw(content) if content else PackedByteArray()
+
+
+## The paths that do not hold the change's "old" or "new" `side` at this moment.
+func differing(side: String, changes: Array = _changes) -> Array:
+	var held := _copy.unsaved(changes.map(_path_of))
+	var paths := []
+	for change: Dictionary in changes:
+		var path: String = change["path"]
+		var now := Files.blob_of(held[path]) if held.has(path) else Files.blob_at(Files.on_disk(path))
+		if now != (change[side] if change[side] else ""):
+			paths.append(path)
+	return paths
+
+
+func apply(title: String) -> void:
+	conflicts = differing("old")
+	if conflicts:
+		return
+	var live := _changes.filter(_is_to_open_scene)
+	var written := _changes.filter(func(change: Dictionary) -> bool: return change not in live)
+	var settings := FileAccess.get_file_as_string("res://project.godot")
+	# Unsaved text is part of the change's base, and would be lost if the files were rolled back.
+	var unsaved := Buffers.unsaved(written.map(_path_of))
+	problem = Journal.write(written)
+	if problem:
+		return
+	# A scene can be loaded only once what it uses is there, and imported.
+	await _rescan(written)
+	conflicts = differing("old", live + _those_of(written, unsaved))
+	if not conflicts:
+		for change: Dictionary in written:
+			Buffers.reload(change["path"])
+		Buffers.reload_settings(settings)
+		_change_scenes(live, title)
+		Journal.commit()
+		_reload_scenes(written)
+	else:
+		Journal.roll_back()
+		await _rescan(written)
+
+
+func _those_of(written: Array, unsaved: Dictionary) -> Array:
+	var still := Buffers.unsaved(written.map(_path_of))
+	return written.filter(
+		func(change: Dictionary) -> bool:
+			return still.has(change["path"]) and still[change["path"]] != unsaved.get(change["path"])
+	)
+
+
+func _change_scenes(changes: Array, title: String) -> void:
+	for change: Dictionary in changes:
+		var path: String = change["path"]
+		var root := OpenScenes.root_of(path)
+		var patch := Patch.new(root)
+		if patch.prepare(_copy.scenes.content_of(root), change["bytes"]):
+			_copy.scenes.commit(root, patch, title, change["bytes"])
+			notes.append(Words.t("%s is changed in its tab, and not saved. Undo takes it back.") % path)
+		elif Files.write(Files.on_disk(path), change["bytes"]):
+			_reload_scenes([change])
+		else:
+			problem = Words.t("%s cannot be written.") % path
+
+
+func _reload_scenes(changes: Array) -> void:
+	for change: Dictionary in changes:
+		var path: String = change["path"]
+		if path == "project.godot":
+			notes.append(Words.t("Reload the project to see new autoloads in the editor."))
+		elif OpenScenes.root_of(path) and change["new"]:
+			EditorInterface.reload_scene_from_path("res://" + path)
+			notes.append(Words.t("%s had to be saved and reloaded, which undo cannot take back.") % path)
+
+
+func _rescan(changes: Array) -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	var tree := files.get_tree()
+	var imported := false
+	for change: Dictionary in changes:
+		var path: String = change["path"]
+		files.update_file("res://" + path)
+		imported = imported or path.ends_with(".import") or not change["old"]
+		imported = imported or FileAccess.file_exists("res://%s.import" % path)
+	if imported:
+		while files.is_scanning():
+			await tree.process_frame
+		files.scan()
+		# It comes after the imports, and the editor runs frames during those.
+		await files.sources_changed
+	await tree.process_frame
+
+
+func _is_to_open_scene(change: Dictionary) -> bool:
+	var path: String = change["path"]
+	return change["old"] and change["new"] and path.ends_with(".tscn") and OpenScenes.root_of(path)
+
+
+func _path_of(change: Dictionary) -> String:
+	return change["path"]

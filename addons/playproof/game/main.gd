@@ -1,0 +1,112 @@
+extends SceneTree
+## The main loop of a game that the editor starts. It is named on the command line, so the project
+## holds no trace of it, and an exported game none of its code.
+
+const Output := preload("output.gd")
+const Recorder := preload("recorder.gd")
+const Runner := preload("playtest/runner.gd")
+const Expressions := preload("playtest/expressions.gd")
+const Finder := preload("playtest/finder.gd")
+const CHANNEL: String = "playproof"
+const JOB_OPTION: String = "--playproof-job="
+const MOST_NODES: int = 500
+
+var _job: Dictionary = {}
+var _output := Output.new()
+var _expressions := Expressions.new(Finder.new(self))
+var _recorder: Recorder
+var _next_frame_at: int = 0
+
+
+func _init() -> void:
+	OS.add_logger(_output)
+	OS.add_logger(_expressions)
+	_expressions.evaluating.connect(_output.set_muted)
+	for argument: String in OS.get_cmdline_args():
+		if argument.begins_with(JOB_OPTION):
+			var file := argument.trim_prefix(JOB_OPTION).uri_decode()
+			_job = bytes_to_var(FileAccess.get_file_as_bytes(file))
+	if _job.has("storage"):
+		_use_own_storage()
+	if _job.has("seed"):
+		seed(_job["seed"])
+
+
+func _initialize() -> void:
+	EngineDebugger.register_message_capture(CHANNEL, _on_message)
+	_tell("ready", {})
+	if _job.has("fps"):
+		process_frame.connect(_keep_time)
+	if _job.has("steps"):
+		_play()
+	elif _job.get("record"):
+		_recorder = Recorder.new(self, _job["fps"])
+		_recorder.progressed.connect(func(steps: Array) -> void: _tell("recorded", {"steps": steps}))
+		root.add_child(_recorder, false, Node.INTERNAL_MODE_BACK)
+
+
+func _finalize() -> void:
+	EngineDebugger.unregister_message_capture(CHANNEL)
+	OS.remove_logger(_output)
+	OS.remove_logger(_expressions)
+
+
+## As in the sandbox, and before any autoload: the developer's saves are neither read nor written.
+func _use_own_storage() -> void:
+	ProjectSettings.set_setting("application/config/use_custom_user_dir", true)
+	ProjectSettings.set_setting("application/config/custom_user_dir_name", _job["storage"])
+	DirAccess.make_dir_recursive_absolute(OS.get_user_data_dir())
+	for place: String in _job.get("files", {}):
+		if place.begins_with("user://") and ".." not in place:
+			DirAccess.make_dir_recursive_absolute(place.get_base_dir())
+			DirAccess.copy_absolute("res://" + _job["files"][place], place)
+
+
+## At a fixed rate the engine runs as fast as it can, which nobody could watch or play.
+func _keep_time() -> void:
+	OS.delay_usec(maxi(0, _next_frame_at - Time.get_ticks_usec()))
+	_next_frame_at = maxi(_next_frame_at + roundi(1e6 / _job["fps"]), Time.get_ticks_usec())
+
+
+func _play() -> void:
+	var runner := Runner.new(self)
+	runner.fps = _job["fps"]
+	runner.expressions.evaluating.connect(_output.set_muted)
+	runner.step_began.connect(func(index: int) -> void: _tell("step", {"index": index}))
+	root.add_child(runner, false, Node.INTERNAL_MODE_BACK)
+	root.notification(Node.NOTIFICATION_WM_MOUSE_ENTER)
+	var failure := await runner.play(_job["steps"])
+	runner.inputs.release_all()
+	_tell("played", {"failure": failure if failure else _output.first_error})
+
+
+func _on_message(kind: String, data: Array) -> bool:
+	match kind:
+		"evaluate":
+			var value: Variant = _expressions.evaluate(data[0])
+			var problem := _expressions.problem
+			_tell(kind, {"text": problem if problem else _expressions.shown(value)})
+		"tree":
+			var lines := []
+			_outline(root, 0, lines)
+			_tell(kind, {"text": "\n".join(lines)})
+		"frame":
+			_tell(kind, {"png": root.get_texture().get_image().save_png_to_buffer()})
+		"finish":
+			_tell(kind, {"steps": _recorder.steps(), "expect": _recorder.suggestion()})
+	return true
+
+
+func _outline(node: Node, depth: int, lines: Array) -> void:
+	for child: Node in node.get_children():
+		if lines.size() < MOST_NODES:
+			var place := " at %s" % child.get("position") if "position" in child else ""
+			var hidden := ", hidden" if child.get("visible") == false else ""
+			lines.append(
+				"%s%s (%s)%s%s" % ["  ".repeat(depth), child.name, child.get_class(), place, hidden]
+			)
+			_outline(child, depth + 1, lines)
+
+
+func _tell(kind: String, data: Dictionary) -> void:
+	EngineDebugger.send_message("%s:%s" % [CHANNEL, kind], [data])

@@ -1,0 +1,99 @@
+@tool
+extends RefCounted
+## What a test's script may call. Controls are found as a person finds them: by what they show.
+
+var scene: Node:
+	get:
+		return EditorInterface.get_edited_scene_root()
+
+
+func dock():
+	for one in EditorInterface.get_base_control().find_children("*", "EditorDock", true, false):
+		if one.title == "Playproof":
+			return one
+
+
+func controls(kind = "Control"):
+	return dock().find_children("*", kind, true, false).filter(
+		func(one): return one.is_visible_in_tree() and one.get_window().visible
+	)
+
+
+func text_of(control):
+	if control is RichTextLabel:
+		return control.get_parsed_text()
+	return control.title if control is FoldableContainer else str(control.get("text"))
+
+
+func shown():
+	return "\n".join(controls().map(text_of).filter(func(text): return text != "<null>"))
+
+
+## The last, since a dialog comes after what opened it.
+func named(name, kind):
+	var found = controls(kind).filter(
+		func(one): return name in [text_of(one), one.tooltip_text, one.accessibility_name]
+	)
+	var in_dialog = found.filter(func(one): return one.get_window() != dock().get_window())
+	return (in_dialog if in_dialog else found).pop_back()
+
+
+func press(name):
+	var button = named(name, "Button")
+	if button == null or button.disabled:
+		return false
+	button.pressed.emit()
+	return true
+
+
+func fill(hint, text):
+	for field in controls("LineEdit") + controls("TextEdit"):
+		if field.placeholder_text.begins_with(hint):
+			field.text = text
+			return field
+
+
+func choose(name, item):
+	var popup = named(name, "Button").get_popup()
+	for index in popup.item_count:
+		if popup.get_item_text(index) == item:
+			popup.index_pressed.emit(index)
+			return true
+	return false
+
+
+func tab(title):
+	controls("TabContainer")[0].get_node(title).show()
+
+
+func history():
+	var manager = EditorInterface.get_editor_undo_redo()
+	return manager.get_history_undo_redo(manager.get_object_history_id(scene))
+
+
+func edit(path, property, value):
+	var manager = EditorInterface.get_editor_undo_redo()
+	var node = scene.get_node(path)
+	manager.create_action("Set " + property)
+	manager.add_do_property(node, property, value)
+	manager.add_undo_property(node, property, node.get(property))
+	manager.commit_action()
+
+
+## An item of the editor's Scene menu, such as Undo.
+func menu(start):
+	var bar = EditorInterface.get_base_control().find_children("*", "MenuBar", true, false)[0]
+	var popup = bar.get_menu_popup(0)
+	for index in popup.item_count:
+		if popup.get_item_text(index) == start:
+			popup.id_pressed.emit(popup.get_item_id(index))
+			return true
+
+
+func code():
+	return EditorInterface.get_script_editor().get_current_editor().get_base_editor()
+
+
+func screenshot(file):
+	RenderingServer.force_draw()
+	dock().get_viewport().get_texture().get_image().save_png(file)

@@ -1,0 +1,224 @@
+"""What the editor plugin needs beside the other routes. It is thin, so the rules stay here."""
+
+import base64
+
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from sandbox import paths
+from sandbox.config import CONFIG_FILE, ProjectConfig
+from sandbox.git.objects import MAX_FILES
+from sandbox.play.playtest import described, parse
+from services.editor import choosing, pairing, projects
+from services.errors import NotFound
+from services.projects.access import project_for, require_role
+from services.projects.models import Role
+from services.providers.catalog import EFFORTS
+from services.tasks.access import task_for
+from services.tasks.routing import models_on_offer
+from web.api.base import Endpoint
+from web.api.folders import Offer
+from web.api.parsers import JsonParser
+from web.api.task_shapes import texts
+from web.links import link
+from web.sockets.protocol import PROTOCOLS
+
+tagged = extend_schema(tags=["editor"])
+
+
+def verbatim(**options: object) -> serializers.CharField:
+    return serializers.CharField(trim_whitespace=False, allow_blank=True, **options)  # type: ignore[arg-type]
+
+
+class NewPairing(serializers.Serializer):
+    name = serializers.CharField(help_text="Of the game.")
+
+
+class PairingSerializer(serializers.Serializer):
+    code = serializers.CharField(help_text="For the person to type at `url`.")
+    url = serializers.URLField()
+    secret = serializers.CharField(help_text="To collect the token with.")
+
+
+class PairingSecret(serializers.Serializer):
+    secret = serializers.CharField()
+
+
+class PairedSerializer(serializers.Serializer):
+    token = serializers.CharField(allow_null=True, help_text="Null until the code is confirmed.")
+    project = serializers.IntegerField(allow_null=True)
+
+
+class EditorSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    user = serializers.CharField()
+    empty = serializers.BooleanField(help_text="Made by pairing, and still waiting for its game.")
+    allow_auto_approval = serializers.BooleanField()
+    models = texts()
+    efforts = texts()
+    protocols = texts()
+
+
+class Names(serializers.Serializer):
+    paths = serializers.ListField(child=verbatim(max_length=4096), max_length=5 * MAX_FILES)
+    rules = serializers.DictField(
+        child=verbatim(), default=dict, help_text="The text of each .gitignore and playproof.yaml."
+    )
+    root = verbatim(default="", max_length=1024, help_text="The game's folder in its checkout.")
+
+
+class ChosenSerializer(serializers.Serializer):
+    paths = texts()
+    passwords = serializers.DictField(
+        child=serializers.CharField(),
+        help_text="By path, a pattern whose matches are sent as their first group and `mask`.",
+    )
+    mask = serializers.CharField()
+
+
+class PlaytestText(serializers.Serializer):
+    text = serializers.CharField(trim_whitespace=False, help_text="YAML, or JSON.")
+    name = serializers.CharField(default="The playtest", max_length=200, help_text="For messages.")
+    config = verbatim(default="", help_text="The text of the game's playproof.yaml.")
+
+
+class PlaytestSerializer(serializers.Serializer):
+    yaml = serializers.CharField()
+    scene = serializers.CharField(allow_null=True)
+    seed = serializers.IntegerField()
+    fps = serializers.IntegerField()
+    files = serializers.DictField(child=serializers.CharField())
+    steps = serializers.ListField(child=serializers.DictField(), help_text="For the probe.")
+    lines = texts()
+
+
+class Held(serializers.Serializer):
+    have = serializers.ListField(child=serializers.CharField(), default=list, max_length=MAX_FILES)
+
+
+class CandidateFilesSerializer(serializers.Serializer):
+    files = serializers.DictField(child=serializers.CharField(), help_text="Blob ids, by path.")
+    blobs = serializers.DictField(child=serializers.CharField(), help_text="In base64, by id.")
+
+
+class Open(Endpoint):
+    """For an editor that has no token yet."""
+
+    authentication_classes = []
+    permission_classes = []
+    parser_classes = [JsonParser]
+
+    def initial(self, request: Request, *args: object, **kwargs: object) -> None:
+        # Rates and idempotency keys are kept by user, and here there is none.
+        super(Endpoint, self).initial(request, *args, **kwargs)
+
+
+@tagged
+class Pairings(Open):
+    @extend_schema(summary="Ask for a code", request=NewPairing, responses={201: PairingSerializer})
+    def post(self, request: Request) -> Response:
+        address = request.META.get("REMOTE_ADDR", "")
+        begun, secret = pairing.begin(self.body(NewPairing)["name"], address)
+        shown = {"code": begun.shown_code, "url": link(request, reverse("pair")), "secret": secret}
+        return self.show(PairingSerializer, shown, 201)
+
+
+@tagged
+class PairingToken(Open):
+    @extend_schema(summary="Collect the token", request=PairingSecret, responses=PairedSerializer)
+    def post(self, request: Request) -> Response:
+        token, project = pairing.collect(self.body(PairingSecret)["secret"]) or (None, None)
+        return self.show(PairedSerializer, {"token": token, "project": project and project.id})
+
+
+@tagged
+class Choices(Endpoint):
+    @extend_schema(summary="Read what an editor can offer", responses=EditorSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        project = project_for(self.user, id, Role.DEVELOPER)
+        choices = {
+            "name": project.name,
+            "user": self.user.username,
+            "empty": projects.is_empty(project),
+            "allow_auto_approval": project.allow_auto_approval,
+            "models": sorted(models_on_offer()),
+            "efforts": EFFORTS,
+            "protocols": PROTOCOLS,
+        }
+        return self.show(EditorSerializer, choices)
+
+
+@tagged
+class FirstRevision(Endpoint):
+    @extend_schema(summary="Give an empty project its game", request=Offer, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        projects.fill(self.user, id, self.body(Offer)["snapshot"])
+        return Response(status=204)
+
+
+@tagged
+class Selection(Endpoint):
+    parser_classes = [JsonParser]
+
+    @extend_schema(summary="Ask which files to send", request=Names, responses=ChosenSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        project_for(self.user, id, Role.DEVELOPER)
+        body = self.body(Names)
+        taken = choosing.chosen(body["paths"], body["rules"], body["root"])
+        passwords = {one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)}
+        shown = {"paths": taken, "passwords": passwords, "mask": paths.MASK.decode()}
+        return self.show(ChosenSerializer, shown)
+
+
+@tagged
+class Playtests(Endpoint):
+    @extend_schema(summary="Parse a playtest", request=PlaytestText, responses=PlaytestSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        project_for(self.user, id, Role.DEVELOPER)
+        body = self.body(PlaytestText)
+        playtest = parse(body["text"], body["name"])
+        shown = {
+            "yaml": playtest.as_yaml(),
+            "scene": playtest.scene,
+            "seed": playtest.seed,
+            "fps": ProjectConfig.parse(body["config"].encode(), CONFIG_FILE).fps,
+            "files": {place: paths.clean_path(file) for place, file in playtest.files.items()},
+            "steps": playtest.plain_steps(),
+            "lines": list(map(described, playtest.steps)),
+        }
+        return self.show(PlaytestSerializer, shown)
+
+
+@tagged
+class CandidateFiles(Endpoint):
+    @extend_schema(
+        summary="Read a candidate's whole game, less the content that you have",
+        request=Held,
+        responses=CandidateFilesSerializer,
+    )
+    def post(self, request: Request, id: int, number: int) -> Response:
+        task = task_for(self.user, id)
+        require_role(self.user, task.project, Role.DEVELOPER)
+        candidate = task.candidates.filter(number=number).first()
+        if candidate is None:
+            raise NotFound(_("The task has no such change."))
+        tree = paths.visible(candidate.trees[1])
+        files = {name: file.blob for name, file in tree.files.items()}
+        lacking = set(files.values()).difference(self.body(Held)["have"])
+        blobs = {blob: base64.b64encode(tree.blob(blob)).decode() for blob in lacking}
+        return self.show(CandidateFilesSerializer, {"files": files, "blobs": blobs})
+
+
+urlpatterns = [
+    path("pairings/", Pairings.as_view()),
+    path("pairings/token/", PairingToken.as_view()),
+    path("projects/<int:id>/editor/", Choices.as_view()),
+    path("projects/<int:id>/first-revision/", FirstRevision.as_view()),
+    path("projects/<int:id>/selection/", Selection.as_view()),
+    path("projects/<int:id>/playtests/parse/", Playtests.as_view()),
+    path("tasks/<int:id>/candidate/<int:number>/files/", CandidateFiles.as_view()),
+]
