@@ -16,6 +16,8 @@ from sandbox.patterns import Patterns
 MAX_PATH_LENGTH = 1024
 MAX_PATH_DEPTH = 64
 MASK = b"hidden-by-playproof"
+EDITOR_ADDON = "addons/playproof"
+"""Playproof's own editor plugin. It is no part of the game that it lies in."""
 
 _SECRET = re.compile(
     r"""(?:^|/)(?:
@@ -91,6 +93,11 @@ def may_hold_passwords(path: str) -> bool:
     return path.rpartition("/")[2].lower() in _PASSWORDS
 
 
+def password_pattern(path: str) -> str:
+    """For a client to mask them with. Its first group stays."""
+    return _PASSWORDS[path.rpartition("/")[2].lower()].pattern.decode()
+
+
 def without_passwords(path: str, content: bytes) -> bytes:
     return _PASSWORDS[path.rpartition("/")[2].lower()].sub(rb"\1" + MASK, content)
 
@@ -133,7 +140,7 @@ def _withheld(folder: pygit2.Tree, prefix: str, hidden: tuple[str, ...]) -> dict
     for entry in folder:
         path = f"{prefix}{entry.name}"
         is_hidden = hidden and _any_case(hidden).decide(path, isinstance(entry, pygit2.Tree))
-        if is_hidden and path != CONFIG_FILE:
+        if path == EDITOR_ADDON or (is_hidden and path != CONFIG_FILE):
             found[path] = None
         elif isinstance(entry, pygit2.Tree):
             found |= _withheld(entry, f"{path}/", hidden)
@@ -155,6 +162,7 @@ def is_protected(tree: Tree, path: str) -> bool:
     return (
         is_secret(path)
         or names[-1] in map(str.lower, (CONFIG_FILE, *MISSPELT_CONFIG_FILES))
+        or names[:2] == EDITOR_ADDON.split("/")
         or any(name.startswith(".git") or is_git_name(name) for name in names)
         or tree.submodule_of(path) is not None
         or _any_case(config.hidden).covers(path)

@@ -14,6 +14,7 @@ from services.errors import Forbidden, NotFound
 from web.callers import Caller, identify
 from web.sockets.feeds import Feed
 from web.sockets.projects import ProjectFeed
+from web.sockets.protocol import PROTOCOLS
 from web.sockets.queue import QueueFeed
 from web.sockets.tasks import TaskFeed
 from web.sockets.webhooks import WebhookFeed
@@ -40,8 +41,10 @@ class Watcher(AsyncWebsocketConsumer):
                 self._relay.cancel()
 
     async def connect(self) -> None:
-        if admission := await self._admit():
-            await self.accept()
+        asked = self.scope.get("subprotocols") or []
+        agreed = next((name for name in asked if name in PROTOCOLS), None)
+        if (agreed or not asked) and (admission := await self._admit()):
+            await self.accept(agreed)
             self._relay = asyncio.create_task(self._watch(*admission))
         else:
             await self.close()
