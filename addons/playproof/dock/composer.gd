@@ -92,8 +92,9 @@ func _list_skills() -> void:
 	var popup := _skills.get_popup()
 	popup.clear()
 	for skill: Dictionary in reply.data.get("results", []):
-		popup.add_item("$" + skill["name"])
-		popup.set_item_tooltip(-1, skill.get("description", ""))
+		if skill["enabled"] and not skill["problem"]:
+			popup.add_item("$" + skill["name"])
+			popup.set_item_tooltip(-1, skill["description"])
 	if popup.item_count == 0:
 		popup.add_separator(Words.t("There are no skills."))
 
