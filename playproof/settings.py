@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "services.providers",
     "services.previews",
     "services.assets",
+    "services.editor",
     "services.audit",
     "services.skills",
     "services.mcp",

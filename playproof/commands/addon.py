@@ -36,7 +36,9 @@ def addon(
         ]
     )
     typer.echo(f"The plugin is in {game.path / EDITOR_ADDON}, and enabled.")
-    typer.echo("Open the project in Godot 4.6 (reload it if it is open), and go to the Playproof dock.")
+    typer.echo(
+        "Open the project in Godot 4.6 (reload it if it is open), and go to the Playproof dock."
+    )
 
 
 def _enabling(settings: bytes, plugin: str) -> bytes:

@@ -60,6 +60,8 @@ def routes(schema, project, developer):
     def routes(number=None):
         for template, operations in schema["paths"].items():
             path = template.removeprefix("/api/v1/")
+            if path.startswith("pairings/"):
+                continue  # These are how an editor comes by its token.
             known = {"id": number or ids.get(path.split("/")[0], 1), "role": "default"}
             path = path.format_map(defaultdict(lambda: 1, known))
             for method, operation in operations.items():

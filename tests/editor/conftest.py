@@ -18,10 +18,16 @@ def pair(editor, server, project=""):
     editor.sees("Type this code at")
     editor.snap("pairing")
     code = re.search(r"[A-Z]{4}-[A-Z]{4}", editor.get("shown()"))[0]
-    with httpx.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=60) as person:
+    with httpx.Client(
+        base_url=server.url, follow_redirects=True, trust_env=False, timeout=60
+    ) as person:
         person.get(server.sign_in_link())
         person.get("/settings/editor/")
-        form = {"code": code, "project": project, "csrfmiddlewaretoken": person.cookies["csrftoken"]}
+        form = {
+            "code": code,
+            "project": project,
+            "csrfmiddlewaretoken": person.cookies["csrftoken"],
+        }
         assert "Coin Dash" in person.post("/settings/editor/", data=form).text
         assert "is paired" in person.post("/settings/editor/confirm/", data=form).text
     editor.sees("New conversation")

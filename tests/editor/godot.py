@@ -74,7 +74,9 @@ class Editor:
         command = in_toolchain(self.folder, *screen, *godot)
         self.process = Process(command, {"PATH": os.environ["PATH"]}, self.folder / "editor.log")
         try:
-            self.until("dock() != null and not EditorInterface.get_resource_filesystem().is_scanning()")
+            self.until(
+                "dock() != null and not EditorInterface.get_resource_filesystem().is_scanning()"
+            )
             self.do("dock().get_window().size = Vector2i(1360, 860)\ndock().make_visible()")
         except BaseException:
             self.__exit__()
@@ -119,7 +121,9 @@ class Editor:
             return self.get(expression)
 
         try:
-            return wait_for(holds, expression, float(os.environ.get("PLAYPROOF_TEST_PATIENCE", 300)))
+            return wait_for(
+                holds, expression, float(os.environ.get("PLAYPROOF_TEST_PATIENCE", 300))
+            )
         except AssertionError as error:
             error.add_note(f"The dock shows:\n{self.get('shown()')}")
             raise

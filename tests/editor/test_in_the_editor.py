@@ -43,8 +43,12 @@ def accept(editor):
 
 def test_pairing_sends_the_game_but_no_secret_and_keeps_the_token_elsewhere(editor, portal_server):
     def head():
-        archive = zipfile.ZipFile(BytesIO(portal_server.client.get("/api/v1/projects/1/archive/").content))
-        return "level.tscn" in archive.namelist() and {n: archive.read(n) for n in archive.namelist()}
+        archive = zipfile.ZipFile(
+            BytesIO(portal_server.client.get("/api/v1/projects/1/archive/").content)
+        )
+        return "level.tscn" in archive.namelist() and {
+            n: archive.read(n) for n in archive.namelist()
+        }
 
     files = wait_for(lambda: editor.until("true") and head())
     assert files["level.tscn"] == (editor.game / "level.tscn").read_bytes()
@@ -53,7 +57,9 @@ def test_pairing_sends_the_game_but_no_secret_and_keeps_the_token_elsewhere(edit
     [kept] = (editor.home / ".config/godot/playproof").iterdir()
     token = "pp_" + kept.read_text().split('"pp_')[1].split('"')[0]
     assert kept.parent.stat().st_mode & 0o077 == 0
-    assert not [f for f in editor.game.rglob("*") if f.is_file() and token.encode() in f.read_bytes()]
+    assert not [
+        f for f in editor.game.rglob("*") if f.is_file() and token.encode() in f.read_bytes()
+    ]
 
 
 def test_a_scene_change_is_one_undoable_action_in_its_own_scene(editor, served_model):
@@ -82,7 +88,11 @@ def test_a_scene_change_is_one_undoable_action_in_its_own_scene(editor, served_m
     editor.press("Accept")
     editor.sees("level.tscn is changed in its tab")
 
-    assert editor.get("[scene.name, scene.get_child_count(), history().has_undo()]") == ["Menu", 1, False]
+    assert editor.get("[scene.name, scene.get_child_count(), history().has_undo()]") == [
+        "Menu",
+        1,
+        False,
+    ]
     assert "-420.0" in (editor.game / "player.gd").read_text()
     assert (editor.game / "level.tscn").read_bytes() == on_disk
     editor.open("level.tscn")
@@ -130,11 +140,13 @@ def test_an_edit_made_meanwhile_is_kept_and_can_be_merged(editor, served_model):
     assert "Worth points" in (editor.game / "coin.gd").read_text()
 
 
-def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(editor, served_model):
+def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(
+    editor, served_model
+):
     answer = held(say("[url=x]It is[/url] **here**. [img]res://coin.svg[/img]"))
     served_model.script(call("read", path="score.gd") + call("read", path="level.tscn"), answer)
     editor.open("level.tscn")
-    editor.do('edit("Ground", "editor_description", "Not yet saved")\nscene.get_node("Ground").name = "Floor"')
+    editor.do('edit("Ground", "name", "Floor")')
     editor.do('EditorInterface.edit_script(load("res://score.gd"))')
     editor.do('code().insert_text("# Still typing\\n", 0, 0)')
     editor.choose("Attach an image", "2D viewport")
@@ -177,9 +189,10 @@ def test_a_recorded_playtest_passes_when_watched_and_in_the_sandbox(editor, port
     def send(event):
         in_game(f"[Input.parse_input_event(str_to_var('Object({event})')), 1][1]", 1)
 
+    on_start = '"position":Vector2(320, 180)'
     for pressed in ("true", "false"):
-        send(f'InputEventMouseMotion,"position":Vector2(320, 180),"pressure":{len(pressed)}')
-        send(f'InputEventMouseButton,"button_index":1,"position":Vector2(320, 180),"pressed":{pressed}')
+        send(f'InputEventMouseMotion,{on_start},"pressure":{len(pressed)}')
+        send(f'InputEventMouseButton,"button_index":1,{on_start},"pressed":{pressed}')
     in_game('exists("Player")', "true")
     send('InputEventKey,"physical_keycode":4194321,"pressed":true')
     in_game("Score.points > 0", "true")
@@ -214,9 +227,12 @@ def test_a_recorded_playtest_passes_when_watched_and_in_the_sandbox(editor, port
 def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor, served_model, portal_server
 ):
-    noisy = 'start.grab_focus()\n\tprint("From the candidate")\n\tif OS.has_feature("pc") and DisplayServer.get_name() != "headless":\n\t\tpush_error("Only on a screen")'
+    noisy = 'start.grab_focus()\n\tprint("From the candidate")\n'
+    noisy += '\tif DisplayServer.get_name() != "headless":\n\t\tpush_error("Only on a screen")'
     served_model.script(
-        plan("menu.gd"), call("edit", path="menu.gd", old="start.grab_focus()", new=noisy) + FINISH, APPROVE
+        plan("menu.gd"),
+        call("edit", path="menu.gd", old="start.grab_focus()", new=noisy) + FINISH,
+        APPROVE,
     )
     editor.request("Greet the player")
     editor.press("Approve")
@@ -267,7 +283,7 @@ def test_an_asset_is_made_and_added(editor):
 
 
 def test_the_dock_follows_the_editors_language(editor):
-    language = 'EditorInterface.get_editor_settings().set_setting("interface/editor/editor_language", "%s")'
+    language = 'EditorInterface.get_editor_settings().set("interface/editor/editor_language", "%s")'
     settings = (editor.game / "project.godot").read_bytes()
     editor.do(language % "zh_Hans")
     editor.sees("发送")

@@ -104,7 +104,7 @@ def test_the_portals_zip_has_the_sandboxs_own_runner(client, viewer):
 
 def test_every_text_has_its_chinese():
     files = {path: content.decode() for path, content in addon_files().items()}
-    used = re.findall(r"""Words\.t\(\s*(["'])(.*?)\1""", "".join(files.values()))
+    used = re.findall(r"""Words\s*\.\s*t\(\s*(["'])(.*?)\1""", "".join(files.values()))
     catalogue = files["addons/playproof/locale/zh_CN.po"].replace('\\"', '"')
     translated = dict(re.findall(r'msgid "(.+)"\nmsgstr "(.+)"', catalogue))
     assert {text for _, text in used} == translated.keys()

@@ -169,7 +169,9 @@ class Selection(Endpoint):
         project_for(self.user, id, Role.DEVELOPER)
         body = self.body(Names)
         taken = choosing.chosen(body["paths"], body["rules"], body["root"])
-        passwords = {one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)}
+        passwords = {
+            one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)
+        }
         shown = {"paths": taken, "passwords": passwords, "mask": paths.MASK.decode()}
         return self.show(ChosenSerializer, shown)
 

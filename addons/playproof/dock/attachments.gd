@@ -47,7 +47,9 @@ func add_resource(path: String) -> void:
 	if texture:
 		_add(path.trim_prefix("res://"), texture.get_image())
 	else:
-		EditorInterface.get_resource_previewer().queue_resource_preview(path, self, "_on_preview", 0)
+		EditorInterface.get_resource_previewer().queue_resource_preview(
+			path, self, "_on_preview", 0
+		)
 
 
 func clear() -> void:

@@ -37,7 +37,9 @@ func _show_verdict(verdict: Dictionary, comparison: Dictionary) -> void:
 	var status: String = comparison["status"]
 	var text := Labels.of(status)
 	if status == "passed":
-		text = Words.t("Passed, and proven") if comparison["proven"] else Words.t("Passed, not proven")
+		text = (
+			Words.t("Passed, and proven") if comparison["proven"] else Words.t("Passed, not proven")
+		)
 	add_child(Ui.heading(text, Labels.icon(status), Labels.tone(status)))
 	var checks := Ui.flow()
 	add_child(checks)

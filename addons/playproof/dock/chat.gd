@@ -82,7 +82,9 @@ func _rename() -> void:
 	if _task():
 		var title := Ui.line(Words.t("Title"), _task()["title"])
 		var rename := func() -> void: _change(HTTPClient.METHOD_PATCH, {"title": title.text})
-		Ui.confirm(self, Words.t("Rename…"), title, Words.t("Save"), rename).register_text_enter(title)
+		Ui.confirm(self, Words.t("Rename…"), title, Words.t("Save"), rename).register_text_enter(
+			title
+		)
 
 
 func _delete() -> void:

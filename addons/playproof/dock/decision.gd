@@ -130,8 +130,11 @@ func _confirm_discarding() -> void:
 
 
 func _confirm_trying() -> void:
-	var warning := Words.t(
-		"Nobody has accepted this change. It will run on this computer with your rights, in no sandbox."
+	var warning := (
+		Words
+		. t(
+			"Nobody has accepted this change. It will run on this computer with your rights, in no sandbox."
+		)
 	)
 	var ways := {"": Words.t("Play it myself")}
 	for case: Dictionary in _task["candidate"]["verdict"]["cases"]:

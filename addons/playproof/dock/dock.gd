@@ -53,7 +53,9 @@ func _tabs() -> TabContainer:
 	game.name = Words.t("Game")
 	tabs.get_child(2).name = Words.t("Assets")
 	game.output_wanted.connect(_chat.show)
-	game.output_wanted.connect(_chat.composer.begin.bind(Words.t("Fix the errors in the output."), true))
+	game.output_wanted.connect(
+		_chat.composer.begin.bind(Words.t("Fix the errors in the output."), true)
+	)
 	game.frame_wanted.connect(_chat.show)
 	game.frame_wanted.connect(_chat.composer.attachments.add_frame)
 	return tabs

@@ -37,7 +37,9 @@ func _init(studio: Studio) -> void:
 	add_child(Ui.flow([play, stop, record, _finish]))
 	add_child(Ui.row([_playtests, Ui.button(Words.t("Watch"), _watch, "Play")]))
 	Ui.holding(self, [_status, Ui.row([_expression, nodes]), Ui.tall(Ui.card([Ui.tall(_log)]))])
-	add_child(Ui.flow([Ui.button(Words.t("Give to the agent"), output_wanted.emit, "Debug"), frame]))
+	add_child(
+		Ui.flow([Ui.button(Words.t("Give to the agent"), output_wanted.emit, "Debug"), frame])
+	)
 	_log.fit_content = false
 	_log.scroll_following = true
 	_log.meta_clicked.connect(func(place: Array) -> void: Texts.open(place[0], place[1]))
@@ -105,7 +107,9 @@ func _offer_to_save(steps: Array, expectation: String) -> void:
 	fields += [Ui.heading(expected.placeholder_text), expected, problem]
 	for field: Control in fields:
 		field.custom_minimum_size.x = Ui.px(420)
-	var dialog := Ui.confirm(self, Words.t("The recording"), Ui.column(fields), Words.t("Save"), Callable())
+	var dialog := Ui.confirm(
+		self, Words.t("The recording"), Ui.column(fields), Words.t("Save"), Callable()
+	)
 	# It stays open until the playtest is saved: a refusal must not cost the recording.
 	dialog.dialog_hide_on_ok = false
 	dialog.confirmed.connect(

@@ -37,7 +37,9 @@ static func markdown(text: String) -> RichTextLabel:
 static func diff(patch: String) -> RichTextLabel:
 	var made := rich(true)
 	made.autowrap_mode = TextServer.AUTOWRAP_ARBITRARY
-	for source: String in _bounded(patch.substr(maxi(0, patch.find("\n@@") + 1))).split("\n", false):
+	for source: String in _bounded(patch.substr(maxi(0, patch.find("\n@@") + 1))).split(
+		"\n", false
+	):
 		made.push_color(colour({"+": "good", "-": "bad", "@": "quiet"}.get(source[0], "")))
 		made.add_text(source.trim_suffix("\r") + "\n")
 		made.pop()

@@ -60,7 +60,9 @@ func _show_reply(data: Dictionary) -> void:
 		add_child(Texts.markdown(data["text"]))
 	for made: Dictionary in data["calls"]:
 		var arguments := Api.from_json(made["arguments"])
-		var named := ["path", "query", "argv"].filter(func(key: String) -> bool: return key in arguments)
+		var named := ["path", "query", "argv"].filter(
+			func(key: String) -> bool: return key in arguments
+		)
 		var title := "%s  %s" % [made["name"], str(arguments[named[0]]).left(200) if named else ""]
 		var details := {"arguments": arguments}
 		_calls[made["id"]] = [Ui.fold(title, _details.bind(details)), details]
@@ -76,7 +78,9 @@ func _show_tool_result(data: Dictionary) -> void:
 	if card.get_child_count():
 		Ui.clear(card)
 		card.add_child(_details(details))
-	card.add_title_bar_control(Ui.picture(Ui.icon("ImportFail" if data["failed"] else "ImportCheck")))
+	card.add_title_bar_control(
+		Ui.picture(Ui.icon("ImportFail" if data["failed"] else "ImportCheck"))
+	)
 
 
 func _show_context(data: Dictionary) -> void:

@@ -36,7 +36,9 @@ func differing(side: String, changes: Array = _changes) -> Array:
 	var paths := []
 	for change: Dictionary in changes:
 		var path: String = change["path"]
-		var now := Files.blob_of(held[path]) if held.has(path) else Files.blob_at(Files.on_disk(path))
+		var now := (
+			Files.blob_of(held[path]) if held.has(path) else Files.blob_at(Files.on_disk(path))
+		)
 		if now != (change[side] if change[side] else ""):
 			paths.append(path)
 	return paths
@@ -73,7 +75,9 @@ func _those_of(written: Array, unsaved: Dictionary) -> Array:
 	var still := Buffers.unsaved(written.map(_path_of))
 	return written.filter(
 		func(change: Dictionary) -> bool:
-			return still.has(change["path"]) and still[change["path"]] != unsaved.get(change["path"])
+			return (
+				still.has(change["path"]) and still[change["path"]] != unsaved.get(change["path"])
+			)
 	)
 
 
@@ -84,7 +88,9 @@ func _change_scenes(changes: Array, title: String) -> void:
 		var patch := Patch.new(root)
 		if patch.prepare(_copy.scenes.content_of(root), change["bytes"]):
 			_copy.scenes.commit(root, patch, title, change["bytes"])
-			notes.append(Words.t("%s is changed in its tab, and not saved. Undo takes it back.") % path)
+			notes.append(
+				Words.t("%s is changed in its tab, and not saved. Undo takes it back.") % path
+			)
 		elif Files.write(Files.on_disk(path), change["bytes"]):
 			_reload_scenes([change])
 		else:
@@ -98,7 +104,9 @@ func _reload_scenes(changes: Array) -> void:
 			notes.append(Words.t("Reload the project to see new autoloads in the editor."))
 		elif OpenScenes.root_of(path) and change["new"]:
 			EditorInterface.reload_scene_from_path("res://" + path)
-			notes.append(Words.t("%s had to be saved and reloaded, which undo cannot take back.") % path)
+			notes.append(
+				Words.t("%s had to be saved and reloaded, which undo cannot take back.") % path
+			)
 
 
 func _rescan(changes: Array) -> void:

@@ -53,7 +53,9 @@ func list() -> Listing:
 		if listing.blobs.has(path):
 			var pattern := RegEx.create_from_string(chosen.data["passwords"][path])
 			var text := listing.read(path).get_string_from_utf8()
-			listing.held[path] = pattern.sub(text, "${1}" + chosen.data["mask"], true).to_utf8_buffer()
+			listing.held[path] = (
+				pattern.sub(text, "${1}" + chosen.data["mask"], true).to_utf8_buffer()
+			)
 	for path: String in listing.held:
 		listing.blobs[path] = Files.blob_of(listing.held[path])
 	return listing

@@ -41,7 +41,9 @@ func _initialize() -> void:
 		_play()
 	elif _job.get("record"):
 		_recorder = Recorder.new(self, _job["fps"])
-		_recorder.progressed.connect(func(steps: Array) -> void: _tell("recorded", {"steps": steps}))
+		_recorder.progressed.connect(
+			func(steps: Array) -> void: _tell("recorded", {"steps": steps})
+		)
 		root.add_child(_recorder, false, Node.INTERNAL_MODE_BACK)
 
 

@@ -120,7 +120,9 @@ func _on_touch(event: InputEventScreenTouch) -> void:
 	else:
 		var frames := maxi(1, roundi(_now - _touched_when) - LEAD)
 		var drag := [_point(_touched_at), _point(event.position)]
-		_add({"drag": drag, "frames": frames, "touch": true}, frames + LEAD * 3, _touched_when - LEAD)
+		_add(
+			{"drag": drag, "frames": frames, "touch": true}, frames + LEAD * 3, _touched_when - LEAD
+		)
 
 
 ## The game's own action, if replaying that presses this very key.

@@ -192,7 +192,9 @@ func _on_heard(kind: String, data: Dictionary) -> void:
 		"output":
 			if output.size() >= MOST_LINES:
 				# Errors stay for as long as there is anything else to drop.
-				var plain := output.find_custom(func(old: Dictionary) -> bool: return not old["error"])
+				var plain := output.find_custom(
+					func(old: Dictionary) -> bool: return not old["error"]
+				)
 				output.remove_at(plain if plain >= 0 else MOST_LINES >> 1)
 			output.append(data)
 			printed.emit(data)

@@ -96,7 +96,9 @@ func _switch(from: Version, to: Version) -> void:
 
 func _instance(text: PackedByteArray, name: String, side: Version) -> Node:
 	Files.write(_file(name), text)
-	var scene := ResourceLoader.load(_file(name), "", ResourceLoader.CACHE_MODE_IGNORE) as PackedScene
+	var scene := (
+		ResourceLoader.load(_file(name), "", ResourceLoader.CACHE_MODE_IGNORE) as PackedScene
+	)
 	side.state = scene.get_state() if scene else null
 	return scene.instantiate(PackedScene.GEN_EDIT_STATE_MAIN) if scene else null
 
@@ -152,7 +154,9 @@ func _take_values(new_root: Node) -> bool:
 	for resource: Resource in resources:
 		if resource.resource_local_to_scene:
 			return false  # It is tied to the root that it was loaded with.
-		resource.set_path_cache(resource.resource_path.replace(prefix, _root.scene_file_path + "::"))
+		resource.set_path_cache(
+			resource.resource_path.replace(prefix, _root.scene_file_path + "::")
+		)
 	return true
 
 
@@ -165,7 +169,9 @@ func _take_changes(new: Node, prefix: String, taken: Dictionary) -> void:
 	for name: String in new_values.merged(old_values):
 		var value: Variant = new_values.get(name)
 		var objects := Values.objects_in(value, prefix).keys()
-		var shares := objects.any(func(one: Object) -> bool: return one is Resource and one in taken)
+		var shares := objects.any(
+			func(one: Object) -> bool: return one is Resource and one in taken
+		)
 		var is_new := rescripted and not old_values.has(name)
 		if shares or is_new or not Values.alike(old_values.get(name), value):
 			Values.objects_in(value, prefix, taken)

@@ -11,7 +11,9 @@ static func described() -> String:
 	if root:
 		var file := root.scene_file_path
 		lines.append("Open scene: " + (file if file else "a new one that has no file yet"))
-		for node: Node in EditorInterface.get_selection().get_selected_nodes().slice(0, MOST_SELECTED):
+		for node: Node in EditorInterface.get_selection().get_selected_nodes().slice(
+			0, MOST_SELECTED
+		):
 			lines.append("Selected node: %s (%s)" % [root.get_path_to(node), node.get_class()])
 	var scripts := EditorInterface.get_script_editor()
 	if scripts.get_current_script():

@@ -6,6 +6,11 @@ var _mailbox := OS.get_environment("DRIVER_MAILBOX")
 var _busy := false
 
 
+func _ready():
+	# Drawing in software would take most of the tests' time. A screenshot draws its own frame.
+	RenderingServer.render_loop_enabled = false
+
+
 func _process(_delta):
 	var file = _mailbox.path_join("request")
 	if _busy or not _mailbox or not FileAccess.file_exists(file):
