@@ -13,6 +13,7 @@ django_application = get_asgi_application()
 
 # These use models, which exist only once Django is set up.
 from services import live  # noqa: E402
+from web.mcp.endpoint import McpEndpoint  # noqa: E402
 from web.sockets.consumers import router  # noqa: E402
 from web.uploads import BoundedUploads  # noqa: E402
 
@@ -31,5 +32,9 @@ async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
 
 
 application = ProtocolTypeRouter(
-    {"http": BoundedUploads(django_application), "websocket": router, "lifespan": lifespan}
+    {
+        "http": McpEndpoint(BoundedUploads(django_application)),
+        "websocket": router,
+        "lifespan": lifespan,
+    }
 )

@@ -26,12 +26,12 @@ class BoundedUploads:
             nonlocal identified
             if size > LARGEST_BODY:
                 detail = f"A request can carry at most {MAX_PROJECT_BYTES >> 30} GiB."
-                await _refuse(send, 413, detail)
+                await refuse(send, 413, detail)
                 return True
             if size > settings.FILE_UPLOAD_MAX_MEMORY_SIZE and not identified:
                 identified = await database_sync_to_async(identify)(scope) is not None
                 if not identified:
-                    await _refuse(send, 401, "Sign in, or send a valid token, to upload this.")
+                    await refuse(send, 401, "Sign in, or send a valid token, to upload this.")
                     return True
             return False
 
@@ -51,7 +51,7 @@ class BoundedUploads:
             await self._application(scope, receive_counted, send)
 
 
-async def _refuse(send: Any, status: int, detail: str) -> None:
+async def refuse(send: Any, status: int, detail: str) -> None:
     headers = [(b"content-type", b"application/json")]
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))

@@ -7,7 +7,7 @@ from services.jobs.queue import Claim
 from services.remotes import fetching
 from services.remotes import sending as shipping
 from services.webhooks import sending
-from workers import builds, media, tasks, verification
+from workers import builds, inquiries, media, tasks, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -21,6 +21,7 @@ class Handler:
 
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
+    "answer_inquiry": Handler(inquiries.answer, inquiries.give_up),
     "build_game": Handler(builds.build_game, builds.give_up),
     "fetch_remote": Handler(lambda claim, _: fetching.fetch_remote(claim), fetching.give_up),
     "send_revert": Handler(lambda claim, _: shipping.send_revert(claim), shipping.give_up_revert),

@@ -17,7 +17,7 @@ class Folder:
         if not given.is_dir():
             raise BadInput(f"{given} is not a folder.")
         self._say = say
-        _, self.root = detect(snapshot(given, private_repository(given), notice=say))
+        self.engine, self.root = detect(snapshot(given, private_repository(given), notice=say))
         self.path = given.resolve() / self.root
 
     def snapshot(self) -> Tree:

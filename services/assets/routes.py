@@ -14,13 +14,16 @@ from services.accounts.models import User
 from services.assets.catalog import ROUTED, MediaRoute, providers_of
 from services.assets.models import Kind, MediaChoice
 from services.audit import log as audit
+from services.codex.server import signed_in
 from services.projects.access import require_administrator
 from services.providers import keys
 from services.providers.addresses import base_url
+from services.providers.catalog import CODEX_URL
 
 HIGHEST_PRICE = 1000
 FALLBACKS: dict[str, list[Callable[[], MediaRoute | None]]] = {kind: [] for kind in ROUTED}
 """Asked in turn when a kind has no route of its own."""
+FALLBACKS["image"].append(lambda: MediaRoute("codex", "", CODEX_URL) if signed_in() else None)
 
 
 class NoRoute(BadInput):

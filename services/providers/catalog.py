@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-Protocol = Literal["chat", "responses", "messages"]
+Protocol = Literal["chat", "responses", "messages", "codex"]
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+CODEX_URL = "https://chatgpt.com/backend-api/codex"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ PROVIDERS = {
     "anthropic": Provider("Anthropic", "https://api.anthropic.com/v1", "messages"),
     "deepseek": Provider("DeepSeek", "https://api.deepseek.com", "chat"),
     "zen": Provider("OpenCode Zen", "https://opencode.ai/zen/v1", "chat"),
+    "codex": Provider("Codex (ChatGPT plan)", CODEX_URL, "codex"),
 }
 
 # Zen serves each family of models in its maker's protocol.
@@ -38,6 +40,11 @@ class Price:
     input: Decimal
     cached: Decimal
     output: Decimal
+
+    def of(self, input: int, cached: int, output: int) -> Decimal:
+        """`input` includes `cached`."""
+        read = max(input - cached, 0) * self.input + cached * self.cached
+        return (read + output * self.output) / 1_000_000
 
 
 @dataclass(frozen=True)

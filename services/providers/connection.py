@@ -10,11 +10,14 @@ import httpx
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
+from services.codex import turns as codex
+from services.codex.server import models as codex_models
 from services.projects.access import require_administrator
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
 from services.providers.errors import ModelRefused, ModelUnavailable, failure, not_a_stream
 from services.providers.routes import DEFAULT, draft_route, route_for
+from services.providers.transcript import Said
 
 # Long enough for a local server to load its model.
 PATIENCE = 60
@@ -26,6 +29,8 @@ def list_models(user: User, role: str = DEFAULT, **draft: Any) -> list[str]:
     if draft and not draft.get("model"):
         draft["model"] = "any"
     route = _route(user, role, draft)
+    if route.protocol == "codex":
+        return sorted(model["slug"] for model in codex_models() if model["visibility"] == "list")
     # Anthropic pages its list, 20 at a time unless asked for more.
     query = {"limit": 1000} if route.provider == "anthropic" else {}
     content = _fetch(route, "GET", "/models", params=query)
@@ -39,6 +44,15 @@ def test_connection(user: User, role: str = DEFAULT, **draft: Any) -> str:
     """Asks for a few tokens, offering a tool: a list of models proves neither key nor tool use."""
     route = _route(user, role, draft)
     started = time.monotonic()
+    if route.protocol == "codex":
+        codex.complete(route, "Be brief.", [Said(text="Say OK.")])
+    else:
+        _greet(route)
+    seconds = time.monotonic() - started
+    return _("%(model)s answered in %(seconds).1f s.") % {"model": route.name, "seconds": seconds}
+
+
+def _greet(route: Route) -> None:
     path, body = _greeting(route)
     content = _fetch(route, "POST", path, json={"model": route.model, "stream": True} | body)
     events = list(_events(content))
@@ -49,8 +63,6 @@ def test_connection(user: User, role: str = DEFAULT, **draft: Any) -> str:
             raise failure(route, None, event)
         if event.get("type") == "response.failed":
             raise failure(route, None, event.get("response"))
-    seconds = time.monotonic() - started
-    return _("%(model)s answered in %(seconds).1f s.") % {"model": route.name, "seconds": seconds}
 
 
 def _route(user: User, role: str, draft: dict[str, Any]) -> Route:

@@ -128,6 +128,8 @@ def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
 def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, project):
     client = api(administrator)
     for method, path, operation in routes():
+        if path.startswith("codex/"):  # It has no input, and would ask OpenAI for a code.
+            continue
         body, fields = sound_body(operation, schema, project)
         replies = [
             client.send(path, body | {field: value}, method)

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from web.api import (
     assets,
+    codex,
     create,
     decisions,
     docs,
@@ -51,6 +52,7 @@ version_1: list[URLPattern | URLResolver] = [
     *members.urlpatterns,
     *people.urlpatterns,
     *mcp_servers.urlpatterns,
+    *codex.urlpatterns,
     *skills.urlpatterns,
     *spending.urlpatterns,
     *webhooks.urlpatterns,

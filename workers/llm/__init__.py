@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Literal
 
 from sandbox.cancellation import Cancellation
+from services.codex import turns as codex
 from services.providers.catalog import Route
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
@@ -32,6 +33,8 @@ def complete(
     cancellation: Cancellation | None = None,
 ) -> Reply:
     """One attempt at the next reply. `on_delta` is called in the caller's own thread."""
+    if route.protocol == "codex":
+        return codex.complete(route, system, history, tools, on_delta, cancellation)
     # Imported here because the model libraries take a second to load.
     from workers.llm.adapter import Request
     from workers.llm.clients import model_for

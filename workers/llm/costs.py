@@ -27,9 +27,7 @@ def has_price(route: Route) -> bool:
 
 def _cost(route: Route, used: RequestUsage) -> Decimal | None:
     if price := route.price:
-        fresh = max(used.input_tokens - used.cache_read_tokens, 0)
-        read = fresh * price.input + used.cache_read_tokens * price.cached
-        return (read + used.output_tokens * price.output) / 1_000_000
+        return price.of(used.input_tokens, used.cache_read_tokens, used.output_tokens)
     if route.provider not in PUBLISHED_PRICES:
         return None
     try:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from sandbox.errors import BadInput
 from sandbox.media.sprites import Size
 from workers.media.http import Provider
+from workers.media.providers.codex import painted
 
 
 class Painter(Provider):
@@ -79,8 +80,20 @@ class Gemini(Painter):
         raise BadInput(f"{self.route.name} gave no image: {self.quoted(cause or 'no reason')}.")
 
 
+class Codex(Painter):
+    def paint(
+        self, step: str, prompt: str, canvas: Size, references: Sequence[bytes], transparent: bool
+    ) -> bytes:
+        run, route = self.run, self.route
+        sized = f"{prompt} The image is {canvas[0]} by {canvas[1]} pixels."
+        return run.paid(
+            step, route, None, lambda: painted(run, route, sized, [*references])
+        ).content
+
+
 PAINTERS: dict[str, type[Painter]] = {
     "openai": OpenAI,
     "openai-compatible": OpenAI,
     "gemini": Gemini,
+    "codex": Codex,
 }

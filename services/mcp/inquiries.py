@@ -1,0 +1,51 @@
+"""Playtests and look-ups that other agents ask for. A verify worker answers them."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from sandbox import paths
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from services.accounts.models import User
+from services.jobs.models import Queue
+from services.jobs.queue import enqueue, withdraw
+from services.mcp.models import Inquiry
+from services.projects.access import project_for
+from services.projects.models import Role
+
+KEPT = timedelta(hours=1)
+
+
+def head_with(user: User, project_id: int, files: Mapping[str, str | None]) -> Tree:
+    """The project as it would be with these files. Nothing is committed."""
+    project = project_for(user, project_id, Role.DEVELOPER)
+    head, changes = project.tree_at(project.head), {}
+    for name, text in files.items():
+        if paths.is_protected(head, path := paths.clean_path(name)):
+            raise BadInput(f"{path} is protected, and cannot be replaced.")
+        changes[path] = None if text is None else text.encode(errors="replace")
+    return head.with_files(changes)
+
+
+@transaction.atomic
+def inquire(user: User, project_id: int, kind: str, tree: Tree, question: str) -> int:
+    project = project_for(user, project_id, Role.DEVELOPER)
+    Inquiry.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
+    number = Inquiry.objects.create(project=project, kind=kind, tree=tree.id, question=question).id
+    arguments = {"id": number}
+    enqueue("answer_inquiry", Queue.VERIFY, f"inquiry:{number}", arguments, project_id=project.id)
+    return number
+
+
+def answer_to(number: int) -> dict[str, Any] | None:
+    return Inquiry.objects.filter(id=number).values_list("answer", flat=True).first()
+
+
+@transaction.atomic
+def forget(number: int) -> None:
+    withdraw(f"inquiry:{number}")
+    Inquiry.objects.filter(id=number).delete()

@@ -1,0 +1,1 @@
+"""Playproof as an MCP server."""
