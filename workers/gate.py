@@ -23,7 +23,9 @@ def through_gate(
 ) -> Comparison:
     """The terms are read from the candidate, where only the host can have written them."""
     tree = paths.visible(task.project.repository.tree(verification.tree))
-    terms = ProjectConfig.of(tree).gate or (Terms() if Setup.of(task).fps else None)
+    plan = task.approved_plan
+    planned = Terms.model_validate(plan.gate) if plan and plan.gate else None
+    terms = ProjectConfig.of(tree).gate or planned or (Terms() if Setup.of(task).fps else None)
     if terms is None:
         return comparison
     verdict = verification.verdict

@@ -43,6 +43,7 @@ def new(
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:
     """All or none. A starter that is already there, untouched, is left as it is."""
+    from sandbox.engines import ENGINES
     from sandbox.git.apply import FileUpdate, apply_to_folder, recover
 
     try:
@@ -54,6 +55,8 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
             for path in sorted(there)
             if not (folder / path).is_file() or (folder / path).read_bytes() != files[path]
         ]
+        markers = {engine.marker.split()[0] for engine in ENGINES.values()} - files.keys()
+        clashes += [marker for marker in sorted(markers) if os.path.lexists(folder / marker)]
     except OSError as error:
         raise BadInput(f"{folder} cannot be used: {error.strerror}.") from error
     if clashes:

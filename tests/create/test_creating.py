@@ -2,10 +2,11 @@ import pytest
 
 from sandbox.config import ProjectConfig
 from sandbox.gate.report import Report
-from services.create.starting import start_project
-from services.tasks import briefs, requests
-from tests.cast import APPROVE
-from tests.create.games import BRIEF, DESIGN, GODOT, IDEA, MAKE_ASSETS, SHOWS, WEB
+from services.create.starting import change_frame_rate, start_project
+from services.tasks import briefs, candidates, landing, plans, requests
+from services.tasks.lifecycle import locked
+from tests.cast import APPROVE, commit
+from tests.create.games import BRIEF, DESIGN, GODOT, IDEA, MAKE_ASSETS, RING, SHOWS, WEB
 from tests.scripted_model import call, say
 
 FINISH = call("finish", summary="Ring Walk.")
@@ -15,18 +16,26 @@ def results(task, name):
     return [one.data["text"] for one in task.events.filter(kind="tool_result", data__name=name)]
 
 
-@pytest.mark.parametrize("game", [WEB, GODOT], ids=lambda game: game.engine)
-def test_one_sentence_becomes_an_applied_game(game, maintainer, providers, model, work):
-    providers.use(image="openai", music="minimax")
-    project = start_project(maintainer, "Ring Walk", game.engine)
-    model.script(
-        say(BRIEF), game.plan(), MAKE_ASSETS, game.editing + call("verify"), FINISH, APPROVE
-    )
-    task = work(requests.create_task(maintainer, project.id, "create", IDEA, "auto"))
-    assert task.state == "awaiting_brief", task.reason
-    task = work(briefs.confirm(maintainer, task.id, 1))
-    assert task.state == "applied", task.reason
+@pytest.fixture
+def create(maintainer, providers, model, work):
+    """With auto approval, and a person who only confirms the brief."""
 
+    def create(game, *replies):
+        providers.use(image="openai", music="minimax")
+        project = start_project(maintainer, "Ring Walk", game.engine)
+        model.script(say(BRIEF), *replies)
+        task = work(requests.create_task(maintainer, project.id, "create", IDEA, "auto"))
+        assert task.state == "awaiting_brief", task.reason
+        return work(briefs.confirm(maintainer, task.id, 1))
+
+    return create
+
+
+def created(create, game):
+    task = create(game, game.plan(), MAKE_ASSETS, game.editing + call("verify"), FINISH, APPROVE)
+    assert task.state == "applied", task.reason
+    starter = task.candidate.base_verification.verdict
+    assert (starter.status, starter.findings, len(starter.cases)) == ("passed", [], 2)
     assert "Gate: passed" in results(task, "verify")[0]
     assert {item.key for item in Report.model_validate(task.gate).items} == {
         *SHOWS,
@@ -36,3 +45,58 @@ def test_one_sentence_becomes_an_applied_game(game, maintainer, providers, model
     assert made.text("GDD.md").strip() == DESIGN
     assert {path for path in made.files if path.startswith("playtests/")} == set(SHOWS.values())
     assert ProjectConfig.of(made).gate.shows == SHOWS
+    return task.project
+
+
+def test_one_sentence_becomes_a_godot_game(create):
+    created(create, GODOT)
+
+
+def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate(
+    create, maintainer, model, work
+):
+    project = created(create, WEB)
+
+    fake = call("write", path=RING.replace("ring", "boss"), content="A placeholder.")
+    undraw = call("edit", path="src/main.js", old="context.drawImage(ring, 448, 40);", new="")
+    plan = call("propose_plan", summary="Tidy.", files=["src/main.js", "assets/**"])
+    model.script(plan, undraw + fake + FINISH, *[FINISH] * candidates.MOST_REPAIRS)
+    task = work(requests.create_task(maintainer, project.id, "fix", "Tidy up.", "auto"))
+    assert task.state == "blocked"
+    assert f"The gate refused it. {RING} was not drawn" in task.reason
+    assert "boss.png is not in the host's record" in task.reason
+
+    model.script(plan, FINISH, APPROVE)
+    task = work(change_frame_rate(maintainer, project.id, 30))
+    task = work(plans.approve(maintainer, task.id, 1))
+    assert "fit 30 FPS: passed" in "".join(Report.model_validate(task.gate).lines())
+    project = work(candidates.accept(maintainer, task.id, 1)).project
+    config = ProjectConfig.of(project.tree_at(project.head))
+    assert (config.fps, config.gate.shows) == (30, SHOWS)
+
+
+def test_no_agent_can_weaken_the_gate(create, maintainer, model, work):
+    lose = WEB.playtests[SHOWS["lose"]]
+
+    def amended(old, new):
+        playtests = {SHOWS["lose"]: lose.replace(old, new)}
+        return call("amend_plan", summary="It is too hard.", playtests=playtests)
+
+    task = create(
+        WEB,
+        WEB.plan(shows={name: SHOWS[name] for name in ("start", "controls", "score")}),
+        WEB.plan(),
+        amended("within: 120", "within: 150"),
+        amended('game.state === "lost"', "true"),
+    )
+    assert "has to name a playtest for: lose, restart" in results(task, "propose_plan")[0]
+    assert (task.state, task.approved_plan.number, task.plan.number) == ("awaiting_plan", 2, 3)
+
+    commit(task.project, {"playproof.yaml": "fps: 120\n"})
+    with locked(task.id) as task:
+        landing.hand_conflict_back(task)
+    config = ProjectConfig.of(task.working_tree)
+    assert (config.fps, config.gate.shows) == (120, SHOWS)
+
+    model.script(call("write", path="playproof.yaml", content="fps: 60"))
+    assert work(plans.refuse(maintainer, task.id, 3, "No.")).state == "rejected"

@@ -3,8 +3,10 @@
 import pytest
 
 from sandbox.engines import ENGINES
+from sandbox.starters import starter_files
 from sandbox.verifier import Verifier
 from tests.create.gallery import refused, through_gate
+from tests.trees import make_tree
 
 USED = {"plain": "image", "walk": "animation", "ticked": "animation", "loud": "effect"}
 UNUSED = {
@@ -233,7 +235,13 @@ def test_speeds_and_frames_that_go_by_the_frame_rate_are_refused(items):
     assert "walk.png" not in items["durations"].detail
 
 
+def assert_flawless(verifier, starter):
+    verdict = verifier.verify(make_tree(starter_files("web", "Game", starter)))
+    assert (verdict.status, verdict.findings, len(verdict.cases)) == ("passed", [], 2), verdict
+
+
 def test_phaser_is_judged_by_what_its_cameras_see(browser):
+    assert_flawless(browser, "phaser")
     names = [
         "plain",
         "walk",
@@ -255,6 +263,7 @@ def test_phaser_is_judged_by_what_its_cameras_see(browser):
 
 
 def test_three_js_is_judged_by_what_it_renders(browser):
+    assert_flawless(browser, "three")
     assets = MODELS | {"plain": "image", "hidden": "image"}
     code, folder = {"src/main.js": THREE}, "public/assets/generated"
     found = through_gate(browser, "three", code, assets, models=MODELS, folder=folder)

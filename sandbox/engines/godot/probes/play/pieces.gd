@@ -93,7 +93,9 @@ static func _control_textures(control: Control) -> Array:
 static func _tiles(layer: TileMapLayer) -> Array:
 	var pieces := []
 	var size := Vector2(layer.tile_set.tile_size)
-	var screen := layer.get_global_transform_with_canvas().affine_inverse() * layer.get_viewport_rect()
+	var screen := (
+		layer.get_global_transform_with_canvas().affine_inverse() * layer.get_viewport_rect()
+	)
 	var sources := {}
 	for cell: Vector2i in layer.get_used_cells():
 		var box := Rect2(layer.map_to_local(cell) - size / 2, size)

@@ -24,7 +24,7 @@ new Phaser.Game({
   width: WIDTH,
   height: HEIGHT,
   backgroundColor: "#18213a",
-  // Phaser's smoothing assumes 60 FPS for the first two seconds, which slows the game at 30.
+  // Phaser's smoothing assumes 60 FPS for the first frames, which slows the game at a lower rate.
   fps: { smoothStep: false },
   scene: Level,
 });
