@@ -37,7 +37,7 @@ class FileDiff:
 
 
 def file_diffs(base: Tree, tree: Tree) -> list[FileDiff]:
-    return [_file_diff(base, tree, change) for change in tree.changes_from(base)]
+    return [file_diff(base, tree, change) for change in tree.changes_from(base)]
 
 
 def patch(base: Tree, tree: Tree, *, binary: bool = False) -> str:
@@ -48,13 +48,15 @@ def patch(base: Tree, tree: Tree, *, binary: bool = False) -> str:
     return b"".join(parts).decode(errors="replace")
 
 
-def _file_diff(base: Tree, tree: Tree, change: Change) -> FileDiff:
+def file_diff(base: Tree, tree: Tree, change: Change) -> FileDiff:
     status: Literal["added", "modified", "deleted"] = (
         "added" if not change.old else "modified" if change.new else "deleted"
     )
+    if any(tree.size(file) > MAX_DIFF_BYTES for file in (change.old, change.new) if file):
+        return FileDiff(change.path, status, True, 0, 0, [])
     old = base.blob(change.old.blob) if change.old else b""
     new = tree.blob(change.new.blob) if change.new else b""
-    if max(len(old), len(new)) > MAX_DIFF_BYTES or b"\0" in old[:8000] + new[:8000]:
+    if b"\0" in old[:8000] + new[:8000]:
         return FileDiff(change.path, status, True, 0, 0, [])
     found = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT)
     _, added, removed = found.line_stats

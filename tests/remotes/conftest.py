@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from sandbox.comparison import Comparison
 from sandbox.verdict import Check, Verdict
-from services.jobs.models import Job, Queue
+from services.jobs.models import Job
 from services.jobs.queue import claim_next
 from services.projects.models import Verification
 from services.projects.verifications import store_verdict
@@ -13,7 +13,6 @@ from services.remotes import tracking
 from services.tasks import candidates
 from services.tasks.changes import propose_change
 from services.tasks.lifecycle import locked
-from services.tasks.models import Task
 from tests.api.conftest import administrator, api, bearer  # noqa: F401
 from tests.git_host import TOKEN, GitHost
 from workers.sandboxes import new_verifier
@@ -43,22 +42,15 @@ def step(worker):
 
     def step(*subjects):
         Job.objects.filter(name="verify_revision").delete()
-        for job in list(Job.objects.order_by("id")):
-            if job.arguments.get("task") and _is_verifying(job):
-                continue
+        for name, queue in list(Job.objects.order_by("id").values_list("subject", "queue")):
             Job.objects.update(run_after=timezone.now() + timedelta(days=1))
-            Job.objects.filter(id=job.id).update(run_after=timezone.now())
-            for queue in Queue:
-                if claim := claim_next(queue, worker.name):
-                    worker._attempt(claim)
+            Job.objects.filter(subject=name).update(run_after=timezone.now())
+            if claim := claim_next(queue, worker.name):
+                worker._attempt(claim)
         for subject in subjects:
             subject.refresh_from_db()
 
     return step
-
-
-def _is_verifying(job):
-    return Task.objects.filter(id=job.arguments["task"], state="verifying").exists()
 
 
 def pass_verdict(task):

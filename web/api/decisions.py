@@ -8,14 +8,32 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import actions, briefs, candidates, landing, plans, requests
+from services.tasks import actions, briefs, candidates, comments, landing, plans, requests
 from services.tasks.models import ApprovalMode, Task
-from web.api.base import Endpoint, Shape
+from web.api.base import Endpoint, Id, Shape
 from web.api.task_shapes import TaskSerializer
 
 
 class Feedback(serializers.Serializer):
     feedback = serializers.CharField()
+
+
+class LineComment(serializers.Serializer):
+    path = serializers.CharField(trim_whitespace=False)
+    line = Id()
+    side = serializers.ChoiceField(
+        ["before", "after"], default="after", help_text="`before` for a line that was removed."
+    )
+    text = serializers.CharField()
+
+
+class RequestedChanges(serializers.Serializer):
+    feedback = serializers.CharField(
+        default="", allow_blank=True, help_text="Needed if there are no comments."
+    )
+    comments = serializers.ListField(
+        child=LineComment(), default=list, max_length=comments.MOST_COMMENTS
+    )
 
 
 class Refusal(serializers.Serializer):
@@ -62,9 +80,9 @@ urlpatterns = [
     _route("candidate/<int:number>/accept", candidates.accept, "Accept a candidate", Acceptance),
     _route(
         "candidate/<int:number>/request-changes",
-        candidates.request_changes,
+        comments.request_changes,
         "Send a candidate back",
-        Feedback,
+        RequestedChanges,
     ),
     _route("stop", requests.stop, "Stop a task"),
     _route("continue", requests.resume, "Continue a stopped or blocked task", Continuation),

@@ -1,5 +1,6 @@
 """A change as rows of coloured code, within what a page can hold."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -9,10 +10,14 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from sandbox.engines import Engine
-from sandbox.git.diff import FileDiff, Line, file_diffs
-from sandbox.git.tree import Tree
+from sandbox.git.diff import FileDiff, Line, file_diff
+from sandbox.git.tree import Change, Tree
+from services.tasks.images import FORMATS
 from web.portal.text import coloured_lines
+from web.project_files import image_type
 
+FILES_OF_A_PAGE = 300
+LARGEST_IMAGE = 32 << 20
 LINES_OF_A_FILE = 500
 LINES_OF_A_PAGE = 3000
 LINES_OF_A_FILE_ALONE = 20_000
@@ -21,25 +26,58 @@ SIGNS = {"added": "+", "removed": "−", "context": ""}
 TAG_OR_CHARACTER = re.compile(r"(<[^>]*>)|&[^;]*;|.", re.DOTALL)
 
 
+class ShownImage(NamedTuple):
+    side: str
+    blob: str
+    size: int
+    pixels: tuple[int, int] | None
+
+
 class ShownDiff(NamedTuple):
     diff: FileDiff
     rows: SafeString
     cut: bool
     structure: list[str]
     """The change in the engine's own terms, such as the nodes of a scene."""
+    images: list[ShownImage]
 
 
-def shown_diffs(engine: Engine, base: Tree, tree: Tree, only: str | None = None) -> list[ShownDiff]:
+class ShownDiffs(NamedTuple):
+    shown: list[ShownDiff]
+    more: int
+
+
+def shown_diffs(engine: Engine, base: Tree, tree: Tree, only: str | None = None) -> ShownDiffs:
+    changes = [change for change in tree.changes_from(base) if only in (None, change.path)]
     shown, left = [], LINES_OF_A_PAGE
-    for diff in file_diffs(base, tree):
-        if only in (None, diff.path):
-            limit = LINES_OF_A_FILE_ALONE if only else min(LINES_OF_A_FILE, left)
-            lines = sum(len(hunk.lines) for hunk in diff.hunks)
-            rows = mark_safe("".join(_rows(diff, limit)))
-            structure = engine.describe_change(base, tree, diff.path) if rows else []
-            shown.append(ShownDiff(diff, rows, lines > limit, structure))
-            left -= min(lines, limit)
-    return shown
+    for change in changes[:FILES_OF_A_PAGE]:
+        diff = file_diff(base, tree, change)
+        limit = LINES_OF_A_FILE_ALONE if only else min(LINES_OF_A_FILE, left)
+        lines = sum(len(hunk.lines) for hunk in diff.hunks)
+        rows = mark_safe("".join(_rows(diff, limit)))
+        structure = engine.describe_change(base, tree, diff.path) if rows else []
+        shown.append(ShownDiff(diff, rows, lines > limit, structure, list(_images(tree, change))))
+        left -= min(lines, limit)
+    return ShownDiffs(shown, len(changes) - len(shown))
+
+
+def shortened(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…"
+
+
+def _images(tree: Tree, change: Change) -> Iterator[ShownImage]:
+    for side, file in (("before", change.old), ("after", change.new)):
+        if file and image_type(change.path) and (size := tree.size(file)) <= LARGEST_IMAGE:
+            yield ShownImage(side, file.blob, size, _pixels(tree.blob(file.blob)))
+
+
+def _pixels(content: bytes) -> tuple[int, int] | None:
+    import PIL.Image
+
+    try:
+        return PIL.Image.open(io.BytesIO(content), formats=FORMATS).size
+    except (OSError, ValueError, PIL.Image.DecompressionBombError):
+        return None
 
 
 def _rows(diff: FileDiff, limit: int) -> Iterator[str]:
@@ -96,8 +134,5 @@ def _side(lines: list[Line], without: str, path: str) -> dict[int | None, SafeSt
     """Line number to HTML."""
     kept = [line for line in lines if line.kind != without]
     numbers = [line.old if without == "added" else line.new for line in kept]
-    texts = [
-        line.text if len(line.text) <= LONGEST_LINE else line.text[:LONGEST_LINE] + "…"
-        for line in kept
-    ]
+    texts = [shortened(line.text) for line in kept]
     return dict(zip(numbers, coloured_lines(texts, path), strict=True)) if kept else {}

@@ -1,9 +1,11 @@
 """The buttons on a task's page."""
 
+import json
+
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from services.tasks import actions, briefs, candidates, plans, requests
+from services.tasks import actions, briefs, candidates, comments, plans, requests
 from web.portal.views.base import Request, action, unknown_action
 
 
@@ -27,10 +29,17 @@ def decide(request: Request, task_id: int, number: int) -> HttpResponse:
         case "accept":
             candidates.accept(*proposal, text)
         case "request-changes":
-            candidates.request_changes(*proposal, text)
+            comments.request_changes(*proposal, text, _comments(request))
         case _:
             raise unknown_action()
     return redirect("task", task_id)
+
+
+def _comments(request: Request) -> list[dict]:
+    try:
+        return json.loads(request.POST.get("comments", "[]"))
+    except (ValueError, RecursionError):
+        raise unknown_action() from None
 
 
 @action

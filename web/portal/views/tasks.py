@@ -92,7 +92,8 @@ def changes(request: Request, task_id: int) -> HttpResponse:
     task = task_for(request.user, task_id)
     files = shown_diffs(task.project.game_engine, *_trees(task), only=request.GET.get("file"))
     template = "portal/task/file.html" if "file" in request.GET else "portal/task/diff.html"
-    return render(request, template, {"task": task, "project": task.project, "files": files})
+    context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
+    return render(request, template, context | {"files": files, "at": f"task={task.id}"})
 
 
 @page

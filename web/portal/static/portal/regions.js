@@ -55,7 +55,10 @@ export function prepare(root) {
     time.textContent = timeFormats[time.dataset.style].format(new Date(time.dateTime));
   }
   for (const holder of root.querySelectorAll("[data-load]")) {
-    coalesced(async () => holder.replaceChildren(...(await get(holder.dataset.load)).body.children), 0)();
+    coalesced(async () => {
+      holder.replaceChildren(...(await get(holder.dataset.load)).body.children);
+      document.dispatchEvent(new Event("loaded"));
+    }, 0)();
   }
 }
 

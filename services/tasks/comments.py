@@ -1,0 +1,59 @@
+"""Comments on lines of a candidate, which go back to the agent as one request for changes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from sandbox.errors import BadInput
+from sandbox.git.tree import Tree
+from sandbox.paths import visible
+from services.accounts.models import User
+from services.tasks import candidates
+from services.tasks.access import require_steering, task_for
+from services.tasks.approvals import awaited, clean_text
+from services.tasks.models import Task
+from services.tasks.states import State
+
+MOST_COMMENTS = 100
+LONGEST_QUOTE = 200
+
+
+class Comment(BaseModel):
+    path: str
+    line: int = Field(ge=1)
+    side: Literal["before", "after"] = "after"
+    text: str
+
+
+COMMENTS = TypeAdapter(list[Comment])
+
+
+def request_changes(
+    user: User, task_id: int, number: int, feedback: str = "", comments: Sequence[Mapping] = ()
+) -> Task:
+    task = task_for(user, task_id)
+    require_steering(user, task)
+    candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
+    try:
+        given = COMMENTS.validate_python(comments)
+    except ValidationError:
+        raise BadInput(_("Each comment needs a path, a line and a text.")) from None
+    if len(given) > MOST_COMMENTS:
+        raise BadInput(_("A review can have at most %d comments.") % MOST_COMMENTS)
+    # The quoted lines reach a model, so they are taken from what it may see.
+    trees = dict(zip(("before", "after"), map(visible, candidate.trees), strict=True))
+    given.sort(key=lambda comment: (comment.path, comment.line))
+    parts = [feedback.strip(), *(_quoted(comment, trees[comment.side]) for comment in given)]
+    return candidates.request_changes(user, task_id, number, "\n\n".join(filter(None, parts)))
+
+
+def _quoted(comment: Comment, tree: Tree) -> str:
+    text = clean_text(comment.text, _("A comment"))
+    lines = tree.text(comment.path).removesuffix("\n").split("\n") if comment.path in tree else []
+    place = f"{comment.path}:{comment.line}"
+    if comment.line > len(lines):
+        raise BadInput(_("This change has no line %s.") % place[:300])
+    when = " (before the change)" if comment.side == "before" else ""
+    return f"{place}{when}\n> {lines[comment.line - 1].strip()[:LONGEST_QUOTE]}\n{text}"

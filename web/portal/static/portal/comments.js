@@ -1,0 +1,79 @@
+// Comments on a diff's lines. The browser keeps them until they are sent, so a reload loses none.
+
+import { fromTemplate } from "./regions.js";
+
+const holder = () => document.getElementById("comments");
+const storageKey = () => `comments ${holder().dataset.candidate}`;
+const drafts = () => JSON.parse(localStorage.getItem(storageKey()) ?? "{}");
+
+function placeOf(row) {
+  const side = row.matches(".removed") ? "before" : "after";
+  const cell = row.cells[side === "before" ? 0 : 1];
+  const place = { path: row.closest("[data-path]").dataset.path, side, line: Number(cell.textContent) };
+  return { cell, place, key: JSON.stringify(place) };
+}
+
+function store(row, text) {
+  const [all, { key, place }] = [drafts(), placeOf(row)];
+  if (text.trim()) all[key] = { ...place, text };
+  else delete all[key];
+  localStorage.setItem(storageKey(), JSON.stringify(all));
+  count();
+}
+
+function count() {
+  const [badge, total] = [holder().querySelector("[data-count]"), Object.keys(drafts()).length];
+  badge.textContent = total;
+  badge.parentElement.hidden = !total;
+}
+
+function open(row, text = "") {
+  if (!row.nextElementSibling?.matches(".comment")) row.after(fromTemplate("comment"));
+  const field = row.nextElementSibling.querySelector("textarea");
+  field.ariaLabel = `${holder().dataset.label} ${placeOf(row).place.line}`;
+  field.value ||= text;
+  return field;
+}
+
+function equip() {
+  if (!holder()) return;
+  const all = drafts();
+  for (const row of document.querySelectorAll(".diff :is(.added, .removed, .context):not(:has(button))")) {
+    const { cell, place, key } = placeOf(row);
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: place.line });
+    button.ariaLabel = `${holder().dataset.label} ${place.line}`;
+    // One stop for each changed line is enough for the Tab key.
+    if (row.matches(".context")) button.tabIndex = -1;
+    cell.replaceChildren(button);
+    if (all[key]) open(row, all[key].text);
+  }
+  count();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const row = target.closest(".diff tr");
+  if (!row || !holder() || !target.matches("button")) return;
+  if (!target.matches("[data-remove]")) return open(row).focus();
+  const line = row.previousElementSibling;
+  store(line, "");
+  row.remove();
+  line.querySelector("button").focus();
+});
+
+document.addEventListener("input", ({ target }) => {
+  const row = target.closest(".diff .comment");
+  if (!row) return;
+  store(row.previousElementSibling, target.value);
+  // It is stored, so it need not hold back a live update as other typing does.
+  target.defaultValue = target.value;
+});
+
+// Feedback that is written on the decision's card takes the comments along.
+document.addEventListener("formdata", ({ formData }) => {
+  if (holder() && formData.get("action") === "request-changes") {
+    formData.set("comments", JSON.stringify(Object.values(drafts())));
+  }
+});
+
+document.addEventListener("loaded", equip);
+equip();

@@ -1,0 +1,93 @@
+"""The file browser, and what a revision changed."""
+
+from urllib.parse import urlencode
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+from django.utils.safestring import mark_safe
+
+from sandbox.git import diff
+from services.tasks.browsing import Version, version_for
+from web.downloads import download
+from web.portal.diffs import LINES_OF_A_FILE_ALONE, shortened, shown_diffs
+from web.portal.text import coloured_lines
+from web.portal.views.base import Request, page, paged, query_number
+from web.portal.views.projects import project_context
+from web.project_files import image_type, inert
+
+PAGE = 200
+
+
+def _version(request: Request, project_id: int) -> Version:
+    task, candidate = query_number(request, "task"), query_number(request, "candidate")
+    return version_for(request.user, project_id, request.GET.get("revision", ""), task, candidate)
+
+
+def _context(request: Request, version: Version) -> dict:
+    """`at` is the query that keeps every link on the page to this same version."""
+    at = {
+        "revision": version.revision and version.revision.id,
+        "task": version.task and version.task.id,
+        "candidate": version.candidate,
+    }
+    query = urlencode({name: value for name, value in at.items() if value})
+    return project_context(request, version.project.id) | {"version": version, "at": query}
+
+
+@page
+def browse(request: Request, project_id: int) -> HttpResponse:
+    version, here = _version(request, project_id), request.GET.get("path", "").strip("/")
+    names = here.split("/") if here else []
+    context = _context(request, version) | {"path": here}
+    if file := version.after.file(here):
+        context |= {"size": version.after.size(file), "is_image": image_type(here), "is_file": True}
+        if context["size"] <= diff.MAX_DIFF_BYTES:
+            context |= _text(here, version.read(here))
+    else:
+        context["entries"] = paged(request, PAGE, lambda *part: version.entries(here, *part))
+    context["trail"] = [(name, "/".join(names[:depth])) for depth, name in enumerate(names, 1)]
+    context["submodule"] = version.after.submodule_of(here)
+    return render(request, "portal/files/browse.html", context)
+
+
+def _text(name: str, content: bytes) -> dict:
+    if b"\0" in content[:8000]:
+        return {}
+    lines = content.decode("utf-8-sig", errors="replace").removesuffix("\n").split("\n")
+    shown = [shortened(line.removesuffix("\r")) for line in lines[:LINES_OF_A_FILE_ALONE]]
+    rows = (
+        f'<tr id="L{number}"><td>{number}</td><td>{code}</td></tr>'
+        for number, code in enumerate(coloured_lines(shown, name), 1)
+    )
+    return {"rows": mark_safe("".join(rows)), "cut": len(lines) > len(shown)}
+
+
+@page
+def content(request: Request, project_id: int) -> HttpResponse:
+    name, before = request.GET.get("path", ""), request.GET.get("side") == "before"
+    return inert(name, _version(request, project_id).read(name, before=before))
+
+
+@page
+def changes(request: Request, project_id: int) -> HttpResponse:
+    version, only = _version(request, project_id), request.GET.get("file")
+    files = shown_diffs(version.project.game_engine, version.before, version.after, only)
+    context = _context(request, version) | {"files": files, "alone": bool(only)}
+    context["body"] = version.revision and version.revision.message.partition("\n")[2].strip()
+    return render(request, "portal/files/changes.html", context)
+
+
+@page
+def patch(request: Request, project_id: int) -> HttpResponseBase:
+    version = _version(request, project_id)
+    text = diff.patch(version.before, version.after, binary=True)
+    return download(request, [text.encode()], "changes.patch", "text/plain; charset=utf-8")
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/files/", browse, name="files"),
+    path("projects/<int:project_id>/files/content/", content, name="file_content"),
+    path("projects/<int:project_id>/history/changes/", changes, name="changes"),
+    path("projects/<int:project_id>/history/patch/", patch, name="changes_patch"),
+]
