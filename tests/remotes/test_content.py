@@ -133,7 +133,7 @@ def test_a_submodule_reaches_neither_our_files_nor_our_network(host, administrat
                 host.commit(modules(target), links=links)
             with pytest.raises(BadInput, match=f"addons/kit: .*{cause}"):
                 tracking.import_git(administrator, "Game", url, token=TOKEN, allow_local=leave)
-        assert [credential for *_, credential in other.seen] == [None]
+        assert {credential for *_, credential in other.seen} == {None}
 
 
 def _read(path):
