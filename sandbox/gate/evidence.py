@@ -58,8 +58,8 @@ def without_inputs(controls: Playtest, start: Playtest | None) -> Playtest:
         as_start < min(len(inputs), len(starting)) and steps[inputs[as_start]] == starting[as_start]
     ):
         as_start += 1
-    lead_in = max(as_start, sum(at < first_look for at in inputs))
-    taken_out = inputs[lead_in:] or inputs[as_start:] or inputs
+    lead_ins = (as_start, sum(at < first_look for at in inputs))
+    taken_out = inputs[max((count for count in lead_ins if count < len(inputs)), default=0) :]
     return controls.with_steps(
         Wait(wait=getattr(step, "frames", TAP_FRAMES) or 0) if at in taken_out else step
         for at, step in enumerate(steps)

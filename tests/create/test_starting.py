@@ -1,6 +1,8 @@
 import pytest
 
 from sandbox.config import ProjectConfig, with_settings
+from sandbox.gate.evidence import is_input, without_inputs
+from sandbox.play.playtest import parse
 from services.create import preflight
 from services.create.demands import demands_of
 from services.create.starting import start_project
@@ -78,3 +80,31 @@ def test_the_host_keeps_the_other_settings(written):
     config = ProjectConfig.parse(changed)
     assert (config.fps, config.gate.music, config.hidden) == (30, True, ("keys/",))
     assert changed.startswith(b"\xef\xbb\xbf# Ours\r\n") == (b"Ours" in written)
+
+
+@pytest.mark.parametrize(
+    ("controls", "start", "left"),
+    [
+        ("press: Space, remember: {x: x}, hold: Right", "press: Space", ["Space"]),
+        ("press: Space, hold: Right", "press: Space", ["Space"]),
+        ("press: Enter, expect: a, hold: Right", "press: Space", ["Enter"]),
+        ("press: Space, expect: a, hold: Right", "press: Space, hold: Right", ["Space"]),
+        ("press: Space", "press: Space", []),
+    ],
+)
+def test_the_inputs_that_only_start_the_game_are_left_in(controls, start, left):
+    def playtest(steps):
+        return parse("steps:" + "".join(f"\n- {s}" for s in f"{steps}, expect: b".split(", ")), "p")
+
+    steps = without_inputs(playtest(controls), playtest(start)).steps
+    assert [getattr(step, step.verb)[0] for step in steps if is_input(step)] == left
+
+
+def test_new_with_an_idea_starts_a_create_task(tmp_path, model):
+    install = Install(tmp_path, model.environment)
+    asked = install.command("new", "game", "A firefly dodges bats.", "--engine", "web")
+    assert (asked.returncode, "--art code" in asked.stdout) == (1, True), asked
+    model.script(say("1. The firefly flies."))
+    briefed = install.command("run", "game", "--art", "code")
+    assert "The firefly flies." in briefed.stdout, briefed
+    assert "waiting for a decision on its brief" in briefed.stdout

@@ -67,7 +67,7 @@ class CreationPage:
         if not found:
             results = task.events.filter(kind="tool_result", data__name="play").order_by("-number")
             played = (data.get("pictures") for data in results.values_list("data", flat=True)[:20])
-            latest = next(filter(None, played), [])
+            latest: list[int] = next(filter(None, played), [])
             found = [("", reverse("task_picture", args=[task.id, number])) for number in latest]
         return found[:MOST_PICTURES]
 
