@@ -240,7 +240,7 @@ def _run_checks(session: Session, tree: Tree, names: Collection[CheckName]) -> R
     # What the game raises as it starts, it raises in every run. Once is enough.
     built = results["build"][0].findings if "build" in results else []
     known = {(found.place, found.message) for found in built}
-    for outcome in (results[name][0] for name in PLAYED if name in results):
+    for outcome in (results[name][0] for name in ("tests", *PLAYED) if name in results):
         outcome.findings = [
             found for found in outcome.findings if (found.place, found.message) not in known
         ]

@@ -180,6 +180,20 @@ def test_what_the_sandbox_lacks_is_no_fault(verifier, game):
     assert "The sandbox has no graphics card" in verdict.findings[0].message
 
 
+def test_a_game_that_listens_on_a_port_and_finds_no_peer_has_no_fault(verifier, game):
+    script = """
+    var server := TCPServer.new()
+    func _ready():
+        assert(server.listen(9999, "127.0.0.1") == OK)
+        OS.delay_msec(700)
+        WebSocketPeer.new().send_text("anyone?")
+    """
+    playtest = {"playtests/wait.yaml": "steps: [{expect: 'true'}]"}
+    verdict = verifier.verify(staged(game, script, playtest), only=["playtests"])
+    assert (verdict.status, verdict.errors) == ("passed", [])
+    assert "The sandbox has no network" in verdict.findings[0].message
+
+
 def test_a_crash_for_want_of_a_picture_is_no_fault(verifier, game):
     script = """
     func _ready():

@@ -198,6 +198,12 @@ def test_what_the_toolchain_cannot_check_is_unverified_and_the_rest_is_checked(v
             "Game.csproj": "<Project/>",
             "Enemy.cs": "[GlobalClass] public partial class Enemy : Node {}",
             "level.tscn": ("res://coin.gd", "res://Enemy.cs"),
+            "enemy.tscn": """[gd_scene format=3]
+[ext_resource type="Script" path="res://Enemy.cs" id="1"]
+[node name="Enemy" type="Node"]
+script = ExtResource("1")
+[connection signal="Hit" from="." to="." method="OnHit"]
+""",
             "steam.gdextension": '[configuration]\nentry_symbol="init"\n'
             'compatibility_minimum="4.1"\n'
             '[libraries]\nwindows.x86_64="res://steam.dll"\n',

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sandbox.engines.base import Outcome
 from sandbox.engines.godot import ENGINE, lint, logged, messages, project, reloading
-from sandbox.engines.godot.frameworks import FRAMEWORKS
+from sandbox.engines.godot.frameworks import FOLDERS
 from sandbox.engines.godot.gaps import allow_for, find_gaps
 from sandbox.engines.godot.runs import Record, Run, exhausted, run_probe
 from sandbox.git.tree import Tree
@@ -36,7 +36,7 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     index = index_of(ENGINE, tree)
     asked = lint.questions(index)
     # A test framework is hundreds of scripts that the game does not use. The tests load it.
-    passed_over = (*project.skipped(tree), *(framework.folder for framework in FRAMEWORKS))
+    passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in files if not path.startswith(passed_over)]
     methods = [(one.native, one.method) for one in asked]
     loading = _load(sandbox, reloading.due(sandbox, index, own), methods)

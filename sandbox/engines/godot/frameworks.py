@@ -30,6 +30,7 @@ GDUNIT = Framework(
     "suites/gdunit.gd",
 )
 FRAMEWORKS = (GUT, GDUNIT)
+FOLDERS = tuple(framework.folder for framework in FRAMEWORKS)
 
 
 class GutConfig(BaseModel):

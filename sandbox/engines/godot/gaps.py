@@ -49,7 +49,7 @@ def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Fin
     has_solution = any(path.endswith(".csproj") and "/" not in path for path in files)
     if classes and (has_solution or any(path.endswith(".cs") for path in named)):
         names = "|".join(map(re.escape, classes))
-        explains = re.compile(rf"\.cs(\"| cannot be loaded)|[\"']({names})[\"']")
+        explains = re.compile(rf"\.cs(\"| cannot be loaded)|nonexistent signal|[\"']({names})[\"']")
         gaps.append(Gap("C# scripts are not compiled or run.", explains))
 
     for path in files:

@@ -90,7 +90,16 @@ LACKS = (
         _any(r"_rendering_device\(", r"get_texture\(\)\s*\.get_image\("),
     ),
     ("display", _any(r"[Nn]ot supported by this display server"), None),
-    ("network", _any(r"getaddrinfo", r"net_socket", r"modules/upnp/"), None),
+    (
+        "network",
+        _any(
+            r"getaddrinfo",
+            r"net_socket",
+            r"modules/(upnp|websocket|enet)/",
+            r"[Nn]o multiplayer peer",
+        ),
+        None,
+    ),
     ("MIDI device", _any(r"(?i)alsamidi|MIDI input"), None),
     ("XR headset", _any(r"modules/openxr/"), None),
 )

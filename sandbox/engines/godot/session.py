@@ -5,9 +5,11 @@ import threading
 from pathlib import Path
 
 from sandbox.engines.base import Outcome, Session
+from sandbox.engines.godot import ENGINE
 from sandbox.engines.godot.api.classes import api_of
 from sandbox.engines.godot.api.manual import look_up
 from sandbox.engines.godot.build import build
+from sandbox.engines.godot.frameworks import FOLDERS
 from sandbox.engines.godot.imports import Imports
 from sandbox.engines.godot.playing import Player
 from sandbox.engines.godot.project import COMPANIONS, SCRIPTS, refusal
@@ -15,16 +17,17 @@ from sandbox.engines.godot.suites import has_suites, run_suites, try_suites
 from sandbox.engines.godot.versions import Versions
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
 from sandbox.verdict import Case, Function
 
+LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
+
 
 class GodotSession(Session):
     plays = True
-    runs_at_once = min(os.cpu_count() or 1, 3)
-    in_background = ("tests", "playtests", "autoplay")
 
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
@@ -40,6 +43,10 @@ class GodotSession(Session):
         """The files are left to `prepare`, so that the import counts in the check that needs it."""
         self._imports.faults, self._wrong_godot = [], ""
         self._imported, self._problem, self._player = False, None, None
+        # The runs share one loopback, where only one of them could have the game's port.
+        alone = _may_listen(tree)
+        self.runs_at_once = 1 if alone else min(os.cpu_count() or 1, 3)
+        self.in_background = () if alone else ("tests", "playtests", "autoplay")
         try:
             self._versions.choose(tree)
         except BadInput as error:
@@ -125,3 +132,9 @@ class GodotSession(Session):
         made = {} if problem else self._imports.made
         paths = [source + suffix for source in sources for suffix in COMPANIONS]
         return {path: tree.blob(made[path]) for path in paths if path in made}
+
+
+def _may_listen(tree: Tree) -> bool:
+    outlines = index_of(ENGINE, tree).outlines
+    paths = (path for name in LISTENERS for path in outlines.mentioning(name))
+    return any(not path.startswith(FOLDERS) for path in paths)
