@@ -1,0 +1,162 @@
+"""One quick test for each guard of the pipeline. `guards.py` takes each guard out again."""
+
+from datetime import timedelta
+
+import pytest
+
+from sandbox.errors import BadInput, Cancelled
+from services.accounts.credentials import find_token, issue_token
+from services.errors import Forbidden, OutOfDate
+from services.jobs.queue import requeue_abandoned
+from services.projects.models import Role
+from services.projects.policy import change_policy
+from services.tasks import candidates, plans, requests
+from tests.cast import commit
+from tests.holds.notes import FILES, MEND
+from tests.scripted_model import call
+from tests.trees import contents
+from workers import tasks
+
+
+def head(project):
+    project.refresh_from_db()
+    return contents(project.tree_at(project.head))
+
+
+def append(line):
+    return call("edit", path="game.txt", old="last", new=f"last\n{line}")
+
+
+@pytest.fixture
+def offered(start, developer, work):
+    return lambda: work(plans.approve(developer, start("manual").id, 1))
+
+
+def test_a_proven_change_lands_by_itself(start, game):
+    assert start().state == "applied"
+    assert head(game) == FILES | {"game.txt": FILES["game.txt"].replace(b"BUG one", b"Mended")}
+
+
+def test_a_change_that_adds_an_error_is_never_offered(start, agent, game):
+    agent.edits = MEND + append("BUG three")
+    assert (start().state, head(game)) == ("blocked", FILES)
+
+
+def test_an_unproven_change_waits_for_a_person(start, agent):
+    agent.edits = append("More.")
+    assert start().state == "awaiting_acceptance"
+
+
+def test_deleting_the_broken_file_proves_nothing(start, agent):
+    agent.edits = call("delete", path="game.txt")
+    assert start().state == "awaiting_acceptance"
+
+
+def test_a_changed_test_waits_for_a_person(start, agent):
+    agent.files += ["playtests/old.txt"]
+    agent.edits = MEND + call("write", path="playtests/old.txt", content="Anything goes.")
+    assert start().state == "awaiting_acceptance"
+
+
+def test_what_was_not_checked_takes_a_maintainer_and_a_reason(
+    start, agent, developer, maintainer, work
+):
+    agent.edits = MEND + append("FOG")
+    task = start()
+    assert task.state == "awaiting_acceptance"
+    with pytest.raises(Forbidden):
+        candidates.accept(developer, task.id, 1, "It looks fine.")
+    with pytest.raises(BadInput, match="why"):
+        candidates.accept(maintainer, task.id, 1)
+    assert work(candidates.accept(maintainer, task.id, 1, "I played it.")).state == "applied"
+
+
+STRICTER = {
+    "no auto": {"allow_auto_approval": False},
+    "second person": {"allow_self_approval": False},
+    "maintainers": {"approver_role": Role.MAINTAINER},
+}
+
+
+@pytest.mark.parametrize("policy", STRICTER.values(), ids=STRICTER)
+def test_auto_approval_gives_no_right_that_the_requester_lacks(
+    start, game, maintainer, work, policy
+):
+    task = start(until="planning")
+    change_policy(maintainer, game.id, **policy)
+    assert work(task).state == "awaiting_plan"
+    with pytest.raises(Forbidden, match="auto approval"):
+        start()
+
+
+def test_a_narrow_token_cannot_approve_through_auto(game, maintainer):
+    change_policy(maintainer, game.id, approver_role=Role.MAINTAINER)
+    narrowed = find_token(issue_token(maintainer, "Tests", "write")).user
+    with pytest.raises(Forbidden, match="auto approval"):
+        requests.create_task(narrowed, game.id, "fix", "Mend it.", "auto")
+
+
+def test_the_policys_yes_ends_with_the_policy(start, game, developer, maintainer, work):
+    task = requests.stop(maintainer, start(until="landing").id)
+    change_policy(maintainer, game.id, allow_self_approval=False)
+    assert work(requests.resume(developer, task.id)).state == "awaiting_acceptance"
+    assert head(game) == FILES
+    assert work(candidates.accept(maintainer, task.id, 1)).state == "applied"
+
+
+def test_a_second_person_approves_where_the_policy_says_so(start, game, developer, maintainer):
+    change_policy(maintainer, game.id, allow_self_approval=False)
+    with pytest.raises(Forbidden):
+        plans.approve(developer, start("manual").id, 1)
+
+
+def test_a_yes_never_lands_on_a_newer_candidate(offered, agent, developer, work):
+    task = offered()
+    agent.edits = append("Never seen.")
+    work(candidates.request_changes(developer, task.id, 1, "More."))
+    with pytest.raises(OutOfDate):
+        candidates.accept(developer, task.id, 1)
+
+
+def test_work_that_landed_meanwhile_is_kept(offered, game, developer, work):
+    task = offered()
+    commit(game, {"level.txt": "By hand.\n"})
+    assert work(candidates.accept(developer, task.id, 1)).state == "applied"
+    assert head(game)["level.txt"] == b"By hand.\n"
+
+
+def test_a_yes_ends_when_its_file_moves(offered, game, developer, work):
+    task = offered()
+    commit(game, {"game.txt": FILES["game.txt"] + b"By hand.\n"})
+    assert work(candidates.accept(developer, task.id, 1)).state == "awaiting_acceptance"
+
+
+def test_a_verdict_ends_with_its_toolchain(offered, engine, developer, work, worker):
+    task = offered()
+    engine.toolchain = "second"
+    worker.sandboxes.close()
+    task = work(candidates.accept(developer, task.id, 1))
+    assert (task.state, task.candidate.verification.toolchain) == ("applied", "second")
+
+
+def test_a_verdict_with_gaps_is_not_reused(offered, game):
+    commit(game, {"level.txt": "FOG\n"})
+    first, second = (offered().candidate.base_verification for _ in range(2))
+    assert first.status == "failed"
+    assert first != second
+
+
+def test_a_file_that_became_protected_meanwhile_is_not_written(offered, game, developer, work):
+    task = offered()
+    commit(game, {"playproof.yaml": "protected: [game.txt]\n"})
+    assert work(candidates.accept(developer, task.id, 1)).state != "applied"
+    assert head(game)["game.txt"] == FILES["game.txt"]
+
+
+def test_a_worker_that_was_replaced_cannot_write(start, worker, next_claim):
+    task = start(until="verifying")
+    claim = next_claim()
+    requeue_abandoned(silent_for=timedelta(0))
+    with pytest.raises(Cancelled):
+        tasks.advance(claim, worker.sandboxes)
+    assert task.candidate.verification is None

@@ -1,0 +1,237 @@
+"""Every kind of caller against every route and socket that the server has.
+
+A route that is not named below is held to the rule: members read it, and developers write to it.
+"""
+
+import inspect
+import io
+import json
+import re
+import zipfile
+from urllib.parse import urlsplit
+
+import pytest
+from asgiref.sync import async_to_sync
+from channels.testing import WebsocketCommunicator
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver
+from drf_spectacular.generators import SchemaGenerator
+
+from services.accounts.credentials import issue_token
+from services.projects.models import Membership
+from tests.api.support import named
+from tests.api.test_refusals import sound_body
+from tests.holds.notes import SECRET
+from tests.holds.world import PRIVATE
+from web.sockets.consumers import router
+
+ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR = range(6)
+
+# The first match holds. `api/v1/` is left off, so that a page and its route share a line.
+NEEDS = {
+    ANYONE: r"""
+        \w+ (healthz|api/(schema/|docs/)?|sign-(in|out)/.*|(invitations|reset|play)/<str.*|join/)
+    """,
+    ADMINISTRATOR: r"""
+        \w+ (settings/)?(people|invitations|models|media|prices|usage|audit)/.*
+        \w+ metrics
+    """,
+    SIGNED_IN: r"""
+        GET (|projects/|tasks/|queue/|(queue/)?inbox/|me/|create/|ws/queue/)
+        POST projects/
+        \w+ (projects/import/|(settings/)?(account|tokens)/.*)
+    """,
+    MAINTAINER: r"""
+        \w+ (ws/)?projects/<id>/(settings/)?(webhooks|audit|revert|delete|usage/limit)/.*
+        (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage)/.*)?
+    """,
+    VIEWER: r"""
+        POST (projects|tasks)/<id>/preview/
+    """,
+    DEVELOPER: r"""
+        GET projects/<id>/(tasks/new|record|shares|images|assets/(make/.*|place))/
+        GET tasks/<id>/changes/
+    """,
+}
+# The buttons that share one portal route, and what its form takes.
+ACTIONS = {
+    "tasks/<id>/steer/": "stop continue discard copy-brief",
+    "tasks/<id>/decide/<id>/": "confirm-brief revise-brief approve-plan refuse-plan "
+    "approve-action refuse-action accept request-changes",
+    "projects/<id>/settings/webhooks/<id>/": "ping retry delete",
+    "asset-jobs/<id>/": "cancel resume",
+}
+FORM = {"text": "No.", "request": "Why?", "kind": "ask", "name": "game", "title": "Crash"}
+FORM |= {"username": "developer", "role": "1", "approver_role": "2", "hours": "1"}
+
+
+def needed(method, route):
+    asked = f"{method} {route}"
+    for level, patterns in NEEDS.items():
+        if any(re.fullmatch(line.strip(), asked) for line in patterns.strip().splitlines()):
+            return level
+    return VIEWER if method == "GET" else DEVELOPER
+
+
+def plain(route):
+    return re.sub(r"<int:\w+>", "<id>", route.removeprefix("api/v1/"))
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, f"{prefix}{pattern.pattern}")
+        else:
+            yield f"{prefix}{pattern.pattern}", pattern.callback
+
+
+def methods_of(view):
+    if kind := getattr(view, "view_class", None):
+        return [name for name in ("GET", "POST", "PUT", "PATCH", "DELETE") if hasattr(kind, name.lower())]
+    source = inspect.getsource(inspect.unwrap(view))
+    if "@action" in source:
+        return ["POST"]
+    return ["GET", "POST"] if re.search(r"POST|submitted\(|request\.method", source) else ["GET"]
+
+
+@pytest.fixture
+def sessions(world, outsider, viewer, developer, maintainer):
+    clients = {"nobody": (ANYONE, Client(HTTP_HOST="localhost"))}
+    for level, user in enumerate([outsider, viewer, developer, maintainer, world.administrator], 1):
+        clients[user.username] = level, (client := Client(HTTP_HOST="localhost"))
+        client.force_login(user)
+    return clients
+
+
+@pytest.fixture
+def tokens(world, make_project, viewer, developer):
+    """The administrator's, so that only the scope holds them back, and the widest of others."""
+    admin, elsewhere = world.administrator, make_project({"index.html": b""}, "web")
+    secrets = {
+        "metrics": (SIGNED_IN, issue_token(admin, "Tests", "metrics")),
+        "other project": (SIGNED_IN, issue_token(admin, "Tests", "maintain", elsewhere.id)),
+        "read": (VIEWER, issue_token(admin, "Tests", "read")),
+        "write": (DEVELOPER, issue_token(admin, "Tests", "write")),
+        "maintain": (MAINTAINER, issue_token(admin, "Tests", "maintain")),
+        "full": (ADMINISTRATOR, issue_token(admin, "Tests", "full")),
+        "viewer's full": (VIEWER, issue_token(viewer, "Tests", "full")),
+        "developer's maintain": (DEVELOPER, issue_token(developer, "Tests", "maintain")),
+    }
+    return {
+        f"{name} token": (level, Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION=f"Bearer {secret}"))
+        for name, (level, secret) in secrets.items()
+    }
+
+
+def requests_to(route, method, world, schema):
+    """The content type and body of each sound request that the route takes."""
+    if method == "GET":
+        return [{}]
+    template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
+    operation = schema["paths"].get(template, {}).get(method.lower())
+    if operation is None:
+        form = FORM | {"preview": world.ids["previews"], "revision": world.project.head}
+        form |= {"provider": "openai", "url": world.url}
+        return [{"data": form | {"action": one}} for one in ACTIONS.get(plain(route), "x").split()]
+    kind = next(iter(operation.get("requestBody", {}).get("content") or ["application/json"]))
+    if kind == "multipart/form-data":
+        return [{"data": {"files": named("sound.wav", b"RIFF")}}]
+    body, fields = sound_body(operation, schema, world.project)
+    body |= dict.fromkeys(fields.keys() & {"url"}, world.url)
+    return [{"data": json.dumps(body), "content_type": kind}]
+
+
+def attempt(client, method, path, request):
+    """The status, all that the caller got, and the tables written to. It is undone afterwards."""
+    if upload := isinstance(request.get("data"), dict) and request["data"].get("files"):
+        upload.seek(0)
+    cookies = client.cookies.copy()
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        response = getattr(client, method.lower())(path, **request)
+        body = b"".join(response.streaming_content) if response.streaming else response.content
+        written = re.findall(
+            r'(?m)^(?:INSERT.*? INTO|UPDATE|DELETE FROM) "(\w+)"',
+            "\n".join(query["sql"] for query in queries),
+        )
+        transaction.set_rollback(True)
+    connection.queries_log.clear()
+    client.cookies.update(cookies)
+    if body.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(map(archive.read, archive.namelist()))
+    sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?")
+    return 401 if sent_to_sign_in else response.status_code, body, set(written) - {"accounts_token"}
+
+
+def faults(caller, level, least, status, body, written):
+    if status >= 500 and status != 503:
+        yield "a server error"
+    if level < VIEWER and PRIVATE.encode() in body:
+        yield "sees the project"
+    if level < DEVELOPER and SECRET.encode() in body:
+        yield "sees a secret file"
+    # A malformed request may be refused for that first.
+    if level < least and (written or status not in (400, 401, 403, 404)):
+        yield f"is let in, and writes {sorted(written)}"
+    # Narrow tokens also lack some rights that are no role's, such as making tokens.
+    if level >= least > ANYONE and "token" not in caller and status in (401, 403, 404):
+        yield "is refused: name the route in NEEDS, or give `world` what it asks for"
+
+
+def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, sessions, tokens):
+    schema, found, tried = SchemaGenerator().get_schema(public=True), [], set()
+    for route, view in routes(get_resolver().url_patterns):
+        is_api = route.startswith("api/") or route == "metrics"
+        for method in methods_of(view):
+            least, path = needed(method, plain(route)), world.path(route)
+            tried.add((method, route))
+            for request in requests_to(route, method, world, schema):
+                for caller, (level, client) in (sessions | tokens).items():
+                    if "token" in caller and not is_api:
+                        level = ANYONE  # A token opens no page.
+                        if caller != "full token":
+                            continue
+                    elif (caller, route) == ("metrics token", "metrics"):
+                        level = ADMINISTRATOR
+                    status, body, written = attempt(client, method, path, request)
+                    found += [
+                        f"{method} {route}: {caller} ({status}) {fault}"
+                        for fault in faults(caller, level, least, status, body, written)
+                    ]
+    print(f"{len(tried)} routes and methods")
+    assert not found, "\n".join(found)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_those_who_may_read_are_let_onto_a_socket(world, sessions, tokens):
+    async def is_admitted(path, client):
+        headers = {"host": "localhost", "origin": "http://localhost"}
+        headers["cookie"] = "; ".join(f"{name}={one.value}" for name, one in client.cookies.items())
+        headers["authorization"] = client.defaults.get("HTTP_AUTHORIZATION", "")
+        encoded = [(name.encode(), value.encode()) for name, value in headers.items() if value]
+        socket = WebsocketCommunicator(router, path, encoded)
+        admitted, _ = await socket.connect(timeout=60)
+        await socket.disconnect(timeout=60)
+        return admitted
+
+    for route, _ in routes(router.routes[:-1]):
+        least = needed("GET", plain(route))
+        for caller, (level, client) in (sessions | tokens).items():
+            admitted = async_to_sync(is_admitted)(world.path(route), client)
+            assert admitted == (level >= least), (route, caller)
+
+
+def test_only_members_play_a_preview_and_only_while_they_are_members(world, sessions):
+    host, players = f"{world.preview.label}.localhost", []
+    for caller, (level, client) in sessions.items():
+        entrance = urlsplit(client.get(f"/previews/{world.preview.id}/").get("Location", ""))
+        game = Client(HTTP_HOST=host)
+        game.cookies = client.cookies.__class__(client.cookies)
+        assert game.get("/").status_code == 403, caller
+        game.get(f"{entrance.path}?{entrance.query}")
+        assert (game.get("/").status_code == 200) == (level >= VIEWER), caller
+        players += [game] * (level < ADMINISTRATOR)
+    Membership.objects.all().delete()
+    assert {game.get("/").status_code for game in players} == {403}
