@@ -8,7 +8,7 @@ from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
 from services.tasks import budgets, landing, pictures, remarks, requests
-from services.tasks.access import approves_itself, require_steering, task_for
+from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.approvals import clean_text
 from services.tasks.events import record
 from services.tasks.lifecycle import locked, move
@@ -52,7 +52,8 @@ def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence
     if earlier.answer and kind == Kind.FIX and not text.strip():
         text = _("Fix this: %s") % earlier.title
     # Auto approval is its author's choice, and one made for a change.
-    auto = earlier.author_id == user.id and earlier.kind != Kind.ASK and approves_itself(earlier)
+    chose = earlier.author_id == user.id and earlier.approval == ApprovalMode.AUTO
+    auto = chose and earlier.kind != Kind.ASK and may_choose_auto(user, earlier.project)
     return requests.create_task(
         user,
         earlier.project_id,

@@ -18,7 +18,7 @@ from services.projects.access import project_for, require_role
 from services.projects.models import Project, Role
 from services.projects.snapshots import commit_snapshot
 from services.tasks import briefs, budgets, landing, pictures, remarks, routing
-from services.tasks.access import require_steering, task_for
+from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.approvals import clean_text, require_state
 from services.tasks.budgets import Budget
 from services.tasks.events import group_of, record
@@ -66,7 +66,7 @@ def create_task(
     request = clean_text(request, _("The request"))
     goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
     attachments = attachments or {}
-    _check_request(project, kind, approval, goals, attachments)
+    _check_request(user, project, kind, approval, goals, attachments)
     routing.check_choice(model, effort)
     setup = checked_setup(project.game_engine, kind, art, fps)
     earlier = task_for(user, follows) if follows else None
@@ -212,6 +212,7 @@ def _attachment(task: Task, name: str, content: bytes) -> Attachment:
 
 
 def _check_request(
+    user: User,
     project: Project,
     kind: str,
     approval: str,
@@ -222,8 +223,8 @@ def _check_request(
         raise BadInput(_("A task's kind is one of: %s.") % ", ".join(FIRST_STATE))
     if approval not in ApprovalMode.values:
         raise BadInput(_("Approval is one of: %s.") % ", ".join(ApprovalMode.values))
-    if approval == ApprovalMode.AUTO and not project.allow_auto_approval:
-        raise Forbidden(_("This project does not allow auto approval."))
+    if approval == ApprovalMode.AUTO and not may_choose_auto(user, project):
+        raise Forbidden(_("This project does not allow you auto approval."))
     if len(goals) > MOST_GOALS:
         raise BadInput(_("A task can have at most %d goals.") % MOST_GOALS)
     if len(attachments) > MOST_ATTACHMENTS:
