@@ -72,7 +72,7 @@ def latest_verification(project: Project, commit: str) -> Verification | None:
 
 
 def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Verification | None:
-    """An unverified result is not reused: what stood in its way may have been mended."""
+    """A result with gaps is not reused: what stood in its way may have been mended."""
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)
     return (
         same.filter(only="", frame_rates=False, status__in=["passed", "failed"])

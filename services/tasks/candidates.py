@@ -119,15 +119,15 @@ def request_changes(user: User, task_id: int, number: int, feedback: str) -> Tas
     return task
 
 
-def confirm_acceptance(task: Task) -> bool:
-    """For the moment of applying. The policy's yes lasts only as long as that policy does."""
-    candidate = task.candidates.latest("number")
-    if candidate.approval and (candidate.approval.user_id or approves_itself(task)):
-        return True
+def is_still_accepted(task: Task, candidate: Candidate) -> bool:
+    """The policy's yes lasts only as long as that policy does."""
+    return bool(candidate.approval and (candidate.approval.user_id or approves_itself(task)))
+
+
+def ask_again(task: Task, candidate: Candidate) -> None:
     candidate.approval = None
     candidate.save(update_fields=["approval"])
     move(task, State.AWAITING_ACCEPTANCE, "Auto approval has ended, so a person has to decide.")
-    return False
 
 
 def send_back(task: Task, reason: str, details: str) -> None:

@@ -36,6 +36,8 @@ def land(task: Task, identity: tuple[str, str]) -> bool:
         elif verified is None or (verified.verifier, verified.toolchain) != identity:
             record(task, "notice", text="The verifier or toolchain changed: verifying again.")
             _resubmit(task, candidate, still_holds=True)
+        elif not candidates.is_still_accepted(task, candidate):
+            candidates.ask_again(task, candidate)
         elif task.folder_commit:
             move(task, State.ACCEPTED)
         elif hasattr(project, "remote"):
