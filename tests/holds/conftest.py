@@ -2,6 +2,7 @@ import os
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,6 +10,7 @@ from sandbox import isolation
 from sandbox.engines import ENGINES
 from services.jobs.models import Queue
 from services.jobs.queue import claim_next
+from services.projects import creation
 from services.tasks.requests import create_task
 from tests.holds.notes import FILES, Agent, EmptySandbox, Notes
 from tests.holds.world import World
@@ -96,5 +98,7 @@ def only_host(monkeypatch):
 
 
 @pytest.fixture
-def world(make_project, developer, only_host):
+def world(make_project, developer, only_host, monkeypatch):
+    # A request is undone by rolling it back, which would bring no deleted repository back.
+    monkeypatch.setattr(creation, "shutil", Mock())
     return World(make_project, developer, only_host.url)

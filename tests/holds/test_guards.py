@@ -11,6 +11,7 @@ from services.jobs.queue import requeue_abandoned
 from services.projects.models import Role
 from services.projects.policy import change_policy
 from services.tasks import candidates, plans, requests
+from services.webhooks.hooks import create_webhook
 from tests.cast import commit
 from tests.holds.notes import FILES, MEND
 from tests.scripted_model import call
@@ -160,3 +161,8 @@ def test_a_worker_that_was_replaced_cannot_write(start, worker, next_claim):
     with pytest.raises(Cancelled):
         tasks.advance(claim, worker.sandboxes)
     assert task.candidate.verification is None
+
+
+def test_a_members_address_may_not_lead_into_the_servers_network(game, maintainer, only_host):
+    with pytest.raises(BadInput, match="only an administrator"):
+        create_webhook(maintainer, game.id, only_host.url, ["task.applied"])

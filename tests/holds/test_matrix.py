@@ -89,7 +89,11 @@ def routes(patterns, prefix=""):
 
 def methods_of(view):
     if kind := getattr(view, "view_class", None):
-        return [name for name in ("GET", "POST", "PUT", "PATCH", "DELETE") if hasattr(kind, name.lower())]
+        return [
+            name
+            for name in ("GET", "POST", "PUT", "PATCH", "DELETE")
+            if hasattr(kind, name.lower())
+        ]
     source = inspect.getsource(inspect.unwrap(view))
     if "@action" in source:
         return ["POST"]
@@ -120,7 +124,10 @@ def tokens(world, make_project, viewer, developer):
         "developer's maintain": (DEVELOPER, issue_token(developer, "Tests", "maintain")),
     }
     return {
-        f"{name} token": (level, Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION=f"Bearer {secret}"))
+        f"{name} token": (
+            level,
+            Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION=f"Bearer {secret}"),
+        )
         for name, (level, secret) in secrets.items()
     }
 

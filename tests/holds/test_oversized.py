@@ -1,0 +1,89 @@
+"""Small files that stand for huge ones, each refused by a process that could not hold them."""
+
+import io
+import resource
+import struct
+import subprocess
+import sys
+import zipfile
+import zlib
+
+import pygit2
+import pytest
+from PIL import Image
+
+MEMORY, PROCESSOR_SECONDS = 512 << 20, 10
+READ = """
+import pathlib, sys
+from sandbox.errors import BadInput
+file = pathlib.Path(sys.argv[1])
+def repository(name="new"):
+    from sandbox.git.repository import Repository
+    return Repository.open(file.parent / name)
+try:
+    %s
+except BadInput as refusal:
+    print(refusal)
+"""
+
+
+def zip_bomb(file):
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(2):
+            archive.writestr(f"{number}.bin", bytes(1 << 20))
+            archive.filelist[-1].file_size = 1 << 30
+
+
+def huge_png(file):
+    Image.new("1", (1, 1)).save(small := io.BytesIO(), "PNG")
+    png = small.getvalue()
+    header = b"IHDR" + struct.pack(">II", 12_000, 12_000) + png[24:29]
+    file.write_bytes(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+
+
+def alias_bomb(file):
+    levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
+    file.write_text("\n".join(["a0: &a0 x", *levels]))
+
+
+def git_bomb(file):
+    """A billion files in ten objects."""
+    git = pygit2.init_repository(file, bare=True)
+    target, mode = git.create_blob(b"x"), pygit2.enums.FileMode.BLOB
+    for _ in range(9):
+        builder = git.TreeBuilder()
+        for name in "0123456789":
+            builder.insert(name, target, mode)
+        target, mode = builder.write(), pygit2.enums.FileMode.TREE
+    author = pygit2.Signature("developer", "developer@example.com")
+    git.create_commit("HEAD", author, author, "Many", target, [])
+
+
+ZIP = "from sandbox.git.archive import import_zip; import_zip(repository(), file)"
+ASSET = "from sandbox.media.facts import judge; judge(file.read_bytes())"
+PLAYTEST = "from sandbox.play.playtest import parse; parse(file.read_bytes(), 'a.yaml')"
+HISTORY = (
+    "from sandbox.git.remote import Access, fetch; "
+    "fetch(repository(), Access(str(file), allow_local=True))"
+)
+CASES = {
+    "zip": (zip_bomb, ZIP, "zip bomb"),
+    "image": (huge_png, ASSET, "pixels"),
+    "aliases": (alias_bomb, PLAYTEST, "200,000 values"),
+    "nesting": (lambda file: file.write_text("[" * 500_000), PLAYTEST, "50 levels"),
+    "history": (git_bomb, HISTORY, "too many files"),
+}
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (PROCESSOR_SECONDS, PROCESSOR_SECONDS))
+
+
+@pytest.mark.parametrize(("make", "read", "cause"), CASES.values(), ids=CASES)
+def test_it_is_refused_within_the_cap(tmp_path, monkeypatch, make, read, cause):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # Or numpy's share grows with the cores.
+    make(file := tmp_path / "input")
+    command = [sys.executable, "-c", READ % read, file]
+    ran = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
+    assert cause in ran.stdout, ran
