@@ -74,11 +74,9 @@ def latest_verification(project: Project, commit: str) -> Verification | None:
 def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Verification | None:
     """A result with gaps is not reused: what stood in its way may have been mended."""
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)
-    return (
-        same.filter(only="", frame_rates=False, status__in=["passed", "failed"])
-        .order_by("id")
-        .last()
-    )
+    whole = same.filter(only="", frame_rates=False, status__in=["passed", "failed"])
+    found = whole.order_by("id").last()
+    return found if found and all(check.complete for check in found.verdict.checks) else None
 
 
 def store_verdict(verification: Verification, verdict: Verdict) -> Verification:
