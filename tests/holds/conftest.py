@@ -1,5 +1,6 @@
 import os
 import socket
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import Mock
@@ -8,6 +9,7 @@ import pytest
 
 from sandbox import isolation
 from sandbox.engines import ENGINES
+from sandbox.errors import Unavailable
 from services.jobs.models import Queue
 from services.jobs.queue import claim_next
 from services.projects import creation
@@ -86,6 +88,10 @@ def only_host(monkeypatch):
         own = host in ("127.0.0.1", b"127.0.0.1")
         return real_look_up(host, *rest, **options) if own else refuse(host)
 
+    def start_no_program(*_, **__):
+        raise Unavailable("This test starts no program, since that could reach any host.")
+
+    monkeypatch.setattr(subprocess.Popen, "_execute_child", start_no_program)
     monkeypatch.setattr(socket.socket, "connect", connect)
     monkeypatch.setattr(socket.socket, "connect_ex", connect)
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
@@ -98,7 +104,7 @@ def only_host(monkeypatch):
 
 
 @pytest.fixture
-def world(make_project, developer, only_host, monkeypatch):
+def world(make_project, developer, outsider, only_host, monkeypatch):
     # A request is undone by rolling it back, which would bring no deleted repository back.
     monkeypatch.setattr(creation, "shutil", Mock())
     return World(make_project, developer, only_host.url)

@@ -15,9 +15,10 @@ EFFORT = int(os.environ.get("PLAYPROOF_TEST_EFFORT", 1))
 
 
 def pinned(body, url):
-    """No generated address is ever passed on, and no provider falls back on its own."""
+    """No generated address or command is ever passed on, and no provider falls back on its own."""
     if not isinstance(body, dict):
         return body
+    body = {name: value for name, value in body.items() if name != "command"}
     addresses = [name for name in body if str(name).endswith("url")]
     return body | dict.fromkeys([*addresses, *["url"] * ("provider" in body)], url)
 
@@ -36,6 +37,8 @@ def test_no_generated_request_is_a_server_error(world, request):
         real = zip(case.path.split("/"), world.path(case.path).split("/"), strict=True)
         case.path_parameters = {part[1:-1]: value for part, value in real if part.startswith("{")}
         case.body = pinned(case.body, world.url)
+        # A key is stored outside any transaction, so it cannot be tried inside this one.
+        (case.headers or {}).pop("Idempotency-Key", None)
         with transaction.atomic():
             response = case.call(headers=headers)
             transaction.set_rollback(True)

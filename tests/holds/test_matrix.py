@@ -36,16 +36,19 @@ NEEDS = {
     """,
     ADMINISTRATOR: r"""
         \w+ (settings/)?(people|invitations|models|media|prices|usage|audit)/.*
+        \w+ (settings/)?(mcp|mcp-servers|codex)/.*
         \w+ metrics
     """,
     SIGNED_IN: r"""
         GET (|projects/|tasks/|queue/|(queue/)?inbox/|me/|create/|ws/queue/)
         POST projects/
-        \w+ (projects/import/|(settings/)?(account|tokens)/.*)
+        \w+ (projects/import/|(settings/)?(account|tokens|skills|instructions)/.*)
     """,
     MAINTAINER: r"""
-        \w+ (ws/)?projects/<id>/(settings/)?(webhooks|audit|revert|delete|usage/limit)/.*
-        (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage)/.*)?
+        \w+ (ws/)?projects/<id>/(settings/)?(webhooks|mcp|mcp-servers|audit)/.*
+        \w+ projects/<id>/(revert|delete|usage/limit)/
+        (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage|skills|git)/.*)?
+        (PUT|DELETE) projects/<id>/remote/
     """,
     VIEWER: r"""
         POST (projects|tasks)/<id>/preview/
@@ -61,6 +64,7 @@ ACTIONS = {
     "tasks/<id>/decide/<id>/": "confirm-brief revise-brief approve-plan refuse-plan "
     "approve-action refuse-action accept request-changes",
     "projects/<id>/settings/webhooks/<id>/": "ping retry delete",
+    "projects/<id>/settings/git/": "save stop",
     "asset-jobs/<id>/": "cancel resume",
 }
 FORM = {"text": "No.", "request": "Why?", "kind": "ask", "name": "game", "title": "Crash"}
@@ -101,7 +105,7 @@ def methods_of(view):
 
 
 @pytest.fixture
-def sessions(world, outsider, viewer, developer, maintainer):
+def sessions(outsider, world, viewer, developer, maintainer):
     clients = {"nobody": (ANYONE, Client(HTTP_HOST="localhost"))}
     for level, user in enumerate([outsider, viewer, developer, maintainer, world.administrator], 1):
         clients[user.username] = level, (client := Client(HTTP_HOST="localhost"))

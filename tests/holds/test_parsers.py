@@ -20,7 +20,8 @@ from tests.cast import GAME
 from tests.trees import folder_tree, make_tree
 
 EFFORT = int(os.environ.get("PLAYPROOF_TEST_EFFORT", 1))
-SITE, MOD = (folder_tree(GAME.parent / name) for name in ("star_catcher", "ruby_works"))
+SITE = folder_tree(GAME.parent / "star_catcher")
+MOD = make_tree(ENGINES["neoforge"].starter("Ruby Works"))
 PIECES = [
     *"[]{}()<>\"'`\\=:;#$%/.,&*!?|^@- \t\n\r\ufeff\x00\x0c\u2028é²",
     *("null", "true", "-1", "1e999", ".nan", "9" * 5000, "[]", "{}", "\n  - ", ": ", "**", "[z-a]"),
@@ -94,7 +95,8 @@ READERS = {
     "javascript": linting("web", SITE, "main.js"),
     "style": linting("web", SITE, "style.css"),
     "java": linting("neoforge", MOD, ".java"),
-    "mod manifest": linting("neoforge", MOD, "mods.toml"),
+    "build script": linting("neoforge", MOD, "build.gradle"),
+    "recipe": linting("neoforge", MOD, "recipe/ruby.json"),
     "properties": linting("neoforge", MOD, "gradle.properties"),
     "crash report": (CRASH, lambda text: ENGINES["neoforge"].explain_log(MOD, text)),
     "compiler output": (

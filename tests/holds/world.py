@@ -7,9 +7,13 @@ from PIL import Image
 
 from services.accounts.credentials import issue_token, local_administrator
 from services.accounts.invitations import invite
+from services.accounts.models import User
 from services.assets.library import import_files
+from services.mcp.models import Server
 from services.previews import builds, previews, shares
 from services.projects.verifications import queue_verification
+from services.remotes.models import Remote
+from services.skills.library import save_skill
 from services.tasks.changes import propose_change
 from services.tasks.footage import store_footage
 from services.webhooks.hooks import create_webhook
@@ -41,7 +45,15 @@ class World:
         delivery = webhook.deliveries.create(topic="task.applied", payload={}, status="failed")
         issue_token(developer, "Tests")
         invitation, _ = invite(admin, "invitee@example.com", project_id=project.id)
+        Remote.objects.create(project=project, url=f"{url}/game.git", delivery="push")
+        Server.objects.create(name="tools", url=url, shared=True)
+        skill = "---\nname: style\ndescription: How we write.\n---\nBriefly."
+        save_skill(admin, project.id, text=skill)
+        for user in User.objects.all():
+            save_skill(user, None, text=skill)
         self.ids = {
+            "skills": "style",
+            "mcp-servers": "tools",
             "projects": project.id,
             "tasks": task.id,
             "pictures": picture.id,
@@ -62,7 +74,7 @@ class World:
 
     def path(self, route):
         """Each parameter is known by the word before it."""
-        route = re.sub(r"<str:name>|\{name\}", "end.png", route)
+        route = re.sub(r"(?<=footage/).*", "end.png", route)
         return "/" + re.sub(
             r"([\w-]*)/[<{][^/]*[>}]",
             lambda found: f"{found[1]}/{self.ids.get(found[1], 1)}",

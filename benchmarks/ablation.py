@@ -1,0 +1,24 @@
+"""Takes out each of the host's guards in turn, and shows its test failing.
+
+python -m benchmarks.ablation [--quick]
+"""
+
+import argparse
+
+import pytest
+
+from tests.holds.ablation import Ablation
+from tests.holds.guards import GUARDS, QUICK
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only a few, as in the test suite")
+    ablation = Ablation(QUICK if parser.parse_args().quick else GUARDS)
+    pytest.main(["-qq", *dict.fromkeys(guard.node for guard in ablation.guards)], [ablation])
+    print(f"{len(ablation.shown)} of {len(ablation.guards)} guards are held by their test.")
+    return int(ablation.shown != ablation.guards)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
