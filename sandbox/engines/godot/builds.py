@@ -49,7 +49,7 @@ def _fetch(release: str, binary: Path) -> None:
         listed = _download(release, CHECKSUMS, file).read().decode(errors="replace").split()
         if name not in listed[1:]:
             raise BadInput(f"{CHECKSUMS} does not list {name}.")
-        digest = hashlib.file_digest(_download(release, name, file), "sha512")  # type: ignore[arg-type]
+        digest = hashlib.file_digest(_download(release, name, file), "sha512")  # type: ignore[call-overload]
         if digest.hexdigest() != listed[listed.index(name) - 1].lower():
             raise BadInput(f"{name} does not match its checksum.")
         partial = Path(folder, binary.name)
