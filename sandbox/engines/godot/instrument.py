@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from sandbox.engines.godot import ENGINE, project
 from sandbox.engines.godot.runs import HOOKS_FILE
+from sandbox.engines.godot.text.document import parse, quote, unquote
 from sandbox.git.tree import Tree
 from sandbox.verdict import Function
 
@@ -56,7 +57,6 @@ _DRAWS = re.compile(
     r"(?<![\w.])(?<!func )(?:self\.)?(draw_texture(?:_rect(?:_region)?)?|draw_set_transform)\("
 )
 _QUITS = re.compile(r"\.quit\(|OS\.kill\(")
-_EMBEDDED = re.compile(r'(?m)^(script/source = ")((?:[^"\\]|\\.)*)', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -166,10 +166,10 @@ def _colon(code: str, position: int) -> int | None:
 
 
 def _with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
-    def replace(found: re.Match[str]) -> str:
-        if re.search(r'\\[^\\"]', found[2].replace("\\\\", "")):  # Not as the editor writes it.
-            return found[0]
-        text = rewritten(re.sub(r'\\([\\"])', r"\1", found[2]), "", own_methods).text
-        return found[1] + re.sub(r'([\\"])', r"\\\1", text)
-
-    return _EMBEDDED.sub(replace, scene)
+    document = parse(scene)
+    for section in document.all("sub_resource"):
+        source = section.get("script/source")
+        # Text that is not escaped as the editor does it could come back on other lines.
+        if source and quote(text := unquote(source.value)) == source.value:
+            source.value = quote(rewritten(text, "", own_methods).text)
+    return str(document)
