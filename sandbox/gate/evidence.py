@@ -1,5 +1,7 @@
 """Plays a game for the gate. What is seen depends on the tree alone, so it can be kept."""
 
+from itertools import takewhile
+
 from pydantic import BaseModel
 
 from sandbox.engines.base import Session
@@ -22,7 +24,7 @@ class Evidence(BaseModel):
     """By frame rate, over all playtests."""
     speed: list[Finding] = []
     needs_input: bool = False
-    """Whether the controls playtest fails once its inputs are taken out."""
+    """Whether the controls playtest fails once its last input is taken out."""
 
 
 def observe(session: Session, tree: Tree, terms: Terms) -> Evidence:
@@ -33,11 +35,8 @@ def observe(session: Session, tree: Tree, terms: Terms) -> Evidence:
 
     rates = compare_frame_rates(session, tree, keep)
     evidence.speed, evidence.unverified = rates.findings, rates.unverified
-    playtests = {
-        name: parse(tree.read(path), path) for name, path in terms.shows.items() if path in tree
-    }
-    if "controls" in playtests and not evidence.unverified:
-        idle = play(session, tree, without_inputs(playtests["controls"], playtests.get("start")))
+    if (path := terms.shows.get("controls", "")) and path in tree and not evidence.unverified:
+        idle = play(session, tree, without_control(parse(tree.read(path), path)))
         evidence.needs_input, evidence.unverified = bool(idle.failure), idle.unverified
     return evidence
 
@@ -46,21 +45,29 @@ def is_input(step: Step) -> bool:
     return not isinstance(step, Wait | Remember | Expect | Screenshot | Release)
 
 
-def without_inputs(controls: Playtest, start: Playtest | None) -> Playtest:
-    """The inputs that only start the game stay, or any playtest would fail on the title screen."""
-    steps = controls.steps
-    first_look = next(at for at, step in enumerate(steps) if isinstance(step, Expect | Remember))
+def inputs_of(playtest: Playtest) -> list[int]:
+    """The places of those that an expectation follows."""
+    steps = playtest.steps
     last_look = max(at for at, step in enumerate(steps) if isinstance(step, Expect))
-    inputs = [at for at in range(last_look) if is_input(steps[at])]
-    starting = [step for step in start.steps if is_input(step)] if start else []
-    as_start = 0
-    while (
-        as_start < min(len(inputs), len(starting)) and steps[inputs[as_start]] == starting[as_start]
-    ):
-        as_start += 1
-    lead_ins = (as_start, sum(at < first_look for at in inputs))
-    taken_out = inputs[max((count for count in lead_ins if count < len(inputs)), default=0) :]
-    return controls.with_steps(
+    return [at for at in range(last_look) if is_input(steps[at])]
+
+
+def shows_a_control(playtest: Playtest) -> bool:
+    """One input with nothing to compare with may do no more than start the game."""
+    inputs = inputs_of(playtest)
+    before = playtest.steps[: inputs[0]] if inputs else ()
+    return len(inputs) > 1 or any(isinstance(step, Remember) for step in before)
+
+
+def without_control(playtest: Playtest) -> Playtest:
+    """Takes out the last input, and its repeats just before.
+
+    With all of them out, any playtest would fail on the title screen, and so show nothing.
+    """
+    steps, inputs = playtest.steps, inputs_of(playtest)
+    repeats = takewhile(lambda at: steps[at] == steps[inputs[-1]], reversed(inputs[1:] or inputs))
+    taken_out = set(repeats)
+    return playtest.with_steps(
         Wait(wait=getattr(step, "frames", TAP_FRAMES) or 0) if at in taken_out else step
         for at, step in enumerate(steps)
     )

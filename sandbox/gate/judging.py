@@ -66,10 +66,10 @@ class Judge:
             elif not cases[path].passed:
                 yield _failed(name, demand, f"{path} is red.")
             elif name == "controls":
-                idle = f"{path} still passes with its inputs taken out."
+                idle = f"{path} still passes with its last input taken out."
                 fault = "" if self._evidence.needs_input else idle
                 yield self._seen(
-                    name, demand, fault, f"{path} passes, and fails without its inputs."
+                    name, demand, fault, f"{path} passes, and fails without its last input."
                 )
             else:
                 yield Item(key=name, demand=demand, status="passed", detail=f"{path} passes.")

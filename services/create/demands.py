@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sandbox.config import CONFIG_FILE, ProjectConfig, with_settings
 from sandbox.errors import BadInput
+from sandbox.gate.evidence import shows_a_control
 from sandbox.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
 from sandbox.git.tree import File, Tree
 from sandbox.play.playtest import is_playtest, parse
@@ -84,6 +85,11 @@ def planned_terms(
     for path in shows.values():
         if not is_playtest(path) or not (path in plan.playtests or path in kept):
             raise BadInput(f"`shows` names {path}, which is none of this plan's playtests.")
+    path = shows.get("controls", "")
+    if path in plan.playtests and not shows_a_control(parse(plan.playtests[path], path)):
+        raise BadInput(
+            f"{path} has to start the game, and then use a control and expect its effect."
+        )
     animation = animation or demands.terms.animation
     if animation == "none" and "animation" in demands.terms.assets.values():
         raise BadInput("The brief asks for animation, so `animation` is generated or reused.")

@@ -225,7 +225,7 @@ def test_a_sliding_still_is_no_animation(items):
 
 
 def test_a_controls_playtest_that_needs_no_input_is_refused(items):
-    assert "still passes with its inputs taken out" in items["controls"].detail
+    assert "still passes with its last input taken out" in items["controls"].detail
 
 
 def test_speeds_and_frames_that_go_by_the_frame_rate_are_refused(items):

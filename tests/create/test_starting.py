@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.config import ProjectConfig, with_settings
-from sandbox.gate.evidence import is_input, without_inputs
+from sandbox.gate.evidence import is_input, shows_a_control, without_control
 from sandbox.play.playtest import parse
 from services.create import preflight
 from services.create.demands import demands_of
@@ -83,21 +83,21 @@ def test_the_host_keeps_the_other_settings(written):
 
 
 @pytest.mark.parametrize(
-    ("controls", "start", "left"),
+    ("steps", "left", "shows"),
     [
-        ("press: Space, remember: {x: x}, hold: Right", "press: Space", ["Space"]),
-        ("press: Space, hold: Right", "press: Space", ["Space"]),
-        ("press: Enter, expect: a, hold: Right", "press: Space", ["Enter"]),
-        ("press: Space, expect: a, hold: Right", "press: Space, hold: Right", ["Space"]),
-        ("press: Space", "press: Space", []),
+        ("press: Space, remember: {x: x}, hold: Right", ["Space"], True),
+        ("expect: a, press: Space, hold: Right", ["Space"], True),
+        ("press: Space, press: Space, press: Space", ["Space"], True),
+        ("remember: {x: x}, hold: Right", [], True),
+        ("expect: a, press: Space", [], False),
     ],
 )
-def test_the_inputs_that_only_start_the_game_are_left_in(controls, start, left):
-    def playtest(steps):
-        return parse("steps:" + "".join(f"\n- {s}" for s in f"{steps}, expect: b".split(", ")), "p")
-
-    steps = without_inputs(playtest(controls), playtest(start)).steps
-    assert [getattr(step, step.verb)[0] for step in steps if is_input(step)] == left
+def test_the_input_that_starts_the_game_is_left_in(steps, left, shows):
+    lines = "".join(f"\n- {step}" for step in f"{steps}, expect: b".split(", "))
+    playtest = parse(f"steps:{lines}", "playtests/controls.yaml")
+    kept = filter(is_input, without_control(playtest).steps)
+    assert [getattr(step, step.verb)[0] for step in kept] == left
+    assert shows_a_control(playtest) == shows
 
 
 def test_new_with_an_idea_starts_a_create_task(tmp_path, model):

@@ -36,13 +36,19 @@ The project is only a starter, to be turned into the game that is asked for. Kee
 and whole: how it starts, its controls, how it is won or scored in, lost and restarted."""
 PLAN = """\
 The host's gate plays the finished game. In `shows`, name a playtest for each of: {behaviours}. \
-One may serve several. `controls` is also played without the inputs that follow its first \
-remember or expect, and has to fail then. All are also played at 30 and 120 FPS, so leave room \
-in `within`."""
+One may serve several. The `controls` playtest starts the game, remembers a value, uses a control \
+and expects its effect; the host plays it again without that last input, and it has to fail then. \
+All are also played at 30 and 120 FPS, so leave room in `within`."""
 FIRST_PLAN = """\
 You write the playtests before the game exists, so fix in `design` every name, number and place \
-that they rely on, and make each goal reachable in a few seconds without luck. The host saves \
-`design` as GDD.md and removes the starter's playtests. List the starter's files that may change."""
+that they rely on. Design for the player, with a real challenge, and not for the playtests: one \
+may last a minute, scoring once is enough for `score`, and the implementer may correct their \
+inputs and timing. The host saves `design` as GDD.md and removes the starter's playtests. List the \
+starter's files that may change."""
+IMPLEMENT = """\
+If a frozen playtest's inputs or timing do not fit, correct them with amend_plan and keep its \
+expectations: never make the game easier for a playtest. Before you finish, look at the game with \
+play and a screenshot."""
 GATE = """\
 verify also reports the host's gate, which has to pass:
 {demands}
@@ -90,7 +96,8 @@ class ProposeGame(ProposeChange):
     shows: dict[Behaviour, str]
     """The path of the playtest that shows each. `score` also stands for winning."""
     animation: Animation
-    """Frames or GLB clips that the studio makes, that the project already has, or none."""
+    """Of image frames and GLB clips only. generated: make_asset makes them, pixel art included.
+    reused: the project has them. none: also for shapes that code draws and moves."""
     design: str = Field(min_length=1, max_length=LONGEST_DESIGN)
     """A short design document in Markdown: goal, controls, rules and numbers, world, art, sound."""
 
@@ -119,7 +126,7 @@ def instructions(role: str, task: Task) -> str:
         parts += [_gate(asked.terms), art]
     elif role == "implementer":
         terms = Terms.model_validate(plan.gate) if plan and plan.gate else asked.terms
-        parts += [f"{demands.DESIGN_FILE} holds the design: read it first.", _gate(terms), art]
+        parts += [_gate(terms), art, IMPLEMENT]
     return "\n".join(parts)
 
 
