@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from sandbox import paths
 from sandbox.config import ProjectConfig
 from sandbox.git import diff
+from sandbox.git.tree import Tree
 from sandbox.index.context import context_pack
 from sandbox.index.store import index_of
 from sandbox.knowledge import notes_for
 from sandbox.reports import as_text
+from services.create.demands import DESIGN_FILE
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
 from services.tasks.models import Candidate, Task
@@ -51,7 +53,7 @@ def context(task: Task) -> str:
 def for_reviewer(task: Task) -> str:
     candidate = task.candidates.latest("number")
     assert candidate.verification, "a review follows a verdict"
-    patch = diff.patch(*map(paths.visible, candidate.trees))
+    patch = _patch_to_review(task, *map(paths.visible, candidate.trees))
     if len(patch) > LONGEST_DIFF:
         patch = patch[:LONGEST_DIFF] + "\n[cut: read the files for the rest]"
     verdict = as_text(candidate.verification.verdict, candidate.comparison)
@@ -65,6 +67,23 @@ def for_reviewer(task: Task) -> str:
             "Screenshots, in order": "\n".join(_stills(candidate)),
         }
     )
+
+
+def _patch_to_review(task: Task, before: Tree, after: Tree) -> str:
+    """Less what the plan has shown already, new companions, and the text of deleted files."""
+    plan, engine = task.approved_plan, task.project.game_engine
+    assert plan, "a review follows an approval"
+    changes = after.changes_from(before)
+    deleted = [one.path for one in changes if not one.new and not engine.owner_of(one.path)]
+    shown = {*plan.playtests, *deleted, *[DESIGN_FILE] * bool(plan.design)}
+    # A change to an existing test or import setting has to be seen as a change.
+    unread = {
+        one.path: one.old
+        for one in changes
+        if not (one.old and one.new) and (one.path in shown or engine.owner_of(one.path))
+    }
+    listed = "".join(f"Deleted: {path}\n" for path in deleted)
+    return listed + diff.patch(before, after.with_files(unread))
 
 
 def pictures_for_reviewer(task: Task) -> list[Image]:
@@ -114,6 +133,7 @@ def _plan(task: Task) -> dict[str, str]:
     assert plan, "editing follows an approval"
     return {
         "Approved plan": plan.summary,
+        "Design (saved as GDD.md)": plan.design,
         "Files that the plan allows": "\n".join(plan.files),
         **{f"Frozen playtest {path}": text for path, text in plan.playtests.items()},
     }
