@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from sandbox.config import CONFIG_FILE
 from sandbox.git import diff
 from sandbox.git.repository import Conflict, merge
 from sandbox.git.tree import Change, Tree
@@ -18,6 +19,7 @@ from services.tasks.approvals import require_state
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked, move, tell
 from services.tasks.models import Candidate, Task
+from services.tasks.scope import fit_to_plan
 from services.tasks.states import State
 
 
@@ -75,6 +77,10 @@ def hand_conflict_back(task: Task) -> None:
                 raise
             dropped += conflict.paths
     task.base_commit, task.conflicts = task.upstream, []
+    if CONFIG_FILE in dropped and (plan := task.approved_plan):
+        # No agent can redo what the host wrote there.
+        task.tree = fit_to_plan(task, plan).id
+        fitting = fitting.with_files({CONFIG_FILE: edited.file(CONFIG_FILE)})
     tell(
         task,
         State.EDITING,

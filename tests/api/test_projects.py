@@ -46,7 +46,7 @@ def test_root_chooses_among_several_games(api, developer):
     [
         ({}, "exactly one of"),
         ({"engine": "godot", "git_url": "x"}, "exactly one of"),
-        ({"engine": "godot"}, "Starter projects are not available yet"),
+        ({"engine": "unity"}, "There is no engine"),
         ({"archive": "text"}, "not a file"),
         ({"archive": named("game.zip", b"not an archive")}, "zip"),
     ],

@@ -37,6 +37,7 @@ SOUND = {
     "placements": [{"asset": 1}],
     "title": "Crash",
     "enabled": True,
+    "art": "code",
 }
 
 

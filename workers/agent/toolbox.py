@@ -14,8 +14,7 @@ from pydantic import BaseModel, ValidationError
 from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
-from workers.agent import creating
-from workers.agent import guidance
+from workers.agent import creating, guidance
 from workers.agent.roles import Role
 from workers.agent.tools import assets, remote
 from workers.agent.tools.base import AnyTool, spec_of

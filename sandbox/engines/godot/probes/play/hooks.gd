@@ -163,10 +163,8 @@ static func shell_show_in_file_manager(_path: String, _open_folder: bool = true)
 static func drawing(item: CanvasItem, texture: Texture2D, box: Rect2, part := Rect2()) -> void:
 	if not (notes_drawing and texture):
 		return
-	if item.get_meta(&"_drawn_at", -1) != Engine.get_process_frames():
-		item.set_meta(&"_drawn_at", Engine.get_process_frames())
-		item.set_meta(&"_drawn", [])
-	var transform: Transform2D = item.get_meta(&"_draw_transform", Transform2D.IDENTITY)
+	_begin_drawing(item)
+	var transform: Transform2D = item.get_meta(&"_draw_transform")
 	item.get_meta(&"_drawn").append([texture, transform * box.abs(), part])
 
 
@@ -175,6 +173,7 @@ static func draw_set_transform(
 ) -> void:
 	item.draw_set_transform(position, rotation, scale)
 	if notes_drawing:
+		_begin_drawing(item)
 		item.set_meta(&"_draw_transform", Transform2D(rotation, scale, 0.0, position))
 
 
@@ -211,6 +210,13 @@ static func draw_texture_rect_region(
 	item.draw_texture_rect_region(texture, box, part, modulate, transpose, clip_uv)
 	if modulate.a > 0.0:
 		drawing(item, texture, box, part)
+
+
+static func _begin_drawing(item: CanvasItem) -> void:
+	if item.get_meta(&"_drawn_at", -1) != Engine.get_process_frames():
+		item.set_meta(&"_drawn_at", Engine.get_process_frames())
+		item.set_meta(&"_drawn", [])
+		item.set_meta(&"_draw_transform", Transform2D.IDENTITY)
 
 
 static func _second() -> int:
