@@ -2,6 +2,8 @@
 
 import base64
 import json
+import ssl
+import subprocess
 import threading
 import time
 from urllib.parse import urlsplit
@@ -16,6 +18,8 @@ USAGE = {
     "output_tokens": 10,
     "total_tokens": 110,
 }
+SELF_SIGNED = """openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test
+    -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"""
 CODE, EMAIL = "WXYZ-1234", "team@example.com"
 
 
@@ -55,14 +59,22 @@ def function_call(name, arguments, call_id="call", **more):
 
 
 class OpenAIService(ScriptedModel):
-    def __init__(self):
+    def __init__(self, folder):
+        """Codex signs in only over HTTPS, so it is given a certificate to trust."""
         super().__init__()
+        key, certificate = folder / "key.pem", folder / "certificate.pem"
+        command = [*SELF_SIGNED.split(), "-keyout", key, "-out", certificate]
+        subprocess.run(command, check=True, capture_output=True)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate, key)
+        self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
+        self.settings = {
+            "PLAYPROOF_CODEX_SERVICE": self.url.removesuffix("/v1"),
+            "CODEX_CA_CERTIFICATE": str(certificate),
+        }
         self.code_entered = threading.Event()
         self.visited, self.painted = [], []
-
-    @property
-    def origin(self):
-        return self.url.removesuffix("/v1")
 
     def respond(self, path, headers, body):
         self.visited.append(path := urlsplit(path).path)
@@ -77,6 +89,10 @@ class OpenAIService(ScriptedModel):
             return json_response(
                 {"id_token": token(), "access_token": token(), "refresh_token": "r"}
             )
+        if path.endswith("/accounts/check"):
+            routing = ["workspace_backend_origin", "account_routing_override"]
+            account = {"id": "one", "plan_type": "plus", **dict.fromkeys(routing, "NO_CONSTRAINT")}
+            return json_response({"accounts": [account], "default_account_id": "one"})
         if "/images/" in path:
             self.painted.append((path, json.loads(body)))
             image = base64.b64encode(png(figure())).decode()

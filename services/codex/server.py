@@ -57,7 +57,8 @@ PLAIN_MODEL: Json = {
     "context_window": 10**9,
     "max_context_window": 10**9,
 }
-NETWORK_VARIABLES = ("HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+PROXY_VARIABLES = ("HTTPS_PROXY", "NO_PROXY")
+SYSTEM_VARIABLES = ("SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR", "CODEX_CA_CERTIFICATE")
 
 
 def program() -> str:
@@ -180,7 +181,7 @@ def app_server(
 
 
 def _environment(folder: Path) -> dict[str, str]:
-    system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+    system = {name: os.environ[name] for name in SYSTEM_VARIABLES if name in os.environ}
     return system | dict.fromkeys(("CODEX_HOME", "HOME", "USERPROFILE"), str(folder))
 
 
@@ -201,7 +202,7 @@ def _provider(route: Route | None) -> tuple[Json, dict[str, str]]:
         env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = f"{service}/oauth/token"
         env["CODEX_REVOKE_TOKEN_URL_OVERRIDE"] = f"{service}/oauth/revoke"
     if may_use_proxy(url):
-        env |= {key: os.environ[key] for key in os.environ if key.upper() in NETWORK_VARIABLES}
+        env |= {key: os.environ[key] for key in os.environ if key.upper() in PROXY_VARIABLES}
     provider |= {"base_url": url, "wire_api": "responses"}
     return options | {f"model_providers.playproof.{key}": provider[key] for key in provider}, env
 

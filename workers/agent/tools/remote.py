@@ -16,7 +16,8 @@ from services.tasks import images
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Permission, Tool
 
-PREFIX = "mcp__"
+PREFIX = "mcp_"
+"""Codex keeps names that start with `mcp__` for itself."""
 LONGEST_NAME, LONGEST_DESCRIPTION, LONGEST_ARGUMENTS = 64, 2000, 20_000
 MOST_IMAGES = 4
 AnyArguments = RootModel[dict[str, Any]]
