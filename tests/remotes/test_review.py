@@ -1,5 +1,7 @@
 """The file browser, each revision's diff, and comments on lines."""
 
+from urllib.parse import urlencode
+
 import pytest
 from django.test import Client
 
@@ -40,11 +42,14 @@ def test_any_revision_or_candidate_can_be_read(project, task, api, viewer):
         ({"revision": first}, b"one\n"),
         ({"task": task.id, "candidate": 1}, b"uno\r\ndos\r\n"),
     ]:
-        assert client.read(f"{path}/files/content/", path="notes.txt", **query).content == text
+        assert (
+            client.get(f"/api/v1/{path}/files/content/?path=notes.txt&{urlencode(query)}").content
+            == text
+        )
     assert "-one\n+two\n" in answer(client.read(f"{path}/diff/"))["patch"]
     assert len(answer(client.read(f"{path}/diff/", revision=first))["files"]) == len(GAME)
     for query in ({"path": "../notes.txt"}, {"path": "nowhere"}, {"task": task.id, "candidate": 2}):
-        refusal(client.read(f"{path}/files/", **query), 404)
+        refusal(client.get(f"/api/v1/{path}/files/", query), 404)
     page = signed_in(viewer).get(f"/{path}/files/", {"path": "zoo"})
     assert "path=zoo/a%20b%23%C3%A9.gd" in page.text
 
