@@ -31,7 +31,7 @@ function open(row, text = "") {
   if (!row.nextElementSibling?.matches(".comment")) row.after(fromTemplate("comment"));
   const field = row.nextElementSibling.querySelector("textarea");
   field.ariaLabel = `${holder().dataset.label} ${placeOf(row).place.line}`;
-  field.value ||= text;
+  field.defaultValue ||= text;
   return field;
 }
 
