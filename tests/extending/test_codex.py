@@ -148,6 +148,7 @@ def test_signing_in_gives_answers_and_images(
     answer(client.send("models/default/test/"))
     assert openai.paths == ["/backend-api/codex/responses"]
     assert openai.headers[0]["authorization"].startswith("Bearer ey")
+    assert tools_in(openai.requests[0]) == []
 
     openai.script(
         responded(function_call("imagegen", {"prompt": "A knight"}, namespace="image_gen"))
