@@ -32,14 +32,18 @@ def load_yaml(text: str | bytes, what: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{what}{where}: {error.problem}.{_hint(error)}") from error
+        raise BadInput(f"{what}{where}: {error.problem}.{_hint(error, text)}") from error
     except yaml.YAMLError as error:
         raise BadInput(f"{what} is not plain text. Save it as UTF-8.") from error
     except (ValueError, KeyError, AttributeError) as error:
         raise BadInput(f"{what} holds a value that cannot be read: {error}.") from error
 
 
-def _hint(error: yaml.MarkedYAMLError) -> str:
+def _hint(error: yaml.MarkedYAMLError, text: str | bytes) -> str:
+    if re.search(
+        r"(?m)(^ *-?|:)\xa0", text if isinstance(text, str) else text.decode(errors="ignore")
+    ):
+        return " It has no-break spaces, as text from a web page does. Type plain ones."
     if re.search("alias|tag", str(error)):
         return " Put text that starts with * or ! in quotes."
     if "start any token" in str(error):

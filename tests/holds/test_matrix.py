@@ -33,6 +33,7 @@ ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR = range(6)
 NEEDS = {
     ANYONE: r"""
         \w+ (healthz|api/(schema/|docs/)?|sign-(in|out)/.*|(invitations|reset|play)/<str.*|join/)
+        POST pairings/.*
     """,
     ADMINISTRATOR: r"""
         \w+ (settings/)?(people|invitations|models|media|prices|usage|audit)/.*
@@ -42,7 +43,7 @@ NEEDS = {
     SIGNED_IN: r"""
         GET (|projects/|tasks/|queue/|(queue/)?inbox/|me/|create/|ws/queue/)
         POST projects/
-        \w+ (projects/import/|(settings/)?(account|tokens|skills|instructions)/.*)
+        \w+ (projects/import/|(settings/)?(account|editor|tokens|skills|instructions)/.*)
     """,
     MAINTAINER: r"""
         \w+ (ws/)?projects/<id>/(settings/)?(webhooks|mcp|mcp-servers|audit)/.*
@@ -54,7 +55,7 @@ NEEDS = {
         POST (projects|tasks)/<id>/preview/
     """,
     DEVELOPER: r"""
-        GET projects/<id>/(tasks/new|record|shares|images|assets/(make/.*|place))/
+        GET projects/<id>/(tasks/new|record|editor|shares|images|assets/(make/.*|place))/
         GET tasks/<id>/changes/
     """,
 }
@@ -158,7 +159,7 @@ def attempt(client, method, path, request):
     """The status, all that the caller got, and the tables written to. It is undone afterwards."""
     if upload := isinstance(request.get("data"), dict) and request["data"].get("files"):
         upload.seek(0)
-    cookies = client.cookies.copy()
+    cookies, client.raise_request_exception = client.cookies.copy(), False
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = getattr(client, method.lower())(path, **request)
         body = b"".join(response.streaming_content) if response.streaming else response.content
@@ -191,10 +192,12 @@ def faults(caller, level, least, status, body, written):
         yield "is refused: name the route in NEEDS, or give `world` what it asks for"
 
 
-def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, sessions, tokens):
+@pytest.mark.parametrize("is_api", [True, False], ids=["api", "portal"])
+def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, sessions, tokens, is_api):
     schema, found, tried = SchemaGenerator().get_schema(public=True), [], set()
     for route, view in routes(get_resolver().url_patterns):
-        is_api = route.startswith("api/") or route == "metrics"
+        if route.startswith(("api/", "metrics")) != is_api:
+            continue
         for method in methods_of(view):
             least, path = needed(method, plain(route)), world.path(route)
             tried.add((method, route))

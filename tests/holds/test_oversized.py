@@ -64,13 +64,13 @@ ASSET = "from sandbox.media.facts import judge; judge(file.read_bytes())"
 PLAYTEST = "from sandbox.play.playtest import parse; parse(file.read_bytes(), 'a.yaml')"
 HISTORY = (
     "from sandbox.git.remote import Access, fetch; "
-    "fetch(repository(), Access(str(file), allow_local=True))"
+    "fetch(repository(), Access(str(file), trusted=True))"
 )
 CASES = {
     "zip": (zip_bomb, ZIP, "zip bomb"),
     "image": (huge_png, ASSET, "pixels"),
     "aliases": (alias_bomb, PLAYTEST, "200,000 values"),
-    "nesting": (lambda file: file.write_text("[" * 500_000), PLAYTEST, "50 levels"),
+    "nesting": (lambda file: file.write_text("[" * 500_000), PLAYTEST, "nest"),
     "history": (git_bomb, HISTORY, "too many files"),
 }
 

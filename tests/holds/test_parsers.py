@@ -85,7 +85,7 @@ def linting(engine, base, ending):
 READERS = {
     "playtest": (PLAYTEST, lambda text: playtest.parse(text, "playtests/a.yaml").as_yaml()),
     "settings": (SETTINGS, read_settings),
-    "glob": ("src/**/[a-c]*.gd", lambda text: paths.matches(paths.clean_path("src/b.gd"), [text])),
+    "glob": ("src/**/?*.gd", lambda text: paths.matches(paths.clean_path("src/b.gd"), [text])),
     "brief": (
         "1. Jump.\n**R2.** Run.\nAssets: `hero` (image), step (sfx)",
         lambda text: (requirements_in(text), assets_named_in(text)),
@@ -124,6 +124,11 @@ def test_damage_is_never_a_crash(kind, splices):
         text = text[:start] + "".join(pieces) + text[start + length :]
     with suppress(BadInput):
         read(text)
+
+
+def test_a_no_break_space_is_named_as_the_cause():
+    with pytest.raises(BadInput, match="no-break"):
+        playtest.parse(PLAYTEST.replace("name: ", "name:\xa0").encode(), "playtests/a.yaml")
 
 
 @pytest.mark.parametrize("kind", READERS)
