@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import Mock
 
 import pytest
+from django.db.transaction import Atomic
 
 from sandbox import isolation
 from sandbox.engines import ENGINES
@@ -107,4 +108,6 @@ def only_host(monkeypatch):
 def world(make_project, developer, outsider, only_host, monkeypatch):
     # A request is undone by rolling it back, which would bring no deleted repository back.
     monkeypatch.setattr(creation, "shutil", Mock())
+    # Inside the test's transaction, a block that expects to be outermost needs a savepoint.
+    monkeypatch.setattr(Atomic, "savepoint", property(lambda _: True, lambda *_: None), False)
     return World(make_project, developer, only_host.url)

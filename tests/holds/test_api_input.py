@@ -37,8 +37,6 @@ def test_no_generated_request_is_a_server_error(world, request):
         real = zip(case.path.split("/"), world.path(case.path).split("/"), strict=True)
         case.path_parameters = {part[1:-1]: value for part, value in real if part.startswith("{")}
         case.body = pinned(case.body, world.url)
-        # A key is stored outside any transaction, so it cannot be tried inside this one.
-        (case.headers or {}).pop("Idempotency-Key", None)
         with transaction.atomic():
             response = case.call(headers=headers)
             transaction.set_rollback(True)

@@ -140,7 +140,7 @@ def tokens(world, make_project, viewer, developer):
 def requests_to(route, method, world, schema):
     """The content type and body of each sound request that the route takes."""
     if method == "GET":
-        return [{}]
+        return [{"data": {"path": "index.html"}} if "file" in route else {}]
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
     operation = schema["paths"].get(template, {}).get(method.lower())
     if operation is None:
@@ -216,6 +216,19 @@ def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, session
                     ]
     print(f"{len(tried)} routes and methods")
     assert not found, "\n".join(found)
+
+
+def test_a_viewer_cannot_ask_for_a_secret_file_by_name(world, sessions, tokens):
+    shown_to = set()
+    for route, view in routes(get_resolver().url_patterns):
+        if re.search("file|diff|patch|change", route) and "GET" in methods_of(view):
+            for caller in ("viewer", "read token", "developer"):
+                query = {"data": {"path": "upload.key", "file": "upload.key"}}
+                _, body, _ = attempt(
+                    (sessions | tokens)[caller][1], "GET", world.path(route), query
+                )
+                shown_to |= {caller} if SECRET.encode() in body else set()
+    assert shown_to == {"developer"}
 
 
 @pytest.mark.django_db(transaction=True)

@@ -18,7 +18,7 @@ from services.errors import NotFound
 from services.projects.access import project_for, require_role
 from services.projects.models import Role
 from services.providers.catalog import EFFORTS
-from services.tasks.access import task_for
+from services.tasks.access import may_choose_auto, task_for
 from services.tasks.routing import models_on_offer
 from web.api.base import Endpoint
 from web.api.folders import Offer
@@ -144,7 +144,7 @@ class Choices(Endpoint):
             "name": project.name,
             "user": self.user.username,
             "empty": projects.is_empty(project),
-            "allow_auto_approval": project.allow_auto_approval,
+            "allow_auto_approval": may_choose_auto(self.user, project),
             "models": sorted(models_on_offer()),
             "efforts": EFFORTS,
             "protocols": PROTOCOLS,

@@ -9,7 +9,7 @@ from sandbox.git.tree import Tree
 from services.previews.previews import task_preview
 from services.projects.models import Role
 from services.tasks import listing, requests, routing
-from services.tasks.access import task_for
+from services.tasks.access import may_choose_auto, task_for
 from services.tasks.budgets import Budget
 from services.tasks.models import ApprovalMode, Kind, Task
 from web.downloads import download
@@ -30,6 +30,7 @@ def new(request: Request, project_id: int) -> HttpResponse:
     if request.method != "POST":
         context["form"] = TaskForm(initial={"request": request.GET.get("request", "")})
         context["kind"] = request.GET["kind"] if request.GET.get("kind") in Kind else Kind.FIX
+        context["may_choose_auto"] = may_choose_auto(request.user, context["project"])
         context["models"] = sorted(routing.models_on_offer())
         return render(request, "portal/task/new.html", context)
     data = cleaned(TaskForm(request.POST))
