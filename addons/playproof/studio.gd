@@ -124,7 +124,8 @@ func _collect(task: Dictionary, merging: bool) -> String:
 		return reply.problem
 	var applying := Applying.new(copy, reply.data.get("files", []))
 	# An editor that was closed just after writing has only the confirmation left to send.
-	if reply.problem or applying.differing("new"):
+	applying.done = not (reply.problem or applying.differing("new"))
+	if not applying.done:
 		applying.conflicts = [] if merging else applying.differing("old")
 		if not applying.conflicts:
 			var sent := await copy.send(await copy.list())
@@ -134,7 +135,7 @@ func _collect(task: Dictionary, merging: bool) -> String:
 				return await _offer(task["id"], sent.data["snapshot"])
 			await applying.apply(task["title"])
 	collections[task["id"]] = applying
-	if applying.conflicts or applying.problem:
+	if not applying.done:
 		return ""
 	reply = await api.post(route + "collected/")
 	if reply.problem:

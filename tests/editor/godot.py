@@ -47,6 +47,7 @@ def in_toolchain(folder, *command):
     variables = {"PATH": "/usr/bin", "HOME": "/work/home", "DRIVER_MAILBOX": "/work"}
     return [
         *("bwrap", "--unshare-all", "--share-net", "--die-with-parent", "--clearenv"),
+        "--new-session",
         *("--ro-bind", rootfs.folder(recipe), "/", "--bind", folder, "/work"),
         *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--chdir", "/work"),
         *(word for pair in variables.items() for word in ("--setenv", *pair)),
@@ -58,6 +59,7 @@ class Editor:
     """Edits `folder`/game."""
 
     def __init__(self, folder):
+        self._read_up_to = 0
         self.folder, self.game, self.home = folder, folder / "game", folder / "home"
 
     def __enter__(self):
@@ -74,6 +76,7 @@ class Editor:
         command = in_toolchain(self.folder, *screen, *godot)
         self.process = Process(command, {"PATH": os.environ["PATH"]}, self.folder / "editor.log")
         try:
+            self.get("true")
             self.until(
                 "dock() != null and not EditorInterface.get_resource_filesystem().is_scanning()"
             )
@@ -88,8 +91,10 @@ class Editor:
 
     @property
     def faults(self):
-        """What the plugin's own scripts have raised."""
-        errors = re.findall(r"(?m)^(?:SCRIPT )?ERROR: .*(?:\n\s+.*)*", self.process.log)
+        """What the plugin's own scripts have raised since this was last read."""
+        log = self.process.log
+        news, self._read_up_to = log[self._read_up_to :], len(log)
+        errors = re.findall(r"(?m)^(?:SCRIPT )?ERROR: .*(?:\n\s+.*)*", news)
         return [error for error in errors if "addons/playproof" in error]
 
     def do(self, code):
@@ -117,7 +122,7 @@ class Editor:
 
     def until(self, expression):
         def holds():
-            assert not self.faults, "\n".join(self.faults)
+            assert not (faults := self.faults), "\n".join(faults)
             return self.get(expression)
 
         try:
@@ -138,7 +143,7 @@ class Editor:
         self.until(f"choose({_literal(name)}, {_literal(item)})")
 
     def open(self, path):
-        self.call("EditorInterface.open_scene_from_path", f"res://{path}")
+        self.do(f'EditorInterface.open_scene_from_path("res://{path}")')
         self.until(f'scene and scene.scene_file_path == "res://{path}"')
 
     def request(self, text, kind="Fix", approval="Ask me"):

@@ -187,7 +187,7 @@ def test_a_recorded_playtest_passes_when_watched_and_in_the_sandbox(editor, port
         wait_for(holds, expression)
 
     def send(event):
-        in_game(f"[Input.parse_input_event(str_to_var('Object({event})')), 1][1]", 1)
+        in_game(f"not Input.call('parse_input_event', str_to_var('Object({event})'))", "true")
 
     on_start = '"position":Vector2(320, 180)'
     for pressed in ("true", "false"):
@@ -300,3 +300,19 @@ def test_an_exported_game_holds_nothing_of_the_plugin(editor):
     assert any(name.startswith("player.gd") for name in exported.namelist())
     assert not [name for name in exported.namelist() if "addons/playproof" in name]
     assert b"playproof/game" not in exported.read("project.binary")
+
+
+def test_files_are_written_all_or_none_and_a_cut_write_is_undone(editor):
+    (editor.game / "linked").symlink_to("../home")
+    before = (editor.game / "level.gd").read_bytes()
+    write = 'load("res://addons/playproof/folder/journal.gd").write([%s])'
+    change = '{"path": "%s", "bytes": PackedByteArray([35])}'
+    for unfit in ("linked/a.gd", "../a.gd", ".git/config", "Level.gd", "level.gd/a.gd"):
+        assert unfit in editor.get(write % f"{change % 'level.gd'}, {change % unfit}")
+        assert (editor.game / "level.gd").read_bytes() == before
+    assert editor.get(write % f"{change % 'level.gd'}, {change % 'new/a.txt'}") == ""
+    assert (editor.game / "level.gd").read_bytes() == b"#"
+    for enabled in ("false", "true"):
+        editor.do(f'EditorInterface.set_plugin_enabled("playproof", {enabled})')
+    assert (editor.game / "level.gd").read_bytes() == before
+    assert not (editor.game / "new/a.txt").exists()

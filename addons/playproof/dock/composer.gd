@@ -70,8 +70,8 @@ func _offer() -> void:
 	var all := {
 		"kind": {"fix": Words.t("Fix"), "feature": Words.t("Feature"), "ask": Words.t("Ask")},
 		"approval": {"manual": Words.t("Ask me")},
-		"model": {"": Words.t("Usual model")},
-		"effort": {"": Words.t("Usual effort")},
+		"model": {"": Words.t("Model")},
+		"effort": {"": Words.t("Effort")},
 	}
 	if _offered["allow_auto_approval"]:
 		all["approval"]["auto"] = Words.t("Automatic")

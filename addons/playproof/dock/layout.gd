@@ -7,7 +7,7 @@ const TONES: Dictionary[String, String] = {
 	"warn": "warning_color",
 	"bad": "error_color",
 	"accent": "accent_color",
-	"quiet": "font_placeholder_color",
+	"quiet": "font_color",
 	"": "font_color",
 }
 
@@ -17,7 +17,8 @@ static func px(size: float) -> int:
 
 
 static func colour(tone: String) -> Color:
-	return EditorInterface.get_editor_theme().get_color(TONES[tone], "Editor")
+	var full := EditorInterface.get_editor_theme().get_color(TONES[tone], "Editor")
+	return Color(full, full.a * 0.7) if tone == "quiet" else full
 
 
 static func icon(name: String) -> Texture2D:

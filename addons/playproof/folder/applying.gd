@@ -16,6 +16,8 @@ var conflicts: Array = []
 var problem: String = ""
 ## What the person should know of a change that was applied.
 var notes: PackedStringArray = []
+## A script error ends a function quietly, so success is never taken for granted.
+var done: bool = false
 var _copy: WorkingCopy
 var _changes: Array
 
@@ -58,20 +60,22 @@ func apply(title: String) -> void:
 		return
 	# A scene can be loaded only once what it uses is there, and imported.
 	await _rescan(written)
-	conflicts = differing("old", live + _those_of(written, unsaved))
+	conflicts = differing("old", live + _typed_in(written, unsaved))
 	if not conflicts:
 		for change: Dictionary in written:
-			Buffers.reload(change["path"])
+			Buffers.catch_up(change["path"])
 		Buffers.reload_settings(settings)
 		_change_scenes(live, title)
 		Journal.commit()
 		_reload_scenes(written)
+		done = not (problem or differing("new", live))
 	else:
 		Journal.roll_back()
 		await _rescan(written)
 
 
-func _those_of(written: Array, unsaved: Dictionary) -> Array:
+## Those whose text the person has typed in since `unsaved` was read.
+func _typed_in(written: Array, unsaved: Dictionary) -> Array:
 	var still := Buffers.unsaved(written.map(_path_of))
 	return written.filter(
 		func(change: Dictionary) -> bool:

@@ -44,7 +44,7 @@ static func serialised(resource: Resource, path: String) -> PackedByteArray:
 
 
 ## Brings what the editor holds of a file up to what was just written to it.
-static func reload(path: String) -> void:
+static func catch_up(path: String) -> void:
 	var file := "res://" + path
 	var held := ResourceLoader.get_cached_ref(file)
 	if held == null or not FileAccess.file_exists(file) or FileAccess.file_exists(file + ".import"):

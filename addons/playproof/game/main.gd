@@ -55,13 +55,23 @@ func _finalize() -> void:
 
 ## As in the sandbox, and before any autoload: the developer's saves are neither read nor written.
 func _use_own_storage() -> void:
+	var usual := OS.get_user_data_dir()
 	ProjectSettings.set_setting("application/config/use_custom_user_dir", true)
 	ProjectSettings.set_setting("application/config/custom_user_dir_name", _job["storage"])
 	DirAccess.make_dir_recursive_absolute(OS.get_user_data_dir())
+	_copy_folders(usual.path_join("shader_cache"), "user://shader_cache")
 	for place: String in _job.get("files", {}):
 		if place.begins_with("user://") and ".." not in place:
 			DirAccess.make_dir_recursive_absolute(place.get_base_dir())
 			DirAccess.copy_absolute("res://" + _job["files"][place], place)
+
+
+## The renderer has made these already, and goes on to write in them by their user:// paths.
+func _copy_folders(from: String, to: String) -> void:
+	if DirAccess.dir_exists_absolute(from):
+		DirAccess.make_dir_recursive_absolute(to)
+		for name: String in DirAccess.get_directories_at(from):
+			_copy_folders(from.path_join(name), to.path_join(name))
 
 
 ## At a fixed rate the engine runs as fast as it can, which nobody could watch or play.
