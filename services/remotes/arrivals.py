@@ -60,6 +60,8 @@ def _follow_pull_request(remote: Remote, shipment: Shipment) -> None:
     elif remote.project.repository.reaches(remote.commit, request.merge_commit_sha or ""):
         mark(shipment, shipment.status, number=request.number, url=request.html_url)
         _arrive(remote, shipment, str(request.merge_commit_sha))
+    elif not is_wanted(shipment):
+        mark(shipment, Status.CLOSED)  # It was merged into some other branch.
 
 
 @transaction.atomic

@@ -107,7 +107,12 @@ def track(
         access = _access(user, url, username, token or "", allow_local, trusted, allowed)
         _check_tracking(access, branch, delivery)
         if not same_url or branch != remote.branch:
-            _require_nothing_under_way(project)
+            if project.shipments.filter(status__in=UNDER_WAY).exists():
+                raise OutOfDate(
+                    _(
+                        "Changes are on their way to this branch. Wait for them, or stop tracking it."
+                    )
+                )
             remote.commit, remote.fetched_at = "", None
         remote.problem = ""
         _save(user, remote, access, branch, delivery)
@@ -116,10 +121,10 @@ def track(
 
 
 def stop_tracking(user: User, project_id: int) -> None:
-    """Forgets the token too. The project keeps its revisions."""
+    """Forgets the token too. The project keeps its revisions, and GitHub its open requests."""
     remote = remote_for(user, project_id, Role.MAINTAINER)
     with locked_project(project_id) as project:
-        _require_nothing_under_way(project)
+        _abandon(project.shipments.filter(status__in=UNDER_WAY))
         audit.record(user, "remote.removed", remote.url, project)
         Remote.objects.filter(project=project).delete()
         withdraw(_subject(project_id))
@@ -174,15 +179,6 @@ def _check_tracking(access: Access, branch: str, delivery: str) -> None:
         raise BadInput(_("That is not the name of a branch."))
     if delivery == Delivery.PULL_REQUEST:
         GitHub(access)
-
-
-def _require_nothing_under_way(project: Project) -> None:
-    under_way = project.shipments.filter(status__in=UNDER_WAY)
-    # A remote that can no longer be reached must not hold the project for ever.
-    if Remote.objects.filter(project=project).exclude(problem="").exists():
-        _abandon(under_way)
-    elif under_way.exists():
-        raise OutOfDate(_("Changes are on their way to this branch. Merge or discard them first."))
 
 
 def _abandon(shipments: QuerySet[Shipment]) -> None:

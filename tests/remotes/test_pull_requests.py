@@ -32,12 +32,26 @@ def test_a_merged_request_applies_the_task(host, task, step, squash):
     assert not Job.objects.filter(name="fetch_remote").exists()
 
 
-def test_a_closed_request_discards_the_task(host, task, step, api, administrator):
+def test_a_closed_request_discards_the_task(host, task, step):
     step()
-    refusal(api(administrator).send(f"projects/{task.project_id}/remote/", method="DELETE"), 409)
     host.pulls[0]["state"] = "closed"
     step(task)
     assert task.state == "discarded" and "#1 was closed" in task.reason
+
+
+def test_a_task_does_not_wait_for_a_branch_that_is_no_longer_tracked(
+    host, task, step, api, administrator
+):
+    step()
+    client, path = api(administrator), f"projects/{task.project_id}/remote/"
+    other = {"url": host.address(), "branch": "other", "delivery": "push"}
+    refusal(client.send(path, other, "PUT"), 409)
+    assert client.send(path, method="DELETE").status_code == 204
+    step(task)
+    assert task.state == "blocked" and "no longer tracked" in task.reason
+    requests.resume(administrator, task.id)
+    step(task)
+    assert task.state == "applied" and host.subjects() == ["Begin"]
 
 
 @pytest.mark.parametrize("give_up", [requests.discard, requests.delete])
