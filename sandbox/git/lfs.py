@@ -94,7 +94,9 @@ class Store:
             return
         with ThreadPoolExecutor(AT_ONCE) as pool:
             for answers in self._batches("download", missing, paths):
-                list(pool.map(lambda pair: self._get(*pair, paths[pair[0]]), answers.items()))
+                list(
+                    pool.map(self._get, answers, answers.values(), [paths[one] for one in answers])
+                )
 
     def upload(self, paths: Mapping[Pointer, str], branch: str) -> None:
         for answers in self._batches("upload", paths, paths, {"name": f"refs/heads/{branch}"}):

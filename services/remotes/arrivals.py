@@ -96,6 +96,6 @@ def _arrive(remote: Remote, shipment: Shipment, commit: str) -> None:
                 record(task, "notice", text=f"It is commit {commit[:8]} of {remote.branch}.")
                 move(task, State.APPLIED)
     elif shipment.reverts:
-        details = {"undone": shipment.reverts, "commit": revision}
+        details: dict = {"undone": shipment.reverts, "commit": revision}
         audit.record(shipment.author, "project.reverted", shipment.title, project, **details)
     mark(shipment, Status.ARRIVED, commit=commit)

@@ -17,7 +17,7 @@ LONGEST_QUOTE = 5000
 
 def of(shipment: Shipment) -> str:
     task = shipment.task
-    if task is None:
+    if task is None or shipment.candidate is None:
         return f"Reverts {_code(shipment.reverts)}. A revert is not verified before it is merged."
     candidate = task.candidates.get(number=shipment.candidate)
     requirements = (f"**{one.status}**: {_code(one.text)}" for one in standings(task))

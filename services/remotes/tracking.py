@@ -109,9 +109,7 @@ def track(
         if not same_url or branch != remote.branch:
             if project.shipments.filter(status__in=UNDER_WAY).exists():
                 raise OutOfDate(
-                    _(
-                        "Changes are on their way to this branch. Wait for them, or stop tracking it."
-                    )
+                    _("Changes are on their way to this branch. Wait, or stop tracking it.")
                 )
             remote.commit, remote.fetched_at = "", None
         remote.problem = ""

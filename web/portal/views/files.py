@@ -41,8 +41,9 @@ def browse(request: Request, project_id: int) -> HttpResponse:
     names = here.split("/") if here else []
     context = _context(request, version) | {"path": here}
     if file := version.after.file(here):
-        context |= {"size": version.after.size(file), "is_image": image_type(here), "is_file": True}
-        if context["size"] <= diff.MAX_DIFF_BYTES:
+        size = version.after.size(file)
+        context |= {"size": size, "is_image": image_type(here), "is_file": True}
+        if size <= diff.MAX_DIFF_BYTES:
             context |= _text(here, version.read(here))
     else:
         context["entries"] = paged(request, PAGE, lambda *part: version.entries(here, *part))
