@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pygit2
 from filelock import FileLock
-from pygit2.enums import Option, RepositoryOpenFlag
+from pygit2.enums import ObjectType, Option, RepositoryOpenFlag
 
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
@@ -82,7 +82,9 @@ class Repository:
         signature = pygit2.Signature(name, "noreply@playproof.invalid", time)
         message = message.replace("\0", "").encode(errors="replace").decode()
         parents = [parent] if parent else []
-        return str(self.git.create_commit(None, signature, signature, message, tree.id, parents))
+        # libgit2's `create_commit` returns an id even when a full disk kept it from writing.
+        text = self.git.create_commit_string(signature, signature, message, tree.id, parents)
+        return str(self.git.write(ObjectType.COMMIT, text.encode()))
 
     def set_ref(self, name: str, commit: str) -> None:
         """`name` is a full one, such as refs/heads/main."""
