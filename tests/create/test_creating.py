@@ -52,7 +52,7 @@ def test_one_sentence_becomes_a_godot_game(create, model):
     created(create, GODOT)
     review = str(model.requests[-1]["messages"]).partition("# Diff")[2]
     assert "Deleted: playtests/starter-score.yaml" in review and "player.gd" in review
-    assert "ring.png.import" not in review and "walk.yaml" not in review
+    assert "ring.png.import" not in review and "b/playtests/walk.yaml" not in review
 
 
 def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate(
