@@ -42,6 +42,7 @@ PLANNED = ["game.txt", "level.txt", "new.txt", "playtests/old.txt"]
 REFUSALS = (BadInput, Forbidden, OutOfDate)
 roles = st.sampled_from([Role.MAINTAINER, Role.DEVELOPER, Role.VIEWER])
 edits = st.sampled_from(["mend", "mend the level", *EDITS])
+autos = st.sampled_from([True, True, False])
 which = st.integers(0, 2)
 
 
@@ -61,14 +62,14 @@ def lines_with(word, files):
 class Team(RuleBasedStateMachine):
     """The test sets `people`, `new_project`, `engine`, `agent`, `worker`, `claim` and `seen`."""
 
-    @initialize(edit=edits, auto=st.booleans())
-    def begin(self, edit, auto):
+    @initialize(edit=edits, auto=autos, jobs=st.sampled_from([8, 5, 3]))
+    def begin(self, edit, auto, jobs):
         self.project = self.new_project()
         self.head, self.tasks, self.stalled = FILES, [], []
         self.policy = {"approver_role": Role.DEVELOPER}
         self.policy |= {"allow_self_approval": True, "allow_auto_approval": True}
         self.accepted, self.applied = {}, set()
-        self.request(Role.DEVELOPER, edit, auto, 3)
+        self.request(Role.DEVELOPER, edit, auto, jobs)
 
     def teardown(self):
         Job.objects.all().delete()
@@ -90,7 +91,7 @@ class Team(RuleBasedStateMachine):
         tasks = [task for task in self.tasks if task.state not in ENDED] or self.tasks
         return tasks[index % len(tasks)]
 
-    @rule(role=roles, edit=edits, auto=st.booleans(), jobs=st.integers(0, 6))
+    @rule(role=roles, edit=edits, auto=autos, jobs=st.integers(0, 8))
     def request(self, role, edit, auto, jobs):
         with suppress(Forbidden):
             approval = "auto" if auto else "manual"

@@ -27,13 +27,16 @@ from tests.holds.notes import SECRET
 from tests.holds.world import PRIVATE
 from web.sockets.consumers import router
 
-ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR = range(6)
+ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR, ITS_OWNER = range(7)
 
 # The first match holds. `api/v1/` is left off, so that a page and its route share a line.
 NEEDS = {
     ANYONE: r"""
         \w+ (healthz|api/(schema/|docs/)?|sign-(in|out)/.*|(invitations|reset|play)/<str.*|join/)
-        POST pairings/.*
+        \w+ (pairings/.*|language/)
+    """,
+    ITS_OWNER: r"""
+        \w+ (settings/)?tokens/<id>/.*
     """,
     ADMINISTRATOR: r"""
         \w+ (settings/)?(people|invitations|models|media|prices|usage|audit)/.*
@@ -42,12 +45,13 @@ NEEDS = {
     """,
     SIGNED_IN: r"""
         GET (|projects/|tasks/|queue/|(queue/)?inbox/|me/|create/|ws/queue/)
-        POST projects/
+        POST projects/(new/)?
+        GET projects/new/
         \w+ (projects/import/|(settings/)?(account|editor|tokens|skills|instructions)/.*)
     """,
     MAINTAINER: r"""
         \w+ (ws/)?projects/<id>/(settings/)?(webhooks|mcp|mcp-servers|audit)/.*
-        \w+ projects/<id>/(revert|delete|usage/limit)/
+        \w+ projects/<id>/(settings|revert|delete|usage/limit)/
         (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage|skills|git)/.*)?
         (PUT|DELETE) projects/<id>/remote/
     """,
@@ -55,7 +59,7 @@ NEEDS = {
         POST (projects|tasks)/<id>/preview/
     """,
     DEVELOPER: r"""
-        GET projects/<id>/(tasks/new|record|editor|shares|images|assets/(make/.*|place))/
+        GET projects/<id>/(tasks/new|record|editor|shares|assets/(make/.*|place))/
         GET tasks/<id>/changes/
     """,
 }
@@ -64,12 +68,14 @@ ACTIONS = {
     "tasks/<id>/steer/": "stop continue discard copy-brief",
     "tasks/<id>/decide/<id>/": "confirm-brief revise-brief approve-plan refuse-plan "
     "approve-action refuse-action accept request-changes",
-    "projects/<id>/settings/webhooks/<id>/": "ping retry delete",
+    "projects/<id>/settings/webhooks/<id>/": "ping delete",
     "projects/<id>/settings/git/": "save stop",
     "asset-jobs/<id>/": "cancel resume",
 }
+FOR_THE_AUTHOR = r"tasks/<id>/(changes|collected|offer)/"
+TOKEN_USED = 'UPDATE "accounts_apitoken"'
 FORM = {"text": "No.", "request": "Why?", "kind": "ask", "name": "game", "title": "Crash"}
-FORM |= {"username": "developer", "role": "1", "approver_role": "2", "hours": "1"}
+FORM |= {"username": "colleague", "role": "1", "approver_role": "2", "hours": "1"}
 
 
 def needed(method, route):
@@ -146,6 +152,7 @@ def requests_to(route, method, world, schema):
     if operation is None:
         form = FORM | {"preview": world.ids["previews"], "revision": world.project.head}
         form |= {"provider": "openai", "url": world.url}
+        form |= {"name": "tools"} if "mcp" in route else {}
         return [{"data": form | {"action": one}} for one in ACTIONS.get(plain(route), "x").split()]
     kind = next(iter(operation.get("requestBody", {}).get("content") or ["application/json"]))
     if kind == "multipart/form-data":
@@ -165,7 +172,7 @@ def attempt(client, method, path, request):
         body = b"".join(response.streaming_content) if response.streaming else response.content
         written = re.findall(
             r'(?m)^(?:INSERT.*? INTO|UPDATE|DELETE FROM) "(\w+)"',
-            "\n".join(query["sql"] for query in queries),
+            "\n".join(query["sql"] for query in queries if not query["sql"].startswith(TOKEN_USED)),
         )
         transaction.set_rollback(True)
     connection.queries_log.clear()
@@ -174,7 +181,7 @@ def attempt(client, method, path, request):
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             body = b"".join(map(archive.read, archive.namelist()))
     sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?")
-    return 401 if sent_to_sign_in else response.status_code, body, set(written) - {"accounts_token"}
+    return 401 if sent_to_sign_in else response.status_code, body, set(written)
 
 
 def faults(caller, level, least, status, body, written):
@@ -209,6 +216,8 @@ def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, session
                             continue
                     elif (caller, route) == ("metrics token", "metrics"):
                         level = ADMINISTRATOR
+                    elif re.fullmatch(FOR_THE_AUTHOR, plain(route)) and "developer" not in caller:
+                        level = min(level, VIEWER)
                     status, body, written = attempt(client, method, path, request)
                     found += [
                         f"{method} {route}: {caller} ({status}) {fault}"

@@ -7,10 +7,11 @@ from PIL import Image
 
 from services.accounts.credentials import issue_token, local_administrator
 from services.accounts.invitations import invite
-from services.accounts.models import User
+from services.accounts.models import ApiToken, User
 from services.assets.library import import_files
 from services.mcp.models import Server
 from services.previews import builds, previews, shares
+from services.projects.models import Role
 from services.projects.verifications import queue_verification
 from services.remotes.models import Remote
 from services.skills.library import save_skill
@@ -43,7 +44,9 @@ class World:
         job = project.asset_jobs.create(author=developer, order_data=order, tree=task.tree)
         webhook, _ = create_webhook(admin, project.id, url, ["task.applied"], allow_local=True)
         delivery = webhook.deliveries.create(topic="task.applied", payload={}, status="failed")
-        issue_token(developer, "Tests")
+        colleague = User.objects.create_user("colleague")
+        project.memberships.create(user=colleague, role=Role.DEVELOPER)
+        issue_token(colleague, "Tests")
         invitation, _ = invite(admin, "invitee@example.com", project_id=project.id)
         Remote.objects.create(project=project, url=f"{url}/game.git", delivery="push")
         Server.objects.create(name="tools", url=url, shared=True)
@@ -64,9 +67,10 @@ class World:
             "asset-jobs": job.id,
             "webhooks": webhook.id,
             "deliveries": delivery.id,
-            "people": developer.id,
+            "people": colleague.id,
+            "tokens": ApiToken.objects.get(user=colleague).id,
             "invitations": invitation.id,
-            "members": developer.username,
+            "members": colleague.username,
             "models": "default",
             "media": "image",
             "make": "image",
@@ -74,7 +78,7 @@ class World:
 
     def path(self, route):
         """Each parameter is known by the word before it."""
-        route = re.sub(r"(?<=footage/).*", "end.png", route)
+        route = re.sub(r"(footage/.*?)(<str:name>|\{name\})", r"\1end.png", route)
         return "/" + re.sub(
             r"([\w-]*)/[<{][^/]*[>}]",
             lambda found: f"{found[1]}/{self.ids.get(found[1], 1)}",
