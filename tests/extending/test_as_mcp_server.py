@@ -138,3 +138,18 @@ def test_the_command_works_on_a_folder(served, tmp_path):
 def test_starting_the_server_does_not_load_the_protocol():
     code = "import sys, playproof.asgi, web.urls, workers.handlers; exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_command_starts_a_server_only_for_a_task(tmp_path):
+    write_folder(folder := tmp_path / "game", game_files())
+    with ScriptedModel().script(say("Very high.")) as model:
+        env = os.environ | model.environment | {"PLAYPROOF_HOME": str(home := tmp_path / "home")}
+        arguments = ["-m", "playproof", "mcp"]
+        command = mcp.StdioServerParameters(
+            command=sys.executable, args=arguments, env=env, cwd=folder
+        )
+        with connected(command) as use:
+            assert "Verdict: passed" in use("verify", only=["lint"])
+            assert not (home / "playproof.sqlite3").exists()
+            task = json.loads(use("queue_task", request="How high?", kind="ask"))
+            assert json.loads(use("get_task", task=task["id"], wait=120))["answer"] == "Very high."
