@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.urls import include, path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -53,6 +53,16 @@ class Skills(Endpoint):
         return self.show(WholeSkill, entry, 201)
 
 
+@extend_schema_view(get=extend_schema(operation_id="skills_list"))
+class OwnSkills(Skills):
+    pass
+
+
+@extend_schema_view(get=extend_schema(operation_id="projects_skills_list"))
+class ProjectSkills(Skills):
+    pass
+
+
 @extend_schema(tags=["skills"])
 class OneSkill(Endpoint):
     @extend_schema(summary="Read a skill", responses=WholeSkill)
@@ -91,11 +101,12 @@ class Instructions(Endpoint):
 
 
 anywhere: list[Any] = [
-    path("", Skills.as_view()),
     path("<slug:name>/", OneSkill.as_view()),
     path("<slug:name>/switch/", Switch.as_view()),
 ]
 urlpatterns = [
+    path("skills/", OwnSkills.as_view()),
+    path("projects/<int:id>/skills/", ProjectSkills.as_view()),
     path("skills/", include(anywhere)),
     path("projects/<int:id>/skills/", include(anywhere)),
     path("instructions/", Instructions.as_view()),
