@@ -20,7 +20,7 @@ from services.providers.routes import route_for
 from services.tasks import briefs, candidates, plans, requests
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
-from services.tasks.models import Task
+from services.tasks.models import Plan, Task
 
 pytestmark = pytest.mark.django_db
 MARKUP = '<script>alert(1)</script><img src=x>" onfocus="alert(1)'
@@ -45,7 +45,7 @@ def client(administrator):
 @pytest.fixture
 def task(administrator, project):
     with locked(requests.create_task(administrator, project.id, "fix", "Mend it").id) as task:
-        plans.propose(task, "Edit the player.", ["player.gd"], {})
+        plans.propose(task, Plan(summary="Edit the player.", files=["player.gd"]))
     return task
 
 
@@ -128,7 +128,7 @@ def test_text_from_people_models_and_games_stays_text(client, task, project):
         record(task, "reply", role=MARKUP, text=markdown, reasoning=MARKUP, calls=calls)
         record(task, "tool_result", call_id=MARKUP, name=MARKUP, text=MARKUP, failed=True)
         record(task, "review", number=1, approve=False, findings=[MARKUP])
-        plans.propose(task, markdown, [MARKUP], {MARKUP: MARKUP})
+        plans.propose(task, Plan(summary=markdown, files=[MARKUP], playtests={MARKUP: MARKUP}))
     for url in ["/", *pages_of(task)]:
         response = client.get(url)
         if not response.streaming:
