@@ -50,6 +50,8 @@ func _ready() -> void:
 func pair(token: String, project: int) -> void:
 	if project != pairing.project:
 		pairing.tasks = {}
+		pairing.choices = {}
+		collections.clear()
 	pairing.token = token
 	pairing.project = project
 	pairing.save()

@@ -76,7 +76,6 @@ class Editor:
         command = in_toolchain(self.folder, *screen, *godot)
         self.process = Process(command, {"PATH": os.environ["PATH"]}, self.folder / "editor.log")
         try:
-            self.get("true")
             self.until(
                 "dock() != null and not EditorInterface.get_resource_filesystem().is_scanning()"
             )
@@ -126,9 +125,7 @@ class Editor:
             return self.get(expression)
 
         try:
-            return wait_for(
-                holds, expression, float(os.environ.get("PLAYPROOF_TEST_PATIENCE", 300))
-            )
+            return wait_for(holds, expression)
         except AssertionError as error:
             error.add_note(f"The dock shows:\n{self.get('shown()')}")
             raise

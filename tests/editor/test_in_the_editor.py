@@ -32,15 +32,6 @@ def plan(*files):
     return call("propose_plan", summary="Add a second coin to the level.", files=list(files))
 
 
-def newest_task(server):
-    return server.client.get("/api/v1/tasks/").json()["results"][0]
-
-
-def accept(editor):
-    editor.press("Approve")
-    editor.press("Accept")
-
-
 def test_pairing_sends_the_game_but_no_secret_and_keeps_the_token_elsewhere(editor, portal_server):
     def head():
         archive = zipfile.ZipFile(

@@ -25,7 +25,7 @@ func _init(studio: Studio) -> void:
 func _begin() -> void:
 	_secret = ""
 	Ui.clear(_waiting)
-	_studio.pairing.url = _studio.pairing.cleaned(_address.text)
+	_studio.pairing.turn_to(_address.text)
 	var game: String = ProjectSettings.get_setting("application/config/name")
 	var reply := await _studio.api.post("pairings/", {"name": game.left(100) if game else "Game"})
 	if not reply.problem and not reply.data.has("secret"):

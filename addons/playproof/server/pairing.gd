@@ -35,10 +35,12 @@ func save() -> void:
 	config.save(_file)
 
 
-## An address as people type it. Only this machine is taken to be without TLS.
-static func cleaned(address: String) -> String:
+## Takes an address as people type it. Only this machine is assumed to be without TLS.
+func turn_to(address: String) -> void:
 	address = address.strip_edges().rstrip("/")
-	if "://" in address:
-		return address
-	var local := address.get_slice(":", 0) in ["localhost", "127.0.0.1"]
-	return ("http://" if local else "https://") + address
+	if "://" not in address:
+		var local := address.get_slice(":", 0) in ["localhost", "127.0.0.1"]
+		address = ("http://" if local else "https://") + address
+	if address != url:
+		project = 0  # Its numbers mean other things on another server.
+	url = address
