@@ -68,7 +68,9 @@ def shortened(line: str) -> str:
 def _images(tree: Tree, change: Change) -> Iterator[ShownImage]:
     for side, file in (("before", change.old), ("after", change.new)):
         if file and image_type(change.path) and (size := tree.size(file)) <= LARGEST_IMAGE:
-            yield ShownImage(side, file.blob, size, _pixels(tree.blob(file.blob)))
+            pixels = _pixels(tree.blob(file.blob))
+            if pixels or change.path.lower().endswith(".svg"):
+                yield ShownImage(side, file.blob, size, pixels)
 
 
 def _pixels(content: bytes) -> tuple[int, int] | None:
