@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO
 
+import yaml
 from django.utils.translation import gettext as _
 
 from sandbox import paths
@@ -39,12 +40,15 @@ def parse(text: str, files: Mapping[str, str] | None = None) -> Skill:
         raise BadInput(_("SKILL.md can have at most %d characters.") % LONGEST_TEXT)
     if not (match := FRONT_MATTER.match(text)):
         raise BadInput(_("SKILL.md must start with its name and description, between --- lines."))
+    # The first line stands for the dashes, so that an error's line is the file's.
+    source = f"\n{match[1] or ''}".encode(errors="replace")
     try:
-        # The first line stands for the dashes, so that an error's line is the file's.
-        header = load_yaml(f"\n{match[1] or ''}".encode(errors="replace"), FILE)
+        load_yaml(source, FILE)
     except BadInput as error:
         hint = _("Put a description that holds “: ” in quotes.")
         raise BadInput(f"{error} {hint}") from None
+    # Now known to be bounded, it is read as text alone: `2048` and `off` are names too.
+    header = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     header = header if isinstance(header, dict) else {}
     name, description = header.get("name"), header.get("description")
     if not (isinstance(name, str) and len(name) <= LONGEST_NAME and NAME.fullmatch(name)):
