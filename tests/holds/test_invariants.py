@@ -162,13 +162,18 @@ class Team(RuleBasedStateMachine):
         change_policy(self.people[Role.MAINTAINER], self.project.id, **change)
         self.policy |= change
 
-    @rule(upgraded=st.booleans())
-    def restart(self, upgraded):
+    @rule(upgraded=st.booleans(), jobs=st.integers(0, 2), sleeps_on=st.booleans())
+    def restart(self, upgraded, jobs, sleeps_on):
         """The worker is given up for dead with a job in its hands, and may yet wake up."""
+        if not Job.objects.exists():
+            self.request(Role.MAINTAINER, "add", False, 0)
         self.stalled += filter(None, [self.claim()])
         requeue_abandoned(silent_for=timedelta(0))
         self.worker.sandboxes.close()
         self.engine.toolchain += "+" * upgraded
+        self.work("mend", jobs)
+        if self.stalled and not sleeps_on:
+            self.a_dead_worker_wakes_up()
 
     @precondition(lambda self: self.stalled)
     @rule()

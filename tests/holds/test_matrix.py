@@ -146,7 +146,7 @@ def tokens(world, make_project, viewer, developer):
 def requests_to(route, method, world, schema):
     """The content type and body of each sound request that the route takes."""
     if method == "GET":
-        return [{"data": {"path": "index.html"}} if "file" in route else {}]
+        return [{"data": {"path": "index.html"}} if re.search("files/.", route) else {}]
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
     operation = schema["paths"].get(template, {}).get(method.lower())
     if operation is None:
