@@ -1,6 +1,7 @@
 """A candidate's way from the implementer's last edit, through verdict and review, to a yes."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from sandbox.comparison import Comparison
 from sandbox.errors import BadInput
@@ -30,7 +31,7 @@ def submit(
         send_back(task, "It changed files that the project protects.", undone)
         return
     if task.tree == task.base_tree.id:
-        send_back(task, "Nothing was changed.", "An empty change is not a success.")
+        send_back(task, gettext_noop("Nothing was changed."), "An empty change is not a success.")
         return
     candidate = task.candidates.create(
         number=task.candidates.count() + 1,
@@ -69,7 +70,7 @@ def record_verdict(
         details = as_text(after.verdict, comparison, task.working_tree)
         missing = comparison.gate.missing if comparison.gate and not comparison.broken else []
         refusal = " ".join(["The gate refused it.", *(item.detail for item in missing)])
-        send_back(task, refusal if missing else "The verdict failed.", details)
+        send_back(task, refusal if missing else gettext_noop("The verdict failed."), details)
 
 
 def move_past_verdict(task: Task) -> None:
@@ -90,7 +91,7 @@ def record_review(task: Task, approve: bool, findings: list[str]) -> None:
         _offer(task, candidate)
     else:
         listed = "\n".join(f"- {finding}" for finding in findings)
-        send_back(task, "The reviewer asked for changes.", listed)
+        send_back(task, gettext_noop("The reviewer asked for changes."), listed)
 
 
 def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
@@ -127,7 +128,11 @@ def is_still_accepted(task: Task, candidate: Candidate) -> bool:
 def ask_again(task: Task, candidate: Candidate) -> None:
     candidate.approval = None
     candidate.save(update_fields=["approval"])
-    move(task, State.AWAITING_ACCEPTANCE, "Auto approval has ended, so a person has to decide.")
+    move(
+        task,
+        State.AWAITING_ACCEPTANCE,
+        gettext_noop("Auto approval has ended, so a person has to decide."),
+    )
 
 
 def send_back(task: Task, reason: str, details: str) -> None:
@@ -155,11 +160,11 @@ def _offer(task: Task, candidate: Candidate) -> None:
 
 def _why_a_person_decides(comparison: Comparison) -> str | None:
     if comparison.status != "passed":
-        return "Some checks could not run, so a maintainer has to decide."
+        return gettext_noop("Some checks could not run, so a maintainer has to decide.")
     if comparison.changed_tests:
-        return "It changes existing tests, so a person has to decide."
+        return gettext_noop("It changes existing tests, so a person has to decide.")
     if not comparison.proven:
-        return "No test turned from red to green, so a person has to decide."
+        return gettext_noop("No test turned from red to green, so a person has to decide.")
     return None
 
 

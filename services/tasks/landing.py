@@ -1,6 +1,7 @@
 """Applying an accepted candidate to the project's head, or offering it to a person's folder."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from sandbox.config import CONFIG_FILE
 from sandbox.git import diff
@@ -36,7 +37,11 @@ def land(task: Task, identity: tuple[str, str]) -> bool:
         if project.tree_at(task.upstream).id != before.id:
             _rebase(task, candidate)
         elif verified is None or (verified.verifier, verified.toolchain) != identity:
-            record(task, "notice", text="The verifier or toolchain changed: verifying again.")
+            record(
+                task,
+                "notice",
+                text=gettext_noop("The verifier or toolchain changed: verifying again."),
+            )
             _resubmit(task, candidate, still_holds=True)
         elif not candidates.is_still_accepted(task, candidate):
             candidates.ask_again(task, candidate)
@@ -136,11 +141,15 @@ def _rebase(task: Task, candidate: Candidate) -> None:
         return
     task.base_commit, task.tree = task.upstream, rebased.id
     if rebased.id == new_base.id:
-        block(task, "The project already holds this change.", resume_at=State.EDITING)
+        block(task, gettext_noop("The project already holds this change."), resume_at=State.EDITING)
         return
     moved = {change.path for change in new_base.changes_from(before)}
     untouched = moved.isdisjoint(change.path for change in after.changes_from(before))
-    record(task, "notice", text="The project changed meanwhile: verifying again on top of it.")
+    record(
+        task,
+        "notice",
+        text=gettext_noop("The project changed meanwhile: verifying again on top of it."),
+    )
     _resubmit(task, candidate, still_holds=untouched)
 
 

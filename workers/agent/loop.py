@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.utils.translation import gettext_noop
+
 from sandbox.errors import BadInput
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
@@ -119,7 +121,11 @@ class Turn:
         gained = compaction.size_of(shorter) < 0.9 * compaction.size_of(entries)
         if gained:
             self.conversation.rewrite(task, shorter)
-            record(task, "notice", text="Earlier steps were shortened to fit the model's context.")
+            record(
+                task,
+                "notice",
+                text=gettext_noop("Earlier steps were shortened to fit the model's context."),
+            )
         return gained
 
     def _block(self, task: Task, reason: str) -> None:

@@ -1,6 +1,7 @@
 """Filters and tags for the portal's templates: `{% load portal %}`."""
 
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
@@ -12,6 +13,7 @@ from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from sandbox.verdict import Check, Finding
@@ -64,6 +66,12 @@ MOST_FINDINGS = 100
 @register.filter
 def label(name: str) -> Any:
     return LABELS.get(name, name)
+
+
+@register.filter
+def said(text: str) -> str:
+    """What the host stored in English, with those of its sentences translated that can be."""
+    return " ".join(gettext(sentence) for sentence in re.split(r"(?<=\.) ", text) if sentence)
 
 
 @register.filter

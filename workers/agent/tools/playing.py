@@ -1,6 +1,5 @@
 """Trying the game before committing to anything."""
 
-
 from sandbox.play.playtest import FOLDER
 from sandbox.play.trying import playtest_from, tried
 from sandbox.verifier import Verifier
