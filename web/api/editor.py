@@ -68,7 +68,7 @@ class Names(serializers.Serializer):
     rules = serializers.DictField(
         child=verbatim(), default=dict, help_text="The text of each .gitignore and playproof.yaml."
     )
-    root = verbatim(default="", max_length=1024, help_text="The game's folder in its checkout.")
+    root = verbatim(default="", max_length=1024, help_text="The game's folder in its checkout.")  # type: ignore[assignment]
 
 
 class ChosenSerializer(serializers.Serializer):
