@@ -118,7 +118,7 @@ def test_an_ask_can_read_and_search_but_not_write(project, developer, model, wor
     assert work(task).state == "answered"
     lines, hit, nearest, attached, write, malformed, _ = results(model)
     assert lines.startswith("8|func add(")
-    assert hit == "coin.gd:8: Score.add(value)"
+    assert hit.endswith("Used:\ncoin.gd:8: Score.add(value)")
     assert "Nearest: player.gd" in nearest
     assert attached == "3001|the end"
     assert "You have no tool write" in write

@@ -10,9 +10,9 @@ from sandbox.verdict import Case, CheckName, Finding
 
 # At the start of a line only: Gradle repeats them, indented, in its summary. Warnings are left
 # out, as one shows only when its file happens to be compiled, and a warm run would differ.
-JAVAC = re.compile(rf"{PROJECT}/(?P<file>.+\.java):(?P<line>\d+): error: (?P<text>.*)")
+JAVAC = re.compile(rf"{PROJECT}/(?P<file>.+\.java):(?P<line>\d{{1,9}}): error: (?P<text>.*)")
 DETAIL = re.compile(r"\s+((?:symbol|location|required|found|reason):.*)")
-SCRIPT = re.compile(rf"(?:file|[Ss]cript) '{PROJECT}/([^']+)'(?: line: (\d+))?")
+SCRIPT = re.compile(rf"(?:file|[Ss]cript) '{PROJECT}/([^']+)'(?: line: (\d{{1,9}}))?")
 WENT_WRONG = re.compile(r"^\* What went wrong:\n(.*?)(?:\n\n?\* Try:|\Z)", re.MULTILINE | re.DOTALL)
 # The sandbox is at fault, or what was fetched falls short.
 NOT_THE_PROJECT = re.compile(
@@ -88,7 +88,7 @@ def junit_results(
                 continue
             reason = failure.get("message", "")[:LONGEST_MESSAGE]
             frame = re.search(
-                rf"{re.escape(outer)}[\w$.<>]*\(\w+\.java:(\d+)\)", failure.text or ""
+                rf"{re.escape(outer)}[\w$.<>]*\(\w+\.java:(\d{{1,9}})\)", failure.text or ""
             )
             # An object's identity hash differs from run to run.
             finding = Finding(
