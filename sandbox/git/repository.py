@@ -81,10 +81,10 @@ class Repository:
         name = re.sub(r"[<>\x00-\x1f]", "", author).strip(" .,:;\"'\\") or "Playproof"
         signature = pygit2.Signature(name, "noreply@playproof.invalid", time)
         message = message.replace("\0", "").encode(errors="replace").decode()
-        parents = [parent] if parent else []
+        parents: list[str | pygit2.Oid] = [parent] if parent else []
         # libgit2's `create_commit` returns an id even when a full disk kept it from writing.
         text = self.git.create_commit_string(signature, signature, message, tree.id, parents)
-        return str(self.git.write(ObjectType.COMMIT, text.encode()))
+        return str(self.git.write(ObjectType.COMMIT, str(text).encode()))
 
     def set_ref(self, name: str, commit: str) -> None:
         """`name` is a full one, such as refs/heads/main."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -104,7 +104,7 @@ anywhere: list[Any] = [
     path("<slug:name>/", OneSkill.as_view()),
     path("<slug:name>/switch/", Switch.as_view()),
 ]
-urlpatterns = [
+urlpatterns: list[URLPattern | URLResolver] = [
     path("skills/", OwnSkills.as_view()),
     path("projects/<int:id>/skills/", ProjectSkills.as_view()),
     path("skills/", include(anywhere)),
