@@ -123,9 +123,12 @@ class Team(RuleBasedStateMachine):
             assert self.may_approve(role, task) and not behind
         self.work("mend", jobs)
 
-    @rule(edit=edits)
-    def a_maintainer_clears_the_inbox(self, edit):
+    @rule(edit=edits, upgraded=st.booleans())
+    def a_maintainer_clears_the_inbox(self, edit, upgraded):
         self.work(edit, 4)
+        if upgraded:
+            self.worker.sandboxes.close()
+            self.engine.toolchain += "+"
         for index in range(3):
             self.say_yes(index, Role.MAINTAINER, 0, 0)
 
