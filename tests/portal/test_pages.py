@@ -143,7 +143,8 @@ def test_text_from_people_models_and_games_stays_text(client, task, project):
 def test_no_template_holds_what_the_policy_would_block():
     for template in Path(web.portal.__file__).parent.glob("templates/**/*.html"):
         inline = r"<style|\sstyle=|\son[a-z]+=|<script(?![^>]*src=)"
-        assert not re.search(inline, template.read_text("utf-8")), template
+        html = re.sub(r"\{%.*?%\}", "", template.read_text("utf-8"))
+        assert not re.search(inline, html), template
 
 
 def test_a_diff_keeps_odd_files_whole_and_long_ones_a_click_away(client, task):

@@ -92,11 +92,12 @@ class MakeAsset(Order, Tool):
 
 def for_planner(task: Task) -> str:
     globs = ", ".join(sorted({f"{folder}/**" for folder in _folders(task).values()}))
-    generated = ", ".join(routes_set()) or "nothing"
+    routes = ", ".join(routes_set())
+    generated = f"Providers generate: {routes}." if routes else "No provider is set for more."
     return (
         f"For new art, sound or 3D models, put {globs} in the plan's files: the implementer can "
         f"then draw pixels, synthesise effects and build simple models. "
-        f"Providers generate: {generated}."
+        f"{generated}"
     )
 
 

@@ -23,7 +23,7 @@ class ProposePlan(SandboxTool):
     files: list[str]
     """Every path or glob that may be created, changed or deleted."""
     playtests: dict[str, str] = {}
-    """Path to content. The content `attachment:NAME` copies an attached save file."""
+    """Path to content, for playtests and their saves. `attachment:NAME` copies an attached save."""
     proves: dict[str, list[int]] = {}
     """A playtest's path to the numbers of the requirements or goals that it shows."""
     unproven: str = ""
