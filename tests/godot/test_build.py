@@ -89,11 +89,12 @@ def test_turning_errors_off_does_not_hide_them(verifier, game):
         ('print("{\\"kind\\": \\"finished\\"}")\n\tget_tree().quit()', "quit"),
         ("OS.kill(OS.get_process_id())", "crashed"),
         ("while true:\n\t\tOS.delay_msec(50)", "hung"),
+        ("while true:\n\t\tpass", "hung"),
     ],
 )
 def test_a_game_that_stops_early_fails(verifier, game, monkeypatch, code, ending):
     if ending == "hung":
-        monkeypatch.setattr(build, "HUNG_SECONDS", 3)
+        monkeypatch.setattr(build, "HUNG_SECONDS", 2)
     verdict = built(verifier, game, on_start(code))
     assert [error.message for error in verdict.errors] == [f"The game {ending} as it started."]
 

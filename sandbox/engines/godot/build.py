@@ -16,6 +16,7 @@ BOOT_FRAMES = 120
 SLOW_SECONDS = 5
 """A slow game is booted for fewer frames."""
 HUNG_SECONDS = 30
+OUT_OF_PROCESSOR_TIME = 128 + 24  # SIGXCPU
 LOAD_SECONDS = 45
 MOST_STOPS = 3
 UNUSED = "Raised when the file was loaded on its own, outside the game."
@@ -124,7 +125,9 @@ def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
         return Outcome(unverified="A game with a main loop of its own cannot be booted.")
     step = f"boot {scene or 'autoloads'}"
     job = {"scene": scene or "", "frames": BOOT_FRAMES, "seconds": SLOW_SECONDS}
-    run = run_probe(sandbox, "boot.gd", job, timeout=HUNG_SECONDS)
+    # Processor time, so that a busy machine does not make a sound game look hung.
+    limit = ("prlimit", "--core=0", f"--cpu={HUNG_SECONDS}:{HUNG_SECONDS + 1}")
+    run = run_probe(sandbox, "boot.gd", job, timeout=4 * HUNG_SECONDS, wrapper=limit)
     reading = logged.read(run.all("logged"), tree, "build", step)
     findings = reading.running
     whole = not reading.blocked and all(found.severity != "error" for found in reading.loading)
@@ -153,7 +156,7 @@ def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
 
 
 def _ending(run: Run) -> str:
-    if run.result.timed_out:
+    if run.result.timed_out or run.result.exit_code == OUT_OF_PROCESSOR_TIME:
         return "hung"
     return "crashed" if run.result.exit_code > 128 else "quit"
 

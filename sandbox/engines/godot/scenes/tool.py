@@ -32,7 +32,7 @@ class Operation(BaseModel, extra="forbid"):
 
 
 class EditScene(Editor):
-    """Edit or create a .tscn by structure, all or nothing. Paths in scenes and signals follow nodes.
+    """Edit or create a .tscn by structure, all or nothing. Scene paths and signals follow nodes.
     A node is a path from the root (".") or a name that only one has.
     add(parent,name,type) instance(parent,name,scene) duplicate(node,name) change_type(node,type) \
 set(node): each takes properties and groups. remove(node) rename(node,name) \
