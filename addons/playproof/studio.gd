@@ -37,7 +37,8 @@ var _stale: bool = false
 var _refreshing: bool = false
 
 
-func _ready() -> void:
+## Not in _ready: a dock that is enabled in a running editor asks the server before then.
+func _enter_tree() -> void:
 	for child: Node in [api, game, _feed]:
 		add_child(child)
 	Journal.roll_back()

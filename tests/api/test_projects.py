@@ -88,7 +88,7 @@ def test_the_list_shows_only_your_projects_in_two_queries(
     api, make_project, viewer, outsider, django_assert_num_queries
 ):
     ids, client = [make_project(FILES).id for _ in range(3)], api(viewer)
+    assert answer(client.read("projects/", name="Other"))["results"] == []
     with django_assert_num_queries(2):
         assert [one["id"] for one in answer(client.read("projects/"))["results"]] == ids[::-1]
-    assert answer(client.read("projects/", name="Other"))["results"] == []
     assert answer(api(outsider).read("projects/")) == {"results": [], "next": None}

@@ -52,6 +52,8 @@ func send(
 	var reply := Reply.new()
 	if request.request_raw(url, all_headers, method, body) == OK:
 		var result: Array = await request.request_completed
+		# That signal is a deferred call, in which the editor refuses to save, import or play.
+		await (Engine.get_main_loop() as SceneTree).process_frame
 		reply.status = result[1] if result[0] == HTTPRequest.RESULT_SUCCESS else 0
 		reply.bytes = result[3]
 		if "application/json" in "".join(result[2]):
