@@ -159,6 +159,7 @@ def requests_to(route, method, world, schema):
         return [{"data": {"files": named("sound.wav", b"RIFF")}}]
     body, fields = sound_body(operation, schema, world.project)
     body |= dict.fromkeys(fields.keys() & {"url"}, world.url)
+    body |= dict.fromkeys(fields.keys() & {"before"}, world.ids["tasks"])
     return [{"data": json.dumps(body), "content_type": kind}]
 
 
