@@ -135,7 +135,8 @@ class MediaForm(ModelForm):
     )
 
     def __init__(self, kind: str, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"auto_id": f"{kind}-%s"})
+        options["auto_id"] = f"{kind}-%s"
+        super().__init__(*arguments, **options)
         choices = [(name, provider.title) for name, provider in providers_of(kind).items()]
         self.fields["provider"] = forms.ChoiceField(label=_("Provider"), choices=choices)
         for name in ("model", "url"):
