@@ -168,7 +168,10 @@ def index_of(engine: Engine, tree: Tree) -> Index:
     """Secret and hidden files are left out."""
     tree = paths.visible(tree)
     file = _file_of(engine, tree)
-    before = _latest.get(file) or Index(engine, tree, _load(file, tree), {})
+    before = _latest.get(file)
+    # The repository may have been replaced meanwhile, by a restore for one.
+    if before is None or before.contents.tree not in tree.git:
+        before = Index(engine, tree, _load(file, tree), {})
     started = time.thread_time()
     if before.contents.tree == tree.id:
         # The same contents, but read through the caller's own handle on the repository.

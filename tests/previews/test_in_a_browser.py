@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser import button, link, snap, zipped
 from tests.scripted_model import call
+from tests.server import wait_for
 
 PAGE = """<!doctype html>
 <title>Taps</title>
@@ -40,8 +41,14 @@ def game_in(page, pane=0):
 
 def tap(game):
     expect(game.locator("#visits")).to_contain_text("Visit")
-    # From outside, since Playwright misplaces clicks within a scaled frame.
-    game.owner.click()
+
+    def focused():
+        # From outside, since Playwright misplaces clicks within a scaled frame.
+        game.owner.click()
+        return game.locator("body").evaluate("() => document.hasFocus()")
+
+    # The frame has a process of its own, which a key can reach before the focus does.
+    wait_for(focused, "the game to have the focus")
     game.owner.page.keyboard.press("x")
 
 
