@@ -50,10 +50,6 @@ def cut(answer):
     return Response(list(stream(answer))[:-1])
 
 
-def out_of_tokens(answer):
-    return Response(list(stream(answer, finish_reason="length", usage=USAGE)))
-
-
 class held:
     """Sends only keep-alive comments until it is released."""
 
