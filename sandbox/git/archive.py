@@ -19,7 +19,7 @@ from zipfile import ZipFile, ZipInfo
 import pygit2
 
 from sandbox.errors import BadInput
-from sandbox.git.objects import CHUNK, WrongSize, check_size, store_blob
+from sandbox.git.objects import CHUNK, WrongSize, check_size, is_binary, store_blob
 from sandbox.git.repository import Repository
 from sandbox.git.selection import RULE_FILES, Selection, is_never_taken, tracked_paths
 from sandbox.git.tree import File, Tree
@@ -231,7 +231,7 @@ def zip_chunks(tree: Tree, folder_name: str) -> Iterator[bytes]:
             info.create_system = 3  # Unix, without which the mode is not read.
             info.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
             # Assets are mostly compressed already, and a second try is slow.
-            if b"\0" not in bytes(content[:8000]):
+            if not is_binary(content):
                 info.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(info, "w") as entry:
                 for start in range(0, len(content), CHUNK):

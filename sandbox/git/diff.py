@@ -6,6 +6,7 @@ from typing import Literal, cast
 import pygit2
 from pygit2.enums import DiffOption
 
+from sandbox.git.objects import is_binary
 from sandbox.git.tree import Change, Tree
 
 MAX_DIFF_BYTES = 8 << 20
@@ -56,7 +57,7 @@ def file_diff(base: Tree, tree: Tree, change: Change) -> FileDiff:
         return FileDiff(change.path, status, True, 0, 0, [])
     old = base.blob(change.old.blob) if change.old else b""
     new = tree.blob(change.new.blob) if change.new else b""
-    if b"\0" in old[:8000] + new[:8000]:
+    if is_binary(old) or is_binary(new):
         return FileDiff(change.path, status, True, 0, 0, [])
     found = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT)
     _, added, removed = found.line_stats

@@ -7,6 +7,7 @@ from collections import Counter
 from difflib import SequenceMatcher, get_close_matches
 
 from sandbox.errors import BadInput
+from sandbox.git.objects import is_binary
 
 _SHOWN_LINES = 12
 _ALIGNED_LINES = 500
@@ -14,7 +15,7 @@ _ALIGNED_LINES = 500
 
 def replace_text(content: bytes, old: str, new: str) -> bytes:
     """Replaces the one place where `old` stands, whatever line endings the file has there."""
-    if b"\0" in content[:8000]:
+    if is_binary(content):
         raise BadInput("This file is binary or UTF-16, so text in it cannot be replaced.")
     bom = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
     body = content[len(bom) :]

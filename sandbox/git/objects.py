@@ -79,3 +79,8 @@ def _stored_blocks(data: bytes) -> bytes:
         block = memoryview(data)[start : start + 0xFFFF]
         pieces += struct.pack("<BHH", 0, len(block), len(block) ^ 0xFFFF), block
     return b"".join(pieces)
+
+
+def is_binary(content: bytes | memoryview) -> bool:
+    """Git's own rule: a NUL among the first 8,000 bytes."""
+    return b"\0" in bytes(content[:8000])

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
+from sandbox.git.objects import is_binary
 from sandbox.git.tree import Tree
 from services import live
 from services.accounts.models import User
@@ -205,7 +206,7 @@ def discard(user: User, task_id: int) -> Task:
 
 
 def _attachment(task: Task, name: str, content: bytes) -> Attachment:
-    binary = b"\0" in content[:8000]
+    binary = is_binary(content)
     text = f"[{len(content):,} bytes, binary]" if binary else content.decode("utf-8-sig", "replace")
     blob = str(task.project.repository.git.create_blob(content))
     return Attachment(task=task, name=name, text=text, blob=blob)

@@ -8,6 +8,7 @@ from django.urls import path
 from django.utils.safestring import mark_safe
 
 from sandbox.git import diff
+from sandbox.git.objects import is_binary
 from services.tasks.browsing import Version, version_for
 from web.downloads import download
 from web.portal.diffs import LINES_OF_A_FILE_ALONE, shortened, shown_diffs
@@ -53,7 +54,7 @@ def browse(request: Request, project_id: int) -> HttpResponse:
 
 
 def _text(name: str, content: bytes) -> dict:
-    if b"\0" in content[:8000]:
+    if is_binary(content):
         return {}
     lines = content.decode("utf-8-sig", errors="replace").removesuffix("\n").split("\n")
     shown = [shortened(line.removesuffix("\r")) for line in lines[:LINES_OF_A_FILE_ALONE]]

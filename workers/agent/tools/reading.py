@@ -8,6 +8,7 @@ from pydantic import Field
 
 from sandbox import paths
 from sandbox.errors import BadInput
+from sandbox.git.objects import is_binary
 from sandbox.git.tree import Tree
 from services.tasks import images
 from services.tasks.models import Task
@@ -75,10 +76,6 @@ class Read(Tool):
         if (following := self.start + len(shown)) <= last:
             shown.append(f"[{len(lines)} lines in all; go on with start={following}]")
         return "\n".join(shown)
-
-
-def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:8000]
 
 
 def folder_or_file(path: str) -> str:

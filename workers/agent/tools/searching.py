@@ -6,12 +6,13 @@ from itertools import islice
 from pydantic import Field
 
 from sandbox import paths
+from sandbox.git.objects import is_binary
 from sandbox.git.tree import Tree
 from sandbox.index import queries
 from sandbox.index.store import index_of
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
-from workers.agent.tools.reading import folder_or_file, is_binary, missing
+from workers.agent.tools.reading import folder_or_file, missing
 
 MOST_HITS = 60
 MOST_HITS_BESIDE_INDEX = 20
