@@ -12,6 +12,7 @@ from sandbox.errors import Unavailable
 from sandbox.isolation import Recipe, open_sandbox, toolchain_id
 from sandbox.isolation.guest import wire
 from tests.isolation.support import OWNER, PLAIN, shell
+from tests.server import wait_for
 
 
 def test_a_toolchain_is_built_once_from_its_recipe(start):
@@ -36,6 +37,9 @@ def on_base_image(monkeypatch):
     container.remove()
     monkeypatch.setenv("PLAYPROOF_TOOLCHAIN_BASE", f"{name}:base")
     yield name
+    # A closed sandbox ends by itself a moment later, and holds its image until then.
+    in_use = {"ancestor": f"{name}:base"}
+    wait_for(lambda: not client.api.containers(all=True, filters=in_use))
     for image in client.images.list(filters={"reference": f"playproof-toolchain:{name}-*"}):
         image.remove(force=True)
     client.images.remove(f"{name}:base", force=True)
