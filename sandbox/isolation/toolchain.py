@@ -16,6 +16,8 @@ Progress = Callable[[str], object]
 
 SUITE = "forky"
 USER_ID = 61234
+# For pictures of games whose text is Latin, Chinese, Japanese, Korean or emoji.
+FONTS = ("fonts-dejavu-core", "fonts-wqy-microhei", "fonts-noto-color-emoji")
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Holds a hash of the installed packages and their versions.
 VERSIONS_FILE = "/etc/playproof-versions"

@@ -48,7 +48,7 @@ An EXPRESSION is GDScript, with autoloads and class names in scope, and:
 - shows("Score: 1"): a visible label or button has this text. scene() == "res://level.tscn"
 """,
 )
-SCREEN = ("xvfb", "xauth", "libgl1", "libgl1-mesa-dri", "libegl1", "fonts-dejavu-core")
+SCREEN = ("xvfb", "xauth", "libgl1", "libgl1-mesa-dri", "libegl1")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gutconfig\.json$")
 
 
@@ -69,9 +69,9 @@ class Godot(Engine):
         return [folder for folder, name in places if name == self.marker]
 
     def recipe(self, tree: Tree) -> "Recipe":
-        from sandbox.isolation.toolchain import Recipe
+        from sandbox.isolation.toolchain import FONTS, Recipe
 
-        return Recipe(name="godot", packages=("godot", "ca-certificates", *SCREEN))
+        return Recipe(name="godot", packages=("godot", "ca-certificates", *SCREEN, *FONTS))
 
     def beyond_recipe(self, tree: Tree) -> str:
         """An official build goes by the tree. An administrator's may be replaced at any time."""

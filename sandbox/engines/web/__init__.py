@@ -44,7 +44,7 @@ Expressions are JavaScript. They see globals and the top-level names of every sc
 module("src/a.js").name picks one of several. Also: $(selector), $$(selector), text(selector), \
 text() for all visible text, visible(selector), and for Phaser scene(key?) and phaser().
 """
-PACKAGES = ("chromium-headless-shell", "fonts-dejavu-core", "nodejs", "npm", "ca-certificates")
+PACKAGES = ("chromium-headless-shell", "nodejs", "npm", "ca-certificates")
 
 
 class Web(Engine):
@@ -65,9 +65,9 @@ class Web(Engine):
         return project.roots(tree)
 
     def recipe(self, tree: Tree) -> "Recipe":
-        from sandbox.isolation.toolchain import Recipe
+        from sandbox.isolation.toolchain import FONTS, Recipe
 
-        return Recipe(name="web", packages=PACKAGES)
+        return Recipe(name="web", packages=(*PACKAGES, *FONTS))
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from sandbox.engines.web.session import WebSession
