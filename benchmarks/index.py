@@ -130,7 +130,7 @@ def try_games(empty: Tree, folder: Path) -> None:
         }
         tree = empty.with_files(
             {
-                name: file.read_bytes() if name.endswith(GODOT.outlined) else b""
+                name: file.read_bytes() if name.endswith(GODOT.reader.suffixes) else b""
                 for name, file in names.items()
                 if not name.startswith(".git/")
             }

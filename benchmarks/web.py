@@ -12,13 +12,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from sandbox.engines import ENGINES, Session
+from sandbox.engines import ENGINES
 from sandbox.engines.web import project, syntax
 from sandbox.engines.web.outline import facts_of, outlines_of
 from sandbox.git.folder import snapshot
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest
+from sandbox.play.session import PlaySession
 from sandbox.play.steps import Wait
 from sandbox.verifier import Verifier
 
@@ -83,7 +84,7 @@ def faults(tree: Tree, each: int, pick: random.Random) -> Iterator[tuple[str, st
         yield kind, path, tree.with_files({path: None, **more})
 
 
-def load_and_wait(session: Session, tree: Tree) -> bool:
+def load_and_wait(session: PlaySession, tree: Tree) -> bool:
     return not session.play(tree, LOAD_AND_WAIT).passed
 
 
@@ -115,7 +116,7 @@ def main() -> None:
                 # The same as a full verdict, but it ends at the first check that fails.
                 found = (
                     verifier.verify(broken, only=["lint", "build"]).errors
-                    or verifier.use(
+                    or verifier.play(
                         broken,
                         lambda session, shown: session.explore(
                             shown, start=None, seconds=60, seed=1
@@ -124,7 +125,7 @@ def main() -> None:
                 )
                 planted[kind] += 1
                 ours[kind] += bool(found)
-                usual[kind] += verifier.use(broken, load_and_wait)
+                usual[kind] += verifier.play(broken, load_and_wait)
                 if not found:
                     print(f"  missed: {kind} at {place}", flush=True)
     if planted:

@@ -48,7 +48,7 @@ def compare(
     changed_tests = [
         change.path
         for change in candidate_tree.changes_from(base_tree)
-        if change.old and engine.is_test(change.path)
+        if change.old and engine.files.is_test(change.path)
     ]
 
     green_before, red_before = _cases(base)
@@ -160,7 +160,7 @@ def _put_out_of_sight(path: str | None, base: Tree, candidate: Tree, engine: Eng
         # With no file to watch, whatever was taken away may have been the one at fault.
         changes = candidate.changes_from(base)
         return any(
-            change.old and not engine.is_checked(candidate, change.path) for change in changes
+            change.old and not engine.files.is_checked(candidate, change.path) for change in changes
         )
-    rewrote_test = engine.is_test(path) and candidate.file(path) != base.file(path)
-    return rewrote_test or not engine.is_checked(paths.visible(candidate), path)
+    rewrote_test = engine.files.is_test(path) and candidate.file(path) != base.file(path)
+    return rewrote_test or not engine.files.is_checked(paths.visible(candidate), path)

@@ -15,7 +15,7 @@ def starter_files(engine: str, name: str, starter: str = "") -> dict[str, bytes]
     offered = ENGINES[engine].starters
     if starter and starter not in offered:
         raise BadInput(f"{engine} has no starter {starter!r}. Choose from: {', '.join(offered)}.")
-    return ENGINES[engine].starter(name, starter or next(iter(offered)))
+    return offered[starter or next(iter(offered))].files(name)
 
 
 def copied(*folders: Path, name: str) -> dict[str, bytes]:

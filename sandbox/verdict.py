@@ -8,6 +8,8 @@ from pydantic import BaseModel, computed_field
 CheckName = Literal["lint", "build", "tests", "playtests", "autoplay"]
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 Status = Literal["passed", "failed", "unverified"]
+Extent = Literal["", "linted", "compiled", "booted", "tested"]
+EXTENTS: tuple[Extent, ...] = get_args(Extent)
 
 
 class Finding(BaseModel, frozen=True):
@@ -78,8 +80,8 @@ class Verdict(BaseModel):
     cases: list[Case] = []
     functions: list[Function] = []
     """Empty unless the game was played."""
-    extent: str = ""
-    """How far the checks got, in the engine's word for it, such as "compiled"."""
+    extent: Extent = ""
+    """How far the checks got, for an engine that has such stages."""
     notes: list[str] = []
     """Knowledge records that the errors match."""
 

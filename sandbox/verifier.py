@@ -16,9 +16,10 @@ from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import Tree
 from sandbox.knowledge import notes_for
-from sandbox.play.frame_rates import compare_frame_rates
+from sandbox.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
+from sandbox.play.session import PlaySession
 from sandbox.repeats import without_repeats
-from sandbox.verdict import CHECKS, Check, CheckName, Status, Verdict
+from sandbox.verdict import CHECKS, EXTENTS, Check, CheckName, Status, Verdict
 
 T = TypeVar("T")
 Results = dict[CheckName, tuple[Outcome, float]]
@@ -55,9 +56,8 @@ class Verifier:
 
     def identity(self, tree: Tree) -> tuple[str, str]:
         """The verifier version and toolchain that a verdict for this tree would carry now."""
-        shown = paths.visible(tree)
-        toolchain = isolation.toolchain_id(self.engine.recipe(shown), self._progress)
-        return verifier_version(), toolchain + self.engine.beyond_recipe(shown)
+        recipe = self.engine.recipe(paths.visible(tree))
+        return verifier_version(), isolation.toolchain_id(recipe, self._progress) + recipe.brought
 
     def verify(
         self,
@@ -81,13 +81,14 @@ class Verifier:
         def run(session: Session) -> Verdict:
             results.update(_run_checks(session, shown, sandboxed))
             if frame_rates:
-                rates = _timed(partial(compare_frame_rates, session), shown)
+                rates = _timed(partial(_frame_rates, session), shown)
                 results["playtests"] = _joined(results["playtests"], rates)
             if self._only_trusted and session.cache:
                 session.fill_cache(shown)
-            toolchain = session.sandbox.toolchain + self.engine.beyond_recipe(shown)
+            toolchain = session.sandbox.toolchain + self.engine.recipe(shown).brought
             verdict = self._verdict(tree, toolchain, results)
-            if any(not results[name][0].skipped for name in PLAYED if name in results):
+            played = any(not results[name][0].skipped for name in PLAYED if name in results)
+            if played and isinstance(session, PlaySession):
                 reached = set().union(*(outcome.reached for outcome, _ in results.values()))
                 verdict.functions = [
                     found.model_copy(update={"reached": True})
@@ -104,6 +105,16 @@ class Verifier:
         shown = paths.visible(tree)
         return self._in_sandbox(shown, False, lambda session: work(session, shown))
 
+    def play(self, tree: Tree, work: Callable[[PlaySession, Tree], T]) -> T:
+        """Like `use`, for work that plays the game."""
+
+        def playing(session: Session, shown: Tree) -> T:
+            if not isinstance(session, PlaySession):
+                raise BadInput(f"{self.engine.title} projects cannot be played with playtests.")
+            return work(session, shown)
+
+        return self.use(tree, playing)
+
     def without_sandbox(self, tree: Tree, cause: str, *, only: Collection[str] = ()) -> Verdict:
         """What can be said when `verify` raised Unavailable."""
         names = _chosen(only)
@@ -114,11 +125,11 @@ class Verifier:
         """Adds the files that the engine makes for new sources; drops those of deleted ones."""
         changes = tree.changes_from(base)
         if deleted := {change.path for change in changes if not change.new}:
-            orphans = [path for path in tree.files if self.engine.owner_of(path) in deleted]
+            orphans = [path for path in tree.files if self.engine.files.owner_of(path) in deleted]
             tree = tree.with_files(dict.fromkeys(orphans))
         shown = paths.visible(tree)
         added = [change.path for change in changes if not change.old and change.path in shown]
-        sources = [path for path in added if self.engine.lacks_companion(shown, path)]
+        sources = [path for path in added if self.engine.files.lacks_companion(shown, path)]
         if not sources:
             return tree
         made = self._in_sandbox(shown, False, lambda session: session.companions(shown, sources))
@@ -127,7 +138,7 @@ class Verifier:
             {
                 path: content
                 for path, content in made.items()
-                if self.engine.owner_of(path) in sources and path not in tree
+                if self.engine.files.owner_of(path) in sources and path not in tree
             }
         )
 
@@ -169,7 +180,7 @@ class Verifier:
         if (session := self._session) and session.sandbox.alive and recipe.digest == self._recipe:
             return session
         self._drop_sandbox()
-        limits = isolation.Limits(memory=self.engine.memory or isolation.Limits.memory)
+        limits = isolation.Limits(memory=recipe.memory or isolation.Limits.memory)
         sandbox = isolation.open_sandbox(
             recipe, owner=self._owner, keep=self._keep, limits=limits, progress=self._progress
         )
@@ -201,15 +212,15 @@ class Verifier:
             verifier=verifier_version(),
             toolchain=toolchain,
             runtime=next((outcome.runtime for outcome in outcomes if outcome.runtime), ""),
+            extent=max((outcome.extent for outcome in outcomes), key=EXTENTS.index),
             checks=[_check(name, *results.get(name, left_out)) for name in CHECKS],
             findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
-        verdict.extent = self.engine.extent(verdict.checks)
         said = [error.message for error in verdict.errors]
         said += [case.message for case in verdict.cases if not case.passed]
         if said:
-            records = [*ProjectConfig.of(tree).knowledge, *self.engine.knowledge(tree)]
+            records = [*ProjectConfig.of(tree).knowledge, *self.engine.guide.knowledge(tree)]
             verdict.notes = notes_for(records, said)
         return verdict
 
@@ -225,7 +236,7 @@ def _run_checks(session: Session, tree: Tree, names: Collection[CheckName]) -> R
         started = {
             name: pool.submit(_timed, getattr(session, name), tree)
             for name in names
-            if name in session.in_background
+            if name != "build" and session.runs_at_once > 1
         }
         try:
             results = {
@@ -245,6 +256,12 @@ def _run_checks(session: Session, tree: Tree, names: Collection[CheckName]) -> R
             found for found in outcome.findings if (found.place, found.message) not in known
         ]
     return results
+
+
+def _frame_rates(session: Session, tree: Tree) -> Outcome:
+    if isinstance(session, PlaySession):
+        return compare_frame_rates(session, tree)
+    return Outcome(unverified=NOTHING_TO_PLAY)
 
 
 def _joined(first: tuple[Outcome, float], second: tuple[Outcome, float]) -> tuple[Outcome, float]:

@@ -1,13 +1,14 @@
 """Renders a candidate beside its base. It runs after the verdict, which never waits for it."""
 
-from sandbox.engines import Session
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, is_playtest, parse, playtests_in
 from sandbox.play.playtests import play, why
 from sandbox.play.results import Played
+from sandbox.play.session import PlaySession
 from sandbox.play.steps import Screenshot
 from sandbox.verifier import Verifier
+from services.create.setup import is_played
 from services.tasks.footage import Reel, Take, reels_of, store_footage
 from services.tasks.models import Candidate
 
@@ -16,12 +17,12 @@ FREE_PLAY_SECONDS = 4
 
 
 def film(candidate: Candidate, verifier: Verifier) -> None:
-    if reels_of(candidate):
+    if reels_of(candidate) or not is_played(verifier.engine):
         return
     before, after = candidate.trees
     plan = candidate.task.approved_plan
     planned = list(plan.playtests) if plan else []
-    scripts = verifier.use(after, lambda session, tree: _scripts(session, tree, planned))
+    scripts = verifier.play(after, lambda session, tree: _scripts(session, tree, planned))
     reels = [Reel(name=playtest.name, file=file, takes=[]) for file, playtest in scripts.items()]
     # A new playtest may need its save files on the old tree too.
     old = before.with_files({path: after.file(path) for path in planned})
@@ -31,11 +32,11 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
         pictures[name := f"{len(pictures) + 1}.{suffix}"] = content
         return name
 
-    def play_all(session: Session, tree: Tree) -> list[Played]:
+    def play_all(session: PlaySession, tree: Tree) -> list[Played]:
         return [play(session, tree, playtest, pictures=True) for playtest in scripts.values()]
 
     for side, tree in (("before", old), ("after", after)) if scripts else ():
-        for reel, played in zip(reels, verifier.use(tree, play_all), strict=True):
+        for reel, played in zip(reels, verifier.play(tree, play_all), strict=True):
             reel.takes.append(
                 Take(
                     side=side,
@@ -50,10 +51,8 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
         store_footage(candidate, reels, pictures)
 
 
-def _scripts(session: Session, tree: Tree, planned: list[str]) -> dict[str | None, Playtest]:
+def _scripts(session: PlaySession, tree: Tree, planned: list[str]) -> dict[str | None, Playtest]:
     """The plan's playtests, else one of the project's, else a few seconds of free play."""
-    if not session.plays:
-        return {}
     scripts: dict[str | None, Playtest] = {}
     for path in list(filter(is_playtest, planned))[:MOST_REELS] or playtests_in(tree)[:1]:
         try:

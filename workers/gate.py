@@ -49,7 +49,7 @@ def _evidence(
     kind = f"gate-{verification.id}"
     if kept := find_artifact(task.project, tree.id, kind):
         return Evidence.model_validate_json(kept.read(EVIDENCE))
-    evidence = verifier.use(tree, lambda session, shown: observe(session, shown, terms))
+    evidence = verifier.play(tree, lambda session, shown: observe(session, shown, terms))
     if not evidence.unverified:
         store_artifact(task.project, tree.id, kind, {EVIDENCE: evidence.model_dump_json().encode()})
     return evidence
@@ -71,6 +71,6 @@ def _records(task: Task, tree: Tree) -> dict[str, Recorded]:
 
 def _claimed(task: Task, tree: Tree) -> list[str]:
     engine = task.project.game_engine
-    folders = tuple(f"{engine.asset_folder(tree, medium)}/" for medium in engine.asset_formats)
+    folders = tuple(f"{engine.assets.folder(tree, medium)}/" for medium in engine.assets.formats)
     changes = tree.changes_from(task.base_tree)
     return [change.path for change in changes if change.new and change.path.startswith(folders)]

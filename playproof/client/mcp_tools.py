@@ -49,7 +49,7 @@ class FolderTools:
     async def guide(self) -> str:
         """The engine's rules for writing files, and the format of a playtest."""
         engine = await self._on_game(lambda tree: self._folder.engine)
-        return f"{engine.guide}\n{engine.playtest_guide}"
+        return f"{engine.guide.project}\n{engine.guide.playtests}"
 
     async def verify(self, only: Checks = ()) -> str:
         """Lints, builds, tests and plays the game as it now is on disk, in the real engine."""

@@ -16,6 +16,7 @@ from sandbox.git.folder import private_repository, snapshot
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
+from sandbox.starters import starter_files
 from sandbox.verdict import CheckName
 
 BUILT_IN = Path(__file__).parent / "cases"
@@ -98,7 +99,7 @@ def load_cases(folder: Path, names: Sequence[str], scratch: Repository) -> list[
 def _load(path: Path, scratch: Repository) -> Case:
     case = CaseFile.model_validate(load_yaml(path.read_bytes(), "The case"))
     if case.starter:
-        whole = Tree.empty(scratch.git).with_files(ENGINES[case.starter].starter(STARTER_NAME))
+        whole = Tree.empty(scratch.git).with_files(starter_files(case.starter, STARTER_NAME))
     else:
         folder = (path.parent / case.project).resolve()
         if not folder.is_dir():

@@ -4,13 +4,13 @@ from itertools import takewhile
 
 from pydantic import BaseModel
 
-from sandbox.engines.base import Session
 from sandbox.gate.terms import Terms
 from sandbox.git.tree import Tree
 from sandbox.play.frame_rates import RATES, compare_frame_rates
 from sandbox.play.playtest import Playtest, parse
 from sandbox.play.playtests import play
 from sandbox.play.results import Played
+from sandbox.play.session import PlaySession
 from sandbox.play.shown import Shown
 from sandbox.play.steps import Expect, Release, Remember, Screenshot, Step, Wait
 from sandbox.verdict import Finding
@@ -27,7 +27,7 @@ class Evidence(BaseModel):
     """Whether the controls playtest fails once its last input is taken out."""
 
 
-def observe(session: Session, tree: Tree, terms: Terms) -> Evidence:
+def observe(session: PlaySession, tree: Tree, terms: Terms) -> Evidence:
     evidence = Evidence(shown={rate: Shown() for rate in RATES})
 
     def keep(rate: int, played: Played) -> None:

@@ -51,7 +51,7 @@ def _words(name: str) -> frozenset[str]:
 
 def _likely(index: Index, wanted: frozenset[str]) -> list[str]:
     """A rough first ranking, so that a large project is not unpacked."""
-    own = [path for path in index.outlines if not index.engine.owner_of(path)]
+    own = [path for path in index.outlines if not index.engine.files.owner_of(path)]
     if len(own) <= MOST_READ:
         return own
     held = index.outlines.containing(wanted)
@@ -100,7 +100,7 @@ def _scores(index: Index, request: str, wanted: frozenset[str]) -> dict[str, flo
 
 
 def _layout(index: Index) -> str:
-    own = sorted(path for path in index.files if not index.engine.owner_of(path))
+    own = sorted(path for path in index.files if not index.engine.files.owner_of(path))
     if len(own) <= 30:
         return f"Files: {', '.join(own)}"
     folders = Counter(path.partition("/")[0] + "/" for path in own if "/" in path)

@@ -219,8 +219,11 @@ def _advance(engine: Engine, before: Index, tree: Tree) -> Index:
             del files[path]
         else:
             files[path] = None
-            if path.endswith(engine.outlined) and len(data := tree.blob(now.blob)) <= MOST_BYTES:
-                outline = engine.outline(path, data)
+            if (
+                path.endswith(engine.reader.suffixes)
+                and len(data := tree.blob(now.blob)) <= MOST_BYTES
+            ):
+                outline = engine.reader.outline(path, data)
                 packed[path], has = pickle.dumps(outline), _entries(path, outline)
         removed += had - has
         added += has - had

@@ -44,8 +44,12 @@ CERTIFICATE_SETTINGS = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "CUR
 class Recipe:
     name: str
     packages: tuple[str, ...]
-    # Shell commands run once the packages are in, as root and with the network.
     setup: str = ""
+    """Shell commands run once the packages are in, as root and with the network."""
+    memory: int | None = None
+    """Bytes that its sandbox needs, where the usual limit is too low."""
+    brought: str = ""
+    """Tells apart any program that a session brings in from the host, for a verdict's sake."""
 
     @property
     def all_packages(self) -> list[str]:

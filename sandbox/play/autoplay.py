@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from sandbox.config import ProjectConfig
-from sandbox.engines.base import Outcome, Session
+from sandbox.engines.base import Outcome
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
 from sandbox.play.playtest import Playtest, parse
 from sandbox.play.playtests import play, side_by_side
 from sandbox.play.results import Explored, Observed
+from sandbox.play.session import PlaySession
 from sandbox.play.shrinking import Steps, shrink
 from sandbox.play.steps import Expect
 from sandbox.verdict import Finding
@@ -27,7 +28,7 @@ STUCK = (
 )
 
 
-def check(session: Session, tree: Tree) -> Outcome:
+def check(session: PlaySession, tree: Tree) -> Outcome:
     settings = ProjectConfig.of(tree).autoplay
     try:
         start = _start(tree, settings.after)
@@ -71,7 +72,7 @@ def _start(tree: Tree, path: str | None) -> Playtest | None:
 
 
 def _with_replay(
-    session: Session, tree: Tree, explored: Explored, error: Finding, budget: int
+    session: PlaySession, tree: Tree, explored: Explored, error: Finding, budget: int
 ) -> Finding:
     inputs = explored.inputs.model_copy(update={"name": f"No error: {error.message}"[:120]})
     hang = explored.hung and error == explored.errors[-1]

@@ -11,13 +11,14 @@ from itertools import pairwise
 from statistics import median
 
 from sandbox.config import ProjectConfig
-from sandbox.engines.base import Outcome, Session
+from sandbox.engines.base import Outcome
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.autoplay import SEED
 from sandbox.play.playtest import Playtest, parse, playtests_in
 from sandbox.play.playtests import play, side_by_side, why
 from sandbox.play.results import Played
+from sandbox.play.session import PlaySession
 from sandbox.play.steps import Expect, Step, Wait
 from sandbox.verdict import Finding, counted
 
@@ -30,18 +31,18 @@ SAMPLES = 5
 MOST_NAMED = 3
 AUTOPLAY_SECONDS = 15
 STEP = "frame rates"
+NOTHING_TO_PLAY = "There is nothing to play at different frame rates."
 
 
 def compare_frame_rates(
-    session: Session, tree: Tree, keep: Callable[[int, Played], None] = lambda rate, run: None
+    session: PlaySession, tree: Tree, keep: Callable[[int, Played], None] = lambda rate, run: None
 ) -> Outcome:
     """Plays each playtest, or some autoplay if there is none, at 30, 60 and 120 FPS.
 
     `keep` is given each run, with its rate.
     """
-    playtests = _playtests(session, tree) if session.plays else {}
-    if not playtests:
-        return Outcome(unverified="There is nothing to play at different frame rates.")
+    if not (playtests := _playtests(session, tree)):
+        return Outcome(unverified=NOTHING_TO_PLAY)
     target = ProjectConfig.of(tree).fps
     outcome = Outcome(steps=[STEP])
     for path, playtest in playtests.items():
@@ -67,7 +68,7 @@ def compare_frame_rates(
     return outcome
 
 
-def _playtests(session: Session, tree: Tree) -> dict[str | None, Playtest]:
+def _playtests(session: PlaySession, tree: Tree) -> dict[str | None, Playtest]:
     found: dict[str | None, Playtest] = {}
     for path in playtests_in(tree):
         try:
@@ -80,7 +81,7 @@ def _playtests(session: Session, tree: Tree) -> dict[str | None, Playtest]:
     return {None: explored.inputs} if explored else {}
 
 
-def _at_each_rate(session: Session, tree: Tree, playtest: Playtest) -> list[Played]:
+def _at_each_rate(session: PlaySession, tree: Tree, playtest: Playtest) -> list[Played]:
     # A playtest may end as soon as something has begun to move.
     ending: list[Step] = [Wait(wait=6 * SAMPLES), Expect(expect="true")]
     longer = playtest.with_steps([*playtest.steps, *ending])
@@ -94,7 +95,7 @@ def _differences(runs: Sequence[Played]) -> dict[str, list[float]]:
 
 
 def _confirmed(
-    session: Session, tree: Tree, playtest: Playtest, found: dict[str, list[float]]
+    session: PlaySession, tree: Tree, playtest: Playtest, found: dict[str, list[float]]
 ) -> list[str]:
     """Among many random speeds some fall in line by chance, but not alike under another seed."""
     other_seed = playtest.model_copy(update={"seed": playtest.seed ^ 1})

@@ -5,18 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from sandbox.engines.base import Outcome, Session
+from sandbox.engines.base import Outcome
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, described, parse, playtests_in
 from sandbox.play.results import Played
+from sandbox.play.session import PlaySession
 from sandbox.verdict import Case, Finding, counted
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-def check(session: Session, tree: Tree) -> Outcome:
+def check(session: PlaySession, tree: Tree) -> Outcome:
     if not (paths := playtests_in(tree)):
         return Outcome.skip("There are none in playtests/.")
     outcome = Outcome()
@@ -43,7 +44,7 @@ def check(session: Session, tree: Tree) -> Outcome:
     return outcome
 
 
-def try_playtests(session: Session, tree: Tree, paths: Iterable[str]) -> list[Case]:
+def try_playtests(session: PlaySession, tree: Tree, paths: Iterable[str]) -> list[Case]:
     playtests = {path: parse(tree.read(path), path) for path in paths}
     cases = []
     for path, (played, flaky) in zip(playtests, _tried(session, tree, playtests), strict=True):
@@ -61,7 +62,7 @@ def why(playtest: Playtest, played: Played) -> str:
     return f"{step}, at frame {played.frames}: {played.message}"
 
 
-def play(session: Session, tree: Tree, playtest: Playtest, **options: object) -> Played:
+def play(session: PlaySession, tree: Tree, playtest: Playtest, **options: object) -> Played:
     """Like `Session.play`, but a playtest that asks for something impossible is merely red."""
     try:
         return session.play(tree, playtest, **options)  # type: ignore[arg-type]
@@ -73,13 +74,13 @@ def same_fault(one: Finding, other: Finding) -> bool:
     return (one.severity, one.place, one.message) == (other.severity, other.place, other.message)
 
 
-def side_by_side(session: Session, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def side_by_side(session: PlaySession, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     with ThreadPoolExecutor(session.runs_at_once) as pool:
         return list(pool.map(work, items))
 
 
 def _tried(
-    session: Session, tree: Tree, playtests: dict[str, Playtest]
+    session: PlaySession, tree: Tree, playtests: dict[str, Playtest]
 ) -> list[tuple[Played, bool]]:
     """Each result, and whether it is flaky.
 

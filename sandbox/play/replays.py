@@ -3,12 +3,12 @@
 Before verdicts are compared, each tree plays the replays of the errors that only the other has.
 """
 
-from sandbox.engines.base import Session
 from sandbox.git.tree import Tree
 from sandbox.play.autoplay import raised
 from sandbox.play.playtest import parse
 from sandbox.play.playtests import play, side_by_side
 from sandbox.play.results import Played
+from sandbox.play.session import PlaySession
 from sandbox.verdict import Finding, Verdict
 from sandbox.verifier import Verifier
 
@@ -31,7 +31,7 @@ def _with_replays(verifier: Verifier, verdict: Verdict, tree: Tree, other: Verdi
     if not (errors := errors[:MOST_REPLAYS]):
         return verdict
 
-    def replay_all(session: Session, shown: Tree) -> list[Played]:
+    def replay_all(session: PlaySession, shown: Tree) -> list[Played]:
         def replay(error: Finding) -> Played:
             return play(session, shown, parse(error.replay, "The replay"))
 
@@ -39,7 +39,7 @@ def _with_replays(verifier: Verifier, verdict: Verdict, tree: Tree, other: Verdi
 
     verdict = verdict.model_copy(deep=True)
     autoplay = next(check for check in verdict.checks if check.name == "autoplay")
-    for error, played in zip(errors, verifier.use(tree, replay_all), strict=True):
+    for error, played in zip(errors, verifier.play(tree, replay_all), strict=True):
         if again := raised(error, played):
             verdict.findings.append(error.model_copy(update={"line": again.line}))
         elif not (played.failure or played.unverified):

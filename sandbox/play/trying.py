@@ -37,7 +37,7 @@ def playtest_from(text: str, tree: Tree) -> Playtest:
 
 def tried(verifier: "Verifier", tree: Tree, playtest: Playtest) -> Seen:
     pictures = any(step.verb == "screenshot" for step in playtest.steps)
-    played = verifier.use(
+    played = verifier.play(
         tree, lambda session, shown: session.play(shown, playtest, pictures=pictures)
     )
     shots = dict(list(played.screenshots.items())[:MOST_SCREENSHOTS])

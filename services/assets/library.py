@@ -106,10 +106,10 @@ def uses_of(asset: Asset) -> list[Use]:
     engine, tree = project.game_engine, paths.visible(project.tree_at(project.head))
     blobs = {asset.blob, *asset.copies.values_list("blob", flat=True)}
     uses = [Use(path, []) for path, file in tree.files.items() if file.blob in blobs]
-    patterns = [_pattern(engine.asset_mentions(tree, use.path)) for use in uses]
+    patterns = [_pattern(engine.assets.mentions(tree, use.path)) for use in uses]
     for path, file in tree.files.items() if uses else ():
         is_binary = path.rpartition(".")[2].lower() in MEDIA_TYPES
-        if is_binary or engine.owner_of(path):
+        if is_binary or engine.files.owner_of(path):
             continue
         if tree.git.odb.read_header(file.blob)[1] > LARGEST_SEARCHED:
             continue

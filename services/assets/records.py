@@ -27,13 +27,13 @@ def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: 
     """Judges the file and puts it in a form that the engine plays. Slow, so it takes no lock."""
     engine, content, git = project.game_engine, made.content, project.repository.git
     facts, notes = judge(content), list(made.notes)
-    if facts.format not in engine.asset_formats[facts.medium]:
-        content = _converted(content, facts, engine.asset_formats[facts.medium][0], kind)
+    if facts.format not in engine.assets.formats[facts.medium]:
+        content = _converted(content, facts, engine.assets.formats[facts.medium][0], kind)
         notes.append(f"Converted from {facts.format.upper()}, which {engine.title} cannot load.")
         facts = judge(content)
     return Asset(
         project=project,
-        path=f"{engine.asset_folder(tree, facts.medium)}/{made.name}.{facts.format}",
+        path=f"{engine.assets.folder(tree, facts.medium)}/{made.name}.{facts.format}",
         sha256=hashlib.sha256(content).hexdigest(),
         blob=str(git.create_blob(content)),
         thumbnail=str(git.create_blob(thumbnail(content, facts))),

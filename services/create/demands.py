@@ -133,8 +133,8 @@ def retired_playtests(task: Task) -> list[str]:
     return sorted(
         {
             path
-            for starter in engine.starters
-            for path, content in engine.starter("", starter).items()
+            for starter in engine.starters.values()
+            for path, content in starter.files("").items()
             if is_playtest(path)
             and path in base
             and base.text(path).split() == content.decode().split()

@@ -40,7 +40,7 @@ class Setup(BaseModel):
 
 def is_played(engine: Engine) -> bool:
     """Whether the host can play its games, and so hold them to the gate."""
-    return bool(engine.playtest_guide)
+    return bool(engine.guide.playtests)
 
 
 def checked_setup(engine: Engine, kind: str, art: str, fps: int | None) -> dict[str, object]:

@@ -33,7 +33,7 @@ def clean_scope(
         if paths.is_protected(base, path):
             raise BadInput(f"{path} is protected: no plan may change it.")
     for path in clean_playtests:
-        if not task.project.game_engine.is_test(path):
+        if not task.project.game_engine.files.is_test(path):
             raise BadInput(f"{path} is not where this engine's playtests are kept.")
         if base.subtree(path).files:
             raise BadInput(f"{path} is a folder.")
@@ -54,7 +54,7 @@ def writable_path(task: Task, plan: Plan, path: str) -> str:
 
 def fit_to_plan(task: Task, plan: Plan) -> Tree:
     """The working tree with the plan's own files, less any edit that it no longer covers."""
-    tree, owner_of = task.working_tree, task.project.game_engine.owner_of
+    tree, owner_of = task.working_tree, task.project.game_engine.files.owner_of
     undone: dict[str, File | None] = {
         change.path: change.old
         for change in tree.changes_from(task.base_tree)
@@ -69,7 +69,11 @@ def fit_to_plan(task: Task, plan: Plan) -> Tree:
 def restore_protected(task: Task) -> list[str]:
     """Undoes what no check of a single write sees: a file that was protected after it was
     edited, or one that went with its folder. Returns the paths."""
-    base, tree, owner_of = task.base_tree, task.working_tree, task.project.game_engine.owner_of
+    base, tree, owner_of = (
+        task.base_tree,
+        task.working_tree,
+        task.project.game_engine.files.owner_of,
+    )
     originals = {
         change.path: change.old
         for change in tree.changes_from(base)
@@ -109,9 +113,9 @@ def _refusal(task: Task, plan: Plan, path: str) -> str | None:
         return f"{path} is protected."
     if path in plan.playtests:
         return f"{path} is one of the plan's playtests, which are frozen."
-    if path in base and task.project.game_engine.is_test(path) and path not in plan.files:
+    if path in base and task.project.game_engine.files.is_test(path) and path not in plan.files:
         return f"{path} is an existing test. It is frozen unless the plan names that very file."
-    if task.project.game_engine.is_dependency_file(path) and path not in plan.files:
+    if task.project.game_engine.files.is_dependency_file(path) and path not in plan.files:
         return f"{path} decides what is downloaded. The plan has to name that very file."
     if not paths.matches(path, plan.files):
         return f"{path} is not among the plan's files."

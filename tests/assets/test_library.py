@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from PIL import Image
 
-from sandbox.engines import ENGINES
 from sandbox.media.orders import Order
+from sandbox.starters import starter_files
 from services.accounts.credentials import issue_token, local_administrator
 from services.assets import jobs, library
 from services.assets.models import MediaChoice
@@ -79,7 +79,7 @@ def test_a_browser_game_has_its_own_folder(imported, make_project, files, path):
 
 
 def test_a_mod_gets_what_minecraft_loads(imported, make_project, developer, work):
-    mod = make_project(ENGINES["neoforge"].starter("Gems"), "neoforge")
+    mod = make_project(starter_files("neoforge", "Gems"), "neoforge")
     folder = "src/main/resources/assets/gems"
     [ruby] = imported({"Ruby.webp": png(figure(), "WEBP")}, mod)["assets"]
     assert ruby["path"] == f"{folder}/textures/item/generated/ruby.png"

@@ -17,6 +17,7 @@ from filelock import FileLock
 from sandbox.engines.godot import ENGINE
 from sandbox.isolation import rootfs
 from tests.server import Process, wait_for
+from tests.trees import make_tree
 
 DRIVER = "addons/driver"
 SETTINGS = """\
@@ -40,7 +41,7 @@ def free_port():
 
 def in_toolchain(folder, *command):
     """`folder` is at /work, and is all that it can write."""
-    recipe = ENGINE.recipe(None)
+    recipe = ENGINE.recipe(make_tree({}))
     with FileLock(f"{rootfs.folder(recipe)}.lock"):
         if not rootfs.versions(recipe):
             rootfs.build(recipe, print)

@@ -25,7 +25,7 @@ COVER = """var veil = ColorRect.new()
 
 
 def test_the_example_that_models_are_shown_passes(verifier, game):
-    example = ENGINES["godot"].playtest_guide.split("```")[1].removeprefix("yaml")
+    example = ENGINES["godot"].guide.playtests.split("```")[1].removeprefix("yaml")
     tree = staged(game, "\n", {"playtests/jump.yaml": example, "playtests/saves/level3.cfg": ""})
     verdict = verifier.verify(tree, only=["playtests"])
     assert [(case.name, case.message) for case in verdict.cases] == [("The player jumps", "")]

@@ -44,8 +44,8 @@ def test_no_damage_loses_a_byte_or_stops_a_reader(path, splices):
     after = before.with_files({path: text.encode()})
     lines = {name: after.text(name).count("\n") + 1 for name in after.files}
     assert all((one.line or 0) <= lines[one.file] for one in GODOT.lint(after).findings)
-    GODOT.describe(after, path)
-    GODOT.describe_change(before, after, path)
+    GODOT.reader.describe(after, path)
+    GODOT.reader.describe_change(before, after, path)
 
 
 @settings(derandomize=True)
@@ -59,7 +59,7 @@ def test_any_text_survives_as_a_value(text):
 @pytest.mark.parametrize("piece", ["(", '"\\', "$a/", "[a ", "a = [", "load(", "@a ", "/*", "a "])
 def test_repetition_does_not_make_reading_slow(piece):
     for path in ("a.gd", "a.tscn", "a.gdshader"):
-        assert not GODOT.outline(path, piece.encode() * 30_000).dependencies
+        assert not GODOT.reader.outline(path, piece.encode() * 30_000).dependencies
 
 
 @pytest.mark.parametrize(

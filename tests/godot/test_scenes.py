@@ -50,14 +50,14 @@ def edit(session):
 
 
 def test_a_scene_reads_as_a_tree(game):
-    lines = GODOT.describe(game, "level.tscn").split("\n")
+    lines = GODOT.reader.describe(game, "level.tscn").split("\n")
     assert lines[0] == "15: Level (Node2D) script=res://level.gd"
     assert (
         "32:     Shape (CollisionShape2D) shape=RectangleShape2D shape:size=Vector2(24, 32)"
         in lines
     )
     assert lines[-1] == "  54: Coin body_entered -> Coin _on_body_entered"
-    assert GODOT.describe(game, "level.gd") is None
+    assert GODOT.reader.describe(game, "level.gd") is None
 
 
 def test_a_button_becomes_a_texture_button_and_keeps_its_signals(edit):
@@ -166,7 +166,7 @@ def test_a_change_is_told_by_structure(edit):
         {"op": "move", "node": "Player", "index": 0},
         {"op": "connect", "node": "Quit", "signal": "pressed", "method": "queue_free"},
     )
-    track, *lines = GODOT.describe_change(project(FILES), result.tree, "menu.tscn")
+    track, *lines = GODOT.reader.describe_change(project(FILES), result.tree, "menu.tscn")
     assert track.endswith('-> NodePath("Column/StartButton:modulate")')
     assert lines == [
         "Renamed Box to Column",

@@ -63,7 +63,7 @@ GUARDS = [
         "Existing tests are frozen",
         f"{TASKS}.scope:_refusal",
         "misbehaviour a_glob_does_not_unfreeze_a_playtest",
-        old="task.project.game_engine.is_test(path)",
+        old="task.project.game_engine.files.is_test(path)",
         new="False",
     ),
     Guard(

@@ -27,7 +27,7 @@ MEND = call("edit", path="game.txt", old="BUG one", new="Mended")
 
 class Notes(Engine):
     name = title = "notes"
-    marker = guide = "game.txt"
+    marker = "game.txt"
     toolchain = "first"
 
     def roots(self, tree):

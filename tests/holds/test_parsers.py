@@ -14,6 +14,7 @@ from sandbox.engines.godot.instrument import rewritten
 from sandbox.engines.neoforge import diagnostics
 from sandbox.errors import BadInput
 from sandbox.play import playtest
+from sandbox.starters import starter_files
 from services.create.demands import assets_named_in
 from services.tasks.briefs import requirements_in
 from tests.cast import GAME
@@ -21,7 +22,7 @@ from tests.trees import folder_tree, make_tree
 
 EFFORT = int(os.environ.get("PLAYPROOF_TEST_EFFORT", 1))
 SITE = folder_tree(GAME.parent / "star_catcher")
-MOD = make_tree(ENGINES["neoforge"].starter("Ruby Works"))
+MOD = make_tree(starter_files("neoforge", "Ruby Works"))
 PIECES = [
     *"[]{}()<>\"'`\\=:;#$%/.,&*!?|^@- \t\n\r\ufeff\x00\x0c\u2028é²",
     *("null", "true", "-1", "1e999", ".nan", "9" * 5000, "[]", "{}", "\n  - ", ": ", "**", "[z-a]"),
@@ -98,7 +99,7 @@ READERS = {
     "build script": linting("neoforge", MOD, "build.gradle"),
     "recipe": linting("neoforge", MOD, "recipe/ruby.json"),
     "properties": linting("neoforge", MOD, "gradle.properties"),
-    "crash report": (CRASH, lambda text: ENGINES["neoforge"].explain_log(MOD, text)),
+    "crash report": (CRASH, lambda text: ENGINES["neoforge"].guide.explain_log(MOD, text)),
     "compiler output": (
         JAVAC,
         lambda text: (

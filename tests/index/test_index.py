@@ -21,9 +21,9 @@ def game(tmp_path):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, outline = [], GODOT.outline
+    paths, outline = [], GODOT.reader.outline
     monkeypatch.setattr(
-        GODOT, "outline", lambda path, data: paths.append(path) or outline(path, data)
+        GODOT.reader, "outline", lambda path, data: paths.append(path) or outline(path, data)
     )
     return paths
 

@@ -18,6 +18,7 @@ from sandbox.engines import ENGINES
 from sandbox.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
 from sandbox.isolation import open_sandbox
 from sandbox.isolation.toolchain import cache_folder
+from sandbox.starters import starter_files
 from tests.dependencies.servers import Host
 from tests.trees import make_tree, read_folder
 
@@ -29,7 +30,7 @@ JUNIT_JAR, HAMCREST_JAR = Path("/usr/share/java/junit4.jar"), Path("/usr/share/j
 
 
 def ruby_works(unit_tests=False):
-    files = ENGINE.starter("Ruby Works") | read_folder(
+    files = starter_files("neoforge", "Ruby Works") | read_folder(
         Path(__file__).parents[1] / "games/ruby_works"
     )
     files["build.gradle"] += JUNIT.encode()

@@ -177,7 +177,7 @@ def test_a_fetch_may_reach_maven_central_and_sees_no_source(mod):
     with open_sandbox(ENGINE.recipe(mod), owner="tests") as sandbox:
         assert any("maven" in host for host in REAL_SOURCES(fetcher, sandbox).hosts)
     inputs = set(fetcher.inputs(mod).files) & set(mod.files)
-    assert inputs == set(filter(ENGINE.is_dependency_file, mod.files))
+    assert inputs == set(filter(ENGINE.files.is_dependency_file, mod.files))
 
 
 def test_mod_doctor_and_feature_workshop(mirror, mod, make_project, developer, model, work, client):

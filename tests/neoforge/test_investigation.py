@@ -66,7 +66,7 @@ def log(*lines):
 
 
 def test_a_loading_crash_gives_its_causes_and_not_its_placeholder(mod):
-    assert ENGINE.explain_log(mod, LOADING_CRASH.replace("\n", "\r\n")).splitlines() == [
+    assert ENGINE.guide.explain_log(mod, LOADING_CRASH.replace("\n", "\r\n")).splitlines() == [
         "- Crash: Ruby Works (ruby_works) encountered an error while dispatching RegisterEvent: "
         "java.lang.NullPointerException: Item id not set",
         f"  at {WORKSHOP}:18 in lambda$new$0",
@@ -75,7 +75,7 @@ def test_a_loading_crash_gives_its_causes_and_not_its_placeholder(mod):
 
 
 def test_a_log_gives_the_innermost_cause_and_leaves_other_mods_out(mod):
-    lines = ENGINE.explain_log(mod, LATEST_LOG).splitlines()
+    lines = ENGINE.guide.explain_log(mod, LATEST_LOG).splitlines()
     assert lines[:3] == [
         "- Error: Encountered an exception: java.lang.ArithmeticException: / by zero",
         f"  at {JAVA}Prices.java:5 in inEmeralds",
@@ -83,7 +83,7 @@ def test_a_log_gives_the_innermost_cause_and_leaves_other_mods_out(mod):
     ]
     assert lines[3].endswith("minecraft:emrald")
     assert lines[4:] == [f"  in {DATA}recipe/ruby.json"]
-    assert ENGINE.explain_log(mod, "The chisel is invisible. Description: purple.") == ""
+    assert ENGINE.guide.explain_log(mod, "The chisel is invisible. Description: purple.") == ""
 
 
 def test_a_file_that_the_server_passed_over_is_an_error(mod):
@@ -133,12 +133,12 @@ def test_a_teams_own_record_comes_up_when_an_error_matches(mod):
 
 
 def test_an_outline_has_members_and_the_classes_that_a_file_uses(mod):
-    outline = ENGINE.outline(MAIN, mod.read(MAIN))
+    outline = ENGINE.reader.outline(MAIN, mod.read(MAIN))
     signatures = {(each.kind, each.signature) for each in outline.symbols}
     assert ("field", "public static final DeferredItem<Item> RUBY") in signatures
     assert ("constructor", "public RubyWorksMod(IEventBus bus)") in signatures
     assert outline.entry
     (alias,) = outline.aliases
-    needs = ENGINE.outline(WORKSHOP, mod.read(WORKSHOP)).dependencies
+    needs = ENGINE.reader.outline(WORKSHOP, mod.read(WORKSHOP)).dependencies
     assert any(alias in each.targets for each in needs)
-    assert ENGINE.outline(MAIN, b"class A { void b() {} \xff int (").symbols
+    assert ENGINE.reader.outline(MAIN, b"class A { void b() {} \xff int (").symbols

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from sandbox.comparison import compare
 from sandbox.engines import detect
+from sandbox.starters import starter_files
 from sandbox.verifier import Verifier
 from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, GENERATED, JAVA, MAIN, MANIFEST, RESOURCES, WORKSHOP
@@ -46,7 +47,7 @@ def in_constructor(code):
 
 @pytest.mark.parametrize("name", ["Ruby Works", "矿石", "3 Élans", "class", 'a "$b\\', "x" * 200])
 def test_the_starter_is_clean_under_any_name(name):
-    tree = make_tree(ENGINE.starter(name))
+    tree = make_tree(starter_files("neoforge", name))
     assert detect(tree) == (ENGINE, "")
     assert verdict(tree).findings == []
     assert "1 item" in verdict(tree).checks[0].note

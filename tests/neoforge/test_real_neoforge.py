@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.reports import as_text
+from sandbox.starters import starter_files
 from sandbox.verifier import Verifier
 from tests.neoforge.repository import ENGINE
 from tests.trees import make_tree
@@ -11,7 +12,7 @@ from tests.trees import make_tree
 @pytest.mark.real_neoforge
 @pytest.mark.timeout(5400)
 def test_the_starter_builds_and_passes_its_gametest():
-    tree = make_tree(ENGINE.starter("Ruby Works"))
+    tree = make_tree(starter_files("neoforge", "Ruby Works"))
     with Verifier(ENGINE, owner="tests", cache=None) as verifier:
         verdict = verifier.verify(tree)
         assert (verdict.status, verdict.extent) == ("passed", "tested"), as_text(verdict)

@@ -67,7 +67,7 @@ export class Fleet {
 }
 Fleet.prototype.count = function () {};
 """
-    outline = WEB.outline("src/fleet.ts", source)
+    outline = WEB.reader.outline("src/fleet.ts", source)
     assert [(one.parent, one.name, one.line) for one in outline.symbols] == [
         ("", "Fleet", 2),
         ("Fleet", "add", 3),

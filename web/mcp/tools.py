@@ -60,7 +60,7 @@ async def list_projects() -> str:
 async def guide(project: Number) -> str:
     """The engine's rules for writing files, and the format of a playtest."""
     engine = await _read(lambda: project_for(_user(), project).game_engine)
-    return f"{engine.guide}\n{engine.playtest_guide}"
+    return f"{engine.guide.project}\n{engine.guide.playtests}"
 
 
 async def verify(project: Number, only: Checks = (), files: Files = {}) -> str:  # noqa: B006

@@ -102,7 +102,7 @@ class CreationPage:
     @cached_property
     def files(self) -> Folder:
         tree, base, top = paths.visible(self.task.working_tree), self.task.base_tree, Folder()
-        owner_of = self.task.project.game_engine.owner_of
+        owner_of = self.task.project.game_engine.files.owner_of
         for path in sorted(path for path in tree.files if not owner_of(path))[:MOST_FILES]:
             *names, name = path.split("/")
             folder = top

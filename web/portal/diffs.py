@@ -55,7 +55,7 @@ def shown_diffs(engine: Engine, base: Tree, tree: Tree, only: str | None = None)
         limit = LINES_OF_A_FILE_ALONE if only else min(LINES_OF_A_FILE, left)
         lines = sum(len(hunk.lines) for hunk in diff.hunks)
         rows = mark_safe("".join(_rows(diff, limit)))
-        structure = engine.describe_change(base, tree, diff.path) if rows else []
+        structure = engine.reader.describe_change(base, tree, diff.path) if rows else []
         shown.append(ShownDiff(diff, rows, lines > limit, structure, list(_images(tree, change))))
         left -= min(lines, limit)
     return ShownDiffs(shown, len(changes) - len(shown))

@@ -83,8 +83,8 @@ class ProposeChange(ProposePlan):
         if task.kind == Kind.CREATE:
             plan.unproven = ""  # A new game can always be told from its starter.
             folders = {
-                task.project.game_engine.asset_folder(task.base_tree, medium)
-                for medium in task.project.game_engine.asset_formats
+                task.project.game_engine.assets.folder(task.base_tree, medium)
+                for medium in task.project.game_engine.assets.formats
             }
             plan.files += [f"{folder}/**" for folder in sorted(folders)]
         return proposal(task, verifier, plan)

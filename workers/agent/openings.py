@@ -74,13 +74,13 @@ def _patch_to_review(task: Task, before: Tree, after: Tree) -> str:
     plan, engine = task.approved_plan, task.project.game_engine
     assert plan, "a review follows an approval"
     changes = after.changes_from(before)
-    deleted = [one.path for one in changes if not one.new and not engine.owner_of(one.path)]
+    deleted = [one.path for one in changes if not one.new and not engine.files.owner_of(one.path)]
     shown = {*plan.playtests, *deleted, *[DESIGN_FILE] * bool(plan.design)}
     # A change to an existing test or import setting has to be seen as a change.
     unread = {
         one.path: one.old
         for one in changes
-        if not (one.old and one.new) and (one.path in shown or engine.owner_of(one.path))
+        if not (one.old and one.new) and (one.path in shown or engine.files.owner_of(one.path))
     }
     listed = "".join(f"Deleted: {path}\n" for path in deleted)
     return listed + diff.patch(before, after.with_files(unread))
@@ -120,8 +120,8 @@ def _diagnosis(task: Task) -> dict[str, str]:
     """What the host makes of a pasted or attached log, which may be too long to be shown."""
     engine, tree = task.project.game_engine, paths.visible(task.base_tree)
     texts = [task.request, *(attachment.text for attachment in task.attachments.all())]
-    causes = "\n".join(filter(None, (engine.explain_log(tree, text) for text in texts)))
-    records = [*ProjectConfig.of(tree).knowledge, *engine.knowledge(tree)]
+    causes = "\n".join(filter(None, (engine.guide.explain_log(tree, text) for text in texts)))
+    records = [*ProjectConfig.of(tree).knowledge, *engine.guide.knowledge(tree)]
     return {
         "What the logs say": causes,
         "Known about this": "\n".join(notes_for(records, [causes] if causes else texts)),

@@ -48,8 +48,8 @@ class Source:
 class BuiltIn(Source):
     def instructions(self, role: Role, task: Task) -> str:
         engine = task.project.game_engine
-        guide = engine.guide if role.authors else f"This is a {engine.title} project."
-        playing = engine.playtest_guide if Play in role.tools else ""
+        guide = engine.guide.project if role.authors else f"This is a {engine.title} project."
+        playing = engine.guide.playtests if Play in role.tools else ""
         return f"{_prompt(role.name)}\n{_prompt('all')}\n{guide}\n{playing}"
 
     def specs(self, role: Role, task: Task) -> list[ToolSpec]:
@@ -64,11 +64,11 @@ class Editors(Source):
     """The engine's own editing tools, for the role that writes."""
 
     def specs(self, role: Role, task: Task) -> list[ToolSpec]:
-        editors = task.project.game_engine.editors() if Edit in role.tools else []
+        editors = task.project.game_engine.guide.editors() if Edit in role.tools else []
         return [spec_of(editor, editor.name) for editor in editors]
 
     def parse(self, role: Role, task: Task, call: Call) -> AnyTool | None:
-        editors = task.project.game_engine.editors() if Edit in role.tools else []
+        editors = task.project.game_engine.guide.editors() if Edit in role.tools else []
         editor = next((editor for editor in editors if editor.name == call.name), None)
         return StructuralEdit(editor=arguments_of(editor, call)) if editor else None
 

@@ -42,7 +42,7 @@ class Review(BaseModel):
 
 def plan_kit(run: Run) -> Kit:
     source, engine = run.order.source, run.job.project.game_engine
-    scene = engine.describe(run.tree, source) or run.tree.text(source)
+    scene = engine.reader.describe(run.tree, source) or run.tree.text(source)
     said = Said(text=f"Wanted: {run.order.prompt}\n\n{source}:\n{scene[:LONGEST_SCENE]}")
     kit = _ask(run, "planner", PLAN, said, Kit)
     kit.pieces = list({piece.name: piece for piece in kit.pieces}.values())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
 from sandbox.engines.godot import project
+from sandbox.engines.parts import Assets, Files, Guide, Reader, Starter
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
 from sandbox.play.guide import guide
@@ -52,44 +53,39 @@ SCREEN = ("xvfb", "xauth", "libgl1", "libgl1-mesa-dri", "libegl1")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gutconfig\.json$")
 
 
-class Godot(Engine):
-    name = "godot"
-    title = "Godot"
-    marker = project.SETTINGS
-    guide = GUIDE
-    playtest_guide = PLAYTEST_GUIDE
-    starters = {"2d": "Godot"}
-    outlined = (
+def _starter(name: str) -> dict[str, bytes]:
+    from sandbox.starters import copied
+
+    return copied(Path(__file__).with_name("starter"), name=re.sub(r'([\\"])', r"\\\1", name))
+
+
+class GodotFiles(Files):
+    def is_test(self, path: str) -> bool:
+        # Whoever can rewrite the framework can turn any test green.
+        if path.startswith(("addons/gut/", "addons/gdUnit4/")):
+            return not self.owner_of(path)
+        own = not path.startswith("addons/") and not self.owner_of(path)
+        return super().is_test(path) or (own and bool(TEST.search(path)))
+
+    def is_checked(self, tree: Tree, path: str) -> bool:
+        looked_at = project.is_scanned(tree, path) and not path.startswith(project.skipped(tree))
+        return path in tree and looked_at and project.has_content(tree, path)
+
+    def owner_of(self, path: str) -> str | None:
+        source, suffix = posixpath.splitext(path)
+        return source if suffix in project.COMPANIONS else None
+
+    def lacks_companion(self, tree: Tree, path: str) -> bool:
+        has_none = (*project.TEXT_RESOURCES, *project.NEVER_IMPORTED, *project.COMPANIONS)
+        has_one = any(path + suffix in tree for suffix in project.COMPANIONS)
+        return not (has_one or path.endswith(has_none)) and project.is_scanned(tree, path)
+
+
+class GodotReader(Reader):
+    suffixes = (
         *(*project.SCRIPTS, *project.SHADERS, *project.TEXT_RESOURCES, *project.COMPANIONS),
         *(project.SETTINGS, "override.cfg", ".cs", ".gdextension"),
     )
-
-    def roots(self, tree: Tree) -> list[str]:
-        places = map(posixpath.split, tree.files)
-        return [folder for folder, name in places if name == self.marker]
-
-    def recipe(self, tree: Tree) -> "Recipe":
-        from sandbox.isolation.toolchain import FONTS, Recipe
-
-        return Recipe(name="godot", packages=("godot", "ca-certificates", *SCREEN, *FONTS))
-
-    def beyond_recipe(self, tree: Tree) -> str:
-        """An official build goes by the tree. An administrator's may be replaced at any time."""
-        from sandbox.engines.godot import builds
-
-        binary = builds.named_by_administrator(project.version(tree))
-        return f"+{builds.identity(binary)}" if binary and binary.is_file() else ""
-
-    def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
-        from sandbox.engines.godot.session import GodotSession
-
-        return GodotSession(sandbox, cache)
-
-    def lint(self, tree: Tree) -> Outcome:
-        from sandbox.engines.godot.lint import lint
-        from sandbox.index.store import index_of
-
-        return lint(index_of(self, tree))
 
     def outline(self, path: str, content: bytes) -> Outline:
         from sandbox.engines.godot.text.outlines import outline
@@ -108,40 +104,56 @@ class Godot(Engine):
             return []
         return describe_change(*(one.text(path) if path in one else "" for one in (before, after)))
 
+
+class GodotGuide(Guide):
+    project = GUIDE
+    playtests = PLAYTEST_GUIDE
+
     def editors(self) -> "list[type[Editor]]":
         from sandbox.engines.godot.scenes.tool import EditScene
 
         return [EditScene]
 
-    def asset_mentions(self, tree: Tree, path: str) -> list[str]:
+
+class GodotAssets(Assets):
+    def mentions(self, tree: Tree, path: str) -> list[str]:
         settings = tree.text(f"{path}.import") if f"{path}.import" in tree else ""
-        return [*super().asset_mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
+        return [*super().mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
 
-    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
-        from sandbox.starters import copied
 
-        quoted = re.sub(r'([\\"])', r"\\\1", name)
-        return copied(Path(__file__).with_name("starter"), name=quoted)
+class Godot(Engine):
+    name = "godot"
+    title = "Godot"
+    marker = project.SETTINGS
+    starters = {"2d": Starter("Godot", _starter)}
+    files = GodotFiles()
+    reader = GodotReader()
+    guide = GodotGuide()
+    assets = GodotAssets()
 
-    def is_test(self, path: str) -> bool:
-        # Whoever can rewrite the framework can turn any test green.
-        if path.startswith(("addons/gut/", "addons/gdUnit4/")):
-            return not self.owner_of(path)
-        own = not path.startswith("addons/") and not self.owner_of(path)
-        return super().is_test(path) or (own and bool(TEST.search(path)))
+    def roots(self, tree: Tree) -> list[str]:
+        places = map(posixpath.split, tree.files)
+        return [folder for folder, name in places if name == self.marker]
 
-    def owner_of(self, path: str) -> str | None:
-        source, suffix = posixpath.splitext(path)
-        return source if suffix in project.COMPANIONS else None
+    def recipe(self, tree: Tree) -> "Recipe":
+        from sandbox.engines.godot import builds
+        from sandbox.isolation.toolchain import FONTS, Recipe
 
-    def lacks_companion(self, tree: Tree, path: str) -> bool:
-        has_none = (*project.TEXT_RESOURCES, *project.NEVER_IMPORTED, *project.COMPANIONS)
-        has_one = any(path + suffix in tree for suffix in project.COMPANIONS)
-        return not (has_one or path.endswith(has_none)) and project.is_scanned(tree, path)
+        # An official build goes by the tree. An administrator's may be replaced at any time.
+        binary = builds.named_by_administrator(project.version(tree))
+        brought = f"+{builds.identity(binary)}" if binary and binary.is_file() else ""
+        return Recipe("godot", ("godot", "ca-certificates", *SCREEN, *FONTS), brought=brought)
 
-    def is_checked(self, tree: Tree, path: str) -> bool:
-        looked_at = project.is_scanned(tree, path) and not path.startswith(project.skipped(tree))
-        return path in tree and looked_at and project.has_content(tree, path)
+    def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
+        from sandbox.engines.godot.session import GodotSession
+
+        return GodotSession(sandbox, cache)
+
+    def lint(self, tree: Tree) -> Outcome:
+        from sandbox.engines.godot.lint import lint
+        from sandbox.index.store import index_of
+
+        return lint(index_of(self, tree))
 
 
 ENGINE = Godot()

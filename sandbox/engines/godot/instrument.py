@@ -86,7 +86,7 @@ def instrument(tree: Tree) -> Instrumented:
     for path, text in texts.items():
         if NUMBER in text or "\ufffd" in text:  # Godot should refuse it as it is.
             continue
-        own = not ENGINE.is_test(path) and not path.startswith("addons/")
+        own = not ENGINE.files.is_test(path) and not path.startswith("addons/")
         script = rewritten(text, path if own else "", own_methods)
         first, *rest = script.text.split(NUMBER)
         for (function, quits), after in zip(script.functions, rest, strict=True):

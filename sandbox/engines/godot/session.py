@@ -4,7 +4,7 @@ import os
 import threading
 from pathlib import Path
 
-from sandbox.engines.base import Outcome, Session
+from sandbox.engines.base import Outcome
 from sandbox.engines.godot import ENGINE
 from sandbox.engines.godot.api.classes import api_of
 from sandbox.engines.godot.api.manual import look_up
@@ -21,14 +21,13 @@ from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
+from sandbox.play.session import PlaySession
 from sandbox.verdict import Case, Function
 
 LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
 
 
-class GodotSession(Session):
-    plays = True
-
+class GodotSession(PlaySession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._imports = Imports(sandbox, cache)
@@ -44,9 +43,7 @@ class GodotSession(Session):
         self._imports.faults, self._wrong_godot = [], ""
         self._imported, self._problem, self._player = False, None, None
         # The runs share one loopback, where only one of them could have the game's port.
-        alone = _may_listen(tree)
-        self.runs_at_once = 1 if alone else min(os.cpu_count() or 1, 3)
-        self.in_background = () if alone else ("tests", "playtests", "autoplay")
+        self.runs_at_once = 1 if _may_listen(tree) else min(os.cpu_count() or 1, 3)
         try:
             self._versions.choose(tree)
         except BadInput as error:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
-from sandbox.engines.neoforge import art, guides, mod
+from sandbox.engines.neoforge import art, guides, mod, starting
+from sandbox.engines.parts import Assets, Files, Guide, Reader, Starter
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
-from sandbox.verdict import Check
 
 if TYPE_CHECKING:
     from sandbox.isolation import Sandbox
@@ -23,21 +23,70 @@ TEST = re.compile(
     r"(^|/)src/(test|game[tT]est)/|/gametests?/|GameTests?\.java$"
     r"|/data/[^/]+/test_(instance|environment)/"
 )
-STAGES = {"compile": "compiled", "boot": "booted", "gametests": "tested"}
+# Gradle, and beside it a server or the decompiler.
+MEMORY = 8 << 30
+
+
+class ModFiles(Files):
+    def is_test(self, path: str) -> bool:
+        return bool(TEST.search(path))
+
+    def is_dependency_file(self, path: str) -> bool:
+        return mod.steers_gradle(path)
+
+    def is_checked(self, tree: Tree, path: str) -> bool:
+        if path not in tree and (data := re.search(r"(.*/data/[^/]+/(?:tags/)?\w+)s(/.+)", path)):
+            # Moving a file out of a plural folder is what mends it.
+            path = data[1] + data[2]
+        if not super().is_checked(tree, path):
+            return False
+        return not path.endswith(".java") or bool(mod.without_comments(tree.text(path)).strip())
+
+
+class ModReader(Reader):
+    suffixes = (".java",)
+
+    def outline(self, path: str, content: bytes) -> Outline:
+        from sandbox.engines.neoforge.outline import outline
+
+        return outline(path, content)
+
+
+class ModGuide(Guide):
+    project = f"{guides.GUIDE}\n{guides.GAMETESTS}"
+
+    def knowledge(self, tree: Tree) -> "Sequence[Record]":
+        from sandbox.engines.neoforge.records import records_for
+
+        return records_for(mod.mod_of(tree))
+
+    def explain_log(self, tree: Tree, text: str) -> str:
+        from sandbox.engines.neoforge.crashes import explain
+
+        return explain(mod.mod_of(tree), text)
+
+
+class ModAssets(Assets):
+    formats = {"image": ("png",), "sound": ("ogg",), "model": ("glb",)}
+
+    def folder(self, tree: Tree, medium: str) -> str:
+        return art.folder_for(mod.mod_of(tree), medium)
+
+    def mentions(self, tree: Tree, path: str) -> list[str]:
+        return [*super().mentions(tree, path), *art.id_of(path)]
 
 
 class NeoForge(Engine):
     name = "neoforge"
-    starters = {"mod": "Minecraft mod"}
     title = "NeoForge"
     marker = "build.gradle and neoforge.mods.toml"
-    guide = f"{guides.GUIDE}\n{guides.GAMETESTS}"
-    bundles = True
     kind_names = {"fix": "Mod Doctor", "feature": "Feature Workshop"}
-    outlined = (".java",)
-    asset_formats = {"image": ("png",), "sound": ("ogg",), "model": ("glb",)}
-    # Gradle, and beside it a server or the decompiler.
-    memory = 8 << 30
+    starters = {"mod": Starter("Minecraft mod", starting.starter)}
+    bundles = True
+    files = ModFiles()
+    reader = ModReader()
+    guide = ModGuide()
+    assets = ModAssets()
 
     def roots(self, tree: Tree) -> list[str]:
         scripts = [path for path in tree.files if posixpath.basename(path) in SCRIPTS]
@@ -57,7 +106,8 @@ class NeoForge(Engine):
 
         java = 25 if mod.mod_of(tree).version >= (26,) else 21
         # Maven's own settings say where its central repository is.
-        return Recipe("neoforge", (f"openjdk-{java}-jdk-headless", "libmaven3-core-java"))
+        packages = (f"openjdk-{java}-jdk-headless", "libmaven3-core-java")
+        return Recipe("neoforge", packages, memory=MEMORY)
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from sandbox.engines.neoforge.session import ModSession
@@ -68,52 +118,6 @@ class NeoForge(Engine):
         from sandbox.engines.neoforge.lint import lint
 
         return lint(tree)
-
-    def outline(self, path: str, content: bytes) -> Outline:
-        from sandbox.engines.neoforge.outline import outline
-
-        return outline(path, content)
-
-    def knowledge(self, tree: Tree) -> "Sequence[Record]":
-        from sandbox.engines.neoforge.records import records_for
-
-        return records_for(mod.mod_of(tree))
-
-    def explain_log(self, tree: Tree, text: str) -> str:
-        from sandbox.engines.neoforge.crashes import explain
-
-        return explain(mod.mod_of(tree), text)
-
-    def extent(self, checks: Sequence[Check]) -> str:
-        steps = {step for check in checks for step in check.steps}
-        linted = any(check.name == "lint" and check.status != "skipped" for check in checks)
-        reached = ["linted"] * linted + [word for step, word in STAGES.items() if step in steps]
-        return reached[-1] if reached else ""
-
-    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
-        from sandbox.engines.neoforge.starting import starter
-
-        return starter(name)
-
-    def asset_folder(self, tree: Tree, medium: str) -> str:
-        return art.folder_for(mod.mod_of(tree), medium)
-
-    def asset_mentions(self, tree: Tree, path: str) -> list[str]:
-        return [*super().asset_mentions(tree, path), *art.id_of(path)]
-
-    def is_test(self, path: str) -> bool:
-        return bool(TEST.search(path))
-
-    def is_dependency_file(self, path: str) -> bool:
-        return mod.steers_gradle(path)
-
-    def is_checked(self, tree: Tree, path: str) -> bool:
-        if path not in tree and (data := re.search(r"(.*/data/[^/]+/(?:tags/)?\w+)s(/.+)", path)):
-            # Moving a file out of a plural folder is what mends it.
-            path = data[1] + data[2]
-        if not super().is_checked(tree, path):
-            return False
-        return not path.endswith(".java") or bool(mod.without_comments(tree.text(path)).strip())
 
 
 ENGINE = NeoForge()

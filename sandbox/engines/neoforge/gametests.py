@@ -72,6 +72,7 @@ def boot(mod: Mod, log: str, problem: str = "") -> Outcome:
     outcome = Outcome(findings)
     if ended or STARTED in log:
         outcome.note, outcome.steps = "A server loaded the mod.", ["boot"]
+        outcome.extent = "booted"
     if not ended and (problem or all(each.severity == "warning" for each in findings)):
         reasons = WENT_WRONG.findall(log) or [log[-300:]]
         last_words = " ".join(reasons[0].split())[:300]
@@ -123,7 +124,7 @@ def results(mod: Mod, log: str) -> Outcome:
             "Are they registered, and in a namespace that the run enables?"
         )
     else:
-        outcome.steps = ["gametests"]
+        outcome.steps, outcome.extent = ["gametests"], "tested"
     for test in tests:
         reason = next((failed[name] for name in test.logged_as if name in failed), "")
         if reason and not test.required:

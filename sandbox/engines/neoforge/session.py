@@ -181,7 +181,8 @@ class ModSession(Session):
         run = self._gradle.run("jar", seconds=BUILD_SECONDS)
         if run.passed:
             version = mod_of(tree).properties.get("neo_version", "")
-            return Outcome(steps=["compile"], runtime=version and f"NeoForge {version}")
+            runtime = version and f"NeoForge {version}"
+            return Outcome(steps=["compile"], runtime=runtime, extent="compiled")
         errors = diagnostics.compiler_findings(run.output, "build", tree)
         return Outcome(errors) if errors else _failure(run, "build", tree)
 

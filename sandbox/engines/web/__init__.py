@@ -2,10 +2,12 @@
 
 import html
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
+from sandbox.engines.parts import Assets, Files, Guide, Reader, Starter
 from sandbox.engines.web import project, scripts
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
@@ -44,22 +46,64 @@ Expressions are JavaScript. They see globals and the top-level names of every sc
 module("src/a.js").name picks one of several. Also: $(selector), $$(selector), text(selector), \
 text() for all visible text, visible(selector), and for Phaser scene(key?) and phaser().
 """
+STARTERS = {"canvas": "Plain canvas", "phaser": "Phaser", "three": "three.js"}
 PACKAGES = ("chromium-headless-shell", "nodejs", "npm", "ca-certificates")
+
+
+def _starter(folder: str, name: str) -> dict[str, bytes]:
+    from sandbox.starters import copied
+
+    starters = Path(__file__).with_name("starters")
+    return copied(starters / "common", starters / folder, name=html.escape(name))
+
+
+class WebFiles(Files):
+    def is_test(self, path: str) -> bool:
+        return super().is_test(path) or bool(project.TEST.search(path))
+
+    def is_dependency_file(self, path: str) -> bool:
+        from sandbox.dependencies.npm import is_npm_file
+
+        return is_npm_file(path)
+
+
+class WebReader(Reader):
+    suffixes = project.SCRIPTS + project.PAGES
+
+    def outline(self, path: str, content: bytes) -> Outline:
+        from sandbox.engines.web.outline import outline
+
+        return outline(path, content)
+
+
+class WebGuide(Guide):
+    project = GUIDE
+    playtests = playtest_guide(
+        example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
+    )
+
+
+class WebAssets(Assets):
+    def folder(self, tree: Tree, medium: str) -> str:
+        """A build copies public/ to the site's root. Any other site is served as it lies."""
+        top, _page = project.source_page(tree, None) or ("", "")
+        with suppress(BadInput):
+            top = "public" if project.Package.of(tree).build_command else top
+        return f"{top}/assets/generated".lstrip("/")
 
 
 class Web(Engine):
     name = "web"
     title = "Browser"
     marker = project.INDEX
-    guide = GUIDE
-    playtest_guide = playtest_guide(
-        example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
-    )
-    starters = {"canvas": "Plain canvas", "phaser": "Phaser", "three": "three.js"}
     last_resort = True
+    starters = {name: Starter(title, partial(_starter, name)) for name, title in STARTERS.items()}
     bundles = previewable = True
     recorder = scripts.recorder()
-    outlined = project.SCRIPTS + project.PAGES
+    files = WebFiles()
+    reader = WebReader()
+    guide = WebGuide()
+    assets = WebAssets()
 
     def roots(self, tree: Tree) -> list[str]:
         return project.roots(tree)
@@ -78,32 +122,6 @@ class Web(Engine):
         from sandbox.engines.web.lint import lint
 
         return lint(tree)
-
-    def outline(self, path: str, content: bytes) -> Outline:
-        from sandbox.engines.web.outline import outline
-
-        return outline(path, content)
-
-    def asset_folder(self, tree: Tree, medium: str) -> str:
-        """A build copies public/ to the site's root. Any other site is served as it lies."""
-        top, _page = project.source_page(tree, None) or ("", "")
-        with suppress(BadInput):
-            top = "public" if project.Package.of(tree).build_command else top
-        return f"{top}/assets/generated".lstrip("/")
-
-    def starter(self, name: str, which: str = "") -> dict[str, bytes]:
-        from sandbox.starters import copied
-
-        folder = Path(__file__).with_name("starters")
-        return copied(folder / "common", folder / (which or "canvas"), name=html.escape(name))
-
-    def is_test(self, path: str) -> bool:
-        return super().is_test(path) or bool(project.TEST.search(path))
-
-    def is_dependency_file(self, path: str) -> bool:
-        from sandbox.dependencies.npm import is_npm_file
-
-        return is_npm_file(path)
 
 
 ENGINE = Web()

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from sandbox.engines.base import Outcome, Session
+from sandbox.engines.base import Outcome
 from sandbox.engines.web import builds, faults, loading, project, runs, suites
 from sandbox.engines.web.builds import Built
 from sandbox.engines.web.outline import outlines_of, qualified
@@ -19,6 +19,7 @@ from sandbox.isolation import Sandbox
 from sandbox.play.pictures import as_clip, clip_interval
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Observed, Played
+from sandbox.play.session import PlaySession
 from sandbox.play.shown import Shown
 from sandbox.play.steps import AnyStep
 from sandbox.verdict import Case, Finding, Function
@@ -28,9 +29,7 @@ AUTOPLAY_SECONDS = 45
 STEPS: TypeAdapter[Any] = TypeAdapter(tuple[AnyStep, ...])
 
 
-class WebSession(Session):
-    plays = True
-
+class WebSession(PlaySession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._browser = threading.RLock()

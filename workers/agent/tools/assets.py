@@ -34,7 +34,7 @@ class MakeAsset(Order, Tool):
             paths.matches(f"{folder}/a.{suffix}", files)
             or any(file.startswith(f"{folder}/") for file in files)
             for medium, folder in _folders(task).items()
-            for suffix in task.project.game_engine.asset_formats[medium]
+            for suffix in task.project.game_engine.assets.formats[medium]
         )
 
     def run(self, task: Task) -> Outcome:
@@ -63,7 +63,7 @@ class MakeAsset(Order, Tool):
 
     def _start(self, task: Task) -> AssetJob:
         order = jobs.checked(self, task.working_tree)
-        formats = task.project.game_engine.asset_formats[self.medium]
+        formats = task.project.game_engine.assets.formats[self.medium]
         suffix = "wav" if self.make == "synth" else SUFFIXES[self.kind]
         suffix = suffix if suffix in formats else formats[0]
         pieces = [piece.name for piece in self.pieces] or ["panel"]
@@ -103,7 +103,7 @@ def for_planner(task: Task) -> str:
 
 def _folders(task: Task) -> dict[str, str]:
     engine, tree = task.project.game_engine, task.working_tree
-    return {medium: engine.asset_folder(tree, medium) for medium in set(MEDIA.values())}
+    return {medium: engine.assets.folder(tree, medium) for medium in set(MEDIA.values())}
 
 
 def _described(path: str, asset: Asset) -> str:

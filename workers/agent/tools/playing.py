@@ -3,6 +3,7 @@
 from sandbox.play.playtest import FOLDER
 from sandbox.play.trying import playtest_from, tried
 from sandbox.verifier import Verifier
+from services.create.setup import is_played
 from services.providers.transcript import Image
 from services.tasks.models import Task
 from services.tasks.scope import attached_file
@@ -18,7 +19,7 @@ class Play(SandboxTool):
 
     @classmethod
     def is_offered(cls, task: Task) -> bool:
-        return task.project.game_engine.is_test(f"{FOLDER}any.yaml")
+        return is_played(task.project.game_engine)
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         playtest, tree = playtest_from(self.playtest, task.working_tree), task.working_tree

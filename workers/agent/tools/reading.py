@@ -43,7 +43,7 @@ class Read(Tool):
         if path in tree:
             return self._file(task, tree, path)
         if inside := tree.subtree(path).files:
-            own = [name for name in inside if not task.project.game_engine.owner_of(name)]
+            own = [name for name in inside if not task.project.game_engine.files.owner_of(name)]
             return Outcome(listing(own or inside, f"{path}/" if path else ""))
         raise missing(tree, path)
 
@@ -55,7 +55,7 @@ class Read(Tool):
         if is_binary(content):
             return Outcome(f"{path} is a binary file of {len(content):,} bytes.")
         as_lines = self.raw or self.start > 1 or self.end
-        described = None if as_lines else task.project.game_engine.describe(tree, path)
+        described = None if as_lines else task.project.game_engine.reader.describe(tree, path)
         return Outcome(described or self._page(tree.text(path)))
 
     def _page(self, text: str) -> str:

@@ -35,7 +35,7 @@ class Search(Tool):
         listed = {line.partition(": ")[0] for line in known.split("\n")}
         if known and self.query in tree:
             listed.add(self.query)
-        found = self._hits(tree, within, task.project.game_engine.owner_of)
+        found = self._hits(tree, within, task.project.game_engine.files.owner_of)
         fresh = (hit for hit in found if hit.partition(": ")[0] not in listed)
         most = MOST_HITS_BESIDE_INDEX if known else MOST_HITS
         hits = list(islice(fresh, most + 1))

@@ -69,7 +69,7 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
             # It is written for projects that lint does not see, and is not the team's to tidy.
             found = [one for one in found if isinstance(one, Finding) and one.severity == "error"]
             found = [_doubted(one, "The game may never use this part.") for one in found]
-        elif index.engine.is_test(path):
+        elif index.engine.files.is_test(path):
             found = [_doubted(one, "A test may do this on purpose.") for one in found]
         return [*missing, *found]
 

@@ -21,4 +21,4 @@ def lint(tree: Tree) -> Outcome:
     )
     if items.dynamic or blocks.dynamic:
         note += " More may be registered than can be read from the code."
-    return Outcome(list(dict.fromkeys(report.findings)), note=note)
+    return Outcome(list(dict.fromkeys(report.findings)), note=note, extent="linted")
