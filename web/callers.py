@@ -11,12 +11,12 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest
 from django.utils import timezone
 
 from services.accounts.credentials import find_token, valid_tokens
 from services.accounts.models import User
 from services.projects.access import viewers_among
-from web.api.authentication import bearer_secret
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,20 @@ class Caller:
     session_key: str | None = field(default=None, repr=False)
 
 
+def bearer_secret(request: HttpRequest) -> str | None:
+    """Other schemes are left alone: a proxy in front may use one of its own."""
+    scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
 def identify(scope: dict[str, Any]) -> Caller | None:
     scheme = "https" if scope.get("scheme") in ("https", "wss") else "http"
     request = ASGIRequest({**scope, "method": "GET", "scheme": scheme}, BytesIO())
-    secret = bearer_secret(request.headers.get("Authorization", ""))
+    secret = bearer_secret(request)
     if secret is not None:
         token = find_token(secret)
         return Caller(token.user, token_id=token.id) if token else None
-    if scope["type"] == "websocket" and not _comes_from_portal(request):
+    if scope["type"] == "websocket" and not comes_from_portal(request):
         return None
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     user = get_user(request)
@@ -64,7 +70,7 @@ def still_admitted(project_id: int | None, callers: Collection[Caller]) -> set[C
     return set(filter(holds, callers))
 
 
-def _comes_from_portal(request: ASGIRequest) -> bool:
+def comes_from_portal(request: ASGIRequest) -> bool:
     """Browsers send the cookie for pages on other ports and subdomains too, such as previews."""
     try:
         own = f"{request.scheme}://{request.get_host()}"

@@ -1,13 +1,81 @@
-"""Responses that are sent as they are made."""
+"""Responses that carry a file, for the portal, the API and previews alike."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
 
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIRequest
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from whitenoise.responders import StaticFile
+
+from services.accounts.models import User
+from services.assets.models import Asset
+from services.projects import history
+from services.projects.access import project_for
 
 BATCH = 2**18
+IMAGE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".bmp": "image/bmp",
+    ".svg": "image/svg+xml",
+}
+
+
+def image_type(path: str) -> str | None:
+    return IMAGE_TYPES.get(PurePosixPath(path).suffix.lower())
+
+
+def inert(path: str, content: bytes) -> HttpResponse:
+    """A project's own file. An <img> runs no script in it, and by itself it is only downloaded."""
+    headers = {
+        "Content-Type": image_type(path) or "application/octet-stream",
+        "Content-Disposition": content_disposition_header(True, PurePosixPath(path).name),
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return HttpResponse(content, headers=headers)
+
+
+def asset_file(request: HttpRequest, asset: Asset, *, thumbnail: bool = False) -> HttpResponse:
+    headers = {
+        "Content-Type": "image/png" if thumbnail else asset.facts.media_type,
+        "Content-Disposition": content_disposition_header(False, asset.name) or "inline",
+    }
+    return ranged(request, asset.read(thumbnail=thumbnail), f'"{asset.sha256}"', headers)
+
+
+def ranged(
+    request: HttpRequest, content: bytes, etag: str, headers: dict[str, str]
+) -> HttpResponse:
+    """Browsers need ranges to seek in sound and video."""
+    first, last, size = 0, len(content) - 1, len(content)
+    headers = {**headers, "ETag": etag, "Accept-Ranges": "bytes"}
+    if request.headers.get("If-Range", etag) == etag:
+        with suppress(ValueError):
+            first, end = StaticFile.parse_byte_range(request.headers.get("Range", ""))
+            first = max(size + first, 0) if first < 0 else first
+            last = last if end is None else min(last, end)
+            if first > last:
+                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+            headers["Content-Range"] = f"bytes {first}-{last}/{size}"
+    headers["Content-Length"] = str(last + 1 - first)
+    status = 206 if "Content-Range" in headers else 200
+    return HttpResponse(content[first : last + 1], status=status, headers=headers)
+
+
+def revision_zip(
+    request: HttpRequest, user: User, project_id: int, revision: str
+) -> StreamingHttpResponse:
+    commit, chunks = history.revision_zip(user, project_id, revision)
+    name = slugify(project_for(user, project_id).name, allow_unicode=True) or "game"
+    return download(request, chunks, f"{name}-{commit[:8]}.zip")
 
 
 def download(

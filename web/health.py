@@ -4,7 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from services.accounts.models import User
-from web.api.errors import error_body
+from web.refusals import error_body
 
 
 @require_safe

@@ -3,7 +3,7 @@
 import logging
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from http import HTTPMethod
 
 from django.db.models import Count, Min, QuerySet, TextChoices
@@ -23,9 +23,9 @@ from services.tasks.models import Task
 from services.tasks.states import State
 from services.webhooks.models import Delivery
 from web.api.base import Endpoint
+from web.portal.middleware import Handler
 
 logger = logging.getLogger("playproof.requests")
-Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 class Install(Collector):

@@ -1,14 +1,13 @@
 """Django writes a request's whole body to disk before any view may refuse it. This comes first."""
 
-import json
 from typing import Any
 
 from channels.db import database_sync_to_async
 from django.conf import settings
 
 from sandbox.git.objects import MAX_PROJECT_BYTES
-from web.api.errors import error_body
 from web.callers import identify
+from web.refusals import refuse
 
 LARGEST_BODY = MAX_PROJECT_BYTES + 2**26
 
@@ -49,13 +48,3 @@ class BoundedUploads:
 
         if not await refused(int(stated or 0)):
             await self._application(scope, receive_counted, send)
-
-
-async def refuse(send: Any, status: int, detail: str) -> None:
-    headers = [(b"content-type", b"application/json")]
-    if status == 401:
-        headers.append((b"www-authenticate", b"Bearer"))
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send(
-        {"type": "http.response.body", "body": json.dumps(error_body(status, detail)).encode()}
-    )

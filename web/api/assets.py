@@ -12,9 +12,9 @@ from sandbox.media.facts import Facts
 from sandbox.media.orders import Order
 from services.assets import jobs, library, placing
 from services.assets.models import Asset, AssetJob
-from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, page_of
+from web.api.base import Endpoint, Id, lists
 from web.api.task_shapes import TaskSerializer
-from web.asset_files import asset_file
+from web.downloads import asset_file
 
 tagged = extend_schema(tags=["assets"])
 
@@ -66,7 +66,7 @@ class ImportedSerializer(serializers.Serializer):
 
 
 class Placement(serializers.Serializer):
-    asset = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
+    asset = Id()
     replaces = serializers.CharField(
         default="", allow_blank=True, help_text="A path. Without one, the asset is added."
     )
@@ -81,14 +81,10 @@ class Placements(serializers.Serializer):
 
 @tagged
 class Library(Endpoint):
-    @extend_schema(
-        summary="List a project's assets",
-        parameters=[NewestFirst],
-        responses=page_of(AssetSerializer),
-    )
+    @lists(AssetSerializer, "List a project's assets")
     def get(self, request: Request, id: int) -> Response:
         assets = library.assets_of(self.user, id)
-        return self.newest_first(AssetSerializer, assets, **self.query(NewestFirst))
+        return self.newest_first(AssetSerializer, assets)
 
     @extend_schema(
         summary="Import files",
@@ -143,14 +139,10 @@ class Place(Endpoint):
 
 @tagged
 class Jobs(Endpoint):
-    @extend_schema(
-        summary="List a project's asset jobs",
-        parameters=[NewestFirst],
-        responses=page_of(AssetJobSerializer),
-    )
+    @lists(AssetJobSerializer, "List a project's asset jobs")
     def get(self, request: Request, id: int) -> Response:
         found = jobs.jobs_of(self.user, id).prefetch_related("assets")
-        return self.newest_first(AssetJobSerializer, found, **self.query(NewestFirst))
+        return self.newest_first(AssetJobSerializer, found)
 
     @extend_schema(summary="Order an asset", request=Order, responses={201: AssetJobSerializer})
     def post(self, request: Request, id: int) -> Response:

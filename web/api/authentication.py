@@ -5,17 +5,12 @@ from rest_framework.request import Request
 
 from services.accounts.credentials import find_token
 from services.accounts.models import ApiToken, User
-
-
-def bearer_secret(authorization: str) -> str | None:
-    """Other schemes are left alone: a proxy in front may use one of its own."""
-    scheme, _space, secret = authorization.partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" else None
+from web.callers import bearer_secret
 
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
-        secret = bearer_secret(request.headers.get("Authorization", ""))
+        secret = bearer_secret(request)
         if secret is None:
             return None
         token = find_token(secret)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, cast
 
 from django.db.models import IntegerChoices, QuerySet
-from drf_spectacular.utils import extend_schema_serializer, inline_serializer
+from drf_spectacular.utils import extend_schema, extend_schema_serializer, inline_serializer
 from rest_framework import serializers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
@@ -73,9 +73,10 @@ class Endpoint(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if not request.user.is_authenticated:
+            return  # Rates and idempotency keys are kept by user.
         reads = request.method in SAFE_METHODS
-        if request.user.is_authenticated:
-            count_request(self.user, reads=reads)
+        count_request(self.user, reads=reads)
         if not reads and (key := request.headers.get("Idempotency-Key")) is not None:
             keyed = idempotency.begin(self.user, key, fingerprint(request))
             if keyed.status:
@@ -119,16 +120,22 @@ class Endpoint(APIView):
             )
         return Response({"results": results, "next": following})
 
-    def newest_first(
-        self, shape: Shape, rows: QuerySet[Any], limit: int, before: int | None = None
-    ) -> Response:
+    def newest_first(self, shape: Shape, rows: QuerySet[Any]) -> Response:
         """Pages by id, so that rows added meanwhile neither repeat nor hide others."""
-        if before:
+        query = self.query(NewestFirst)
+        limit = query["limit"]
+        if before := query.get("before"):
             rows = rows.filter(id__lt=before)
         # Ids first: sorting whole joined rows takes several times as long.
         ids = rows.order_by("-id").values("id")[: limit + 1]
         found = list(rows.filter(id__in=ids).order_by("-id"))
         return self.page(shape, found, limit, before=found[:limit][-1].id if found else 0)
+
+
+def lists(shape: Shape, summary: str, *filters: Shape, **more: Any) -> Any:
+    """Describes a view that answers with `newest_first`."""
+    parameters = [*filters, NewestFirst]
+    return extend_schema(summary=summary, parameters=parameters, responses=page_of(shape), **more)
 
 
 @cache

@@ -112,10 +112,6 @@ class Open(Endpoint):
     permission_classes = []
     parser_classes = [JsonParser]
 
-    def initial(self, request: Request, *args: object, **kwargs: object) -> None:
-        # Rates and idempotency keys are kept by user, and here there is none.
-        super(Endpoint, self).initial(request, *args, **kwargs)
-
 
 @tagged
 class Pairings(Open):

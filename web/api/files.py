@@ -5,11 +5,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.git import diff
 from services.tasks.browsing import version_for
 from web.api.base import LARGEST_NUMBER, Endpoint, Id, Limit, page_of
 from web.api.task_shapes import DiffSerializer
-from web.project_files import inert
+from web.downloads import inert
 
 
 class VersionQuery(serializers.Serializer):
@@ -70,10 +69,7 @@ class Changes(Endpoint):
         responses=DiffSerializer,
     )
     def get(self, request: Request, id: int) -> Response:
-        version = version_for(self.user, id, **self.query(VersionQuery))
-        trees = version.before, version.after
-        changes = {"files": diff.file_diffs(*trees), "patch": diff.patch(*trees)}
-        return self.show(DiffSerializer, changes)
+        return self.show(DiffSerializer, version_for(self.user, id, **self.query(VersionQuery)))
 
 
 urlpatterns = [

@@ -3,6 +3,7 @@
 import base64
 from io import BytesIO
 
+from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -111,3 +112,11 @@ def _file(change: Change, tree: Tree) -> dict[str, object]:
         "executable": bool(new and new.executable),
         "content": new and base64.b64encode(tree.blob(new.blob)).decode(),
     }
+
+
+urlpatterns = [
+    path("projects/<int:id>/snapshots/", Snapshots.as_view()),
+    path("projects/<int:id>/blobs/", Blobs.as_view()),
+    path("tasks/<int:id>/offer/", Offers.as_view()),
+    path("tasks/<int:id>/changes/", Changes.as_view()),
+]

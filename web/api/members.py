@@ -11,7 +11,7 @@ from services.audit.models import Entry
 from services.projects import members, policy
 from services.projects.access import project_for
 from services.projects.models import Role
-from web.api.base import Endpoint, Id, NamedChoice, NewestFirst, page_of
+from web.api.base import Endpoint, Id, NamedChoice, lists
 
 
 class MemberSerializer(serializers.Serializer):
@@ -53,21 +53,19 @@ class AuditEntrySerializer(serializers.ModelSerializer):
         ]
 
 
-class AuditFilter(NewestFirst):
-    project = Id(required=False, help_text="Needed unless you are an administrator.")
+class AuditFilter(serializers.Serializer):
+    project = Id(
+        source="project_id", default=None, help_text="Needed unless you are an administrator."
+    )
     action = serializers.CharField(default="", help_text="Such as `plan.approved`, or `plan`.")
     actor = serializers.CharField(default="", help_text="A user name.")
 
 
 class Members(Endpoint):
-    @extend_schema(
-        summary="List a project's members",
-        parameters=[NewestFirst],
-        responses=page_of(MemberSerializer),
-    )
+    @lists(MemberSerializer, "List a project's members")
     def get(self, request: Request, id: int) -> Response:
         found = members.members_of(self.user, id)
-        return self.newest_first(MemberSerializer, found, **self.query(NewestFirst))
+        return self.newest_first(MemberSerializer, found)
 
 
 class Member(Endpoint):
@@ -98,15 +96,10 @@ class ProjectPolicy(Endpoint):
 
 
 class Audit(Endpoint):
-    @extend_schema(
-        summary="Read the audit log, newest first",
-        parameters=[AuditFilter],
-        responses=page_of(AuditEntrySerializer),
-    )
+    @lists(AuditEntrySerializer, "Read the audit log, newest first", AuditFilter)
     def get(self, request: Request) -> Response:
-        query = self.query(AuditFilter)
-        wanted = query.pop("project", None), query.pop("action"), query.pop("actor")
-        return self.newest_first(AuditEntrySerializer, audit.entries(self.user, *wanted), **query)
+        entries = audit.entries(self.user, **self.query(AuditFilter))
+        return self.newest_first(AuditEntrySerializer, entries)
 
 
 urlpatterns = [

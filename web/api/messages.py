@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
+from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -14,7 +15,7 @@ from rest_framework.response import Response
 
 from services.tasks import budgets, images, messages, pictures
 from services.tasks.models import Kind
-from web.api.base import LARGEST_NUMBER, Endpoint
+from web.api.base import Endpoint, Id
 from web.api.task_shapes import TaskSerializer
 
 
@@ -39,9 +40,7 @@ class ImageShape(serializers.Serializer):
     name = serializers.CharField(default="image")
     content = serializers.CharField(required=False, help_text="The file, in base64.")
     asset = serializers.CharField(required=False, help_text="A path in the project.")
-    picture = serializers.IntegerField(
-        required=False, min_value=1, max_value=LARGEST_NUMBER, help_text="An id from an event."
-    )
+    picture = Id(required=False, help_text="An id from an event.")
     marks = serializers.ListField(child=MarkShape(), default=list, max_length=images.MOST_MARKS)
 
     def validate_content(self, content: str) -> bytes:
@@ -98,3 +97,9 @@ class OnePicture(Endpoint):
     def get(self, request: Request, id: int, picture: int) -> HttpResponse:
         found = pictures.picture_for(self.user, id, picture)
         return HttpResponse(bytes(found.data), found.media_type)
+
+
+urlpatterns = [
+    path("tasks/<int:id>/messages/", Messages.as_view()),
+    path("tasks/<int:id>/pictures/<int:picture>/", OnePicture.as_view(), name="task_picture"),
+]

@@ -1,5 +1,6 @@
 """Which model plays each role. Keys go in and never come out."""
 
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -90,3 +91,11 @@ class ModelTest(Endpoint):
 def _settings(view: Endpoint) -> Response:
     current = {"roles": routes.current_settings(), "problem": routes.model_problem()}
     return view.show(ModelSettingsSerializer, current)
+
+
+urlpatterns = [
+    path("models/", Models.as_view()),
+    path("models/<slug:role>/", RoleModel.as_view()),
+    path("models/<slug:role>/available/", AvailableModels.as_view()),
+    path("models/<slug:role>/test/", ModelTest.as_view()),
+]

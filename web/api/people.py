@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from services.accounts import credentials, invitations, people
 from services.accounts.models import ApiToken, Invitation, Scope, User
 from services.projects.models import Role
-from web.api.base import Endpoint, Id, NamedChoice, NewestFirst, page_of
+from web.api.base import Endpoint, Id, NamedChoice, lists
 from web.links import link
 
 
@@ -90,12 +90,10 @@ class Me(Endpoint):
 
 
 class People(Endpoint):
-    @extend_schema(
-        summary="List everyone", parameters=[NewestFirst], responses=page_of(PersonSerializer)
-    )
+    @lists(PersonSerializer, "List everyone")
     def get(self, request: Request) -> Response:
         everyone = people.everyone(self.user)
-        return self.newest_first(PersonSerializer, everyone, **self.query(NewestFirst))
+        return self.newest_first(PersonSerializer, everyone)
 
 
 class Person(Endpoint):
@@ -117,14 +115,10 @@ class PasswordReset(Endpoint):
 
 
 class Invitations(Endpoint):
-    @extend_schema(
-        summary="List open invitations",
-        parameters=[NewestFirst],
-        responses=page_of(InvitationSerializer),
-    )
+    @lists(InvitationSerializer, "List open invitations")
     def get(self, request: Request) -> Response:
         found = invitations.open_invitations(self.user)
-        return self.newest_first(InvitationSerializer, found, **self.query(NewestFirst))
+        return self.newest_first(InvitationSerializer, found)
 
     @extend_schema(
         summary="Invite someone", request=NewInvitation, responses={201: InvitationSerializer}
@@ -143,12 +137,10 @@ class OneInvitation(Endpoint):
 
 
 class Tokens(Endpoint):
-    @extend_schema(
-        summary="List your tokens", parameters=[NewestFirst], responses=page_of(TokenSerializer)
-    )
+    @lists(TokenSerializer, "List your tokens")
     def get(self, request: Request) -> Response:
         tokens = credentials.tokens_of(self.user)
-        return self.newest_first(TokenSerializer, tokens, **self.query(NewestFirst))
+        return self.newest_first(TokenSerializer, tokens)
 
     @extend_schema(summary="Create a token", request=NewToken, responses={201: TokenSerializer})
     def post(self, request: Request) -> Response:

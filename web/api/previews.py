@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from services.previews import previews, shares
 from services.previews.models import Build, Preview, Share
-from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, link, page_of
+from web.api.base import Endpoint, Id, lists
 from web.downloads import download
+from web.links import link
 
 
 class PreviewSerializer(serializers.Serializer):
@@ -26,9 +27,7 @@ class RevisionChoice(serializers.Serializer):
 
 
 class CandidateChoice(serializers.Serializer):
-    candidate = serializers.IntegerField(
-        min_value=1, max_value=LARGEST_NUMBER, required=False, help_text="Else it follows the task."
-    )
+    candidate = Id(required=False, help_text="Else it follows the task.")
 
 
 class NewShare(serializers.Serializer):
@@ -37,20 +36,11 @@ class NewShare(serializers.Serializer):
 
 class ShareSerializer(serializers.ModelSerializer):
     creator = serializers.CharField(source="creator.username")
+    url = serializers.CharField(required=False, help_text="Only in the answer that creates it.")
 
     class Meta:
         model = Share
-        fields = ["id", "preview", "creator", "created_at", "expires_at"]
-
-
-class ShareLinkSerializer(ShareSerializer):
-    url = serializers.SerializerMethodField(help_text="Shown only this once.")
-
-    class Meta(ShareSerializer.Meta):
-        fields = [*ShareSerializer.Meta.fields, "url"]
-
-    def get_url(self, share: Share) -> str:
-        return self.context["url"]
+        fields = ["id", "preview", "creator", "created_at", "expires_at", "url"]
 
 
 class PreviewEndpoint(Endpoint):
@@ -103,23 +93,19 @@ class Bundle(Endpoint):
 
 
 class Sharing(Endpoint):
-    @extend_schema(
-        summary="Make a share link", request=NewShare, responses={201: ShareLinkSerializer}
-    )
+    @extend_schema(summary="Make a share link", request=NewShare, responses={201: ShareSerializer})
     def post(self, request: Request, id: int) -> Response:
         share, secret = shares.create_share(self.user, id, **self.body(NewShare))
         url = link(request, reverse("shared_preview", args=[secret]))
-        return Response(ShareLinkSerializer(share, context={"url": url}).data, 201)
+        return self.show(ShareSerializer, share, 201, url=url)
 
 
 @extend_schema(tags=["previews"])
 class Shares(Endpoint):
-    @extend_schema(
-        summary="List share links", parameters=[NewestFirst], responses=page_of(ShareSerializer)
-    )
+    @lists(ShareSerializer, "List share links")
     def get(self, request: Request, id: int) -> Response:
         found = shares.shares_of(self.user, id)
-        return self.newest_first(ShareSerializer, found, **self.query(NewestFirst))
+        return self.newest_first(ShareSerializer, found)
 
 
 @extend_schema(tags=["previews"])

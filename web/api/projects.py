@@ -1,5 +1,5 @@
 from django.http import StreamingHttpResponse
-from django.utils.text import slugify
+from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -13,10 +13,11 @@ from services.projects.models import Project
 from services.projects.verifications import latest_verification
 from services.remotes import sending, tracking
 from services.remotes.models import Delivery
-from web.api.base import LARGEST_NUMBER, Endpoint, Limit, NewestFirst, link, page_of
+from web.api.base import LARGEST_NUMBER, Endpoint, Limit, lists, page_of
 from web.api.remotes import LEAVE_HELP
 from web.api.verifications import VerificationSerializer
-from web.downloads import download
+from web.downloads import revision_zip
+from web.links import link
 
 SOURCES = ("archive", "git_url", "engine")
 GIT_OPTIONS = ("branch", "token", "username", "delivery", "allow_local")
@@ -93,7 +94,7 @@ class NewProject(serializers.Serializer):
         return attrs
 
 
-class ProjectFilter(NewestFirst):
+class ProjectFilter(serializers.Serializer):
     name = serializers.CharField(required=False, help_text="Only projects with exactly this name.")
 
 
@@ -110,17 +111,15 @@ class Reversal(serializers.Serializer):
 
 
 class Projects(Endpoint):
-    @extend_schema(
+    @lists(
+        ProjectSummarySerializer,
+        "List your projects, newest first",
+        ProjectFilter,
         operation_id="projects_list",
-        summary="List your projects, newest first",
-        parameters=[ProjectFilter],
-        responses=page_of(ProjectSummarySerializer),
     )
     def get(self, request: Request) -> Response:
-        query, projects = self.query(ProjectFilter), visible_projects(self.user)
-        if name := query.pop("name", None):
-            projects = projects.filter(name=name)
-        return self.newest_first(ProjectSummarySerializer, projects, **query)
+        projects = visible_projects(self.user).filter(**self.query(ProjectFilter))
+        return self.newest_first(ProjectSummarySerializer, projects)
 
     @extend_schema(
         summary="Import or start a project", request=NewProject, responses={201: ProjectSerializer}
@@ -169,9 +168,7 @@ class Archive(Endpoint):
         responses={(200, "application/zip"): bytes},
     )
     def get(self, request: Request, id: int) -> StreamingHttpResponse:
-        commit, chunks = history.revision_zip(self.user, id, self.query(ArchiveQuery)["revision"])
-        name = slugify(project_for(self.user, id).name, allow_unicode=True) or "project"
-        return download(request._request, chunks, f"{name}-{commit[:8]}.zip")
+        return revision_zip(request._request, self.user, id, **self.query(ArchiveQuery))
 
 
 class Revert(Endpoint):
@@ -184,3 +181,12 @@ class Revert(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         shipment = sending.revert(self.user, id, self.body(Reversal)["revision"])
         return self.show(ProjectSerializer, project_for(self.user, id), 202 if shipment else 200)
+
+
+urlpatterns = [
+    path("projects/", Projects.as_view()),
+    path("projects/<int:id>/", OneProject.as_view()),
+    path("projects/<int:id>/archive/", Archive.as_view()),
+    path("projects/<int:id>/history/", History.as_view()),
+    path("projects/<int:id>/revert/", Revert.as_view()),
+]

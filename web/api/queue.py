@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from services.tasks import board, inbox, ordering
-from web.api.base import Endpoint, Id, Limit, NamedChoice, NewestFirst, page_of
+from web.api.base import Endpoint, Id, Limit, NamedChoice, lists
 from web.api.task_shapes import TaskSummarySerializer
 
 
@@ -52,15 +52,10 @@ class QueueBoard(Endpoint):
 
 
 class Inbox(Endpoint):
-    @extend_schema(
-        summary="List the tasks that wait for you",
-        tags=["queue"],
-        parameters=[NewestFirst],
-        responses=page_of(TaskSummarySerializer),
-    )
+    @lists(TaskSummarySerializer, "List the tasks that wait for you", tags=["queue"])
     def get(self, request: Request) -> Response:
         tasks = inbox.waiting_for(self.user).defer("request", "goals", "answer")
-        return self.newest_first(TaskSummarySerializer, tasks, **self.query(NewestFirst))
+        return self.newest_first(TaskSummarySerializer, tasks)
 
 
 class TaskPriority(Endpoint):

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from services.remotes import tracking
 from services.remotes.models import Delivery, Remote, Shipment
-from web.api.base import Endpoint, Id, NewestFirst, page_of
+from web.api.base import Endpoint, Id, lists
 
 LEAVE_HELP = (
     "Lets submodules, LFS links and redirects into the server's network. For administrators."
@@ -70,7 +70,7 @@ class ShipmentSerializer(serializers.ModelSerializer):
         ]
 
 
-class ShipmentFilter(NewestFirst):
+class ShipmentFilter(serializers.Serializer):
     task = Id(required=False)
 
 
@@ -101,16 +101,10 @@ class Fetch(Endpoint):
 
 @extend_schema(tags=["git"])
 class Shipments(Endpoint):
-    @extend_schema(
-        summary="List pushes and pull requests",
-        parameters=[ShipmentFilter],
-        responses=page_of(ShipmentSerializer),
-    )
+    @lists(ShipmentSerializer, "List pushes and pull requests", ShipmentFilter)
     def get(self, request: Request, id: int) -> Response:
-        shipments, query = tracking.shipments_of(self.user, id), self.query(ShipmentFilter)
-        if task := query.pop("task", None):
-            shipments = shipments.filter(task=task)
-        return self.newest_first(ShipmentSerializer, shipments, **query)
+        shipments = tracking.shipments_of(self.user, id).filter(**self.query(ShipmentFilter))
+        return self.newest_first(ShipmentSerializer, shipments)
 
 
 of_a_project = [

@@ -4,13 +4,16 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from sandbox.comparison import Comparison
+from sandbox.git import diff
 from services.tasks import budgets
+from services.tasks.browsing import Version
 from services.tasks.footage import reels_of
 from services.tasks.models import Action, Brief, Candidate, Plan, Proposal, Task
 from services.tasks.ordering import Priority
 from services.tasks.requirements import standings
-from web.api.base import NamedChoice, link
+from web.api.base import NamedChoice
 from web.api.verifications import VerdictField
+from web.links import link
 
 
 def texts() -> serializers.ListField:
@@ -216,3 +219,8 @@ class FileDiffSerializer(serializers.Serializer):
 class DiffSerializer(serializers.Serializer):
     files = FileDiffSerializer(many=True)
     patch = serializers.CharField(help_text="A unified diff.")
+
+    def to_representation(self, version: Version) -> dict:
+        trees = version.before, version.after
+        changes = {"files": diff.file_diffs(*trees), "patch": diff.patch(*trees)}
+        return super().to_representation(changes)

@@ -1,20 +1,23 @@
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse
+from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.git import diff
 from services.projects.snapshots import snapshot_for
 from services.tasks import events, requests
 from services.tasks.access import task_for, visible_tasks
+from services.tasks.browsing import version_for
+from services.tasks.footage import picture_of
 from services.tasks.models import ApprovalMode, Kind
-from services.tasks.requests import LARGEST_ATTACHMENT, MOST_ATTACHMENTS, MOST_GOALS, create_task
+from services.tasks.requests import MOST_ATTACHMENTS, MOST_GOALS, create_task
 from services.tasks.states import State
-from web.api.base import LARGEST_NUMBER, Endpoint, NewestFirst, page_of
+from web.api.base import Endpoint, Id, lists, page_of
 from web.api.messages import BudgetShape, images_field
 from web.api.task_shapes import (
     DiffSerializer,
@@ -22,6 +25,7 @@ from web.api.task_shapes import (
     TaskSerializer,
     TaskSummarySerializer,
 )
+from web.attachments import by_name, read_attachment
 
 
 @extend_schema_field(
@@ -40,8 +44,7 @@ class AttachmentField(serializers.Field):
     def to_internal_value(self, data: Any) -> tuple[str, bytes]:
         match data:
             case UploadedFile():
-                # One byte too many is enough for the service to refuse it.
-                return str(data.name), data.read(LARGEST_ATTACHMENT + 1)
+                return read_attachment(data)
             case {"name": str(name), "text": str(text)} if 0 < len(name) <= 255:
                 return name, text.encode(errors="replace")
         raise serializers.ValidationError(_("Send a file, or in JSON its `name` and `text`."))
@@ -84,27 +87,22 @@ class NewTask(serializers.Serializer):
     )
 
     def validate_attachments(self, attachments: list[tuple[str, bytes]]) -> dict[str, bytes]:
-        """Logs of different runs often share a name, and none of them may be lost."""
-        named: dict[str, bytes] = {}
-        for name, content in attachments:
-            while name in named:
-                name = f"{len(named) + 1}-{name}"
-            named[name] = content
-        return named
+        return by_name(attachments)
 
 
 class TaskTitle(serializers.Serializer):
     title = serializers.CharField()
 
 
-class TaskFilter(NewestFirst):
-    project = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER, required=False)
-    state = serializers.ListField(child=serializers.ChoiceField(State.choices), required=False)
+class TaskFilter(serializers.Serializer):
+    project = Id(required=False)
+    state = serializers.ListField(
+        source="state__in", child=serializers.ChoiceField(State.choices), required=False
+    )
     kind = serializers.ChoiceField(Kind.choices, required=False)
-    author = serializers.CharField(required=False, help_text="A user name.")
-
-
-FILTERS = {"project": "project", "state": "state__in", "kind": "kind", "author": "author__username"}
+    author = serializers.CharField(
+        source="author__username", required=False, help_text="A user name."
+    )
 
 
 class EventQuery(serializers.Serializer):
@@ -115,17 +113,11 @@ class EventQuery(serializers.Serializer):
 
 
 class Tasks(Endpoint):
-    @extend_schema(
-        operation_id="tasks_list",
-        summary="List tasks, newest first",
-        parameters=[TaskFilter],
-        responses=page_of(TaskSummarySerializer),
-    )
+    @lists(TaskSummarySerializer, "List tasks, newest first", TaskFilter, operation_id="tasks_list")
     def get(self, request: Request) -> Response:
-        query = self.query(TaskFilter)
-        wanted = {lookup: query.pop(name) for name, lookup in FILTERS.items() if name in query}
+        wanted = self.query(TaskFilter)
         tasks = visible_tasks(self.user).filter(**wanted).defer("request", "goals", "answer")
-        return self.newest_first(TaskSummarySerializer, tasks, **query)
+        return self.newest_first(TaskSummarySerializer, tasks)
 
     @extend_schema(summary="Start a task", request=NewTask, responses={201: TaskSerializer})
     def post(self, request: Request) -> Response:
@@ -167,7 +159,29 @@ class Events(Endpoint):
 class Diff(Endpoint):
     @extend_schema(summary="Read what a task has changed so far", responses=DiffSerializer)
     def get(self, request: Request, id: int) -> Response:
-        task = task_for(self.user, id)
-        trees = task.base_tree, task.working_tree
-        changes = {"files": diff.file_diffs(*trees), "patch": diff.patch(*trees)}
-        return self.show(DiffSerializer, changes)
+        version = version_for(self.user, task_for(self.user, id).project_id, task=id)
+        return self.show(DiffSerializer, version)
+
+
+class Footage(Endpoint):
+    @extend_schema(
+        operation_id="get_footage",
+        summary="A screenshot or clip, by its name in the candidate's `footage`",
+        responses={(200, "image/png"): bytes, (200, "image/webp"): bytes},
+    )
+    def get(self, request: Request, id: int, number: int, name: str) -> HttpResponse:
+        candidate = task_for(self.user, id).candidates.filter(number=number).first()
+        return HttpResponse(*picture_of(candidate, name))
+
+
+urlpatterns = [
+    path("tasks/", Tasks.as_view()),
+    path("tasks/<int:id>/", OneTask.as_view()),
+    path("tasks/<int:id>/events/", Events.as_view()),
+    path("tasks/<int:id>/diff/", Diff.as_view()),
+    path(
+        "tasks/<int:id>/candidate/<int:number>/footage/<str:name>",
+        Footage.as_view(),
+        name="task_footage",
+    ),
+]

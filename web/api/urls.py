@@ -1,76 +1,17 @@
-from django.urls import URLPattern, URLResolver, include, path, re_path
+"""Each of these modules lists its own routes."""
 
-from web.api import (
-    assets,
-    codex,
-    create,
-    decisions,
-    docs,
-    editor,
-    errors,
-    files,
-    folders,
-    footage,
-    mcp_servers,
-    media_settings,
-    members,
-    messages,
-    model_settings,
-    people,
-    previews,
-    projects,
-    queue,
-    remotes,
-    skills,
-    spending,
-    tasks,
-    verifications,
-    webhooks,
-)
+from django.urls import include, path, re_path
 
-version_1: list[URLPattern | URLResolver] = [
-    path("projects/", projects.Projects.as_view()),
-    path("projects/<int:id>/", projects.OneProject.as_view()),
-    path("projects/<int:id>/archive/", projects.Archive.as_view()),
-    path("projects/<int:id>/history/", projects.History.as_view()),
-    path("projects/<int:id>/revert/", projects.Revert.as_view()),
-    path("projects/<int:id>/snapshots/", folders.Snapshots.as_view()),
-    path("projects/<int:id>/blobs/", folders.Blobs.as_view()),
-    path("projects/<int:id>/verifications/", verifications.Verifications.as_view()),
-    path("verifications/<int:id>/", verifications.OneVerification.as_view()),
-    path("tasks/", tasks.Tasks.as_view()),
-    path("tasks/<int:id>/", tasks.OneTask.as_view()),
-    path("tasks/<int:id>/events/", tasks.Events.as_view()),
-    path("tasks/<int:id>/messages/", messages.Messages.as_view()),
-    path("tasks/<int:id>/pictures/<int:picture>/", messages.OnePicture.as_view()),
-    path("tasks/<int:id>/diff/", tasks.Diff.as_view()),
-    path("tasks/<int:id>/candidate/<int:number>/footage/<str:name>", footage.Footage.as_view()),
-    path("tasks/<int:id>/offer/", folders.Offers.as_view()),
-    path("tasks/<int:id>/changes/", folders.Changes.as_view()),
-    *create.urlpatterns,
-    *decisions.urlpatterns,
-    *queue.urlpatterns,
-    *members.urlpatterns,
-    *people.urlpatterns,
-    *mcp_servers.urlpatterns,
-    *codex.urlpatterns,
-    *skills.urlpatterns,
-    *spending.urlpatterns,
-    *webhooks.urlpatterns,
-    *remotes.urlpatterns,
-    *files.urlpatterns,
-    *previews.urlpatterns,
-    *assets.urlpatterns,
-    *editor.urlpatterns,
-    *media_settings.urlpatterns,
-    path("models/", model_settings.Models.as_view()),
-    path("models/<slug:role>/", model_settings.RoleModel.as_view()),
-    path("models/<slug:role>/available/", model_settings.AvailableModels.as_view()),
-    path("models/<slug:role>/test/", model_settings.ModelTest.as_view()),
-]
+from web.api import docs, errors
+
+TOPICS = """
+    assets codex create decisions editor files folders mcp_servers media_settings members
+    messages model_settings people previews projects queue remotes skills spending tasks
+    verifications webhooks
+"""
 
 urlpatterns = [
-    path("v1/", include(version_1)),
+    *(path("v1/", include(f"web.api.{topic}")) for topic in TOPICS.split()),
     path("schema/", docs.Schema.as_view(), name="api-schema"),
     path("docs/", docs.Docs.as_view(), name="api-docs"),
     re_path("", errors.unknown_route),

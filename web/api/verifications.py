@@ -1,3 +1,4 @@
+from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -61,3 +62,9 @@ class OneVerification(Endpoint):
     @extend_schema(summary="Read a verification", responses=VerificationSerializer)
     def get(self, request: Request, id: int) -> Response:
         return self.show(VerificationSerializer, verifications.verification_for(self.user, id))
+
+
+urlpatterns = [
+    path("projects/<int:id>/verifications/", Verifications.as_view()),
+    path("verifications/<int:id>/", OneVerification.as_view()),
+]

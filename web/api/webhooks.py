@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from services.webhooks import hooks
 from services.webhooks.models import Delivery, Topic, Webhook
-from web.api.base import Endpoint, NewestFirst, page_of
+from web.api.base import Endpoint, lists
 
 
 class WebhookSerializer(serializers.ModelSerializer):
@@ -38,12 +38,10 @@ class DeliverySerializer(serializers.ModelSerializer):
 
 @extend_schema(tags=["webhooks"])
 class Webhooks(Endpoint):
-    @extend_schema(
-        summary="List webhooks", parameters=[NewestFirst], responses=page_of(WebhookSerializer)
-    )
+    @lists(WebhookSerializer, "List webhooks")
     def get(self, request: Request, id: int) -> Response:
         webhooks = hooks.webhooks_of(self.user, id)
-        return self.newest_first(WebhookSerializer, webhooks, **self.query(NewestFirst))
+        return self.newest_first(WebhookSerializer, webhooks)
 
     @extend_schema(summary="Add a webhook", request=NewWebhook, responses={201: WebhookSerializer})
     def post(self, request: Request, id: int) -> Response:
@@ -68,12 +66,10 @@ class Ping(Endpoint):
 
 @extend_schema(tags=["webhooks"])
 class Deliveries(Endpoint):
-    @extend_schema(
-        summary="List deliveries", parameters=[NewestFirst], responses=page_of(DeliverySerializer)
-    )
+    @lists(DeliverySerializer, "List deliveries")
     def get(self, request: Request, id: int, webhook: int) -> Response:
         deliveries = hooks.webhook_for(self.user, id, webhook).deliveries.all()
-        return self.newest_first(DeliverySerializer, deliveries, **self.query(NewestFirst))
+        return self.newest_first(DeliverySerializer, deliveries)
 
 
 @extend_schema(tags=["webhooks"])

@@ -6,15 +6,14 @@ from io import BytesIO
 from typing import Any
 
 from channels.db import database_sync_to_async
-from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 
 from services.accounts.credentials import find_token
 from services.errors import TooOften
-from web.api.authentication import bearer_secret
 from web.api.rates import count_request
-from web.uploads import refuse
+from web.callers import bearer_secret, comes_from_portal
+from web.refusals import refuse
 
 
 class McpEndpoint:
@@ -26,12 +25,12 @@ class McpEndpoint:
             return await self._application(scope, receive, send)
         request = ASGIRequest(scope, BytesIO())
         try:
-            own = f"{request.scheme}://{request.get_host()}"
+            request.get_host()
         except DisallowedHost:
             return await self._application(scope, receive, send)
-        if request.headers.get("Origin", own) not in (own, settings.PUBLIC_URL or own):
+        if "Origin" in request.headers and not comes_from_portal(request):
             return await refuse(send, 403, "Pages of other sites cannot use this address.")
-        secret = bearer_secret(request.headers.get("Authorization", ""))
+        secret = bearer_secret(request)
         token = await database_sync_to_async(find_token)(secret) if secret else None
         if token is None:
             return await refuse(send, 401, "Send an API token as `Authorization: Bearer TOKEN`.")
@@ -40,7 +39,7 @@ class McpEndpoint:
         try:
             count_request(token.user, reads=True)
         except TooOften as error:
-            return await refuse(send, 429, str(error))
+            return await refuse(send, 429, str(error), error)
         request.user = token.user
         return await _serve(request, receive, send)
 

@@ -21,6 +21,7 @@ from services.projects import verifications
 from services.projects.access import project_for, visible_projects
 from services.tasks import requests
 from services.tasks.access import task_for, visible_tasks
+from services.tasks.browsing import version_for
 from web.api.rates import count_request
 from web.api.task_shapes import TaskSerializer
 from web.mcp import common
@@ -120,7 +121,8 @@ async def get_task(task: Number, wait: Wait = 0, patch: bool = False) -> str:
     found = await polled(look, lambda found: found.state not in common.WORKING, wait)
 
     def report() -> str:
-        trees = map(paths.visible, (found.base_tree, found.working_tree))
+        version = version_for(_user(), found.project_id, task=task)
+        trees = map(paths.visible, (version.before, version.after))
         shown = TaskSerializer(found, context={"request": REQUEST.get()}).data
         return common.task_report(shown, diff.patch(*trees) if patch else "")
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from sandbox.engines import Engine
 from sandbox.git.diff import FileDiff, Line, file_diff
 from sandbox.git.tree import Change, Tree
+from services.tasks.browsing import Version
 from services.tasks.images import FORMATS
+from web.downloads import image_type
 from web.portal.text import coloured_lines
-from web.project_files import image_type
 
 FILES_OF_A_PAGE = 300
 LARGEST_IMAGE = 32 << 20
@@ -47,7 +47,8 @@ class ShownDiffs(NamedTuple):
     more: int
 
 
-def shown_diffs(engine: Engine, base: Tree, tree: Tree, only: str | None = None) -> ShownDiffs:
+def shown_diffs(version: Version, only: str | None) -> ShownDiffs:
+    engine, base, tree = version.project.game_engine, version.before, version.after
     changes = [change for change in tree.changes_from(base) if only in (None, change.path)]
     shown, left = [], LINES_OF_A_PAGE
     for change in changes[:FILES_OF_A_PAGE]:

@@ -4,18 +4,17 @@ import json
 import mimetypes
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.cache import get_conditional_response
 from whitenoise.media_types import MediaTypes
-from whitenoise.responders import StaticFile
 
 from sandbox.config import ProjectConfig
 from sandbox.engines.base import SITE_FILE
 from services.previews.models import Preview
+from web.downloads import ranged
 
 INDEX = "index.html"
 FIRST_SCRIPT = "/.playproof/first.js"
@@ -58,8 +57,7 @@ class Site:
             content = _PAGE_START.sub(lambda start: start[0] + script, content, count=1)
         if media_type.startswith("text/") and b"charset" not in content[:1024].lower():
             media_type += "; charset=utf-8"
-        headers = {"Content-Type": media_type, "ETag": etag, "Accept-Ranges": "bytes"}
-        return _ranged(request, content, headers)
+        return ranged(request, content, etag, {"Content-Type": media_type})
 
     def _first_script(self) -> str:
         scripts = [self._script("storage.js")]
@@ -83,19 +81,3 @@ def _media_type(path: str) -> str:
     """WhiteNoise's table first, since the system's differs from one machine to the next."""
     known = _TYPES.get_type(path)
     return known if known != "application/octet-stream" else mimetypes.guess_type(path)[0] or known
-
-
-def _ranged(request: HttpRequest, content: bytes, headers: dict[str, str]) -> HttpResponse:
-    """Browsers need ranges to seek in sound and video."""
-    first, last, size = 0, len(content) - 1, len(content)
-    if request.headers.get("If-Range", headers["ETag"]) == headers["ETag"]:
-        with suppress(ValueError):
-            first, end = StaticFile.parse_byte_range(request.headers.get("Range", ""))
-            first = max(size + first, 0) if first < 0 else first
-            last = last if end is None else min(last, end)
-            if first > last:
-                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-            headers["Content-Range"] = f"bytes {first}-{last}/{size}"
-    headers["Content-Length"] = str(last + 1 - first)
-    status = 206 if "Content-Range" in headers else 200
-    return HttpResponse(content[first : last + 1], status=status, headers=headers)

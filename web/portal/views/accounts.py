@@ -6,17 +6,19 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
+from django.views.i18n import set_language
 
 from services.accounts import attempts, credentials, people
 from services.errors import TooOften
-from web.portal.team_forms import TokenForm
+from web.portal.forms.people import TokenForm
 from web.portal.views.base import Request, action, cleaned, page, submitted
 
 
@@ -97,3 +99,15 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
     credentials.revoke_token(request.user, token_id)
     messages.success(request, _("The token is revoked."))
     return redirect("tokens")
+
+
+urlpatterns = [
+    path("reset/<str:code>/", reset_link, name="reset_link"),
+    path("sign-in/", SignIn.as_view(), name="sign_in"),
+    path("sign-in/<str:code>/", sign_in_link, name="sign_in_link"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("settings/account/", account, name="account"),
+    path("settings/tokens/", tokens, name="tokens"),
+    path("settings/tokens/<int:token_id>/revoke/", revoke_token, name="revoke_token"),
+    path("language/", set_language, name="set_language"),
+]

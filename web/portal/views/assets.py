@@ -12,8 +12,8 @@ from services.assets import jobs, library, placing, routes
 from services.assets.models import Kind
 from services.errors import NotFound
 from services.projects.models import Role
-from web.asset_files import asset_file
-from web.portal.asset_forms import RECIPES, OrderForm, initial_from
+from web.downloads import asset_file
+from web.portal.forms.assets import RECIPES, OrderForm, initial_from
 from web.portal.views.base import (
     Request,
     action,
@@ -36,7 +36,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
     assets, kind = library.assets_of(request.user, project_id), request.GET.get("kind", "")
     if kind in Kind.values:
         assets = assets.filter(kind=kind)
-    shown = paged(request, PAGE, lambda offset, limit: list(assets[offset : offset + limit]))
+    shown = paged(request, assets, PAGE)
     every = jobs.jobs_of(request.user, project_id)
     working = list(every.filter(state=jobs.State.WORKING))
     ended = every.exclude(state=jobs.State.WORKING)[:RECENT_JOBS]

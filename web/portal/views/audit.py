@@ -1,5 +1,6 @@
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from services.audit.log import entries
@@ -33,5 +34,11 @@ def log(request: Request, project_id: int | None = None) -> HttpResponse:
     wanted = {name: storable(request.GET.get(name, "").strip()) for name in ("action", "actor")}
     found = entries(request.user, project_id, **wanted)
     context = project_context(request, project_id) if project_id else {}
-    context["entries"] = paged(request, PAGE, lambda start, size: list(found[start:][:size]))
+    context["entries"] = paged(request, found, PAGE)
     return render(request, "portal/audit.html", context | {"wanted": wanted, "things": THINGS})
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/settings/audit/", log, name="project_audit"),
+    path("settings/audit/", log, name="audit"),
+]

@@ -2,25 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from sandbox.errors import BadInput, PlayproofError, Unavailable
+from sandbox.errors import BadInput, PlayproofError
 from services.accounts.models import User
-from services.errors import Forbidden, NotFound, OutOfDate
+from web.refusals import headers_of, status_of
 
 View = Callable[..., HttpResponseBase]
-T = TypeVar("T")
 
-STATUSES = {Forbidden: 403, PermissionDenied: 403, NotFound: 404, OutOfDate: 409, Unavailable: 503}
 LARGEST_NUMBER = 2**31 - 1
 
 
@@ -36,9 +36,10 @@ def page(view: View) -> View:
         try:
             return view(request, **arguments)
         except (PlayproofError, PermissionDenied) as error:
-            status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 400)
+            status = status_of(error)
             template = [f"{status}.html", "portal/error.html"]
-            return render(request, template, {"error": error}, status=status)
+            html = render_to_string(template, {"error": error}, request)
+            return HttpResponse(html, status=status, headers=headers_of(status, error))
 
     @wraps(view)
     @never_cache
@@ -93,8 +94,11 @@ def query_number(request: HttpRequest, name: str, default: int = 0) -> int:
         return default
 
 
-def paged(request: HttpRequest, size: int, fetch: Callable[[int, int], Sequence[T]]) -> dict:
-    """`fetch(offset, limit)` is asked for one more than is shown, so nothing has to be counted."""
+def paged(
+    request: HttpRequest, rows: QuerySet | Callable[[int, int], Sequence], size: int = 30
+) -> dict:
+    """Reads one more than is shown, so nothing is counted. A function gets offset and limit."""
     number = query_number(request, "page") or 1
-    items = fetch((number - 1) * size, size + 1)
+    start = (number - 1) * size
+    items = rows(start, size + 1) if callable(rows) else list(rows[start : start + size + 1])
     return {"items": items[:size], "newer": number - 1, "older": len(items) > size and number + 1}

@@ -4,6 +4,7 @@ import json
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import path
 
 from services.tasks import actions, briefs, candidates, comments, plans, requests
 from web.portal.views.base import Request, action, unknown_action
@@ -56,3 +57,9 @@ def steer(request: Request, task_id: int) -> HttpResponse:
         case _:
             raise unknown_action()
     return redirect("task", task.id)
+
+
+urlpatterns = [
+    path("tasks/<int:task_id>/steer/", steer, name="steer_task"),
+    path("tasks/<int:task_id>/decide/<int:number>/", decide, name="decide"),
+]

@@ -1,5 +1,6 @@
 """The file browser, and what a revision changed."""
 
+from functools import partial
 from urllib.parse import urlencode
 
 from django.http import HttpResponse, HttpResponseBase
@@ -10,12 +11,11 @@ from django.utils.safestring import mark_safe
 from sandbox.git import diff
 from sandbox.git.objects import is_binary
 from services.tasks.browsing import Version, version_for
-from web.downloads import download
+from web.downloads import download, image_type, inert
 from web.portal.diffs import LINES_OF_A_FILE_ALONE, shortened, shown_diffs
 from web.portal.text import coloured_lines
 from web.portal.views.base import Request, page, paged, query_number
 from web.portal.views.projects import project_context
-from web.project_files import image_type, inert
 
 PAGE = 200
 
@@ -47,7 +47,7 @@ def browse(request: Request, project_id: int) -> HttpResponse:
         if size <= diff.MAX_DIFF_BYTES:
             context |= _text(here, version.read(here))
     else:
-        context["entries"] = paged(request, PAGE, lambda *part: version.entries(here, *part))
+        context["entries"] = paged(request, partial(version.entries, here), PAGE)
     context["trail"] = [(name, "/".join(names[:depth])) for depth, name in enumerate(names, 1)]
     context["submodule"] = version.after.submodule_of(here)
     return render(request, "portal/files/browse.html", context)
@@ -74,7 +74,7 @@ def content(request: Request, project_id: int) -> HttpResponse:
 @page
 def changes(request: Request, project_id: int) -> HttpResponse:
     version, only = _version(request, project_id), request.GET.get("file")
-    files = shown_diffs(version.project.game_engine, version.before, version.after, only)
+    files = shown_diffs(version, only)
     context = _context(request, version) | {"files": files, "alone": bool(only)}
     context["body"] = version.revision and version.revision.message.partition("\n")[2].strip()
     return render(request, "portal/files/changes.html", context)
@@ -84,7 +84,8 @@ def changes(request: Request, project_id: int) -> HttpResponse:
 def patch(request: Request, project_id: int) -> HttpResponseBase:
     version = _version(request, project_id)
     text = diff.patch(version.before, version.after, binary=True)
-    return download(request, [text.encode()], "changes.patch", "text/plain; charset=utf-8")
+    name = f"task-{version.task.id}" if version.task else "changes"
+    return download(request, [text.encode()], f"{name}.patch", "text/plain; charset=utf-8")
 
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from services.assets import routes
 from services.assets.catalog import PROVIDERS
 from services.assets.models import Kind
 from services.projects.access import require_administrator
-from web.portal.asset_forms import MediaForm
+from web.portal.forms.models import MediaForm
 from web.portal.views.base import Request, action, cleaned, page
 
 
@@ -31,11 +31,7 @@ def _form_for(setting: routes.MediaSetting) -> MediaForm:
         # Left in the form, a provider's own values would follow a change of provider.
         own = {"url": provider.url, "model": provider.models[setting.kind]}
         initial |= {name: "" for name, value in own.items() if initial[name] == value}
-    form = MediaForm(setting.kind, initial=initial)
-    if setting.has_key:
-        hint = _("A key is set.") if setting.locked else _("A key is set. Leave empty to keep it.")
-        form.fields["key"].widget.attrs["placeholder"] = hint
-    return form
+    return MediaForm(setting.kind, initial=initial)
 
 
 @action
@@ -45,10 +41,7 @@ def change(request: Request, kind: str) -> HttpResponse:
         routes.clear_route(request.user, kind)
         messages.success(request, _("The provider and its key are removed."))
     else:
-        draft = cleaned(MediaForm(kind, request.POST))
-        remove_key = draft.pop("remove_key")
-        draft["key"] = draft["key"] or ("" if remove_key else None)
-        routes.save_route(request.user, kind, **draft)
+        routes.save_route(request.user, kind, **cleaned(MediaForm(kind, request.POST)))
         messages.success(request, _("The provider is saved."))
     return redirect("media")
 

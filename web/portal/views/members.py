@@ -3,11 +3,13 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.projects import members, policy
 from services.projects.models import Role
-from web.portal.team_forms import MemberForm, PolicyForm
+from web.portal.forms.people import MemberForm
+from web.portal.forms.projects import PolicyForm
 from web.portal.views.base import Request, action, cleaned, page
 from web.portal.views.projects import project_context
 
@@ -42,3 +44,10 @@ def change_policy(request: Request, project_id: int) -> HttpResponse:
     policy.change_policy(request.user, project_id, **cleaned(PolicyForm(request.POST)))
     messages.success(request, _("The policy is saved."))
     return redirect("project_settings", project_id)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/settings/policy/", change_policy, name="change_policy"),
+    path("projects/<int:project_id>/settings/members/", index, name="members"),
+    path("projects/<int:project_id>/settings/members/remove/", remove, name="remove_member"),
+]

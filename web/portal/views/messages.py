@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -60,15 +61,17 @@ def delete(request: Request, task_id: int) -> HttpResponse:
 
 
 @page
-def picture(request: Request, task_id: int, picture_id: int) -> HttpResponse:
-    found = pictures.picture_for(request.user, task_id, picture_id)
-    return HttpResponse(bytes(found.data), found.media_type)
-
-
-@page
 def assets(request: Request, project_id: int) -> HttpResponse:
     if path := request.GET.get("path"):
         image = pictures.asset_preview(request.user, project_id, path).image
         return HttpResponse(image.data, image.media_type)
     found = pictures.asset_paths(request.user, project_id, request.GET.get("query", "").strip())
     return render(request, "portal/composer/assets.html", {"paths": found, "project": project_id})
+
+
+urlpatterns = [
+    path("tasks/<int:task_id>/send/", send, name="message_task"),
+    path("tasks/<int:task_id>/rename/", rename, name="rename_task"),
+    path("tasks/<int:task_id>/delete/", delete, name="delete_task"),
+    path("projects/<int:project_id>/images/", assets, name="project_images"),
+]

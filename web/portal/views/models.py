@@ -1,17 +1,17 @@
 """Which model plays each role, and what it costs."""
 
 from dataclasses import asdict
-from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.projects.access import require_administrator
 from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
-from web.portal.forms import ModelForm, PriceForm
+from web.portal.forms.models import ModelForm, PriceForm
 from web.portal.views.base import Request, action, cleaned, page, unknown_action
 
 
@@ -33,11 +33,7 @@ def _form_for(setting: routes.Setting) -> ModelForm:
     if setting.provider and setting.url == PROVIDERS[setting.provider].url:
         # Left in the form, it would follow a change of provider and be sent that one's key.
         initial["url"] = ""
-    form = ModelForm(initial=initial, auto_id=f"{setting.role}-%s")
-    if setting.has_key:
-        hint = _("A key is set.") if setting.locked else _("A key is set. Leave empty to keep it.")
-        form.fields["key"].widget.attrs["placeholder"] = hint
-    return form
+    return ModelForm(initial=initial, auto_id=f"{setting.role}-%s")
 
 
 @action
@@ -46,13 +42,13 @@ def change(request: Request, role: str) -> HttpResponse:
     match request.POST.get("action"):
         case "test":
             # A locked form sends no fields.
-            draft = _draft(request) if "provider" in request.POST else {}
+            draft = cleaned(ModelForm(request.POST)) if "provider" in request.POST else {}
             return JsonResponse({"said": connection.test_connection(request.user, role, **draft)})
         case "list":
-            models = connection.list_models(request.user, role, **_draft(request))
+            models = connection.list_models(request.user, role, **cleaned(ModelForm(request.POST)))
             return JsonResponse({"models": models})
         case "save":
-            routes.save_model(request.user, role, **_draft(request))
+            routes.save_model(request.user, role, **cleaned(ModelForm(request.POST)))
             messages.success(request, _("The model is saved."))
         case "clear":
             routes.clear_model(request.user, role)
@@ -60,12 +56,6 @@ def change(request: Request, role: str) -> HttpResponse:
         case _:
             raise unknown_action()
     return redirect("models")
-
-
-def _draft(request: Request) -> dict[str, Any]:
-    draft = cleaned(ModelForm(request.POST))
-    remove_key = draft.pop("remove_key")
-    return draft | {"key": draft["key"] or ("" if remove_key else None)}
 
 
 @action
@@ -78,3 +68,10 @@ def change_price(request: Request) -> HttpResponse:
         routes.save_price(request.user, **cleaned(PriceForm(form)))
         messages.success(request, _("The price is saved."))
     return redirect("models")
+
+
+urlpatterns = [
+    path("settings/models/", index, name="models"),
+    path("settings/models/<slug:role>/", change, name="change_model"),
+    path("settings/prices/", change_price, name="change_price"),
+]

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET
 from sandbox.errors import PlayproofError
 from services.accounts import invitations, people
 from web.links import link
-from web.portal.team_forms import InvitationForm, JoinForm
+from web.portal.forms.people import InvitationForm, JoinForm
 from web.portal.views.base import Request, action, cleaned, page, paged, submitted, unknown_action
 
 PAGE = 50
@@ -94,6 +94,16 @@ def join(request: HttpRequest) -> HttpResponse:
 
 def _people_page(request: Request, **context: object) -> HttpResponse:
     everyone = people.everyone(request.user)
-    context["people"] = paged(request, PAGE, lambda start, size: list(everyone[start:][:size]))
+    context["people"] = paged(request, everyone, PAGE)
     context["invitations"] = invitations.open_invitations(request.user)
     return render(request, "portal/settings/people.html", context)
+
+
+urlpatterns = [
+    path("invitations/<str:code>/", open_invitation, name="invitation"),
+    path("join/", join, name="join"),
+    path("settings/people/", index, name="people"),
+    path("settings/people/<int:person_id>/", change, name="change_person"),
+    path("settings/people/<int:person_id>/reset/", reset, name="reset_password"),
+    path("settings/invitations/<int:invitation_id>/", revoke, name="revoke_invitation"),
+]

@@ -12,10 +12,11 @@ from sandbox.errors import BadInput, Unavailable
 from services.previews import previews, recordings, shares
 from services.previews.models import Build, Preview
 from web import downloads
+from web.links import link
 from web.portal.middleware import POLICY
 from web.portal.views.base import Request, action, page, query_number
 from web.portal.views.projects import project_context
-from web.previews.addresses import domain_problem, portal_origin, preview_origin
+from web.previews.addresses import domain_problem, preview_origin
 from web.previews.passes import entrance
 
 
@@ -105,7 +106,7 @@ def share(request: Request) -> HttpResponse:
     except (KeyError, ValueError):
         raise BadInput(_("Choose what to share, and for how long.")) from None
     secret = shares.create_share(request.user, preview_id, hours)[1]
-    return JsonResponse({"url": portal_origin(request) + reverse("shared_preview", args=[secret])})
+    return JsonResponse({"url": link(request, reverse("shared_preview", args=[secret]))})
 
 
 @action

@@ -1,11 +1,12 @@
 """The list of projects, importing one, and each project's own pages."""
 
+from functools import partial
 from pathlib import PurePosixPath
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.text import slugify
+from django.urls import path
 from django.utils.translation import gettext as _
 
 from sandbox.errors import BadInput
@@ -16,13 +17,9 @@ from services.projects.models import Role
 from services.projects.policy import policy_of
 from services.remotes import sending, tracking
 from services.tasks import listing
-from web import downloads
-from web.portal.forms import ImportForm
-from web.portal.remote_forms import GitForm
-from web.portal.team_forms import PolicyForm
+from web.downloads import revision_zip
+from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
-
-PAGE = 30
 
 
 def project_context(request: Request, project_id: int, needed: Role = Role.VIEWER) -> dict:
@@ -38,7 +35,7 @@ def project_context(request: Request, project_id: int, needed: Role = Role.VIEWE
 @page
 def index(request: Request) -> HttpResponse:
     projects = listing.projects_with_task_counts(request.user)
-    shown = paged(request, PAGE, lambda offset, limit: list(projects[offset : offset + limit]))
+    shown = paged(request, projects)
     return render(request, "portal/projects/index.html", {"projects": shown})
 
 
@@ -73,7 +70,7 @@ def overview(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
     project, tasks = context["project"], listing.tasks_of(request.user, project_id)
     context["verification"] = verifications.latest_verification(project, project.head)
-    context["tasks"] = paged(request, PAGE, lambda start, limit: list(tasks[start : start + limit]))
+    context["tasks"] = paged(request, tasks)
     return render(request, "portal/projects/overview.html", context)
 
 
@@ -87,19 +84,13 @@ def verify(request: Request, project_id: int) -> HttpResponse:
 @page
 def revisions(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
-    context["revisions"] = paged(
-        request,
-        PAGE,
-        lambda start, limit: history.revisions(request.user, project_id, start, limit),
-    )
+    context["revisions"] = paged(request, partial(history.revisions, request.user, project_id))
     return render(request, "portal/projects/history.html", context)
 
 
 @page
 def download(request: Request, project_id: int) -> HttpResponseBase:
-    commit, chunks = history.revision_zip(request.user, project_id, request.GET.get("revision", ""))
-    name = slugify(project_for(request.user, project_id).name, allow_unicode=True) or "game"
-    return downloads.download(request, chunks, f"{name}-{commit[:8]}.zip")
+    return revision_zip(request, request.user, project_id, request.GET.get("revision", ""))
 
 
 @action
@@ -126,3 +117,16 @@ def delete(request: Request, project_id: int) -> HttpResponse:
     creation.delete_project(request.user, project_id)
     messages.success(request, _("%s is deleted.") % project.name)
     return redirect("projects")
+
+
+urlpatterns = [
+    path("", index, name="projects"),
+    path("projects/import/", import_project, name="import_project"),
+    path("projects/<int:project_id>/", overview, name="project"),
+    path("projects/<int:project_id>/verify/", verify, name="verify_project"),
+    path("projects/<int:project_id>/history/", revisions, name="project_history"),
+    path("projects/<int:project_id>/download/", download, name="download_project"),
+    path("projects/<int:project_id>/revert/", revert, name="revert"),
+    path("projects/<int:project_id>/settings/", settings, name="project_settings"),
+    path("projects/<int:project_id>/delete/", delete, name="delete_project"),
+]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 
 from services.projects.access import visible_projects
 from services.tasks import ordering, requests
@@ -11,8 +12,6 @@ from services.tasks.board import Card, board
 from services.tasks.inbox import steerable_by, waiting_for
 from services.tasks.ordering import Priority
 from web.portal.views.base import Request, action, page, paged, query_number, unknown_action
-
-PAGE = 30
 
 
 class ShownCard(NamedTuple):
@@ -54,7 +53,7 @@ def _shown(cards: list[Card], steerable: set[int]) -> list[ShownCard]:
 def inbox(request: Request) -> HttpResponse:
     tasks = waiting_for(request.user).defer("request", "goals", "answer")
     oldest = tasks.order_by("-priority", "updated_at")
-    shown = paged(request, PAGE, lambda start, size: list(oldest[start:][:size]))
+    shown = paged(request, oldest)
     return render(request, "portal/queue/inbox.html", {"tasks": shown})
 
 
@@ -70,3 +69,10 @@ def arrange(request: Request, task_id: int) -> HttpResponse:
     else:
         raise unknown_action()
     return redirect("task", task_id) if "from" in request.POST else redirect("queue")
+
+
+urlpatterns = [
+    path("queue/", whole_board, name="queue"),
+    path("queue/inbox/", inbox, name="inbox"),
+    path("queue/tasks/<int:task_id>/", arrange, name="arrange_task"),
+]

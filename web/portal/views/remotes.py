@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from services.projects.access import is_administrator
 from services.remotes import tracking
-from web.portal.remote_forms import RemoteForm
+from web.portal.forms.projects import RemoteForm
 from web.portal.views.base import Request, cleaned, page, paged, unknown_action
-from web.portal.views.projects import PAGE, project_context
+from web.portal.views.projects import project_context
 
 
 @page
@@ -22,7 +22,7 @@ def settings(request: Request, project_id: int) -> HttpResponse:
         context |= {
             "remote": remote,
             "form": RemoteForm(initial=vars(remote) | {"git_url": remote.url} if remote else {}),
-            "shipments": paged(request, PAGE, lambda start, size: list(shipments[start:][:size])),
+            "shipments": paged(request, shipments),
         }
         return render(request, "portal/projects/remote.html", context)
     match request.POST.get("action"):

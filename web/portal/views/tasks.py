@@ -1,20 +1,19 @@
 """Opening a task, and watching one."""
 
-from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 
-from sandbox.git import diff
-from sandbox.git.tree import Tree
 from services.previews.previews import task_preview
 from services.projects.models import Role
 from services.tasks import listing, requests, routing
 from services.tasks.access import may_choose_auto, task_for
+from services.tasks.browsing import version_for
 from services.tasks.budgets import Budget
 from services.tasks.models import ApprovalMode, Kind, Task
-from web.downloads import download
+from web.attachments import by_name, read_attachment
 from web.portal.diffs import shown_diffs
-from web.portal.forms import TaskForm
+from web.portal.forms.tasks import TaskForm
 from web.portal.task_page import TaskPage
 from web.portal.views.base import Request, cleaned, page, query_number
 from web.portal.views.messages import attached_images
@@ -41,22 +40,13 @@ def new(request: Request, project_id: int) -> HttpResponse:
         data["request"],
         request.POST.get("approval", ApprovalMode.MANUAL),
         goals=data["goals"].splitlines(),
-        attachments=_attachments(request.FILES.getlist("logs")),
+        attachments=by_name(map(read_attachment, request.FILES.getlist("logs"))),
         images=attached_images(request),
         budget=Budget(**{name: data[name] for name in Budget._fields if data[name] is not None}),
         model=request.POST.get("model", ""),
         effort=data["effort"],
     )
     return redirect("task", task.id)
-
-
-def _attachments(uploads: list[UploadedFile]) -> dict[str, bytes]:
-    attachments: dict[str, bytes] = {}
-    for number, upload in enumerate(uploads, 1):
-        name = f"{upload.name} ({number})" if upload.name in attachments else str(upload.name)
-        # One byte past the limit is enough for the service to refuse it.
-        attachments[name] = upload.read(requests.LARGEST_ATTACHMENT + 1)
-    return attachments
 
 
 @page
@@ -91,17 +81,16 @@ def _entries_before(task: Task, number: int) -> dict:
 @page
 def changes(request: Request, task_id: int) -> HttpResponse:
     task = task_for(request.user, task_id)
-    files = shown_diffs(task.project.game_engine, *_trees(task), only=request.GET.get("file"))
+    version = version_for(request.user, task.project_id, task=task.id)
+    files = shown_diffs(version, request.GET.get("file"))
     template = "portal/task/file.html" if "file" in request.GET else "portal/task/diff.html"
     context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
     return render(request, template, context | {"files": files, "at": f"task={task.id}"})
 
 
-@page
-def patch(request: Request, task_id: int) -> HttpResponseBase:
-    text = diff.patch(*_trees(task_for(request.user, task_id)), binary=True)
-    return download(request, [text.encode()], f"task-{task_id}.patch", "text/plain; charset=utf-8")
-
-
-def _trees(task: Task) -> tuple[Tree, Tree]:
-    return task.base_tree, task.working_tree
+urlpatterns = [
+    path("projects/<int:project_id>/tasks/new/", new, name="new_task"),
+    path("tasks/<int:task_id>/", detail, name="task"),
+    path("tasks/<int:task_id>/timeline/", timeline, name="task_timeline"),
+    path("tasks/<int:task_id>/diff/", changes, name="task_diff"),
+]

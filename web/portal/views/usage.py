@@ -6,12 +6,13 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from services.spending import limits
 from services.spending.usage import Usage, usage
-from web.portal.team_forms import LimitForm
+from web.portal.forms.models import LimitForm
 from web.portal.views.base import Request, cleaned, page
 from web.portal.views.projects import project_context
 
@@ -59,3 +60,9 @@ def _chart(used: Usage) -> dict[str, Any]:
         }
         bars.append({"day": day, **{name: f"{size:.2f}%" for name, size in sizes.items()}})
     return {"measure": measure, "top": top, "bars": bars}
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/settings/usage/", month, name="project_usage"),
+    path("settings/usage/", month, name="usage"),
+]

@@ -4,16 +4,15 @@ from django.contrib import messages
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.projects.models import Role
 from services.webhooks import hooks
 from services.webhooks.models import Delivery
-from web.portal.team_forms import WebhookForm
+from web.portal.forms.projects import WebhookForm
 from web.portal.views.base import Request, page, paged, query_number, submitted, unknown_action
 from web.portal.views.projects import project_context
-
-PAGE = 30
 
 
 @page
@@ -35,9 +34,7 @@ def detail(request: Request, project_id: int, webhook_id: int) -> HttpResponse:
         context = project_context(request, project_id, Role.MAINTAINER)
         context["webhook"] = webhook = hooks.webhook_for(*which)
         newest = webhook.deliveries.order_by("-id")
-        context["deliveries"] = paged(
-            request, PAGE, lambda start, size: list(newest[start:][:size])
-        )
+        context["deliveries"] = paged(request, newest)
         return render(request, "portal/projects/webhook.html", context)
     match request.POST.get("action"):
         case "ping":
@@ -51,3 +48,9 @@ def detail(request: Request, project_id: int, webhook_id: int) -> HttpResponse:
         case _:
             raise unknown_action()
     return redirect("webhook", project_id, webhook_id)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/settings/webhooks/", index, name="webhooks"),
+    path("projects/<int:project_id>/settings/webhooks/<int:webhook_id>/", detail, name="webhook"),
+]

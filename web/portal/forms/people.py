@@ -1,4 +1,4 @@
-"""The fields of the pages for people, policy, tokens, webhooks and limits."""
+"""Invitations, members and tokens."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from services.accounts.credentials import USUAL_TOKEN_DAYS
 from services.accounts.models import Scope, User
 from services.projects.access import is_administrator, visible_projects
 from services.projects.models import Role
-from services.webhooks.models import Topic
 
 
 def role_field(label: Any, choices: Any = Role.choices, **options: Any) -> forms.Field:
@@ -107,53 +106,3 @@ class JoinForm(forms.Form):
 class MemberForm(forms.Form):
     username = forms.CharField(label=_("Username"), max_length=150)
     role = role_field(_("Role"))
-
-
-class PolicyForm(forms.Form):
-    approver_role = role_field(
-        _("Who may approve"),
-        [(Role.DEVELOPER, _("Developers and maintainers")), (Role.MAINTAINER, _("Maintainers"))],
-    )
-    most_jobs = forms.IntegerField(
-        label=_("Jobs at once"),
-        help_text=_("Leave empty for no limit. Projects take turns either way."),
-        min_value=1,
-        required=False,
-    )
-    allow_self_approval = forms.BooleanField(
-        label=_("People may approve their own tasks"), required=False
-    )
-    allow_auto_approval = forms.BooleanField(
-        label=_("Auto approval: whoever may approve their own task may skip the clicks"),
-        required=False,
-    )
-    allow_auto_commands = forms.BooleanField(
-        label=_("Tasks with auto approval may run commands in the sandbox unasked"), required=False
-    )
-
-
-class WebhookForm(forms.Form):
-    url = forms.CharField(
-        label=_("Address"),
-        help_text=_("Stored encrypted. Only its host is shown again."),
-        widget=forms.URLInput({"placeholder": "https://example.com/hooks/playproof"}),
-    )
-    topics = forms.MultipleChoiceField(
-        label=_("Send when"),
-        choices=Topic.choices,
-        initial=Topic.values,
-        widget=forms.CheckboxSelectMultiple,
-    )
-    allow_local = forms.BooleanField(
-        label=_("Allow an address on the server's own network"), required=False
-    )
-
-
-class LimitForm(forms.Form):
-    dollars = forms.DecimalField(
-        label=_("Monthly limit in US dollars"),
-        help_text=_("Leave empty for none. With a limit, a model with no known price is not used."),
-        min_value=0,
-        decimal_places=2,
-        required=False,
-    )

@@ -9,8 +9,6 @@ from django.utils.translation import gettext_lazy as _
 from sandbox.config import load_yaml
 from sandbox.errors import BadInput
 from sandbox.media.orders import Order, Preset
-from services.assets.catalog import providers_of
-from web.portal.forms import ModelForm
 
 
 class Recipe(NamedTuple):
@@ -123,21 +121,3 @@ class OrderForm(forms.Form):
 def initial_from(order: Order) -> dict[str, Any]:
     described = order.model_dump(exclude_defaults=True, exclude={"make", "name"})
     return order.model_dump() | {"description": yaml.safe_dump(described, default_flow_style=None)}
-
-
-class MediaForm(ModelForm):
-    effort = None  # type: ignore[assignment]
-    price = forms.DecimalField(
-        label=_("Dollars a request"),
-        help_text=_("Needed wherever a budget or a spending limit applies."),
-        required=False,
-        decimal_places=6,
-    )
-
-    def __init__(self, kind: str, *arguments: Any, **options: Any) -> None:
-        options["auto_id"] = f"{kind}-%s"
-        super().__init__(*arguments, **options)
-        choices = [(name, provider.title) for name, provider in providers_of(kind).items()]
-        self.fields["provider"] = forms.ChoiceField(label=_("Provider"), choices=choices)
-        for name in ("model", "url"):
-            self.fields[name].help_text = _("Leave empty for the provider's own.")
