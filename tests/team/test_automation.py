@@ -94,8 +94,6 @@ def test_a_repeated_request_runs_once(api, project, developer, maintainer):
     other = keyed(api(developer), "tasks/", ask(project) | {"request": "How?"})
     assert "different request" in refusal(other, 400)
     assert answer(keyed(api(maintainer), "tasks/", ask(project)), 201)["id"] != first.json()["id"]
-    KeyedRequest.objects.update(status=None)
-    assert "still running" in refusal(keyed(api(developer), "tasks/", ask(project)), 409)
 
 
 def test_a_refusal_frees_its_key_and_a_stored_answer_hides_its_secret(api, developer):

@@ -1,7 +1,7 @@
 """What every view shares: the signed-in user, checked input and paging."""
 
-import json
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, cast
 
@@ -18,7 +18,6 @@ from rest_framework.views import APIView
 
 from services.accounts import idempotency
 from services.accounts.models import KeyedRequest, User
-from services.secrets import decrypt
 from web.api.idempotency import fingerprint
 from web.api.rates import count_request
 from web.links import link
@@ -71,6 +70,10 @@ class Endpoint(APIView):
     content_negotiation_class = AlwaysJson
     _keyed: KeyedRequest | None = None
 
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with ExitStack() as self._held:
+            return super().dispatch(request, *args, **kwargs)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if not request.user.is_authenticated:
@@ -78,9 +81,11 @@ class Endpoint(APIView):
         reads = request.method in SAFE_METHODS
         count_request(self.user, reads=reads)
         if not reads and (key := request.headers.get("Idempotency-Key")) is not None:
-            keyed = idempotency.begin(self.user, key, fingerprint(request))
+            keyed = self._held.enter_context(
+                idempotency.holding(self.user, key, fingerprint(request))
+            )
             if keyed.status:
-                raise Repeated(json.loads(decrypt(keyed.encrypted_answer)), keyed.status)
+                raise Repeated(idempotency.answer_of(keyed), keyed.status)
             self._keyed = keyed
 
     def handle_exception(self, error: Exception) -> Response:
