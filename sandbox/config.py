@@ -19,6 +19,8 @@ MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "
 MAX_YAML_BYTES = 1 << 20
 MAX_YAML_DEPTH = 50
 MAX_YAML_VALUES = 200_000
+MAX_HOSTS = 40
+HOST = r"(?:[a-z0-9-]{1,63}\.){1,6}[a-z][a-z0-9-]{1,62}(?::[0-9]{1,5})?"
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -114,6 +116,13 @@ class AutoplayConfig(BaseModel):
     seconds: Annotated[int, Field(ge=1, le=540)] = 60
 
 
+def _as_host(address: str) -> str:
+    found = re.fullmatch(rf"(?:https://|wss://)?((?:\*\.)?{HOST})(?:/.*)?", address.strip().lower())
+    if not found:
+        raise ValueError("give a host such as cdn.example.com or *.example.com, reached by HTTPS")
+    return found[1]
+
+
 class BrowserConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -129,6 +138,12 @@ class BrowserConfig(BaseModel):
     )
     copies: dict[str, str] = {}
     """For addresses on other hosts, the project's own file or folder that stands in."""
+    hosts: Annotated[
+        tuple[Annotated[str, AfterValidator(_as_host)], ...],
+        BeforeValidator(_as_list),
+        Field(max_length=MAX_HOSTS),
+    ] = ()
+    """Those that a preview may reach, beside the ones that the game's files name."""
 
 
 def _as_addon(name: str) -> str:

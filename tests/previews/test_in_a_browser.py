@@ -1,5 +1,6 @@
 """Real builds, played through the portal in Chromium."""
 
+import re
 import zipfile
 
 import pytest
@@ -15,6 +16,7 @@ PAGE = """<!doctype html>
 <h1>Taps</h1><p id="score">0</p><p id="visits"></p>
 <script src="/js/game.js"></script>"""
 SCRIPT = """let score = 0;
+const LIBRARY = "https://cdn.example/library.js";
 localStorage.visits = Number(localStorage.visits ?? 0) + 1;
 document.getElementById("visits").textContent = `Visit ${localStorage.visits}`;
 addEventListener("keydown", () => (document.getElementById("score").textContent = score += 1));
@@ -90,6 +92,26 @@ def test_a_game_keeps_its_storage_and_cannot_use_the_viewers_sign_in(
     assert not any(reached), reached
     assert context.request.get(f"{home}/api/v1/projects/{project_id}/").ok
     context.close()
+
+
+def test_a_game_loads_its_library_and_reaches_no_other_host(portal, project_id):
+    page, asked = portal.context.new_page(), []
+
+    def answer(route):
+        asked.append(route.request.url)
+        headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript"}
+        route.fulfill(body="export const name = 'library';", headers=headers)
+
+    page.route(re.compile(r"^https://"), answer)
+    page.goto(f"/projects/{project_id}/play/")
+    expect(game_in(page).locator("#visits")).to_contain_text("Visit")
+    body = game_in(page).locator("body")
+    assert body.evaluate("async () => (await import(LIBRARY)).name") == "library"
+    body.evaluate("() => fetch('https://elsewhere.example/', {method: 'POST'}).catch(() => {})")
+    expect(page.locator("[data-blocked]")).to_contain_text("reaching https://elsewhere.example.")
+    assert asked == ["https://cdn.example/library.js"]
+    snap(page, "play-blocked")
+    page.close()
 
 
 def test_the_build_is_downloaded_and_shared(portal, chromium, project_id):

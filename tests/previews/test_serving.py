@@ -10,8 +10,10 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from sandbox.config import ProjectConfig
 from sandbox.engines import ENGINES
 from sandbox.engines.base import SITE_FILE
+from sandbox.errors import BadInput
 from services.accounts.credentials import issue_token
 from services.jobs.models import Job
 from services.previews import builds
@@ -116,6 +118,38 @@ def test_nothing_of_the_portal_answers_at_a_games_origin(member, viewer):
     member.game.force_login(viewer)
     for path in ("/api/v1/projects/", "/sign-in/", "/static/portal/portal.js", "/healthz"):
         assert member.get(path).status_code == 404
+
+
+def test_a_game_reaches_only_the_hosts_that_accepted_files_name(game, developer):
+    commit(
+        game,
+        {
+            "index.html": '<script src="https://cdn.example/a.js"></script><img src=//art.example>',
+            "js/game.js": 'new WebSocket("wss://rooms.example:8443"); // https://comment.example',
+            "js/engine.min.js": '"https://maker.example"',
+            "private.js": '"https://hidden.example"',
+            "playproof.yaml": "hidden: private.js\nbrowser:\n"
+            "  hosts: ['*.listed.example', 'HTTPS://Pasted.example/x']\n"
+            "  copies: {'https://copied.example/': js/}",
+        },
+    )
+    task = propose_change(developer, game.id, "Change", {"new.js": b'"https://added.example"'})
+    preview = api(developer, "POST", f"tasks/{task.id}/preview/").json()
+    finish_build({"index.html": b'<script src="https://added.example/a.js"></script>'})
+    policy = Visitor(developer).enter(preview["url"]).get()["Content-Security-Policy"]
+    sources = policy.partition(";")[0].split()
+    hosts = ["*.listed", "pasted", "copied", "cdn", "art"]
+    assert [one for one in sources if one.startswith("https")] == [
+        *(f"https://{host}.example" for host in hosts),
+        "https://rooms.example:8443",
+    ]
+    assert "wss://rooms.example:8443" in sources and "wss:" not in sources
+
+
+@pytest.mark.parametrize("host", ["*", "*.com", "https:", "a.example; script-src *", "http://a.io"])
+def test_a_host_that_would_widen_the_policy_is_refused(host):
+    with pytest.raises(BadInput, match="give a host such as"):
+        ProjectConfig.parse(json.dumps({"browser": {"hosts": [host]}}).encode())
 
 
 def test_knowing_the_address_is_not_enough(member, preview, outsider):

@@ -9,6 +9,7 @@ from services.previews.models import Preview
 from services.previews.previews import follow
 from web.portal.middleware import Handler
 from web.previews.addresses import label_of
+from web.previews.hosts import hosts_of
 from web.previews.passes import ENTRANCE, Pass, unsealed
 from web.previews.site import Site, opens_page
 
@@ -22,9 +23,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex",
 }
-# Libraries from a CDN load. Plain HTTP, and so most of the viewer's own network, does not.
 POLICY = (
-    "default-src 'self' https: wss: data: blob: 'unsafe-inline' 'unsafe-eval'; "
+    "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'{hosts}; "
     "form-action 'self'; frame-src 'self' data: blob:; frame-ancestors 'self' {portal}"
 )
 
@@ -58,7 +58,8 @@ def _answer(request: HttpRequest, label: str) -> HttpResponseBase:
         )
         return _notice(request, advice, 403)
     response = _enter(preview, held) if entering else _serve(request, preview, held)
-    response["Content-Security-Policy"] = POLICY.format(portal=held.portal)
+    hosts = "".join(f" https://{host} wss://{host}" for host in hosts_of(preview))
+    response["Content-Security-Policy"] = POLICY.format(hosts=hosts, portal=held.portal)
     return response
 
 

@@ -60,7 +60,7 @@ class Site:
         return ranged(request, content, etag, {"Content-Type": media_type})
 
     def _first_script(self) -> str:
-        scripts = [self._script("storage.js")]
+        scripts = [self._script("storage.js"), self._script("blocked.js")]
         if self._preview.recording:
             project = self._preview.project
             fps = ProjectConfig.of(project.tree_at(self._preview.commit)).fps

@@ -29,10 +29,17 @@ startNewScreens();
 document.addEventListener("refreshed", startNewScreens);
 
 addEventListener("message", ({ source, data }) => {
-  const frames = [...document.querySelectorAll("[data-saves] iframe")];
+  const frames = [...document.querySelectorAll(".screen iframe")];
   const screen = frames.find((frame) => frame.contentWindow === source)?.parentElement;
-  if (screen && typeof data?.saves === "string" && data.saves.length <= LARGEST_SAVES) {
+  if (!screen) return;
+  if (screen.dataset.saves && typeof data?.saves === "string" && data.saves.length <= LARGEST_SAVES) {
     localStorage.setItem(screen.dataset.saves, data.saves);
+  }
+  const origin = /^(http|ws)s?:\/\/[\w.:-]{1,100}/.exec(data?.blocked)?.[0];
+  if (origin) {
+    const notice = screen.parentElement.querySelector("[data-blocked]");
+    notice.querySelector("strong").textContent = origin;
+    notice.hidden = false;
   }
 });
 
