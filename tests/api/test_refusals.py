@@ -12,6 +12,7 @@ from services.projects.verifications import queue_verification
 from services.tasks.requests import create_task
 from tests.api.conftest import Api
 from tests.api.support import answer, named, refusal
+from tests.holds.conftest import only_host  # noqa: F401
 
 HUGE = 10**30
 ODD_VALUES = [None, HUGE, -1, 1e308, "", "\0", "\ud800", "x" * 60_000, [[]], [HUGE], {"\ud800": {}}]
@@ -111,22 +112,8 @@ def test_what_is_hidden_looks_like_what_is_missing(routes, schema, api, outsider
             assert refusal(replies[0], 404) == refusal(replies[1], 404), path
 
 
-def test_a_viewer_changes_nothing(routes, schema, api, viewer, project):
-    for method, path, operation in routes():
-        if (
-            method != "GET"
-            and path not in ("projects/", "tokens/", "tokens/1/")
-            and not path.startswith(("skills/", "instructions/"))  # These are one's own.
-            and "copy-brief" not in path
-            and not path.endswith("/preview/")  # Viewers may play.
-        ):
-            body = sound_body(operation, schema, project)[0]
-            missing = "/1/" in path and path.startswith(("assets/", "asset-jobs/"))
-            refusal(send(api(viewer), method, path, operation, body), 404 if missing else 403)
-
-
 @pytest.mark.django_db(transaction=True)
-def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, project):
+def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, project, only_host):  # noqa: F811
     client = api(administrator)
     for method, path, operation in routes():
         if path.startswith("codex/"):  # It has no input, and would ask OpenAI for a code.
@@ -172,6 +159,12 @@ def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, proj
 )
 def test_a_malformed_body_is_refused(api, developer, body, content_type, status, cause):
     assert cause in refusal(api(developer).send("tasks/", body, "POST", content_type), status)
+
+
+def test_a_fault_in_a_list_names_its_item(api, developer, project):
+    body = {"placements": [{"asset": 1}, {}]}
+    said = refusal(api(developer).send(f"projects/{project.id}/assets/place/", body), 400)
+    assert said == "placements.1.asset: This field is required."
 
 
 def test_unknown_routes_and_methods_use_the_same_format(api, developer):

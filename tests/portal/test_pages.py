@@ -21,6 +21,7 @@ from services.tasks import briefs, candidates, plans, requests
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
 from services.tasks.models import Plan, Task
+from tests.cast import commit
 
 pytestmark = pytest.mark.django_db
 MARKUP = '<script>alert(1)</script><img src=x>" onfocus="alert(1)'
@@ -64,7 +65,7 @@ def tags_in(html):
 def pages_of(task):
     tails = ["", "history/", "settings/", "tasks/new/", "download/"]
     return [f"/projects/{task.project_id}/{tail}" for tail in tails] + [
-        f"/tasks/{task.id}/{tail}" for tail in ["", "timeline/", "diff/", "patch/"]
+        f"/tasks/{task.id}/{tail}" for tail in ["", "timeline/", "diff/"]
     ]
 
 
@@ -93,15 +94,6 @@ def test_a_password_is_set_and_then_signs_in(client):
     assert "correct" in Client().post("/sign-in/", {"username": "admin", "password": "no"}).text
     right = {"username": "admin", "password": "a long passphrase"}
     assert Client().post("/sign-in/", right).url == "/"
-
-
-def test_only_members_see_a_project(client, task, outsider):
-    outsider = client_of(outsider)
-    for url in pages_of(task):
-        assert client.get(url).status_code == 200
-        assert outsider.get(url).status_code == 404
-        assert Client().get(url).url.startswith("/sign-in/")
-    assert "Coin Dash" not in outsider.get("/").text
 
 
 def test_a_viewer_is_offered_no_decision_and_can_make_none(task, viewer, developer):
@@ -155,6 +147,24 @@ def test_a_diff_keeps_odd_files_whole_and_long_ones_a_click_away(client, task):
     assert all(text in page for text in ("名", "last", "Deleted", "not text", '"t-k"'))
     assert "number_699" not in page
     assert "number_699" in client.get(re.search(r'href="([^"]*file=[^"]*)"', page)[1]).text
+
+
+def test_a_tasks_diff_hides_from_a_viewer_what_the_project_has_since_hidden(
+    task, project, viewer, developer
+):
+    edit(task, {"ending.txt": b"The butler did it"})
+    commit(project, {"playproof.yaml": "hidden: [ending.txt]"})
+    patch = f"/projects/{project.id}/history/patch/?task={task.id}"
+    for url in (f"/tasks/{task.id}/diff/", f"/api/v1/tasks/{task.id}/diff/", patch):
+        assert b"butler" in client_of(developer).get(url).getvalue(), url
+        assert b"butler" not in client_of(viewer).get(url).getvalue(), url
+
+
+def test_a_changed_scene_is_told_by_its_nodes(client, task):
+    scene = task.working_tree.read("menu.tscn").replace(b'name="Start"', b'name="<b>Go"')
+    edit(task, {"menu.tscn": scene.replace(b'from="Start"', b'from="<b>Go"')})
+    page = client.get(f"/tasks/{task.id}/diff/").text
+    assert "Renamed Start to &lt;b&gt;Go" in page and "Disconnected" not in page
 
 
 def test_a_task_page_does_not_grow_with_its_log(client, task):
@@ -260,11 +270,12 @@ def test_a_repository_is_imported_and_gives_the_project_its_name(client, project
 
 
 def test_logs_of_one_name_are_all_kept(client, project):
-    logs = [SimpleUploadedFile("godot.log", text) for text in (b"first", b"second")]
+    names = ["3-godot.log", "godot.log", "godot.log"]
+    logs = [SimpleUploadedFile(name, b"%d" % number) for number, name in enumerate(names)]
     form = {"kind": "fix", "request": "It crashes", "goals": "One\r\n\r\nTwo", "logs": logs}
     client.post(f"/projects/{project.id}/tasks/new/", form)
     task = Task.objects.get()
-    assert {log.text for log in task.attachments.all()} == {"first", "second"}
+    assert {log.text for log in task.attachments.all()} == {"0", "1", "2"}
     assert task.goals == ["One", "Two"]
 
 

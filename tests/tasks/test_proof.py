@@ -74,7 +74,7 @@ def test_a_playtest_is_red_on_the_base_green_after_and_lands(
     assert before.message and not after.message
     assert Image.open(io.BytesIO(picture_of(task.candidate, after.clip)[0])).n_frames > 1
     client.force_login(developer)
-    address = f"/tasks/{task.id}/footage/2/{after.screenshots['in the air']}"
+    address = f"/api/v1/tasks/{task.id}/candidate/2/footage/{after.screenshots['in the air']}"
     assert address in client.get(f"/tasks/{task.id}/").text
     assert len(Image.open(io.BytesIO(client.get(address).content)).getcolors(2**16)) > 2
 

@@ -10,20 +10,29 @@ export async function submit(event) {
   event.preventDefault();
   form.ariaBusy = "true";
   button?.classList.add("pending");
+  const settle = () => {
+    form.ariaBusy = "false";
+    button?.classList.remove("pending");
+  };
   try {
     // Not form.action: a button named "action" hides it.
     const url = form.getAttribute("action") ?? location.href;
     const body = new FormData(form, button);
-    await follow(form, await fetch(url, { method: "POST", body, headers: { "X-Portal-Form": "1" } }));
+    const response = await fetch(url, { method: "POST", body, headers: { "X-Portal-Form": "1" } });
+    const next = await follow(form, response);
+    if (next) {
+      // It stays busy while the next page loads, or a second click would start a second task.
+      addEventListener("pageshow", settle, { once: true });
+      return location.assign(next);
+    }
   } catch (error) {
     console.warn(error);
     showProblem(form, fromTemplate("offline"));
-  } finally {
-    form.ariaBusy = "false";
-    button?.classList.remove("pending");
   }
+  settle();
 }
 
+/** Shows the answer, or else gives the address to go to. */
 async function follow(form, response) {
   if (!response.ok) {
     const problem = parse(await response.text()).querySelector("[data-problem]");
@@ -42,7 +51,7 @@ async function follow(form, response) {
     release(region);
     refresh();
   } else {
-    location.assign(next);
+    return next;
   }
 }
 
