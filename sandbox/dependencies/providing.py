@@ -103,8 +103,8 @@ def _failure(
         return NotFetched(f"{start}: {causes}.")
     if result.timed_out:
         return NotFetched(f"{start} within {result.seconds:.0f} seconds.")
-    if result.out_of_memory or result.out_of_disk:
-        return NotFetched(f"{start}: the sandbox ran out of memory or disk.")
+    if result.ran_out_of:
+        return NotFetched(f"{start}: the sandbox ran out of {result.ran_out_of}.")
     if fetcher.is_outage(result):
         return NotFetched(f"{start}: a package host failed.\n{said}")
     return FetchFailed(f"{start}:\n{said}", result)

@@ -35,6 +35,11 @@ class Result:
     out_of_disk: bool = False
     truncated: bool = False  # The middle of an output is missing.
 
+    @property
+    def ran_out_of(self) -> str:
+        """What the sandbox lacked, if anything. That is no certain fault of the project's."""
+        return "memory" if self.out_of_memory else "disk space" if self.out_of_disk else ""
+
 
 class Sandbox:
     """Paths are relative to /work/project, or absolute below /work or /tmp.

@@ -72,8 +72,8 @@ class Gradle:
         if result.exit_code in (0, 1):
             return Run(result.stdout, not result.exit_code, "")
         self._stop()
-        if result.out_of_memory or result.out_of_disk:
-            return Run(result.stdout, False, "The sandbox ran out of memory or disk.")
+        if result.ran_out_of:
+            return Run(result.stdout, False, f"The sandbox ran out of {result.ran_out_of}.")
         if result.seconds >= seconds:
             return Run(result.stdout, False, f"Gradle did not finish in {seconds} seconds.")
         return Run(result.stdout, False, f"Gradle could not run: {result.stdout.strip()[-500:]}")

@@ -118,8 +118,8 @@ def site_files(sandbox: Sandbox, tree: Tree, built: Built) -> dict[str, bytes]:
 
 
 def ran_out(result: Result, what: str) -> str:
-    if result.out_of_memory or result.out_of_disk:
-        return f"{what} ran out of {'memory' if result.out_of_memory else 'disk'}."
+    if result.ran_out_of:
+        return f"{what} ran out of {result.ran_out_of}."
     return f"{what} did not end in {result.seconds:.0f} seconds." if result.timed_out else ""
 
 

@@ -49,8 +49,8 @@ class Run(SandboxTool):
     def _ending(self, ran: Ran) -> str:
         if ran.result.timed_out:
             return f"Stopped after {self.seconds} s."
-        if ran.result.out_of_memory or ran.result.out_of_disk:
-            return f"It ran out of {'memory' if ran.result.out_of_memory else 'disk'}."
+        if ran.result.ran_out_of:
+            return f"It ran out of {ran.result.ran_out_of}."
         return f"Exit status {ran.result.exit_code}."
 
 
