@@ -21,14 +21,15 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.games import write_godot_game
 from benchmarks.godot_faults import KINDS, planted
 from benchmarks.godot_health import games_in
-from benchmarks.godot_large import write_large_game
+from benchmarks.measuring import processor_seconds
 from sandbox.comparison import compare
 from sandbox.engines import ENGINES
 from sandbox.git.folder import snapshot
@@ -134,16 +135,6 @@ def cost_of(work: Callable[[], object]) -> Cost:
     return Cost(time.monotonic() - clock, processor_seconds(os.getpid()) - processor)
 
 
-def processor_seconds(process: int) -> float:
-    """With all its descendants, which on Linux takes in bubblewrap's sandboxes, not Docker's."""
-    with suppress(OSError):
-        fields = Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].split()
-        lists = Path(f"/proc/{process}/task").glob("*/children")
-        children = [int(child) for file in lists for child in file.read_text().split()]
-        return sum(map(int, fields[11:15])) / 100 + sum(map(processor_seconds, children))
-    return 0
-
-
 def print_ratios(results: list[dict[str, Cost]]) -> None:
     for side in SIDES[1:] if results else ():
         for index, measure in enumerate(Cost._fields):
@@ -173,7 +164,7 @@ def main() -> None:
     results: list[dict[str, Cost] | None] = []
     with tempfile.TemporaryDirectory() as scratch:
         if options.what == "large":
-            write_large_game(Path(scratch), options.files, options.megabytes)
+            write_godot_game(Path(scratch), options.files, options.megabytes)
             results.append(speed(f"{options.files} files", Path(scratch), options.edits))
         for number, (name, game) in enumerate(games):
             if sum(map(bool, results)) < options.games:

@@ -26,6 +26,7 @@ from statistics import median
 import httpx
 
 from benchmarks.instant_model import InstantModel, Job
+from benchmarks.measuring import processor_seconds
 
 GAME = Path(__file__).parent.parent / "playproof" / "demo" / "coin_dash"
 FILE = "var counter = 0;\n" + "".join(f"var value_{n} = {n}  # unchanging\n" for n in range(39))
@@ -100,8 +101,7 @@ class Agent:
         return jobs, *took
 
     def processor_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+        return processor_seconds(self.process.pid)
 
     def _is_healthy(self) -> str | None:
         if self.process.poll() is not None:

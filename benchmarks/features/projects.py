@@ -1,0 +1,95 @@
+"""Getting a project in and out, and looking through it."""
+
+import json
+import re
+from contextlib import closing
+
+from benchmarks.features.bench import FILES, Bench
+from benchmarks.games import script
+from playproof.client.api import Address, Api
+from playproof.client.folder import Folder
+from playproof.client.sync import Sync
+from tests.git_host import TOKEN, GitHost, git
+
+
+def importing(bench: Bench) -> None:
+    archive = bench.zipped(bench.game)
+    with bench.timed("Import a zip", bench.game_size):
+        bench.project = bench.imported(archive)
+    with bench.timed("Download it", "The same"):
+        bench.get(f"/api/v1/projects/{bench.project}/archive/")
+
+
+def cloning(bench: Bench) -> None:
+    (folder := bench.folder / "host").mkdir()
+    with GitHost(folder) as host:
+        git(folder, "init", "--bare", "team/game.git")
+        checkout = "--git-dir", folder / "team/game.git", "-c", "core.compression=0"
+        git(bench.game, *checkout, "--work-tree=.", "add", ".")
+        git(bench.game, *checkout, "--work-tree=.", "commit", "-qm", "Begin")
+        source = {"git_url": host.address(), "token": TOKEN, "allow_local": True}
+        with bench.timed("Import from git", bench.game_size):
+            bench.post("/api/v1/projects/", json={"name": "Game", **source})
+
+
+def snapshots(bench: Bench) -> None:
+    """The folder has no file in common with its project, so all of it is sent."""
+    project = bench.post("/api/v1/projects/", json={"name": "Game", "engine": "godot"})["id"]
+    folder, address = Folder(bench.game, print), Address(bench.server.url, bench.server.token)
+    with closing(Api("benchmark", lambda: address, print)) as api:
+        sync = Sync(api, folder, lambda _: None)
+        sync.project = project
+        tree = folder.snapshot()
+        with bench.timed("Send a folder", bench.game_size):
+            sync.send(tree)
+        with bench.timed("Send it again after an edit", "The same"):
+            sync.send(tree.with_files({"edited.gd": script(10)}))
+
+
+def browsing(bench: Bench) -> None:
+    count, lines = bench.times(200), bench.times(500)
+    files = {f"crowded/{n}.txt": b"%d" % n for n in range(count)}
+    bench.commit(files | {"long.gd": script(lines)})
+    with bench.timed("Browse a folder", f"{count} files in it"):
+        bench.get(f"/projects/{bench.project}/files/", path="crowded")
+    with bench.timed("Show a script", f"{lines} lines"):
+        bench.get(f"/projects/{bench.project}/files/", path="long.gd")
+
+
+def history(bench: Bench) -> None:
+    count = bench.times(200)
+    oldest, *_ = bench.commit(
+        {"first.txt": b"First"}, *({"notes.txt": b"%d" % n} for n in range(count - 1))
+    )
+    with bench.timed("History, its last page", f"{count} revisions"):
+        bench.get(f"/projects/{bench.project}/history/", page=max(1, count // 30))
+    with bench.timed("Revert the oldest", "The same"):
+        bench.post(f"/api/v1/projects/{bench.project}/revert/", json={"revision": oldest})
+
+
+def previews(bench: Bench) -> None:
+    project = bench.browser_project
+    with bench.timed("Build a preview", f"{bench.times(FILES)} files"):
+        preview = bench.post(f"/api/v1/projects/{project}/preview/", json={})["id"]
+        bench.until(f"/api/v1/previews/{preview}/", "build", "ready")
+    with bench.timed("Download its bundle", "The same"):
+        bench.get(f"/api/v1/previews/{preview}/download/")
+
+
+def mcp(bench: Bench) -> None:
+    def call(tool: str, **arguments: object) -> None:
+        asked = {"name": tool, "arguments": {"project": project, **arguments}}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked}
+        accept = {"Accept": "application/json, text/event-stream"}
+        answer = bench.server.client.post("/mcp", json=message, headers=accept).text
+        if json.loads(re.findall(r"(?m)^data: (.*)", answer)[-1])["result"].get("isError"):
+            raise RuntimeError(answer)
+
+    project, size = bench.browser_project, f"{bench.times(FILES)} files"
+    with bench.timed("MCP `list_tasks`", size):
+        call("list_tasks")
+    with bench.timed("MCP `verify` of an edit, to `build`", "The same"):
+        call("verify", only=["lint", "build"], files={"src/added.js": "export const added = 1;\n"})
+
+
+FEATURES = [importing, cloning, snapshots, browsing, history, previews, mcp]
