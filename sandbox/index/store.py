@@ -41,8 +41,8 @@ class Contents:
     """The aliases of each path."""
     wanted_by: Pairs = field(default_factory=dict)
     """The files that name each target of a dependency."""
-    results: dict[str, tuple[Any, tuple[str, ...]]] = field(default_factory=dict)
-    """What `Index.derive` found for each file, and all that it read to find it."""
+    results: dict[tuple[str, str], tuple[Any, tuple[str, ...]]] = field(default_factory=dict)
+    """What `Index.derive` found for each kind of work and file, and all that it read for it."""
 
 
 class Outlines(Mapping[str, Outline]):
@@ -106,11 +106,13 @@ class Index:
     def derive(self, work: Callable[[str], T], view: "View") -> dict[str, T]:
         """`work` for each outlined file, done again only when what it read in `view` changed."""
         started, results = time.thread_time(), self.contents.results
-        for path in self.contents.packed.keys() - results.keys():
-            view.reads = {path}
-            results[path] = work(path), tuple(view.reads)
+        keys = [(work.__qualname__, path) for path in self.outlines]
+        for key in keys:
+            if key not in results:
+                view.reads = {key[1]}
+                results[key] = work(key[1]), tuple(view.reads)
         self._spent(time.thread_time() - started)
-        return {path: result for path, (result, _) in results.copy().items()}
+        return {key[1]: results[key][0] for key in keys}
 
     def _spent(self, seconds: float) -> None:
         self._unsaved += seconds
@@ -230,7 +232,7 @@ def _advance(engine: Engine, before: Index, tree: Tree) -> Index:
     tables = {name: getattr(old, name).copy() for name in ("meanings", "aliases", "wanted_by")}
     changed |= _update(tables, removed, added)
     results = {
-        path: result for path, result in old.results.copy().items() if changed.isdisjoint(result[1])
+        key: result for key, result in old.results.copy().items() if changed.isdisjoint(result[1])
     }
     contents = Contents(tree.id, files, packed, results=results, **tables)
     return Index(engine, tree, contents, unpacked)
