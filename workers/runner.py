@@ -16,6 +16,7 @@ from django.db import OperationalError, close_old_connections, connection
 
 from sandbox import isolation
 from sandbox.errors import Cancelled, PlayproofError, Unavailable
+from services import housekeeping
 from services.errors import NotFound
 from services.jobs import queue
 from services.jobs.models import Queue
@@ -30,6 +31,7 @@ LONGEST_RETRY_SECONDS = 900
 TICK_SECONDS = 0.25
 BEAT_SECONDS = 3
 SWEEP_SECONDS = 30
+TIDY_SECONDS = 900
 LEAST_FREE_BYTES = 32 << 20
 
 
@@ -78,6 +80,7 @@ class Worker:
     def start_keeper(self, wake: Callable[[str], object]) -> None:
         """`wake(queue)` must get `work(queue)` called, for jobs whose own wake-up was lost."""
         threading.Thread(target=self._keep, args=[wake], name="keeper", daemon=True).start()
+        threading.Thread(target=self._tidy, name="housekeeper", daemon=True).start()
         if Queue.VERIFY in self.capacity:
             threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
 
@@ -170,6 +173,15 @@ class Worker:
         while not self._stopping.wait(SWEEP_SECONDS):
             with suppress(PlayproofError, OSError):
                 isolation.sweep(sandbox_owner())
+
+    def _tidy(self) -> None:
+        while not self._stopping.wait(TIDY_SECONDS):
+            try:
+                housekeeping.tidy()
+            except Exception:
+                logger.exception("Housekeeping failed")
+            finally:
+                connection.close()
 
 
 def _unforeseen(error: Exception) -> str:

@@ -10,6 +10,7 @@ from services.tasks import candidates
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
 from services.tasks.models import Task
+from services.tasks.recovery import recover_edits
 from services.tasks.states import State
 from workers.agent.loop import Turn
 from workers.filming import film
@@ -22,6 +23,8 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     # Taking the lock waits out any last write of an earlier attempt.
     with claimed(claim) as task:
         state = task.state
+        if claim.job.failures:
+            recover_edits(task)
     if preflight.is_due(task):
         run_preflight(claim, task, sandboxes)
     elif state == State.VERIFYING:

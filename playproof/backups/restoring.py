@@ -21,6 +21,7 @@ from playproof import home_lock
 from playproof.backups import MANIFEST, Manifest, Migration, entry_of, models_at
 from playproof.home import replace_key
 from sandbox.errors import BadInput
+from sandbox.git.durability import flush_folder
 from sandbox.paths import clean_path
 from services.fields import storable
 
@@ -165,4 +166,6 @@ def _add_repositories(archive: zipfile.ZipFile) -> set[Path]:
             with archive.open(member) as content, draft.open("wb") as file:
                 shutil.copyfileobj(content, file)
             draft.replace(path)
+    for folder in projects:
+        flush_folder(folder)
     return projects

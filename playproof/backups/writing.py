@@ -1,7 +1,7 @@
 """Backs a running install up: one snapshot of the database, and after it the repositories.
 
-Git objects are stored before a row names them, and are never changed or removed. So a later copy of
-a repository holds all that the snapshot needs.
+Git objects are stored before a row names them, and are kept for a day after the last one did. So a
+later copy of a repository holds all that the snapshot needs.
 """
 
 import base64
@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from playproof.backups import MANIFEST, Manifest, entry_of, models_at
 from sandbox.errors import BadInput, Unavailable
+from sandbox.git import collecting
 from services.secrets import encrypt
 
 # A session's key signs its holder in, and the workers of that time will be gone.
@@ -44,7 +45,8 @@ def write_backup(output: IO[bytes]) -> Manifest:
             repository = settings.HOME / "projects" / storage.hex / "repository"
             if not (repository / "HEAD").exists():
                 raise Unavailable(f"The repository of {name!r} is not at {repository}.")
-            _write_repository(archive, repository)
+            with collecting.lock_on(repository):
+                _write_repository(archive, repository)
         for storage in stored.keys() - set(projects.values_list("storage", flat=True)):
             raise Unavailable(f"{stored[storage]!r} was deleted during the backup. Run it again.")
         manifest = Manifest(

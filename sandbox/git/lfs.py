@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from sandbox.errors import BadInput
 from sandbox.git.access import MAX_REDIRECTS, Access, chunks_of, is_http, json_of, origin
-from sandbox.git.objects import store_blob
+from sandbox.git.objects import store_blob, touch
 from sandbox.git.settings import sections
 from sandbox.git.tree import File, Tree
 
@@ -77,7 +77,8 @@ class Store:
 
     def blob_of(self, pointer: Pointer) -> str | None:
         entry = self._index / f"{pointer.oid}-{pointer.size}"
-        return entry.read_text() if entry.exists() else None
+        blob, git = entry.exists() and entry.read_text(), self._tree.git
+        return blob if blob and (touch(git, blob) or blob in git) else None
 
     def pointer_to(self, file: File) -> Pointer:
         content = self._tree.blob(file.blob)

@@ -6,6 +6,7 @@ import struct
 import uuid
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -63,13 +64,38 @@ def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:
                 output.write(_stored_blocks(chunk))
             output.write(_LAST_BLOCK + struct.pack(">I", checksum))
         blob = digest.hexdigest()
-        target = objects / blob[:2] / blob[2:]
-        if not os.path.lexists(target):
+        if not touch(git, blob):
+            target = loose_path(git, blob)
             target.parent.mkdir(exist_ok=True)
             partial.replace(target)
         return blob
     finally:
         partial.unlink(missing_ok=True)
+
+
+def loose_path(git: pygit2.Repository, object_id: str) -> Path:
+    return Path(git.path, "objects", object_id[:2], object_id[2:])
+
+
+def loose_objects(git: pygit2.Repository) -> dict[str, Path]:
+    files = Path(git.path, "objects").glob("??/" + "?" * 38)
+    return {file.parent.name + file.name: file for file in files}
+
+
+def touch(git: pygit2.Repository, object_id: str) -> bool:
+    """Keeps a loose object from being collected. False if it is not one."""
+    file = loose_path(git, object_id)
+    with suppress(FileNotFoundError):
+        if file.stat().st_size:
+            os.utime(file)
+            return True
+        remove_file(file)  # A power cut has emptied it.
+    return False
+
+
+def remove_file(file: Path) -> None:
+    file.chmod(0o600)  # libgit2's files are read-only, which on Windows bars removing them.
+    file.unlink()
 
 
 def _stored_blocks(data: bytes) -> bytes:

@@ -11,6 +11,7 @@ import pygit2
 
 from sandbox.errors import BadInput
 from sandbox.git.access import Access, is_http
+from sandbox.git.durability import flush_files
 from sandbox.git.objects import MAX_FILES, MAX_PROJECT_BYTES, check_size
 from sandbox.git.relay import Relay
 from sandbox.git.repository import Repository
@@ -112,12 +113,16 @@ def _connected(
 ) -> Iterator[pygit2.Remote]:
     """One at a time for a repository: the caller sees to that."""
     Path(repository.git.path, "FETCH_HEAD.lock").unlink(missing_ok=True)  # Left by a kill.
+    packs = Path(repository.git.path, "objects", "pack")
+    earlier = set(packs.iterdir())
     with _address(access, seconds, max_bytes) as url:
         try:
             yield repository.git.remotes.create_anonymous(url)
         except (pygit2.GitError, OSError, KeyError, ValueError) as error:
             cause = access.redacted(str(error).replace(url, "the URL"))
             raise BadInput(f"The repository could not be {verb}: {cause}.") from None
+    if fetched := set(packs.iterdir()) - earlier:
+        flush_files([*fetched, packs])
 
 
 @contextmanager

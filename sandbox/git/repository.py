@@ -12,6 +12,7 @@ from filelock import FileLock
 from pygit2.enums import ObjectType, Option, RepositoryOpenFlag
 
 from sandbox.errors import BadInput
+from sandbox.git.durability import flush_files
 from sandbox.git.tree import Tree
 
 # zlib's checksum already finds a damaged object; hashing it again makes each read far slower.
@@ -94,6 +95,14 @@ class Repository:
             # Our lock dies with its process. Git's does not, and would block this ref for ever.
             Path(self.git.path, f"{name}.lock").unlink(missing_ok=True)
             self.git.references.create(name, commit, force=True)
+            flush_files([file := Path(self.git.path, name), file.parent])
+
+    def drop_refs(self, prefix: str, before: float) -> None:
+        """Those whose commit was made before that time."""
+        with _lock(Path(self.git.path)):
+            for ref in list(self.git.references.iterator()):
+                if ref.name.startswith(prefix) and ref.peel(pygit2.Commit).commit_time < before:
+                    ref.delete()
 
     def history(
         self, commit: str, root: str = "", offset: int = 0, limit: int = 50

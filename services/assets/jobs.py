@@ -71,13 +71,15 @@ def create(
     task: Task | None = None,
     call: str = "",
 ) -> AssetJob:
+    shown = paths.visible(tree)
+    project.flush(shown.id, known=project.tree_at(project.head).id)
     job = project.asset_jobs.create(
         author=author,
         task=task,
         call=call,
         awaited=task is not None,
         order_data=order.model_dump(mode="json", exclude_defaults=True),
-        tree=paths.visible(tree).id,
+        tree=shown.id,
     )
     _enqueue(job)
     return job

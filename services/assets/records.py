@@ -25,7 +25,7 @@ class Made:
 
 def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: Any) -> Asset:
     """Judges the file and puts it in a form that the engine plays. Slow, so it takes no lock."""
-    engine, content, git = project.game_engine, made.content, project.repository.git
+    engine, content = project.game_engine, made.content
     facts, notes = judge(content), list(made.notes)
     if facts.format not in engine.assets.formats[facts.medium]:
         content = _converted(content, facts, engine.assets.formats[facts.medium][0], kind)
@@ -35,8 +35,8 @@ def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: 
         project=project,
         path=f"{engine.assets.folder(tree, facts.medium)}/{made.name}.{facts.format}",
         sha256=hashlib.sha256(content).hexdigest(),
-        blob=str(git.create_blob(content)),
-        thumbnail=str(git.create_blob(thumbnail(content, facts))),
+        blob=project.store(content),
+        thumbnail=project.store(thumbnail(content, facts)),
         kind=kind or facts.medium,
         facts_data=facts.model_dump(exclude_defaults=True),
         notes=notes,
@@ -59,7 +59,7 @@ def copy_of(asset: Asset, path: str, content: bytes) -> Asset:
     copy = Asset.objects.get(id=asset.id)
     copy.pk, copy.copy_of, copy.job, copy.listed, copy.path = None, asset, None, False, path
     copy.sha256 = hashlib.sha256(content).hexdigest()
-    copy.blob = str(asset.project.repository.git.create_blob(content))
+    copy.blob = asset.project.store(content)
     # An SVG is not judged, so it keeps the facts of the image inside it.
     if not path.lower().endswith(".svg"):
         copy.facts_data = judge(content).model_dump(exclude_defaults=True)

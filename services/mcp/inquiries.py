@@ -1,11 +1,9 @@
 """Playtests and look-ups that other agents ask for. A verify worker answers them."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from sandbox import paths
 from sandbox.errors import BadInput
@@ -16,8 +14,6 @@ from services.jobs.queue import enqueue, withdraw
 from services.mcp.models import Inquiry
 from services.projects.access import project_for
 from services.projects.models import Role
-
-KEPT = timedelta(hours=1)
 
 
 def head_with(user: User, project_id: int, files: Mapping[str, str | None]) -> Tree:
@@ -34,7 +30,6 @@ def head_with(user: User, project_id: int, files: Mapping[str, str | None]) -> T
 @transaction.atomic
 def inquire(user: User, project_id: int, kind: str, tree: Tree, question: str) -> int:
     project = project_for(user, project_id, Role.DEVELOPER)
-    Inquiry.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
     number = Inquiry.objects.create(project=project, kind=kind, tree=tree.id, question=question).id
     arguments = {"id": number}
     enqueue("answer_inquiry", Queue.VERIFY, f"inquiry:{number}", arguments, project_id=project.id)

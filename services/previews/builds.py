@@ -16,7 +16,6 @@ from services.previews.models import Build
 from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Project
 
-KIND = "bundle"
 PRIORITY = -100
 
 
@@ -39,7 +38,7 @@ def build_again(build: Build) -> None:
 
 def files_of(build: Build) -> Tree | None:
     ready = build.status == Build.Status.READY
-    return find_artifact(build.project, build.tree, KIND) if ready else None
+    return find_artifact(build.project, build.tree, Build.ARTIFACT) if ready else None
 
 
 def store_bundle(build: Build, files: Mapping[str, bytes] | None) -> None:
@@ -51,7 +50,7 @@ def store_bundle(build: Build, files: Mapping[str, bytes] | None) -> None:
                 kept[path] = content
     if not kept:
         raise BadInput(_("The build made no files."))
-    store_artifact(build.project, build.tree, KIND, kept)
+    store_artifact(build.project, build.tree, Build.ARTIFACT, kept)
     _save(build, Build.Status.READY)
 
 

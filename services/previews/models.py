@@ -17,6 +17,8 @@ def new_label() -> str:
 class Build(models.Model):
     """The built game of one tree, or the promise of it. Its files are an artifact."""
 
+    ARTIFACT = "bundle"
+
     class Status(models.TextChoices):
         BUILDING = "building", _("Building")
         READY = "ready", _("Ready")

@@ -29,7 +29,6 @@ def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
         raise BadInput(_("A link lasts from 1 hour to %d days.") % (MOST_HOURS // 24))
     if shares_of(user, preview.project_id).count() >= MOST_SHARES:
         raise BadInput(_("A project can have %d links at a time. Revoke one.") % MOST_SHARES)
-    Share.objects.filter(expires_at__lte=timezone.now()).delete()
     secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
     return preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at), secret
 

@@ -9,6 +9,7 @@ from services.projects.models import Artifact, Project
 
 def store_artifact(project: Project, tree: str, kind: str, files: Mapping[str, bytes]) -> Tree:
     made = Tree.empty(project.repository.git).with_files(files)
+    project.flush(made.id, known=project.tree_at(project.head).id)
     Artifact.objects.update_or_create(
         project=project, tree=tree, kind=kind, defaults={"files": made.id}
     )

@@ -11,11 +11,12 @@ from sandbox.config import check_config
 from sandbox.engines import detect
 from sandbox.errors import BadInput
 from sandbox.git import archive
+from sandbox.git.durability import flush_folder
 from sandbox.git.repository import Repository
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
-from services.projects.models import Membership, Project, Role
+from services.projects.models import IN_USE, Membership, Project, Role
 from services.projects.verifications import queue_verification
 
 LONGEST_NAME = 100
@@ -45,6 +46,7 @@ def create_project(
         engine, project.root = detect(whole, root)
         check_config(whole, project.root)
         project.engine = engine.name
+        flush_folder(project.folder)
         with transaction.atomic():
             project.save()
             Membership.objects.create(project=project, user=user, role=Role.MAINTAINER)
@@ -55,6 +57,7 @@ def create_project(
     except BaseException:
         shutil.rmtree(project.folder, ignore_errors=True)
         raise
+    (project.folder / IN_USE).touch()
     return project
 
 
@@ -63,6 +66,7 @@ def delete_project(user: User, project_id: int) -> None:
     with transaction.atomic():
         audit.record(user, "project.deleted", project.name, project)
         project.delete()
+    (project.folder / IN_USE).unlink(missing_ok=True)
     shutil.rmtree(project.folder, ignore_errors=True)
 
 

@@ -49,6 +49,7 @@ def advance_head(project: Project, tree: Tree, message: str, author: User) -> st
 
 
 def move_head(project: Project, commit: str) -> None:
+    project.flush(commit, known=project.head)
     project.head = commit
     project.save(update_fields=["head"])
     live.announce(f"project.{project.id}")

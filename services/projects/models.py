@@ -7,11 +7,15 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from sandbox.engines import ENGINES, Engine
+from sandbox.git import durability
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.verdict import Verdict
 from services.accounts.models import User
 from services.fields import JSONField, TextField
+
+IN_USE = "in-use"
+"""A file in the folder of a project that exists. Housekeeping removes other folders."""
 
 
 class Role(models.IntegerChoices):
@@ -50,6 +54,15 @@ class Project(models.Model):
 
     def tree_at(self, commit: str) -> Tree:
         return self.repository.tree_at(commit, self.root)
+
+    def flush(self, object_id: str, known: str | None = None) -> None:
+        """Call it before a row names the object, or a power cut could leave the row without it."""
+        durability.flush(self.repository.git, object_id, known)
+
+    def store(self, content: bytes) -> str:
+        """The id of a blob that a row may name."""
+        self.flush(blob := str(self.repository.git.create_blob(content)))
+        return blob
 
 
 class Membership(models.Model):

@@ -11,13 +11,14 @@ from pygit2.enums import ObjectType
 from sandbox import paths
 from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.errors import BadInput
-from sandbox.git.objects import MAX_FILES, WrongSize, check_size, store_blob
+from sandbox.git.objects import MAX_FILES, WrongSize, check_size, store_blob, touch
 from sandbox.git.tree import File, Tree
 from sandbox.patterns import Patterns
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Project, Role
 
+REFS = "refs/playproof/snapshots/"
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
 SIZE_LINE = re.compile(rb"[0-9]{1,19}\r?\n")
 
@@ -51,6 +52,11 @@ def take_snapshot(user: User, project_id: int, files: Mapping[str, File]) -> Out
     check_size(((path, sizes[file.blob] or 0) for path, file in files.items()), _("The folder"))
     tree = empty.with_files(files)
     ProjectConfig.of(tree)  # Refuses settings under a name that would not be read.
+    # What only an expired snapshot held may be about to go.
+    changes = tree.changes_from(project.tree_at(project.head))
+    news = {change.new.blob for change in changes if change.new}
+    if gone := [blob for blob in news if not (touch(empty.git, blob) or blob in empty.git)]:
+        return Outcome(gone, None)
     commit_snapshot(project, tree, user)
     return Outcome([], tree.id)
 
@@ -76,7 +82,7 @@ def store_blobs(user: User, project_id: int, stream: IO[bytes]) -> list[str]:
 def snapshot_for(user: User, project_id: int, snapshot_id: str) -> Tree:
     """Only what was taken as a snapshot: the repository holds other trees, with secret files."""
     repository = project_for(user, project_id, Role.DEVELOPER).repository
-    if not (OBJECT_ID.fullmatch(snapshot_id) and _ref(snapshot_id) in repository.git.references):
+    if not (OBJECT_ID.fullmatch(snapshot_id) and REFS + snapshot_id in repository.git.references):
         raise BadInput(_("This project has no such snapshot. Send the folder's files first."))
     return repository.tree(snapshot_id)
 
@@ -86,12 +92,14 @@ def commit_snapshot(project: Project, snapshot: Tree, user: User) -> str:
     commit = project.repository.commit(
         snapshot, parent=None, root=project.root, message="Snapshot", author=user.username
     )
-    project.repository.set_ref(_ref(snapshot.id), commit)
+    project.flush(commit, known=project.head)
+    project.repository.set_ref(REFS + snapshot.id, commit)
     return commit
 
 
-def _ref(snapshot_id: str) -> str:
-    return f"refs/playproof/snapshots/{snapshot_id}"
+def expire(project: Project, before: float) -> None:
+    """Those last sent before that time. A task keeps its own for as long as it exists."""
+    project.repository.drop_refs(REFS, before)
 
 
 def _cleaned(files: Mapping[str, File]) -> dict[str, File]:

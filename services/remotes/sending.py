@@ -118,6 +118,7 @@ def _pack(
         message=message,
         author=shipment.author.username,
     )
+    remote.project.flush(shipment.commit, known=remote.commit)
 
 
 def _store(remote: Remote, shipment: Shipment) -> None:

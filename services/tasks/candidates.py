@@ -33,6 +33,7 @@ def submit(
     if task.tree == task.base_tree.id:
         send_back(task, gettext_noop("Nothing was changed."), "An empty change is not a success.")
         return
+    task.project.flush(task.tree, known=task.base_tree.id)
     candidate = task.candidates.create(
         number=task.candidates.count() + 1,
         summary=summary,
@@ -50,6 +51,7 @@ def record_verdict(
 ) -> None:
     candidate = task.candidates.latest("number")
     # The verified tree also holds the files that the engine made for new sources.
+    task.project.flush(after.tree, known=candidate.tree)
     task.tree = candidate.tree = after.tree
     candidate.base_verification, candidate.verification = before, after
     candidate.comparison_data = comparison.model_dump(mode="json")

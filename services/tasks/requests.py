@@ -208,7 +208,7 @@ def discard(user: User, task_id: int) -> Task:
 def _attachment(task: Task, name: str, content: bytes) -> Attachment:
     binary = is_binary(content)
     text = f"[{len(content):,} bytes, binary]" if binary else content.decode("utf-8-sig", "replace")
-    blob = str(task.project.repository.git.create_blob(content))
+    blob = task.project.store(content)
     return Attachment(task=task, name=name, text=text, blob=blob)
 
 

@@ -4,10 +4,8 @@ import base64
 import hmac
 import json
 import time
-from datetime import timedelta
 
 import httpx
-from django.utils import timezone
 
 from sandbox import network
 from sandbox.errors import BadInput
@@ -18,7 +16,6 @@ from services.webhooks.models import Delivery
 
 RETRY_SECONDS: tuple[float, ...] = (5, 60, 300, 1800, 7200, 18_000, 36_000)
 ANSWER_SECONDS = 10.0
-KEPT_FOR = timedelta(days=30)
 
 
 def deliver(claim: Claim) -> None:
@@ -37,9 +34,6 @@ def deliver(claim: Claim) -> None:
     live.announce(f"webhook.{pending.webhook_id}")
     if again:
         claim.give_back(failed=False, seconds=RETRY_SECONDS[pending.attempts])
-    Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(
-        status=Delivery.Status.PENDING
-    ).delete()
 
 
 def give_up(claim: Claim, cause: str) -> None:

@@ -1,0 +1,136 @@
+"""Gives back the disk that nothing uses any more. Workers call `tidy` now and then.
+
+An object is removed only if no row named it at two looks a day apart, and nobody has touched it for
+a day. So what a job is making, or what passes from one row to another, is never lost.
+"""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from filelock import Timeout
+
+from sandbox.git import collecting
+from sandbox.git.objects import loose_objects, remove_file
+from services.accounts.models import SignInLink
+from services.mcp.models import Inquiry
+from services.previews.models import Build, Share
+from services.projects import snapshots
+from services.projects.models import IN_USE, Project
+from services.webhooks.models import Delivery
+
+logger = logging.getLogger(__name__)
+
+GRACE = timedelta(days=1)
+REMADE_AFTER = timedelta(days=7)
+"""Builds and snapshots, which are made again when they are wanted."""
+DELIVERIES_KEPT = timedelta(days=30)
+
+NAMING_OBJECTS = {
+    "assets.Asset": ("project", "blob", "thumbnail"),
+    "assets.AssetJob": ("project", "tree"),
+    "mcp.Inquiry": ("project", "tree"),
+    "previews.Build": ("project", "tree"),
+    "previews.Preview": ("project", "files"),
+    "projects.Artifact": ("project", "files"),
+    "remotes.Remote": ("project", "commit"),
+    "remotes.Shipment": ("project", "onto", "commit"),
+    "tasks.Attachment": ("task__project", "blob"),
+    "tasks.Candidate": ("task__project", "base_commit", "tree"),
+    "tasks.Task": ("project", "folder_commit", "base_commit", "tree", "gate__tree"),
+}
+"""For each model, the way to its project, then the columns that name something outside history."""
+
+
+def tidy() -> None:
+    _expire_rows()
+    _remove_abandoned_folders()
+    for project_id in Project.objects.values_list("id", flat=True):
+        try:
+            with suppress(Timeout, Project.DoesNotExist):
+                _tidy_project(Project.objects.get(id=project_id))
+        except Exception:
+            logger.exception("Project %d could not be tidied", project_id)
+
+
+def _expire_rows() -> None:
+    now = timezone.now()
+    Session.objects.filter(expire_date__lte=now).delete()
+    SignInLink.objects.filter(expires_at__lte=now).delete()
+    Share.objects.filter(expires_at__lte=now).delete()
+    Inquiry.objects.filter(created_at__lt=now - GRACE).delete()
+    ended = Delivery.objects.exclude(status=Delivery.Status.PENDING)
+    ended.filter(created_at__lt=now - DELIVERIES_KEPT).delete()
+
+
+def _remove_abandoned_folders() -> None:
+    """Those of an import or a deletion that was cut off.
+
+    To have no row is not enough: the server may have been started on the wrong database.
+    """
+    stored = {storage.hex for storage in Project.objects.values_list("storage", flat=True)}
+    for folder in (settings.HOME / "projects").glob("?" * 32):
+        with suppress(OSError):
+            unclaimed = folder.name not in stored and not (folder / IN_USE).exists()
+            if unclaimed and folder.stat().st_mtime < _ago(GRACE):
+                for file in filter(Path.is_file, list(folder.rglob("*"))):
+                    remove_file(file)
+                shutil.rmtree(folder)
+
+
+def _tidy_project(project: Project) -> None:
+    git, noted = project.repository.git, project.folder / "unreachable"
+    with collecting.lock_on(Path(git.path)).acquire(blocking=False):
+        (project.folder / IN_USE).touch()
+        if noted.exists() and noted.stat().st_mtime > _ago(GRACE):
+            return
+        _expire_artifacts(project)
+        snapshots.expire(project, _ago(REMADE_AFTER))
+        loose = loose_objects(git).keys()
+        history = collecting.reachable(git, [project.head], strict=True)
+        # A power cut may have taken the last edits of a task.
+        named = collecting.reachable(git, _roots(project), history, strict=False)
+        unreachable = loose - history - named
+        earlier = noted.read_text().split() if noted.exists() else []
+        collecting.remove_untouched(git, unreachable.intersection(earlier), _ago(GRACE))
+        collecting.remove_drafts(git, _ago(GRACE))
+        noted.write_text("\n".join(unreachable))
+        collecting.pack(git, history)
+
+
+@transaction.atomic
+def _expire_artifacts(project: Project) -> None:
+    """A candidate's pictures are its proof, so they stay for as long as it does."""
+    shown = project.previews.filter(Q(task=None, pin="") | Q(shares__isnull=False))
+    bundles = project.artifacts.filter(kind=Build.ARTIFACT)
+    in_use = bundles.filter(files__in=shown.values("files")).values("tree")
+    old = project.builds.filter(updated_at__lt=timezone.now() - REMADE_AFTER)
+    old.exclude(status=Build.Status.BUILDING).exclude(tree__in=in_use).delete()
+    bundles.exclude(tree__in=project.builds.values("tree")).delete()
+    project.previews.exclude(files__in=bundles.values("files")).update(files="")
+    candidates = project.tasks.filter(candidates__isnull=False).values("candidates__tree")
+    project.artifacts.exclude(kind=Build.ARTIFACT).exclude(tree__in=candidates).delete()
+
+
+def _roots(project: Project) -> Iterator[str]:
+    git = project.repository.git
+    yield from (str(reference.target) for reference in git.references.iterator())
+    # A verdict that has been given uses its tree's id only as a name.
+    yield from project.verifications.filter(status="queued").values_list("tree", flat=True)
+    for label, (way, *columns) in NAMING_OBJECTS.items():
+        for row in apps.get_model(label).objects.filter(**{way: project}).values_list(*columns):
+            yield from filter(None, row)
+
+
+def _ago(span: timedelta) -> float:
+    return time.time() - span.total_seconds()
