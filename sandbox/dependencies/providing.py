@@ -55,7 +55,7 @@ def provide(sandbox: Sandbox, fetcher: Fetcher, tree: Tree) -> Provided:
             receipt().touch()
         (entry / FILES).touch()
         provided = Provided(json.loads((entry / MIRRORS).read_text()), restored)
-    if fetched:
+    if restored:
         _evict()
     return provided
 
@@ -83,7 +83,8 @@ def _fetch(
         result = fetcher.run(sandbox, network)
         if result.exit_code or result.timed_out:
             raise _failure(fetcher, result, dict(gateway.refused), dict(gateway.failed))
-        entry.mkdir(exist_ok=True)
+        shutil.rmtree(entry, ignore_errors=True)  # A killed export leaves its part behind.
+        entry.mkdir()
         (entry / MIRRORS).write_text(json.dumps(dict(network.mirrors)))
         sandbox.export(fetcher.outputs, entry / FILES)
 
@@ -125,18 +126,29 @@ def _locked(entry: Path, sandbox: Sandbox) -> Iterator[None]:
 
 
 def _evict() -> None:
-    for receipt in cache_folder("dependencies").glob("*/restored-*"):
-        with suppress(FileNotFoundError):
-            if time.time() - receipt.stat().st_mtime > UNUSED_SECONDS:
-                receipt.unlink()
-    found = []
-    for file in cache_folder("dependencies").glob(f"*/{FILES}"):
-        with suppress(FileNotFoundError):
-            found.append((file.stat(), file.parent))
-    total = 0
-    for status, entry in sorted(found, key=lambda item: -item[0].st_mtime):
-        total += status.st_size
-        if total > LARGEST_CACHE or time.time() - status.st_mtime > UNUSED_SECONDS:
-            with suppress(Timeout), FileLock(entry.with_suffix(".lock"), timeout=0):
+    """Removes what is old or past the size, and whatever a failed or killed fetch left."""
+    oldest, total = time.time() - UNUSED_SECONDS, 0
+    locks = cache_folder("dependencies").glob("*.lock")
+    for used, size, entry in sorted(map(_usage, locks), reverse=True):
+        total += size
+        lock = entry.with_suffix(".lock")
+        with suppress(OSError), FileLock(lock, timeout=0):
+            if _usage(lock)[0] != used:
+                continue  # It was made or used meanwhile.
+            if used < oldest or total > LARGEST_CACHE:
                 (entry / FILES).unlink(missing_ok=True)
                 shutil.rmtree(entry, ignore_errors=True)
+                lock.unlink()
+            for receipt in entry.glob("restored-*"):
+                if receipt.stat().st_mtime < oldest:
+                    receipt.unlink()
+
+
+def _usage(lock: Path) -> tuple[float, int, Path]:
+    """When its entry was last used, the entry's size, and the entry."""
+    entry = lock.with_suffix("")
+    try:
+        status = (entry / FILES).stat()
+    except FileNotFoundError:
+        return 0, 0, entry
+    return status.st_mtime, status.st_size, entry

@@ -12,7 +12,7 @@ from sandbox.errors import Cancelled
 from sandbox.isolation import open_sandbox
 from tests.dependencies.servers import Host
 from tests.isolation.support import OWNER, PLAIN, eventually, python, shell
-from tests.trees import make_tree
+from tests.trees import make_tree, write_folder
 
 PRELUDE = """
 import os, socket, sys, time
@@ -216,6 +216,18 @@ def test_the_least_recently_used_entry_makes_room(sandbox, allowed, cache, monke
         fetch(sandbox, f"save('{allowed.url}/a', '{name}')")
     assert len(allowed.seen) == 4
     assert len(list(cache.glob("*/files"))) == 2
+
+
+def test_nothing_stays_of_old_entries_or_of_failed_and_killed_fetches(sandbox, allowed, cache):
+    fetch(sandbox, f"save('{allowed.url}/a', 'old')")
+    os.utime(next(cache.glob("*/files")), (0, 0))
+    with pytest.raises(FetchFailed):
+        fetch(sandbox, "sys.exit(1)")
+    write_folder(cache, {"killed.lock": b"", "killed/tmp/partial": b"half"})
+    fetch(sandbox, f"save('{allowed.url}/a')")
+    [entry, lock] = sorted(cache.iterdir())
+    assert lock == entry.with_suffix(".lock")
+    assert b"packages/a" in (entry / "files").read_bytes()
 
 
 def test_closing_the_sandbox_stops_its_fetch(sandbox, allowed, cache):
