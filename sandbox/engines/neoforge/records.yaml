@@ -1,12 +1,12 @@
-# Model-written. Most newer names were checked against NeoForge's documentation, and the loot and
-# trade records against its 26.1 migration primer; none against a real build.
+# Model-written, and checked against NeoForge's migration primers, its documentation for each
+# version and the sources of public mods; none against a real build.
 # A record applies from the Minecraft version `since` up to, and not including, `before`.
 - since: "1.21.11"
-  match: [class ResourceLocation, variable ResourceLocation, ResourceLocation, method location()]
+  match: [ResourceLocation, method location()]
   note: >-
     Since 1.21.11, ResourceLocation is net.minecraft.resources.Identifier. Make one with
     Identifier.fromNamespaceAndPath(namespace, path) or Identifier.parse(text).
-    ResourceKey.location() is now identifier().
+    ResourceKey.location() is now identifier(), though TagKey keeps location().
 - before: "1.21.11"
   match: [class Identifier, variable Identifier]
   note: >-
@@ -28,15 +28,16 @@
     - package net.minecraft.world.entity.monster
     - package net.minecraft.world.entity.npc
     - package net.minecraft.world.entity.projectile
+    - package net.minecraft.world.entity.vehicle
   note: >-
-    Since 1.21.11, most entities have a package of their own under net.minecraft.world.entity, as
-    in animal.cow.Cow, monster.zombie.Zombie, npc.villager.Villager and projectile.arrow.Arrow.
-    Look the class up for its import.
+    Since 1.21.11, many entities lie one package deeper under net.minecraft.world.entity, as in
+    animal.cow.Cow, monster.zombie.Zombie, npc.villager.Villager, projectile.arrow.Arrow and
+    vehicle.boat.Boat. Look the class up for its import.
 - since: "26.1"
   match: [GuiGraphics]
   note: >-
-    Since 26.1, GuiGraphics is GuiGraphicsExtractor, and many of its methods and the screens'
-    render methods were renamed with it. Look up each one that you call or override.
+    Since 26.1, GuiGraphics is GuiGraphicsExtractor. A screen overrides extractRenderState and
+    extractBackground, and drawString is text. Look up each other method that you call or override.
 - since: "26.1"
   match: [ItemStackTemplate, Components not bound yet]
   note: >-
@@ -50,8 +51,8 @@
 - since: "26.1"
   match: [VillagerTradesEvent, WandererTradesEvent, ItemListing]
   note: >-
-    Since 26.1, trades are data: data/<id>/villager_trade holds each trade, and trade_set says
-    which are offered.
+    Since 26.1, trades are data: data/<id>/villager_trade holds each trade. To have a villager
+    offer one, add it to a tag such as data/minecraft/tags/villager_trade/farmer/level_1.json.
 - since: "26.1.2"
   match: [BreakEvent]
   note: >-
@@ -88,6 +89,16 @@
   note: >-
     Since 1.21.5, CompoundTag's getters return an Optional. getIntOr(key, fallback),
     getStringOr(key, fallback) and getCompoundOrEmpty(key) return the value.
+- since: "1.21.5"
+  match: [appendHoverText]
+  note: >-
+    Since 1.21.5, an item's appendHoverText takes (ItemStack, Item.TooltipContext, TooltipDisplay,
+    Consumer<Component>, TooltipFlag). Hand each line to the consumer's accept.
+- since: "1.21.5"
+  match: [onRemove]
+  note: >-
+    Since 1.21.5, a block has no onRemove. Drop its contents in the block entity's
+    preRemoveSideEffects, and update its neighbours in the block's affectNeighborsAfterRemoval.
 - since: "1.21.6"
   match: [saveAdditional, loadAdditional, addAdditionalSaveData, readAdditionalSaveData, ValueInput, ValueOutput]
   note: >-
@@ -97,7 +108,7 @@
 - since: "1.21.6"
   match: [method bus(), variable Bus, EventBusSubscriber.Bus]
   note: >-
-    @EventBusSubscriber has no `bus` any more. Each listener goes to the bus that its event
+    Since 1.21.6, @EventBusSubscriber has no `bus`. Each listener goes to the bus that its event
     belongs to.
 - since: "1.21.9"
   match: [isClientSide has private access]
@@ -108,6 +119,11 @@
     Since 1.21.9, inventories and tanks are a ResourceHandler<ItemResource> or <FluidResource>, and
     energy an EnergyHandler (net.neoforged.neoforge.transfer). Changes happen in a Transaction. The
     capabilities are Capabilities.Item, Capabilities.Fluid and Capabilities.Energy.
+- before: "1.21.5"
+  match: [class TooltipDisplay]
+  note: >-
+    This version has no TooltipDisplay yet. An item's appendHoverText takes (ItemStack,
+    Item.TooltipContext, List<Component>, TooltipFlag).
 - match: [net.minecraftforge, RegistryObject, ForgeRegistries, MinecraftForge, FMLJavaModLoadingContext]
   note: >-
     That is Forge's API. NeoForge's is under net.neoforged: DeferredHolder or DeferredItem for
