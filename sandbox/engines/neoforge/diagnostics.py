@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from xml.etree import ElementTree
 
+from sandbox.engines import junit
 from sandbox.git.tree import Tree
 from sandbox.isolation.guest.wire import PROJECT
 from sandbox.verdict import Case, CheckName, Finding
@@ -67,35 +67,18 @@ def junit_results(
     tree: Tree, reports: Mapping[str, bytes]
 ) -> Iterator[tuple[Case, Finding | None]]:
     sources = {path.rpartition("/java/")[2]: path for path in tree.files if path.endswith(".java")}
-    for _, report in sorted(reports.items()):
-        # Gradle writes none, and entities are how a small file is made to fill the memory.
-        if b"<!DOCTYPE" in report.partition(b"<testsuite")[0]:
-            continue
-        try:
-            tests = ElementTree.fromstring(report).findall("testcase")
-        except ElementTree.ParseError:
-            continue
-        for test in tests:
-            if test.find("skipped") is not None:
-                continue
-            owner = test.get("classname", "")
-            outer = owner.partition("$")[0]
-            file = sources.get(f"{outer.replace('.', '/')}.java")
-            name = f"{owner.rpartition('.')[2]}.{test.get('name', '').removesuffix('()')}"
-            failure = next((each for each in test if each.tag in ("failure", "error")), None)
-            if failure is None:
-                yield Case(check="tests", name=name, file=file, passed=True), None
-                continue
-            reason = failure.get("message", "")[:LONGEST_MESSAGE]
-            frame = re.search(
-                rf"{re.escape(outer)}[\w$.<>]*\(\w+\.java:(\d{{1,9}})\)", failure.text or ""
-            )
+    for test in (test for path in sorted(reports) for test in junit.tests_in(reports[path])):
+        outer, reason = test.owner.partition("$")[0], test.failure[:LONGEST_MESSAGE]
+        file = sources.get(f"{outer.replace('.', '/')}.java")
+        name = f"{test.owner.rpartition('.')[2]}.{test.name.removesuffix('()')}"
+        case = Case(check="tests", name=name, file=file, passed=not reason, message=reason)
+        frame = re.search(rf"{re.escape(outer)}[\w$.<>]*\(\w+\.java:(\d{{1,9}})\)", test.trace)
+        finding = Finding(
+            check="tests",
+            severity="error",
+            file=file,
+            line=int(frame[1]) if frame else None,
             # An object's identity hash differs from run to run.
-            finding = Finding(
-                check="tests",
-                severity="error",
-                file=file,
-                line=int(frame[1]) if frame else None,
-                message=f"{name} failed: {re.sub(r'@[0-9a-f]{5,}', '', reason)}",
-            )
-            yield Case(check="tests", name=name, file=file, passed=False, message=reason), finding
+            message=f"{name} failed: {re.sub(r'@[0-9a-f]{5,}', '', reason)}",
+        )
+        yield case, finding if reason else None

@@ -1,7 +1,7 @@
 """Gradle itself and a mod's dependencies, through the fetch step."""
 
-import hashlib
 import re
+from functools import cache
 from pathlib import Path
 
 from sandbox.dependencies import Fetcher, Network, Sources, provide
@@ -30,6 +30,7 @@ MAVEN_DEFAULTS = (
 DESCRIPTIVE = re.compile(r"(?m)^(mod_(?:version|name|license|authors|description))\s*=.*$")
 
 
+@cache
 def guest_files() -> dict[str, bytes]:
     files = (path for path in (Path(__file__).parent / "guest").iterdir() if path.is_file())
     return {f"{GUEST}/{path.name}": path.read_bytes() for path in files}
@@ -86,8 +87,6 @@ class Dependencies(Fetcher):
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        digest = hashlib.sha256(guest_files()[f"{GUEST}/init.gradle"]).hexdigest()
-        self._version = digest.encode()
 
     def inputs(self, tree: Tree) -> Tree:
         named = set(
@@ -100,7 +99,8 @@ class Dependencies(Fetcher):
             files["gradle.properties"] = DESCRIPTIVE.sub(
                 r"\1=0", tree.text("gradle.properties")
             ).encode()
-        return Tree.empty(tree.git).with_files({**files, ".playproof-fetch": self._version})
+        files[".playproof-fetch"] = guest_files()[f"{GUEST}/init.gradle"]  # For the cache's key.
+        return Tree.empty(tree.git).with_files(files)
 
     def sources(self, sandbox: Sandbox) -> Sources:
         defaults = sandbox.run(["python3", "-c", MAVEN_DEFAULTS], timeout=60).stdout

@@ -2,9 +2,9 @@
 
 import re
 
+from sandbox.engines.neoforge.lint.registrations import Entry
 from sandbox.engines.neoforge.lint.report import Report, as_dict
 from sandbox.engines.neoforge.mod import CLIENT_ITEMS, PROPERTIES_NEED_ID
-from sandbox.engines.neoforge.registrations import Entry
 
 OWN_NAME = re.compile(r"getDescriptionId|overrideDescription|ITEM_NAME|Component getName\(")
 OWN_MODEL = re.compile("ITEM_MODEL")

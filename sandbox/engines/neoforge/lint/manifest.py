@@ -6,8 +6,8 @@ from typing import Any
 
 from sandbox.engines.neoforge import java
 from sandbox.engines.neoforge.lint.report import Report, as_dict, as_list
+from sandbox.engines.neoforge.lint.values import Evaluator, Site
 from sandbox.engines.neoforge.mod import MANIFEST, OPTIONAL_LOADER, Mod
-from sandbox.engines.neoforge.values import Evaluator, Site
 
 PLACEHOLDER = re.compile(r"\$\{([^}\n]*)\}")
 UNKNOWN = "playproof_unknown"

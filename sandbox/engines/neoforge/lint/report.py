@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from sandbox.engines.neoforge.java import sources_of
+from sandbox.engines.neoforge.lint.registrations import registries_of
 from sandbox.engines.neoforge.mod import Id, Mod
-from sandbox.engines.neoforge.registrations import registries_of
 from sandbox.verdict import Finding
 
 # Code that supplies or replaces resources while the game runs.

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from sandbox.engines.neoforge import java
 from sandbox.engines.neoforge.java import Source, arguments, last_name, sources_of, text
+from sandbox.engines.neoforge.lint.values import Evaluator, Site, Value
 from sandbox.engines.neoforge.mod import Id, Mod
-from sandbox.engines.neoforge.values import Evaluator, Site, Value
 
 REGISTRIES = {"ITEM": "item", "BLOCK": "block", "SOUND_EVENT": "sound", "TEST_FUNCTION": "test"}
 FACTORIES = {"createItems": "item", "createBlocks": "block"}
