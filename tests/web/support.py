@@ -1,3 +1,5 @@
+import io
+import wave
 from pathlib import Path
 
 from sandbox.play.playtest import parse
@@ -17,6 +19,15 @@ def play(verifier, tree, steps, head="", **options):
     text = head + "steps:\n" + "".join(f"  - {{{step}}}\n" for step in steps)
     playtest = parse(text, "playtests/test.yaml")
     return verifier.use(tree, lambda session, shown: session.play(shown, playtest, **options))
+
+
+def silence():
+    """Half a second, as a WAV file."""
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(4000))
+    return sound.getvalue()
 
 
 def errors(verdict):

@@ -3,9 +3,10 @@ import re
 
 import pytest
 
+from tests.dependencies.servers import Host
 from tests.godot.edits import written
 from tests.trees import make_tree
-from tests.web.support import errors, page
+from tests.web.support import errors, page, silence
 
 CANVAS = '<h1>Title</h1><canvas width="300" height="200"></canvas>'
 WEBGL = """const gl = document.querySelector("canvas").getContext("webgl");
@@ -15,6 +16,12 @@ function paint() {
 }
 """
 LIBRARY = "https://cdn.example/engine@1/engine.js"
+
+
+@pytest.fixture
+def host():
+    with Host() as server:
+        yield server
 
 
 def build(verifier, tree):
@@ -91,6 +98,65 @@ def test_a_library_from_a_cdn_is_unverified_until_the_advice_is_followed(verifie
     assert build(verifier, make_tree(copy, tree)).status == "passed"
 
 
+def test_one_piece_of_advice_covers_every_script_that_the_game_can_do_without(verifier):
+    tags = (f'<script src="https://site.example/{name}.js"></script>' for name in ("menu", "ad"))
+    tree = page("", "<h1>Hi</h1>" + "".join(tags))
+    setting = re.search("`(browser: .*)`", build(verifier, tree).checks[1].note)[1]
+    empty = {"playproof.yaml": setting, "vendor/menu.js": "", "vendor/ad.js": ""}
+    assert build(verifier, make_tree(empty, tree)).status == "passed"
+
+
+def test_a_page_that_falls_back_on_its_own_copy_of_a_library_is_checked(verifier):
+    body = f"""<h1>Hi</h1><script src="{LIBRARY}"></script><script>
+    window.Engine || document.write('<script src="engine-1.2.min.js"><\\/script>')</script>"""
+    copy = {"engine-1.2.min.js": "var Engine = {}"}
+    assert build(verifier, page("Engine.size", body, **copy)).status == "passed"
+    assert build(verifier, page("Engine.size.x", body, **copy)).status == "failed"
+
+
+def test_a_page_that_waits_for_another_hosts_picture_is_unverified_and_not_blank(verifier):
+    verdict = build(verifier, page("new Image().src = 'https://cdn.example/hero.png'", CANVAS))
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+    assert '"vendor/hero.png"' in verdict.checks[1].note
+
+
+def test_one_format_of_a_sound_is_enough(verifier):
+    body = '<h1>Hi</h1><audio preload="auto"><source src="a.ogg"><source src="a.wav"></audio>'
+    assert build(verifier, page("", body, **{"a.wav": silence()})).status == "passed"
+    assert build(verifier, page("new Audio('a.ogg')")).status == "failed"
+
+
+def test_a_committed_bundle_never_takes_the_place_of_the_built_one(verifier):
+    scripts = {"build": "cp source.js game.js", "test": "grep -q new game.js"}
+    files = {
+        "package.json": json.dumps({"scripts": scripts}),
+        "source.js": "var age = 'new'",
+        "playtests/age.yaml": "steps: [{expect: age === 'new'}]",
+    }
+    verdict = verifier.verify(page("var age = 'old'", **files), only=["tests", "playtests"])
+    assert [case.passed for case in verdict.cases] == [True, True]
+
+
+def test_a_source_map_may_count_its_paths_from_the_project(verifier):
+    source_map = {"version": 3, "sources": ["src/main.js"], "mappings": "AAEA"}
+    files = {
+        "dist/index.html": '<script src="a.js"></script>',
+        "dist/a.js": "null.x\n//# sourceMappingURL=a.js.map",
+        "dist/a.js.map": json.dumps(source_map),
+        "src/main.js": "\n\nnull.x",
+    }
+    assert [place for place, _ in errors(build(verifier, make_tree(files)))] == ["src/main.js:3"]
+
+
+def test_packages_that_a_plain_page_does_not_load_are_not_fetched(verifier, host, monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_MIRROR_NPM", host.url)
+    package = {"package.json": json.dumps({"devDependencies": {"gone-minifier": "1"}})}
+    assert (build(verifier, page(**package)).status, host.seen) == ("passed", [])
+    loading = page("import('./node_modules/gone-minifier/index.js')", **package)
+    assert "gone-minifier" in build(verifier, loading).errors[0].message
+    assert host.seen
+
+
 def test_blocked_analytics_and_fonts_only_warn(verifier):
     body = """<h1>Hi</h1><script async src="https://analytics.example/count.js"></script>
     <link rel="stylesheet" href="https://fonts.example/css?family=Pixel">"""
@@ -108,10 +174,12 @@ def test_blocked_analytics_and_fonts_only_warn(verifier):
         ("node --test", "require('node:test')('adds', () => {})", "passed"),
         ("node --test", "require('node:test')('adds', () => { throw Error('no') })", "failed"),
         ("node a.test.js", "process.exit(3)", "failed"),
+        ("npm run unit", "require('node:test')('adds', () => {})", "passed"),
+        ("npm run gone", "", "failed"),
     ],
 )
 def test_npm_test_passes_only_if_tests_ran_and_passed(verifier, game, script, test, status):
-    package = json.dumps({"scripts": {"test": script}})
+    package = json.dumps({"scripts": {"test": script, "unit": "node --test"}})
     tree = written(game, {"package.json": package, "a.test.js": test})
     assert verifier.verify(tree, only=["tests"]).checks[2].status == status
 

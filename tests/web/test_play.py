@@ -1,5 +1,4 @@
 import io
-import wave
 
 import pytest
 from PIL import Image
@@ -8,7 +7,7 @@ from sandbox.play.frame_rates import compare_frame_rates
 from sandbox.play.playtest import parse
 from tests.godot.edits import written
 from tests.trees import make_tree
-from tests.web.support import page, play
+from tests.web.support import page, play, silence
 
 CANVAS = '<canvas width="300" height="200"></canvas>'
 
@@ -154,6 +153,27 @@ def test_autoplay_gets_past_a_form_and_gives_a_short_replay_of_the_error(verifie
     assert verifier.verify(mended, only=["playtests"]).status == "passed"
 
 
+@pytest.mark.parametrize("hint", ["// Press N to start", "const begins = () => KEY.N"])
+def test_autoplay_finds_the_keys_of_a_game_that_lies_in_scripts(verifier, hint):
+    script = f"onkeydown = (event) => event.key.charCodeAt() === 110 && null.x;\n{hint}"
+    html = '<h1>Hi</h1><script src="scripts/game.js"></script>'
+    tree = make_tree({"index.html": html, "scripts/game.js": script})
+    explored = verifier.use(
+        tree, lambda session, shown: session.explore(shown, start=None, seconds=10, seed=1)
+    )
+    assert [error.place for error in explored.errors] == ["scripts/game.js:1"]
+
+
+def test_autoplay_warns_when_the_page_loads_an_old_bundle_and_no_source(verifier):
+    files = {
+        "index.html": '<h1>Hi</h1><script src="game.min.js"></script>',
+        "game.min.js": "function start(){}start()",
+        "src/game.js": "function start() {}",
+    }
+    [warning] = verifier.verify(make_tree(files), only=["autoplay"]).findings
+    assert "a change to them is not played" in warning.message
+
+
 def test_a_speed_that_depends_on_the_frame_rate_is_found(verifier, game):
     by_frame = written(game, {"src/basket.js": ("SPEED * seconds", "2")})
     assert verifier.use(game, compare_frame_rates).findings == []
@@ -163,13 +183,9 @@ def test_a_speed_that_depends_on_the_frame_rate_is_found(verifier, game):
 
 
 def test_an_audio_element_ends_on_the_virtual_clock(verifier):
-    sound = io.BytesIO()
-    with wave.open(sound, "wb") as file:
-        file.setparams((1, 1, 8000, 0, "NONE", ""))
-        file.writeframes(bytes(4000))
     script = """let ended; const beep = new Audio("beep.wav");
     beep.onended = () => (ended = performance.now());
     setTimeout(() => beep.play(), 100);"""
     steps = ["expect: ended, within: 60", "remember: {at: ended}"]
-    played = play(verifier, page(script, **{"beep.wav": sound.getvalue()}), steps)
+    played = play(verifier, page(script, **{"beep.wav": silence()}), steps)
     assert played.values == {"at": 600}

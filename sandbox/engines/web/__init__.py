@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sandbox.engines.base import Engine, Outcome, Session
 from sandbox.engines.parts import Assets, Files, Guide, Reader, Starter
-from sandbox.engines.web import project, scripts
+from sandbox.engines.web import probes, project
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
@@ -99,7 +99,7 @@ class Web(Engine):
     last_resort = True
     starters = {name: Starter(title, partial(_starter, name)) for name, title in STARTERS.items()}
     bundles = previewable = True
-    recorder = scripts.recorder()
+    recorder = probes.recorder()
     files = WebFiles()
     reader = WebReader()
     guide = WebGuide()

@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sandbox.config import ProjectConfig
+from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
 from sandbox.engines.base import SITE_FILE
-from sandbox.engines.web import compiler, project
+from sandbox.engines.web import diagnostics, project
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.isolation import Result, Sandbox
+from sandbox.isolation.guest.wire import PROJECT
 from sandbox.paths import clean_path
 from sandbox.verdict import Finding
 
@@ -34,6 +35,8 @@ class Built:
     """The path that the site expects to be served under."""
     by_vite: bool = False
     made: list[str] = field(default_factory=list)
+    replaced: dict[str, bytes] = field(default_factory=dict)
+    """Made files of which the tree has an older copy, such as a committed bundle."""
     errors: list[Finding] = field(default_factory=list)
     unverified: str = ""
 
@@ -43,15 +46,19 @@ class Built:
         return self.unverified or (f"The game does not build. {' '.join(causes)}" if causes else "")
 
 
-def install(sandbox: Sandbox, tree: Tree, spare: list[str]) -> Built | None:
-    """Holds the tree, with its dependencies. Returns something only if that failed."""
+def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -> Built | None:
+    """Holds the tree, its packages and what `kept` made. Returns something only if that failed.
+
+    `tools`: the packages are wanted even if the game needs none of them to be played.
+    """
     try:
-        needed = bool(project.Package.of(tree).dependencies)
+        has_packages = bool(project.Package.of(tree).dependencies)
     except BadInput as error:
         return _failed(str(error), project.PACKAGE)
-    sandbox.hold(tree, spare=[*NPM.outputs, *spare] if needed else spare)
+    sandbox.hold(tree, spare=[*NPM.outputs, *kept.made] if has_packages else kept.made)
+    sandbox.put(kept.replaced)
     try:
-        if needed:
+        if has_packages and (tools or _plays_with_packages(tree)):
             provide(sandbox, NPM, tree)
     except FetchFailed as error:
         said = [line for line in str(error).splitlines() if "/work/npm-cache" not in line]
@@ -73,15 +80,16 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
             return Built(unverified=cause)
         if result.exit_code:
             output = f"{result.stdout}\n{result.stderr}"
-            errors = compiler.errors_in(output, tree)
+            errors = diagnostics.errors_in(output, tree)
             return (
                 Built(errors=errors)
                 if errors
-                else _failed(f"The build failed: {compiler.ending(output)}")
+                else _failed(f"The build failed: {diagnostics.ending(output)}")
             )
         built.made, folders = sandbox.changed(), [*OUTPUTS]
+        built.replaced = sandbox.get([path for path in built.made if path in tree])
         if note := _vite_note(sandbox):
-            folders.insert(0, posixpath.relpath(note["folder"], "/work/project"))
+            folders.insert(0, posixpath.relpath(note["folder"], PROJECT))
             built.by_vite = True
             built.base = note["base"] if note["base"].startswith("/") else "/"
     if settings.output:
@@ -121,6 +129,14 @@ def ran_out(result: Result, what: str) -> str:
     if result.ran_out_of:
         return f"{what} ran out of {result.ran_out_of}."
     return f"{what} did not end in {result.seconds:.0f} seconds." if result.timed_out else ""
+
+
+def _plays_with_packages(tree: Tree) -> bool:
+    """False for a plain page whose packages are only a linter, a minifier or a local server."""
+    others = (path for path in tree.files if path.endswith((".css", CONFIG_FILE)))
+    return bool(project.Package.of(tree).build_command) or any(
+        b"node_modules" in tree.read(path) for path in (*project.own_sources(tree), *others)
+    )
 
 
 def _vite_note(sandbox: Sandbox) -> dict[str, str] | None:

@@ -1,5 +1,6 @@
 """Judges what the driver saw: which faults are the game's, and which only the sandbox's."""
 
+import json
 import posixpath
 import re
 from typing import Any, Literal
@@ -14,6 +15,9 @@ from sandbox.verdict import Finding
 Fault = dict[str, Any]
 
 MOST_CONSOLE_LINES = 5
+MOST_ADDRESSES = 5
+# How a page turns to its own copy of a library when a CDN fails.
+FALLBACK = re.compile(r"""document\.write\([^\n]{0,80}?src=\\?["']?(?!//)([\w./-]+\.js)""")
 NEEDED = ("Document", "Script", "Stylesheet", "Image", "Media", "XHR", "Fetch")
 # No game needs these to run.
 OPTIONAL = re.compile(
@@ -24,31 +28,68 @@ OPTIONAL = re.compile(
 )
 
 
-def judge(faults: list[Fault], tree: Tree, files: list[str], run: Observed) -> None:
+def judge(seen: dict[str, Any], tree: Tree, files: list[str], run: Observed) -> None:
     """Fills in the run's findings. `files` are the site's, for naming the one that was meant."""
-    blocked = [fault for fault in faults if fault["kind"] == "blocked"]
-    wanted = [
-        fault
-        for fault in blocked
-        if fault["resource"] not in ("Font", "Ping") and not OPTIONAL.search(fault["message"])
-    ]
-    libraries = [fault["message"] for fault in wanted if fault["resource"] == "Script"]
-    data = [fault for fault in wanted if fault["resource"] not in ("Stylesheet", "Document")]
-    errors = [fault for fault in faults if fault["kind"] == "error"]
+    faults: list[Fault] = seen["faults"]
+    data = out_of_reach(faults, tree)
+    libraries = [fault for fault in data if fault["resource"] == "Script"]
     # An error that comes after something could not be loaded may well be the result of that.
-    doubted = [
-        error
-        for error in errors
-        if libraries or (data and faults.index(data[0]) < faults.index(error))
-    ]
+    later = faults if libraries else faults[faults.index(data[0]) :] if data else []
+    doubted = [fault for fault in later if fault["kind"] == "error"]
     if libraries or doubted:
-        run.unverified = _how_to_allow(libraries or [fault["message"] for fault in data])
+        run.unverified = how_to_allow(libraries or data)
+    # A sound or video may be offered in several formats, of which one is enough.
+    stems = {posixpath.splitext(path)[0] for path in seen["loaded"]}
+    doubted += [
+        fault
+        for fault in faults
+        if fault.get("resource") == "Media" and posixpath.splitext(fault["message"])[0] in stems
+    ]
     console = [fault for fault in faults if fault["kind"] == "console"][MOST_CONSOLE_LINES:]
     for fault in faults:
         if fault not in console and (finding := _finding(fault, tree, files, fault in doubted)):
             run.raised_at.setdefault(finding, fault["steps"])
     run.findings += run.raised_at
     run.hung = any(fault["kind"] == "hang" for fault in faults)
+
+
+def out_of_reach(faults: list[Fault], tree: Tree) -> list[Fault]:
+    """The scripts, pictures and data of other hosts that the game may not do without."""
+    blocked = [
+        fault
+        for fault in faults
+        if fault["kind"] == "blocked"
+        and fault["resource"] not in ("Font", "Ping", "Stylesheet", "Document")
+        and not OPTIONAL.search(fault["message"])
+    ]
+    pages = (path for path in project.own_sources(tree) if blocked and path.endswith(project.PAGES))
+    spares = {_library(address) for page in pages for address in FALLBACK.findall(tree.text(page))}
+    return [fault for fault in blocked if _library(fault["message"]) not in spares]
+
+
+def how_to_allow(blocked: list[Fault]) -> str:
+    addresses = [fault["message"] for fault in blocked[:MOST_ADDRESSES]]
+    cause = f"The game could not be checked without {', '.join(addresses)}"
+    cause += ": the sandbox has no network."
+    copies = {
+        address: f"vendor/{_name(address) or 'library.js'}"
+        for address in addresses
+        if address.startswith("http")
+    }
+    advice = (
+        " Save a copy in the project, or an empty file if the game can do without, and name it in "
+        f"playproof.yaml: `browser: {{copies: {json.dumps(copies)}}}`."
+    )
+    return cause + advice * bool(copies)
+
+
+def _name(address: str) -> str:
+    return posixpath.basename(urlsplit(address).path)
+
+
+def _library(address: str) -> str:
+    """One name for jquery.min.js and jquery-1.9.1.js."""
+    return re.sub(r"[.-]min\b|[.-]v?\d+(\.\d+)+", "", _name(address))
 
 
 def _finding(fault: Fault, tree: Tree, files: list[str], doubted: bool) -> Finding | None:
@@ -78,23 +119,10 @@ def _finding(fault: Fault, tree: Tree, files: list[str], doubted: bool) -> Findi
 
 def _mention(tree: Tree, address: str) -> tuple[str | None, int | None]:
     """The first place in the sources that names this file."""
-    name = posixpath.basename(urlsplit(address).path) or address
+    name = _name(address) or address
     styles = [path for path in tree.files if path.endswith(".css")]
     for path in [*project.own_sources(tree), *styles]:
         before, found, _ = tree.text(path).partition(name)
         if found:
             return path, before.count("\n") + 1
     return None, None
-
-
-def _how_to_allow(addresses: list[str]) -> str:
-    address = addresses[0]
-    more = f" (and {len(addresses) - 1} more)" * (len(addresses) > 1)
-    cause = f"The game could not be checked without {address}{more}: the sandbox has no network."
-    if not address.startswith("http"):
-        return cause
-    name = posixpath.basename(urlsplit(address).path) or "library.js"
-    return (
-        f"{cause} Save that file in the project, and name it in playproof.yaml: "
-        f'`browser: {{copies: {{"{address}": "vendor/{name}"}}}}`.'
-    )

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable
 from typing import Any
 
+from sandbox.engines.web.faults import how_to_allow, out_of_reach
 from sandbox.engines.web.names import Names, finding
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest
@@ -24,25 +25,28 @@ def check(tree: Tree, page: str, run: Run) -> Observed:
     names = Names(tree)
     observed = Observed()
     seen = run(FIRST_LOOK, observed, drawing="first", look=True, names=list(names.free))
-    if observed.unverified or observed.errors or "look" not in seen:
+    if observed.unverified or observed.errors or "end" not in seen:
         return observed
     observed.findings += names.findings(seen, {file for file, _ in observed.reached})
-    if _is_blank(seen):
-        for frames in SECOND_LOOKS:
-            explore = {"frames": frames, "seconds": 60, "seed": 1, "keys": []}
-            seen = run(FIRST_LOOK, Observed(), drawing="all", look=True, names=[], explore=explore)
-            if "look" not in seen or not _is_blank(seen):
-                return observed
-        # On a page that is full of other things, the canvas may be for an occasional effect.
-        certain = seen["look"]["elements"] <= FEW_ELEMENTS or not seen["look"]["blankCanvas"]
-        what = (
-            "Nothing is ever drawn on the canvas"
-            if seen["look"]["blankCanvas"]
-            else "The page stays blank"
-        )
-        observed.findings.append(
-            finding(certain, page, None, f"{what}, even after ten seconds of input.")
-        )
+    for frames in SECOND_LOOKS:
+        if not _is_blank(seen):
+            return observed
+        explore, again = {"frames": frames, "seconds": 60, "seed": 1, "keys": []}, Observed()
+        seen = run(FIRST_LOOK, again, drawing="all", look=True, names=[], explore=explore)
+        if "end" not in seen:
+            observed.findings += again.errors
+            observed.unverified = again.unverified
+            return observed
+    if not _is_blank(seen):
+        return observed
+    if blocked := out_of_reach(seen["faults"], tree):
+        observed.unverified = f"Nothing is shown. {how_to_allow(blocked)}"
+        return observed
+    on_canvas = seen["look"]["blankCanvas"]
+    what = "Nothing is ever drawn on the canvas" if on_canvas else "The page stays blank"
+    # On a page that is full of other things, the canvas may be for an occasional effect.
+    certain = not on_canvas or seen["look"]["elements"] <= FEW_ELEMENTS
+    observed.findings += [finding(certain, page, None, f"{what}, even after ten seconds of input.")]
     return observed
 
 

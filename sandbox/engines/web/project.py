@@ -5,8 +5,10 @@ import posixpath
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from sandbox.engines.web.driver.site import LIBRARY
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 
@@ -19,9 +21,9 @@ SCRIPTS = JAVASCRIPT + TYPESCRIPT
 # Where a project with a package.json keeps its page, in the order of likelihood.
 PAGE_FOLDERS = ("", "src", "public", "www", "app", "client", "web", "static", "dist", "docs")
 TEST = re.compile(r"(^|/)(tests?|__tests__|spec)/|[.-](test|spec)\.[cm]?[jt]sx?$|^test\.[cm]?js$")
-NOT_THE_GAME = re.compile(
-    r"^(dist|build|out|scripts|tools|vite)/|(^|/)[^/]*\.config\.[^/]*$|\.d\.ts$"
-)
+NOT_THE_GAME = re.compile(r"^(dist|build|out|vite)/|(^|/)[^/]*\.config\.[^/]*$|\.d\.ts$")
+# These hold a project's tools, unless a page loads something from them.
+TOOL_FOLDERS = ("scripts/", "tools/")
 
 
 def roots(tree: Tree) -> list[str]:
@@ -88,13 +90,15 @@ def no_page(named: str | None) -> str:
     return f"There is no {INDEX}. Name the first page in playproof.yaml: `browser: {{page: NAME}}`."
 
 
-def own_sources(tree: Tree) -> list[str]:
+@lru_cache(maxsize=4)
+def own_sources(tree: Tree) -> tuple[str, ...]:
     """The game's own pages and scripts: no library, test, tool or built file."""
-    from sandbox.engines.web.driver.site import LIBRARY
-
-    return [
+    paths = [
         path
         for path in tree.files
         if path.endswith(SCRIPTS + PAGES)
         and not (LIBRARY.search(path) or TEST.search(path) or NOT_THE_GAME.search(path))
     ]
+    pages = "".join(tree.text(path) for path in paths if path.endswith(PAGES))
+    tools = tuple(folder for folder in TOOL_FOLDERS if folder not in pages)
+    return tuple(path for path in paths if not path.startswith(tools))

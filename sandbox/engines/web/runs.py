@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.config import ProjectConfig
-from sandbox.engines.web import project, scripts, syntax
+from sandbox.engines.web import probes, project, syntax
 from sandbox.engines.web.builds import TOOLS, Built, ran_out
 from sandbox.engines.web.driver.keys import BY_NAME, BY_NUMBER
 from sandbox.errors import BadInput
@@ -20,8 +20,9 @@ RESULT = f"{TOOLS}/result.json"
 SECONDS = 900
 MOST_KEYS = 30
 KEY_NAME = re.compile(
-    r"""["'`](?:key(?:down|up)[-_])?(\w+| )["'`]|(?:KeyCodes|Keyboard|[kK]eys|cursors)\.(\w+)"""
+    r"""["'`](?:key(?:down|up)[-_])?(\w+| )["'`]|(?i:key_?codes?|keyboard|keys?|cursors)\.(\w+)"""
 )
+PROMPT = re.compile(r"""(?i)\bpress (?:the )?[\[<"']?(\w+)""")
 KEY_NUMBER = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])")
 KEY_LINE = re.compile(r"(?i)key|which|cursors|\.code\b|\bcase\b|^\s*\S+\s*:\s*\S+,?\s*(//.*)?$")
 
@@ -35,8 +36,8 @@ def tools() -> dict[str, bytes]:
     driver = Path(__file__).with_name("driver")
     return {
         **{f"{TOOLS}/driver/{path.name}": path.read_bytes() for path in driver.glob("*.py")},
-        f"{TOOLS}/probe.js": scripts.probe().encode(),
-        f"{TOOLS}/vite.mjs": (scripts.PROBES / "vite.mjs").read_bytes(),
+        f"{TOOLS}/probe.js": probes.probe().encode(),
+        f"{TOOLS}/vite.mjs": (probes.FOLDER / "vite.mjs").read_bytes(),
     }
 
 
@@ -96,6 +97,7 @@ def keys_named(tree: Tree) -> list[str]:
     """The keys that the game's code seems to ask about."""
     found: list[Any] = []
     for source in map(tree.text, project.own_sources(tree)):
+        found += [BY_NAME.get(word.lower()) for word in PROMPT.findall(source)]
         numbered = re.search(r"keyCode|\.which", source)
         if not numbered and not re.search(r"(?i)key(down|up|press|board|s\b)", source):
             continue

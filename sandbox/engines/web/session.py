@@ -2,8 +2,8 @@
 
 import base64
 import posixpath
-import threading
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,16 @@ from sandbox.verdict import Case, Finding, Function
 
 AUTOPLAY_SECONDS = 45
 """Real time. A slow game is played less."""
+UNUSED = (
+    "The page loads none of the game's sources, so a change to them is not played. If it loads a "
+    "bundle, add the command that makes it to package.json, as the `build` script."
+)
 STEPS: TypeAdapter[Any] = TypeAdapter(tuple[AnyStep, ...])
 
 
 class WebSession(PlaySession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
-        self._browser = threading.RLock()
         self._held = self._built_from = self._runtime = ""
         self._built = Built()
         self._warned: set[Finding] = set()
@@ -44,7 +47,7 @@ class WebSession(PlaySession):
     def prepare(self, tree: Tree) -> str:
         # The command that follows may change what was built.
         self._held = self._built_from = ""
-        failed = builds.install(self.sandbox, tree, [])
+        failed = builds.install(self.sandbox, tree, Built(), tools=True)
         return failed.problem if failed else ""
 
     def build(self, tree: Tree) -> Outcome:
@@ -52,11 +55,8 @@ class WebSession(PlaySession):
         if built.problem:
             return Outcome(built.errors, unverified=built.unverified)
         page = posixpath.join(built.folder, built.page)
-        observed = loading.check(
-            tree,
-            page if page in tree else built.page,
-            lambda playtest, observed, **options: self._run(tree, playtest, observed, **options),
-        )
+        page = page if page in tree else built.page
+        observed = loading.check(tree, page, partial(self._run, tree))
         self._warned = {finding for finding in observed.findings if finding.severity == "warning"}
         note = f"{'Built and loaded' if built.made else 'Loaded'} {built.page}."
         return Outcome(
@@ -70,8 +70,7 @@ class WebSession(PlaySession):
             return Outcome(unverified=str(error))
         if not suites.script_of(scripts):
             return Outcome.skip("There is no test script in package.json.")
-        self._site(tree)
-        if failed := builds.install(self.sandbox, tree, self._built.made):
+        if failed := builds.install(self.sandbox, tree, self._site(tree), tools=True):
             return Outcome(unverified=failed.problem)
         before = self.sandbox.fingerprint(self._built.made)
         outcome = suites.run(self.sandbox, tree, scripts)
@@ -144,9 +143,13 @@ class WebSession(PlaySession):
             [*start.steps, *STEPS.validate_python(seen.get("inputs", []))]
         )
         explored.cut_short = "the game is too slow for more" * seen.get("slow", False)
-        # Buttons that never went away, and most of the code never run.
-        stuck = seen.get("menu") and 2 * len(explored.reached) < len(self.functions(tree))
-        explored.left_menu = not stuck
+        functions = self.functions(tree)
+        sources = {function.file for function in functions}
+        if explored.reached or not sources.isdisjoint(seen.get("loaded", ())):
+            # Buttons that never went away, and most of the code never run.
+            explored.left_menu = not (seen["menu"] and 2 * len(explored.reached) < len(functions))
+        elif seen and sources and not self._built.made:
+            explored.findings.append(Finding(check="autoplay", severity="warning", message=UNUSED))
         return explored
 
     def functions(self, tree: Tree) -> list[Function]:
@@ -160,35 +163,32 @@ class WebSession(PlaySession):
     def bundle(self, tree: Tree) -> dict[str, bytes]:
         self._held = self._built_from = ""
         self.sandbox.put(runs.tools())
-        built = builds.install(self.sandbox, tree, []) or builds.build(
-            self.sandbox, tree, "release"
-        )
+        failed = builds.install(self.sandbox, tree, Built())
+        built = failed or builds.build(self.sandbox, tree, "release")
         if built.problem:
             raise BadInput(built.problem)
         return builds.site_files(self.sandbox, tree, built)
 
     def _site(self, tree: Tree) -> Built:
         """Builds, unless nothing but playtests has changed since the last build."""
-        with self._browser:
-            if self._held != tree.id:
-                source = tree.with_files({"playtests": None}).id
-                current = source == self._built_from
-                self._built_from = ""
-                self.sandbox.put(runs.tools())
-                if failed := builds.install(self.sandbox, tree, self._built.made * current):
-                    self._built = failed
-                elif not current:
-                    self._built = builds.build(self.sandbox, tree, "play")
-                self._held = tree.id
-                self._built_from = "" if failed or self._built.unverified else source
-            return self._built
+        if self._held != tree.id:
+            source = tree.with_files({"playtests": None}).id
+            current = source == self._built_from
+            self._built_from = ""
+            self.sandbox.put(runs.tools())
+            if failed := builds.install(self.sandbox, tree, self._built if current else Built()):
+                self._built = failed
+            elif not current:
+                self._built = builds.build(self.sandbox, tree, "play")
+            self._held = tree.id
+            self._built_from = "" if failed or self._built.unverified else source
+        return self._built
 
     def _run(
         self, tree: Tree, playtest: Playtest, observed: Observed, **options: Any
     ) -> dict[str, Any]:
         try:
-            with self._browser:
-                seen = runs.run(self.sandbox, tree, self._built, playtest, **options)
+            seen = runs.run(self.sandbox, tree, self._built, playtest, **options)
         except runs.NoRun as cause:
             observed.unverified = str(cause)
             return {}
@@ -199,7 +199,7 @@ class WebSession(PlaySession):
             for path in (*tree.files, *self._built.made)
             if path.startswith(prefix)
         ]
-        faults.judge(seen["faults"], tree, files, observed)
+        faults.judge(seen, tree, files, observed)
         observed.findings = [one for one in observed.findings if one not in self._warned]
         observed.frames, observed.reached = seen["frames"], _named(tree, seen["reached"])
         seen["loaded"] = [prefix + path for path in seen["loaded"]]

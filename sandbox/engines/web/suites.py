@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
 
+from sandbox.engines import junit
 from sandbox.engines.base import Outcome
-from sandbox.engines.web import compiler
+from sandbox.engines.web import diagnostics
 from sandbox.engines.web.builds import QUIET, TOOLS, ran_out
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
+from sandbox.isolation.guest.wire import PROJECT
 from sandbox.verdict import Case, Finding, counted
 
 SECONDS = 600
@@ -23,16 +24,23 @@ ARGUMENTS = {
     "mocha": ["--reporter=xunit", f"--reporter-option=output={REPORT}"],
 }
 NODE_REPORTER = f"--test-reporter=junit --test-reporter-destination={REPORT}"
-PLACE = re.compile(r"(?:/work/project/|❯ )([^\s:()]+):(\d+):\d+")
+PLACE = re.compile(rf"(?:{PROJECT}/|❯ )([^\s:()]+):(\d+):\d+")
 
 
 def script_of(scripts: dict[str, str]) -> str:
     """Empty if there is none, or only one that tests nothing, as `npm init` writes."""
-    script = scripts.get("test", "")
-    for _ in range(5):
-        if alias := re.fullmatch(r"\s*npm run(?:-script)? (\S+)\s*", script):
-            script = scripts.get(alias[1], "false")
+    script = _aliases(scripts)[-1]
     return "" if PLACEHOLDER.fullmatch(script.strip()) else script
+
+
+def _aliases(scripts: dict[str, str]) -> list[str]:
+    """The test script, then each script that the one before does nothing but run."""
+    chain = [scripts.get("test", "")]
+    while alias := re.fullmatch(r"\s*npm run(?:-script)? (\S+)\s*", chain[-1]):
+        if scripts.get(alias[1], chain[0]) in chain:
+            break
+        chain.append(scripts[alias[1]])
+    return chain
 
 
 def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
@@ -43,11 +51,10 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
         )
     last = re.split("&&|;", script)[-1]
     known = next((name for name in ARGUMENTS if re.search(rf"\b{name}\b", last)), None)
-    name = next(name for name in ("test", *scripts) if scripts[name] == script)
     by_node = bool(re.search(r"--test(\s|$)", script)) and "--test-reporter" not in script
     sandbox.put({REPORT: b""})
     result = sandbox.run(
-        ["npm", "run", name, "--", *ARGUMENTS.get(known or "", [])],
+        ["npm", "test", *["--"] * len(_aliases(scripts)), *ARGUMENTS.get(known or "", [])],
         timeout=SECONDS,
         env=QUIET | ({"NODE_OPTIONS": NODE_REPORTER} if by_node else {}),
     )
@@ -56,11 +63,11 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
     output = f"{result.stdout}\n{result.stderr}"
     try:
         cases = list(_cases(sandbox.get([REPORT]).get(REPORT, b""), tree))
-    except (ValueError, LookupError, TypeError, ElementTree.ParseError):
+    except (ValueError, LookupError, TypeError):
         cases = []
     if not (known or by_node):
         # All that is known of such a script is how it ended.
-        message = f"It failed: {compiler.ending(output)}" * bool(result.exit_code)
+        message = f"It failed: {diagnostics.ending(output)}" * bool(result.exit_code)
         cases = [_case("npm test", None, message)]
         if re.search(r"(?im)^\W*(tests 0|0 (passing|specs|tests))\b", output):
             cases = []
@@ -68,9 +75,9 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
     if result.exit_code and all(case.passed for case in cases):
         findings = [
             error.model_copy(update={"check": "tests"})
-            for error in compiler.errors_in(output, tree)
+            for error in diagnostics.errors_in(output, tree)
         ]
-        findings = findings or [_error(f"`npm test` failed: {compiler.ending(output)}")]
+        findings = findings or [_error(f"`npm test` failed: {diagnostics.ending(output)}")]
     elif not cases:
         findings = [_error("`npm test` ran no test.")]
     green = sum(case.passed for case in cases)
@@ -80,7 +87,7 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
 def _cases(report: bytes, tree: Tree) -> Iterator[Case]:
     def own(*paths: str) -> str | None:
         return next(
-            (name for path in paths if (name := path.removeprefix("/work/project/")) in tree), None
+            (name for path in paths if (name := path.removeprefix(f"{PROJECT}/")) in tree), None
         )
 
     if report.startswith(b"{"):
@@ -89,25 +96,18 @@ def _cases(report: bytes, tree: Tree) -> Iterator[Case]:
             if suite["status"] == "failed" and not suite["assertionResults"]:
                 yield _case(file or "A suite", file, suite["message"] or "It failed.")
             for test in suite["assertionResults"]:
-                if test["status"] in ("passed", "failed"):
-                    why = "\n".join(test["failureMessages"]) or "It failed." * (
-                        test["status"] == "failed"
-                    )
+                if test["status"] == "passed":
+                    yield _case(test["fullName"], file, "")
+                elif test["status"] == "failed":
+                    why = "\n".join(test["failureMessages"]) or "It failed."
                     yield _case(test["fullName"], file, why)
-        return
-    for test in ElementTree.fromstring(report).iter("testcase"):
-        if test.find("skipped") is None:
-            failures = [*test.findall("failure"), *test.findall("error")]
-            why = "\n".join(
-                f"{one.get('message', '')}\n{one.text or ''}".strip() or "It failed."
-                for one in failures
-            )
-            name = test.get("name", "").removeprefix("/work/project/")
-            yield _case(name, own(test.get("file", ""), test.get("classname", "")), why)
+    for name, owner, file, failure, trace in junit.tests_in(report):
+        why = f"{failure}\n{trace.removeprefix(failure)}".strip()
+        yield _case(name.removeprefix(f"{PROJECT}/"), own(file, owner), why)
 
 
 def _case(name: str, file: str | None, why: str) -> Case:
-    why = compiler.COLOUR.sub("", why)
+    why = diagnostics.COLOUR.sub("", why)
     places = [f"{path}:{line}: " for path, line in PLACE.findall(why) if "node_modules" not in path]
     message = "".join(places[:1]) + " ".join(re.split(r"\n\s*(?:at|❯) ", why)[0].split())[:400]
     return Case(check="tests", name=name, file=file, passed=not why, message=message)

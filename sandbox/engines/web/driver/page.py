@@ -79,11 +79,9 @@ class Page:
         agent = browser.call("Browser.getVersion")["userAgent"].replace("Headless", "")
         agent = re.sub(r"\(.*?\)", "(Windows NT 10.0; Win64; x64)", agent, count=1)
         self.tell("Emulation.setUserAgentOverride", userAgent=agent, platform="Win32")
-        if self._request.get("touch"):
-            self.tell("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5)
         self.tell("Animation.setPlaybackRate", playbackRate=0)
         self.tell("Profiler.startPreciseCoverage", callCount=False, detailed=False)
-        self._install_probe(self._request.get("storage", {}))
+        self._install_probe(self._request["storage"])
         self.call("Page.navigate", url=self.site.address(page))
         browser.wait(lambda: self._documents, PATIENCE)
         self.advance(0)

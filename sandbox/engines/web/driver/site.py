@@ -88,8 +88,8 @@ class Site:
             source, line = found
             if "://" in source:  # webpack://name/./src/main.js
                 file = PROJECT / urlsplit(source).path.lstrip("/")
-            else:
-                file = file.parent / source
+            elif not (file := file.parent / source).exists():
+                file = PROJECT / source  # Parcel counts from the project, not from the map.
         return Place(os.path.relpath(file, PROJECT), line + 1)
 
     def position(self, address: str, start: tuple[int, int], offset: int) -> tuple[int, int]:

@@ -1,14 +1,14 @@
-"""Puts the probes together."""
+"""The JavaScript that runs in a page before the game's own, put together."""
 
 from functools import cache
 from pathlib import Path
 
-PROBES = Path(__file__).with_name("probes")
+FOLDER = Path(__file__).parent
 SHARED = ("clock", "loading", "scope", "controls")
 
 
 def _joined(*names: str) -> str:
-    return "\n".join((PROBES / f"{name}.js").read_text(encoding="utf-8") for name in names)
+    return "\n".join((FOLDER / f"{name}.js").read_text(encoding="utf-8") for name in names)
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 
 from sandbox.git.tree import Tree
+from sandbox.isolation.guest.wire import PROJECT
 from sandbox.verdict import Finding
 
 MOST_FINDINGS = 50
@@ -29,8 +30,7 @@ PATTERNS = [
 
 
 def errors_in(output: str, tree: Tree) -> list[Finding]:
-    lines = COLOUR.sub("", output).replace("/work/project/", "").splitlines()[:5000]
-    output = "\n".join(line[:500].strip() for line in lines)
+    output = "\n".join(line[:500].strip() for line in _lines(output)[:5000])
     found: dict[tuple[str, int | None], Finding] = {}
     for pattern in PATTERNS:
         for match in pattern.finditer(output):
@@ -47,5 +47,8 @@ def errors_in(output: str, tree: Tree) -> list[Finding]:
 def ending(output: str) -> str:
     """The last words of a failed command, without what differs from one run to the next."""
     noise = re.compile(r"^\s*(at |npm (error|ERR!|notice)|> |$)|\d ?m?s\b")
-    lines = COLOUR.sub("", output).replace("/work/project/", "").splitlines()
-    return " ".join([line.strip() for line in lines if not noise.search(line)][-6:])[-600:]
+    return " ".join([line.strip() for line in _lines(output) if not noise.search(line)][-6:])[-600:]
+
+
+def _lines(output: str) -> list[str]:
+    return COLOUR.sub("", output).replace(f"{PROJECT}/", "").splitlines()
