@@ -34,8 +34,8 @@ def doctor() -> None:
 
 
 def _sandbox() -> Iterator[Line]:
+    from sandbox.cache import cache_folder
     from sandbox.isolation.backend import find_backend
-    from sandbox.isolation.toolchain import cache_folder
 
     backend = find_backend()
     yield "ok", f"Sandbox: {backend.name}"

@@ -83,7 +83,6 @@ def recover(folder: Path | str) -> bool:
 
 
 def _lock(folder: Path) -> FileLock:
-    folder_cache(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     return FileLock(folder_cache(folder) / "apply.lock")
 
 

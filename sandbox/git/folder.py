@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-import platformdirs
 import pygit2
 
+from sandbox.cache import cache_folder, mark_used, prune
 from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
 from sandbox.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, store_blob
@@ -25,6 +25,7 @@ from sandbox.paths import MAX_PATH_DEPTH, is_secret, may_hold_passwords, without
 # A second edit within one tick of the file system's clock (2 s on FAT) leaves the times as they
 # were. So a file is read again each time until it was read this long after its last change.
 SETTLE_NS = 2_100_000_000
+UNUSED_DAYS = 14
 # Raise this when the choice of files changes, so that remembered choices are dropped.
 _CACHE_VERSION = 1
 
@@ -35,11 +36,14 @@ _Choices = dict[str, tuple[str, dict[str, bool]]]  # folder: key of its rules, {
 
 def folder_cache(folder: Path | str) -> Path:
     """Where this user keeps what Playproof knows of the folder."""
-    return platformdirs.user_cache_path("playproof", appauthor=False) / "folders" / _key(folder)
+    entry = cache_folder("folders") / _key(folder)
+    if not mark_used(entry):
+        entry.mkdir(mode=0o700, exist_ok=True)
+        prune(entry.parent, UNUSED_DAYS)
+    return entry
 
 
 def private_repository(folder: Path | str) -> Repository:
-    folder_cache(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     return Repository.open(folder_cache(folder) / "repository")
 
 

@@ -4,12 +4,13 @@ from contextlib import ExitStack
 
 from filelock import FileLock, Timeout
 
+from sandbox.cache import cache_folder
 from sandbox.errors import Unavailable
 from sandbox.isolation import kept
 from sandbox.isolation.backend import Backend, Limits, find_backend
 from sandbox.isolation.channel import SUPERVISOR, Channel
 from sandbox.isolation.sandbox import Result, Sandbox
-from sandbox.isolation.toolchain import Progress, Recipe, cache_folder
+from sandbox.isolation.toolchain import Progress, Recipe
 
 __all__ = ["Limits", "Recipe", "Result", "Sandbox", "open_sandbox", "sweep", "toolchain_id"]
 
@@ -50,9 +51,7 @@ def toolchain_id(recipe: Recipe, progress: Progress | None = None) -> str:
 
 def sweep(owner: str) -> None:
     """Removes what this owner's killed processes left behind. Sandboxes in use are safe."""
-    backend = find_backend()
-    backend.sweep(owner)
-    kept.discard_unused(backend)
+    find_backend().sweep(owner)
 
 
 def _built(backend: Backend, recipe: Recipe, progress: Progress | None) -> str:
@@ -72,5 +71,6 @@ def _built(backend: Backend, recipe: Recipe, progress: Progress | None) -> str:
     finally:
         lock.release()
     if toolchain := backend.toolchain(recipe):
+        kept.discard_unused(backend)
         return toolchain
     raise Unavailable(f"The {recipe.name} toolchain was built, but {backend.name} did not keep it.")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -43,7 +43,7 @@ class Backend(Protocol):
     counts_processes: bool
 
     def toolchain(self, recipe: Recipe) -> str | None:
-        """The identity of the recipe's toolchain, if it is built."""
+        """The identity of the recipe's toolchain, if it is built. Asking counts as using it."""
 
     def build(self, recipe: Recipe, progress: Progress) -> None: ...
 
@@ -52,6 +52,9 @@ class Backend(Protocol):
     ) -> Connection: ...
 
     def discard(self, kept: str) -> None: ...
+
+    def prune(self, kept: Collection[str]) -> None:
+        """Removes toolchains that nobody has used for long, and old workspaces not in `kept`."""
 
     def sweep(self, owner: str) -> None: ...
 

@@ -6,19 +6,21 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from sandbox.cache import cache_folder, mark_used, prune
 from sandbox.errors import Unavailable
-from sandbox.isolation import rootfs
+from sandbox.isolation import rootfs, seccomp
 from sandbox.isolation.backend import Limits
-from sandbox.isolation.toolchain import USER_ID, Progress, Recipe, cache_folder
+from sandbox.isolation.toolchain import UNUSED_DAYS, USER_ID, Progress, Recipe
 
 _ISOLATE = [
     *("bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--as-pid-1", "--clearenv"),
     *("--uid", str(USER_ID), "--gid", str(USER_ID), "--cap-drop", "ALL", "--hostname", "sandbox"),
 ]
+_IF_FREE = fcntl.LOCK_EX | fcntl.LOCK_NB
 _LEAVE_ROOT = ["setpriv", f"--reuid={USER_ID}", f"--regid={USER_ID}", "--clear-groups"]
 
 
@@ -29,6 +31,7 @@ class Bubblewrap:
     def __init__(self) -> None:
         if not shutil.which("bwrap"):
             raise Unavailable("bubblewrap is not installed (sudo apt install bubblewrap).")
+        self._filter = seccomp.program()
         trial = [*(_LEAVE_ROOT if os.getuid() == 0 else []), *_ISOLATE, "--ro-bind", "/", "/"]
         tried = subprocess.run([*trial, "/bin/sh", "-c", ":"], capture_output=True, text=True)
         if tried.returncode:
@@ -38,6 +41,7 @@ class Bubblewrap:
             )
 
     def toolchain(self, recipe: Recipe) -> str | None:
+        mark_used(rootfs.folder(recipe))
         versions = rootfs.versions(recipe)
         return versions and f"{recipe.label}-{versions}"
 
@@ -54,6 +58,7 @@ class Bubblewrap:
             work.mkdir(parents=True, exist_ok=True)
             work.chmod(0o700)
             system, prefix = rootfs.folder(recipe), []
+            cleanup.enter_context(_locked(system, fcntl.LOCK_SH))
             if os.getuid() == 0:
                 # Root's processes are not counted, and its files would be the sandbox's own. An
                 # outer bubblewrap puts both folders where an unprivileged user can reach them.
@@ -67,21 +72,37 @@ class Bubblewrap:
             for folder, size in limits.memory_folders.items():
                 mounts += ["--size", str(size), "--tmpfs", folder]
             mounts += ["--remount-ro", "/dev", "--chdir", "/"]
-            return Process([*prefix, *_ISOLATE, *mounts, *argv], cleanup)
+            with tempfile.TemporaryFile(buffering=0) as rules:
+                os.pwrite(rules.fileno(), self._filter, 0)
+                command = [*prefix, *_ISOLATE, "--seccomp", str(rules.fileno()), *mounts, *argv]
+                return Process(command, rules.fileno(), cleanup)
 
     def discard(self, kept: str) -> None:
         _remove(cache_folder("workspaces") / kept)
+
+    def prune(self, kept: Collection[str]) -> None:
+        prune_toolchain_folders()
 
     def sweep(self, owner: str) -> None:
         """A scratch folder that nobody has locked is an orphan, whoever made it."""
         with _locked(cache_folder("scratch")):
             for folder in cache_folder("scratch").iterdir():
-                with suppress(OSError), _locked(folder, fcntl.LOCK_NB):
+                with suppress(OSError), _locked(folder, _IF_FREE):
                     _remove(folder)
 
 
+def prune_toolchain_folders() -> None:
+    for folder in cache_folder("toolchains").glob("*/"):
+        try:
+            with suppress(FileNotFoundError), _locked(folder, _IF_FREE):
+                pass
+        except BlockingIOError:  # A sandbox runs on it, however long ago it was opened.
+            mark_used(folder)
+    prune(cache_folder("toolchains"), UNUSED_DAYS)
+
+
 class Process:
-    def __init__(self, command: list[str], cleanup: ExitStack) -> None:
+    def __init__(self, command: list[str], descriptor: int, cleanup: ExitStack) -> None:
         self._errors = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         # In a session of its own it has no terminal to type into, and is killed as one group.
         self._process = subprocess.Popen(
@@ -92,6 +113,7 @@ class Process:
             env={"PATH": os.environ.get("PATH", os.defpath)},
             cwd="/",
             start_new_session=True,
+            pass_fds=[descriptor],
         )
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
@@ -130,10 +152,10 @@ def _scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def _locked(folder: Path, flags: int = 0) -> Iterator[None]:
+def _locked(folder: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | flags)
+        fcntl.flock(descriptor, how)
         yield
     finally:
         os.close(descriptor)

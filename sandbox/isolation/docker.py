@@ -5,23 +5,30 @@ import os
 import socket
 import struct
 import subprocess
+import sys
 import tarfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import docker
 from docker.errors import DockerException, NotFound
 from docker.types import LogConfig, Mount
 
+from sandbox.cache import DAY
 from sandbox.errors import Unavailable
 from sandbox.isolation import rootfs, toolchain
 from sandbox.isolation.backend import Limits
-from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, USER_ID, Progress, Recipe
+from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, UNUSED_DAYS, USER_ID, Progress, Recipe
 
 REPOSITORY = "playproof-toolchain"
+VOLUME_PREFIX = "playproof-workspace-"
+BUILD_PREFIX = "playproof-build-"
 OWNER_LABEL = "playproof.owner"
+_USED = ".used-"
+"""In a second tag, before the day. It is kept in Docker, since other machines may share that."""
 _VERSIONS_LABEL = "playproof.versions"
 _SUPERVISOR_MEMORY = 64 << 20
 _STANDARD_ERROR = 2
@@ -47,8 +54,9 @@ class Docker:
 
     def toolchain(self, recipe: Recipe) -> str | None:
         with _explained("look for a toolchain"), suppress(NotFound):
-            labels = self._api.inspect_image(f"{REPOSITORY}:{recipe.label}")["Config"]["Labels"]
-            return f"{recipe.label}-{labels[_VERSIONS_LABEL]}"
+            image = self._api.inspect_image(f"{REPOSITORY}:{recipe.label}")
+            self._mark_used(image, recipe.label)
+            return f"{recipe.label}-{image['Config']['Labels'][_VERSIONS_LABEL]}"
         return None
 
     def build(self, recipe: Recipe, progress: Progress) -> None:
@@ -82,7 +90,7 @@ class Docker:
             pids_limit=limits.processes,
             shm_size=limits.memory_folders["/dev/shm"],
             tmpfs={"/tmp": f"exec,mode=1777,size={limits.memory_folders['/tmp']}"},
-            mounts=[Mount("/work", _volume(kept) if kept else None)],
+            mounts=[Mount("/work", kept and VOLUME_PREFIX + kept)],
             log_config=LogConfig(type="none"),
         )
         with _explained("start a sandbox"):
@@ -105,7 +113,34 @@ class Docker:
 
     def discard(self, kept: str) -> None:
         with _explained("remove a workspace"), suppress(NotFound):
-            self._api.remove_volume(_volume(kept))
+            self._api.remove_volume(VOLUME_PREFIX + kept)
+
+    def prune(self, kept: Collection[str]) -> None:
+        """Nothing is forced, so Docker keeps whatever a container still has."""
+        with _explained("list toolchains and workspaces"):
+            images = self._api.images(REPOSITORY)
+            volumes = self._api.volumes({"name": VOLUME_PREFIX})["Volumes"] or ()
+            builds = self._api.containers(all=True, filters={"name": BUILD_PREFIX})
+        for build in builds:  # Its host was killed.
+            if build["State"] != "running" and time.time() - build["Created"] > DAY:
+                _remove(self._api, build["Id"])
+        for image in images:
+            if (used := _days_used(image)) and max(used.values()) < _day(UNUSED_DAYS):
+                with suppress(DockerException, OSError):
+                    # Docker would take the tags off an image that is in use.
+                    if not self._api.containers(all=True, filters={"ancestor": image["Id"]}):
+                        for tag in {*(tag.partition(_USED)[0] for tag in used), *used}:
+                            self._api.remove_image(tag)
+        # These were left by a cache that is gone, such as a CI job's.
+        for volume in volumes:
+            name = volume["Name"].removeprefix(VOLUME_PREFIX)
+            if name not in kept and volume["CreatedAt"] < _day(UNUSED_DAYS):
+                with suppress(Unavailable):
+                    self.discard(name)
+        if sys.platform == "linux":  # An image may have been made from a folder.
+            from sandbox.isolation.bubblewrap import prune_toolchain_folders
+
+            prune_toolchain_folders()
 
     def sweep(self, owner: str) -> None:
         """Running sandboxes are left: they may be another worker's, and end with their host."""
@@ -127,6 +162,14 @@ class Docker:
             return str(getattr(error, "explanation", error))
         return None
 
+    def _mark_used(self, image: dict[str, Any], label: str) -> None:
+        used = _days_used(image)
+        if max(used.values(), default="") < _day():
+            with suppress(DockerException, OSError):  # Another process is doing the same.
+                self._api.tag(image["Id"], REPOSITORY, label + _USED + _day())
+                for tag in used:
+                    self._api.remove_image(tag)
+
     def _build_on(self, base: str, recipe: Recipe, progress: Progress) -> None:
         apt = f"apt-get -c {BUILD_FOLDER}/apt.conf -y --no-install-recommends"
         install = f"{apt} update\n{apt} install {' '.join(recipe.all_packages)}"
@@ -141,6 +184,7 @@ class Docker:
         container = self._api.create_container(
             base,
             ["/bin/sh", f"{BUILD_FOLDER}/build.sh"],
+            name=BUILD_PREFIX + os.urandom(8).hex(),
             host_config=self._api.create_host_config(network_mode="host"),
             use_config_proxy=False,
         )["Id"]
@@ -242,8 +286,14 @@ def _base_image() -> str:
     return os.environ.get("PLAYPROOF_TOOLCHAIN_BASE") or f"debian:{SUITE}-slim"
 
 
-def _volume(kept: str) -> str:
-    return f"playproof-workspace-{kept}"
+def _day(days_ago: int = 0) -> str:
+    """Sorts as text, also beside Docker's own times."""
+    return (datetime.now(UTC) - timedelta(days_ago)).date().isoformat()
+
+
+def _days_used(image: dict[str, Any]) -> dict[str, str]:
+    tags = (tag for tag in image["RepoTags"] or () if tag.startswith(f"{REPOSITORY}:"))
+    return {tag: tag.partition(_USED)[2] for tag in tags if _USED in tag}
 
 
 def _remove(api: Any, container: str) -> None:

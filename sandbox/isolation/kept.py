@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from sandbox.cache import DAY, cache_folder
 from sandbox.errors import Unavailable
 from sandbox.isolation.backend import Backend
-from sandbox.isolation.toolchain import cache_folder
 
-LONGEST_UNUSED = 14 * 24 * 3600
+LONGEST_UNUSED = 14 * DAY
 
 
 class Kept(NamedTuple):
@@ -35,20 +35,25 @@ def claim(backend: Backend, key: str) -> Iterator[Kept | None]:
     try:
         if not record.exists() or not record.stat().st_size:
             record.write_text(os.urandom(16).hex())
+            discard_unused(backend)
         record.touch()
-        discard_unused(backend)
         yield _read(record)
     finally:
         lock.release()
 
 
 def discard_unused(backend: Backend) -> None:
+    """Workspaces and toolchains alike. It is called whenever there is one more of either."""
+    names = set()
     for record in _records(backend).glob("*.secret"):
         with suppress(OSError, Unavailable):
+            names.add(_read(record).name)
             if time.time() - record.stat().st_mtime > LONGEST_UNUSED:
                 with _lock(record):
                     backend.discard(_read(record).name)
                     record.unlink()
+    with suppress(Unavailable):
+        backend.prune(names)
 
 
 def _records(backend: Backend) -> Path:

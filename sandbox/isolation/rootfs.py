@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from sandbox.cache import cache_folder
 from sandbox.errors import Unavailable
 from sandbox.isolation import toolchain
 from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, Progress, Recipe
@@ -17,7 +18,7 @@ _UNUSED = ("/usr/share/doc/*", "/usr/share/man/*.gz", "/usr/share/locale/*")
 
 
 def folder(recipe: Recipe) -> Path:
-    return toolchain.cache_folder("toolchains") / recipe.label
+    return cache_folder("toolchains") / recipe.label
 
 
 def versions(recipe: Recipe) -> str | None:

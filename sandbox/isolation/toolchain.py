@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from sandbox.errors import Unavailable
 
 Progress = Callable[[str], object]
 
 SUITE = "forky"
 USER_ID = 61234
+UNUSED_DAYS = 30
 # For pictures of games whose text is Latin, Chinese, Japanese, Korean or emoji.
 FONTS = ("fonts-dejavu-core", "fonts-wqy-microhei", "fonts-noto-color-emoji")
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -64,13 +63,6 @@ class Recipe:
     @property
     def label(self) -> str:
         return f"{self.name}-{self.digest}"
-
-
-def cache_folder(name: str) -> Path:
-    """Per user, not per home: toolchains are slow to build."""
-    folder = user_cache_path("playproof", appauthor=False) / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
 
 
 def build_files(recipe: Recipe, install: str = "") -> dict[str, bytes]:

@@ -14,8 +14,9 @@ from pathlib import Path
 import docker
 from filelock import FileLock
 
+from sandbox.cache import cache_folder
 from sandbox.isolation import rootfs
-from sandbox.isolation.toolchain import APT_OPTIONS, cache_folder
+from sandbox.isolation.toolchain import APT_OPTIONS
 
 CHECKOUT = Path(__file__).parents[2]
 REPOSITORY = "playproof-stand-in"

@@ -1,7 +1,7 @@
 import socket
 
-from sandbox.isolation import Limits
-from tests.isolation.support import programs, python, shell
+from sandbox.isolation import Limits, open_sandbox
+from tests.isolation.support import OWNER, PLAIN, programs, python, shell
 
 MIB = 1 << 20
 
@@ -30,6 +30,18 @@ def test_the_only_network_is_the_sandboxs_own_loopback(sandbox):
     assert shell(sandbox, "getent hosts localhost && getent hosts $(uname -n)").exit_code == 0
 
 
+def test_bubblewrap_filters_system_calls(monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_SANDBOX", "bubblewrap")
+    script = """import ctypes, os, socket
+libc = ctypes.CDLL(None, use_errno=True)
+print(libc.syscall(425, 0, 0), os.strerror(ctypes.get_errno()))  # io_uring_setup
+socket.socket(socket.AF_APPLETALK, socket.SOCK_DGRAM)"""
+    with open_sandbox(PLAIN, owner=OWNER) as sandbox:
+        result = python(sandbox, script)
+    assert result.stdout == "-1 Operation not permitted\n"
+    assert "Operation not permitted" in result.stderr
+
+
 def test_the_supervisor_cannot_be_signalled_read_or_spoken_for(sandbox):
     shell(sandbox, "for signal in INT TERM STOP KILL; do kill -$signal 1; done")
     for attempt in ("echo forged >/proc/1/fd/1", "cat /proc/1/fd/0", "cat /proc/1/mem"):
@@ -46,6 +58,20 @@ def test_memory_in_use_is_limited_and_reserved_address_space_is_not(start):
     assert python(sandbox, "import time; x = b'x' * (400 << 20); time.sleep(50)").out_of_memory
     assert "No space left" in shell(sandbox, "head -c 200M /dev/zero >/tmp/big").stderr
     assert shell(sandbox, "echo fine").stdout == "fine\n"
+
+
+def test_shared_memory_that_no_process_has_counts_too(monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_SANDBOX", "bubblewrap")
+    script = """import ctypes, time
+libc, size = ctypes.CDLL(None), 20 << 20
+libc.shmat.restype = ctypes.c_void_p
+for _ in range(10):
+    address = ctypes.c_void_p(libc.shmat(libc.shmget(0, size, 0o600), None, 0))
+    ctypes.memset(address, 1, size)
+    libc.shmdt(address)
+time.sleep(50)"""
+    with open_sandbox(PLAIN, owner=OWNER, limits=Limits(memory=128 * MIB)) as sandbox:
+        assert python(sandbox, script).out_of_memory
 
 
 def test_processes_are_limited(start):

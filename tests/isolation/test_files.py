@@ -103,6 +103,8 @@ def keep(backend, monkeypatch, tmp_path):
     records = tmp_path / "records"
     records.mkdir()
     monkeypatch.setattr(kept, "_records", lambda backend: records)
+    # With these records, the user's own workspaces would look like strays.
+    monkeypatch.setattr(type(find_backend()), "prune", lambda self, kept: None)
     yield uuid.uuid4().hex
     for record in records.glob("*.secret"):
         os.utime(record, (0, 0))

@@ -28,6 +28,7 @@ def test_a_toolchain_is_built_once_from_its_recipe(start):
 def on_base_image(monkeypatch):
     """Names recipes that Docker builds on a local stand-in for Debian's image."""
     monkeypatch.setenv("PLAYPROOF_SANDBOX", "docker")
+    monkeypatch.setattr("sandbox.isolation.docker.Docker.prune", lambda self, kept: None)
     toolchain_id(PLAIN)
     client, name = docker.from_env(), f"test{uuid.uuid4().hex}"
     image = f"playproof-toolchain:{PLAIN.label}"

@@ -13,11 +13,11 @@ from unittest import mock
 
 from filelock import FileLock
 
+from sandbox.cache import cache_folder
 from sandbox.dependencies import Sources, provide, providing
 from sandbox.engines import ENGINES
 from sandbox.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
 from sandbox.isolation import open_sandbox
-from sandbox.isolation.toolchain import cache_folder
 from sandbox.starters import starter_files
 from tests.dependencies.servers import Host
 from tests.trees import make_tree, read_folder

@@ -10,8 +10,9 @@ from typing import IO
 
 from filelock import FileLock
 
+from sandbox.cache import cache_folder
 from sandbox.errors import BadInput
-from sandbox.isolation.toolchain import Progress, cache_folder
+from sandbox.isolation.toolchain import Progress
 
 RELEASES = "https://github.com/godotengine/godot-builds/releases/download"
 CHECKSUMS = "SHA512-SUMS.txt"

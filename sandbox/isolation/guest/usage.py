@@ -30,7 +30,7 @@ def family() -> dict[int, tuple[int, int]]:
 
 def over_memory(limit: int) -> bool:
     """Counts memory in use, not address space, of which engines reserve terabytes."""
-    room = limit - _used("/tmp") - _used("/dev/shm")
+    room = limit - _used("/tmp") - _used("/dev/shm") - _unattached_segments()
     resident = {
         pid: int(fields[1]) * _PAGE
         for pid in process_ids()
@@ -43,6 +43,12 @@ def over_memory(limit: int) -> bool:
         _numbers(f"/proc/{pid}/smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:") * 1024 or size
         for pid, size in resident.items()
     )
+
+
+def _unattached_segments() -> int:
+    """System V shared memory stays when no process has it."""
+    rows = (line.split() for line in _read("/proc/sysvipc/shm").splitlines()[1:])
+    return sum(int(row[14]) for row in rows if not int(row[6]))
 
 
 def kernel_memory_kills() -> int:

@@ -1,0 +1,90 @@
+"""Each test has a cache, and names in Docker, of its own."""
+
+import io
+import os
+import tarfile
+import time
+import uuid
+
+import docker
+import pytest
+
+from sandbox.cache import DAY, cache_folder
+from sandbox.git.folder import folder_cache
+from sandbox.isolation import Limits, Recipe, bubblewrap, rootfs
+from sandbox.isolation import docker as backend
+
+USED, UNUSED, BUSY = (Recipe(name, ()) for name in ("used", "unused", "busy"))
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def age(*paths):
+    for path in paths:
+        os.utime(path, (time.time() - 40 * DAY,) * 2)
+
+
+def test_a_new_folder_clears_out_what_is_kept_for_unused_ones(tmp_path):
+    used, unused = folder_cache(tmp_path / "used"), folder_cache(tmp_path / "unused")
+    (unused / "object").touch(0o444)
+    age(used, unused)
+    folder_cache(tmp_path / "used")
+    new = folder_cache(tmp_path / "new")
+    assert set(cache_folder("folders").glob("*/")) == {used, new}
+
+
+def test_a_toolchain_folder_goes_when_it_is_neither_asked_for_nor_running(monkeypatch):
+    sandboxes = bubblewrap.Bubblewrap()
+    for recipe in (USED, UNUSED, BUSY):
+        rootfs.folder(recipe).mkdir()
+    # These toolchains are empty, so nothing is started on the busy one. It is only held.
+    monkeypatch.setattr(bubblewrap, "Process", lambda command, rules, cleanup: cleanup.pop_all())
+    with sandboxes.start(BUSY, [], owner="tests", kept=None, limits=Limits()):
+        age(*map(rootfs.folder, (USED, UNUSED, BUSY)))
+        sandboxes.toolchain(USED)
+        sandboxes.prune([])
+    assert set(cache_folder("toolchains").glob("*/")) == set(map(rootfs.folder, (USED, BUSY)))
+
+
+@pytest.fixture
+def api(monkeypatch):
+    api, own = docker.from_env().api, f"test{uuid.uuid4().hex}"
+    for name in ("REPOSITORY", "VOLUME_PREFIX", "BUILD_PREFIX"):
+        monkeypatch.setattr(backend, name, own)
+    yield api
+    for container in api.containers(all=True, filters={"name": own}):
+        api.remove_container(container)
+    for image in api.images(own):
+        api.remove_image(image["Id"], force=True)
+    for volume in api.volumes({"name": own})["Volumes"] or ():
+        api.remove_volume(volume["Name"])
+
+
+def test_docker_keeps_only_what_someone_has_used_of_late_or_still_has(api, monkeypatch):
+    own, nothing, sandboxes = backend.REPOSITORY, io.BytesIO(), backend.Docker()
+    tarfile.open(fileobj=nothing, mode="w").close()
+    for recipe in (USED, UNUSED, BUSY):
+        label = f"LABEL playproof.versions={recipe.name}"
+        api.import_image_from_data(nothing.getvalue(), own, recipe.label, changes=[label])
+        assert sandboxes.toolchain(recipe)
+    api.create_container(f"{own}:{BUSY.label}", ["true"], name=own)
+    for name in ("known", "stray"):
+        api.create_volume(own + name)
+
+    def left():
+        tags = [tag for image in api.images(own) for tag in image["RepoTags"]]
+        volumes = [volume["Name"] for volume in api.volumes({"name": own})["Volumes"]]
+        return sorted(name.removeprefix(own).split("-")[0] for name in [*tags, *volumes])
+
+    before = left()
+    sandboxes.prune([])
+    assert left() == before
+
+    day = backend._day
+    monkeypatch.setattr(backend, "_day", lambda days_ago=0: day(days_ago - 40))
+    sandboxes.toolchain(USED)
+    sandboxes.prune(["known"])
+    assert left() == [":busy", ":busy", ":used", ":used", "known"]
