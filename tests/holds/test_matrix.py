@@ -1,4 +1,4 @@
-"""Every kind of caller against every route and socket that the server has.
+"""Every kind of caller against every route, MCP tool, socket and preview that the server has.
 
 A route that is not named below is held to the rule: members read it, and developers write to it.
 """
@@ -8,8 +8,10 @@ import io
 import json
 import re
 import zipfile
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from asgiref.sync import async_to_sync
 from channels.testing import WebsocketCommunicator
@@ -20,11 +22,16 @@ from django.urls import get_resolver
 from drf_spectacular.generators import SchemaGenerator
 
 from services.accounts.credentials import issue_token
+from services.jobs.models import Job
 from services.projects.models import Membership
+from services.tasks.models import Task
 from tests.api.support import named
 from tests.api.test_refusals import sound_body
 from tests.holds.notes import SECRET
 from tests.holds.world import PRIVATE
+from tests.server import Server
+from tests.team.identity_provider import IdentityProvider
+from web.mcp.endpoint import McpEndpoint
 from web.sockets.consumers import router
 
 ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR, ITS_OWNER = range(7)
@@ -63,6 +70,7 @@ NEEDS = {
         GET tasks/<id>/changes/
     """,
 }
+TOOLS = {"list_projects": SIGNED_IN, "guide": VIEWER, "get_task": VIEWER, "list_tasks": VIEWER}
 # The buttons that share one portal route, and what its form takes.
 ACTIONS = {
     "tasks/<id>/steer/": "stop continue discard copy-brief",
@@ -185,6 +193,13 @@ def attempt(client, method, path, request):
     return 401 if sent_to_sign_in else response.status_code, body, set(written)
 
 
+def headers_of(client):
+    headers = {"host": "localhost", "origin": "http://localhost"}
+    headers["cookie"] = "; ".join(f"{name}={one.value}" for name, one in client.cookies.items())
+    headers["authorization"] = client.defaults.get("HTTP_AUTHORIZATION", "")
+    return {name: value for name, value in headers.items() if value}
+
+
 def faults(caller, level, least, status, body, written):
     if status >= 500 and status != 503:
         yield "a server error"
@@ -202,13 +217,12 @@ def faults(caller, level, least, status, body, written):
 
 @pytest.mark.parametrize("is_api", [True, False], ids=["api", "portal"])
 def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, sessions, tokens, is_api):
-    schema, found, tried = SchemaGenerator().get_schema(public=True), [], set()
+    schema, found = SchemaGenerator().get_schema(public=True), []
     for route, view in routes(get_resolver().url_patterns):
         if route.startswith(("api/", "metrics")) != is_api:
             continue
         for method in methods_of(view):
             least, path = needed(method, plain(route)), world.path(route)
-            tried.add((method, route))
             for request in requests_to(route, method, world, schema):
                 for caller, (level, client) in (sessions | tokens).items():
                     if "token" in caller and not is_api:
@@ -224,7 +238,6 @@ def test_nobody_sees_or_does_more_than_their_role_and_scope_allow(world, session
                         f"{method} {route}: {caller} ({status}) {fault}"
                         for fault in faults(caller, level, least, status, body, written)
                     ]
-    print(f"{len(tried)} routes and methods")
     assert not found, "\n".join(found)
 
 
@@ -244,10 +257,7 @@ def test_a_viewer_cannot_ask_for_a_secret_file_by_name(world, sessions, tokens):
 @pytest.mark.django_db(transaction=True)
 def test_only_those_who_may_read_are_let_onto_a_socket(world, sessions, tokens):
     async def is_admitted(path, client):
-        headers = {"host": "localhost", "origin": "http://localhost"}
-        headers["cookie"] = "; ".join(f"{name}={one.value}" for name, one in client.cookies.items())
-        headers["authorization"] = client.defaults.get("HTTP_AUTHORIZATION", "")
-        encoded = [(name.encode(), value.encode()) for name, value in headers.items() if value]
+        encoded = [(name.encode(), value.encode()) for name, value in headers_of(client).items()]
         socket = WebsocketCommunicator(router, path, encoded)
         admitted, _ = await socket.connect(timeout=60)
         await socket.disconnect(timeout=60)
@@ -258,6 +268,74 @@ def test_only_those_who_may_read_are_let_onto_a_socket(world, sessions, tokens):
         for caller, (level, client) in (sessions | tokens).items():
             admitted = async_to_sync(is_admitted)(world.path(route), client)
             assert admitted == (level >= least), (route, caller)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_mcp_tool_does_no_more_than_the_token_allows(world, sessions, tokens, monkeypatch):
+    def ask(client, method, **params):
+        async def post():
+            transport = httpx.ASGITransport(McpEndpoint(None))
+            headers = headers_of(client) | {"accept": "application/json, text/event-stream"}
+            async with httpx.AsyncClient(transport=transport, headers=headers) as http:
+                body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+                return await http.post("http://localhost/mcp", json=body)
+
+        reply = async_to_sync(post)()
+        return reply.is_success and json.loads(reply.text.partition("data: ")[2])["result"]
+
+    def work():
+        return list(Job.objects.values("id")), list(Task.objects.values("id", "state"))
+
+    monkeypatch.setattr("web.mcp.tools.PATIENCE_SECONDS", 0)  # No worker will answer.
+    assert not any(ask(client, "tools/list") for _, client in sessions.values())
+    given = {"project": world.project.id, "task": world.ids["tasks"], "patch": True}
+    given |= {"request": "Why?", "query": "Node", "playtest": "steps: [wait: 1]"}
+    for tool in ask(tokens["full token"][1], "tools/list")["tools"]:
+        least = TOOLS.get(tool["name"], DEVELOPER)
+        arguments = {name: given[name] for name in given.keys() & tool["inputSchema"]["properties"]}
+        for caller, (level, client) in sorted(tokens.items(), key=lambda one: one[1][0]):
+            before = work()
+            result = ask(client, "tools/call", name=tool["name"], arguments=arguments)
+            said, case = result["content"][0]["text"], (tool["name"], caller)
+            refused = result["isError"] and re.search("no such|scope|the role", said)
+            assert bool(refused) == (level < least), (case, said)
+            assert level >= least or work() == before, case
+            assert level >= VIEWER or PRIVATE not in said, case
+            assert SECRET not in said, case
+
+
+def test_single_sign_on_gives_nobody_an_account_that_is_not_theirs(tmp_path):
+    """Its routes ask for no role, and exist only in a server that has a provider."""
+    start = "/accounts/oidc/sso/login/"
+
+    def browser(**headers):
+        client = httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=60)
+        client.get("/sign-in/")
+        return stack.enter_context(closing(client))
+
+    def callback(client, process):
+        form = {"process": process, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        return client.get(client.post(start, data=form).headers["Location"]).headers["Location"]
+
+    def who(client, address):
+        assert client.get(address).status_code == 302
+        return client.get("/api/v1/me/", headers={"Authorization": ""}).json().get("username")
+
+    with ExitStack() as stack:
+        provider = stack.enter_context(IdentityProvider())
+        server = stack.enter_context(Server(tmp_path, provider.environment))
+        provider.claims = {"sub": "1", "preferred_username": "admin"}
+        (owner := browser()).get(server.sign_in_link())
+        others = [browser(), browser(Authorization=f"Bearer {server.token}")]
+        for client in (owner, *others):
+            assert (client.get(start).status_code, client.post(start).status_code) == (405, 403)
+        for client in others:
+            assert who(client, f"{start}callback/") is None
+            assert who(client, callback(client, "connect")) is None
+            assert who(client, callback(owner, "connect")) is None
+            assert who(client, callback(client, "login")) is None
+        assert who(owner, callback(owner, "connect")) == "admin"
+        assert who(others[0], callback(others[0], "login")) == "admin"
 
 
 def test_only_members_play_a_preview_and_only_while_they_are_members(world, sessions):
