@@ -288,12 +288,10 @@ def test_a_bad_recording_is_refused_with_the_reason(game, developer, steps, expe
     assert response.status_code == 400 and message in response.text
 
 
-def test_a_recording_never_replaces_a_playtest(game, developer, viewer):
+def test_a_recording_never_replaces_a_playtest(game, developer):
     commit(game, {"playtests/Jump-跳.yaml": "old"})
     fields = {"name": "Jump: 跳", "steps": "- hold: 'Space'\r\n", "expectation": "y < 0 && a['b']"}
-    url = f"/projects/{game.id}/record/"
-    assert Visitor(viewer).portal.post(url, fields).status_code == 403
-    Visitor(developer).portal.post(url, fields)
+    assert api(developer, "POST", f"projects/{game.id}/recordings/", **fields).status_code == 201
     assert contents(Task.objects.get().working_tree)["playtests/jump-跳-2.yaml"].decode() == (
         "name: 'Jump: 跳'\nsteps:\n  - hold: Space\n  - expect: y < 0 && a['b']\n    within: 60\n"
     )

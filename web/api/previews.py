@@ -5,9 +5,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.previews import previews, shares
+from services.previews import previews, recordings, shares
 from services.previews.models import Build, Preview, Share
 from web.api.base import Endpoint, Id, lists
+from web.api.task_shapes import TaskSerializer
 from web.downloads import download
 from web.links import link
 
@@ -41,6 +42,12 @@ class ShareSerializer(serializers.ModelSerializer):
     class Meta:
         model = Share
         fields = ["id", "preview", "creator", "created_at", "expires_at", "url"]
+
+
+class Recording(serializers.Serializer):
+    name = serializers.CharField()
+    steps = serializers.CharField(trim_whitespace=False, help_text="A list, in YAML or JSON.")
+    expectation = serializers.CharField(default="", allow_blank=True, help_text="True at the end.")
 
 
 class PreviewEndpoint(Endpoint):
@@ -116,7 +123,16 @@ class OneShare(Endpoint):
         return Response(status=204)
 
 
+@extend_schema(tags=["previews"], request=Recording, responses={201: TaskSerializer})
+class Recordings(Endpoint):
+    @extend_schema(summary="Propose recorded play as a playtest")
+    def post(self, request: Request, id: int) -> Response:
+        task = recordings.save_recording(self.user, id, **self.body(Recording))
+        return self.show(TaskSerializer, task, 201)
+
+
 urlpatterns = [
+    path("projects/<int:id>/recordings/", Recordings.as_view()),
     path("projects/<int:id>/preview/", RevisionPreview.as_view()),
     path("tasks/<int:id>/preview/", TaskPreview.as_view()),
     path("previews/<int:id>/", OnePreview.as_view()),
