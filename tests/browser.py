@@ -9,17 +9,19 @@ import io
 import os
 import shutil
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.scripted_model import ScriptedModel
-from tests.server import PATIENCE_SECONDS, Server
+from tests.server import PATIENCE_SECONDS, Server, wait_for
 from tests.trees import read_folder
 
 DESKTOP = {"width": 1360, "height": 900}
 PHONE = {"width": 390, "height": 800}
+FITS = "width => innerWidth === width && document.documentElement.scrollWidth <= width"
 SANDBOX_MILLISECONDS = PATIENCE_SECONDS * 1000
 expect.set_options(timeout=60_000)
 
@@ -75,6 +77,7 @@ def link(page, name):
 
 def snap(page, name):
     """Also holds the page to fitting a phone, and to ids that labels can rely on."""
+    page.wait_for_load_state()
     ids = page.locator("[id]").evaluate_all("all => all.map(one => one.getAttribute('id'))")
     assert len(ids) == len(set(ids)), name
     folder = os.environ.get("PLAYPROOF_TEST_SCREENSHOTS")
@@ -84,7 +87,7 @@ def snap(page, name):
         ("light", "light", DESKTOP),
     ]:
         page.set_viewport_size(size)
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+        wait_for(partial(page.evaluate, FITS, size["width"]), f"{name} to fit its window", 20)
         if folder:
             page.emulate_media(color_scheme=scheme)
             page.screenshot(path=Path(folder, f"{name}-{variant}.png"), full_page=True)

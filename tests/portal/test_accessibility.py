@@ -11,7 +11,8 @@ from tests.cast import WHOLE_FIX, broken_game
 
 AXE = "axe-core@4.14.1"
 NOT_PAGES = re.compile(r"/(download|patch|raw|api|language)\b|\.(png|webp|zip)$")
-VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations.map(
+VIOLATIONS = """async only => (await axe.run({resultTypes: ["violations"], ...only}))
+  .violations.map(
     rule => `${rule.id}: ${rule.nodes.slice(0, 3).map(node => node.html.slice(0, 120))}`)"""
 
 
@@ -24,7 +25,7 @@ def axe(tmp_path_factory):
 
 
 def kind_of(address):
-    return re.sub(r"[0-9a-f]{40}|\d+", "N", urlsplit(address).path)
+    return re.sub(r"[0-9a-f]{40}|\d+|(?<=/make/).+|(?<=/skills/).+", "N", urlsplit(address).path)
 
 
 def test_no_page_breaks_an_accessibility_rule(portal, portal_server, served_model, axe):
@@ -47,9 +48,9 @@ def test_no_page_breaks_an_accessibility_rule(portal, portal_server, served_mode
             continue
         portal.goto(address)
         portal.evaluate(axe)
-        for scheme in ("dark", "light"):
+        for scheme, only in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
             portal.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-            faults += [f"{address} ({scheme}) {fault}" for fault in portal.evaluate(VIOLATIONS)]
+            faults += [f"{address} ({scheme}) {one}" for one in portal.evaluate(VIOLATIONS, only)]
         snap(portal, "page" + kind_of(address).replace("/", "-"))
         links = portal.locator("a[href^='/']").evaluate_all("all => all.map(a => a.href)")
         for link in links:

@@ -171,9 +171,40 @@ def test_a_task_is_stopped_and_continued_with_a_note(portal, project, served_mod
     button(portal, "Stop").click()
     portal.get_by_label("A note for the agent").fill("Be brief.")
     snap(portal, "task-stopped")
-    portal.keyboard.press("Control+Enter")
+    portal.get_by_label("A note for the agent").press("Control+Enter")
     expect(portal.locator("#answer")).to_contain_text("In score.gd.")
     assert "Be brief." in str(served_model.requests[-1])
+
+
+def test_a_live_update_leaves_a_dialog_open(portal, project, served_model):
+    served_model.script(gate := held(say("In score.gd.")))
+    start_task(portal, project, "ask", "Where is the score kept?")
+    gate.wait_until_asked()
+    button(portal, "Rename").click()
+    gate.release()
+    expect(portal.locator("#answer")).to_contain_text("In score.gd.")
+    portal.get_by_label("Title").fill("The score")
+    button(portal, "Save").click()
+    expect(portal.get_by_role("heading", level=1)).to_have_text("The score")
+
+
+def test_a_form_that_leads_on_is_not_sent_twice(portal, project):
+    sent = []
+
+    def lead_on(route):
+        sent.append(route.request.method)
+        route.fulfill(status=204, headers={"Location": "/slow/"})
+
+    portal.goto(f"/projects/{project}/tasks/new/")
+    portal.route("**/tasks/new/", lead_on)
+    # With no content the browser stays on this page, as it does while the next one loads.
+    portal.route("**/slow/", lambda route: route.fulfill(status=204))
+    portal.get_by_label("Request").fill("Once")
+    with portal.expect_response("**/slow/"):
+        button(portal, "Start task").click()
+    button(portal, "Start task").click()
+    portal.evaluate("() => fetch('/healthz').then(() => {})")
+    assert sent == ["POST"]
 
 
 def test_a_long_timeline_misses_nothing_and_follows_only_from_the_bottom(
@@ -194,6 +225,7 @@ def test_a_long_timeline_misses_nothing_and_follows_only_from_the_bottom(
     served_model.script(reads(30), second := held(reads(140)), third := held(say("Done.")))
     task = start_task(portal, project, "ask", "Read a lot")
     scroller = portal.locator(".scroller")
+    expect(portal.get_by_text("Live", exact=True)).to_be_visible()
     expect(portal.locator("[data-call] .result")).to_have_count(30)
     expect(portal.locator("[data-call]").last).to_be_in_viewport()
     scroller.evaluate("scroller => scroller.scrollTo(0, 0)")
@@ -229,6 +261,7 @@ def test_a_wrong_password_is_refused(chromium, portal_server):
     page.keyboard.type("wrong\n")
     expect(page.get_by_role("alert")).to_contain_text("correct username and password")
     snap(page, "sign-in")
+    page.close()
 
 
 def test_settings_work_in_place(portal, served_model):

@@ -109,8 +109,10 @@ def test_a_game_loads_its_library_and_reaches_no_other_host(portal, project_id):
     assert body.evaluate("async () => (await import(LIBRARY)).name") == "library"
     body.evaluate("() => fetch('https://elsewhere.example/', {method: 'POST'}).catch(() => {})")
     expect(page.locator("[data-blocked]")).to_contain_text("reaching https://elsewhere.example.")
-    assert asked == ["https://cdn.example/library.js"]
     snap(page, "play-blocked")
+    with page.expect_console_message(lambda line: "frame-src" in line.text):
+        body.evaluate("() => void setTimeout(() => (location = 'https://elsewhere.example/'))")
+    assert asked == ["https://cdn.example/library.js"]
     page.close()
 
 

@@ -33,9 +33,3 @@ document.querySelector("form.import")?.addEventListener("change", ({ target }) =
 for (const watched of document.querySelectorAll("[data-watch]")) {
   watch(() => watched.dataset.watch, refresh, refresh);
 }
-
-// On a phone, a row of tabs scrolls sideways.
-for (const tab of document.querySelectorAll('nav > [aria-current="page"]')) {
-  const [own, row] = [tab, tab.parentElement].map((one) => one.getBoundingClientRect());
-  tab.parentElement.scrollLeft = own.left - row.left - (row.width - own.width) / 2;
-}

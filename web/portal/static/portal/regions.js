@@ -3,6 +3,7 @@
 const served = new Map();
 const ACCESS_ENDED = 4403;
 const RETRY_MILLISECONDS = 2000;
+const LONGEST_PRESS_MILLISECONDS = 2000;
 
 function signature(region) {
   // A CSRF token is masked afresh in every response.
@@ -85,21 +86,34 @@ function swap(region, fresh) {
   }
 }
 
+// A button that is swapped between press and release gets no click.
+let released;
+addEventListener("pointerdown", () => {
+  released = new Promise((resolve) => {
+    addEventListener("pointerup", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, LONGEST_PRESS_MILLISECONDS);
+  });
+});
+addEventListener("toggle", ({ target }) => target.popover && refresh(), { capture: true });
+
 export const refresh = coalesced(async () => {
   const page = await get(location.href, { "X-Portal-Refresh": "1" });
+  await released;
   document.title = page.title;
   for (const fresh of page.querySelectorAll("[data-region]")) {
     const region = document.getElementById(fresh.id);
     if (!region || served.get(fresh.id) === signature(fresh)) continue;
+    if (region.querySelector(":popover-open")) continue;
     if (!holdsTyping(region)) swap(region, fresh);
     else if (!region.querySelector("[data-outdated]")) region.prepend(fromTemplate("outdated"));
   }
   document.dispatchEvent(new Event("refreshed"));
 }, 250);
 
-/** Empties a region's forms, so that the next refresh may replace it whatever it holds. */
+/** Empties and closes a region's forms, so that the next refresh may replace it whatever it holds. */
 export function release(region) {
   for (const form of region.querySelectorAll("form")) form.reset();
+  region.querySelector(":popover-open")?.hidePopover();
   served.delete(region.id);
 }
 

@@ -33,7 +33,17 @@ function pairResults() {
   }
 }
 
+function track() {
+  const atBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
+  // Content that grows below is not the reader leaving: only a move upwards is.
+  following = atBottom || (following && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+  latest.hidden = following;
+}
+
 function settle() {
+  // The event for a move that the reader has just made may still be on its way.
+  if (scroller.scrollTop < lastTop) track();
   while (following && entries.childElementCount > MOST_ENTRIES) entries.firstElementChild.remove();
   earlier.hidden = numberOf(entries.firstElementChild) <= 1;
   latest.hidden = following;
@@ -91,16 +101,10 @@ function showConnection(status) {
   }
 }
 
-scroller.addEventListener("scroll", () => {
-  const atBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
-  // Content that grows below is not the reader leaving: only a move upwards is.
-  following = atBottom || (following && scroller.scrollTop >= lastTop);
-  lastTop = scroller.scrollTop;
-  latest.hidden = following;
-});
+scroller.addEventListener("scroll", track);
 
 latest.addEventListener("click", () => {
-  following = true;
+  [following, lastTop] = [true, 0];
   settle();
 });
 
