@@ -1,5 +1,6 @@
 """English and Simplified Chinese."""
 
+import ast
 import gettext
 import re
 import shutil
@@ -7,7 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from django.utils import translation
+
+from web.portal.sayings import SAYINGS, said
+
 ROOT = Path(__file__).parents[2]
+ASSEMBLED = {"was not played aloud during any playtest", "was not drawn"}
 CATALOGUE = Path("web/locale/zh_Hans/LC_MESSAGES")
 
 
@@ -33,3 +40,41 @@ def test_the_browsers_language_is_used_until_another_is_chosen(client, developer
     assert "新建任务" in client.get(f"/projects/{project.id}/", headers=chinese).text
     client.post("/language/", {"language": "en", "next": "/"})
     assert "New task" in client.get(f"/projects/{project.id}/", headers=chinese).text
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        (
+            "Loaded 7 files. Ran a b.tscn for 120 frames.",
+            "已加载 7 个文件。 已运行 a b.tscn，共 120 帧。",
+        ),
+        (
+            "The gate refused it. playtests/Start.yaml is red.",
+            "验收关卡未通过。 playtests/Start.yaml 未通过。",
+        ),
+        ("The implementer did not finish. It said: no files", "实现者没有完成。 It said: no files"),
+        ("It uses Start (music)", "使用了 Start（音乐）"),
+    ],
+)
+def test_what_the_host_stored_in_english_is_shown_in_chinese(stored, shown):
+    assert said(stored) == stored
+    with translation.override("zh-hans"):
+        assert said(stored) == shown
+
+
+def test_each_listed_saying_is_still_worded_so_by_the_host():
+    """Fields and sentences are joined in many ways, so it looks for each run of words."""
+    sources = (
+        path for name in ("sandbox", "services", "workers") for path in (ROOT / name).rglob("*.py")
+    )
+    texts = "\0".join(
+        node.value
+        for path in sources
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    )
+    runs = re.findall(r"[a-zA-Z' ]{12,}", re.sub(r"%\(\w+\)s", "\0", "\0".join(SAYINGS)))
+    assert {run for run in map(str.strip, runs) if run not in texts} <= ASSEMBLED, (
+        "Reword it in sayings.py too."
+    )

@@ -86,12 +86,8 @@ class CreationPage:
         lines = [(BEHAVIOURS[name], terms.shows.get(name, "")) for name in named]
         lines += [(wanted.demand, "") for wanted in wanted_by(terms)]
         if plan:
-            said = {
-                "generated": _("Its generated animation advances"),
-                "reused": _("Its reused animation advances"),
-                "none": _("No animation is needed"),
-            }
-            lines.append((said[terms.animation], ""))
+            moving = f"Its {terms.animation} animation advances"
+            lines.append((_("No animation is needed") if terms.animation == "none" else moving, ""))
         return [*lines, (_("It keeps its speed at 30, 60 and 120 FPS"), "")]
 
     @cached_property

@@ -1,7 +1,6 @@
 """Filters and tags for the portal's templates: `{% load portal %}`."""
 
 import json
-import re
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
@@ -13,17 +12,20 @@ from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.verdict import Check, Finding
+from sandbox.play.frame_rates import RATES
+from sandbox.verdict import Finding
+from services.create.starting import target_fps
+from services.projects.models import Project
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
-from web.portal import text
+from web.portal import sayings, text
 
 register = template.Library()
 register.filter("markdown", text.markdown)
 register.filter("coloured", text.coloured)
+register.filter("said", sayings.said)
 register.simple_tag(model_problem)
 
 LABELS = {
@@ -66,12 +68,6 @@ MOST_FINDINGS = 100
 @register.filter
 def label(name: str) -> Any:
     return LABELS.get(name, name)
-
-
-@register.filter
-def said(text: str) -> str:
-    """What the host stored in English, with those of its sentences translated that can be."""
-    return " ".join(gettext(sentence) for sentence in re.split(r"(?<=\.) ", text) if sentence)
 
 
 @register.filter
@@ -135,8 +131,8 @@ def pairs(mapping: dict) -> Iterable[tuple]:
 
 
 @register.filter
-def skipped(checks: Iterable[Check]) -> list[Check]:
-    return [check for check in checks if check.status == "skipped"]
+def with_status(items: Iterable[Any], status: str) -> list[Any]:
+    return [item for item in items if item.status == status]
 
 
 @register.inclusion_tag("portal/parts/findings.html")
@@ -161,3 +157,10 @@ def tab(
 def entry_templates(kind: str) -> list[str]:
     """A kind of event is shown by the template of its name."""
     return [f"portal/timeline/kinds/{kind}.html", "portal/timeline/kinds/notice.html"]
+
+
+@register.simple_tag
+def frame_rates(project: Project) -> list[tuple[int, bool]]:
+    """Each, with whether it is the target. None for a project that is not played."""
+    fps = target_fps(project)
+    return [(rate, rate == fps) for rate in RATES] if fps else []
