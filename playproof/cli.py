@@ -3,7 +3,9 @@
 import io
 import pkgutil
 import sys
+import traceback
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -17,19 +19,40 @@ def main() -> None:
     # A pipe on Windows has a code page, which cannot hold every name or message.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
-    @app.callback()
-    def about() -> None:
-        """AI agents build and fix your games. Playproof plays them and shows the proof."""
-
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [name for name in names if name in sys.argv[1:2]] or names:
-        app.command(name)(getattr(import_module(f"{commands.__name__}.{name}"), name))
     try:
-        app(prog_name="playproof")
-    except PlayproofError as error:
+        _app()(prog_name="playproof")
+    except (PlayproofError, OSError) as error:
         from sandbox.reports import CONTROLS
 
         typer.echo(CONTROLS.sub("\ufffd", f"Error: {error}"), err=True)
         sys.exit(COULD_NOT_RUN)
+    except Exception:
+        # Python's own status for a crash is 1, which a script would take for a failed game.
+        traceback.print_exc()
+        sys.exit(COULD_NOT_RUN)
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(invoke_without_command=True)(_about)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [name for name in names if name in sys.argv[1:2]] or names:
+        command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+        app.command(name, short_help=command.__doc__)(command)
+    return app
+
+
+def _about(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """AI agents build and fix your games. Playproof plays them and shows the proof."""
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"playproof {metadata.version('playproof')}")
+        raise typer.Exit

@@ -1,12 +1,13 @@
 """The server of one home, inside this process: the web part and, without Redis, the jobs."""
 
+import logging
 import os
 import socket
 import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import django
 import uvicorn
@@ -14,13 +15,16 @@ from django.conf import settings
 from filelock import FileLock
 
 from playproof import home_lock
+from playproof.home import made_home
 from playproof.home_lock import RunningServer
-from sandbox.errors import BadInput, Unavailable
+from sandbox.errors import BadInput, PlayproofError, Unavailable
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 7529
 GRACE_SECONDS = 2
 OWN_TOKEN = "Commands on this machine"
+
+logger = logging.getLogger(__name__)
 
 
 def set_up_django() -> None:
@@ -30,7 +34,7 @@ def set_up_django() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "playproof.settings"
-    one_at_a_time = FileLock(home_lock.made_home() / "migrations.lock")
+    one_at_a_time = FileLock(made_home() / "migrations.lock")
     try:
         django.setup()
         with one_at_a_time:
@@ -142,9 +146,10 @@ def prepare_for_jobs(*, sandboxes: bool = True, models: bool = True) -> None:
         from workers.sandboxes import sandbox_owner
 
         if sandboxes:
-            # With no sandbox to be had there is nothing to sweep, and a verdict will say why.
-            with suppress(Unavailable):
+            try:
                 isolation.sweep(sandbox_owner())
+            except PlayproofError as error:
+                logger.warning("%s", error)
         if models:
             llm.preload()
 

@@ -1,7 +1,6 @@
 """One embedded server holds a home, and leaves word there of how other commands can reach it."""
 
 import json
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,8 +9,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from playproof.home import home
-from sandbox.errors import BadInput, PlayproofError, Unavailable
+from playproof.home import home, made_home, write_privately
+from sandbox.errors import PlayproofError, Unavailable
 
 LONGEST_START_SECONDS = 120
 
@@ -43,10 +42,7 @@ def holding() -> Iterator[None]:
 
 @contextmanager
 def announcing(server: RunningServer) -> Iterator[None]:
-    draft = _notice().with_suffix(".new")
-    with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        json.dump(server._asdict(), file)
-    draft.replace(_notice())
+    write_privately(_notice(), json.dumps(server._asdict()))
     try:
         yield
     finally:
@@ -63,14 +59,6 @@ def running_server() -> RunningServer | None:
             return RunningServer(**json.loads(_notice().read_text()))
         time.sleep(0.05)
     raise Unavailable(f"Another server holds {home()}, and does not answer.")
-
-
-def made_home() -> Path:
-    try:
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"PLAYPROOF_HOME cannot be {home()}: {error.strerror}.") from error
-    return home()
 
 
 def _notice() -> Path:

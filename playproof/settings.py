@@ -1,6 +1,7 @@
 """Django's settings, from the environment. With nothing set, they give the embedded default."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,19 +9,30 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from playproof.home import home, stored_key
+from sandbox.errors import BadInput
 
-WEB = Path(__file__).parent.parent / "web"
+
+def _setting(name: str, pattern: str, form: str) -> str:
+    """Empty if it is not set. The message does not quote it, as it may hold a password."""
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value):
+        raise BadInput(f"{name} has to be {form}.")
+    return value
+
+
 HOME = home()
 SECRET_KEY = stored_key("signing")
 ENCRYPTION_KEY = stored_key("encryption")
 
 # The address at which people reach a team's install. Without one, only loopback is served.
-PUBLIC_URL = os.environ.get("PLAYPROOF_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = _setting(
+    "PLAYPROOF_PUBLIC_URL", r"https?://[^/?#@\s]+/*", "like https://example.com, with no path"
+).rstrip("/")
 # Games are played at its subdomains.
 PREVIEW_DOMAIN = (os.environ.get("PLAYPROOF_PREVIEW_DOMAIN") or "localhost").lower().lstrip("*.")
-REDIS_URL = os.environ.get("PLAYPROOF_REDIS_URL", "")
+REDIS_URL = _setting("PLAYPROOF_REDIS_URL", "rediss?://.+", "like redis://host:6379/0")
 # Whether each candidate is rendered beside its base, which takes a few seconds.
-PICTURES = os.environ.get("PLAYPROOF_PICTURES") != "off"
+PICTURES = _setting("PLAYPROOF_PICTURES", "on|off", "on or off") != "off"
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
@@ -43,8 +55,12 @@ DATABASES: dict[str, Any] = {
         },
     }
 }
-if database_url := os.environ.get("PLAYPROOF_DATABASE_URL"):
-    DATABASES["default"] = dj_database_url.parse(database_url, conn_health_checks=True)
+_DATABASE_FORM = "like postgres://user:password@host/name, with the password percent-encoded"
+if database_url := _setting("PLAYPROOF_DATABASE_URL", "postgres(ql)?://.+", _DATABASE_FORM):
+    try:
+        DATABASES["default"] = dj_database_url.parse(database_url, conn_health_checks=True)
+    except ValueError:
+        raise BadInput(f"PLAYPROOF_DATABASE_URL has to be {_DATABASE_FORM}.") from None
     # The pool doubles its wait between attempts until `reconnect_timeout`, and then starts afresh.
     _pool = {"min_size": 2, "max_size": 32, "reconnect_timeout": 4, "timeout": 10}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = _pool
@@ -133,7 +149,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
 ROOT_URLCONF = "web.urls"
-READS_A_MINUTE = int(os.environ.get("PLAYPROOF_RATE_LIMIT") or 6000)
+READS_A_MINUTE = int(_setting("PLAYPROOF_RATE_LIMIT", r"\d+", "a number, or 0 for none") or 6000)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "web.api.authentication.BearerAuthentication",
@@ -173,7 +189,7 @@ LOCALE_PATHS = [Path(__file__).parent.parent / "web" / "locale"]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-JSON_LOGS = os.environ.get("PLAYPROOF_LOG_FORMAT") == "json"
+JSON_LOGS = _setting("PLAYPROOF_LOG_FORMAT", "text|json", "text or json") == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -2,11 +2,12 @@
 
 import hashlib
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from pydantic import BaseModel, ValidationError
 
-from playproof.home_lock import made_home
+from playproof.home import made_home, write_privately
+
+LINKS = "folders"
 
 
 class Link(BaseModel):
@@ -19,10 +20,7 @@ class Link(BaseModel):
     """Those that were started from this folder, oldest first."""
 
     def save(self) -> None:
-        path = _path(self.server, self.folder)
-        with NamedTemporaryFile(dir=path.parent, suffix=".new", delete=False) as draft:
-            draft.write(self.model_dump_json().encode())
-        Path(draft.name).replace(path)
+        write_privately(_path(self.server, self.folder), self.model_dump_json())
 
     def forget(self) -> None:
         _path(self.server, self.folder).unlink(missing_ok=True)
@@ -33,7 +31,7 @@ def link_of(server: str, folder: str) -> Link | None:
 
 
 def link_with_task(server: str, task: int) -> Link | None:
-    links = map(_read, _links().glob("*.json"))
+    links = map(_read, made_home(LINKS).glob("*.json"))
     return next(
         (link for link in links if link and link.server == server and task in link.tasks), None
     )
@@ -47,10 +45,4 @@ def _read(path: Path) -> Link | None:
 
 
 def _path(server: str, folder: str) -> Path:
-    return _links() / f"{hashlib.sha256(f'{server} {folder}'.encode()).hexdigest()}.json"
-
-
-def _links() -> Path:
-    folder = made_home() / "folders"
-    folder.mkdir(exist_ok=True)
-    return folder
+    return made_home(LINKS) / f"{hashlib.sha256(f'{server} {folder}'.encode()).hexdigest()}.json"

@@ -47,7 +47,7 @@ def restore(
 
 @contextmanager
 def _seekable(file: Path) -> Iterator[IO[bytes]]:
-    from playproof.home_lock import made_home
+    from playproof.home import made_home
 
     if str(file) != "-":
         with file.open("rb") as source:

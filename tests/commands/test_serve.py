@@ -42,6 +42,12 @@ def test_ctrl_c_and_sigterm_end_it_quietly_and_free_the_home(tmp_path):
         assert server.start().stop() == 0
 
 
+def test_it_says_at_once_that_there_is_no_sandbox(tmp_path):
+    no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent"}
+    with Install(tmp_path, no_docker) as install:
+        install.spawn("serve", "--no-open", "--port", 0).expect("There is no sandbox")
+
+
 def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -55,3 +61,18 @@ def test_parts_of_a_team_install_need_redis(tmp_path, arguments):
     done = Install(tmp_path).command(*arguments)
     assert done.returncode == 2
     assert "PLAYPROOF_REDIS_URL" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PLAYPROOF_PUBLIC_URL", "playproof.example.com"),
+        ("PLAYPROOF_DATABASE_URL", "postgres://maintainer:hunter/2@localhost/games"),
+        ("PLAYPROOF_RATE_LIMIT", "off"),
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_named_and_not_quoted(tmp_path, name, value):
+    done = Install(tmp_path, {name: value}).command("token")
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"Error: {name} has to be")
+    assert value not in done.stderr
