@@ -16,5 +16,6 @@ if (-not (Test-Path .venv\Scripts\python.exe)) {
 }
 uv pip install -q --python .venv --compile-bytecode -c requirements.lock -e .; Confirm-Success
 
+Write-Host "==> The playproof command is in $PWD\.venv\Scripts. Add that folder to your PATH."
 .venv\Scripts\playproof serve @args
 exit $LASTEXITCODE

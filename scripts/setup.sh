@@ -23,7 +23,7 @@ install_packages() {
     # One unreachable source must not stop an install from the others.
     as_root apt-get update -qq || true
     DEBIAN_FRONTEND=noninteractive as_root apt-get install -y -qq --no-install-recommends \
-        "${missing[@]}" >&2
+        "${missing[@]}" >/dev/null
 }
 
 # Makes .venv hold the given requirement, at the locked versions.
