@@ -1,9 +1,12 @@
 """Takes a folder's task as far as it can go: decisions, collecting the change, and its end."""
 
+import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from playproof.client import decisions
 from playproof.client.api import Api, Json, Overtaken
@@ -19,12 +22,18 @@ MOST_STALE_VERDICTS = 3
 PAUSED = ("blocked", "cancelled")
 CLOSED = ("applied", "rejected", "discarded")
 
+Attachment = tuple[str, bytes]
 
-def start(api: Api, sync: Sync, wanted: Json) -> Json:
-    if api.embedded and (problem := api.get("models/")["problem"]):
-        raise BadInput(problem)
+
+def start(api: Api, sync: Sync, wanted: Json, attachments: Sequence[Attachment] = ()) -> Json:
+    if api.embedded:
+        _check_model(api.get("models/"))
     snapshot = sync.send(sync.folder.snapshot())
-    task: Json = api.create("tasks/", json=wanted | {"project": sync.project, "snapshot": snapshot})
+    task: Json = api.create(
+        "tasks/",
+        data=wanted | {"project": sync.project, "snapshot": snapshot},
+        files=[("attachments", attachment) for attachment in attachments],
+    )
     sync.remember(task["id"])
     return task
 
@@ -41,6 +50,27 @@ def pick_up(api: Api, sync: Sync, task_id: int | None, note: str, art: str = "")
     return api.create(f"tasks/{task['id']}/messages/", json={"text": note}) if note else task
 
 
+def command_for(folder: Path, task_id: int) -> str:
+    """What a person types to pick the task up."""
+    words = ["playproof", "run", str(folder), "--task", str(task_id)]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _check_model(settings: Json) -> None:
+    """A server that was running already has its own model, and the game must not go to that."""
+    named, default = os.environ.get("PLAYPROOF_MODEL", "").strip(), settings["roles"][0]
+    provider, model = default["provider"], default["model"]
+    same = named.startswith(f"{provider}:") and named.endswith(model)
+    if named and not same and not default["problem"]:
+        raise BadInput(
+            f"Playproof is already running with {f'{provider}:{model}' if model else 'no model'}, "
+            "so it cannot use this command's PLAYPROOF_MODEL. Stop it and run this again, "
+            "or unset PLAYPROOF_MODEL and choose the model in the portal."
+        )
+    if settings["problem"]:
+        raise BadInput(settings["problem"])
+
+
 def _lacks_art(task: Json) -> bool:
     lines = task["setup"].get("preflight", [])
     return any(line["key"] == "art" and line["status"] == "missing" for line in lines)
@@ -52,6 +82,7 @@ class Driver:
         self._folder = sync.folder
         self._watcher = Watcher(api, view, task_id)
         self._path = self._watcher.path
+        self._command = command_for(self._folder.path, task_id)
         self._stale_verdicts = 0
 
     def drive(self) -> int:
@@ -143,8 +174,3 @@ class Driver:
 
     def _portal(self, task: Json) -> str:
         return "`playproof serve` prints a sign-in link." if self._api.embedded else task["url"]
-
-    @property
-    def _command(self) -> str:
-        words = ["playproof", "run", str(self._folder.path), "--task", str(self._id)]
-        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

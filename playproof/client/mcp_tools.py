@@ -1,6 +1,5 @@
 """The tools of `playproof mcp`. Only those for tasks need a server."""
 
-import shlex
 import sys
 import threading
 from collections.abc import Callable
@@ -100,7 +99,7 @@ class FolderTools:
         return self._report(await self._on_server(lambda api: api.post(f"tasks/{task}/stop/")))
 
     def _report(self, task: Json, patch: str = "") -> str:
-        command = shlex.join(["playproof", "run", str(self._directory), "--task", str(task["id"])])
+        command = driving.command_for(self._directory, task["id"])
         hint = f"A person decides, and collects the change, with: {command}"
         return common.task_report(task, patch, hint if task["for_folder"] else "")
 

@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from tempfile import TemporaryDirectory
 
 import httpx
 
 from playproof import home_lock
 from playproof.client.api import EMBEDDED, Address, Api, Say
 from sandbox.errors import BadInput
+
+# What would tie a scratch server to the person's own install.
+OWN_INSTALL = ("DATABASE_URL", "REDIS_URL", "PUBLIC_URL", "PREVIEW_DOMAIN", "OIDC_URL")
 
 
 @contextmanager
@@ -23,6 +27,24 @@ def connected(say: Say) -> Iterator[Api]:
         else:
             api = Api(EMBEDDED, _HomeServer(stack).locate, say)
         yield stack.enter_context(closing(api))
+
+
+@contextmanager
+def scratch_server(
+    environment: dict[str, str], port: int | None, say: Say
+) -> Iterator[tuple[Api, str]]:
+    """A server and its URL, in a home that is removed after the block. Once for a process."""
+    from playproof.embedded import embedded_server
+
+    for name in OWN_INSTALL:
+        os.environ.pop(f"PLAYPROOF_{name}", None)
+    with TemporaryDirectory(prefix="playproof-home-", ignore_cleanup_errors=True) as home:
+        os.environ.update(environment, PLAYPROOF_HOME=home)
+        with (
+            embedded_server(port) as server,
+            closing(Api(EMBEDDED, lambda: Address(server.url, server.token), say)) as api,
+        ):
+            yield api, server.url
 
 
 def _named_address() -> Address:

@@ -45,7 +45,7 @@ def eval(
         else:
             from playproof.evaluation.running import evaluate
 
-            report = evaluate(cases, Path(scratch, "home"), progress)
+            report = evaluate(cases, progress)
             if not as_json:
                 report.show(output)
             results = report.model_dump(mode="json")

@@ -36,7 +36,9 @@ def new(
         raise BadInput(f"--art is one of: {', '.join(ARTS)}.")
     _write(directory, starter_files(engine, directory.resolve().name, starter))
     typer.echo(f"The starter is in {directory}.")
-    if idea is not None:
+    if idea is None:
+        typer.echo("`playproof verify` checks it, and `playproof run` has an agent change it.")
+    else:
         approval = "auto" if auto else "manual"
         run_task(directory, {"kind": "create", "request": idea, "approval": approval, "art": art})
 

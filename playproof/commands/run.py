@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,8 @@ def run(
         bool, typer.Option("--auto", help="Approve the plan, and a proven change, without asking.")
     ] = False,
     goal: Annotated[
-        list[str] | None, typer.Option(help="What has to hold in the end. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="What has to hold in the end. May be repeated."),
     ] = None,
     attach: Annotated[
         list[Path] | None,
@@ -54,15 +56,20 @@ def run(
         "request": request,
         "approval": "auto" if auto else "manual",
         "goals": goal or [],
-        "attachments": _read(attach or []),
         "art": art,
         "fps": fps,
     }
-    run_task(directory, wanted, picking_up=picking_up, task=task)
+    attachments = [_read(path) for path in attach or []]
+    run_task(directory, wanted, attachments, picking_up=picking_up, task=task)
 
 
 def run_task(
-    directory: Path, wanted: dict[str, Any], *, picking_up: bool = False, task: int | None = None
+    directory: Path,
+    wanted: dict[str, Any],
+    attachments: Sequence[tuple[str, bytes]] = (),
+    *,
+    picking_up: bool = False,
+    task: int | None = None,
 ) -> None:
     stop_on_signals()
 
@@ -80,21 +87,18 @@ def run_task(
         if picking_up:
             opened = pick_up(api, sync, task, note=wanted["request"] or "", art=wanted["art"])
         else:
-            opened = start(api, sync, wanted)
+            opened = start(api, sync, wanted, attachments)
         view.say(f"Task {opened['id']}: {opened['title']}", "bold")
         status = Driver(api, view, sync, opened["id"]).drive()
     raise typer.Exit(status)
 
 
-def _read(paths: list[Path]) -> list[dict[str, str]]:
-    attachments = []
-    for path in paths:
-        try:
-            with path.open("rb") as file:
-                content = file.read(LARGEST_ATTACHMENT + 1)
-        except OSError as error:
-            raise BadInput(f"{path} cannot be attached: {error.strerror}.") from error
-        if len(content) > LARGEST_ATTACHMENT:
-            raise BadInput(f"{path} is over 20 MB. Attach the part that matters.")
-        attachments.append({"name": path.name, "text": content.decode("utf-8-sig", "replace")})
-    return attachments
+def _read(path: Path) -> tuple[str, bytes]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_ATTACHMENT + 1)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be attached: {error.strerror}.") from error
+    if len(content) > LARGEST_ATTACHMENT:
+        raise BadInput(f"{path} is over 20 MB. Attach the part that matters.")
+    return path.name, content

@@ -1,15 +1,13 @@
 """Runs the sample's task on a server of its own, which leaves nothing behind."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from functools import partial
-from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from playproof import embedded
-from playproof.client.api import EMBEDDED, Address, Api, Json
+from playproof.client.api import Api, Json
 from playproof.client.decisions import QUESTIONS
+from playproof.client.servers import scratch_server
 from playproof.client.view import View
 from playproof.client.watching import Watcher
 from playproof.demo import recording, sample
@@ -18,7 +16,7 @@ from sandbox.errors import Unavailable
 from sandbox.isolation.backend import find_backend
 from workers.llm.replay import RecordedModel
 
-SHARED_SETTINGS = ("PLAYPROOF_SANDBOX", "PLAYPROOF_TOOLCHAIN")
+PAID = ("PLAYPROOF_MODEL", "PLAYPROOF_MEDIA")
 
 
 def play(port: int | None, *, auto: bool, browser: bool) -> bool:
@@ -26,11 +24,10 @@ def play(port: int | None, *, auto: bool, browser: bool) -> bool:
     view = View()
     view.say("This is a demo. The model is a recording, so it needs no key.", "bold")
     with_sandbox = _announce_sandbox(view, required=auto)
+    unpaid = {name: "" for name in os.environ if name.startswith(PAID)}
     with (
         RecordedModel(partial(recording.answer, with_sandbox=with_sandbox)) as model,
-        _own_home(model.environment),
-        embedded.embedded_server(port) as server,
-        closing(Api(EMBEDDED, lambda: Address(server.url, server.token), view.aside)) as api,
+        scratch_server(unpaid | model.environment, port, view.aside) as (api, url),
     ):
         task = _open_task(api, "auto" if auto else "manual")
         watcher = Watcher(api, view, task["id"])
@@ -38,7 +35,7 @@ def play(port: int | None, *, auto: bool, browser: bool) -> bool:
         if auto:
             return _report(view, watcher.watch())
         # Cookies ignore ports: under another name, the demo signs nobody out of `playproof serve`.
-        url = server.url.replace(embedded.LOOPBACK, "localhost")
+        url = url.replace(embedded.LOOPBACK, "localhost")
         link = partial(embedded.sign_in_link, url, urlsplit(task["url"]).path)
         view.say(f"Sign in (works once, for an hour): {link()}")
         if browser:
@@ -59,17 +56,6 @@ def _announce_sandbox(view: View, *, required: bool) -> bool:
         return False
     view.say("The engine, its sandbox and the verdict are real.")
     return True
-
-
-@contextmanager
-def _own_home(environment: dict[str, str]) -> Iterator[None]:
-    """Nothing of the person's own install is used, be it a database or a model's key."""
-    for name in list(os.environ):
-        if name.startswith("PLAYPROOF_") and not name.startswith(SHARED_SETTINGS):
-            del os.environ[name]
-    with TemporaryDirectory(prefix="playproof-demo-", ignore_cleanup_errors=True) as home:
-        os.environ.update(environment, PLAYPROOF_HOME=home)
-        yield
 
 
 def _open_task(api: Api, approval: str) -> Json:

@@ -7,36 +7,31 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playproof.home import home
 from sandbox.errors import BadInput, PlayproofError
 
-OWN_INSTALL = ("DATABASE_URL", "REDIS_URL", "PUBLIC_URL", "OIDC_URL", "URL", "TOKEN", "PROJECT")
+
+def read() -> tuple[dict[str, str], list[dict[str, str]]]:
+    """The environment that chooses the same models, and the prices that the portal has set."""
+    if not (os.environ.get("PLAYPROOF_DATABASE_URL") or (home() / "playproof.sqlite3").exists()):
+        return {}, []
+    done = subprocess.run([sys.executable, "-m", __name__], capture_output=True, check=False)
+    if done.returncode:
+        raise BadInput(done.stderr.decode(errors="replace").strip())
+    environment, prices = json.loads(done.stdout)
+    return environment, prices
 
 
-def move_to(temporary: Path) -> list[dict[str, str]]:
-    """Points this process at the temporary home. Returns the prices that the portal had set."""
-    found: dict[str, Any] = {"environment": {}, "prices": []}
-    if os.environ.get("PLAYPROOF_DATABASE_URL") or (home() / "playproof.sqlite3").exists():
-        done = subprocess.run([sys.executable, "-m", __name__], capture_output=True, check=False)
-        if done.returncode:
-            raise BadInput(done.stderr.decode(errors="replace").strip())
-        found = json.loads(done.stdout)
-    for name in OWN_INSTALL:
-        os.environ.pop(f"PLAYPROOF_{name}", None)
-    os.environ.update(found["environment"], PLAYPROOF_HOME=str(temporary))
-    return found["prices"]
-
-
-def _settings() -> dict[str, Any]:
+def _settings() -> list[Any]:
     from playproof.embedded import set_up_django
 
     set_up_django()
     from services.providers import routes
 
-    environment: dict[str, str] = {}
+    environment = {"PLAYPROOF_HTTP_HOSTS": ""}
     for role in routes.ROLES:
         route, name = routes.route_for(role), f"PLAYPROOF_MODEL_{role.upper()}"
         environment |= {
@@ -45,9 +40,11 @@ def _settings() -> dict[str, Any]:
             f"{name}_KEY": route.key,
             f"{name}_EFFORT": route.effort,
         }
+        # The portal may have allowed plain HTTP to it.
+        environment["PLAYPROOF_HTTP_HOSTS"] += f" {urlsplit(route.url).hostname}"
     fields = ("provider", "model", "input", "cached", "output")
     prices = [{name: getattr(row, name) for name in fields} for row in routes.current_prices()]
-    return {"environment": environment, "prices": prices}
+    return [environment, prices]
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
 """Takes each case through the real pipeline, on a server of its own."""
 
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from playproof import embedded
-from playproof.client.api import EMBEDDED, Address, Api, Json
+from playproof.client.api import Api, Json
+from playproof.client.servers import scratch_server
 from playproof.client.view import View
 from playproof.client.watching import Watcher
 from playproof.evaluation import configured
 from playproof.evaluation.cases import Case
 from playproof.evaluation.grading import grader
 from playproof.evaluation.report import POLICY, Outcome, Report, Result
+from playproof.home import home
 from sandbox.errors import Unavailable
 from sandbox.git.archive import zip_chunks
 from sandbox.git.tree import Tree
@@ -24,19 +24,20 @@ REFUSAL = "Nobody is here to approve this. Go on without it."
 OUTCOMES: dict[str, Outcome] = {"awaiting_acceptance": "left", "awaiting_plan": "left"}
 
 
-def evaluate(cases: list[Case], home: Path, view: View) -> Report:
+def evaluate(cases: list[Case], view: View) -> Report:
     """After Ctrl-C, the report holds the cases that were finished."""
     find_backend()
-    prices = configured.move_to(home)
-    with (
-        embedded.embedded_server(port=0) as server,
-        closing(Api(EMBEDDED, lambda: Address(server.url, server.token), view.aside)) as api,
-    ):
+    own_home, (environment, prices) = home(), configured.read()
+    with scratch_server(environment, 0, view.aside) as (api, _):
+        from services.codex import server as codex
         from services.providers import routes
         from services.providers.models import ModelPrice
 
         ModelPrice.objects.bulk_create(ModelPrice(**price) for price in prices)
         chosen = {role: routes.route_for(role) for role in routes.ROLES}
+        if any(route.provider == "codex" for route in chosen.values()):
+            # Not a copy: Codex renews its sign-in, after which the former one is void.
+            codex.home().symlink_to(own_home / codex.home().name, target_is_directory=True)
         report = Report(models={role: f"{r.provider}:{r.model}" for role, r in chosen.items()})
         view.say(POLICY)
         with suppress(KeyboardInterrupt):

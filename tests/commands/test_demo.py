@@ -15,22 +15,17 @@ def test_it_plays_through_and_leaves_nothing_behind(tmp_path):
     assert list(temporary.iterdir()) == []
 
 
-def test_its_link_leads_to_the_plan_and_ctrl_c_cleans_up(tmp_path):
+def test_with_no_sandbox_it_says_so_and_its_link_leads_to_the_plan(tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
-    with Install(tmp_path, {"TMPDIR": str(temporary)}) as install:
+    no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent"}
+    with Install(tmp_path, no_docker | {"TMPDIR": str(temporary)}) as install:
         demo = install.spawn("demo", "--no-open", "--port", 0)
         link = demo.expect(r"(?s)Sign in [^:]*: (\S+).*Approve this plan\?")[1]
         with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
             page = browser.get(link).raise_for_status().text
         assert "recorded model" in page
         assert "Use the new name." in page
+        assert "cannot get past the verdict" in demo.log
+        assert "are real" not in demo.log
         assert demo.stop() == 0
     assert list(temporary.iterdir()) == []
-
-
-def test_with_no_sandbox_it_says_so(tmp_path):
-    no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent"}
-    with Install(tmp_path, no_docker) as install:
-        demo = install.spawn("demo", "--no-open", "--port", 0)
-        demo.expect(r"(?s)There is no sandbox.*Approve this plan\?")
-        assert "are real" not in demo.log

@@ -103,10 +103,12 @@ def test_goals_and_logs_reach_the_model_and_secrets_do_not_leave(server, model, 
     model.script(say("One."), call("read", path="new.txt"), say("Two."))
     remote = Install(tmp_path, {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token})
     asking = ("run", game, "Why?", "--kind", "ask")
-    first = remote.command(*asking, "--goal", "Score rises", "--attach", log)
+    (dump := tmp_path / "crash.dmp").write_bytes(b"MDMP\0\xff")
+    first = remote.command(*asking, "--goal", "Score rises", "--attach", log, "--attach", dump)
     assert first.returncode == 0, first.stderr
     assert "Score rises" in str(model.requests[0])
     assert "SCRIPT ERROR: no coins" in str(model.requests[0])
+    assert "[6 bytes, binary]" in str(model.requests[0])
 
     (game / "new.txt").write_text("Added since")
     second = remote.command(*asking)
@@ -140,16 +142,24 @@ def test_a_model_cannot_steer_the_terminal(server, model, game):
         (["Fix it"], "", "Set PLAYPROOF_TOKEN"),
         (["Fix it"], "pp_wrong", "does not know this PLAYPROOF_TOKEN"),
         (["Fix it", "--attach", "missing.log"], None, "missing.log cannot be attached"),
+        (["Fix it", "--attach", "powershell.log"], None, "powershell.log is not UTF-8"),
         (["Fix it", "--kind", "poem"], None, "poem"),
         ([" "], None, "cannot be empty"),
         ([], None, "no task to pick up"),
     ],
 )
 def test_what_cannot_run_says_why(server, game, arguments, token, cause):
+    (server.folder / "powershell.log").write_text("SCRIPT ERROR", "utf-16")
     remote = {} if token is None else {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": token}
     done = server.command("run", game, *arguments, environment=remote)
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_a_running_server_is_not_given_a_task_that_was_meant_for_another_model(server, model, game):
+    done = server.command("run", game, REQUEST, environment={"PLAYPROOF_MODEL": "openai:other"})
+    assert done.returncode == 2
+    assert f"already running with {model.environment['PLAYPROOF_MODEL']}" in done.stderr
 
 
 def test_verify_uses_the_sandbox_of_the_named_server(server, game):
@@ -162,6 +172,14 @@ def test_verify_uses_the_sandbox_of_the_named_server(server, game):
     places = [(found["file"], found["line"]) for found in json.loads(done.stdout)["findings"]]
     assert places == [(f"{game.name}/{FAULTY_FILE}", 8)]
     assert files_in(game.parent) == before
+
+
+def test_a_fault_of_the_machine_is_not_taken_for_a_failed_game(game, tmp_path):
+    (file := tmp_path / "cache").touch()
+    done = Install(tmp_path, {"XDG_CACHE_HOME": str(file)}).command("verify", game)
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: ")
+    assert str(file) in done.stderr
 
 
 def test_with_no_model_it_says_what_to_set(game, tmp_path):
@@ -181,3 +199,20 @@ def test_a_brief_is_confirmed_by_a_person_in_the_project_that_is_named(server, m
     task = server.client.get("/api/v1/tasks/").json()["results"][0]
     assert str(task["project"]) == server.environment["PLAYPROOF_PROJECT"]
     assert task["state"] == "cancelled"
+
+
+def test_a_command_is_decided_on_a_terminal_after_a_crash_and_the_talk_goes_on(server, model, game):
+    model.script(call("run", argv=["echo", "two words"]), say("No coins."), say("Still none."))
+    waiting = server.command("run", game, "How many coins?", "--kind", "ask", "--auto")
+    assert waiting.returncode == 1
+    assert "echo 'two words'" in waiting.stdout
+    server.kill()
+    server.start()
+    with Terminal(server, "run", game) as terminal:
+        terminal.decide("Allow this, once?", "f")
+        terminal.type("Just read it")
+        terminal.expect("No coins.")
+        assert terminal.wait() == 0
+    assert "refused this call. Just read it" in str(model.requests[1])
+    task = waiting.stdout.partition("Task ")[2].partition(":")[0]
+    assert "Still none." in server.command("run", game, "Sure?", "--task", task).stdout

@@ -1,9 +1,13 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
+from playproof.evaluation import configured
 from playproof.evaluation.cases import BUILT_IN, load_cases
 from sandbox.git.repository import Repository
+from services.providers import routes
 from tests.scripted_model import ScriptedModel, call, say
 from tests.server import Install
 
@@ -21,6 +25,14 @@ checks:
   run: [lint]
   files: [{path: src/main/resources/assets/gems/lang/en_us.json, has: [%s]}]
 solution: [{path: src/main/resources/assets/gems/lang/en_us.json, old: Ruby, new: Garnet}]
+"""
+CHOOSE_IN_THE_PORTAL = """
+from playproof.embedded import set_up_django
+set_up_django()
+from services.accounts.credentials import local_administrator
+from services.providers.routes import save_model
+chosen = {"provider": "openai-compatible", "model": "ours", "url": "http://models.test/v1"}
+save_model(local_administrator(), **chosen, allow_http=True)
 """
 
 
@@ -63,6 +75,15 @@ def test_it_tells_a_right_change_from_a_wrong_one_that_was_applied(tmp_path):
     assert total["input_tokens"] == 100 * len(model.requests)
     assert "hidden-" not in json.dumps(model.requests)
     assert not install.home.exists()
+
+
+def test_the_portals_model_is_carried_over_with_its_leave_to_use_http(db, tmp_path, monkeypatch):
+    monkeypatch.delenv("PLAYPROOF_DATABASE_URL", raising=False)
+    monkeypatch.setenv("PLAYPROOF_HOME", str(tmp_path))
+    subprocess.run([sys.executable, "-c", CHOOSE_IN_THE_PORTAL], check=True)
+    for name, value in configured.read()[0].items():
+        monkeypatch.setenv(name, value)
+    assert routes.route_for("planner").url == "http://models.test/v1"
 
 
 def test_every_built_in_case_still_fits_its_game(tmp_path):
