@@ -52,6 +52,14 @@ _UNFIT_FOR_WINDOWS = re.compile(
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 
 
+class CaseClash(BadInput):
+    def __init__(self, path: str, twin: str) -> None:
+        super().__init__(
+            f"{path} differs only in letter case from {twin}, "
+            "and Windows and macOS cannot hold both."
+        )
+
+
 def clean_path(text: str) -> str:
     """The one spelling of a path inside the project, fit for every system's disk."""
     path = text.replace("\\", "/").removeprefix("res://")
@@ -190,14 +198,19 @@ def case_clash(tree: Tree, path: str) -> str | None:
     return None
 
 
+def check_room_for(tree: Tree, path: str) -> None:
+    """Raises BadInput unless a file can be written there, on every system."""
+    if twin := case_clash(tree, path):
+        raise CaseClash(path, twin)
+    if tree.subtree(path).files:
+        raise BadInput(f"{path} is a folder.")
+
+
 def refuse_case_clashes(paths: Iterable[str]) -> None:
     spellings: dict[str, str] = {}
     for path in paths:
         while path and (known := spellings.get(key := folded(path))) != path:
             if known is not None:
-                raise BadInput(
-                    f"{known} and {path} differ only in letter case, "
-                    "so Windows and macOS cannot hold both. Rename one."
-                )
+                raise CaseClash(path, known)
             spellings[key] = path
             path = path.rpartition("/")[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 from sandbox.engines import detect
 from sandbox.errors import BadInput
 from sandbox.git.apply import FileUpdate, apply_to_folder, recover
-from sandbox.git.folder import private_repository, snapshot
+from sandbox.git.folder import private_snapshot
 from sandbox.git.objects import blob_id
 from sandbox.git.tree import Tree
 
@@ -17,11 +17,11 @@ class Folder:
         if not given.is_dir():
             raise BadInput(f"{given} is not a folder.")
         self._say = say
-        self.engine, self.root = detect(snapshot(given, private_repository(given), notice=say))
+        self.engine, self.root = detect(private_snapshot(given, notice=say))
         self.path = given.resolve() / self.root
 
     def snapshot(self) -> Tree:
-        return snapshot(self.path, private_repository(self.path))
+        return private_snapshot(self.path)
 
     def recover(self) -> None:
         if recover(self.path):

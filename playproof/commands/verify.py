@@ -71,12 +71,10 @@ def _write(path: Path, text: str) -> None:
 
 def _verdict(folder: Path, only: list[str], frame_rates: bool) -> "Verdict":
     from sandbox.engines import detect
-    from sandbox.git.folder import private_repository, snapshot
+    from sandbox.git.folder import private_snapshot
     from sandbox.verifier import Verifier
 
-    whole = snapshot(
-        folder, private_repository(folder), notice=lambda message: typer.echo(message, err=True)
-    )
+    whole = private_snapshot(folder, notice=lambda message: typer.echo(message, err=True))
     engine, root = detect(whole)
     tree = whole.subtree(root)
     with Verifier(

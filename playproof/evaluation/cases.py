@@ -12,7 +12,7 @@ from sandbox.config import load_yaml
 from sandbox.engines import ENGINES, Engine, detect
 from sandbox.errors import BadInput
 from sandbox.git.editing import replace_text
-from sandbox.git.folder import private_repository, snapshot
+from sandbox.git.folder import private_snapshot
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
@@ -106,7 +106,7 @@ def _load(path: Path, scratch: Repository) -> Case:
             raise BadInput(f"Its project, {folder}, is not a folder.")
         if path.resolve().is_relative_to(folder):
             raise BadInput("It lies inside its project, where the model would read its checks.")
-        whole = snapshot(folder, private_repository(folder))
+        whole = private_snapshot(folder)
     engine, root = detect(whole)
     game = whole.subtree(root)
     copy = Tree.empty(scratch.git).with_files({name: game.read(name) for name in game.files})

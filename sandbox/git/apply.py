@@ -19,7 +19,7 @@ from sandbox.errors import BadInput
 from sandbox.git.folder import folder_cache, is_link
 from sandbox.git.objects import blob_id
 from sandbox.git.selection import APPLY_FOLDER
-from sandbox.paths import clean_path, folded, refuse_case_clashes
+from sandbox.paths import CaseClash, clean_path, folded, refuse_case_clashes
 
 
 class FileUpdate(NamedTuple):
@@ -104,10 +104,7 @@ def _check_paths(folder: Path, updates: Sequence[FileUpdate]) -> None:
                 listings[place] = names, {folded(other): other for other in names}
             names, twins = listings[place]
             if name not in names and (twin := twins.get(folded(name))):
-                raise BadInput(
-                    f"Nothing was written: {path} differs only in letter case from "
-                    f"{(place / twin).relative_to(folder).as_posix()}."
-                )
+                raise CaseClash(path, (place / twin).relative_to(folder).as_posix())
             place /= name
 
 

@@ -13,10 +13,11 @@ from pathlib import Path
 
 import pygit2
 
-from sandbox.cache import cache_folder, mark_used, prune
+from sandbox.cache import DAY, cache_folder, mark_used, prune
 from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
-from sandbox.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, store_blob
+from sandbox.git import collecting
+from sandbox.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, loose_objects, store_blob
 from sandbox.git.repository import Repository
 from sandbox.git.selection import RULE_FILES, Selection, tracked_paths
 from sandbox.git.tree import File, Tree
@@ -43,8 +44,14 @@ def folder_cache(folder: Path | str) -> Path:
     return entry
 
 
-def private_repository(folder: Path | str) -> Repository:
-    return Repository.open(folder_cache(folder) / "repository")
+def private_snapshot(folder: Path | str, *, notice: Callable[[str], None] = lambda _: None) -> Tree:
+    """In a repository of the folder's own, which keeps it for `UNUSED_DAYS`."""
+    kept = folder_cache(folder)
+    tree = snapshot(folder, Repository.open(kept / "repository"), notice=notice)
+    (kept / "snapshots").mkdir(exist_ok=True)
+    (kept / "snapshots" / tree.id).touch()
+    _forget_old_snapshots(tree.git, kept)
+    return tree
 
 
 def snapshot(
@@ -85,6 +92,18 @@ def snapshot(
         partial.write_bytes(marshal.dumps((tree.id, known, walk.choices)))
         partial.replace(cache_file)
     return tree
+
+
+def _forget_old_snapshots(git: pygit2.Repository, kept: Path) -> None:
+    done, yesterday = kept / "collected", time.time() - DAY
+    if not done.exists() or done.stat().st_mtime < yesterday:
+        done.touch()
+        with collecting.lock_on(Path(git.path)):
+            prune(kept / "snapshots", UNUSED_DAYS)
+            recent = [mark.name for mark in (kept / "snapshots").glob("?" * 40)]
+            held = collecting.reachable(git, recent, strict=False)
+            collecting.remove_untouched(git, loose_objects(git).keys() - held, yesterday)
+            collecting.remove_drafts(git, yesterday)
 
 
 def _key(folder: Path | str) -> str:

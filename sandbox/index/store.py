@@ -179,7 +179,10 @@ def index_of(engine: Engine, tree: Tree) -> Index:
         # The same contents, but read through the caller's own handle on the repository.
         index = Index(engine, tree, before.contents, before.outlines.unpacked)
     else:
-        index = _advance(engine, before, tree)
+        try:
+            index = _advance(engine, before, tree)
+        except KeyError:  # Part of the earlier tree has been collected.
+            index = _advance(engine, Index(engine, tree, Contents(), {}), tree)
     index._spent(before._unsaved + time.thread_time() - started)
     with _lock:
         _latest[file] = index
@@ -221,11 +224,8 @@ def _advance(engine: Engine, before: Index, tree: Tree) -> Index:
             del files[path]
         else:
             files[path] = None
-            if (
-                path.endswith(engine.reader.suffixes)
-                and len(data := tree.blob(now.blob)) <= MOST_BYTES
-            ):
-                outline = engine.reader.outline(path, data)
+            if path.endswith(engine.reader.suffixes) and tree.size(now) <= MOST_BYTES:
+                outline = engine.reader.outline(path, tree.blob(now.blob))
                 packed[path], has = pickle.dumps(outline), _entries(path, outline)
         removed += had - has
         added += has - had

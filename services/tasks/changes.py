@@ -39,9 +39,7 @@ def propose_change(
     tree = draft.base_tree.with_files(files)
     paths.refuse_case_clashes(files)
     for path in files:
-        if clash := paths.case_clash(draft.base_tree, path):
-            names = {"path": path, "other": clash}
-            raise BadInput(_("%(path)s differs only in letter case from %(other)s.") % names)
+        paths.check_room_for(draft.base_tree, path)
     if tree.id == draft.base_tree.id:
         raise BadInput(_("The project already holds exactly these files."))
     draft.tree = tree.id

@@ -35,10 +35,7 @@ def clean_scope(
     for path in clean_playtests:
         if not task.project.game_engine.files.is_test(path):
             raise BadInput(f"{path} is not where this engine's playtests are kept.")
-        if base.subtree(path).files:
-            raise BadInput(f"{path} is a folder.")
-        if clash := paths.case_clash(base, path):
-            raise BadInput(f"{path} differs only in letter case from {clash}.")
+        paths.check_room_for(base, path)
     return clean_files, clean_playtests
 
 

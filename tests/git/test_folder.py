@@ -5,7 +5,7 @@ import pytest
 
 from sandbox.errors import BadInput
 from sandbox.git import folder as folders
-from sandbox.git.folder import private_repository, snapshot
+from sandbox.git.folder import private_snapshot, snapshot
 from tests.trees import contents, folder_tree, write_folder
 
 
@@ -16,7 +16,7 @@ def settled(monkeypatch):
 
 
 def taken(folder, **options):
-    return sorted(snapshot(folder, private_repository(folder), **options).files)
+    return sorted(private_snapshot(folder, **options).files)
 
 
 def test_a_snapshot_is_the_tree_git_would_make_and_touches_nothing(folder, repository, git):

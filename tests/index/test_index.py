@@ -2,6 +2,7 @@ import pytest
 
 from sandbox.engines import ENGINES
 from sandbox.errors import BadInput
+from sandbox.git.objects import loose_path
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.index import store
@@ -65,6 +66,13 @@ def test_a_damaged_index_on_disk_is_made_again(game, tmp_path):
     (file,) = tmp_path.glob("index-*")
     file.write_bytes(file.read_bytes()[:200])
     assert "score.gd:8" in find(index_of(GODOT, game), "Score.add")
+
+
+def test_an_index_whose_tree_was_partly_collected_is_made_again(game, tmp_path):
+    earlier = game.with_files({"old/gone.gd": b"func gone(): pass"})
+    index_of(GODOT, earlier)
+    loose_path(game.git, earlier.subtree("old").id).unlink()
+    assert find(index_of(GODOT, Repository.open(tmp_path).tree(game.id)), "gone") == ""
 
 
 def test_hidden_files_are_not_indexed(game):

@@ -10,7 +10,8 @@ import docker
 import pytest
 
 from sandbox.cache import DAY, cache_folder
-from sandbox.git.folder import folder_cache
+from sandbox.git.folder import folder_cache, private_snapshot
+from sandbox.git.tree import Tree
 from sandbox.isolation import Limits, Recipe, bubblewrap, rootfs
 from sandbox.isolation import docker as backend
 
@@ -34,6 +35,23 @@ def test_a_new_folder_clears_out_what_is_kept_for_unused_ones(tmp_path):
     folder_cache(tmp_path / "used")
     new = folder_cache(tmp_path / "new")
     assert set(cache_folder("folders").glob("*/")) == {used, new}
+
+
+def test_a_folder_in_use_keeps_only_the_files_of_its_recent_snapshots(tmp_path):
+    (game := tmp_path / "game").mkdir()
+    (game / "still.txt").write_text("never changed")
+
+    def saved(text):
+        (game / "art.txt").write_text(text)
+        return private_snapshot(game)
+
+    old, recent = saved("old"), saved("more recent")
+    blob, kept = old.file("art.txt").blob, folder_cache(game)
+    age(kept / "collected", kept / "snapshots" / old.id, *kept.glob("repository/objects/*/*"))
+    new = saved("the very newest")
+    assert blob not in new.git
+    files = Tree(new.git, recent.id).text("art.txt"), new.text("art.txt"), new.text("still.txt")
+    assert files == ("more recent", "the very newest", "never changed")
 
 
 def test_a_toolchain_folder_goes_when_it_is_neither_asked_for_nor_running(monkeypatch):

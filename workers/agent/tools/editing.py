@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from sandbox import paths
-from sandbox.errors import BadInput
 from sandbox.git import editing
 from sandbox.git.tree import Tree
 from services.tasks import scope
@@ -55,11 +54,8 @@ def writable(task: Task, path: str) -> str:
 
 
 def creatable(task: Task, path: str) -> str:
-    path, tree = writable(task, path), task.working_tree
-    if clash := paths.case_clash(tree, path):
-        raise BadInput(f"{path} differs only in letter case from {clash}.")
-    if tree.subtree(path).files:
-        raise BadInput(f"{path} is a folder.")
+    path = writable(task, path)
+    paths.check_room_for(task.working_tree, path)
     return path
 
 
