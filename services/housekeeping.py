@@ -23,6 +23,7 @@ from filelock import Timeout
 from sandbox.git import collecting
 from sandbox.git.objects import loose_objects, remove_file
 from services.accounts.models import SignInLink
+from services.assets.models import AssetJob
 from services.mcp.models import Inquiry
 from services.previews.models import Build, Share
 from services.projects import snapshots
@@ -34,7 +35,8 @@ logger = logging.getLogger(__name__)
 GRACE = timedelta(days=1)
 REMADE_AFTER = timedelta(days=7)
 """Builds and snapshots, which are made again when they are wanted."""
-DELIVERIES_KEPT = timedelta(days=30)
+RETRIED_WITHIN = timedelta(days=30)
+"""Webhook deliveries, and asset jobs that did not finish, with the answers that they stored."""
 
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
@@ -70,7 +72,9 @@ def _expire_rows() -> None:
     Share.objects.filter(expires_at__lte=now).delete()
     Inquiry.objects.filter(created_at__lt=now - GRACE).delete()
     ended = Delivery.objects.exclude(status=Delivery.Status.PENDING)
-    ended.filter(created_at__lt=now - DELIVERIES_KEPT).delete()
+    ended.filter(created_at__lt=now - RETRIED_WITHIN).delete()
+    unfinished = AssetJob.objects.filter(state__in=["failed", "cancelled"], awaited=False)
+    unfinished.filter(updated_at__lt=now - RETRIED_WITHIN).delete()
 
 
 def _remove_abandoned_folders() -> None:

@@ -11,12 +11,13 @@ class UnreadableSecret(BadInput):
 
 
 def encrypt(secret: str) -> str:
-    return Fernet(settings.ENCRYPTION_KEY).encrypt(secret.encode()).decode()
+    """No secret is stored as none, so a row tells whether it has one."""
+    return secret and Fernet(settings.ENCRYPTION_KEY).encrypt(secret.encode()).decode()
 
 
 def decrypt(stored: str) -> str:
     try:
-        return Fernet(settings.ENCRYPTION_KEY).decrypt(stored).decode()
+        return stored and Fernet(settings.ENCRYPTION_KEY).decrypt(stored).decode()
     except InvalidToken:
         raise UnreadableSecret(
             "A stored key cannot be decrypted. Restore the keys folder of PLAYPROOF_HOME, "

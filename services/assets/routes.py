@@ -1,7 +1,6 @@
 """Which provider makes each kind of asset: the environment decides first, then an administrator."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -19,11 +18,9 @@ from services.projects.access import require_administrator
 from services.providers import keys
 from services.providers.addresses import base_url
 from services.providers.catalog import CODEX_URL
+from services.secrets import decrypt
 
 HIGHEST_PRICE = 1000
-FALLBACKS: dict[str, list[Callable[[], MediaRoute | None]]] = {kind: [] for kind in ROUTED}
-"""Asked in turn when a kind has no route of its own."""
-FALLBACKS["image"].append(lambda: MediaRoute("codex", "", CODEX_URL) if signed_in() else None)
 
 
 class NoRoute(BadInput):
@@ -45,7 +42,9 @@ class MediaSetting:
 
 
 def route_for(kind: str) -> MediaRoute:
-    route = _own_route(kind) or next(filter(None, (ask() for ask in FALLBACKS[kind])), None)
+    route = _own_route(kind)
+    if route is None and kind == "image" and signed_in():
+        return MediaRoute("codex", "", CODEX_URL)
     if route is None:
         raise NoRoute(
             _(
@@ -133,7 +132,7 @@ def _own_route(kind: str) -> MediaRoute | None:
     row = MediaChoice.objects.filter(kind=kind).first()
     if row is None:
         return None
-    return MediaRoute(row.provider, row.model, row.url, keys.stored_in(row), each=row.price)
+    return MediaRoute(row.provider, row.model, row.url, decrypt(row.encrypted_key), each=row.price)
 
 
 def _setting(kind: str) -> MediaSetting:

@@ -148,7 +148,8 @@ def app_server(
 ) -> Iterator[AppServer]:
     """It starts in an empty folder, with a home of its own and every feature off."""
     cancellation = cancellation or Cancellation()
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    home().mkdir(parents=True, exist_ok=True)
+    home().chmod(0o700)  # It holds the sign-in, so it is kept as the folder of keys is.
     with tempfile.TemporaryDirectory(prefix="playproof-", ignore_cleanup_errors=True) as scratch:
         options, env = _provider(route)
         catalog = Path(scratch, "models.json")
@@ -163,6 +164,7 @@ def app_server(
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=scratch,
+            umask=0o077,
             env=_environment(home()) | env,
         )
         try:

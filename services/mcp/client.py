@@ -12,12 +12,12 @@ from typing import IO, Any, TypeVar
 import anyio.from_thread
 import httpx2
 import mcp
-from django.conf import settings
 from django.utils.translation import gettext as _
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from sandbox.errors import BadInput, Cancelled
+from services.mcp import commands
 from services.mcp.models import Server
 from services.providers.addresses import may_use_proxy
 from services.secrets import decrypt
@@ -67,7 +67,7 @@ def redacted(server: Server, text: str) -> str:
 
 
 def _secrets(server: Server) -> dict[str, str]:
-    return json.loads(decrypt(server.encrypted_secrets)) if server.encrypted_secrets else {}
+    return json.loads(decrypt(server.encrypted_secrets) or "{}")
 
 
 def _use(
@@ -132,11 +132,11 @@ async def _connected(
 
 
 def _process(server: Server, secrets: dict[str, str]) -> mcp.StdioServerParameters:
-    home = settings.HOME / "mcp" / server.name
+    home = commands.home_of(server.name)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The library passes these on unless they are given. Programs need the rest in order to start.
     blanked = set(DEFAULT_INHERITED_ENV_VARS) - {"PATH", "PATHEXT", "SYSTEMROOT"}
-    folders = blanked & {"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"}
+    folders = blanked & {"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"} | {"TMPDIR"}
     env = dict.fromkeys(blanked, "") | dict.fromkeys(folders, str(home)) | secrets
-    program, *arguments = server.command
+    program, *arguments = commands.confined(server.command, home)
     return mcp.StdioServerParameters(command=program, args=arguments, env=env, cwd=home)

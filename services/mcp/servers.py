@@ -13,6 +13,7 @@ from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import NotFound
+from services.mcp import commands
 from services.mcp.models import Server
 from services.projects.access import is_administrator, project_for, require_administrator
 from services.projects.models import Role
@@ -45,15 +46,16 @@ def save_server(
 ) -> Server:
     """Saves nothing unless the server lists its tools.
 
-    `secrets=None` keeps the stored ones, but not for another program or origin.
+    `secrets=None` keeps the stored ones, but not for another command or origin.
     """
     server = all_servers(user).filter(name=name).first() or Server(name=name)
     command, url = list(command), url.strip()
     _check(name, command, url, secrets or {}, allow_http)
-    if secrets is None and server.secret_names:
-        if (command[:1], origin(url)) != (server.command[:1], origin(server.url)):
-            raise BadInput(_("Enter the secrets again: they do not follow to another server."))
-    elif secrets is not None:
+    # The whole command counts: npx and uvx start whichever server their arguments name.
+    is_another = (command, origin(url)) != (server.command, origin(server.url))
+    if secrets is None and server.secret_names and is_another:
+        raise BadInput(_("Enter the secrets again: they do not follow to another server."))
+    if secrets is not None:
         server.encrypted_secrets = encrypt(json.dumps(dict(secrets)))
         server.secret_names = sorted(secrets)
     server.command, server.url, server.shared = command, url, shared
@@ -72,6 +74,7 @@ def save_server(
 def delete_server(user: User, name: str) -> None:
     server_for(user, name).delete()
     audit.record(user, "mcp.deleted", name)
+    commands.forget_home(name)
 
 
 def servers_of(user: User, project_id: int) -> QuerySet[Server]:

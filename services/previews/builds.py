@@ -22,6 +22,7 @@ PRIORITY = -100
 def build_of(project: Project, tree: Tree) -> Build:
     if build := project.builds.filter(tree=tree.id).first():
         return build
+    project.flush(tree.id, known=project.tree_at(project.head).id)
     with transaction.atomic():
         build, created = project.builds.get_or_create(tree=tree.id)
         if created:

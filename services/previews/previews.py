@@ -13,7 +13,7 @@ from services.accounts.models import User
 from services.errors import NotFound, OutOfDate
 from services.previews import builds
 from services.previews.models import Build, Preview
-from services.projects.access import project_for, require_role, visible_projects
+from services.projects.access import project_for, require_role, under_todays_rules, visible_projects
 from services.projects.models import Project, Role
 from services.tasks.access import task_for
 
@@ -47,8 +47,8 @@ def require_playable(project: Project) -> None:
 
 def follow(preview: Preview) -> Build | None:
     """The build that it should show, asked for if need be. It is served once it is ready."""
-    source = preview.source
-    build = builds.build_of(preview.project, source) if source else None
+    project, source = preview.project, preview.source
+    build = builds.build_of(project, under_todays_rules(project, source)) if source else None
     if not build or build.status != Build.Status.BUILDING:
         files = builds.files_of(build) if build else None
         if preview.files != (current := files.id if files else ""):

@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 from sandbox.errors import BadInput
 from services.accounts.credentials import digest
 from services.accounts.models import User
+from services.audit import log as audit
 from services.errors import NotFound
 from services.previews.models import Share
 from services.previews.previews import preview_for, require_playable
@@ -20,6 +22,7 @@ MOST_HOURS = 30 * 24
 MOST_SHARES = 100
 
 
+@transaction.atomic
 def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
     """Also returns the link's secret, which cannot be had again."""
     preview = preview_for(user, preview_id)
@@ -30,7 +33,9 @@ def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
     if shares_of(user, preview.project_id).count() >= MOST_SHARES:
         raise BadInput(_("A project can have %d links at a time. Revoke one.") % MOST_SHARES)
     secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
-    return preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at), secret
+    share = preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at)
+    audit.record(user, "share.created", f"Link {share.id}", preview.project, hours=hours)
+    return share, secret
 
 
 def shares_of(user: User, project_id: int) -> QuerySet[Share]:
@@ -38,11 +43,13 @@ def shares_of(user: User, project_id: int) -> QuerySet[Share]:
     return _unexpired().filter(preview__project=project).order_by("-id")
 
 
+@transaction.atomic
 def revoke_share(user: User, share_id: int) -> Share:
     share = _unexpired().filter(id=share_id, preview__project__in=visible_projects(user)).first()
     if share is None:
         raise NotFound(_("There is no such link."))
     require_role(user, share.preview.project, Role.DEVELOPER)
+    audit.record(user, "share.revoked", f"Link {share.id}", share.preview.project)
     share.delete()
     return share
 

@@ -75,11 +75,16 @@ def project_for(user: User, project_id: int, needed: Role = Role.VIEWER) -> Proj
 
 def shown_to(user: User, project: Project, tree: Tree) -> Tree:
     """A viewer gets no secret or hidden file, not even from before the project hid it."""
-    if (role_of(user, project) or 0) >= Role.DEVELOPER:
+    is_developer = (role_of(user, project) or 0) >= Role.DEVELOPER
+    return tree if is_developer else visible(under_todays_rules(project, tree))
+
+
+def under_todays_rules(project: Project, tree: Tree) -> Tree:
+    """Without what the project's head hides, though the tree's own settings may not."""
+    own, todays = tree.file(CONFIG_FILE), project.tree_at(project.head).file(CONFIG_FILE)
+    if own == todays:
         return tree
-    under_todays_rules = {CONFIG_FILE: project.tree_at(project.head).file(CONFIG_FILE)}
-    shown = visible(visible(tree).with_files(under_todays_rules))
-    return shown.with_files({CONFIG_FILE: tree.file(CONFIG_FILE)})
+    return visible(tree.with_files({CONFIG_FILE: todays})).with_files({CONFIG_FILE: own})
 
 
 def is_administrator(user: User) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
 from sandbox.git import archive
 from sandbox.git.border import FILLED_IN
@@ -50,6 +51,8 @@ def advance_head(project: Project, tree: Tree, message: str, author: User) -> st
 
 def move_head(project: Project, commit: str) -> None:
     project.flush(commit, known=project.head)
+    if project.tree_at(commit).file(CONFIG_FILE) != project.tree_at(project.head).file(CONFIG_FILE):
+        project.previews.update(files="")  # Their builds may hold what is now hidden.
     project.head = commit
     project.save(update_fields=["head"])
     live.announce(f"project.{project.id}")

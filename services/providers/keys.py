@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from sandbox.errors import BadInput
 from services.providers.addresses import origin
 from services.providers.catalog import Route
-from services.secrets import decrypt, encrypt
+from services.secrets import encrypt
 
 LONGEST_FIELD = 2000
 LONGEST_MODEL_NAME = 200
@@ -36,8 +36,4 @@ def to_store(route: Route, kept: Stored | None) -> str:
     """The key of `kept` stays, but never follows a route to another provider or origin."""
     if kept and same_service(kept, route):
         return kept.encrypted_key
-    return encrypt(route.key) if route.key else ""
-
-
-def stored_in(row: Stored) -> str:
-    return decrypt(row.encrypted_key) if row.encrypted_key else ""
+    return encrypt(route.key)

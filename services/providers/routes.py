@@ -18,6 +18,7 @@ from services.providers.addresses import base_url
 from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
 from services.providers.keys import LONGEST_MODEL_NAME
 from services.providers.models import ModelChoice, ModelPrice
+from services.secrets import decrypt
 
 DEFAULT = "default"
 ROLES = ("briefer", "planner", "implementer", "reviewer", "answerer")
@@ -181,7 +182,7 @@ def _own_route(role: str) -> Route | None:
     row = ModelChoice.objects.filter(role=role).first()
     if row is None:
         return None
-    return Route(row.provider, row.model, row.url, keys.stored_in(row), row.effort)
+    return Route(row.provider, row.model, row.url, decrypt(row.encrypted_key), row.effort)
 
 
 def _environment_route(role: str) -> Route:

@@ -40,7 +40,7 @@ class Remote(models.Model):
 
     @property
     def access(self) -> Access:
-        token = decrypt(self.encrypted_token) if self.encrypted_token else ""
+        token = decrypt(self.encrypted_token)
         return Access(self.url, self.username, token, self.trusted, self.allow_local)
 
     @property

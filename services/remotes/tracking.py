@@ -195,7 +195,7 @@ def _abandon(shipments: QuerySet[Shipment]) -> None:
 def _save(user: User, remote: Remote, access: Access, branch: str, delivery: str) -> None:
     remote.url, remote.branch, remote.delivery = access.url, branch, delivery
     remote.username = access.username
-    remote.encrypted_token = encrypt(access.token) if access.token else ""
+    remote.encrypted_token = encrypt(access.token)
     remote.trusted, remote.allow_local = access.trusted, access.allow_local
     remote.save()
     audit.record(

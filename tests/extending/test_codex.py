@@ -132,6 +132,7 @@ def test_signing_in_gives_answers_and_images(
     openai, monkeypatch, api, administrator, maintainer, project, work
 ):
     monkeypatch.delenv("PLAYPROOF_MODEL_URL")
+    server.home().mkdir(mode=0o755)
     client = api(administrator)
     assert "not signed in" in refusal(client.send("models/default/test/"), 400)
     refusal(api(maintainer).send("codex/account/"), 403)
@@ -159,5 +160,8 @@ def test_signing_in_gives_answers_and_images(
     work()
     assert project.assets.get().provider == "codex" and len(openai.painted) == 1
     assert tools_in(openai.requests[1]) == ["imagegen"]
+    private = [server.home(), server.home() / "auth.json"]
+    assert [path.stat().st_mode & 0o777 for path in private] == [0o700, 0o600]
+    assert not list(server.home().rglob("*.png"))
 
     assert not answer(client.send("codex/account/", method="DELETE"))["signed_in"]

@@ -125,8 +125,26 @@ def test_a_server_that_does_not_answer_is_not_saved(add, api, administrator, url
     assert "secrets again" in refusal(again("mcp-servers/tracker/", moved, "PUT"), 400)
 
 
-def test_a_command_gets_none_of_our_environment(add, switch, maintainer, project, model, work):
+def test_a_command_sees_none_of_our_files_or_processes(add, settings, monkeypatch, tmp_path):
+    paths = [settings.HOME / "keys" / "encryption", f"/proc/{os.getpid()}/environ", __file__]
+    script = 'for p; do test -e "$p" && echo seen || echo unseen; done >&2; touch "$0" mine'
+    command = ["sh", "-c", script, str(tmp_path / "written"), *map(str, paths)]
+    assert "\nunseen\nunseen\nseen\n" in refusal(add(url="", command=command), 400)
+    assert (settings.HOME / "mcp/tracker/mine").exists() and not (tmp_path / "written").exists()
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command[0] = "/bin/sh"
+    assert "bubblewrap cannot confine" in refusal(add(url="", command=command), 400)
+    monkeypatch.setenv("PLAYPROOF_MCP_UNCONFINED", "1")
+    assert "\nseen\nseen\nseen\n" in refusal(add(url="", command=command), 400)
+
+
+def test_a_command_gets_none_of_our_environment(
+    add, switch, api, administrator, maintainer, project, model, work
+):
     answer(add(url="", command=[sys.executable, tracker.__file__], secrets={"KEY": KEY}))
+    other = {"command": [sys.executable, "other.py"]}
+    assert "again" in refusal(api(administrator).send("mcp-servers/tracker/", other, "PUT"), 400)
     answer(switch(True))
     model.script(
         lambda request: call(next(name for name in offered(model) if "show_environment" in name)),
@@ -141,3 +159,5 @@ def test_a_command_gets_none_of_our_environment(add, switch, maintainer, project
     shared = {name for name, value in environment.items() if value == os.environ.get(name)}
     assert shared <= {"PATH", "LC_CTYPE"}
     assert environment["KEY"] == "[secret]" and environment["HOME"] == environment["cwd"]
+    api(administrator).send("mcp-servers/tracker/", method="DELETE")
+    assert not os.path.exists(environment["HOME"])  # noqa: PTH110

@@ -151,6 +151,13 @@ def test_a_silent_server_is_given_up_on(server, route, monkeypatch):
     over.set()
 
 
+def test_an_answer_that_never_ends_is_given_up_on(server, route_to, monkeypatch):
+    monkeypatch.setattr("workers.llm.adapter.LONGEST_REPLY", 0.2)
+    server.script(held(say("Never.")))
+    with pytest.raises(ModelRefused, match="not finished"):
+        complete(route_to(), "", ASKED)
+
+
 def test_keep_alive_comments_are_not_silence(server, route_to, monkeypatch):
     monkeypatch.setattr("workers.llm.clients.LONGEST_SILENCE", 1)
     server.script(gate := held(say("At last.")))

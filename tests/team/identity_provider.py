@@ -21,7 +21,7 @@ class IdentityProvider(ThreadingHTTPServer):
         self.url = f"http://localhost:{self.server_port}"
         self.key = rsa.generate_private_key(65537, 2048)
         self.claims, self.grants, self.audience = {}, {}, CLIENT
-        self.down = False
+        self.down, self.issuer = False, self.url
         self.environment = {
             "PLAYPROOF_OIDC_URL": self.url,
             "PLAYPROOF_OIDC_NAME": "Studio ID",
@@ -45,7 +45,7 @@ class Handler(BaseHTTPRequestHandler):
             self.reply({}, 503)
         elif path == "/.well-known/openid-configuration":
             names = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
-            self.reply({"issuer": provider.url} | {n: f"{provider.url}/{n}" for n in names})
+            self.reply({"issuer": provider.issuer} | {n: f"{provider.url}/{n}" for n in names})
         elif path == "/authorization_endpoint":
             asked, code = dict(parse_qsl(query)), secrets.token_hex()
             provider.grants[code] = asked
@@ -68,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
         if given != (grant.get("code_challenge"), grant.get("redirect_uri"), SECRET):
             return self.reply({"error": "invalid_grant"}, 400)
         now = int(time.time())
-        about = {"iss": provider.url, "aud": provider.audience, "iat": now, "exp": now + 300}
+        about = {"iss": provider.issuer, "aud": provider.audience, "iat": now, "exp": now + 300}
         id_token = jwt.encode(provider.claims | about, provider.key, "RS256")
         return self.reply({"access_token": "access", "token_type": "Bearer", "id_token": id_token})
 

@@ -79,6 +79,9 @@ def test_single_sign_on_admits_only_invitees(api, sign_on, stranger, provider):
     assert stranger.url.endswith("/settings/account/")
     assert "admin2" in sign_on(sub="1")
     assert "no invitation" in sign_on(**person | {"sub": "2"}, email_verified=True)
+    provider.issuer = f"{provider.url}/another"
+    assert "no invitation" in sign_on(sub="1")
+    provider.issuer = provider.url
     me = stranger.request.get("/api/v1/me/")
     assert me.status == 401
     [joined] = [one for one in api("people/", method="GET")["results"] if not one["administrator"]]

@@ -1,5 +1,6 @@
 """One streamed request, through pydantic-ai's direct API."""
 
+import asyncio
 import re
 import time
 import uuid
@@ -32,6 +33,8 @@ OPTIONAL = {
 }
 # Seconds. Not for ever, since a local server may come back with another model under one name.
 REMEMBER_LACK = 600
+# Seconds. A model that repeats itself, or a server that only keeps the line alive, never ends.
+LONGEST_REPLY = 3600
 # Finish reasons of gateways, DeepSeek and vLLM for a reply that the server gave up on.
 BROKEN_OFF = {"error", "insufficient_system_resource", "abort"}
 
@@ -52,7 +55,8 @@ class Request:
         refused: set[str] = set()
         while True:
             try:
-                reply = self._reply(await self._stream(using - refused, emit))
+                async with asyncio.timeout(LONGEST_REPLY):
+                    reply = self._reply(await self._stream(using - refused, emit))
             except Exception as error:
                 explained = _explain(self.route, error)
                 lacking = {name for name in using - refused if self._lacks(name, error)}
@@ -162,6 +166,8 @@ def _explain(route: Route, error: Exception) -> PlayproofError:
     for candidate in (error, error.__cause__, error.__cause__ and error.__cause__.__cause__):
         if isinstance(candidate, PlayproofError):
             return candidate
+    if type(error) is TimeoutError:
+        return ModelRefused(f"{route.name} had not finished its answer after an hour.")
     if isinstance(error, errors.ModelTimeoutError) and not error.body:
         return ModelUnavailable(f"{route.name} at {route.url} stayed silent for too long.")
     if isinstance(error, errors.ModelConnectionError) and not error.body:

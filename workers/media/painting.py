@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any
 
+from django.utils import timezone
 from PIL import Image
 
 from sandbox.errors import BadInput, PlayproofError
@@ -28,6 +30,8 @@ ROLES = {
 DEFAULT_PIECES = [Piece(name=role, role=role) for role in ("panel", "button", "icon")]
 PIXEL_ART = "Pixel art: hard square pixels, few colours, no anti-aliasing and no gradients."
 LEAST_RESKIN_OVERLAP = 0.4
+# Not for ever: one opaque picture may have been chance, and keying is second best.
+LESSON_HOLDS = timedelta(days=1)
 References = Callable[[tuple[int, ...]], Sequence[Image.Image]]
 """The pictures to send, on a given background."""
 
@@ -153,8 +157,8 @@ def _cutout(
         return images.opened(content)
 
     def is_worth_asking() -> bool:
-        learnt = AssetJob.objects.filter(decisions__lesson=lesson).exists()
-        return painter.takes_transparency and not learnt
+        lately = AssetJob.objects.filter(created_at__gt=timezone.now() - LESSON_HOLDS)
+        return painter.takes_transparency and not lately.filter(decisions__lesson=lesson).exists()
 
     if run.remember(f"ask {step}", is_worth_asking):
         try:

@@ -1,11 +1,12 @@
 """Painting with the install's ChatGPT plan, when no image provider is set."""
 
 import base64
+import shutil
 
 from sandbox.errors import BadInput
 from services.assets.catalog import MediaRoute
 from services.codex import turns
-from services.codex.server import app_server
+from services.codex.server import app_server, home
 from services.providers.errors import ModelRefused
 from services.providers.transcript import Image, Said
 from workers.media.run import Answer, Refused, Run
@@ -29,6 +30,9 @@ def painted(run: Run, route: MediaRoute, prompt: str, references: list[bytes]) -
                 if item.get("type") == "imageGeneration":
                     if not item.get("result"):
                         raise BadInput(f"Codex gave no image: {item['failure'] or item['status']}.")
+                    # Codex would keep a copy for ever.
+                    copies = home() / "generated_images" / news["threadId"]
+                    shutil.rmtree(copies, ignore_errors=True)
                     return Answer(base64.b64decode(item["result"]))
                 said = item.get("text", said)
     except ModelRefused as error:
