@@ -16,8 +16,9 @@ from sandbox.engines.base import SITE_FILE
 from sandbox.errors import BadInput
 from services.accounts.credentials import issue_token
 from services.jobs.models import Job
-from services.previews import builds
+from services.previews import builds, previews
 from services.previews.models import Build, Share
+from services.projects import history
 from services.tasks.changes import propose_change
 from services.tasks.models import Task
 from tests.cast import commit
@@ -295,3 +296,16 @@ def test_a_recording_never_replaces_a_playtest(game, developer):
     assert contents(Task.objects.get().working_tree)["playtests/jump-跳-2.yaml"].decode() == (
         "name: 'Jump: 跳'\nsteps:\n  - hold: Space\n  - expect: y < 0 && a['b']\n    within: 60\n"
     )
+
+
+def test_an_old_revisions_preview_loses_what_is_hidden_later(game, developer, viewer):
+    commit(game, {"contract.txt": "Terms"})
+    preview = previews.revision_preview(viewer, game.id, game.head)
+    builds.store_bundle(previews.follow(preview), {"contract.txt": b"Terms"})
+    assert previews.follow(preview).status == "ready" and preview.files
+
+    hiding = game.tree_at(game.head).with_files({"playproof.yaml": b"hidden: [contract.txt]"})
+    history.advance_head(game, hiding, "Hide", developer)
+    preview = previews.preview_for(viewer, preview.id)
+    built_from = game.repository.tree(previews.follow(preview).tree)
+    assert not preview.files and "contract.txt" not in built_from and "index.html" in built_from

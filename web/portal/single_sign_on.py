@@ -25,6 +25,7 @@ from django.views.decorators.http import require_POST
 
 from sandbox.errors import PlayproofError
 from services.accounts import invitations
+from services.accounts.credentials import digest
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import Forbidden
@@ -34,6 +35,13 @@ logger = logging.getLogger(__name__)
 
 
 class Adapter(DefaultSocialAccountAdapter):
+    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: Any) -> Any:
+        """A `sub` is unique only at its issuer. This runs before the account is looked up."""
+        account = sociallogin.account
+        issuer = account.extra_data.get("id_token", {}).get("iss", settings.OIDC_URL)
+        account.uid = f"{digest(issuer)[:12]}:{account.uid}"
+        return super().populate_user(request, sociallogin, data)
+
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
         """Always answers by itself, so allauth's own sign-up is never reached."""
         try:
