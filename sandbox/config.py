@@ -1,6 +1,7 @@
 """A project's own settings, from the playproof.yaml beside its game."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -39,6 +40,20 @@ def load_yaml(text: str | bytes, what: str) -> Any:
         raise BadInput(f"{what} is not plain text. Save it as UTF-8.") from error
     except (ValueError, KeyError, AttributeError) as error:
         raise BadInput(f"{what} holds a value that cannot be read: {error}.") from error
+
+
+def reason_for(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors, in the terms of somebody who is writing YAML."""
+    kind, value = error["type"], error["input"]
+    if value is None:
+        return "it has no value"
+    if kind == "string_type" and isinstance(value, int | float):
+        return "put the text in quotes"
+    if kind in ("int_type", "literal_error") and isinstance(value, str) and value.isdecimal():
+        return "write the number without quotes"
+    if kind in ("model_type", "dict_type"):
+        return "give `name: value` lines, indented below it"
+    return error["msg"].removeprefix("Value error, ")
 
 
 def _hint(error: yaml.MarkedYAMLError, text: str | bytes) -> str:
@@ -197,14 +212,20 @@ class ProjectConfig(BaseModel):
         known = ", ".join(ProjectConfig.model_fields)
         if not isinstance(settings, dict | None):
             raise BadInput(f"{what} must hold settings as `name: value`. The names are {known}.")
+        # A section whose lines are all commented out has no value, and means its defaults.
+        given = {
+            name: value
+            for name, value in (settings or {}).items()
+            if value is not None or name not in ProjectConfig.model_fields
+        }
         try:
-            return ProjectConfig.model_validate(settings or {})
+            return ProjectConfig.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
             if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
                 raise BadInput(f'{what} has no setting "{place}". It has {known}.') from error
-            raise BadInput(f"{what}, {place}: {first['msg']}.") from error
+            raise BadInput(f"{what}, {place}: {reason_for(first)}.") from error
 
 
 def check_config(whole: Tree, root: str) -> None:

@@ -62,7 +62,7 @@ def _built(backend: Backend, recipe: Recipe, progress: Progress | None) -> str:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        report(f"Waiting for another process to build the {recipe.name} toolchain")
+        report(f"The {recipe.name} toolchain is being built. This happens once, and takes minutes.")
         lock.acquire()
     try:
         if not backend.toolchain(recipe):

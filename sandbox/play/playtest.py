@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sandbox.config import load_yaml
+from sandbox.config import load_yaml, reason_for
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
@@ -145,14 +145,12 @@ def _explained(error: ValidationError, path: str) -> str:
     if place[0] == "steps" and place[2:]:
         path, known = f"{path}, step {int(place[1]) + 1}", VERBS[str(place[2])].model_fields
         place = place[3:] or place[2:]
-    name, reason = place[0], first["msg"].removeprefix("Value error, ")
+    name, reason = place[0], reason_for(first)
     if first["type"] == "extra_forbidden":
         return f'{path} has no "{name}".{_nearest(name, known)} It takes: {", ".join(known)}.'
     if first["type"] != "value_error" and name in ("click", "tap", "move", "drag"):
         target = "a name, visible text or [x, y]"
         reason = f"give [from, to], each {target}" if name == "drag" else f"give {target}"
-    elif first["type"] == "string_type" and isinstance(first["input"], int | float):
-        reason = "put the text in quotes"
     return f"{path}, {name}: {reason}."
 
 

@@ -45,6 +45,8 @@ def parse(text: str, files: Mapping[str, str] | None = None) -> Skill:
     try:
         load_yaml(source, FILE)
     except BadInput as error:
+        if "mapping values are not allowed" not in str(error):
+            raise
         hint = _("Put a description that holds “: ” in quotes.")
         raise BadInput(f"{error} {hint}") from None
     # Now known to be bounded, it is read as text alone: `2048` and `off` are names too.

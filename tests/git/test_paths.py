@@ -64,7 +64,7 @@ def test_a_clash_names_the_existing_spelling():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_settings_are_read_as_editors_save_them(encoding):
-    tree = make_tree({"playproof.yaml": "hidden:\r\n  - 剧情\r\ninclude:\r\n".encode(encoding)})
+    tree = make_tree({"playproof.yaml": "hidden:\r\n  - 剧情\r\ngodot:\r\n".encode(encoding)})
     assert ProjectConfig.of(tree) == ProjectConfig(hidden=["剧情"])
 
 
@@ -73,6 +73,8 @@ def test_settings_are_read_as_editors_save_them(encoding):
     [
         ("hiden: a", 'no setting "hiden"'),
         ("hidden: a\nhidden: b", "twice"),
+        ('fps: "30"', "fps: write the number without quotes"),
+        ("godot: 4.6", "godot: give `name: value` lines"),
         ("hidden:\n  - *.psd", "line 2.*in quotes"),
         ("hidden:\n\t- a", "not tabs"),
         ("- a", "name: value"),

@@ -26,6 +26,8 @@ def test_the_schema_for_editors_is_current():
         ("- wait" + END, "step 1"),
         ("- {hold: a, expect: b}", "it has both hold and expect"),
         ("- {hold: a, frame: 3}" + END, 'step 1 has no "frame". Did you mean frames?'),
+        ('- wait: "60"' + END, "wait: write the number without quotes"),
+        ("- wait:" + END, "wait: it has no value"),
         ("- click: Yes" + END, "Put the text in quotes"),
         ("- type: 007" + END, "put the text in quotes"),
         ("- click: [1]" + END, "give a name, visible text or [x, y]"),
