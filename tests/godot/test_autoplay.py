@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from sandbox.comparison import compare
-from sandbox.engines.godot import playing
+from sandbox.engines.godot.play import player
 from sandbox.play.playtest import parse
 from sandbox.play.replays import cross_checked
 from sandbox.reports import as_text
@@ -142,7 +142,7 @@ def test_it_starts_again_without_an_input_that_ends_the_game(verifier, game):
 
 
 def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
-    monkeypatch.setattr(playing, "HUNG_SECONDS", 1.5)
+    monkeypatch.setattr(player, "HUNG_SECONDS", 1.5)
     script = """
     func _process(_delta):
         while Input.is_action_pressed("jump"):
@@ -154,7 +154,7 @@ def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
 
 
 def test_a_slow_game_is_played_less_and_is_no_fault(verifier, game, monkeypatch):
-    monkeypatch.setattr(playing, "SLOW_SECONDS", 0.3)
+    monkeypatch.setattr(player, "SLOW_SECONDS", 0.3)
     script = """
     func _process(_delta):
         for step in 200_000:

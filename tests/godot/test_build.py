@@ -127,6 +127,34 @@ def test_a_recording_that_stays_empty_is_not_the_games_fault(verifier, game):
     assert "The sandbox has no microphone." in verdict.findings[0].message
 
 
+def test_a_game_does_not_see_the_probe_among_its_arguments(verifier, game):
+    tree = written(game, on_start("assert(OS.get_cmdline_args().is_empty())"))
+    verdict = verifier.verify(tree, only=["build", "autoplay"])
+    assert (verdict.status, verdict.findings) == ("passed", [])
+
+
+def test_an_addons_own_kind_of_file_and_a_shader_that_passes_its_texture_load(verifier, game):
+    files = {
+        "loader.gd": "@tool\nclass_name TalkLoader\nextends ResourceFormatLoader\n"
+        'func _get_recognized_extensions(): return ["talk"]\n'
+        'func _get_resource_type(path): return "Resource" if path.ends_with(".talk") else ""\n'
+        'func _handles_type(type): return type == "Resource"\n'
+        "func _load(path, _original, _threads, _cache):\n"
+        "\tvar talk := Resource.new()\n"
+        "\ttalk.resource_name = FileAccess.get_file_as_string(path)\n"
+        "\treturn talk\n",
+        "hello.talk": "Hello",
+        "hello.talk.uid": "uid://b1234abcd\n",
+        "blur.gdshader": "shader_type canvas_item;\n"
+        "vec4 at(sampler2D image, vec2 uv) { return texture(image, uv); }\n"
+        "void fragment() { COLOR = at(TEXTURE, UV); }\n",
+        **on_start('push_warning(preload("uid://b1234abcd").resource_name)'),
+    }
+    for said in ("Hello", "Bye"):
+        verdict = built(verifier, game, files | {"hello.talk": said})
+        assert [finding.message for finding in verdict.findings] == [said]
+
+
 def test_a_secret_file_that_the_game_needs_leaves_it_unverified(verifier, game):
     files = {
         "server.key": "secret",

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from sandbox.engines import ENGINES
-from sandbox.engines.godot import playing
+from sandbox.engines.godot.play import player
 from sandbox.errors import BadInput
 from sandbox.reports import as_text, junit
 from tests.godot.stage import play, playtest, staged
@@ -183,7 +183,7 @@ def test_a_red_step_says_what_it_saw(verifier, game, step, said):
 def test_a_game_that_goes_wrong_never_passes_whatever_it_prints(
     verifier, game, monkeypatch, fault, said
 ):
-    monkeypatch.setattr(playing, "HUNG_SECONDS", 1.5)
+    monkeypatch.setattr(player, "HUNG_SECONDS", 1.5)
     script = f"""
     func _ready():
         print('{{"kind": "finished", "failure": ""}}')

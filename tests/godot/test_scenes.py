@@ -177,6 +177,19 @@ def test_a_change_is_told_by_structure(edit):
     ]
 
 
+def test_a_node_that_is_moved_and_renamed_is_still_the_same_node(edit):
+    steps = (
+        {"op": "rename", "node": "StartButton", "name": "Play"},
+        {"op": "move", "node": "Play", "parent": "."},
+    )
+    told = GODOT.reader.describe_change(project(FILES), edit(*steps).tree, "menu.tscn")
+    # With nothing left to know it by, only the edit itself can tell.
+    note = edit(*steps, {"op": "change_type", "node": "Play", "type": "TextureButton"}).note
+    for lines in (told, note.split("\n")):
+        assert "Moved Box/StartButton to Play" in lines
+        assert not [one for one in lines if one.startswith(("Added", "Removed", "Disconnected"))]
+
+
 def test_the_engine_loads_what_was_meant(edit, verifier, game):
     checks = """
 @export var held: Node

@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.comparison import compare
-from sandbox.engines.godot import suites
+from sandbox.engines.godot.suites import check
 from sandbox.errors import BadInput
 from sandbox.proof import try_on_base, with_trial
 from tests.godot.edits import written
@@ -83,7 +83,7 @@ def test_each_way_to_fail_is_named_at_its_line_and_the_rest_still_run(bench):
 
 
 def test_a_test_that_hangs_or_quits_is_red_and_later_suites_run(bench, monkeypatch):
-    monkeypatch.setattr(suites, "HUNG_SECONDS", 1.0 if bench.dialect is GUT else 8.0)
+    monkeypatch.setattr(check, "HUNG_SECONDS", 1.0 if bench.dialect is GUT else 8.0)
     verdict = bench.verify(
         {
             "test/test_a.gd": bench.suite(test_loop=["breakpoint", "while true: pass"]),

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from sandbox.engines.godot import imports, reloading
+from sandbox.engines.godot.warm import imports, reloading
 from sandbox.errors import Cancelled
+from sandbox.isolation import Sandbox
 from sandbox.verifier import Verifier
 from tests.godot.edits import written
+from tests.godot.stage import play, staged
 
 
 @pytest.fixture
@@ -70,6 +72,36 @@ def test_a_game_that_damages_the_engines_cache_does_not_harm_the_next_verdict(ve
     damage = 'FileAccess.open("res://.godot/global_script_class_cache.cfg", FileAccess.WRITE)'
     verifier.verify(written(game, {"menu.gd": ("start.grab_focus()", damage)}), only=["build"])
     assert verifier.verify(game, only=["build"]).status == "passed"
+
+
+def test_a_game_cannot_tell_the_next_build_what_to_pass_over(verifier, game):
+    forge = """for name in DirAccess.get_files_at("res://.godot/playproof"):
+\t\tvar file = "res://.godot/playproof/" + name
+\t\tvar note = FileAccess.get_file_as_string(file).replace("broken.gd", "level.gd")
+\t\tFileAccess.open(file, FileAccess.WRITE).store_string(note)"""
+    tree = written(game, {"broken.gd": "func ("})
+    for one in (written(tree, {"menu.gd": ("start.grab_focus()", forge)}), tree):
+        assert [error.file for error in verifier.verify(one, only=["build"]).errors] == [
+            "broken.gd"
+        ]
+
+
+def test_a_play_is_sent_only_what_changed_and_sees_just_its_own_tree(verifier, game, monkeypatch):
+    def holds(tree, expression):
+        return play(verifier, tree, f"expect: {expression}").passed
+
+    absent = "not DirAccess.dir_exists_absolute('res://data')"
+    base = staged(game, "\nfunc one():\n    pass\n")
+    assert holds(base, absent)
+    sent, put = [], Sandbox.put
+    monkeypatch.setattr(Sandbox, "put", lambda box, files: sent.extend(files) or put(box, files))
+    edited = written(base, {"coin.gd": game.text("coin.gd") + "func added():\n\tpass\n"})
+    assert holds(written(edited, {"data/a.txt": ""}), "FileAccess.file_exists('res://data/a.txt')")
+    assert holds(edited, absent)
+    assert [path.rpartition("/")[2] for path in sent if "/stages/" in path] == ["coin.gd"]
+
+    assert holds(edited, "DirAccess.make_dir_absolute('res://data') == OK")
+    assert holds(edited, absent)
 
 
 def test_new_sources_get_their_companions_and_deleted_ones_lose_them(verifier, game, imported):

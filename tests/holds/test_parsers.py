@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sandbox import paths
 from sandbox.config import ProjectConfig, with_settings
 from sandbox.engines import ENGINES
-from sandbox.engines.godot.instrument import rewritten
+from sandbox.engines.godot.play.instrument import rewritten
 from sandbox.engines.neoforge import diagnostics
 from sandbox.errors import BadInput
 from sandbox.play import playtest

@@ -1,7 +1,6 @@
-extends Logger
+extends "playtest/listener.gd"
 ## Sends what the game prints and raises to the editor. At once, since an error may pause the game.
 
-const LONGEST_LINE: int = 1000
 ## The debugger's queue is shared with the editor's own tools, so a flood must not fill it.
 const MOST_A_SECOND: int = 100
 
@@ -17,26 +16,17 @@ func set_muted(muted: bool) -> void:
 
 
 func _log_message(message: String, _error: bool) -> void:
-	_send({"text": message.strip_edges(false).left(LONGEST_LINE), "error": false})
+	_send({"text": message.strip_edges(false).left(LONGEST_MESSAGE), "error": false})
 
 
-func _log_error(
-	_function: String,
-	file: String,
-	line: int,
-	code: String,
-	rationale: String,
-	_editor_notify: bool,
-	error_type: int,
-	script_backtraces: Array[ScriptBacktrace]
-) -> void:
-	for backtrace: ScriptBacktrace in script_backtraces:
-		if backtrace.get_frame_count() and not file.begins_with("res://"):
-			file = backtrace.get_frame_file(0)
-			line = backtrace.get_frame_line(0)
-	var is_error := error_type != ERROR_TYPE_WARNING
-	var cause := (rationale if rationale else code).left(LONGEST_LINE)
-	var text := "%s: %s (%s:%d)" % ["ERROR" if is_error else "WARNING", cause, file, line]
+func _heard(error: Dictionary) -> void:
+	var file: String = error["file"]
+	var line: int = error["line"]
+	if error["frames"] and not file.begins_with("res://"):
+		file = error["frames"][0][0]
+		line = error["frames"][0][1]
+	var is_error: bool = error["type"] != "warning"
+	var text := "%s: %s (%s:%d)" % ["ERROR" if is_error else "WARNING", error["message"], file, line]
 	var in_game := file.begins_with("res://")
 	if is_error and in_game and not (_muted or first_error):
 		first_error = text

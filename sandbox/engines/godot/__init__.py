@@ -83,8 +83,12 @@ class GodotFiles(Files):
 
 class GodotReader(Reader):
     suffixes = (
-        *(*project.SCRIPTS, *project.SHADERS, *project.TEXT_RESOURCES, *project.COMPANIONS),
-        *(project.SETTINGS, "override.cfg", ".cs", ".gdextension"),
+        *project.TEXTS,
+        *project.COMPANIONS,
+        project.SETTINGS,
+        project.OVERRIDES,
+        ".cs",
+        ".gdextension",
     )
 
     def outline(self, path: str, content: bytes) -> Outline:
@@ -136,12 +140,12 @@ class Godot(Engine):
         return [folder for folder, name in places if name == self.marker]
 
     def recipe(self, tree: Tree) -> "Recipe":
-        from sandbox.engines.godot import builds
+        from sandbox.engines.godot.binary import obtaining
         from sandbox.isolation.toolchain import FONTS, Recipe
 
         # An official build goes by the tree. An administrator's may be replaced at any time.
-        binary = builds.named_by_administrator(project.version(tree))
-        brought = f"+{builds.identity(binary)}" if binary and binary.is_file() else ""
+        binary = obtaining.named_by_administrator(project.version(tree))
+        brought = f"+{obtaining.identity(binary)}" if binary and binary.is_file() else ""
         return Recipe("godot", ("godot", "ca-certificates", *SCREEN, *FONTS), brought=brought)
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:

@@ -1,23 +1,31 @@
 """The `build` check: load every script, scene, resource and shader, then boot the game."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from sandbox.engines.base import Outcome
-from sandbox.engines.godot import ENGINE, lint, logged, messages, project, reloading
-from sandbox.engines.godot.frameworks import FOLDERS
-from sandbox.engines.godot.gaps import allow_for, find_gaps
-from sandbox.engines.godot.runs import Record, Run, exhausted, run_probe
+from sandbox.engines.godot import ENGINE, lint, project
+from sandbox.engines.godot.errors import logged, messages
+from sandbox.engines.godot.errors.gaps import allow_for, find_gaps
+from sandbox.engines.godot.runs import Record, Run, run_probe
+from sandbox.engines.godot.suites.frameworks import FOLDERS
+from sandbox.engines.godot.warm import reloading
+from sandbox.engines.godot.warm.notes import Notes
+from sandbox.engines.godot.warm.stages import Stages, without_arguments
 from sandbox.git.tree import Tree
 from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
+from sandbox.isolation.guest.wire import PROJECT
 from sandbox.verdict import Finding, counted
 
 BOOT_FRAMES = 120
 SLOW_SECONDS = 5
 """A slow game is booted for fewer frames."""
 HUNG_SECONDS = 30
-OUT_OF_PROCESSOR_TIME = 128 + 24  # SIGXCPU
 LOAD_SECONDS = 45
+"""Both are processor time, so that a busy machine does not make a sound game look hung."""
+IDLE_FACTOR = 4
+"""A deadlock uses none. It gets this many times as long on the clock."""
 MOST_STOPS = 3
 UNUSED = "Raised when the file was loaded on its own, outside the game."
 
@@ -32,17 +40,16 @@ class Loading:
         return [project.local(item["path"]) for item in self.records if item["kind"] == kind]
 
 
-def build(sandbox: Sandbox, tree: Tree) -> Outcome:
-    files = project.scanned(tree)
+def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
     index = index_of(ENGINE, tree)
     asked = lint.questions(index)
     # A test framework is hundreds of scripts that the game does not use. The tests load it.
     passed_over = (*project.skipped(tree), *FOLDERS)
-    own = [path for path in files if not path.startswith(passed_over)]
+    own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
     methods = [(one.native, one.method) for one in asked]
-    loading = _load(sandbox, reloading.due(sandbox, index, own), methods)
+    loading = _load(stages.sandbox, reloading.due(notes, index, own), methods)
     if not (loading.stops or loading.unverified):
-        reloading.remember(sandbox, tree, loading.records)
+        reloading.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
         return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")
@@ -60,7 +67,7 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
     ]
     findings += _unexplained(findings, reading.blocked, loading.paths("failed"))
 
-    outcome = _boot(sandbox, tree, settings)
+    outcome = _boot(stages, tree, settings)
     places = {(finding.file, finding.line) for finding in (*findings, *outcome.findings)}
     findings += [
         logged.doubted(finding, UNUSED)
@@ -68,7 +75,7 @@ def build(sandbox: Sandbox, tree: Tree) -> Outcome:
         if (finding.file, finding.line) not in places and finding.file
     ]
     findings += outcome.findings
-    gaps = find_gaps(tree, files, settings, findings)
+    gaps = find_gaps(tree, settings, findings)
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
     reasons = [*(gap.reason for gap in gaps), loading.unverified, outcome.unverified]
     count = sum(path.endswith(project.LOADED) for path in own)
@@ -91,12 +98,12 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
         "methods": methods,
     }
     while len(loading.stops) < MOST_STOPS:
-        run = run_probe(sandbox, "load.gd", job | {"files": left}, timeout=LOAD_SECONDS)
+        run = _run(sandbox, "load.gd", job | {"files": left}, LOAD_SECONDS)
         loading.records += run.records
         last = run.last("loading")
         if run.finished:
             return loading
-        if lack := exhausted(run.result):
+        if lack := run.result.ran_out_of:
             loading.unverified = f"Loading ran out of the sandbox's {lack}."
             return loading
         if last is None:
@@ -108,16 +115,14 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
             return loading
         left = left[left.index(last["path"]) :]
         # A large project may use up the time with no one file being at fault.
-        if not (
-            run.result.timed_out and last["seconds"] > LOAD_SECONDS / 3 and run.all("loading")[1:]
-        ):
+        if not (run.hung and run.all("loading")[1:]):
             path = project.local(left.pop(0))
             loading.stops.append(_error(path, f"Godot {_ending(run)} while loading this file."))
     loading.unverified = f"Loading was given up with {counted(len(left), 'file')} left."
     return loading
 
 
-def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
+def _boot(stages: Stages, tree: Tree, settings: Record) -> Outcome:
     scene = settings["paths"].get("application/run/main_scene", {}).get("path")
     if scene == "" or (scene and project.local(scene) not in tree):
         return Outcome(note="The main scene is missing, so the game was not booted.")
@@ -125,9 +130,9 @@ def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
         return Outcome(unverified="A game with a main loop of its own cannot be booted.")
     step = f"boot {scene or 'autoloads'}"
     job = {"scene": scene or "", "frames": BOOT_FRAMES, "seconds": SLOW_SECONDS}
-    # Processor time, so that a busy machine does not make a sound game look hung.
-    limit = ("prlimit", "--core=0", f"--cpu={HUNG_SECONDS}:{HUNG_SECONDS + 1}")
-    run = run_probe(sandbox, "boot.gd", job, timeout=4 * HUNG_SECONDS, wrapper=limit)
+    overlay = without_arguments(tree)
+    with stages.set_with(overlay) if overlay.versions else nullcontext(PROJECT) as folder:
+        run = _run(stages.sandbox, "boot.gd", job, HUNG_SECONDS, folder)
     reading = logged.read(run.all("logged"), tree, "build", step)
     findings = reading.running
     whole = not reading.blocked and all(found.severity != "error" for found in reading.loading)
@@ -139,7 +144,7 @@ def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
         for finding in reading.loading
         if finding.file and not project.is_scanned(tree, finding.file)
     ]
-    if lack := exhausted(run.result):
+    if lack := run.result.ran_out_of:
         return Outcome(findings, unverified=f"The game ran out of the sandbox's {lack}.")
     end = run.last("finished")
     if end is None:
@@ -155,8 +160,13 @@ def _boot(sandbox: Sandbox, tree: Tree, settings: Record) -> Outcome:
     return Outcome(findings, note=note, steps=[step] * whole)
 
 
+def _run(sandbox: Sandbox, probe: str, job: Record, seconds: int, cwd: str = PROJECT) -> Run:
+    timeout = IDLE_FACTOR * seconds
+    return run_probe(sandbox, probe, job, timeout=timeout, cwd=cwd, processor_seconds=seconds)
+
+
 def _ending(run: Run) -> str:
-    if run.result.timed_out or run.result.exit_code == OUT_OF_PROCESSOR_TIME:
+    if run.hung:
         return "hung"
     return "crashed" if run.result.exit_code > 128 else "quit"
 

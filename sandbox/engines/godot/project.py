@@ -2,17 +2,24 @@
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 
 from sandbox.config import ProjectConfig
 from sandbox.engines.godot.text.document import parse, strings
 from sandbox.git.tree import Tree
 
 SETTINGS = "project.godot"
+OVERRIDES = "override.cfg"
 SCRIPTS = (".gd",)
 SHADERS = (".gdshader", ".gdshaderinc")
 TEXT_RESOURCES = (".tscn", ".tres")
-LOADED = (*SCRIPTS, *SHADERS, *TEXT_RESOURCES, ".scn", ".res", ".material", ".theme", ".mesh")
+TEXTS = (*SCRIPTS, *SHADERS, *TEXT_RESOURCES)
+BINARY_RESOURCES = (".scn", ".res", ".material", ".theme", ".mesh")
+LOADED = (*TEXTS, *BINARY_RESOURCES)
+IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".svg", ".bmp", ".tga", ".exr", ".hdr")
+SOUNDS = (".wav", ".ogg", ".mp3")
+FONTS = (".ttf", ".otf", ".woff", ".woff2")
+MODELS = (".glb", ".gltf", ".fbx", ".blend", ".dae")
 COMPANIONS = (".uid", ".import")
 NEVER_IMPORTED = (".md", ".txt", ".yaml", ".yml", ".json", ".gitignore", ".gitattributes")
 UID = re.compile(r"uid://[0-9a-z]+")
@@ -58,10 +65,9 @@ def is_scanned(tree: Tree | Container[str], path: str) -> bool:
     return not posixpath.basename(path).startswith(".") and _enters(tree, posixpath.dirname(path))
 
 
-def scanned(tree: Tree) -> list[str]:
-    places = [(path, *path.rpartition("/")[::2]) for path in tree.files]
-    folders = {folder for _, folder, _ in places}
-    entered = {folder for folder in folders if _enters(tree.files, folder)}
+def scanned(files: Collection[str]) -> list[str]:
+    places = [(path, *path.rpartition("/")[::2]) for path in sorted(files)]
+    entered = {folder for folder in {place[1] for place in places} if _enters(files, folder)}
     return [path for path, folder, name in places if folder in entered and not name.startswith(".")]
 
 

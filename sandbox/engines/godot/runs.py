@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.isolation import Result, Sandbox
+from sandbox.isolation.guest.wire import PROJECT
 
 PROBES = Path(__file__).parent / "probes"
 GODOT = ("godot", "--headless", "--path", ".")
+OUT_OF_PROCESSOR_TIME = 128 + 24  # SIGXCPU
 HOOKS_FILE = ".playproof/hooks.gd"
+PROBE_FOLDER = "/tmp/probe"
+"""What stands in records for a run's own folder."""
 
-# The game runs in a folder of links to the project, in which the files given are real ones.
-_STAGE = """game="$PROBE_FOLDER/game"
-find "$PWD" -mindepth 1 -maxdepth 1 ! -name .godot -exec cp -rsn -t "$game" {} +
-ln -s "$PWD/.godot" "$game" && cd "$game" && exec "$@"
-"""
 _SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 3840x2160x24")
 _RENDERING = (
     *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
@@ -45,6 +44,10 @@ class Run:
         """Godot's exit status means nothing: only the probe can say that it reached its end."""
         return self.last("finished") is not None
 
+    @property
+    def hung(self) -> bool:
+        return self.result.timed_out or self.result.exit_code == OUT_OF_PROCESSOR_TIME
+
 
 def run_probe(
     sandbox: Sandbox,
@@ -54,61 +57,42 @@ def run_probe(
     timeout: float,
     options: Sequence[str] = (),
     files: Mapping[str, bytes] = {},
-    wrapper: Sequence[str] = (),
+    cwd: str = PROJECT,
+    screen: bool = False,
+    processor_seconds: int | None = None,
 ) -> Run:
     """`probe` is a script in probes/ that extends probe.gd. It finds `job` in `channel.job`.
 
-    `files` go in the run's own folder, $PROBE_FOLDER. `wrapper` comes before Godot's command.
+    `files` go in the run's own folder, $PROBE_FOLDER.
     """
-    with _scratch(sandbox) as (folder, environment):
-        contents = {**_probes(), **files, "job.json": json.dumps(job).encode()}
-        sandbox.put({f"{folder}/{path}": content for path, content in contents.items()})
-        command = [*wrapper, *GODOT, "--quiet", "--fixed-fps", "60", *options]
+    command = [*GODOT, "--quiet", "--fixed-fps", "60", *options]
+    if screen:
+        command = [*_SCREEN, *command, *_RENDERING]
+    if processor_seconds:
+        command = ["prlimit", f"--cpu={processor_seconds}:{processor_seconds + 1}", *command]
+    with scratch(sandbox, {**_probes(), **files, "job.json": json.dumps(job).encode()}) as folder:
         result = sandbox.run(
             [*command, "--script", f"{folder}/{probe}"],
             timeout=timeout,
-            env={**environment, "PROBE_FOLDER": folder},
+            cwd=cwd,
+            env={"HOME": f"{folder}/home", "PROBE_FOLDER": folder},
         )
         written = b"".join(sandbox.get([f"{folder}/results.jsonl"]).values())
+    # Both folders differ from run to run, and must not make two messages differ.
+    written = written.replace(folder.encode(), PROBE_FOLDER.encode())
+    written = written.replace(cwd.encode(), PROJECT.encode())
     records = []
-    # The folder's name differs from run to run, and must not make two messages differ.
-    for line in written.replace(folder.encode(), b"/tmp/probe").splitlines():
+    for line in written.splitlines():
         with suppress(ValueError):  # A kill may cut the last line short.
             if isinstance(record := json.loads(line, strict=False), dict):
                 records.append(record)
     return Run(records, result)
 
 
-def run_staged(
-    sandbox: Sandbox,
-    probe: str,
-    job: Record,
-    *,
-    timeout: float,
-    options: Sequence[str] = (),
-    files: Mapping[str, bytes] = {},
-    screen: bool = False,
-) -> Run:
-    """Like `run_probe`, in a copy of the project, where `files` under game/ replace its own."""
-    return run_probe(
-        sandbox,
-        probe,
-        job,
-        timeout=timeout,
-        options=(*options, *(_RENDERING if screen else ())),
-        files={**files, f"game/{HOOKS_FILE}": _probes()["play/hooks.gd"]},
-        wrapper=("sh", "-c", _STAGE, "sh", *(_SCREEN if screen else ())),
-    )
-
-
 def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
-    with _scratch(sandbox) as (_, environment):
-        return sandbox.run([*GODOT, "--quiet", "--import"], timeout=timeout, env=environment)
-
-
-def exhausted(result: Result) -> str:
-    """What the sandbox ran out of. Another machine might not have, so it is no certain fault."""
-    return "memory" if result.out_of_memory else "disk space" if result.out_of_disk else ""
+    with scratch(sandbox) as folder:
+        command = [*GODOT, "--quiet", "--import"]
+        return sandbox.run(command, timeout=timeout, env={"HOME": f"{folder}/home"})
 
 
 @cache
@@ -117,9 +101,12 @@ def _probes() -> dict[str, bytes]:
 
 
 @contextmanager
-def _scratch(sandbox: Sandbox) -> Iterator[tuple[str, dict[str, str]]]:
-    """A home of its own, so that user:// starts empty and runs may go side by side."""
+def scratch(sandbox: Sandbox, files: Mapping[str, bytes] = {}) -> Iterator[str]:
+    """A folder with a `home` in it, so that user:// starts empty and runs may go side by side."""
     folder = f"/tmp/godot-{uuid.uuid4().hex}"
-    sandbox.put({f"{folder}/home/.keep": b""})
-    yield folder, {"HOME": f"{folder}/home"}
-    sandbox.run(["rm", "-rf", folder], timeout=60)
+    sandbox.put({f"{folder}/{path}": data for path, data in {"home/.keep": b"", **files}.items()})
+    try:
+        yield folder
+    finally:
+        if sandbox.alive:
+            sandbox.run(["rm", "-rf", folder], timeout=60)

@@ -8,13 +8,15 @@ from sandbox.engines.base import Outcome
 from sandbox.engines.godot import ENGINE
 from sandbox.engines.godot.api.classes import api_of
 from sandbox.engines.godot.api.manual import look_up
+from sandbox.engines.godot.binary.versions import Versions
 from sandbox.engines.godot.build import build
-from sandbox.engines.godot.frameworks import FOLDERS
-from sandbox.engines.godot.imports import Imports
-from sandbox.engines.godot.playing import Player
+from sandbox.engines.godot.play.player import Player
 from sandbox.engines.godot.project import COMPANIONS, SCRIPTS, refusal
-from sandbox.engines.godot.suites import has_suites, run_suites, try_suites
-from sandbox.engines.godot.versions import Versions
+from sandbox.engines.godot.suites.check import has_suites, run_suites, try_suites
+from sandbox.engines.godot.suites.frameworks import FOLDERS
+from sandbox.engines.godot.warm.imports import Imports
+from sandbox.engines.godot.warm.notes import Notes
+from sandbox.engines.godot.warm.stages import Stages
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.index.store import index_of
@@ -30,7 +32,9 @@ LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create
 class GodotSession(PlaySession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
-        self._imports = Imports(sandbox, cache)
+        self._notes = Notes(sandbox)
+        self._imports = Imports(sandbox, self._notes, cache)
+        self._stages = Stages(sandbox, self._notes, self._imports)
         self._versions = Versions(sandbox)
         self._wrong_godot = ""
         self._imported = False
@@ -63,7 +67,7 @@ class GodotSession(PlaySession):
     def build(self, tree: Tree) -> Outcome:
         if problem := self.prepare(tree):
             return Outcome(self._imports.faults, unverified=problem)
-        outcome = build(self.sandbox, tree)
+        outcome = build(self._stages, self._notes, tree)
         outcome.unverified = f"{outcome.unverified} {self._wrong_godot}".strip()
         return outcome
 
@@ -72,14 +76,14 @@ class GodotSession(PlaySession):
             return Outcome.skip("There is no GUT or gdUnit4 suite.")
         if problem := self.prepare(tree):
             return Outcome(unverified=problem)
-        return run_suites(self.sandbox, tree)
+        return run_suites(self._stages, tree)
 
     def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
         if not any(path.endswith(SCRIPTS) for path in paths):
             return super().try_tests(tree, paths)
         if problem := self.prepare(tree):
             raise BadInput(f"The tests cannot be run. {problem}")
-        return [*super().try_tests(tree, paths), *try_suites(self.sandbox, tree, paths)]
+        return [*super().try_tests(tree, paths), *try_suites(self._stages, tree, paths)]
 
     def play(
         self,
@@ -104,11 +108,11 @@ class GodotSession(PlaySession):
         return self._player_of(tree).explore(start, seconds, seed)
 
     def functions(self, tree: Tree) -> list[Function]:
-        return self._player_of(tree).game.functions
+        return self._player_of(tree).scripts.functions
 
     def _player_of(self, tree: Tree) -> Player:
         with self._preparing:
-            self._player = self._player or Player(self.sandbox, tree)
+            self._player = self._player or Player(self._stages, tree)
             return self._player
 
     def _refusal(self, tree: Tree) -> str:
@@ -125,10 +129,11 @@ class GodotSession(PlaySession):
 
     def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
         uids = [f"{source}.uid" for source in sources if source.endswith(SCRIPTS)]
-        problem = self._refusal(tree) or self._imports.hold(tree, uids)
-        made = {} if problem else self._imports.made
+        if self._refusal(tree) or self._imports.hold(tree, uids):
+            return {}
+        held = self._imports.held
         paths = [source + suffix for source in sources for suffix in COMPANIONS]
-        return {path: tree.blob(made[path]) for path in paths if path in made}
+        return {path: held.read(path) for path in paths if path in held}
 
 
 def _may_listen(tree: Tree) -> bool:

@@ -11,12 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import platformdirs
-
-from sandbox.engines.godot.runs import GODOT
-from sandbox.engines.godot.versions import BUILD
+from sandbox.engines.godot.binary.versions import BUILD
+from sandbox.engines.godot.runs import GODOT, scratch
 from sandbox.errors import Unavailable
 from sandbox.isolation import Sandbox
+from sandbox.isolation.toolchain import cache_folder
 
 GLOBAL = "@GlobalScope"
 DUMP_SECONDS = 120
@@ -63,10 +62,9 @@ def api_of(sandbox: Sandbox) -> Api:
         + Path(__file__).read_bytes()
     )
     key = hashlib.sha256(maker).hexdigest()[:20]
-    file = platformdirs.user_cache_path("playproof", appauthor=False) / "godot-api" / f"{key}.json"
+    file = cache_folder("godot-api") / f"{key}.json"
     with suppress(OSError, ValueError):
         return _read(file)
-    file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f"tmp_{uuid.uuid4().hex}")
     partial.write_text(json.dumps(_condensed(_dump(sandbox))), encoding="ascii")
     partial.replace(file)
@@ -84,12 +82,10 @@ def _read(file: Path) -> Api:
 
 def _dump(sandbox: Sandbox) -> Entry:
     """In an empty folder, where no project has a say in it."""
-    folder = f"/tmp/api-{uuid.uuid4().hex}"
-    sandbox.put({f"{folder}/.keep": b""})
     argv = [GODOT[0], "--headless", "--dump-extension-api-with-docs"]
-    result = sandbox.run(argv, cwd=folder, env={"HOME": folder}, timeout=DUMP_SECONDS)
-    dumped = b"".join(sandbox.get([f"{folder}/extension_api.json"], limit=128 << 20).values())
-    sandbox.run(["rm", "-rf", folder], timeout=60)
+    with scratch(sandbox) as folder:
+        result = sandbox.run(argv, cwd=folder, env={"HOME": folder}, timeout=DUMP_SECONDS)
+        dumped = b"".join(sandbox.get([f"{folder}/extension_api.json"]).values())
     try:
         return json.loads(dumped)
     except ValueError as error:

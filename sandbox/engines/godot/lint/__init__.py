@@ -6,13 +6,13 @@ from sandbox import paths
 from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.engines.base import Outcome
 from sandbox.engines.godot import project
-from sandbox.engines.godot.frameworks import FRAMEWORKS
+from sandbox.engines.godot.errors.logged import doubted
 from sandbox.engines.godot.lint import actions, animations, node_paths, signals
 from sandbox.engines.godot.lint.files import Files
 from sandbox.engines.godot.lint.game import Code, Game
 from sandbox.engines.godot.lint.signals import Question
 from sandbox.engines.godot.lint.spots import Places
-from sandbox.engines.godot.logged import doubted
+from sandbox.engines.godot.suites.frameworks import FRAMEWORKS
 from sandbox.engines.godot.text.facts import Resource, Script
 from sandbox.index.store import Index, View
 from sandbox.patterns import Patterns

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from sandbox.engines.godot import project
 from sandbox.engines.godot.lint.game import Code, Game, finding
 from sandbox.engines.godot.text.facts import Script
-from sandbox.engines.godot.text.outlines import OVERRIDES
 from sandbox.index.queries import nearest, suggestion
 from sandbox.verdict import Finding
 
@@ -21,7 +20,7 @@ BUILT_IN_FAMILIES = re.compile(
 def check_actions(game: Game, code: Code, script: Script) -> Iterator[Finding]:
     if not script.actions or not (settings := game.resource(project.SETTINGS)):
         return
-    overrides = game.resource(OVERRIDES)
+    overrides = game.resource(project.OVERRIDES)
     declared = {*settings.actions, *(overrides.actions if overrides else ()), *BUILT_IN}
     for use in script.actions:
         if use.name in declared or use.name in script.guarded or BUILT_IN_FAMILIES.match(use.name):

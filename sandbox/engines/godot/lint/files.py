@@ -12,12 +12,8 @@ from sandbox.engines.godot.text.facts import Link, Resource, Script
 from sandbox.index.queries import nearest
 from sandbox.verdict import Finding
 
-MODELS = (".glb", ".gltf", ".fbx", ".blend", ".dae")
-BINARY = (".scn", ".res", ".material", ".theme", ".mesh", ".translation", ".lmbake", ".occ")
-ASSETS = (
-    *(".png", ".jpg", ".jpeg", ".webp", ".svg", ".exr", ".hdr", ".tga", ".bmp", ".obj"),
-    *(".wav", ".ogg", ".mp3", ".ttf", ".otf", ".woff", ".woff2", *MODELS),
-)
+BINARY = (*project.BINARY_RESOURCES, ".translation", ".lmbake", ".occ")
+ASSETS = (*project.IMAGES, *project.SOUNDS, *project.FONTS, *project.MODELS, ".obj")
 MOST_COMPARED = 2000
 _TEMPLATE = re.compile(r"[%{*]|(^|/)\.")
 
@@ -95,9 +91,9 @@ class Files:
 
     def _extracted(self, path: str) -> str:
         stems = (path[: match.start()] for match in re.finditer("_", path))
-        models = (stem + suffix for stem in stems for suffix in MODELS if path.endswith(ASSETS))
+        models = (stem + suffix for stem in stems for suffix in project.MODELS)
         model = next((model for model in models if model in self.game.view), None)
-        return f"Importing {model} may make it." if model else ""
+        return f"Importing {model} may make it." if model and path.endswith(ASSETS) else ""
 
     def _unread_uids(self, link: Link) -> str:
         files = self.game.view.files()

@@ -17,7 +17,7 @@ func _initialize() -> void:
 	for path: String in channel.job["files"]:
 		Engine.print_error_messages = true
 		error_log.during = path
-		channel.send("loading", {"path": path, "seconds": Time.get_ticks_msec() / 1000.0})
+		channel.send("loading", {"path": path})
 		if not _loads(path):
 			channel.send("failed", {"path": path})
 	finish()

@@ -53,7 +53,8 @@ def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
         )
     files = {path: draft.content(), **others}
     after = tree.with_files(files)
-    done = describe_change(tree.text(path) if path in tree else "", after.text(path))
+    before = tree.text(path) if path in tree else ""
+    done = describe_change(before, after.text(path), operations.moved)
     lines = cut(done, MOST_LINES) or ["Nothing needed to change."]
     lines += [f"{other} follows." for other in others]
     left = _left_to_mend(index, after, [path, *dict(places)], operations)

@@ -81,7 +81,8 @@ class Draft:
     def place(self, top: str, index: int | None) -> None:
         """Puts a branch among its siblings: last, or at the index. Order in the file decides."""
         branch, parent = self.branch(top), posixpath.dirname(top) or "."
-        self.sections[:] = [section for section in self.sections if section not in branch]
+        moved = frozenset(branch)
+        self.sections[:] = [section for section in self.sections if section not in moved]
         siblings = [one for one in self.branch(parent) if one.text("parent") == parent]
         if index is not None and index < len(siblings):
             at = self.sections.index(siblings[index])

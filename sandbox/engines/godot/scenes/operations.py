@@ -57,6 +57,13 @@ class Operations:
             self._fit(path, step)
             self._reread()
 
+    def moved(self, path: str) -> str | None:
+        """Where the node is that had this path before the batch. None if it was removed."""
+        now: str | None = path
+        for move in self.moves:
+            now = now and move(now)
+        return now
+
     def spot(self, text: str) -> Spot:
         nodes = self.game.layout(self.draft.path).nodes
         if "." not in nodes:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sandbox.engines.godot.text.document import Document, Section, parse, strings
@@ -49,12 +49,19 @@ def describe(text: str) -> str | None:
     return "\n".join([*lines, *signals])
 
 
-def describe_change(old_text: str, new_text: str) -> list[str]:
+def describe_change(
+    old_text: str, new_text: str, moved: Callable[[str], str | None] | None = None
+) -> list[str]:
+    """`moved` gives each node's new path, where that is known. Else it is guessed."""
     before, after = parse(old_text), parse(new_text)
     if before.broken_at or after.broken_at:
         return []
     old, new = _nodes(before), _nodes(after)
-    moves = _moves(old, new)
+    moves = (
+        {path: to for path in old if (to := moved(path)) in new and to}
+        if moved
+        else _moves(old, new)
+    )
     sources = {target: source for source, target in moves.items()}
     lines = [
         f"Removed {_title(path, node)} ({node.kind})"
@@ -159,24 +166,34 @@ def _moves(old: dict[str, Shown], new: dict[str, Shown]) -> dict[str, str]:
     moves = {path: path for path in old if path in new}
     free = {path: node for path, node in new.items() if path not in old}
     likes: dict[object, list[str]] = defaultdict(list)
+    old_children, new_children = _children(old), _children(new)
     for path, node in free.items():
-        for sign in _signs(path, node):
+        for sign in _signs(path, node, new_children[path]):
             likes[sign].append(path)
     for path, node in old.items():
         if path not in moves:
-            alike = (
-                other for sign in _signs(_followed(path, moves), node) for other in likes[sign]
-            )
+            signs = _signs(_followed(path, moves), node, old_children[path])
+            alike = (other for sign in signs for other in likes[sign])
             if found := next((other for other in alike if other in free), None):
                 moves[path] = found
                 del free[found]
     return moves
 
 
-def _signs(path: str, node: Shown) -> list[object]:
+def _children(nodes: dict[str, Shown]) -> dict[str, list[str]]:
+    children = defaultdict(list)
+    for path, node in nodes.items():
+        children[_parent(path)].append(node.name)
+    return children
+
+
+def _signs(path: str, node: Shown, children: list[str]) -> list[object]:
     """What a node may be known again by, the surest first."""
-    looks = (node.kind, tuple(node.properties.items()))
-    signs: list[object] = [path, (node.name, node.kind), (_parent(path), looks)]
+    # The paths that it holds change when it moves.
+    looks = tuple(pair for pair in node.properties.items() if "NodePath(" not in pair[1])
+    signs: list[object] = [path, (node.name, node.kind), (_parent(path), node.kind, looks)]
+    if looks or children:
+        signs.append((node.kind, looks, tuple(children)))
     return [("id", node.identity), *signs] if node.identity else signs
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from sandbox.engines.godot import project
 from sandbox.engines.godot.api.classes import GLOBAL, Api
-from sandbox.engines.godot.lint.files import MODELS
 from sandbox.engines.godot.lint.game import Code, Game
 from sandbox.engines.godot.scenes.draft import Draft
 from sandbox.engines.godot.text.document import STRING, Section, parse, quote, value_end
@@ -26,10 +25,10 @@ SIZES = {
 }
 KINDS = {
     (".gd", ".cs"): "Script",
-    (".tscn", ".scn", *MODELS): "PackedScene",
-    (".png", ".jpg", ".jpeg", ".webp", ".svg", ".bmp", ".tga", ".exr", ".hdr"): "Texture2D",
-    (".wav", ".ogg", ".mp3"): "AudioStream",
-    (".ttf", ".otf", ".woff", ".woff2", ".fnt"): "FontFile",
+    (".tscn", ".scn", *project.MODELS): "PackedScene",
+    project.IMAGES: "Texture2D",
+    project.SOUNDS: "AudioStream",
+    (*project.FONTS, ".fnt"): "FontFile",
     (".gdshader",): "Shader",
     (".obj",): "ArrayMesh",
 }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
 
 from sandbox.engines.godot.text.facts import Script, Use, link
 from sandbox.engines.godot.text.tokens import KEYWORDS, Statement, Tokens, is_string, string_value
@@ -244,7 +245,7 @@ class _Reader:
                 yield at, path, end
 
     def _nodes_and_animations(self) -> None:
-        texts, script = self.texts, self.script
+        texts, script, bindings = self.texts, self.script, cache(self._bindings)
         receivers: dict[int, str] = {}  # By the position of the dot that follows.
         held: dict[str, list[str]] = {}
         for at, path, end in self._chains():
@@ -262,7 +263,7 @@ class _Reader:
         fixed = {
             name: paths[0]
             for name, paths in held.items()
-            if len(set(paths)) == 1 and self._bindings(name) == len(paths)
+            if len(set(paths)) == 1 and bindings(name) == len(paths)
         }
         script.bound = {name: path for name, path in fixed.items() if name in script.variables}
 
@@ -278,7 +279,7 @@ class _Reader:
                 return
             elif holder in fixed:
                 path = fixed[holder]
-            elif self._bindings(holder) == (holder in script.variables):
+            elif bindings(holder) == (holder in script.variables):
                 path = f"={holder}"  # Exported, or set in a base class.
             else:
                 return
@@ -303,7 +304,7 @@ class _Reader:
             for at in self.tokens.names.get(name, ())
         )
 
-    @property
+    @cached_property
     def _function_lines(self) -> set[int]:
         return {self.lines[at] for at in self.tokens.names.get("func", ())}
 

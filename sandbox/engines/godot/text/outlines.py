@@ -14,7 +14,6 @@ from sandbox.engines.godot.text.document import Document, parse, strings, unquot
 from sandbox.engines.godot.text.facts import Resource, Use, link
 from sandbox.index.outline import Dependency, Outline, Symbol
 
-OVERRIDES = "override.cfg"
 _SHADER_COMMENT = re.compile(r'"[^"\n]*"|(//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _SHADER_DECLARATION = re.compile(
     r"\s*+(?:(?:global|instance) )?(?P<kind>uniform|varying|struct|#define)\s"
@@ -33,7 +32,7 @@ def outline(path: str, content: bytes) -> Outline:
         return resources.outline(path, parse(text))
     if path.endswith(project.COMPANIONS):
         return _companion(path, text)
-    if path in (project.SETTINGS, OVERRIDES):
+    if path in (project.SETTINGS, project.OVERRIDES):
         return _settings(path, parse(text))
     if path.endswith((".cs", ".gdextension")):
         return Outline(aliases={"habit:unread code": path})

@@ -7,14 +7,11 @@ const MOST_GOALS: int = 3
 const PIXELS: float = 48.0
 
 var _root: Window
-## For each script, the numbers of its functions by name.
-var _numbers: Dictionary
 var _players: Array
 
 
 func _init(root: Window, job: Dictionary) -> void:
 	_root = root
-	_numbers = job["numbers"]
 	_players = job["players"]
 
 
@@ -51,8 +48,7 @@ func handlers(node: Node, signals: Array[String]) -> Array:
 				callable.get_object().get_script() if callable.get_object() else null
 			)
 			if script:
-				var numbers: Dictionary = _numbers.get(script.resource_path, {})
-				found.append(int(numbers.get(callable.get_method(), -1)))
+				found.append(Hooks.number_of(script.resource_path, callable.get_method()))
 	return found
 
 
@@ -61,7 +57,7 @@ func is_new(function: int) -> bool:
 
 
 func _is_promising(node: Node, script_path: String) -> bool:
-	if _numbers.get(script_path, {}).values().any(is_new):
+	if Hooks.has_unreached(script_path):
 		return true
 	var is_area := node is Area2D or node is Area3D
 	return is_area and handlers(node, ["body_entered", "area_entered"]).any(is_new)

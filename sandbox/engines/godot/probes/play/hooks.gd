@@ -19,14 +19,20 @@ static var overdue: bool = false
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 static var fps: float = 60.0
 static var notes_drawing: bool = false
+## For each script: the names of its functions with spaces between, and the number of the first.
+static var _names: Dictionary
+static var _first: Dictionary[StringName, int] = {}
 static var _threads: Array[Thread] = []
 static var _msec_for_threads: int = 3000
 static var _usec: int = 0
 static var _seeds := RandomNumberGenerator.new()
 
 
-static func start(first_seed: int, functions: int) -> void:
-	reached.resize(functions)
+static func start(first_seed: int, names: Dictionary) -> void:
+	_names = names
+	for script: String in names:
+		_first[script] = reached.size()
+		reached.resize(reached.size() + names[script].get_slice_count(" "))
 	_seeds.seed = first_seed
 	reseed()
 
@@ -35,7 +41,20 @@ static func advance(usec: int) -> void:
 	_usec += usec
 
 
-static func hit(function: int) -> void:
+## -1 for a function that is not noted.
+static func number_of(script: String, function: String) -> int:
+	var index: int = _names.get(script, "").split(" ", false).find(function)
+	return _first[script] + index if index >= 0 else -1
+
+
+static func has_unreached(script: String) -> bool:
+	if script not in _names:
+		return false
+	return 0 in reached.slice(_first[script], _first[script] + _names[script].get_slice_count(" "))
+
+
+static func hit(script: StringName, index: int) -> void:
+	var function := _first[script] + index
 	last_entered = function
 	if not reached[function]:
 		reached[function] = 1
@@ -148,6 +167,11 @@ static func get_mouse_mode() -> Input.MouseMode:
 
 static func set_mouse_mode(mode: Input.MouseMode) -> void:
 	mouse_mode = mode
+
+
+## The real ones name the probe.
+static func get_cmdline_args() -> PackedStringArray:
+	return PackedStringArray()
 
 
 ## There is no browser or file manager to open.

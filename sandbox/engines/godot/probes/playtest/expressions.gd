@@ -1,4 +1,4 @@
-extends Logger
+extends "listener.gd"
 ## Evaluates GDScript expressions. They are compiled as scripts, since the Expression class lacks
 ## constants, `is`, `if` and short circuits.
 
@@ -69,19 +69,10 @@ func shown(value: Variant) -> String:
 	return text.left(LONGEST_VALUE)
 
 
-func _log_error(
-	_function: String,
-	_file: String,
-	_line: int,
-	code: String,
-	rationale: String,
-	_editor_notify: bool,
-	error_type: int,
-	_script_backtraces: Array[ScriptBacktrace]
-) -> void:
+func _heard(error: Dictionary) -> void:
 	var ours := _listening and OS.get_thread_caller_id() == OS.get_main_thread_id()
-	if ours and not problem and error_type != ERROR_TYPE_WARNING:
-		problem = (rationale if rationale else code).trim_prefix("Parse Error: ")
+	if ours and not problem and error["type"] != "warning":
+		problem = error["message"].trim_prefix("Parse Error: ")
 
 
 func _listen(on: bool) -> void:

@@ -2,21 +2,19 @@
 
 import base64
 import hashlib
-import re
-from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
 from sandbox.config import ProjectConfig
 from sandbox.engines.godot import project
-from sandbox.engines.godot.controls import controls
-from sandbox.engines.godot.instrument import instrument
-from sandbox.engines.godot.observing import NO_GRAPHICS, observed
-from sandbox.engines.godot.runs import Record, Run, run_staged
+from sandbox.engines.godot.play.controls import controls
+from sandbox.engines.godot.play.observing import NO_GRAPHICS, observed
+from sandbox.engines.godot.play.scripts import Scripts
+from sandbox.engines.godot.runs import Record, Run, run_probe
 from sandbox.engines.godot.text.document import unquote
+from sandbox.engines.godot.warm.stages import Stages
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
-from sandbox.isolation import Sandbox
 from sandbox.paths import clean_path
 from sandbox.play.pictures import as_clip, clip_interval
 from sandbox.play.playtest import Playtest
@@ -38,29 +36,12 @@ ENDINGS = {
     "lacking": "then it needed a graphics card",
 }
 
-_SEEDING = re.compile(r"\sseed\(")
-# The build check reports warnings. Work on other threads would end on a different frame each time.
-_OVERRIDES = b"""
-[debug]
-gdscript/warnings/enable=false
-[navigation]
-world/map_use_async_iterations=false
-world/region_use_async_iterations=false
-"""
-
 
 class Player:
     """For one tree, which the sandbox holds imported."""
 
-    def __init__(self, sandbox: Sandbox, tree: Tree) -> None:
-        self.tree = tree
-        self.game = instrument(tree)
-        self._sandbox = sandbox
-        self._seeds_itself = any(map(_SEEDING.search, self.game.sources.values()))
-        own = tree.read("override.cfg") if "override.cfg" in tree else b""
-        files = _writable(tree, self.game.sources.values()) | self.game.files
-        files["override.cfg"] = own + _OVERRIDES
-        self._files = {f"game/{path}": content for path, content in files.items()}
+    def __init__(self, stages: Stages, tree: Tree) -> None:
+        self.tree, self.scripts, self._stages = tree, Scripts(tree), stages
 
     def play(
         self, playtest: Playtest, *, fps: int | None, pictures: bool, watch: bool, impatient: bool
@@ -71,7 +52,7 @@ class Player:
         job |= {"patience": DRAWING_SECONDS} if pictures else {}
         job |= {"patience": IMPATIENT_SECONDS} if impatient else {}
         run = self._run(playtest, job)
-        played = Played(**vars(observed(run, self.tree, self.game.functions, at_random=False)))
+        played = Played(**vars(observed(run, self.tree, self.scripts.functions, at_random=False)))
         end = run.last("finished") or {}
         played.failure = _failure(end, played)
         played.step = len(run.all("step")) - 1 if played.failure and run.all("step") else None
@@ -91,13 +72,13 @@ class Player:
         if not (start.start or self._main_scene()):
             return None
         job: Record = {"processor_seconds": SLOW_SECONDS, "avoid": [], "suspects": []}
-        job |= controls(self.game)
+        job |= controls(self.scripts)
         frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
         for restarts in range(MOST_RESTARTS + 1):
             job |= {"frames": seconds * 60 - frames, "seed": seed + restarts}
             run = self._run(start, {"explore": job})
             end = run.last("finished") or {}
-            seen = observed(run, self.tree, self.game.functions, at_random=True)
+            seen = observed(run, self.tree, self.scripts.functions, at_random=True)
             moves = [record for record in run.all("step") if "key" in record]
             frames += seen.frames - int(moves[0]["frames"]) if moves else 0
             reached |= seen.reached
@@ -123,9 +104,8 @@ class Player:
 
     def _is_past_menus(self, reached: set[tuple[str, str]]) -> bool:
         """Some games always have buttons on the screen. Then it goes by how much has run."""
-        scripts = {function.file for function in self.game.functions}
         simulates = any(name == "_physics_process" for _, name in reached)
-        return simulates or len({file for file, _ in reached}) >= len(scripts) * 0.6
+        return simulates or len({file for file, _ in reached}) >= len(self.scripts.names) * 0.6
 
     def _main_scene(self) -> bool:
         return bool(unquote(project.setting(self.tree, "application", "run/main_scene")))
@@ -141,23 +121,25 @@ class Player:
             "files": {place: f"stored/{number}" for number, place in enumerate(stored)},
             # Only a fault in the probe itself could get this far.
             "most_frames": 3 * MOST_FRAMES + 10 * len(playtest.steps),
-            "functions": len(self.game.functions),
-            "seeds_itself": self._seeds_itself,
+            "functions": self.scripts.names,
+            "seeds_itself": any(script.seeds for script in self.scripts.by_path.values()),
             "fps": ProjectConfig.of(self.tree).fps,
             "patience": HUNG_SECONDS,
             "clip_interval": 0,
             "watch": False,
             "explore": None,
         } | options
-        return run_staged(
-            self._sandbox,
-            "play.gd",
-            job,
-            timeout=LONGEST_RUN,
-            options=("--fixed-fps", str(job["fps"])),
-            files=self._files | {f"stored/{n}": data for n, data in enumerate(stored.values())},
-            screen=bool(job["clip_interval"]),
-        )
+        with self._stages.set_with(self.scripts.overlay) as folder:
+            return run_probe(
+                self._stages.sandbox,
+                "play.gd",
+                job,
+                timeout=LONGEST_RUN,
+                options=("--fixed-fps", str(job["fps"])),
+                files={f"stored/{number}": data for number, data in enumerate(stored.values())},
+                cwd=folder,
+                screen=bool(job["clip_interval"]),
+            )
 
     def _scene(self, playtest: Playtest) -> str:
         if not playtest.start:
@@ -169,18 +151,6 @@ class Player:
         if (path := clean_path(playtest.start)) not in self.tree:
             raise BadInput(f"scene: {project.resource(path)} does not exist.")
         return project.resource(path)
-
-
-def _writable(tree: Tree, scripts: Collection[str]) -> dict[str, bytes]:
-    """Some games save into res://. Through a link, that would reach the other runs."""
-    if not any(re.search(r"WRITE|\.save\w*\(", script) for script in scripts):
-        return {}
-    named = {path for script in scripts for path in re.findall(r'"res://([^"\n]+)"', script)}
-    return {
-        path: tree.read(path)
-        for path in named & tree.files.keys()
-        if not path.endswith((".gd", ".tscn", ".scn")) and f"{path}.import" not in tree
-    }
 
 
 def _shown(tree: Tree, seen: Record) -> Shown:

@@ -1,10 +1,12 @@
-"""The `tests` check: the project's own GUT and gdUnit4 suites."""
+"""The `tests` check."""
 
 from collections.abc import Collection
 
 from sandbox.engines.base import Outcome
 from sandbox.engines.godot import ENGINE, project
-from sandbox.engines.godot.frameworks import (
+from sandbox.engines.godot.errors.gaps import allow_for, find_gaps
+from sandbox.engines.godot.runs import Record, run_probe
+from sandbox.engines.godot.suites.frameworks import (
     FRAMEWORKS,
     GUT_CONFIG,
     Framework,
@@ -13,13 +15,11 @@ from sandbox.engines.godot.frameworks import (
     suites_of,
     tests_in,
 )
-from sandbox.engines.godot.gaps import allow_for, find_gaps
-from sandbox.engines.godot.runs import Record, exhausted, run_staged
-from sandbox.engines.godot.suite_log import Suite, finding, read_suites
+from sandbox.engines.godot.suites.log import Suite, finding, read_suites
+from sandbox.engines.godot.warm.stages import Stages, without_arguments
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.index.store import Index, index_of
-from sandbox.isolation import Sandbox
 from sandbox.verdict import Case, counted
 
 HUNG_SECONDS = 30.0
@@ -33,14 +33,14 @@ def has_suites(tree: Tree) -> bool:
     return any(heirs(index_of(ENGINE, tree), framework) for framework in FRAMEWORKS)
 
 
-def run_suites(sandbox: Sandbox, tree: Tree, only: Collection[str] | None = None) -> Outcome:
+def run_suites(stages: Stages, tree: Tree, only: Collection[str] | None = None) -> Outcome:
     index, outcome = index_of(ENGINE, tree), Outcome()
     for framework in FRAMEWORKS:
         try:
             paths = [path for path in suites_of(index, framework) if only is None or path in only]
             if paths and framework.base_file not in tree:
                 raise BadInput(not_installed(framework))
-            suites, settings = _results(sandbox, tree, framework, paths)
+            suites, settings = _results(stages, tree, framework, paths)
         except BadInput as error:
             outcome.unverified = str(error)
             continue
@@ -58,12 +58,12 @@ def run_suites(sandbox: Sandbox, tree: Tree, only: Collection[str] | None = None
     return outcome
 
 
-def try_suites(sandbox: Sandbox, tree: Tree, paths: Collection[str]) -> list[Case]:
+def try_suites(stages: Stages, tree: Tree, paths: Collection[str]) -> list[Case]:
     index = index_of(ENGINE, tree)
     tried = [path for one in FRAMEWORKS for path in heirs(index, one) if path in paths]
     if not (tried := [path for path in tried if tests_in(index, path)]):
         return []
-    outcome = run_suites(sandbox, tree, tried)
+    outcome = run_suites(stages, tree, tried)
     if outcome.unverified or set(tried) - {case.file for case in outcome.cases}:
         reason = outcome.unverified or f"Each needs an assertion, and a place in {GUT_CONFIG}."
         raise BadInput(f"{', '.join(tried)} cannot be run. {reason}")
@@ -71,12 +71,12 @@ def try_suites(sandbox: Sandbox, tree: Tree, paths: Collection[str]) -> list[Cas
 
 
 def _results(
-    sandbox: Sandbox, tree: Tree, framework: Framework, paths: list[str]
+    stages: Stages, tree: Tree, framework: Framework, paths: list[str]
 ) -> tuple[list[Suite], Record]:
     """First as fast as the frames come. A red suite may only need the real clock, or a screen."""
-    suites, settings = _run_all(sandbox, tree, framework, paths, as_at_a_desk=False)
+    suites, settings = _run_all(stages, tree, framework, paths, as_at_a_desk=False)
     doubtful = [one.path for one in suites.values() if one.red and one.compiles and not one.stopped]
-    for path, again in _run_all(sandbox, tree, framework, doubtful, as_at_a_desk=True)[0].items():
+    for path, again in _run_all(stages, tree, framework, doubtful, as_at_a_desk=True)[0].items():
         # The first run is the repeatable one, so it stands unless the second did better.
         ran_as_much = suites[path].faults.keys() <= {"", *again.faults}
         if ran_as_much and again.red < suites[path].red:
@@ -86,7 +86,7 @@ def _results(
 
 
 def _run_all(
-    sandbox: Sandbox, tree: Tree, framework: Framework, paths: list[str], *, as_at_a_desk: bool
+    stages: Stages, tree: Tree, framework: Framework, paths: list[str], *, as_at_a_desk: bool
 ) -> tuple[dict[str, Suite], Record]:
     """A suite that stops the engine is reported, and a new run takes those after it."""
     suites: dict[str, Suite] = {}
@@ -95,16 +95,18 @@ def _run_all(
         if sum(suite.stopped for suite in suites.values()) >= MOST_STOPS:
             break
         job = {"driver": framework.driver, "patience": HUNG_SECONDS}
-        run = run_staged(
-            sandbox,
-            "suites.gd",
-            job | {"suites": [project.resource(path) for path in left]},
-            timeout=LONGEST_RUN,
-            options=REAL_TIME if as_at_a_desk else (),
-            screen=as_at_a_desk,
-        )
+        with stages.set_with(without_arguments(tree)) as folder:
+            run = run_probe(
+                stages.sandbox,
+                "suites.gd",
+                job | {"suites": [project.resource(path) for path in left]},
+                timeout=LONGEST_RUN,
+                options=REAL_TIME if as_at_a_desk else (),
+                cwd=folder,
+                screen=as_at_a_desk,
+            )
         settings = run.last("settings") or settings
-        if lack := exhausted(run.result):
+        if lack := run.result.ran_out_of:
             raise BadInput(f"The tests ran out of the sandbox's {lack}.")
         if run.result.timed_out:
             raise BadInput(f"The tests did not end within {LONGEST_RUN // 60} minutes.")
@@ -140,7 +142,7 @@ def _report(suite: Suite, index: Index, outcome: Outcome) -> None:
 
 def _allow_for_gaps(outcome: Outcome, tree: Tree, settings: Record) -> None:
     """With part of the game missing, a red test shows nothing."""
-    if gaps := find_gaps(tree, project.scanned(tree), settings, outcome.findings):
+    if gaps := find_gaps(tree, settings, outcome.findings):
         outcome.findings = [allow_for(gaps, found) for found in outcome.findings]
         outcome.cases = [case for case in outcome.cases if case.passed]
         outcome.unverified = " ".join(gap.reason for gap in gaps)

@@ -6,38 +6,35 @@ import only prepares files; what it leaves behind is the same whether it started
 
 import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from sandbox.engines.godot import project
-from sandbox.engines.godot.runs import exhausted, run_import
-from sandbox.engines.godot.versions import BUILD
+from sandbox.engines.godot import ENGINE, project
+from sandbox.engines.godot.binary.versions import BUILD
+from sandbox.engines.godot.runs import run_import
+from sandbox.engines.godot.warm.notes import NOTES, Notes
 from sandbox.git.tree import Change, File, Tree
+from sandbox.index.store import View, index_of
 from sandbox.isolation import Sandbox
 from sandbox.verdict import Finding
-from sandbox.verifier import verifier_version
 
 IMPORT_SECONDS = 300
 """And one more for each file."""
 CACHE = ".godot"
-RECORD = f"{CACHE}/playproof.json"
-LOADED_RECORD = f"{CACHE}/playproof-loaded.json"
+IMPORTED, LOADED = "imported", "loaded"
+"""The names of two notes. What was loaded holds only until the next import."""
 CLASSES = f"{CACHE}/global_script_class_cache.cfg"
 KEPT = (
-    RECORD,
-    LOADED_RECORD,
+    NOTES,
     CLASSES,
     f"{CACHE}/uid_cache.bin",
     f"{CACHE}/extension_list.cfg",
     f"{CACHE}/imported",
 )
 # Each is imported from its own bytes alone, unlike a model or a bitmap font.
-SELF_CONTAINED = (
-    *(".png", ".jpg", ".jpeg", ".webp", ".svg", ".bmp", ".tga", ".exr", ".hdr"),
-    *(".wav", ".ogg", ".mp3", ".ttf", ".otf", ".woff", ".woff2"),
-)
+SELF_CONTAINED = (*project.IMAGES, *project.SOUNDS, *project.FONTS)
 
 _SEAL = f"""cd {CACHE} && {{
 cat global_script_class_cache.cfg uid_cache.bin extension_list.cfg
@@ -48,23 +45,23 @@ find {CACHE}/imported -type f -print0 | grep -zvFf /tmp/reusable | xargs -0 rm -
 _DECLARATION = re.compile(r"(?m)^(?![ \t]*#).*(?:\bclass_name\b|\bextends\b|@icon|@abstract).*")
 
 
-class Record(BaseModel):
-    """Lies in the sandbox beside what it describes, and travels with it to the host's cache."""
-
-    maker: str
+class Imported(BaseModel):
+    godot: str
     tree: str
-    made: dict[str, str]
-    """The blob of each file that the import wrote outside .godot."""
+    held: str
+    """That tree, with the files that the import wrote outside .godot."""
     seal: str
     """Shows whether a game has written in .godot since."""
 
 
 class Imports:
-    def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
-        self._sandbox = sandbox
+    held: Tree
+    """What the last `hold` left in the sandbox, if it succeeded."""
+
+    def __init__(self, sandbox: Sandbox, notes: Notes, cache: Path | None) -> None:
+        self._sandbox, self._notes = sandbox, notes
         self._archive = cache / "godot-import" if cache else None
         self._unsaved = False
-        self.made: dict[str, str] = {}
         self.faults: list[Finding] = []
         """What kept Godot from opening the project at all."""
 
@@ -74,23 +71,25 @@ class Imports:
         `wanted` names files for the import to make, even if nothing else calls for one.
         """
         self.faults = []
-        record = self._record(tree)
-        if record is None and self._archive and self._archive.exists():
-            self._sandbox.hold(tree)
+        last = self._last(tree)
+        if last is None and self._archive and self._archive.exists():
+            self._sandbox.hold(_with_made(tree, {}))
             self._sandbox.restore(self._archive)
-            record = self._record(tree)
-        if record is None:
+            self._notes.read_again()
+            last = self._last(tree)
+        if last is None:
             return self._import(tree, reusable=[], made={})
-        before = Tree(tree.git, record.tree)
+        before, held = Tree(tree.git, last.tree), Tree(tree.git, last.held)
         changes = [
             change
             for change in tree.changes_from(before)
-            if not (change.new and record.made.get(change.path) == change.new.blob)
+            if change.path.partition("/")[0] != CACHE and change.new != held.file(change.path)
         ]
-        lacking = not record.made.keys() >= set(wanted)
+        lacking = any(path not in held for path in wanted)
         if lacking or any(_needs_import(change, before, tree) for change in changes):
-            return self._import(tree, *_reusable(changes, before, tree, record.made))
-        self._hold_with(tree, record.made)
+            made = {path: new for path, _, new in held.changes_from(before) if new}
+            return self._import(tree, *_reusable(changes, before, tree, made))
+        self._hold(held.with_files({change.path: change.new for change in changes}))
         return ""
 
     def save(self) -> None:
@@ -98,46 +97,54 @@ class Imports:
             self._sandbox.export(KEPT, self._archive)
             self._unsaved = False
 
-    def _import(self, tree: Tree, reusable: list[str], made: dict[str, str]) -> str:
-        self._unsaved, self.made = False, {}
+    def _import(self, tree: Tree, reusable: list[str], made: dict[str, File]) -> str:
+        self._unsaved = False
+        self._notes.drop(IMPORTED)
+        self._notes.drop(LOADED)
         self._sandbox.hold(_with_made(tree, made), spare=[f"{CACHE}/imported"])
         digests = (hashlib.md5(project.resource(path).encode()).hexdigest() for path in reusable)
         self._sandbox.run(["sh", "-c", _PRUNE], stdin="\n".join(digests), timeout=60)
+        problem = self._run(tree)
+        # Files of a kind that a script loads are passed over until Godot starts knowing its class.
+        if not problem and View(index_of(ENGINE, tree)).meanings("extends:ResourceFormatLoader"):
+            problem = self._run(tree)
+        if problem:
+            return problem
+        written = [path for path in self._sandbox.changed() if _may_be_made(tree, path)]
+        contents = self._sandbox.get(written, limit=self._sandbox.limits.disk)
+        made |= {path: File(str(tree.git.create_blob(data))) for path, data in contents.items()}
+        self._hold(held := _with_made(tree, made))
+        imported = Imported(godot=self._godot(), tree=tree.id, held=held.id, seal=self._seal())
+        self._notes.put(IMPORTED, imported)
+        self._unsaved = True
+        return ""
+
+    def _run(self, tree: Tree) -> str:
         seconds = IMPORT_SECONDS + len(tree.files)
         result = run_import(self._sandbox, timeout=seconds)
         if result.timed_out:
             return f"Godot's import did not end within {seconds // 60} minutes."
-        if lack := exhausted(result):
+        if lack := result.ran_out_of:
             return f"Godot's import ran out of the sandbox's {lack}."
         if result.exit_code or not self._sandbox.get([CLASSES]):
             self.faults = _unparsed_settings(result.stderr)
             if self.faults:
                 return "Godot cannot open the project."
             return f"Godot's import stopped early, with exit status {result.exit_code}."
-        written = [path for path in self._sandbox.changed() if _may_be_made(tree, path)]
-        contents = self._sandbox.get(written, limit=self._sandbox.limits.disk)
-        made = made | {path: str(tree.git.create_blob(data)) for path, data in contents.items()}
-        record = Record(maker=self._maker(), tree=tree.id, made=made, seal=self._seal())
-        self._sandbox.put({RECORD: record.model_dump_json().encode()})
-        self._hold_with(tree, made)
-        self._unsaved = True
         return ""
 
-    def _hold_with(self, tree: Tree, made: dict[str, str]) -> None:
-        self._sandbox.hold(_with_made(tree, made), spare=KEPT)
-        self.made = made
+    def _hold(self, held: Tree) -> None:
+        self._sandbox.hold(held, spare=KEPT)
+        self.held = held
 
-    def _record(self, tree: Tree) -> Record | None:
-        try:
-            record = Record.model_validate_json(self._sandbox.get([RECORD]).get(RECORD, b""))
-            known = all(name in tree.git for name in (record.tree, *record.made.values()))
-        except (ValidationError, ValueError):
+    def _last(self, tree: Tree) -> Imported | None:
+        last = self._notes.get(IMPORTED, Imported)
+        if not (last and last.tree in tree.git and last.held in tree.git):
             return None
-        current = known and record.maker == self._maker() and record.seal == self._seal()
-        return record if current else None
+        return last if (last.godot, last.seal) == (self._godot(), self._seal()) else None
 
-    def _maker(self) -> str:
-        return f"{verifier_version()} {self._sandbox.environment.get(BUILD, '')}"
+    def _godot(self) -> str:
+        return self._sandbox.environment.get(BUILD, "")
 
     def _seal(self) -> str:
         return self._sandbox.run(["sh", "-c", _SEAL], timeout=60).stdout
@@ -157,8 +164,8 @@ def _may_be_made(tree: Tree, path: str) -> bool:
     return inside and (path.endswith(project.COMPANIONS) or path not in tree)
 
 
-def _with_made(tree: Tree, made: dict[str, str]) -> Tree:
-    files = {path: File(blob) for path, blob in made.items() if _may_be_made(tree, path)}
+def _with_made(tree: Tree, made: Mapping[str, File]) -> Tree:
+    files = {path: file for path, file in made.items() if _may_be_made(tree, path)}
     # A committed .godot is another machine's cache.
     return tree.with_files({CACHE: None, **files})
 
@@ -167,9 +174,11 @@ def _needs_import(change: Change, before: Tree, after: Tree) -> bool:
     path = change.path
     if path.endswith(project.NEVER_IMPORTED) and f"{path}.import" not in after:
         return False
-    if path.endswith((*project.SCRIPTS, *project.SHADERS, *project.TEXT_RESOURCES)):
+    if path.endswith(project.TEXTS):
         return _as_imported(before, path) != _as_imported(after, path)
-    return not path.startswith(f"{CACHE}/")
+    # What has a .uid file is loaded as it is, as a dialogue addon's own kind of file is.
+    is_plain = f"{path}.uid" in after and not path.endswith(".gdextension")
+    return not (is_plain and change.old and change.new)
 
 
 def _as_imported(tree: Tree, path: str) -> object:
@@ -189,8 +198,8 @@ def _as_imported(tree: Tree, path: str) -> object:
 
 
 def _reusable(
-    changes: list[Change], before: Tree, after: Tree, made: dict[str, str]
-) -> tuple[list[str], dict[str, str]]:
+    changes: list[Change], before: Tree, after: Tree, made: dict[str, File]
+) -> tuple[list[str], dict[str, File]]:
     """The assets whose imported form still holds, and the made files that go with them."""
     changed = {change.path for change in changes}
     tools = (
@@ -204,7 +213,7 @@ def _reusable(
     settings = [path for path in (*after.files, *made) if path.endswith(".import")]
     assets = [path.removesuffix(".import") for path in settings]
     if all(change.new and change.path.endswith((".gd", ".gd.uid", ".tscn")) for change in changes):
-        return assets, {path: blob for path, blob in made.items() if not path.endswith(".uid")}
+        return assets, {path: file for path, file in made.items() if not path.endswith(".uid")}
     assets = [
         path
         for path in assets

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from sandbox import paths
 from sandbox.config import ProjectConfig
-from sandbox.engines.godot import messages, project
-from sandbox.engines.godot.frameworks import FRAMEWORKS, not_installed
-from sandbox.engines.godot.logged import doubted, named_files
+from sandbox.engines.godot import ENGINE, project
+from sandbox.engines.godot.errors import messages
+from sandbox.engines.godot.errors.logged import doubted, named_files
 from sandbox.engines.godot.runs import Record
+from sandbox.engines.godot.suites.frameworks import FRAMEWORKS, not_installed
 from sandbox.git.tree import Tree
+from sandbox.index.store import index_of
 from sandbox.patterns import Patterns
 from sandbox.verdict import Finding
 
@@ -24,8 +26,11 @@ class Gap:
     """Matches the messages of load errors that may be due to it."""
 
 
-def find_gaps(tree: Tree, files: list[str], settings: Record, findings: list[Finding]) -> list[Gap]:
+def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap]:
     """`settings` is the load probe's record of that name."""
+    every = index_of(ENGINE, tree).files
+    foreign = sorted(path for path in every if path.endswith((".cs", ".csproj", ".gdextension")))
+    files = [path for path in foreign if project.is_scanned(every, path)]
     gaps = []
     running = tuple(settings["version"])
     versions = [name for name in settings["features"] if re.fullmatch(r"\d+\.\d+", name)]

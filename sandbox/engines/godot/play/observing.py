@@ -1,8 +1,9 @@
 """Reads what the play probe saw: errors, a hang or a crash, and the functions that ran."""
 
-from sandbox.engines.godot import logged, messages, project
-from sandbox.engines.godot.gaps import allow_for, find_gaps
-from sandbox.engines.godot.runs import HOOKS_FILE, Record, Run, exhausted
+from sandbox.engines.godot import project
+from sandbox.engines.godot.errors import logged, messages
+from sandbox.engines.godot.errors.gaps import allow_for, find_gaps
+from sandbox.engines.godot.runs import HOOKS_FILE, PROBE_FOLDER, Record, Run
 from sandbox.git.tree import Tree
 from sandbox.play.results import Observed
 from sandbox.verdict import Finding, Function
@@ -44,7 +45,7 @@ def observed(run: Run, tree: Tree, functions: list[Function], *, at_random: bool
     elif not end and not seen.unverified:
         findings.append(_stop(CRASHED))
     if settings := run.last("settings"):
-        gaps = find_gaps(tree, project.scanned(tree), settings, findings)
+        gaps = find_gaps(tree, settings, findings)
         findings = [allow_for(gaps, finding) for finding in findings]
         # With part of the game missing, what it does or fails to do shows nothing.
         if gaps and (findings or end.get("failure") != ""):
@@ -86,15 +87,15 @@ def _lacked_a_picture(records: list[Record], steps_before: list[int], run: Run) 
 
 
 def _why_unverified(run: Run) -> str:
-    if lack := exhausted(run.result):
+    if lack := run.result.ran_out_of:
         return f"The game ran out of the sandbox's {lack}."
     if run.result.timed_out:
         return "The game is too slow to be played to the end."
     if not run.last("started"):
         return f"Godot did not start. {run.result.stderr.strip()[-300:]}"
     for record in run.all("logged"):
-        if record["file"].startswith("/tmp/probe/") and record["during"] != "expression":
-            place = f"{record['file'].removeprefix('/tmp/probe/')}:{record['line']}"
+        if record["file"].startswith(PROBE_FOLDER) and record["during"] != "expression":
+            place = f"{record['file'].removeprefix(PROBE_FOLDER)[1:]}:{record['line']}"
             return f"Playproof's own probe failed at {place}: {record['message']}"
     return ""
 

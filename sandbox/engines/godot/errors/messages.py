@@ -13,6 +13,8 @@ NOISE = _any(
     r"resources? still in use at exit",
     r"RID allocations? of type .* leaked",
     r"Jolt Physics job system exceeded",
+    # Without a renderer, of a shader that hands TEXTURE to a function.
+    r"actions\.custom_samplers\.has",
 )
 
 # Says again, without a place, what another message or the list of failed files says.

@@ -4,20 +4,17 @@ Text is only ever added to a line or swapped within one, so every line keeps its
 rewritten scripts lie in a run's own folder; the project's files are never touched.
 """
 
+import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
-from sandbox.engines.godot import ENGINE, project
+from sandbox.engines.godot import project
 from sandbox.engines.godot.runs import HOOKS_FILE
 from sandbox.engines.godot.text.document import parse, quote, unquote
-from sandbox.git.tree import Tree
-from sandbox.verdict import Function
 
 HOOKS = f'preload("res://{HOOKS_FILE}")'
-NUMBER = "\0"
-"""Stands for a function's number, which depends on the other scripts."""
 METHODS = {"randomize": r"(?i)(rng|rand)\w*\.$", "is_on_screen": r"(?i)notifier\w*\.$"}
 """Methods of the engine's that are replaced, and how their objects tend to be named."""
 
@@ -35,7 +32,7 @@ _CODE = re.compile(r"[^\s\\]")
 _CALLS = re.compile(
     r"(?<![\w.])(?:"
     r"(?P<singleton>Time(?=\.get_(?:ticks_[mu]sec|\w+_from_system)\b)(?!\.get_time_zone)"
-    r"|OS(?=\.(?:delay_[mu]sec|shell_open|shell_show_in_file_manager)\b)"
+    r"|OS(?=\.(?:delay_[mu]sec|shell_open|shell_show_in_file_manager|get_cmdline_args)\b)"
     r"|Engine(?=\.get_frames_per_second\b)"
     r"|Input(?=\.(?:[gs]et_)?mouse_mode\b)"
     r"|ResourceLoader(?=\.load_threaded_get_status\b))"
@@ -59,53 +56,22 @@ _DRAWS = re.compile(
 _QUITS = re.compile(r"\.quit\(|OS\.kill\(")
 
 
-@dataclass(frozen=True)
-class Script:
+class Span(NamedTuple):
+    """A function."""
+
+    name: str
+    line: int
+    last_line: int
+    quits: bool
+
+
+class Rewritten(NamedTuple):
     text: str
-    functions: tuple[tuple[Function, bool], ...]
-    """Each with whether it may end the game."""
-
-
-@dataclass
-class Instrumented:
-    files: dict[str, bytes] = field(default_factory=dict)
-    functions: list[Function] = field(default_factory=list)
-    """A function's number is its place here."""
-    quitting: list[int] = field(default_factory=list)
-    sources: dict[str, str] = field(default_factory=dict)
-    """The game's scripts as they were written, tests apart."""
-
-
-def instrument(tree: Tree) -> Instrumented:
-    result = Instrumented()
-    paths = sorted(project.scanned(tree))
-    texts = {path: tree.text(path) for path in paths if path.endswith(project.SCRIPTS)}
-    own_methods = tuple(
-        name for name in METHODS if any(f"func {name}(" in text for text in texts.values())
-    )
-    for path, text in texts.items():
-        if NUMBER in text or "\ufffd" in text:  # Godot should refuse it as it is.
-            continue
-        own = not ENGINE.files.is_test(path) and not path.startswith("addons/")
-        script = rewritten(text, path if own else "", own_methods)
-        first, *rest = script.text.split(NUMBER)
-        for (function, quits), after in zip(script.functions, rest, strict=True):
-            first += f"{len(result.functions)}{after}"
-            result.quitting += [len(result.functions)] * quits
-            result.functions.append(function)
-        if first != text:
-            result.files[path] = first.encode()
-        if own:
-            result.sources[path] = text
-    for path in paths:
-        if path.endswith(".tscn") and b"script/source" in tree.read(path):
-            result.sources[path] = tree.text(path)
-            result.files[path] = _with_embedded(tree.text(path), own_methods).encode()
-    return result
+    functions: tuple[Span, ...]
 
 
 @lru_cache(maxsize=8192)
-def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Script:
+def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Rewritten:
     """`counted_as`: the script's path, if its functions are to be noted.
 
     `own_methods`: those of METHODS that the game also has, so that a call may mean either.
@@ -122,21 +88,21 @@ def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Scrip
         for call in _DRAWS.finditer(code)
         if "func _draw(" in code and f"func {call[1]}(" not in code
     ]
-    functions = []
+    functions: list[Span] = []
+    script, line, counted = json.dumps(project.resource(counted_as), ensure_ascii=False), 1, 0
     for name, start, body, end in _blocks(code):
         if not name:
             edits.append((body, body, f"{HOOKS}.spin(); "))
         elif counted_as:
-            edits.append((body, body, f"{HOOKS}.hit({NUMBER}); "))
-            line = text.count("\n", 0, start) + 1
-            last_line = line + text.count("\n", start, end)
-            function = Function(file=counted_as, name=name, line=line, last_line=last_line)
-            functions.append((function, bool(_QUITS.search(code, body, end))))
+            edits.append((body, body, f"{HOOKS}.hit(&{script}, {len(functions)}); "))
+            line, counted = line + text.count("\n", counted, start), start
+            quits = bool(_QUITS.search(code, body, end))
+            functions.append(Span(name, line, line + text.count("\n", start, end), quits))
     pieces, position = [], 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]
         position = end
-    return Script("".join([*pieces, text[position:]]), tuple(functions))
+    return Rewritten("".join([*pieces, text[position:]]), tuple(functions))
 
 
 def _blocks(code: str) -> Iterator[tuple[str, int, int, int]]:
@@ -165,7 +131,7 @@ def _colon(code: str, position: int) -> int | None:
     return None
 
 
-def _with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
+def with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
     document = parse(scene)
     for section in document.all("sub_resource"):
         source = section.get("script/source")

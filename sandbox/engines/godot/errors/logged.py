@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sandbox.engines.godot import messages, project
+from sandbox.engines.godot import project
+from sandbox.engines.godot.errors import messages
 from sandbox.engines.godot.runs import Record
 from sandbox.git.tree import Tree
 from sandbox.verdict import CheckName, Finding

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sandbox.engines.godot import logged, project
-from sandbox.engines.godot.frameworks import Framework
-from sandbox.engines.godot.runs import Record, Run
+from sandbox.engines.godot import project
+from sandbox.engines.godot.errors import logged
+from sandbox.engines.godot.runs import PROBE_FOLDER, Record, Run
+from sandbox.engines.godot.suites.frameworks import Framework
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.verdict import Finding
@@ -85,7 +86,7 @@ def finding(
 
 def _refuse_if_unfit(record: Record, framework: Framework) -> None:
     file, message = project.local(record["file"]), record["message"]
-    if file.startswith("/tmp/probe/"):
+    if file.startswith(PROBE_FOLDER):
         raise BadInput(f"Playproof cannot run this version of {framework.title}: {message}")
     if file.startswith(framework.folder) and message.startswith("Parse Error"):
         raise BadInput(

@@ -1,0 +1,1 @@
+"""Which Godot checks a project, and where it comes from."""

@@ -1,0 +1,1 @@
+"""From what Godot logs to findings."""

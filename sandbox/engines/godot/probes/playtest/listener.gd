@@ -1,0 +1,40 @@
+extends Logger
+## Hears the errors and warnings that the engine raises, on any thread, once given to OS.add_logger.
+
+const LONGEST_MESSAGE: int = 1000
+const MOST_FRAMES: int = 16
+
+
+func _log_error(
+	function: String,
+	file: String,
+	line: int,
+	code: String,
+	rationale: String,
+	_editor_notify: bool,
+	error_type: int,
+	script_backtraces: Array[ScriptBacktrace]
+) -> void:
+	var error := {
+		"type": ["error", "warning", "script", "shader"][error_type],
+		"message": (rationale if rationale else code).left(LONGEST_MESSAGE),
+		"function": function,
+		"file": file,
+		"line": line,
+		"frames": _game_frames(script_backtraces),
+	}
+	_heard(error)
+
+
+func _heard(_error: Dictionary) -> void:
+	pass
+
+
+## Each is [file, line], the innermost first.
+func _game_frames(backtraces: Array[ScriptBacktrace]) -> Array[Array]:
+	var frames: Array[Array] = []
+	for backtrace: ScriptBacktrace in backtraces:
+		for index: int in mini(backtrace.get_frame_count(), MOST_FRAMES):
+			if backtrace.get_frame_file(index).begins_with("res://"):
+				frames.append([backtrace.get_frame_file(index), backtrace.get_frame_line(index)])
+	return frames

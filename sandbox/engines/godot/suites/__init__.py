@@ -1,0 +1,1 @@
+"""The project's own GUT and gdUnit4 suites."""
