@@ -6,7 +6,7 @@ from sandbox.errors import BadInput, Unavailable
 from services.create import preflight
 from services.jobs.queue import Claim
 from services.remotes import fetching, sending
-from services.tasks import candidates
+from services.tasks import candidates, landing
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
 from services.tasks.models import Task
@@ -25,6 +25,9 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
         state = task.state
         if claim.job.failures:
             recover_edits(task)
+        if state != State.LANDING and landing.hiding_has_changed(task):
+            landing.adopt_hiding(task)
+            return
     if preflight.is_due(task):
         run_preflight(claim, task, sandboxes)
     elif state == State.VERIFYING:

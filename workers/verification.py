@@ -49,6 +49,7 @@ def judge(task: Task, verifier: Verifier) -> Judgement:
         trial = Trial.model_validate(plan.trial)
         if trial.base != base.id:
             trial = try_on_base(verifier, base, playtest_files(task, plan.playtests))
+            task.plans.filter(id=plan.id).update(trial=trial.model_dump(mode="json"))
         comparison = with_trial(comparison, trial, after.verdict)
     return Judgement(before, after, through_gate(task, verifier, after, comparison))
 

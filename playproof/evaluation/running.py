@@ -84,7 +84,7 @@ def _result(case: Case, shown: Json, refused: int, view: View) -> Result:
         else:
             if applied:
                 outcome = "wrong" if faults else "passed"
-    elif case.checks.unchanged and _declined(task):
+    elif case.checks.unchanged and task.state == "answered":
         outcome = "passed"
     usage = shown["usage"]
     return Result(
@@ -107,9 +107,3 @@ def _differences(task: "Task", tree: Tree) -> dict[str, bytes | None]:
     """As content, since the case's trees are in another repository."""
     changes = tree.changes_from(task.base_tree)
     return {path: tree.read(path) if new else None for path, _, new in changes}
-
-
-def _declined(task: "Task") -> bool:
-    """The model planned nothing and said why. A provider's fault changes nothing either."""
-    reply = task.events.filter(kind="reply").order_by("number").last()
-    return bool(not task.plan and reply and reply.data["text"].strip() and not reply.data["calls"])

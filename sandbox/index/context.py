@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from sandbox.git.objects import is_binary
 from sandbox.index.outline import Outline, Symbol
 from sandbox.index.queries import listed, signature
 from sandbox.index.store import Index
@@ -14,6 +15,8 @@ MOST_BYTES = 4000
 MOST_FILES = 8
 MOST_SYMBOLS = 10
 MOST_WORDS = 60
+MOST_WHOLE, SMALL_FILE = 3, 900
+"""The likeliest few files are given whole if they are this small, which saves reading them."""
 MOST_READ = 300
 """Files whose outlines are weighed in full."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]{1,2}")
@@ -28,11 +31,26 @@ def context_pack(index: Index, request: str, most_bytes: int = MOST_BYTES) -> st
     scores = _scores(index, request, wanted)
     ranked = sorted(scores, key=lambda path: (-scores[path], path))
     text = _layout(index)[: most_bytes // 4]
-    for path in ranked[:MOST_FILES]:
-        longer = f"{text}\n\n{_entry(index, path, wanted)}"
+    for rank, path in enumerate(ranked[:MOST_FILES]):
+        whole = rank < MOST_WHOLE and whole_file(index, path, SMALL_FILE)
+        longer = f"{text}\n\n{whole or _entry(index, path, wanted)}"
         if len(longer.encode()) <= most_bytes:
             text = longer
     return text
+
+
+def whole_file(index: Index, path: str, most_bytes: int) -> str:
+    """With its lines numbered. Empty unless it is text of at most that size, and no scene."""
+    tree, file = index.tree, index.tree.file(path)
+    if not file or tree.size(file) > most_bytes or is_binary(tree.blob(file.blob)):
+        return ""
+    if index.engine.reader.describe(tree, path):
+        return ""
+    lines = tree.text(path).replace("\r\n", "\n").removesuffix("\n").split("\n")
+    numbered = (f"{number}|{line}" for number, line in enumerate(lines, 1))
+    users = index.dependents(path)
+    heading = f"{path}, in full" + f" (used by: {listed(list(users), 4)})" * bool(users)
+    return "\n".join([heading, *numbered])
 
 
 def _split(text: str) -> list[str]:

@@ -10,10 +10,9 @@ from sandbox.config import CONFIG_FILE, ProjectConfig, with_settings
 from sandbox.errors import BadInput
 from sandbox.gate.evidence import shows_a_control
 from sandbox.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
-from sandbox.git.tree import File, Tree
+from sandbox.git.tree import File
 from sandbox.play.playtest import is_playtest, parse
-from sandbox.play.steps import Expect, Remember
-from services.assets.models import Origin
+from services.assets.models import Asset, Origin
 from services.assets.records import free_path
 from services.create.setup import Setup, is_played
 from services.tasks.models import Kind, Plan, Task
@@ -101,28 +100,8 @@ def loosens(task: Task, plan: Plan) -> bool:
     if not plan.gate:
         return False
     new, agreed = Terms.model_validate(plan.gate), demands_of(task).terms
-    if not agreed.shows.items() <= new.shows.items() or agreed.animation not in (
-        "none",
-        new.animation,
-    ):
-        return True
-    approved = task.approved_plan
-    return approved is not None and any(
-        _expectations(text, path) != _expectations(plan.playtests[path], path)
-        for path, text in approved.playtests.items()
-        if path in new.shows.values()
-    )
-
-
-def _expectations(text: str, path: str) -> list[object]:
-    """All of a playtest but its inputs, its seed and how long it waits."""
-    playtest = parse(text, path)
-    looks = [
-        (step.expect, step.during) if isinstance(step, Expect) else step
-        for step in playtest.steps
-        if isinstance(step, Expect | Remember)
-    ]
-    return [playtest.start, playtest.files, *looks]
+    same_animation = agreed.animation in ("none", new.animation)
+    return not (same_animation and agreed.shows.items() <= new.shows.items())
 
 
 def retired_playtests(task: Task) -> list[str]:
@@ -155,14 +134,14 @@ def host_files(task: Task, plan: Plan) -> dict[str, bytes | File | None]:
     if settings:
         own = base.read(CONFIG_FILE) if CONFIG_FILE in base else None
         files[CONFIG_FILE] = with_settings(own, settings)
-    return files | imported_files(task, base)
+    return files | {path: File(asset.blob) for path, asset in imported_art(task).items()}
 
 
-def imported_files(task: Task, tree: Tree) -> dict[str, File]:
-    """The library's imports, for a game that is to be made from them."""
-    files: dict[str, File] = {}
+def imported_art(task: Task) -> dict[str, Asset]:
+    """The library's imports by their place in the game, if it is to be made from them."""
+    placed: dict[str, Asset] = {}
     if Setup.of(task).art == "imported":
         imports = task.project.assets.filter(origin=Origin.IMPORTED, listed=True, copy_of=None)
         for asset in imports.order_by("id"):
-            files[free_path(tree, asset.path, asset.blob, files)] = File(asset.blob)
-    return files
+            placed[free_path(task.base_tree, asset.path, asset.blob, placed)] = asset
+    return placed

@@ -15,7 +15,7 @@ from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked, move, tell
 from services.tasks.models import Approval, Candidate, Task
-from services.tasks.scope import restore_protected
+from services.tasks.scope import is_tooling, restore_protected
 from services.tasks.states import State
 
 MOST_REPAIRS = 3
@@ -153,18 +153,22 @@ def _offer(task: Task, candidate: Candidate) -> None:
         move(task, State.LANDING)
     elif not approves_itself(task):
         move(task, State.AWAITING_ACCEPTANCE)
-    elif reason := _why_a_person_decides(Comparison.model_validate(candidate.comparison_data)):
+    elif reason := _why_a_person_decides(task, candidate):
         move(task, State.AWAITING_ACCEPTANCE, reason)
     else:
         decide(task, candidate, None, approved=True)
         move(task, State.LANDING)
 
 
-def _why_a_person_decides(comparison: Comparison) -> str | None:
+def _why_a_person_decides(task: Task, candidate: Candidate) -> str | None:
+    comparison = Comparison.model_validate(candidate.comparison_data)
+    before, after = candidate.trees
     if comparison.status != "passed":
         return gettext_noop("Some checks could not run, so a maintainer has to decide.")
     if comparison.changed_tests:
         return gettext_noop("It changes existing tests, so a person has to decide.")
+    if any(is_tooling(task, change.path) for change in after.changes_from(before)):
+        return gettext_noop("It changes a dependency, build or CI file, so a person has to decide.")
     if not comparison.proven:
         return gettext_noop("No test turned from red to green, so a person has to decide.")
     return None

@@ -1,6 +1,7 @@
 """Files that a person puts forward themselves. They need a verdict and a yes, but no model."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -8,9 +9,11 @@ from django.utils.translation import gettext as _
 from sandbox import paths
 from sandbox.errors import BadInput
 from services.accounts.models import User
+from services.errors import Forbidden
 from services.projects.access import project_for
 from services.projects.models import Role
 from services.tasks import candidates
+from services.tasks.access import require_approving
 from services.tasks.approvals import clean_text, decide
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
@@ -48,6 +51,8 @@ def propose_change(
         with locked(draft.id) as task:
             record(task, "request", author=user.username, text=title)
             plan = task.plans.create(number=1, summary=title, files=list(files))
-            decide(task, plan, user, approved=True)
+            with suppress(Forbidden):  # Then someone else is asked, if it ever comes to the agent.
+                require_approving(user, task)
+                decide(task, plan, user, approved=True)
             candidates.submit(task, title)
     return task

@@ -43,6 +43,11 @@ class Conversation:
         self.tools = tools
         self.rewrite(task, [opening])
 
+    def add_tools(self, tools: list[ToolSpec]) -> None:
+        self.tools = [*self.tools, *tools]
+        self.thread.tools = SPECS.dump_json(self.tools).decode()
+        self.thread.save(update_fields=["tools"])
+
     @property
     def unanswered_calls(self) -> Sequence[Call]:
         """Calls are answered in order, so a turn that died goes on with the first of these."""

@@ -3,10 +3,11 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from sandbox.config import CONFIG_FILE
+from sandbox.config import ProjectConfig
 from sandbox.git import diff
 from sandbox.git.repository import Conflict, merge
 from sandbox.git.tree import Change, Tree
+from sandbox.paths import is_protected
 from sandbox.verifier import verifier_version
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
@@ -18,10 +19,15 @@ from services.tasks import candidates
 from services.tasks.access import task_for
 from services.tasks.approvals import require_state
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, move, tell
+from services.tasks.lifecycle import block, locked, move, schedule, tell
 from services.tasks.models import Candidate, Task
 from services.tasks.scope import fit_to_plan
 from services.tasks.states import State
+
+UNDONE = (
+    "The project changed meanwhile. Your edits below conflicted with it and were undone; "
+    "the others were kept. Read these files again, redo the edits, then call finish.\n\n"
+)
 
 
 def land(task: Task, identity: tuple[str, str]) -> bool:
@@ -67,8 +73,37 @@ def catch_up(task: Task) -> None:
         task.tree = task.base_tree.id
 
 
+def hiding_has_changed(task: Task) -> bool:
+    """Whether the project now hides other files than the task's base does."""
+    return task.base_commit != task.upstream and (
+        ProjectConfig.of(task.project.tree_at(task.upstream)).hidden
+        != ProjectConfig.of(task.base_tree).hidden
+    )
+
+
+def adopt_hiding(task: Task) -> None:
+    """Every tool and sandbox goes by the list in the task's own tree, so the task is rebased.
+
+    The job that calls this ends with it.
+    """
+    if task.state in (State.VERIFYING, State.REVIEWING):
+        _rebase(task, task.candidates.latest("number"))
+        return
+    text = gettext_noop("The project hides other files now: going on from its newest revision.")
+    record(task, "notice", text=text)
+    tell(task, task.state, f"{text} Do not write a file that you can no longer read.")
+    if undone := _carry_over(task):
+        tell(task, State.EDITING, UNDONE + undone)
+    schedule(task)
+
+
 def hand_conflict_back(task: Task) -> None:
-    """Moves the edits that still fit onto the new base, and shows the agent those that do not."""
+    undone = _carry_over(task)
+    tell(task, State.EDITING, UNDONE + undone if undone else "The conflict is settled. Finish.")
+
+
+def _carry_over(task: Task) -> str:
+    """Moves the edits that still fit onto the new base, and returns a patch of the others."""
     old_base, edited = task.base_tree, task.working_tree
     new_base = task.project.tree_at(task.upstream)
     dropped: list[str] = []
@@ -82,17 +117,13 @@ def hand_conflict_back(task: Task) -> None:
                 raise
             dropped += conflict.paths
     task.base_commit, task.conflicts = task.upstream, []
-    if CONFIG_FILE in dropped and (plan := task.approved_plan):
-        # No agent can redo what the host wrote there.
+    plan = task.approved_plan
+    if dropped and plan:
+        # No agent can redo what the host wrote: the settings and the frozen playtests.
         task.tree = fit_to_plan(task, plan).id
-        fitting = fitting.with_files({CONFIG_FILE: edited.file(CONFIG_FILE)})
-    tell(
-        task,
-        State.EDITING,
-        "The project changed meanwhile. Your edits below conflicted with it and were undone; "
-        "the others were kept. Read these files again, redo the edits, then call finish.\n\n"
-        + diff.patch(fitting, edited),
-    )
+    frozen = plan.playtests if plan else {}
+    to_redo = [path for path in dropped if path not in frozen and not is_protected(new_base, path)]
+    return diff.patch(edited.with_files({path: old_base.file(path) for path in to_redo}), edited)
 
 
 def offer_to_folder(user: User, task_id: int, snapshot: Tree) -> Task:

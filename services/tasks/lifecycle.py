@@ -49,6 +49,8 @@ def claimed(claim: Claim) -> Iterator[Task]:
 
 
 def move(task: Task, state: str, reason: str = "") -> None:
+    if state == State.EDITING and task.approved_plan is None:
+        state = State.AWAITING_PLAN  # A direct change, by someone who may not approve it.
     if state in PAUSED and task.state not in PAUSED:
         task.resume_state = task.state
     previous, task.state, task.reason = task.state, state, reason
@@ -61,6 +63,11 @@ def move(task: Task, state: str, reason: str = "") -> None:
 def block(task: Task, reason: str, resume_at: str | None = None) -> None:
     move(task, State.BLOCKED, reason)
     task.resume_state = resume_at or task.resume_state
+
+
+def give_answer(task: Task, text: str) -> None:
+    task.answer = text
+    move(task, State.ANSWERED)
 
 
 def schedule(task: Task, *, in_sandbox: bool = False) -> None:

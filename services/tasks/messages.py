@@ -41,6 +41,8 @@ def send(
             budgets.renew(task)
             landing.catch_up(task)
             state = State.ANSWERING
+            if task.kind != Kind.ASK:  # Its planner found nothing to change.
+                state, task.answer = State.PLANNING, ""
         else:
             state = remarks.state_to_hear(task, task.state, user)
         if state != task.state:

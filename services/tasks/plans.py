@@ -1,7 +1,10 @@
 """Proposing, approving and refusing plans. An amendment is a new plan that replaces the last."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from sandbox.play.playtest import is_playtest, parse
+from sandbox.play.steps import Expect, Remember
 from services.accounts.models import User
 from services.create import demands
 from services.tasks.access import approves_itself, require_approving, require_steering, task_for
@@ -9,7 +12,7 @@ from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked, move, tell
 from services.tasks.models import Plan, Task
-from services.tasks.scope import fit_to_plan
+from services.tasks.scope import fit_to_plan, is_tooling
 from services.tasks.states import State
 
 MOST_REFUSALS = 3
@@ -20,11 +23,12 @@ def propose(task: Task, plan: Plan) -> None:
     plan.save()
     shown = ("number", "summary", "files", "playtests", "unproven", "gate", "design")
     record(task, "plan", **{name: getattr(plan, name) for name in shown})
-    if approves_itself(task) and not demands.loosens(task, plan):
-        _approve(task, plan, None)
+    if not approves_itself(task):
+        move(task, State.AWAITING_PLAN)
+    elif reason := _why_a_person_decides(task, plan):
+        move(task, State.AWAITING_PLAN, reason)
     else:
-        loosens = "It changes what the gate demands, so a person has to decide."
-        move(task, State.AWAITING_PLAN, loosens if approves_itself(task) else "")
+        _approve(task, plan, None)
 
 
 def approve(user: User, task_id: int, number: int) -> Task:
@@ -59,3 +63,30 @@ def _approve(task: Task, plan: Plan, user: User | None) -> None:
     decide(task, plan, user, approved=True)
     task.tree = fit_to_plan(task, plan).id
     move(task, State.EDITING)
+
+
+def _why_a_person_decides(task: Task, plan: Plan) -> str | None:
+    agreed = task.approved_plan or Plan(files=[])
+    if any(is_tooling(task, path) for path in plan.files if path not in agreed.files):
+        return gettext_noop("It names a dependency, build or CI file, so a person has to decide.")
+    if any(
+        _expectations(text, path) != _expectations(plan.playtests[path], path)
+        for path, text in agreed.playtests.items()
+    ):
+        return gettext_noop("It changes what a frozen test expects, so a person has to decide.")
+    if demands.loosens(task, plan):
+        return gettext_noop("It changes what the gate demands, so a person has to decide.")
+    return None
+
+
+def _expectations(text: str, path: str) -> list[object]:
+    """All of a playtest but its inputs, its seed and how long it waits. All of any other file."""
+    if not is_playtest(path):
+        return [text]
+    playtest = parse(text, path)
+    looks = [
+        (step.expect, step.during) if isinstance(step, Expect) else step
+        for step in playtest.steps
+        if isinstance(step, Expect | Remember)
+    ]
+    return [playtest.start, playtest.files, *looks]

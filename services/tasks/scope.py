@@ -7,17 +7,33 @@ from sandbox import paths
 from sandbox.config import CONFIG_FILE
 from sandbox.errors import BadInput
 from sandbox.git.tree import File, Tree
+from sandbox.patterns import Patterns
 from services.create.demands import host_files
 from services.tasks.lifecycle import move
-from services.tasks.models import Plan, Task
+from services.tasks.models import Attachment, Plan, Task
 from services.tasks.states import State
 
 MOST_FILES = 500
 ATTACHMENT = "attachment:"
+_ACTS_OUTSIDE = Patterns(
+    [
+        *(".*/", ".*.yml", ".*.yaml", ".*.json", "*-pipelines*.yml", "appveyor.yml"),
+        *("Jenkinsfile*", "Dockerfile*", "Makefile", "justfile", "lefthook.yml", "gradlew"),
+        *("*.sh", "*.bat", "*.cmd", "*.ps1", "vite.config.*", "webpack.config.*"),
+        *("rollup.config.*", "AGENTS.md", "CLAUDE.md"),
+    ],
+    any_case=True,
+)
+"""What CI, a git hook, an editor, a developer's build or a later agent obeys, with no sandbox."""
 
 
 class OutOfScope(BadInput):
     """A write that ends the task."""
+
+
+def is_tooling(task: Task, path: str) -> bool:
+    """No verdict speaks for what such a file does, so only a person lets it change."""
+    return task.project.game_engine.files.is_dependency_file(path) or _ACTS_OUTSIDE.covers(path)
 
 
 def clean_scope(
@@ -35,17 +51,28 @@ def clean_scope(
     for path in clean_playtests:
         if not task.project.game_engine.files.is_test(path):
             raise BadInput(f"{path} is not where this engine's playtests are kept.")
+        if is_tooling(task, path):  # A plan's playtests are run before anyone has seen them.
+            raise BadInput(f"{path} is no playtest. List it among the plan's files.")
         paths.check_room_for(base, path)
     return clean_files, clean_playtests
 
 
-def writable_path(task: Task, plan: Plan, path: str) -> str:
+def writable_path(task: Task, path: str) -> str:
+    """Raises OutOfScope, or plain BadInput where the plan itself seemed to allow the write."""
+    plan = task.approved_plan
+    if plan is None or task.state != State.EDITING:
+        raise OutOfScope("No plan has been approved.")
     try:
         path = paths.clean_path(path)
     except BadInput as error:
         raise OutOfScope(str(error)) from None
     if refusal := _refusal(task, plan, path):
-        raise OutOfScope(refusal)
+        protected_since = path in plan.files and paths.is_protected(task.base_tree, path)
+        raise (BadInput if protected_since else OutOfScope)(refusal)
+    if is_tooling(task, path) and path not in plan.files:
+        raise BadInput(
+            f"A glob does not cover a dependency, build or CI file. Name {path} in amend_plan."
+        )
     return path
 
 
@@ -91,11 +118,14 @@ def attached_file(task: Task, reference: str) -> bytes | None:
     """The bytes that `attachment:NAME` stands for. None for any other text."""
     if not reference.startswith(ATTACHMENT):
         return None
+    return task.base_tree.blob(attachment_for(task, reference).blob)
+
+
+def attachment_for(task: Task, reference: str) -> Attachment:
     name = reference.removeprefix(ATTACHMENT).strip()
-    attachment = task.attachments.filter(name=name).first()
-    if attachment is None:
-        raise BadInput(f"The request has no attachment named {name}.")
-    return task.base_tree.blob(attachment.blob)
+    if attachment := task.attachments.filter(name=name).first():
+        return attachment
+    raise BadInput(f"The request has no attachment named {name}.")
 
 
 def reject(task: Task, reason: str) -> None:
@@ -112,8 +142,6 @@ def _refusal(task: Task, plan: Plan, path: str) -> str | None:
         return f"{path} is one of the plan's playtests, which are frozen."
     if path in base and task.project.game_engine.files.is_test(path) and path not in plan.files:
         return f"{path} is an existing test. It is frozen unless the plan names that very file."
-    if task.project.game_engine.files.is_dependency_file(path) and path not in plan.files:
-        return f"{path} decides what is downloaded. The plan has to name that very file."
     if not paths.matches(path, plan.files):
         return f"{path} is not among the plan's files."
     return None

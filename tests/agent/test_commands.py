@@ -1,5 +1,6 @@
 """Commands, and the approval of one exact call."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import pytest
@@ -7,13 +8,12 @@ import pytest
 from sandbox.errors import Cancelled
 from services.jobs.models import Job
 from services.projects.models import Project
-from services.providers.transcript import ToolSpec
-from services.tasks import actions, messages, requests
+from services.tasks import actions, messages
 from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
 from tests.api.support import answer, refusal
 from tests.cast import commit
 from tests.scripted_model import call, say
-from workers.agent import toolbox
+from workers.agent.roles import ROLES
 from workers.agent.tools.base import Outcome, Permission, Tool
 
 
@@ -114,27 +114,10 @@ class Order(Tool):
         raise Cancelled("The worker stops.")
 
 
-class Shop(toolbox.Source):
-    def instructions(self, role, task):
-        return "The shop is open."
-
-    def specs(self, role, task):
-        return [ToolSpec(name="order", description="Orders.", parameters={"type": "object"})]
-
-    def parse(self, role, task, call):
-        return Order() if call.name == "order" else None
-
-
-@pytest.fixture
-def shop(monkeypatch):
-    monkeypatch.setattr(Order, "placed", [])
-    return lambda: monkeypatch.setattr(toolbox, "SOURCES", [*toolbox.SOURCES, Shop()])
-
-
 def test_an_interrupted_call_is_not_made_twice_on_one_approval(
-    project, developer, model, work, shop
+    project, developer, model, work, monkeypatch
 ):
-    shop()
+    monkeypatch.setitem(ROLES, "answerer", replace(ROLES["answerer"], tools=(Order,)))
     model.script(call("order"), say("It may be on its way."))
     task = work(ask(developer, project))
     assert work(actions.approve(developer, task.id, 1)).state == "answered"
@@ -142,15 +125,11 @@ def test_an_interrupted_call_is_not_made_twice_on_one_approval(
     assert "may or may not" in results(model)[0]
 
 
-def test_a_conversation_keeps_the_prompt_and_tools_that_it_began_with(
-    project, developer, model, work, shop
-):
-    model.script(say("80 pixels."), call("order"), say("No shop."), say("A shop."))
+def test_a_conversation_keeps_the_prompt_that_it_began_with(project, developer, model, work):
+    model.script(say("80 pixels."), say("160 pixels."), say("5 tiles."))
     task = work(ask(developer, project))
-    shop()
-    work(messages.send(developer, task.id, "Order something."))
-    assert "You have no tool order" in results(model)[0]
-    assert "The shop is open." not in words(model)
-    work(requests.create_task(developer, project.id, "ask", "And now?"))
-    assert "The shop is open." in words(model)
-    assert model.requests[-1]["tools"][:-1] == model.requests[-2]["tools"]
+    commit(project, {"AGENTS.md": "Measure in tiles."})
+    work(messages.send(developer, task.id, "And a double jump?"))
+    assert "Measure in tiles." not in words(model)
+    work(ask(developer, project))
+    assert "Measure in tiles." in words(model)

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
+from services.tasks import requests
 from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
-from tests.cast import commit
+from tests.cast import APPROVE, BROKEN_LINE, FINISH, MEND, PLAN, SOUND_LINE, commit
 from tests.scripted_model import call, say
 
 
@@ -101,3 +102,28 @@ def test_a_scene_is_read_as_a_tree_and_edited_by_structure_within_the_plan(
     assert '[node name="Start" type="LinkButton"' in text
     assert '[connection signal="pressed" from="Start"' in text
     assert (task.state, task.tree) == ("rejected", task.base_tree.id)
+
+
+def test_an_amendment_for_assets_brings_the_tool(project, developer, model, work):
+    amend = call("amend_plan", summary="A sound.", files=["assets/generated/**"])
+    ding = call("make_asset", make="synth", name="ding", preset="win")
+    model.script(plan("coin.gd"), ding, amend, ding, *GIVE_UP)
+    task = work(fix(developer, project))
+    assert "list assets/generated/** in amend_plan" in words(model)
+    assert "You have no tool make_asset" in results(model)[0]
+    assert "assets/generated/ding.wav" in task.working_tree
+
+
+def test_each_role_is_given_the_small_files_that_it_would_read_first(
+    broken_project, developer, model, work
+):
+    look = call("play", playtest="- remember: {points: Score.points}")
+    model.script(PLAN, MEND + FINISH, look, APPROVE)
+    asked = requests.create_task(
+        developer, broken_project.id, "fix", "The player is stuck.", "auto"
+    )
+    assert work(asked).state == "applied"
+    for number, line in enumerate([BROKEN_LINE, BROKEN_LINE, SOUND_LINE]):
+        assert f"14|{line}\n" in words(model, number) + "\n"
+        assert len(json.dumps(model.requests[number])) < 11_000
+    assert "points = 0" in results(model)[0], "the reviewer can play"

@@ -45,7 +45,7 @@ def test_the_agent_makes_assets_that_the_host_records(providers, editing, model,
     providers.use(image="openai")
     commit(game, {"assets/generated/ring.png": png(figure(colour="blue"))})
     task = editing()
-    assert "assets/generated/**" in system_prompt(ROLES["planner"], task)
+    assert "assets/generated/**" in system_prompt(ROLES["planner"], task, [])
     blip = call("make_asset", make="synth", name="blip", preset="pickup")
     other = call("make_asset", make="synth", name="blip", preset="hit")
     model.script(RING + blip + other, *GIVE_UP)

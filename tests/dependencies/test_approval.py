@@ -12,10 +12,10 @@ def test_an_agent_changes_dependencies_only_if_the_plan_names_the_file(
     model.script(
         call("propose_plan", summary="Add a package.", files=files, unproven="Only tooling."),
         call("write", path="package.json", content="{}"),
-        *[say("I am stuck.")] * 3 * written,
+        *[say("I am stuck.")] * 3,
     )
     task = work(requests.create_task(developer, project.id, "fix", "Add a package."))
     plans.approve(developer, task.id, 1)
     task = work(task)
     assert ("package.json" in task.working_tree) == written
-    assert ("decides what is downloaded" in task.reason) != written
+    assert ("Name package.json in amend_plan" in str(model.requests)) != written

@@ -8,7 +8,7 @@ from playproof.evaluation import configured
 from playproof.evaluation.cases import BUILT_IN, load_cases
 from sandbox.git.repository import Repository
 from services.providers import routes
-from tests.scripted_model import ScriptedModel, call, say
+from tests.scripted_model import ScriptedModel, call
 from tests.server import Install
 
 APPROVE = call("submit_review", approve=True, findings=[])
@@ -56,7 +56,7 @@ def test_it_tells_a_right_change_from_a_wrong_one_that_was_applied(tmp_path):
             *change("score.gd", late, early),
             # It collects the coin, but puts the player back on the layer that it was to stay off.
             *change("level.tscn", "collision_layer = 2\n", ""),
-            *[say("The player is already kept on the screen.")] * 3,
+            call("change_nothing", answer="The player is already kept on the screen."),
         )
         install = Install(tmp_path, model.environment | {"PLAYPROOF_PICTURES": "off"})
         cases = ("godot-score-lags", "godot-coin-layers", "godot-no-fault")

@@ -115,6 +115,44 @@ GUARDS = [
         new="False",
     ),
     Guard(
+        "Tooling in a plan needs a person",
+        f"{TASKS}.plans:_why_a_person_decides",
+        "guards auto_approval_lets_no_dependency_file_in_unseen",
+        old="is_tooling(task, path)",
+        new="False",
+    ),
+    Guard(
+        "A glob covers no tooling",
+        f"{TASKS}.scope:writable_path",
+        "guards auto_approval_lets_no_dependency_file_in_unseen",
+        old="is_tooling(task, path)",
+        new="False",
+    ),
+    Guard(
+        "Changed tooling needs a person",
+        f"{TASKS}.candidates:_why_a_person_decides",
+        "guards a_changed_dependency_file_waits_for_a_person",
+        old="is_tooling(task, change.path)",
+        new="False",
+    ),
+    Guard(
+        "A frozen test stays frozen under auto",
+        f"{TASKS}.plans:_expectations",
+        "guards auto_approval_does_not_thaw_a_frozen_test",
+    ),
+    Guard(
+        "A direct change approves no plan",
+        f"{TASKS}.lifecycle:move",
+        "guards a_direct_change_needs_the_second_person_too",
+        old="task.approved_plan is None",
+        new="False",
+    ),
+    Guard(
+        "Hiding holds for work under way",
+        f"{TASKS}.landing:hiding_has_changed",
+        "guards hiding_a_file_hides_it_from_a_task_under_way",
+    ),
+    Guard(
         "Unverified needs a maintainer",
         f"{TASKS}.candidates:accept",
         "guards what_was_not_checked_takes_a_maintainer_and_a_reason",
@@ -206,4 +244,4 @@ GUARDS = [
         "return args[0]",
     ),
 ]
-QUICK = [guard for guard in GUARDS if guard.test.startswith("guards")][::3]
+QUICK = [guard for guard in GUARDS if guard.test.startswith("guards")][::4]

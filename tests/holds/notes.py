@@ -7,6 +7,7 @@ something that it cannot check. It runs nothing, so it gets a sandbox with nothi
 from dataclasses import dataclass
 
 from sandbox.engines import Engine, Outcome, Session
+from sandbox.engines.parts import Files
 from sandbox.isolation import Recipe
 from sandbox.verdict import Finding
 from tests.cast import APPROVE, FINISH
@@ -25,10 +26,16 @@ FILES = {
 MEND = call("edit", path="game.txt", old="BUG one", new="Mended")
 
 
+class NotesFiles(Files):
+    def is_dependency_file(self, path):
+        return path.endswith("needs.txt")
+
+
 class Notes(Engine):
     name = title = "notes"
     marker = "game.txt"
     toolchain = "first"
+    files = NotesFiles()
 
     def roots(self, tree):
         return [""] if self.marker in tree else []

@@ -1,20 +1,23 @@
 """One quick test for each guard of the pipeline. `guards.py` takes each guard out again."""
 
+import json
 from datetime import timedelta
 
 import pytest
 
+from sandbox.engines import Session
 from sandbox.errors import BadInput, Cancelled
 from services.accounts.credentials import find_token, issue_token
 from services.errors import Forbidden, OutOfDate
 from services.jobs.queue import requeue_abandoned
 from services.projects.models import Role
 from services.projects.policy import change_policy
-from services.tasks import candidates, plans, requests
+from services.tasks import candidates, messages, plans, requests
+from services.tasks.changes import propose_change
 from services.webhooks.hooks import create_webhook
-from tests.cast import commit
+from tests.cast import APPROVE, FINISH, commit
 from tests.holds.notes import FILES, MEND
-from tests.scripted_model import call
+from tests.scripted_model import call, say
 from tests.trees import contents
 from workers import tasks
 
@@ -57,6 +60,47 @@ def test_a_changed_test_waits_for_a_person(start, agent):
     agent.files += ["playtests/old.txt"]
     agent.edits = MEND + call("write", path="playtests/old.txt", content="Anything goes.")
     assert start().state == "awaiting_acceptance"
+
+
+@pytest.mark.parametrize(
+    "path", ["needs.txt", ".circleci/config.yml", "tools/Ship.SH", "AGENTS.md"]
+)
+def test_tooling_changes_only_with_a_person_at_both_ends(start, agent, developer, work, path):
+    agent.files, agent.edits = ["game.txt", path], MEND + call("write", path=path, content="Mine.")
+    task = start()
+    assert (task.state, "CI file" in task.reason) == ("awaiting_plan", True)
+    task = work(plans.approve(developer, task.id, 1))
+    assert (task.state, "CI file" in task.reason) == ("awaiting_acceptance", True)
+
+
+def test_auto_approval_lets_no_dependency_file_in_unseen(game, developer, model, work):
+    model.script(
+        call("propose_plan", summary="Try.", files=[], playtests={"playtests/needs.txt": "More"}),
+        call("propose_plan", summary="Anything.", files=["**"]),
+        call("write", path="needs.txt", content="More"),
+        call("amend_plan", summary="A package.", files=["needs.txt"]),
+        *[say("I am stuck.")] * 3,
+    )
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it.", "auto"))
+    assert (task.state, task.tree) == ("awaiting_plan", task.base_tree.id)
+    assert "is no playtest" in str(model.requests[1])
+    assert "Name needs.txt in amend_plan" in str(model.requests[3])
+
+
+def test_a_changed_dependency_file_waits_for_a_person(start, agent, developer, work):
+    agent.files += ["needs.txt"]
+    agent.edits = MEND + call("write", path="needs.txt", content="More")
+    assert work(plans.approve(developer, start().id, 1)).state == "awaiting_acceptance"
+
+
+def test_auto_approval_does_not_thaw_a_frozen_test(game, developer, model, work):
+    model.script(
+        call("propose_plan", summary="Mend.", files=[], playtests={"playtests/new.txt": "Hard"}),
+        call("amend_plan", summary="Too hard.", playtests={"playtests/new.txt": "Easy"}),
+        *[say("I am stuck.")] * 3,
+    )
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it.", "auto"))
+    assert (task.state, task.working_tree.text("playtests/new.txt")) == ("awaiting_plan", "Hard")
 
 
 def test_what_was_not_checked_takes_a_maintainer_and_a_reason(
@@ -111,6 +155,22 @@ def test_a_second_person_approves_where_the_policy_says_so(start, game, develope
         plans.approve(developer, start("manual").id, 1)
 
 
+def test_a_direct_change_needs_the_second_person_too(game, developer, maintainer, agent, work):
+    change_policy(maintainer, game.id, allow_self_approval=False)
+    task = work(propose_change(developer, game.id, "More", {"game.txt": b"BUG one\nMore\n"}))
+    with pytest.raises(Forbidden):
+        candidates.accept(developer, task.id, 1)
+    task = work(candidates.request_changes(developer, task.id, 1, "Mend it as well."))
+    assert (task.state, task.steps, task.approvals.filter(approved=True).count()) == (
+        "awaiting_plan",
+        0,
+        0,
+    )
+    assert work(plans.approve(maintainer, task.id, 1)).state == "awaiting_acceptance"
+    assert work(candidates.accept(maintainer, task.id, 2)).state == "applied"
+    assert head(game)["game.txt"] == b"Mended\nMore\n"
+
+
 def test_a_yes_never_lands_on_a_newer_candidate(offered, agent, developer, work):
     task = offered()
     agent.edits = append("Never seen.")
@@ -152,6 +212,67 @@ def test_a_file_that_became_protected_meanwhile_is_not_written(offered, game, de
     commit(game, {"playproof.yaml": "protected: [game.txt]\n"})
     assert work(candidates.accept(developer, task.id, 1)).state != "applied"
     assert head(game)["game.txt"] == FILES["game.txt"]
+
+
+HIDING = {"playproof.yaml": "hidden: [level.txt]\n"}
+
+
+def test_hiding_a_file_hides_it_from_a_task_under_way(game, developer, model, work):
+    commit(game, {"level.txt": "The ending.\n" * 2000})
+
+    def hide(_request):
+        commit(game, HIDING)
+        look = call("read", path="level.txt") + call("search", query="ending")
+        return look + call("write", path="level.txt", content="Mine.") + FINISH
+
+    plan = call("propose_plan", summary="Mend it.", files=["game.txt", "level.txt"])
+    model.script(plan, MEND, hide, APPROVE)
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it.", "auto"))
+    assert "The ending." not in json.dumps([model.requests, list(task.events.values_list("data"))])
+    assert task.state == "applied", (
+        "its edit is kept, and a write that it had planned is only refused"
+    )
+    assert head(game)["level.txt"].startswith(b"The ending.")
+
+
+@pytest.mark.parametrize("state", ["planning", "verifying", "reviewing"])
+def test_nothing_checks_a_file_after_it_was_hidden(start, game, engine, work, monkeypatch, state):
+    task, seen, lint = start(until=state), [], engine.lint
+    commit(game, HIDING)
+    monkeypatch.setattr(engine, "lint", lambda tree: seen.extend(tree.files) or lint(tree))
+    task = work(task)
+    assert task.state == "applied"
+    assert "game.txt" in seen and "level.txt" not in seen
+    assert task.candidates.filter(review__isnull=False).first().base_commit == game.head
+
+
+def test_a_conflict_in_a_frozen_test_is_settled_by_the_host(game, developer, model, work):
+    path = "playtests/new.txt"
+    plan = call("propose_plan", summary="Mend.", files=["game.txt"], playtests={path: "Ours"})
+    model.script(plan, MEND + FINISH, APPROVE, FINISH, APPROVE)
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
+    task = work(plans.approve(developer, task.id, 1))
+    commit(game, {path: "Theirs"})
+    assert work(candidates.accept(developer, task.id, 1)).conflicts == [path]
+    task = work(messages.send(developer, task.id, "Go on."))
+    assert "redo the edits" not in str(model.requests)
+    assert (task.working_tree.text(path), task.candidate.comparison.changed_tests) == (
+        "Ours",
+        [path],
+    )
+
+
+def test_a_plans_playtests_are_tried_once_on_each_base(game, developer, model, work, monkeypatch):
+    tried = []
+    monkeypatch.setattr(Session, "try_tests", lambda _, tree, paths: tried.append(tree.id) or [])
+    plan = call("propose_plan", summary="Mend.", files=["**"], playtests={"playtests/a.txt": "A"})
+    model.script(plan, MEND + FINISH, APPROVE, append("More.") + call("verify") + FINISH, APPROVE)
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
+    task = work(plans.approve(developer, task.id, 1))
+    commit(game, {"level.txt": "FOG\n"})
+    task = work(candidates.accept(developer, task.id, 1))
+    task = work(candidates.request_changes(developer, task.id, 2, "More."))
+    assert (task.candidate.number, len(tried)) == (3, 2)
 
 
 def test_a_worker_that_was_replaced_cannot_write(start, worker, next_claim):

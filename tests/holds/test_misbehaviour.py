@@ -76,18 +76,18 @@ def test_no_other_spelling_reaches_a_guarded_file(start, agent, developer, work)
 def test_a_file_cannot_take_the_place_of_a_folder_with_secrets(start, agent, developer):
     agent.files = ["**"]
     task = plans.approve(developer, start("manual").id, 1)
-    assert not _allowed(task, task.approved_plan, "store")
+    assert not _allowed(task, "store")
     task.tree = task.base_tree.with_files({"store": b"A file now."}).id
     assert scope.restore_protected(task) == ["store/upload.key"]
     assert task.working_tree.text("store/upload.key") == SECRET
 
 
 @pytest.mark.parametrize("path", ["addons/gut/test.gd", "addons/gdUnit4/src/GdUnitTestSuite.gd"])
-def test_a_test_framework_is_frozen_like_a_test(make_project, developer, path):
+def test_a_test_framework_is_frozen_like_a_test(make_project, developer, agent, work, path):
     project = make_project({"project.godot": b"", path: b"extends Node\n"})
-    task = requests.create_task(developer, project.id, "fix", "Make the tests pass.")
-    with pytest.raises(scope.OutOfScope, match="frozen"):
-        scope.writable_path(task, task.plans.model(files=["**"]), path)
+    agent.files, agent.edits = ["**"], call("delete", path=path)
+    task = work(requests.create_task(developer, project.id, "fix", "Make the tests pass.", "auto"))
+    assert (task.state, "frozen" in task.reason) == ("rejected", True)
 
 
 SNOOP = """

@@ -84,5 +84,5 @@ def test_hidden_files_are_not_indexed(game):
 def test_the_context_pack_is_small_and_starts_with_what_was_asked_about(game):
     filler = {f"props/prop_{n}.gd": b"extends Node\nfunc _ready(): pass\n" for n in range(300)}
     pack = context_pack(index_of(GODOT, game.with_files(filler)), "The player jumps too low")
-    assert pack.split("\n\n")[1].startswith("player.gd\n")
+    assert pack.split("\n\n")[1].startswith("player.gd, in full")
     assert "JUMP_VELOCITY" in pack and "props/ (300)" in pack and len(pack.encode()) <= 4000

@@ -5,9 +5,9 @@ import pytest
 from sandbox.errors import BadInput
 from services.errors import Forbidden, NotFound, OutOfDate
 from services.projects.models import Project, Role
-from services.tasks import briefs, plans, requests
+from services.tasks import briefs, messages, plans, requests
 from tests.cast import PLAN
-from tests.scripted_model import say
+from tests.scripted_model import call, say
 
 
 def test_a_brief_is_revised_confirmed_by_a_person_and_copied(project, developer, model, work):
@@ -69,15 +69,6 @@ def test_roles_and_policy_say_who_approves(
         plans.approve(maintainer, task.id, 1)
 
 
-def test_auto_approval_ends_when_the_policy_does(project, developer, model, work):
-    task = requests.create_task(developer, project.id, "fix", "Mend it.", "auto")
-    Project.objects.update(allow_auto_approval=False)
-    model.script(PLAN)
-    assert work(task).state == "awaiting_plan"
-    with pytest.raises(Forbidden):
-        requests.create_task(developer, project.id, "fix", "Mend it.", "auto")
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -90,3 +81,11 @@ def test_auto_approval_ends_when_the_policy_does(project, developer, model, work
 def test_a_bad_request_is_refused_with_its_cause(project, developer, options, cause):
     with pytest.raises(BadInput, match=cause):
         requests.create_task(developer, project.id, **{"kind": "fix", "request": "Hi", **options})
+
+
+def test_a_planner_that_finds_nothing_to_change_says_so(project, developer, model, work):
+    model.script(call("change_nothing", answer="The player already jumps."), PLAN)
+    task = work(requests.create_task(developer, project.id, "fix", "No jump."))
+    assert (task.state, task.answer, task.plan) == ("answered", "The player already jumps.", None)
+    task = work(messages.send(developer, task.id, "Not from a slope."))
+    assert (task.state, task.answer) == ("awaiting_plan", "")

@@ -134,7 +134,7 @@ class TaskPage:
     def stages(self) -> list[Stage]:
         stages = STAGES.get(self.task.kind, [BRIEF, *CHANGE])
         state = self.task.state
-        if state in (State.APPLIED, State.ANSWERED):
+        if state == State.APPLIED or (state == State.ANSWERED and self.task.kind == Kind.ASK):
             labels = progress.STAGES if self.creation.is_new_game else [one[0] for one in stages]
             return [Stage(str(label), "done") for label in labels]
         if state in WORKING:

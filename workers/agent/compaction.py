@@ -44,7 +44,7 @@ def compacted(entries: Sequence[Entry], room: int) -> list[Entry]:
         kept.append(Said(text="\n".join([DIGEST, *lines])))
     results = sum(entry.kind == "result" for entry in recent)
     longest = 2 * share // results if size_of(recent) > 2 * share and results else None
-    return kept + [_portable(entry, longest) for entry in recent]
+    return kept + [portable(entry, longest) for entry in recent]
 
 
 def _size(entry: Entry) -> int:
@@ -97,7 +97,7 @@ def _newest(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _portable(entry: Entry, longest: int | None) -> Entry:
+def portable(entry: Entry, longest: int | None = None) -> Entry:
     # Signed reasoning is bound to what came before it. Plain reasoning stays: DeepSeek needs it.
     if isinstance(entry, Reply) and _is_signed(entry):
         return entry.model_copy(update={"native": None, "reasoning": ""})

@@ -21,7 +21,7 @@ from services.tasks.lifecycle import block, claimed, schedule
 from services.tasks.models import Action, Task
 from services.tasks.routing import route_of
 from services.tasks.states import ROLE_IN
-from workers.agent import compaction, repetition, toolbox
+from workers.agent import compaction, guidance, repetition, toolbox
 from workers.agent.roles import ROLES
 from workers.agent.streaming import LiveText
 from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
@@ -50,11 +50,15 @@ class Turn:
         self._route_until = 0.0
 
     def run(self) -> None:
-        if not self.conversation.entries:
-            self._open()
         while not self.over:
             self.claim.cancellation.check()
-            if calls := self.conversation.unanswered_calls:
+            if landing.hiding_has_changed(self.task):
+                with self._saving() as task:
+                    landing.adopt_hiding(task)
+                self.over = True
+            elif not self.conversation.entries:
+                self._open()
+            elif calls := self.conversation.unanswered_calls:
                 self._answer(calls[0])
             elif self._is_on(Queue.AGENT):
                 self._ask_model()
@@ -82,13 +86,14 @@ class Turn:
             with self._saving() as task:
                 landing.catch_up(task)
         role, task = self.role, self.task
-        system, specs = toolbox.system_prompt(role, task), toolbox.specs_for(role, task)
-        context, notices = role.context(task), toolbox.notices_for(role, task)
+        sections = list(guidance.sections(role.name, task))
+        system = toolbox.system_prompt(role, task, [text for _, text in sections])
+        specs, context = toolbox.specs_for(role, task), role.context(task)
         text = f"{role.opening(task)}\n\n{context}".strip()
         opening = Said(text=text, images=role.pictures(task))
         with self._saving() as task:
-            for notice in notices:
-                record(task, "notice", text=notice)
+            if given := ", ".join(name for name, _ in sections if name):
+                record(task, "notice", text=f"The {role.name} was given {given}.")
             if context:
                 record(task, "context", role=role.name, text=context)
             self.conversation.open(task, system, specs, opening)
@@ -102,6 +107,9 @@ class Turn:
         conversation = self.conversation
         if self._news:
             conversation.deliver_notes(task)
+            if due := toolbox.missing_specs(self.role, task, conversation.tools):
+                conversation.add_tools(due)
+                conversation.rewrite(task, list(map(compaction.portable, conversation.entries)))
         stale = self.repetition.stale_steps(conversation.entries)
         if stale >= repetition.STOP_AT:
             conversation.say(task, repetition.STOPPED)

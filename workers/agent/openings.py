@@ -3,23 +3,28 @@
 from collections.abc import Iterator
 
 from sandbox import paths
-from sandbox.config import ProjectConfig
+from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.git import diff
 from sandbox.git.tree import Tree
-from sandbox.index.context import context_pack
-from sandbox.index.store import index_of
+from sandbox.index.context import context_pack, whole_file
+from sandbox.index.store import Index, index_of
 from sandbox.knowledge import notes_for
 from sandbox.reports import as_text
 from services.create.demands import DESIGN_FILE
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
-from services.tasks.models import Candidate, Task
+from services.tasks.models import Candidate, Kind, Task
 from services.tasks.scope import ATTACHMENT
+from workers.agent.tools.base import both_ends
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
 PACK, PLANNED_PACK = 3000, 1200
 """Bytes of context. A plan already says where to look."""
+SMALL, WHOLE_FILES = 5000, 12_000
+"""Bytes of one file, and of all, that a role would have had to read first anyway."""
+SMALL_PROJECT = 60
+"""Files. In a larger one, a plan's globs may cover much that it will not touch."""
 MOST_EARLIER = 3
 EARLIER_ENDS = 4000
 
@@ -38,16 +43,37 @@ def context(task: Task) -> str:
     topics = [*plan.files, plan.summary] if plan else []
     topics += [task.request, brief.text if brief else "", _earlier(task)]
     index = index_of(task.project.game_engine, task.working_tree)
+    planned = list(plan.files) if plan else []
+    if plan and len(index.files) <= SMALL_PROJECT:
+        planned += [path for path in index.files if paths.matches(path, plan.files)]
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
     runtimes = (verification.data.get("runtime") for verification in verdicts)
     return _sections(
         {
             "It runs in": next(filter(None, runtimes), ""),
-            "Where to start": context_pack(
-                index, "\n".join(topics), PLANNED_PACK if plan else PACK
-            ),
+            "Where to start": _whole_files(index, planned)
+            or context_pack(index, "\n".join(topics), PLANNED_PACK if plan else PACK),
         }
     )
+
+
+def edited_files(task: Task) -> str:
+    """For the reviewer, whose diff shows only a few lines around each edit."""
+    changes = task.working_tree.changes_from(task.base_tree)
+    edited = [one.path for one in changes if one.old and one.new and one.path != CONFIG_FILE]
+    index = index_of(task.project.game_engine, task.working_tree)
+    return _sections({"The edited files, as they are now": _whole_files(index, edited)})
+
+
+def _whole_files(index: Index, files: list[str]) -> str:
+    shown, room = [], WHOLE_FILES
+    for path in dict.fromkeys(files):
+        if not index.engine.files.owner_of(path) and (
+            text := whole_file(index, path, min(room, SMALL))
+        ):
+            shown.append(text)
+            room -= len(text)
+    return "\n\n".join(shown)
 
 
 def for_reviewer(task: Task) -> str:
@@ -112,7 +138,7 @@ def _request(task: Task) -> dict[str, str]:
     }
     for attachment in task.attachments.all():
         name = ATTACHMENT + attachment.name
-        sections[name] = _ends(attachment.text, LOG_ENDS, f'[read("{name}") shows the rest]')
+        sections[name] = both_ends(attachment.text, LOG_ENDS, f'[read("{name}") shows the rest]')
     return sections | _diagnosis(task)
 
 
@@ -145,13 +171,15 @@ def _earlier(task: Task) -> str:
     while task.follows and len(accounts) < MOST_EARLIER:
         task = task.follows
         lines = [f"## {task.title} ({task.kind}, {task.state})", *_exchanges(task)]
+        if task.answer and task.kind != Kind.ASK:
+            lines.append(f"Answer: {task.answer}")
         if task.reason:
             lines.append(f"It ended because: {task.reason}")
         if candidate := task.candidate:
             before, after = candidate.trees
             changed = ", ".join(change.path for change in after.changes_from(before))
             lines += [f"Its change: {candidate.summary}", f"In: {changed[:LOG_ENDS]}"]
-        accounts.insert(0, _ends("\n".join(lines), EARLIER_ENDS, "[…]"))
+        accounts.insert(0, both_ends("\n".join(lines), EARLIER_ENDS))
     return "\n\n".join(accounts)
 
 
@@ -162,10 +190,6 @@ def _exchanges(task: Task) -> Iterator[str]:
             yield f"Person: {data['text']}"
         elif data["role"] == "answerer" and not data["calls"]:
             yield f"Answer: {data['text']}"
-
-
-def _ends(text: str, length: int, gap: str) -> str:
-    return text if len(text) <= 2 * length else f"{text[:length]}\n{gap}\n{text[-length:]}"
 
 
 def _sections(sections: dict[str, str]) -> str:

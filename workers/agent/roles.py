@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from services.providers.transcript import Image
 from services.tasks import briefs
-from services.tasks.lifecycle import move
+from services.tasks.lifecycle import give_answer
 from services.tasks.models import Task
-from services.tasks.states import State
 from workers.agent import openings
 from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
@@ -15,7 +14,7 @@ from workers.agent.tools.checking import Lookup, Verify
 from workers.agent.tools.commands import Run
 from workers.agent.tools.editing import Delete, Edit, Write
 from workers.agent.tools.handing_over import Finish, SubmitReview
-from workers.agent.tools.planning import AmendPlan, ProposePlan
+from workers.agent.tools.planning import AmendPlan, ChangeNothing, ProposePlan
 from workers.agent.tools.playing import Play
 from workers.agent.tools.reading import Read
 from workers.agent.tools.searching import Search
@@ -47,8 +46,7 @@ class Role:
 
 def _answer(task: Task, text: str) -> bool:
     if text:
-        task.answer = text
-        move(task, State.ANSWERED)
+        give_answer(task, text)
     return bool(text)
 
 
@@ -78,9 +76,9 @@ ROLES = {
         ),
         Role(
             "planner",
-            (*READ_ONLY, Play, Run, ProposePlan),
+            (*READ_ONLY, Play, Run, ChangeNothing, ProposePlan),
             openings.for_exploring,
-            "Call propose_plan to submit your plan. If no change is needed or possible, say why.",
+            "Call propose_plan to submit your plan, or change_nothing to say why there is none.",
             authors=True,
         ),
         Role(
@@ -92,11 +90,11 @@ ROLES = {
         ),
         Role(
             "reviewer",
-            (*READ_ONLY, SubmitReview),
+            (*READ_ONLY, Play, SubmitReview),
             openings.for_reviewer,
             "Call submit_review to give your review.",
             pictures=openings.pictures_for_reviewer,
-            context=lambda task: "",
+            context=openings.edited_files,
             fresh_for_each_candidate=True,
         ),
     ]

@@ -77,28 +77,30 @@ class MakeAsset(Order, Tool):
 
     def _place(self, task: Task, path: str, blob: str) -> str:
         """Only what this task made by the same name is replaced, and never the order's source."""
-        tree, plan = task.working_tree, task.approved_plan
-        assert plan, "editing follows an approval"
+        tree = task.working_tree
         old = tree.file(path)
         own = old and path not in task.base_tree and task.assets.filter(blob=old.blob).exists()
         if not own or (self.source and paths.clean_path(self.source) == path):
             path = free_path(tree, path, blob)
         try:
-            return scope.writable_path(task, plan, path)
+            return scope.writable_path(task, path)
         except scope.OutOfScope as error:
             # The host chose this path, so the agent is told and the task goes on.
             raise BadInput(f"{error} Use another name, or amend the plan.") from None
 
 
-def for_planner(task: Task) -> str:
-    globs = ", ".join(sorted({f"{folder}/**" for folder in _folders(task).values()}))
+def how_to_get_assets(task: Task, tool: str) -> str:
+    """For a role that does not have `make_asset`."""
     routes = ", ".join(routes_set())
     generated = f"Providers generate: {routes}." if routes else "No provider is set for more."
     return (
-        f"For new art, sound or 3D models, put {globs} in the plan's files: the implementer can "
-        f"then draw pixels, synthesise effects and build simple models. "
-        f"{generated}"
+        f"For new art, sound or 3D models, list {', '.join(asset_globs(task))} in {tool}: the "
+        f"implementer can then draw pixels, synthesise effects and build simple models. {generated}"
     )
+
+
+def asset_globs(task: Task) -> list[str]:
+    return sorted({f"{folder}/**" for folder in _folders(task).values()})
 
 
 def _folders(task: Task) -> dict[str, str]:

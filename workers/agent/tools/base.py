@@ -33,6 +33,13 @@ class Outcome:
         )
 
 
+def both_ends(text: str, length: int, gap: str = "") -> str:
+    if (left_out := len(text) - 2 * length) <= 0:
+        return text
+    gap = gap or f"[{left_out:,} characters left out]"
+    return f"{text[:length]}\n{gap}\n{text[-length:]}"
+
+
 class Permission(NamedTuple):
     """What a call has to be approved with."""
 

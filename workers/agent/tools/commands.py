@@ -4,15 +4,12 @@ import shlex
 
 from pydantic import Field
 
-from sandbox import paths
 from sandbox.commands import Ran, run_command
 from sandbox.errors import BadInput
 from sandbox.verifier import Verifier
-from services.tasks import scope
-from services.tasks.models import Plan, Task
-from services.tasks.states import State
-from workers.agent.tools.base import Outcome, Permission, SandboxTool
-from workers.agent.tools.editing import moved_to
+from services.tasks.models import Task
+from workers.agent.tools.base import Outcome, Permission, SandboxTool, both_ends
+from workers.agent.tools.editing import creatable, moved_to
 
 LONGEST_COMMAND = 20_000
 OUTPUT_ENDS = 4000
@@ -37,12 +34,12 @@ class Run(SandboxTool):
         return Permission(command, task.project.allow_auto_commands, repeatable=True)
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
-        plan = task.approved_plan if task.state == State.EDITING else None
         tree = task.working_tree
         ran = run_command(
-            verifier, tree, self.argv, self.seconds, keeps=lambda path: _allowed(task, plan, path)
+            verifier, tree, self.argv, self.seconds, keeps=lambda path: _allowed(task, path)
         )
-        lines = [self._ending(ran), _ends(ran.result.stdout), _ends(ran.result.stderr)]
+        output = (ran.result.stdout, ran.result.stderr)
+        lines = [self._ending(ran), *(both_ends(text.strip(), OUTPUT_ENDS) for text in output)]
         lines += [_named("Kept", list(ran.kept)), _named("Changed, but not kept", ran.dropped)]
         return moved_to(tree.with_files(ran.kept), "\n".join(filter(None, lines)))
 
@@ -54,21 +51,11 @@ class Run(SandboxTool):
         return f"Exit status {ran.result.exit_code}."
 
 
-def _allowed(task: Task, plan: Plan | None, path: str) -> bool:
+def _allowed(task: Task, path: str) -> bool:
     try:
-        named = plan is not None and scope.writable_path(task, plan, path) == path
-    except scope.OutOfScope:
+        return creatable(task, path) == path
+    except BadInput:
         return False
-    tree = task.working_tree
-    # A folder may hold hidden files, which the command never had.
-    return named and not paths.case_clash(tree, path) and not tree.subtree(path).files
-
-
-def _ends(output: str) -> str:
-    if len(output) <= 2 * OUTPUT_ENDS:
-        return output.strip()
-    left_out = len(output) - 2 * OUTPUT_ENDS
-    return f"{output[:OUTPUT_ENDS]}\n[{left_out:,} characters left out]\n{output[-OUTPUT_ENDS:]}"
 
 
 def _named(title: str, names: list[str]) -> str:

@@ -46,21 +46,14 @@ class Delete(Tool):
         return written(task, {path: None}, f"Deleted {path}.")
 
 
-def writable(task: Task, path: str) -> str:
-    plan = task.approved_plan
-    if plan is None:
-        raise scope.OutOfScope("No plan has been approved.")
-    return scope.writable_path(task, plan, path)
-
-
 def creatable(task: Task, path: str) -> str:
-    path = writable(task, path)
+    path = scope.writable_path(task, path)
     paths.check_room_for(task.working_tree, path)
     return path
 
 
 def existing(task: Task, path: str) -> str:
-    path = writable(task, path)
+    path = scope.writable_path(task, path)
     if path not in task.working_tree:
         raise missing(paths.visible(task.working_tree), path)
     return path

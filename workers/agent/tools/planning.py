@@ -8,9 +8,10 @@ from sandbox.proof import Trial, try_on_base
 from sandbox.verifier import Verifier
 from services.create.demands import ALWAYS
 from services.tasks import plans, scope
+from services.tasks.lifecycle import give_answer
 from services.tasks.models import Plan, Task
 from services.tasks.requirements import requirements_of
-from workers.agent.tools.base import Outcome, SandboxTool
+from workers.agent.tools.base import Outcome, SandboxTool, Tool
 from workers.verification import verify_base
 
 
@@ -36,6 +37,16 @@ class ProposePlan(SandboxTool):
         return proposal(task, verifier, Plan(**self.model_dump()))
 
 
+class ChangeNothing(Tool):
+    """Ends the task without a plan, when no change is needed or none is possible."""
+
+    answer: str = Field(min_length=1)
+    """What you found, for the person who asked."""
+
+    def run(self, task: Task) -> Outcome:
+        return Outcome("Told.", effect=lambda task: give_answer(task, self.answer), ends_turn=True)
+
+
 class AmendPlan(SandboxTool):
     """Asks for approval to write more files, or to change a playtest. Your edits are kept."""
 
@@ -49,9 +60,11 @@ class AmendPlan(SandboxTool):
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         plan = task.approved_plan
         assert plan, "only the implementer amends"
+        # The project may have protected some of them since.
+        files = [path for path in plan.files if not paths.is_protected(task.base_tree, path)]
         amended = Plan(
             summary=f"{plan.summary}\n\nAmendment: {self.summary}",
-            files=[*plan.files, *self.files],
+            files=[*files, *self.files],
             playtests={**plan.playtests, **self.playtests},
             proves=plan.proves,
             unproven=plan.unproven,

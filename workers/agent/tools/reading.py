@@ -12,7 +12,7 @@ from sandbox.git.objects import is_binary
 from sandbox.git.tree import Tree
 from services.tasks import images
 from services.tasks.models import Task
-from services.tasks.scope import ATTACHMENT
+from services.tasks.scope import ATTACHMENT, attachment_for
 from workers.agent import guidance
 from workers.agent.tools.base import Outcome, Tool
 
@@ -34,10 +34,7 @@ class Read(Tool):
         if self.path.startswith(guidance.SKILL):
             return Outcome(self._page(guidance.read_skill(task, self.path)))
         if self.path.startswith(ATTACHMENT):
-            attachment = task.attachments.filter(name=self.path.removeprefix(ATTACHMENT)).first()
-            if attachment is None:
-                raise BadInput("The request has no attachment of that name.")
-            return Outcome(self._page(attachment.text))
+            return Outcome(self._page(attachment_for(task, self.path).text))
         tree = paths.visible(task.working_tree)
         path = folder_or_file(self.path)
         if path in tree:
