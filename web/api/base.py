@@ -139,7 +139,7 @@ class Endpoint(APIView):
 
 def lists(shape: Shape, summary: str, *filters: Shape, **more: Any) -> Any:
     """Describes a view that answers with `newest_first`."""
-    parameters = [*filters, NewestFirst]
+    parameters: list[Shape] = [*filters, NewestFirst]
     return extend_schema(summary=summary, parameters=parameters, responses=page_of(shape), **more)
 
 
