@@ -1,5 +1,6 @@
 """The `playproof` command: finds the module of the command asked for, and reports its errors."""
 
+import gc
 import io
 import pkgutil
 import sys
@@ -16,6 +17,8 @@ COULD_NOT_RUN = 2
 
 
 def main() -> None:
+    # At Python's usual 700, looking for cycles is a marked part of each start and each step.
+    gc.set_threshold(10_000)
     # A pipe on Windows has a code page, which cannot hold every name or message.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

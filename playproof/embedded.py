@@ -1,5 +1,6 @@
 """The server of one home, inside this process: the web part and, without Redis, the jobs."""
 
+import gc
 import logging
 import os
 import socket
@@ -152,6 +153,7 @@ def prepare_for_jobs(*, sandboxes: bool = True, models: bool = True) -> None:
                 logger.warning("%s", error)
         if models:
             llm.preload()
+        gc.freeze()  # The libraries stay for good, so no later collection need look at them.
 
     threading.Thread(target=prepare, name="prepare", daemon=True).start()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
@@ -18,6 +18,8 @@ from services.jobs.models import Job, Queue, Share, Worker, last_position
 SILENCE_ALLOWED = timedelta(seconds=20)
 BOARD_GROUP = "queue"
 ORDER = ("-priority", "position", "id")
+# Asked twice in each step of an agent. The ORM takes far longer to build it than it takes to run.
+STILL_CLAIMED = "SELECT 1 FROM jobs_job WHERE id = %s AND attempt = %s AND worker = %s"
 
 job_queued = Signal()
 """Sent with `job` after commit. The wiring answers it by waking a worker."""
@@ -43,8 +45,10 @@ class Claim:
 
     def check(self) -> None:
         """Call in each transaction that writes for the job, with the subject's row locked."""
-        if not self._row.exists():
-            raise Cancelled("The job was withdrawn, or given to another worker.")
+        with connection.cursor() as cursor:
+            cursor.execute(STILL_CLAIMED, [self.job.id, self.job.attempt, self.job.worker])
+            if not cursor.fetchone():
+                raise Cancelled("The job was withdrawn, or given to another worker.")
 
     def note_progress(self) -> None:
         if self.job.failures:
