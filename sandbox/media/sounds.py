@@ -12,6 +12,7 @@ from sandbox.errors import BadInput
 from sandbox.media.facts import Facts
 
 FORMATS = {"wav": "PCM_16", "ogg": "VORBIS", "mp3": "MPEG_LAYER_III"}
+PLAYABLE = ("PCM_", "FLOAT", "DOUBLE", "VORBIS", "MPEG_LAYER_III")
 RATES: dict[str, Container[int]] = {
     "wav": range(1, 384_001),
     "ogg": range(8000, 192_001),
@@ -50,6 +51,11 @@ def facts_of(content: bytes) -> Facts:
             raise BadInput(f"The sound is {sound.format}, and not WAV, MP3 or OGG.")
         if sound.subtype == "OPUS":
             raise BadInput("It is Ogg Opus, which Godot and Minecraft cannot play. Use Ogg Vorbis.")
+        if not sound.subtype.startswith(PLAYABLE):
+            raise BadInput(
+                f"It is encoded as {sound.subtype_info}, which games cannot play. "
+                "Export it as PCM WAV, MP3 or Ogg Vorbis."
+            )
         blocks = [(len(block), float(np.abs(block).max())) for block in _blocks(sound)]
         if not blocks:
             raise BadInput("The sound is empty.")

@@ -21,18 +21,26 @@ def canvas_for(size: Size) -> Size:
 def resized(image: Image.Image, size: Size, *, pixel_art: bool) -> Image.Image:
     if not pixel_art:
         return image.resize(size, Image.Resampling.LANCZOS)
-    # Each pixel takes the middle one of nine samples near its centre, so colours never blend.
-    width, height = size
-    fine = np.asarray(image.resize((width * 5, height * 5), Image.Resampling.NEAREST))
-    samples = np.stack([fine[y::5, x::5] for y in (1, 2, 3) for x in (1, 2, 3)])
-    brightness = np.where(samples[..., 3] >= 128, samples[..., :3].sum(axis=-1, dtype=np.int16), -1)
-    middle = np.argsort(brightness, axis=0)[4]
-    pixels = np.take_along_axis(samples, middle[None, ..., None], axis=0)[0]
+    source, (width, height) = np.asarray(image), size
+    ys, xs = _near_centres(height, image.height), _near_centres(width, image.width)
+    pixels = np.stack([_middle_sample(source[rows], xs) for rows in ys])
     solid = pixels[..., 3] >= 128
     crisp = np.zeros_like(pixels)
     if solid.any():
         crisp[solid, :3], crisp[solid, 3] = _few_colours(pixels[solid][:, :3]), 255
     return Image.fromarray(crisp)
+
+
+def _near_centres(count: int, length: int) -> np.ndarray:
+    """For each of `count` pixels, three places around its centre on a line of that length."""
+    return ((np.arange(count)[:, None] + [0.3, 0.5, 0.7]) * length / count).astype(int)
+
+
+def _middle_sample(rows: np.ndarray, xs: np.ndarray) -> np.ndarray:
+    """One row, each pixel the middle one of nine by brightness, so that colours never blend."""
+    samples = rows[:, xs.T].reshape(9, -1, 4)
+    brightness = np.where(samples[..., 3] >= 128, samples[..., :3].sum(axis=-1, dtype=np.int16), -1)
+    return samples[np.argsort(brightness, axis=0)[4], np.arange(len(xs))]
 
 
 def _few_colours(colours: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
+import io
 import json
 import struct
 import zlib
 from contextlib import suppress
 
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -38,6 +40,11 @@ def glb_with(path, value):
     )
 
 
+def wav_in(encoding):
+    soundfile.write(file := io.BytesIO(), *soundfile.read(io.BytesIO(WAV)), encoding, format="WAV")
+    return file.getvalue()
+
+
 def png_claiming(width, height):
     header = b"IHDR" + struct.pack(">2I", width, height) + SAMPLES["png"][24:29]
     return (
@@ -59,6 +66,7 @@ REFUSED = {
     "a side over": png_claiming(20_000, 1),
     "sound is damaged": b"OggS" + bytes(100),
     "longer than 30 minutes": WAV[:24] + struct.pack("<2I", 1, 2) + WAV[32:],
+    "encoded as IMA ADPCM": wav_in("IMA_ADPCM"),
     "should have": glb()[:-4],
     "outside itself": glb_with(["buffers", 0, "uri"], "mesh.bin"),
     "refers to 'skin.png'": glb_with(["images"], [{"uri": "skin.png"}]),

@@ -1,12 +1,13 @@
 import io
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from sandbox.errors import BadInput
-from sandbox.media import atlas, keying
+from sandbox.media import atlas, keying, sprites
 from tests.cast import commit
 from tests.media_providers import failure, figure, png
 from tests.scripted_model import say
@@ -178,3 +179,13 @@ def test_a_review_that_saw_nothing_does_not_count(providers, order, model):
     model.script(say(json.dumps({"seen": False, "passes": True, "score": 9})))
     asset = order("reskin", source="art/ring.png", review=True).assets.get()
     assert asset.review is None and "cannot see images" in asset.notes[-1]
+
+
+def test_scaling_pixel_art_takes_memory_for_its_result_only():
+    picture, side = figure(size=(64, 64)), 512
+    tracemalloc.start()
+    try:
+        assert sprites.resized(picture, (side, side), pixel_art=True).size == (side, side)
+        assert tracemalloc.get_traced_memory()[1] < 10 * 4 * side**2
+    finally:
+        tracemalloc.stop()
