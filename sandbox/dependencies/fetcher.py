@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sandbox.errors import BadInput, PlayproofError
 from sandbox.git.tree import Tree
@@ -22,27 +22,17 @@ class NotFetched(PlayproofError):
 
 
 @dataclass(frozen=True)
-class Sources:
-    hosts: Sequence[str] = ()
-    """Each a URL, `host`, `host:port` or `*.domain`."""
-    mirrors: Mapping[str, str] = field(default_factory=dict)
-    """URLs by name. They may hold `user:password@`, or `:token@` for a bearer token."""
-
-
-@dataclass(frozen=True)
 class Network:
     """How a command in the fetch sandbox gets out. Nothing in it is secret."""
 
-    host: str
-    port: int
     env: Mapping[str, str]
     java_options: Sequence[str]
     mirrors: Mapping[str, str]
     """For each mirror's name, the plain HTTP URL that stands for it."""
     aliases: Mapping[str, str]
     """For each mirror's real origin, the one that stands for it."""
-    sources: Sources
-    """The tool's own hosts."""
+    hosts: Sequence[str]
+    """The tool's own."""
 
 
 class Fetcher(ABC):
@@ -56,12 +46,15 @@ class Fetcher(ABC):
     def inputs(self, tree: Tree) -> Tree:
         """The only files that enter the fetch sandbox, and so the key of what comes out."""
 
-    def sources(self, sandbox: Sandbox) -> Sources:
-        """The tool's own defaults, asked before any file of the project is in the sandbox."""
-        return Sources()
+    def hosts(self, sandbox: Sandbox) -> Sequence[str]:
+        """The tool's own defaults, asked before any file of the project is in the sandbox.
+
+        Each is a URL, `host`, `host:port` or `*.domain`.
+        """
+        return ()
 
     def host_mirrors(self) -> Mapping[str, str]:
-        """Mirrors in the tool's settings on the host. Unlike `sources`, part of the cache's key."""
+        """URLs by name, from the tool's settings on the host. They may hold credentials."""
         return {}
 
     @abstractmethod

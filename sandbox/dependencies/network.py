@@ -2,14 +2,14 @@
 
 import ssl
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import certifi
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
 from sandbox.dependencies.allowed import Mirror
-from sandbox.dependencies.fetcher import Network, Sources
+from sandbox.dependencies.fetcher import Network
 from sandbox.dependencies.gateway import Gateway
 from sandbox.isolation import Sandbox
 from sandbox.isolation.toolchain import CERTIFICATE_SETTINGS, certificate_bundle
@@ -19,15 +19,13 @@ BUNDLE, TRUSTSTORE = "/tmp/fetch/ca.pem", "/tmp/fetch/ca.p12"
 
 
 def connect(
-    sandbox: Sandbox, gateway: Gateway, mirrors: Mapping[str, Mirror], sources: Sources
+    sandbox: Sandbox, gateway: Gateway, mirrors: Mapping[str, Mirror], hosts: Sequence[str]
 ) -> Network:
     sandbox.forward(PORT, gateway.serve)
     authorities = _authorities()
     sandbox.put({BUNDLE: authorities, TRUSTSTORE: _truststore(authorities)})
     proxies = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
     return Network(
-        host=HOST,
-        port=PORT,
         env=dict.fromkeys(proxies, f"http://{HOST}:{PORT}")
         | dict.fromkeys((*CERTIFICATE_SETTINGS, "GIT_SSL_CAINFO"), BUNDLE),
         java_options=[
@@ -39,7 +37,7 @@ def connect(
         ],
         mirrors={name: mirror.url for name, mirror in mirrors.items()},
         aliases={mirror.origin: f"http://{mirror.alias}" for mirror in mirrors.values()},
-        sources=sources,
+        hosts=hosts,
     )
 
 

@@ -3,9 +3,9 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from sandbox.dependencies.fetcher import Fetcher, Network, NotFetched, Sources
+from sandbox.dependencies.fetcher import Fetcher, Network, NotFetched
 from sandbox.dependencies.npmrc import host_registries
 from sandbox.git.tree import Tree
 from sandbox.isolation import Result, Sandbox
@@ -45,9 +45,9 @@ class Npm(Fetcher):
         files = {path: file for path, file in tree.files.items() if is_npm_file(path)}
         return Tree.empty(tree.git).with_files(files)
 
-    def sources(self, sandbox: Sandbox) -> Sources:
+    def hosts(self, sandbox: Sandbox) -> Sequence[str]:
         asked = sandbox.run(["npm", "config", "get", "registry"], timeout=120, cwd="/tmp")
-        return Sources(hosts=asked.stdout.split()[:1])
+        return asked.stdout.split()[:1]
 
     def host_mirrors(self) -> Mapping[str, str]:
         return host_registries()
@@ -55,7 +55,7 @@ class Npm(Fetcher):
     def run(self, sandbox: Sandbox, network: Network) -> Result:
         registries = {name: url for name, url in network.mirrors.items() if name.startswith("@")}
         options = [f"--{scope}:registry={url}" for scope, url in registries.items()]
-        if default := network.mirrors.get("npm") or next(iter(network.sources.hosts), None):
+        if default := network.mirrors.get("npm") or next(iter(network.hosts), None):
             registries[""] = posixpath.join(default, "")
             options.append(f"--registry={default}")
 

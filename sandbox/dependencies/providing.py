@@ -25,7 +25,7 @@ from sandbox.isolation import Result, Sandbox
 
 UNUSED_SECONDS = 14 * 24 * 3600
 LARGEST_CACHE = 20 << 30
-FILES, MIRRORS = "files", "mirrors.json"
+FILES = "files"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class Provided:
 def provide(sandbox: Sandbox, fetcher: Fetcher, tree: Tree) -> Provided:
     """Raises FetchFailed if the project is at fault, and NotFetched if a host is."""
     inputs, mirrors = fetcher.inputs(tree), configured_mirrors(fetcher.host_mirrors())
-    entry = cache_folder("dependencies") / _key(sandbox, fetcher, inputs, mirrors)
+    urls = {name: mirror.url for name, mirror in mirrors.items()}
+    entry = cache_folder("dependencies") / _key(sandbox, fetcher, inputs, urls)
 
     def receipt() -> Path:
         # Kept on the host, where project code cannot forge one.
@@ -54,14 +55,12 @@ def provide(sandbox: Sandbox, fetcher: Fetcher, tree: Tree) -> Provided:
             sandbox.restore(entry / FILES)
             receipt().touch()
         (entry / FILES).touch()
-        provided = Provided(json.loads((entry / MIRRORS).read_text()), restored)
     if restored:
         _evict()
-    return provided
+    return Provided(urls, restored)
 
 
-def _key(sandbox: Sandbox, fetcher: Fetcher, inputs: Tree, mirrors: Mapping[str, Mirror]) -> str:
-    urls = {name: mirror.url for name, mirror in mirrors.items()}
+def _key(sandbox: Sandbox, fetcher: Fetcher, inputs: Tree, urls: Mapping[str, str]) -> str:
     code = Path(inspect.getfile(type(fetcher))).read_bytes()
     parts = [sandbox.toolchain, fetcher.name, list(fetcher.outputs), inputs.id, urls]
     return hashlib.sha256(json.dumps(parts).encode() + code).hexdigest()[:40]
@@ -75,17 +74,14 @@ def _fetch(
 
     asking.progress(f"Fetching the {fetcher.name} dependencies. They are cached afterwards.")
     with asking.sibling() as sandbox:
-        sources = fetcher.sources(sandbox)
-        mirrors = configured_mirrors(sources.mirrors) | mirrors
-        gateway = Gateway(Allowed(sources.hosts, mirrors.values()))
-        network = connect(sandbox, gateway, mirrors, sources)
+        hosts = fetcher.hosts(sandbox)
+        gateway = Gateway(Allowed(hosts, mirrors.values()))
+        network = connect(sandbox, gateway, mirrors, hosts)
         sandbox.hold(inputs)
         result = fetcher.run(sandbox, network)
         if result.exit_code or result.timed_out:
             raise _failure(fetcher, result, dict(gateway.refused), dict(gateway.failed))
         shutil.rmtree(entry, ignore_errors=True)  # A killed export leaves its part behind.
-        entry.mkdir()
-        (entry / MIRRORS).write_text(json.dumps(dict(network.mirrors)))
         sandbox.export(fetcher.outputs, entry / FILES)
 
 

@@ -14,7 +14,7 @@ from unittest import mock
 from filelock import FileLock
 
 from sandbox.cache import cache_folder
-from sandbox.dependencies import Sources, provide, providing
+from sandbox.dependencies import provide, providing
 from sandbox.engines import ENGINES
 from sandbox.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
 from sandbox.isolation import open_sandbox
@@ -122,8 +122,8 @@ def loopback_mirrors():
             mock.patch.dict(os.environ, mirrors),
             mock.patch.object(providing, "cache_folder", lambda name: Path(cache)),
             # The real hosts are not allowed, so a request that missed the mirror is refused.
-            mock.patch.object(Distribution, "sources", lambda *_: Sources()),
-            mock.patch.object(Dependencies, "sources", lambda *_: Sources()),
+            mock.patch.object(Distribution, "hosts", lambda *_: ()),
+            mock.patch.object(Dependencies, "hosts", lambda *_: ()),
         ):
             hamcrest = "org.hamcrest:hamcrest:2.2"
             host.files[f"/gradle-{GRADLE}-bin.zip"] = zipped(gradle)

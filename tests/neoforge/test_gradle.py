@@ -25,7 +25,7 @@ from tests.scripted_model import call, say
 from tests.trees import contents, make_tree
 
 # Before the mirror takes its place.
-REAL_SOURCES = Dependencies.sources
+REAL_HOSTS = Dependencies.hosts
 OLD_NAME = ("final Identifier CHIME", "final ResourceLocation CHIME")
 TEST, INSTANCE = f"{JAVA}gametest/GarnetGameTest.java", f"{DATA}test_instance/garnet.json"
 
@@ -175,7 +175,7 @@ def test_a_gradle_that_cannot_be_had_is_unverified(verifier, mod):
 def test_a_fetch_may_reach_maven_central_and_sees_no_source(mod):
     fetcher = Dependencies(mod)
     with open_sandbox(ENGINE.recipe(mod), owner="tests") as sandbox:
-        assert any("maven" in host for host in REAL_SOURCES(fetcher, sandbox).hosts)
+        assert any("maven" in host for host in REAL_HOSTS(fetcher, sandbox))
     inputs = set(fetcher.inputs(mod).files) & set(mod.files)
     assert inputs == set(filter(ENGINE.files.is_dependency_file, mod.files))
 

@@ -1,10 +1,11 @@
 """Gradle itself and a mod's dependencies, through the fetch step."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from sandbox.dependencies import Fetcher, Network, Sources, provide
+from sandbox.dependencies import Fetcher, Network, provide
 from sandbox.engines.neoforge.mod import WRAPPER, mod_of, read_properties, steers_gradle
 from sandbox.git.tree import File, Tree
 from sandbox.isolation import Result, Sandbox
@@ -57,9 +58,9 @@ class Distribution(Fetcher):
         lines = [wrapper.get(key, "") for key in ("distributionUrl", "distributionSha256Sum")]
         return Tree.empty(tree.git).with_files({"wanted": "\n".join(lines).encode()})
 
-    def sources(self, sandbox: Sandbox) -> Sources:
+    def hosts(self, sandbox: Sandbox) -> Sequence[str]:
         # Gradle's downloads are redirected to its releases on GitHub.
-        return Sources(hosts=("*.gradle.org", "github.com", "*.githubusercontent.com"))
+        return ("*.gradle.org", "github.com", "*.githubusercontent.com")
 
     def run(self, sandbox: Sandbox, network: Network) -> Result:
         url, _, checksum = sandbox.get(["wanted"])["wanted"].decode().partition("\n")
@@ -102,9 +103,9 @@ class Dependencies(Fetcher):
         files[".playproof-fetch"] = guest_files()[f"{GUEST}/init.gradle"]  # For the cache's key.
         return Tree.empty(tree.git).with_files(files)
 
-    def sources(self, sandbox: Sandbox) -> Sources:
+    def hosts(self, sandbox: Sandbox) -> Sequence[str]:
         defaults = sandbox.run(["python3", "-c", MAVEN_DEFAULTS], timeout=60).stdout
-        return Sources(hosts=(*MAKERS, *set(re.findall(r"<url>(https://[^<]+)</url>", defaults))))
+        return (*MAKERS, *re.findall(r"<url>(https://[^<]+)</url>", defaults))
 
     def run(self, sandbox: Sandbox, network: Network) -> Result:
         provide(sandbox, DISTRIBUTION, self._tree)

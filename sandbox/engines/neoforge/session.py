@@ -87,9 +87,8 @@ class ModSession(Session):
         run = self._serve()
         if gametests.has_ended(run.output):
             return gametests.results(mod, run.output)
-        if not run.problem and any(
-            each.severity == "error" for each in self.autoplay(tree).findings
-        ):
+        severities = {each.severity for each in self.autoplay(tree).findings}
+        if "error" in severities and not run.problem:
             return gametests.not_run(mod, "The server crashed before the GameTests ended.")
         return Outcome(unverified=run.problem or "The server stopped before the GameTests ended.")
 
@@ -120,10 +119,9 @@ class ModSession(Session):
         if any(test.file in paths for test in gametests.declared(mod_of(tree))):
             outcomes.append(self.playtests(tree))
         cases = [case for outcome in outcomes for case in outcome.cases if case.file in paths]
-        if not cases and (
-            reason := next((each.unverified for each in outcomes if each.unverified), "")
-        ):
-            raise BadInput(f"The tests could not be run. {reason}")
+        reasons = [each.unverified for each in outcomes if each.unverified]
+        if reasons and not cases:
+            raise BadInput(f"The tests could not be run. {reasons[0]}")
         return cases
 
     def bundle(self, tree: Tree) -> dict[str, bytes]:

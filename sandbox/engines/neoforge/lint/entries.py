@@ -32,17 +32,15 @@ def _check_item(report: Report, item: Entry, code: str) -> None:
     _needs(report, item, "item", item.id.resource("assets", folder), "it has no model", certain)
     own, block = _key("item", item), _key("block", item)
     is_old = report.mod.version < PROPERTIES_NEED_ID
-    may_borrow = is_old or report.sources.mentioning("useBlockDescriptionPrefix")
+    if is_old and "Block" in code:
+        return  # It is named after its block, which is checked for itself.
+    may_borrow = report.sources.mentioning("useBlockDescriptionPrefix")
     if "registerSimpleBlockItem" in code or "useBlockDescriptionPrefix" in code:
         keys = [block]
     elif "Block" not in code or not may_borrow:
         keys = [own]
     else:
         keys = [own, block]
-    is_plain = "Block" not in code or not is_old
-    # Such an item is named after its block, which is checked for itself.
-    if not is_plain:
-        return
     if keys[-1] != block or item.id not in report.registries["block"].entries:
         _needs_name(report, item, "item", keys, not OWN_NAME.search(code))
 

@@ -59,17 +59,12 @@ class _Reader:
                 for call in source.calls.get(name, []):
                     if last_name(java.field(call, "object")) == "DeferredRegister":
                         self._read_register(Site(source, call))
+        helpers = map(self.sources.mentioning, ("Registrate", "extends DeferredRegister"))
+        is_hidden = mod.has_other_languages or any(helpers)
         for constant, kind in REGISTRIES.items():
             direct = re.compile(rf"{DIRECT}\s*\w*Registries\.{constant}\b".encode())
             users = self.sources.mentioning(f"Registries.{constant}")
-            others = self.sources.mentioning("Registrate") or self.sources.mentioning(
-                "extends DeferredRegister"
-            )
-            if (
-                mod.has_other_languages
-                or others
-                or any(direct.search(each.content) for each in users)
-            ):
+            if is_hidden or any(direct.search(each.content) for each in users):
                 self.registries[kind].dynamic = True
 
     def _read_register(self, creation: Site) -> None:
