@@ -159,10 +159,10 @@ def test_packages_that_a_plain_page_does_not_load_are_not_fetched(verifier, host
 
 def test_blocked_analytics_and_fonts_only_warn(verifier):
     body = """<h1>Hi</h1><script async src="https://analytics.example/count.js"></script>
-    <link rel="stylesheet" href="https://fonts.example/css?family=Pixel">"""
+    <link rel="stylesheet" href="https://fonts.example/js?family=Pixel">"""
     verdict = build(verifier, page("", body))
     assert verdict.status == "passed"
-    assert [found.severity for found in verdict.findings] == ["warning", "warning"]
+    assert sorted(found.place for found in verdict.findings) == ["index.html:2", "index.html:3"]
     assert build(verifier, page("null.x", body)).status == "failed"
 
 

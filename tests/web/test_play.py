@@ -141,7 +141,8 @@ def test_autoplay_gets_past_a_form_and_gives_a_short_replay_of_the_error(verifie
     onkeydown = (event) => {
       if (playing && event.code === "KeyF") event.gun.fire();
     };"""
-    body = '<h1>Hi</h1><p id="form"><input id="who"><button id="go">Begin</button></p>'
+    body = '<a href="game.js">Play the source</a>'
+    body += '<p id="form"><input id="who"><button id="go">Begin</button></p>'
     tree = page(script, body, **{"playproof.yaml": "autoplay: {seconds: 20}"})
     [error] = verifier.verify(tree, only=["autoplay"]).errors
     assert error.place == "game.js:4"

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from itertools import product
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -118,10 +119,11 @@ def _finding(fault: Fault, tree: Tree, files: list[str], doubted: bool) -> Findi
 
 
 def _mention(tree: Tree, address: str) -> tuple[str | None, int | None]:
-    """The first place in the sources that names this file."""
-    name = _name(address) or address
+    """The first place in the sources that names this file: in full, or else without its folder."""
+    parts = urlsplit(address)
     styles = [path for path in tree.files if path.endswith(".css")]
-    for path in [*project.own_sources(tree), *styles]:
+    names = (parts.netloc + parts.path, _name(address) or address)
+    for name, path in product(names, [*project.own_sources(tree), *styles]):
         before, found, _ = tree.text(path).partition(name)
         if found:
             return path, before.count("\n") + 1

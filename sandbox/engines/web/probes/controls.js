@@ -150,9 +150,13 @@ function makeControls(listeners, canvases) {
     };
   }
 
+  /** To another site, or to a file that is no page, from which play could not go on. */
+  const leadsAway = ({ host, pathname }) =>
+    host && (host !== location.host || /\.(?!html?$)\w+$/i.test(pathname));
+
   function isControl(element) {
     if (element.localName === "canvas" || element.matches(":disabled, [type=file]")) return false;
-    if (element.matches("a[href]") && element.host && element.host !== location.host) return false;
+    if (element.matches("a[href]") && leadsAway(element)) return false;
     if (element.matches(CONTROLS)) return true;
     if (POINTER_EVENTS.some((type) => listeners.listensOn(element, type))) return true;
     const points = (one) => getComputedStyle(one).cursor === "pointer";
