@@ -149,6 +149,8 @@ class Driver:
     def _conclude(self, task: Json) -> int:
         state, reason = task["state"], task["reason"]
         if state == "answered":
+            if task["kind"] != "ask":
+                self._view.heading("Nothing was changed.", "bold yellow")
             self._view.say(f"\n{task['answer']}")
             return DONE
         if state == "applied":

@@ -72,7 +72,8 @@ def _result(case: Case, shown: Json, refused: int, view: View) -> Result:
     from services.tasks.models import Task
 
     task = Task.objects.get(id=shown["id"])
-    outcome, reason, faults = OUTCOMES.get(task.state, "failed"), shown["reason"], None
+    outcome, faults = OUTCOMES.get(task.state, "failed"), None
+    reason = shown["reason"] or shown["answer"]
     applied = task.state == "applied"
     if task.candidate and (applied or outcome == "left"):
         tree = task.project.tree_at(task.applied_commit) if applied else task.candidate.trees[1]
