@@ -16,7 +16,8 @@ from django.utils import timezone
 
 from services.accounts.credentials import find_token, valid_tokens
 from services.accounts.models import User
-from services.projects.access import viewers_among
+from services.projects.access import members_among
+from services.projects.models import Role
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,14 @@ def identify(scope: dict[str, Any]) -> Caller | None:
     return Caller(user, session_key=request.session.session_key) if isinstance(user, User) else None
 
 
-def still_admitted(project_id: int | None, callers: Collection[Caller]) -> set[Caller]:
+def still_admitted(
+    project_id: int | None, needed: Role, callers: Collection[Caller]
+) -> set[Caller]:
     """Takes at most three queries, however many callers there are."""
     user_ids = {caller.user.id for caller in callers}
     everyone = User.objects.filter(id__in=user_ids, is_active=True)
-    viewers = everyone if project_id is None else viewers_among(project_id, user_ids)
-    passwords = dict(viewers.values_list("id", "password"))
+    allowed = everyone if project_id is None else members_among(project_id, user_ids, needed)
+    passwords = dict(allowed.values_list("id", "password"))
     tokens = valid_tokens().filter(id__in={one.token_id for one in callers if one.token_id})
     sessions = Session.objects.filter(
         pk__in={one.session_key for one in callers if one.session_key},

@@ -57,7 +57,7 @@ def conclude(task: Task, sandbox: Line) -> None:
         setup.preflight.append(_art(task, setup, "image" in media))
     task.setup = setup.model_dump(mode="json")
     said = "; ".join(f"{line.topic}: {line.text.rstrip('.')}" for line in setup.preflight)
-    record(task, "notice", text=f"Preflight. {said}.")
+    record(task, "notice", text=f"Preflight. {said}.", preflight=task.setup["preflight"])
     if setup.cleared:
         schedule(task)
     else:

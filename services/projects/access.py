@@ -34,9 +34,9 @@ def visible_projects(user: User, needed: Role = Role.VIEWER) -> QuerySet[Project
     return projects.filter(memberships__user=user, memberships__role__gte=needed)
 
 
-def viewers_among(project_id: int, user_ids: Collection[int]) -> QuerySet[User]:
+def members_among(project_id: int, user_ids: Collection[int], needed: Role) -> QuerySet[User]:
     """`visible_projects` from the other side, for asking about many people at once."""
-    members = Membership.objects.filter(project=project_id).values("user")
+    members = Membership.objects.filter(project=project_id, role__gte=needed).values("user")
     return User.objects.filter(
         Exists(Project.objects.filter(id=project_id)),
         Q(is_superuser=True) | Q(id__in=members),

@@ -92,9 +92,9 @@ def track(
     branch: str = "",
     username: str = "",
     token: str | None = None,
-    allow_local: bool = False,
+    allow_local: bool | None = None,
 ) -> Remote:
-    """A `token` of None keeps the stored one. It and any leave are for one URL only."""
+    """None keeps the stored `token` or `allow_local`. Both are for one URL only."""
     project_for(user, project_id, Role.MAINTAINER)
     branch = branch.strip()
     with locked_project(project_id) as project:
@@ -104,6 +104,7 @@ def track(
             token = remote.access.token
         trusted = is_administrator(user) or (same_url and remote.trusted)
         allowed = same_url and remote.allow_local
+        allow_local = allowed if allow_local is None else allow_local
         access = _access(user, url, username, token or "", allow_local, trusted, allowed)
         _check_tracking(access, branch, delivery)
         if not same_url or branch != remote.branch:

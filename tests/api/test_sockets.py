@@ -8,6 +8,7 @@ from websockets.sync.client import connect
 
 from services import live
 from services.projects.history import revert
+from services.projects.models import Role
 from services.tasks.events import PAGE, events_after, record
 from services.tasks.lifecycle import locked
 from services.tasks.requests import create_task
@@ -163,6 +164,19 @@ def test_a_socket_closes_when_its_access_ends(
     assert numbers(staying, 1) == [4]
     with pytest.raises(ConnectionClosed, match="4403"):
         take(leaving)
+
+
+def test_a_maintainers_socket_closes_with_that_role(
+    watch, project, bearer, maintainer, monkeypatch
+):
+    monkeypatch.setattr(feeds, "ACCESS_SECONDS", 0)
+    hook = project.webhooks.create(topics=[])
+    socket = watch(f"projects/{project.id}/webhooks/{hook.id}/", bearer(maintainer))
+    assert take(socket)[0]["kind"] == "current"
+    maintainer.memberships.update(role=Role.DEVELOPER)
+    live.announce(f"webhook.{hook.id}")
+    with pytest.raises(ConnectionClosed, match="4403"):
+        take(socket)
 
 
 def test_a_project_tells_of_tasks_revisions_and_its_end(

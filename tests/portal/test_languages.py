@@ -63,6 +63,12 @@ def test_what_the_host_stored_in_english_is_shown_in_chinese(stored, shown):
         assert said(stored) == shown
 
 
+def test_an_entry_of_two_sentences_is_found_among_others():
+    stored = "No image route is set. Choose imported or code-drawn art, or have one set. It starts"
+    with translation.override("zh-hans"):
+        assert not re.search("[a-z]", said(stored))
+
+
 def test_each_listed_saying_is_still_worded_so_by_the_host():
     """Fields and sentences are joined in many ways, so it looks for each run of words."""
     sources = (

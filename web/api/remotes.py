@@ -46,7 +46,11 @@ class RemoteSettings(serializers.Serializer):
         allow_blank=True,
         help_text="Never shown again. Left out, the stored one is kept if the URL is the same.",
     )
-    allow_local = serializers.BooleanField(default=False, help_text=LEAVE_HELP)
+    allow_local = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text=f"{LEAVE_HELP} Left out, it is kept.",
+    )
 
 
 class ShipmentSerializer(serializers.ModelSerializer):

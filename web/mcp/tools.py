@@ -18,10 +18,9 @@ from services.accounts.models import User
 from services.mcp import inquiries
 from services.mcp.models import Inquiry
 from services.projects import verifications
-from services.projects.access import project_for, visible_projects
+from services.projects.access import project_for, under_todays_rules, visible_projects
 from services.tasks import requests
 from services.tasks.access import task_for, visible_tasks
-from services.tasks.browsing import version_for
 from web.api.rates import count_request
 from web.api.task_shapes import TaskSerializer
 from web.mcp import common
@@ -121,8 +120,8 @@ async def get_task(task: Number, wait: Wait = 0, patch: bool = False) -> str:
     found = await polled(look, lambda found: found.state not in common.WORKING, wait)
 
     def report() -> str:
-        version = version_for(_user(), found.project_id, task=task)
-        trees = map(paths.visible, (version.before, version.after))
+        sides = found.base_tree, found.working_tree
+        trees = [paths.visible(under_todays_rules(found.project, side)) for side in sides]
         shown = TaskSerializer(found, context={"request": REQUEST.get()}).data
         return common.task_report(shown, diff.patch(*trees) if patch else "")
 

@@ -89,8 +89,6 @@ SAYINGS = [
     _("%(path)s is one of the plan's playtests, which are frozen."),
     _("%(path)s is an existing test."),
     _("It is frozen unless the plan names that very file."),
-    _("%(path)s decides what is downloaded."),
-    _("The plan has to name that very file."),
     _("The %(said)s kept repeating the same calls."),
     _("The %(said)s did not finish."),
     _("Pull request #%(number)s was closed without being merged."),
@@ -104,6 +102,10 @@ SAYINGS = [
     _("Going on with the revision last fetched."),
     _("Opened pull request #%(number)s."),
     _("It is commit %(commit)s of %(branch)s."),
+    # Engines and starters
+    _("Browser"),
+    _("Plain canvas"),
+    _("Minecraft mod"),
     # Words within these
     _("generated"),
     _("imported"),
@@ -135,9 +137,14 @@ def said(text: object) -> str:
     text = str(text)
     if not text or len(text) > LONGEST or get_language().startswith("en"):
         return text
-    if (whole := gettext(text)) != text:
-        return whole
-    return " ".join(map(_sentence, filter(None, re.split(r"(?<=\.) ", text))))
+    sentences, shown = re.split(r"(?<=\.) ", text.strip()), []
+    while sentences:
+        # The catalogue also has entries of several sentences.
+        runs = [" ".join(sentences[:count]) for count in (3, 2, 1)]
+        run = next((run for run in runs if run and gettext(run) != run), runs[-1])
+        shown.append(run and _sentence(run))
+        del sentences[: 3 - runs.index(run)]
+    return " ".join(shown)
 
 
 def _sentence(text: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 
+from services.projects.models import Role
 from web.callers import Caller, still_admitted
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ SUBSCRIPTION_SECONDS = 3600
 
 
 class Feed:
+    needed = Role.VIEWER
     _open: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, group: str, project_id: int | None) -> None:
@@ -83,7 +85,7 @@ class Feed:
             return
         watching, started = dict(self._dismissals), time.monotonic()
         admitted = await database_sync_to_async(still_admitted)(
-            self.project_id, set(watching.values())
+            self.project_id, self.needed, set(watching.values())
         )
         self._checked_at = started
         for dismiss, caller in watching.items():

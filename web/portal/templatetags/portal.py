@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from sandbox.play.frame_rates import RATES
-from sandbox.verdict import Finding
+from sandbox.verdict import Check, Finding
 from services.create.starting import target_fps
 from services.projects.models import Project
 from services.providers.routes import model_problem
@@ -131,8 +131,8 @@ def pairs(mapping: dict) -> Iterable[tuple]:
 
 
 @register.filter
-def with_status(items: Iterable[Any], status: str) -> list[Any]:
-    return [item for item in items if item.status == status]
+def skipped(checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if check.status == "skipped"]
 
 
 @register.inclusion_tag("portal/parts/findings.html")

@@ -16,8 +16,8 @@ from web.portal.views.projects import project_context
 @page
 def settings(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
-    remote = tracking.remote_of(project_id)
     if request.method != "POST":
+        remote = tracking.remote_of(project_id)
         shipments = tracking.shipments_of(request.user, project_id)
         context |= {
             "remote": remote,
@@ -29,8 +29,8 @@ def settings(request: Request, project_id: int) -> HttpResponse:
         case "save":
             data = cleaned(RemoteForm(request.POST))
             data["url"], data["token"] = data.pop("git_url"), data["token"] or None
-            if remote and data["url"] == remote.url and not is_administrator(request.user):
-                data["allow_local"] = remote.allow_local  # Their form has no such box.
+            if not is_administrator(request.user):
+                del data["allow_local"]  # Their form has no such box.
             tracking.track(request.user, project_id, **data)
             messages.success(request, _("Saved."))
         case "fetch":
