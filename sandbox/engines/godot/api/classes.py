@@ -11,11 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sandbox.cache import cache_folder
 from sandbox.engines.godot.binary.versions import BUILD
 from sandbox.engines.godot.runs import GODOT, scratch
 from sandbox.errors import Unavailable
 from sandbox.isolation import Sandbox
-from sandbox.isolation.toolchain import cache_folder
 
 GLOBAL = "@GlobalScope"
 DUMP_SECONDS = 120
