@@ -164,12 +164,19 @@ class View:
 
 _latest: OrderedDict[Path, Index] = OrderedDict()
 _lock = threading.Lock()
+_turns: dict[Path, threading.Lock] = {}
 
 
 def index_of(engine: Engine, tree: Tree) -> Index:
     """Secret and hidden files are left out."""
     tree = paths.visible(tree)
     file = _file_of(engine, tree)
+    # A new project's verification and its first task start together, and one can do it for both.
+    with _turns.setdefault(file, threading.Lock()):
+        return _index_of(engine, tree, file)
+
+
+def _index_of(engine: Engine, tree: Tree, file: Path) -> Index:
     before = _latest.get(file)
     # The repository may have been replaced meanwhile, by a restore for one.
     if before is None or before.contents.tree not in tree.git:

@@ -1,6 +1,7 @@
 """Putting assets into the game, beside its files or in their place, as one candidate."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from django.db import transaction
@@ -26,17 +27,26 @@ def replaceable(tree: Tree) -> list[str]:
     return [path for path in paths.visible(tree).files if path.lower().endswith(suffixes)]
 
 
-def likely_targets(asset: Asset, files: Sequence[str]) -> list[str]:
-    """The file that it was made from, or those with the name that it was imported under."""
+def likely_targets(assets: Iterable[Asset], files: Sequence[str]) -> list[tuple[Asset, list[str]]]:
+    """For each, the file that it was made from, or those with the name it was imported under."""
+    named = defaultdict(list)
+    for path in files:
+        named[_stem(path)].append(path)
+    return [(asset, _among(named[_stem(asset.source)], asset)) for asset in assets]
+
+
+def _stem(path: str) -> str:
+    return paths.folded(PurePosixPath(path).stem)
+
+
+def _among(namesakes: list[str], asset: Asset) -> list[str]:
     if asset.job_id:
-        return [asset.source] if asset.kind == "image" and asset.source in files else []
-    stem = paths.folded(PurePosixPath(asset.source).stem)
+        return [asset.source] if asset.kind == "image" and asset.source in namesakes else []
     family = asset.facts.media_type.partition("/")[0]
     return [
         path
-        for path in files
-        if paths.folded((file := PurePosixPath(path)).stem) == stem
-        and MEDIA_TYPES.get(file.suffix[1:].lower(), "image").startswith(family)
+        for path in namesakes
+        if MEDIA_TYPES.get(path.rpartition(".")[2].lower(), "image").startswith(family)
     ]
 
 

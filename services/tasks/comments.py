@@ -1,13 +1,13 @@
 """Comments on lines of a candidate, which go back to the agent as one request for changes."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
 from sandbox.paths import visible
 from services.accounts.models import User
 from services.tasks import candidates
@@ -45,13 +45,17 @@ def request_changes(
     # The quoted lines reach a model, so they are taken from what it may see.
     trees = dict(zip(("before", "after"), map(visible, candidate.trees), strict=True))
     given.sort(key=lambda comment: (comment.path, comment.line))
-    parts = [feedback.strip(), *(_quoted(comment, trees[comment.side]) for comment in given)]
+
+    @lru_cache(maxsize=2)
+    def lines_of(side: str, path: str) -> list[str]:
+        return trees[side].text(path).removesuffix("\n").split("\n") if path in trees[side] else []
+
+    parts = [feedback.strip(), *(_quoted(one, lines_of(one.side, one.path)) for one in given)]
     return candidates.request_changes(user, task_id, number, "\n\n".join(filter(None, parts)))
 
 
-def _quoted(comment: Comment, tree: Tree) -> str:
+def _quoted(comment: Comment, lines: list[str]) -> str:
     text = clean_text(comment.text, _("A comment"))
-    lines = tree.text(comment.path).removesuffix("\n").split("\n") if comment.path in tree else []
     place = f"{comment.path}:{comment.line}"
     if comment.line > len(lines):
         raise BadInput(_("This change has no line %s.") % place[:300])

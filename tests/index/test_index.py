@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import pytest
 
 from sandbox.engines import ENGINES
@@ -48,6 +51,18 @@ def test_dependencies_go_both_ways_by_path_class_and_autoload(game):
     assert list(index.dependents("score.gd")) == ["coin.gd", "level.gd", "project.godot"]
     with pytest.raises(BadInput, match=r'Did you mean "coin\.gd"'):
         summary(index, "con.gd")
+
+
+def test_jobs_that_start_together_read_each_file_once(game, parsed):
+    start = Barrier(4)
+
+    def job(_):
+        start.wait()
+        return index_of(GODOT, game)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all("coin.gd" in index.outlines for index in pool.map(job, range(4)))
+    assert len(parsed) == len(set(parsed))
 
 
 def test_only_what_changed_is_read_again_even_by_another_process(game, parsed):

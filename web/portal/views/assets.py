@@ -96,7 +96,7 @@ def place(request: Request, project_id: int) -> HttpResponse:
     project = context["project"]
     files = placing.replaceable(project.tree_at(project.head))
     chosen = project.assets.filter(id__in=_ids(request.GET.getlist("asset"))).order_by("id")
-    context["rows"] = [(asset, placing.likely_targets(asset, files)) for asset in chosen]
+    context["rows"] = placing.likely_targets(chosen, files)
     return render(
         request, "portal/assets/place.html", context | {"files": files[:MOST_SUGGESTIONS]}
     )

@@ -10,6 +10,7 @@ from sandbox.git.objects import is_binary
 from sandbox.git.tree import Tree
 from sandbox.index import queries
 from sandbox.index.store import index_of
+from sandbox.media.facts import MEDIA_TYPES
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.reading import folder_or_file, missing
@@ -58,9 +59,12 @@ class Search(Tool):
                 continue
             if query in path.lower():
                 yield path
-            if tree.git.odb.read_header(file.blob)[1] > LARGEST_SEARCHED:
+            # Most of a game's bytes are art and sound, and git can only read a file whole.
+            if path.rpartition(".")[2].lower() in MEDIA_TYPES or tree.size(file) > LARGEST_SEARCHED:
                 continue
-            if not is_binary(tree.blob(file.blob)) and query in (text := tree.text(path)).lower():
+            content = tree.blob(file.blob)
+            text = "" if is_binary(content) else content.decode("utf-8-sig", errors="replace")
+            if query in text.lower():
                 for number, line in enumerate(text.split("\n"), 1):
                     if (column := line.lower().find(query)) >= 0:
                         around = line[max(0, column - 100) : column + 150]
