@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from pydantic import BaseModel
 
@@ -14,7 +15,7 @@ from sandbox.verdict import Case, Finding, Function, Status, Verdict
 
 class Comparison(BaseModel):
     status: Status
-    """`passed`: it adds no error, and no green case turned red or vanished."""
+    """`passed`: it adds no error, and no green case turned red or vanished by itself."""
     added: list[Finding] = []
     inherited: list[Finding] = []
     mended: list[Finding] = []
@@ -39,12 +40,14 @@ def compare(
     inherited, added = _split(candidate.findings, base.findings)
     # An error that became a warning is still there.
     _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings])
-    mended = [
-        error
-        for error in gone
-        if _looked_again(error, candidate)
-        and not _put_out_of_sight(error.file, base_tree, candidate_tree, engine)
-    ]
+    looked_for = [error for error in gone if _looked_again(error, candidate)]
+    files = {error.file for error in looked_for}
+    places = {file: file if file and file in base_tree else None for file in files}
+    unseen = {
+        place: _put_out_of_sight(place, base_tree, candidate_tree, engine)
+        for place in set(places.values())
+    }
+    mended = [error for error in looked_for if not unseen[places[error.file]]]
     changed_tests = [
         change.path
         for change in candidate_tree.changes_from(base_tree)
@@ -56,8 +59,11 @@ def compare(
     unfinished = {check.name for check in candidate.checks if not check.complete}
     unfinished |= {check.name for check in candidate.checks if check.status == "unverified"}
     newly_red = red_now - red_before
+    # A test may be renamed or removed on purpose. That is a changed test, which needs a person.
     vanished = [
-        case for case in green_before - green_now - newly_red if case.check not in unfinished
+        case
+        for case in green_before - green_now - newly_red
+        if case.check not in unfinished and case.file not in changed_tests
     ]
     red = {_named(case): case for case in candidate.cases if not case.passed}
     broken = [
@@ -128,10 +134,14 @@ def _named(case: Case) -> Case:
 def _unreached(verdict: Verdict, base: Tree, candidate: Tree) -> list[Function]:
     changed = {change.path for change in candidate.changes_from(base)}
 
+    @cache
+    def versions(path: str) -> tuple[str, list[str]]:
+        before = base.text(path).splitlines() if path in base else []
+        return "\n".join([*before, ""]), candidate.text(path).splitlines()
+
     def is_changed(function: Function) -> bool:
-        lines = candidate.text(function.file).splitlines()[function.line - 1 : function.last_line]
-        before = base.text(function.file).splitlines() if function.file in base else []
-        return "\n".join([*lines, ""]) not in "\n".join([*before, ""])
+        before, lines = versions(function.file)
+        return "\n".join([*lines[function.line - 1 : function.last_line], ""]) not in before
 
     return [
         function
@@ -156,7 +166,7 @@ def _looked_again(error: Finding, verdict: Verdict) -> bool:
 
 
 def _put_out_of_sight(path: str | None, base: Tree, candidate: Tree, engine: Engine) -> bool:
-    if path is None or path not in base:
+    if path is None:
         # With no file to watch, whatever was taken away may have been the one at fault.
         changes = candidate.changes_from(base)
         return any(

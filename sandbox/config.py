@@ -1,11 +1,10 @@
 """A project's own settings, from the playproof.yaml beside its game."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -14,94 +13,12 @@ from sandbox.errors import BadInput
 from sandbox.gate.terms import Terms
 from sandbox.git.tree import Tree
 from sandbox.knowledge import Record
+from sandbox.yamlfile import load_yaml, reason_for
 
 CONFIG_FILE = "playproof.yaml"
 MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "playproof.yaml.txt")
-MAX_YAML_BYTES = 1 << 20
-MAX_YAML_DEPTH = 50
-MAX_YAML_VALUES = 200_000
 MAX_HOSTS = 40
 HOST = r"(?:[a-z0-9-]{1,63}\.){1,6}[a-z][a-z0-9-]{1,62}(?::[0-9]{1,5})?"
-
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-def load_yaml(text: str | bytes, what: str) -> Any:
-    """`what` names the file in messages."""
-    if len(text) > MAX_YAML_BYTES:
-        raise BadInput(f"{what} is larger than {MAX_YAML_BYTES >> 20} MiB.")
-    try:
-        _check_shape(text, what)
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{what}{where}: {error.problem}.{_hint(error, text)}") from error
-    except yaml.YAMLError as error:
-        raise BadInput(f"{what} is not plain text. Save it as UTF-8.") from error
-    except (ValueError, KeyError, AttributeError) as error:
-        raise BadInput(f"{what} holds a value that cannot be read: {error}.") from error
-
-
-def reason_for(error: Mapping[str, Any]) -> str:
-    """One of pydantic's errors, in the terms of somebody who is writing YAML."""
-    kind, value = error["type"], error["input"]
-    if value is None:
-        return "it has no value"
-    if kind == "string_type" and isinstance(value, int | float):
-        return "put the text in quotes"
-    if kind in ("int_type", "literal_error") and isinstance(value, str) and value.isdecimal():
-        return "write the number without quotes"
-    if kind in ("model_type", "dict_type"):
-        return "give `name: value` lines, indented below it"
-    return error["msg"].removeprefix("Value error, ")
-
-
-def _hint(error: yaml.MarkedYAMLError, text: str | bytes) -> str:
-    if re.search(
-        r"(?m)(^ *-?|:)\xa0", text if isinstance(text, str) else text.decode(errors="ignore")
-    ):
-        return " It has no-break spaces, as text from a web page does. Type plain ones."
-    if re.search("alias|tag", str(error)):
-        return " Put text that starts with * or ! in quotes."
-    if "start any token" in str(error):
-        return " Indent with spaces, not tabs, and leave out any ``` lines."
-    return ""
-
-
-def _check_shape(text: str | bytes, what: str) -> None:
-    """Reads the flat events first: nesting and aliases do their harm only once values are built."""
-    values = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[yaml.CollectionStartEvent, int, list[str | None]]] = []
-    for event in yaml.parse(text, _Loader):
-        if isinstance(event, yaml.CollectionEndEvent):
-            start, values_before, children = opened.pop()
-            sizes[start.anchor] = values - values_before + 1
-            if isinstance(start, yaml.MappingStartEvent):
-                _refuse_repeats(children[::2], what)
-        elif isinstance(event, yaml.NodeEvent):
-            if opened:
-                opened[-1][2].append(getattr(event, "value", None))
-            if not isinstance(event, yaml.AliasEvent):
-                values += 1
-            elif any(start.anchor == event.anchor for start, _, _ in opened):
-                raise BadInput(f"{what}: the alias *{event.anchor} contains itself.")
-            else:
-                values += sizes.get(event.anchor, 1)
-            if isinstance(event, yaml.CollectionStartEvent):
-                opened.append((event, values, []))
-        if len(opened) > MAX_YAML_DEPTH:
-            raise BadInput(f"{what} is nested more than {MAX_YAML_DEPTH} levels deep.")
-        if values > MAX_YAML_VALUES:
-            raise BadInput(f"{what} holds more than {MAX_YAML_VALUES:,} values.")
-
-
-def _refuse_repeats(keys: list[str | None], what: str) -> None:
-    seen = set()
-    for key in filter(None, keys):
-        if key in seen:
-            raise BadInput(f'{what} gives "{key}" twice in one place. Keep one, or join them.')
-        seen.add(key)
 
 
 def _as_list(value: object) -> object:
@@ -121,11 +38,15 @@ def _as_gitignore(pattern: str) -> str:
 PathPatterns = Annotated[
     tuple[Annotated[str, AfterValidator(_as_gitignore)], ...], BeforeValidator(_as_list)
 ]
+Pixels = Annotated[int, Field(ge=200, le=3840)]
 
 
-class AutoplayConfig(BaseModel):
+class Settings(BaseModel):
+    # A misspelt `hidden` must not pass for an empty one.
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+
+class AutoplayConfig(Settings):
     after: str | None = None
     """A playtest. Autoplay starts where it ends."""
     seconds: Annotated[int, Field(ge=1, le=540)] = 60
@@ -138,19 +59,12 @@ def _as_host(address: str) -> str:
     return found[1]
 
 
-class BrowserConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class BrowserConfig(Settings):
     page: str | None = None
     """Where the game starts, if not index.html."""
     output: str | None = None
     """The folder that the build script writes, if it cannot be told."""
-    window: tuple[
-        Annotated[int, Field(ge=200, le=3840)], Annotated[int, Field(ge=200, le=3840)]
-    ] = (
-        1280,
-        720,
-    )
+    window: tuple[Pixels, Pixels] = (1280, 720)
     copies: dict[str, str] = {}
     """For addresses on other hosts, the project's own file or folder that stands in."""
     hosts: Annotated[
@@ -165,8 +79,8 @@ def _as_addon(name: str) -> str:
     return re.sub(r"^(res://|\./)?addons/", "", name.strip().replace("\\", "/")).strip("/")
 
 
-class GodotConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+class GodotConfig(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     version: Annotated[str, Field(pattern=r"^\d\.\d{1,2}(\.\d{1,2})?$")] | None = None
     """Where the one in project.godot is not exact enough."""
@@ -176,10 +90,7 @@ class GodotConfig(BaseModel):
     """Folders of addons/ whose own faults are not reported."""
 
 
-class ProjectConfig(BaseModel):
-    # A misspelt `hidden` must not pass for an empty one.
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class ProjectConfig(Settings):
     include: PathPatterns = ()
     """Taken from a folder or zip although .gitignore leaves them out."""
     hidden: PathPatterns = ()
@@ -208,6 +119,8 @@ class ProjectConfig(BaseModel):
     @staticmethod
     @lru_cache(maxsize=32)
     def parse(content: bytes, what: str = CONFIG_FILE) -> "ProjectConfig":
+        # As a number, version 4.10 would be 4.1.
+        content = re.sub(rb"(?m)^( +version: +)(\d\.\d0)(?!\S)", rb"\1'\2'", content)
         settings = load_yaml(content, what)
         known = ", ".join(ProjectConfig.model_fields)
         if not isinstance(settings, dict | None):

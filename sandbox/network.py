@@ -57,8 +57,9 @@ def request(
     `timeout` bounds each silence, and `total_seconds` an answer that trickles in.
     """
     host = url.raw_host.decode()
-    addresses = checked_addresses(host, allow_local=allow_local)
     proxy = None if proxy_bypass(host) else getproxies().get(url.scheme)
+    # Behind a proxy, this machine may be unable to look up any name. It tries only if it must.
+    addresses = [] if proxy and allow_local else checked_addresses(host, allow_local=allow_local)
     targets = [url] if proxy else [url.copy_with(host=address) for address in addresses]
     with ExitStack() as stack:
         client = stack.enter_context(

@@ -49,7 +49,9 @@ def with_trial(comparison: Comparison, trial: Trial, candidate: Verdict) -> Comp
     return comparison.model_copy(
         update={
             "status": status,
-            "broken": [*(case for case in comparison.broken if case.file not in planned), *owed],
+            "broken": list(
+                {(one.file, one.name): one for one in comparison.broken + owed}.values()
+            ),
             "turned_green": turned_green,
             "proven": status == "passed" and bool(comparison.mended or turned_green),
         }

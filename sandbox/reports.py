@@ -58,9 +58,9 @@ def as_text(
     lines += _section("Mended", _described(comparison.mended))
     lines += _section("Turned green", list(map(_case, comparison.turned_green)))
     lines += _section("Existing tests that were changed", comparison.changed_tests)
+    broken = set(comparison.broken)
     lines += _section(
-        "Still red",
-        [_case(case) for case in verdict.cases if not (case.passed or case in comparison.broken)],
+        "Still red", [_case(case) for case in verdict.cases if not (case.passed or case in broken)]
     )
     lines += _section(
         "There before this change (does not block)", _described(comparison.inherited, tree)

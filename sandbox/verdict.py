@@ -88,10 +88,7 @@ class Verdict(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> Status:
-        statuses = {check.status for check in self.checks}
-        if "failed" in statuses:
-            return "failed"
-        return "unverified" if "unverified" in statuses else "passed"
+        return worst(*(check.status for check in self.checks))
 
     @property
     def errors(self) -> list[Finding]:
@@ -105,6 +102,12 @@ class Verdict(BaseModel):
         for check in data["checks"]:
             check["masked"] = [posixpath.join(folder, path) for path in check["masked"]]
         return Verdict.model_validate(data)
+
+
+def worst(*statuses: str) -> Status:
+    if "failed" in statuses:
+        return "failed"
+    return "unverified" if "unverified" in statuses else "passed"
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,28 +2,23 @@
 
 import hashlib
 import threading
-import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
-from sandbox import isolation, paths
+from sandbox import checks, isolation, paths
 from sandbox.config import ProjectConfig
 from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
 from sandbox.git.tree import Tree
 from sandbox.knowledge import notes_for
-from sandbox.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
 from sandbox.play.session import PlaySession
 from sandbox.repeats import without_repeats
-from sandbox.verdict import CHECKS, EXTENTS, Check, CheckName, Status, Verdict
+from sandbox.verdict import CHECKS, EXTENTS, CheckName, Verdict
 
 T = TypeVar("T")
-Results = dict[CheckName, tuple[Outcome, float]]
-PLAYED: tuple[CheckName, ...] = ("playtests", "autoplay")
 
 
 @cache
@@ -71,31 +66,24 @@ class Verifier:
 
         `frame_rates`: the playtests check also looks for a speed that depends on the frame rate.
         """
-        names = _chosen([*only, "playtests"] if only and frame_rates else only)
+        names = checks.chosen([*only, "playtests"] if only and frame_rates else only)
         shown = paths.visible(tree)
-        results = self._lint(shown, names)
+        linted = self._lint(shown, names)
         sandboxed = [name for name in names if name != "lint"]
         if not sandboxed:
-            return self._verdict(tree, "", results)
+            return self._verdict(tree, "", linted)
 
         def run(session: Session) -> Verdict:
-            results.update(_run_checks(session, shown, sandboxed))
+            outcomes = linted | checks.run(session, shown, sandboxed)
             if frame_rates:
-                rates = _timed(partial(_frame_rates, session), shown)
-                results["playtests"] = _joined(results["playtests"], rates)
+                outcomes["playtests"] = checks.with_frame_rates(
+                    outcomes["playtests"], session, shown
+                )
             if self._only_trusted and session.cache:
                 session.fill_cache(shown)
             toolchain = session.sandbox.toolchain + self.engine.recipe(shown).brought
-            verdict = self._verdict(tree, toolchain, results)
-            played = any(not results[name][0].skipped for name in PLAYED if name in results)
-            if played and isinstance(session, PlaySession):
-                reached = set().union(*(outcome.reached for outcome, _ in results.values()))
-                verdict.functions = [
-                    found.model_copy(update={"reached": True})
-                    if (found.file, found.name) in reached
-                    else found
-                    for found in session.functions(shown)
-                ]
+            verdict = self._verdict(tree, toolchain, outcomes)
+            verdict.functions = checks.functions(session, shown, outcomes)
             return verdict
 
         return self._in_sandbox(shown, trusted, run)
@@ -117,9 +105,9 @@ class Verifier:
 
     def without_sandbox(self, tree: Tree, cause: str, *, only: Collection[str] = ()) -> Verdict:
         """What can be said when `verify` raised Unavailable."""
-        names = _chosen(only)
-        results = {name: (Outcome(unverified=cause), 0.0) for name in names}
-        return self._verdict(tree, "", results | self._lint(paths.visible(tree), names))
+        names = checks.chosen(only)
+        outcomes = {name: Outcome(unverified=cause) for name in names}
+        return self._verdict(tree, "", outcomes | self._lint(paths.visible(tree), names))
 
     def complete(self, tree: Tree, base: Tree) -> Tree:
         """Adds the files that the engine makes for new sources; drops those of deleted ones."""
@@ -200,12 +188,12 @@ class Verifier:
         if self._closed:
             raise Cancelled("Verification was stopped.")
 
-    def _lint(self, tree: Tree, names: list[CheckName]) -> Results:
-        return {"lint": _timed(self.engine.lint, tree)} if "lint" in names else {}
+    def _lint(self, tree: Tree, names: list[CheckName]) -> checks.Outcomes:
+        return {"lint": checks.timed(self.engine.lint, tree)} if "lint" in names else {}
 
-    def _verdict(self, tree: Tree, toolchain: str, results: Results) -> Verdict:
-        left_out = (Outcome.skip("Not asked for."), 0.0)
-        outcomes = [outcome for outcome, _ in results.values()]
+    def _verdict(self, tree: Tree, toolchain: str, results: checks.Outcomes) -> Verdict:
+        left_out = Outcome.skip("Not asked for.")
+        outcomes = results.values()
         verdict = Verdict(
             engine=self.engine.name,
             tree=tree.id,
@@ -213,7 +201,7 @@ class Verifier:
             toolchain=toolchain,
             runtime=next((outcome.runtime for outcome in outcomes if outcome.runtime), ""),
             extent=max((outcome.extent for outcome in outcomes), key=EXTENTS.index),
-            checks=[_check(name, *results.get(name, left_out)) for name in CHECKS],
+            checks=[checks.judged(name, results.get(name, left_out)) for name in CHECKS],
             findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
@@ -223,76 +211,3 @@ class Verifier:
             records = [*ProjectConfig.of(tree).knowledge, *self.engine.guide.knowledge(tree)]
             verdict.notes = notes_for(records, said)
         return verdict
-
-
-def _chosen(only: Collection[str]) -> list[CheckName]:
-    if unknown := sorted(set(only).difference(CHECKS)):
-        raise BadInput(f"There is no check {unknown[0]}. Choose from: {', '.join(CHECKS)}.")
-    return [name for name in CHECKS if name in only or not only]
-
-
-def _run_checks(session: Session, tree: Tree, names: Collection[CheckName]) -> Results:
-    with ThreadPoolExecutor() as pool:
-        started = {
-            name: pool.submit(_timed, getattr(session, name), tree)
-            for name in names
-            if name != "build" and session.runs_at_once > 1
-        }
-        try:
-            results = {
-                name: started[name].result()
-                if name in started
-                else _timed(getattr(session, name), tree)
-                for name in names
-            }
-        except KeyboardInterrupt:
-            session.sandbox.close()  # Or the pool would wait for the games to end.
-            raise
-    # What the game raises as it starts, it raises in every run. Once is enough.
-    built = results["build"][0].findings if "build" in results else []
-    known = {(found.place, found.message) for found in built}
-    for outcome in (results[name][0] for name in ("tests", *PLAYED) if name in results):
-        outcome.findings = [
-            found for found in outcome.findings if (found.place, found.message) not in known
-        ]
-    return results
-
-
-def _frame_rates(session: Session, tree: Tree) -> Outcome:
-    if isinstance(session, PlaySession):
-        return compare_frame_rates(session, tree)
-    return Outcome(unverified=NOTHING_TO_PLAY)
-
-
-def _joined(first: tuple[Outcome, float], second: tuple[Outcome, float]) -> tuple[Outcome, float]:
-    (outcome, seconds), (more, longer) = first, second
-    outcome.findings += more.findings
-    outcome.steps += more.steps
-    outcome.note = f"{outcome.note} {more.note}"
-    outcome.unverified, outcome.skipped = outcome.unverified or more.unverified, False
-    return outcome, round(seconds + longer, 2)
-
-
-def _timed(check: Callable[[Tree], Outcome], tree: Tree) -> tuple[Outcome, float]:
-    started = time.monotonic()
-    return check(tree), round(time.monotonic() - started, 2)
-
-
-def _check(name: CheckName, outcome: Outcome, seconds: float) -> Check:
-    status: Status | Literal["skipped"]
-    has_error = any(finding.severity == "error" for finding in outcome.findings)
-    if has_error or not all(case.passed for case in outcome.cases):
-        status = "failed"
-    elif outcome.unverified:
-        status = "unverified"
-    else:
-        status = "skipped" if outcome.skipped else "passed"
-    return Check(
-        name=name,
-        status=status,
-        seconds=seconds,
-        note=f"{outcome.unverified} {outcome.note}".strip(),
-        steps=outcome.steps,
-        masked=outcome.masked,
-        complete=not outcome.unverified,
-    )

@@ -8,6 +8,7 @@ from sandbox.gate.evidence import Evidence, observe
 from sandbox.gate.judging import Judge
 from sandbox.gate.terms import Terms
 from sandbox.git.tree import Tree
+from sandbox.verdict import worst
 from sandbox.verifier import Verifier
 from services.assets.records import recorded_in
 from services.create.setup import Setup
@@ -37,9 +38,9 @@ def through_gate(
     report = Judge(terms, tree, _records(task, tree), evidence).report(
         verdict, _claimed(task, tree)
     )
-    worst = max(comparison.status, report.status, key=["passed", "unverified", "failed"].index)
-    proven = comparison.proven and worst == "passed"
-    return comparison.model_copy(update={"gate": report, "status": worst, "proven": proven})
+    status = worst(comparison.status, report.status)
+    proven = comparison.proven and status == "passed"
+    return comparison.model_copy(update={"gate": report, "status": status, "proven": proven})
 
 
 def _evidence(

@@ -8,7 +8,6 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from sandbox.config import load_yaml
 from sandbox.engines import ENGINES, Engine, detect
 from sandbox.errors import BadInput
 from sandbox.git.editing import replace_text
@@ -18,6 +17,7 @@ from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
 from sandbox.starters import starter_files
 from sandbox.verdict import CheckName
+from sandbox.yamlfile import load_yaml
 
 BUILT_IN = Path(__file__).parent / "cases"
 STARTER_NAME = "Gems"

@@ -39,6 +39,8 @@ class Outcome:
     """The engine and version that ran it, such as "Godot 4.6"."""
     extent: Extent = ""
     """The stage that it got to, where the engine's checks build on one another."""
+    seconds: float = 0
+    """Filled in by the Verifier."""
 
     @classmethod
     def skip(cls, note: str = "Nothing to run.") -> "Outcome":

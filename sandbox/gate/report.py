@@ -1,17 +1,15 @@
 """What the gate says of one tree."""
 
-from typing import Literal
-
 from pydantic import BaseModel, computed_field
 
-from sandbox.verdict import Status
+from sandbox.verdict import Status, worst
 
 
 class Item(BaseModel):
     key: str
     """A behaviour, `art`, `music`, `asset:NAME`, `record`, `animation`, `speed` or `durations`."""
     demand: str
-    status: Literal["passed", "failed", "unverified"]
+    status: Status
     detail: str = ""
     """What was seen, or what is missing."""
 
@@ -23,10 +21,7 @@ class Report(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> Status:
-        statuses = {item.status for item in self.items}
-        if "failed" in statuses:
-            return "failed"
-        return "unverified" if "unverified" in statuses else "passed"
+        return worst(*(item.status for item in self.items))
 
     @property
     def missing(self) -> list[Item]:

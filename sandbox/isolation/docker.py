@@ -2,8 +2,6 @@
 
 import io
 import os
-import socket
-import struct
 import subprocess
 import sys
 import tarfile
@@ -21,6 +19,7 @@ from sandbox.cache import DAY
 from sandbox.errors import Unavailable
 from sandbox.isolation import rootfs, toolchain
 from sandbox.isolation.backend import Limits
+from sandbox.isolation.container import Container, remove_container
 from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, UNUSED_DAYS, USER_ID, Progress, Recipe
 
 REPOSITORY = "playproof-toolchain"
@@ -31,7 +30,6 @@ _USED = ".used-"
 """In a second tag, before the day. It is kept in Docker, since other machines may share that."""
 _VERSIONS_LABEL = "playproof.versions"
 _SUPERVISOR_MEMORY = 64 << 20
-_STANDARD_ERROR = 2
 
 
 class Docker:
@@ -76,7 +74,7 @@ class Docker:
 
     def start(
         self, recipe: Recipe, argv: list[str], *, owner: str, kept: str | None, limits: Limits
-    ) -> "Container":
+    ) -> Container:
         memory = limits.memory + _SUPERVISOR_MEMORY
         confinement = self._api.create_host_config(
             auto_remove=True,
@@ -108,7 +106,7 @@ class Docker:
             try:
                 return Container(self._api, container)
             except BaseException:
-                _remove(self._api, container)
+                remove_container(self._api, container)
                 raise
 
     def discard(self, kept: str) -> None:
@@ -123,7 +121,7 @@ class Docker:
             builds = self._api.containers(all=True, filters={"name": BUILD_PREFIX})
         for build in builds:  # Its host was killed.
             if build["State"] != "running" and time.time() - build["Created"] > DAY:
-                _remove(self._api, build["Id"])
+                remove_container(self._api, build["Id"])
         for image in images:
             if (used := _days_used(image)) and max(used.values()) < _day(UNUSED_DAYS):
                 with suppress(DockerException, OSError):
@@ -149,7 +147,7 @@ class Docker:
         for container in found:
             starting = container["State"] == "created" and time.time() - container["Created"] < 60
             if container["State"] != "running" and not starting:
-                _remove(self._api, container["Id"])
+                remove_container(self._api, container["Id"])
 
     def fetch_base(self) -> str | None:
         """Returns why the image that toolchains start from cannot be had, if it cannot."""
@@ -203,7 +201,7 @@ class Docker:
             with self._patient():
                 self._api.commit(container, REPOSITORY, recipe.label, conf={"Labels": labels})
         finally:
-            _remove(self._api, container)
+            remove_container(self._api, container)
 
     def _import(self, recipe: Recipe) -> None:
         command = ["tar", "-c", "--owner=0", "--group=0", "-C", str(rootfs.folder(recipe)), "."]
@@ -227,52 +225,6 @@ class Docker:
             self._api.timeout = usual
 
 
-class Container:
-    def __init__(self, api: Any, container: str) -> None:
-        self._api, self._id = api, container
-        streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
-        self._attachment = api.attach_socket(container, streams)
-        # A Unix or TCP socket comes wrapped for reading only; a named pipe or TLS socket does not.
-        self._socket = getattr(self._attachment, "_sock", self._attachment)
-        self._socket.settimeout(None)
-        self._unread = bytearray()
-        self._errors = b""
-        api.start(container)
-
-    def read(self, size: int) -> bytes:
-        while len(self._unread) < size and len(header := self._receive(8)) == 8:
-            stream, length = struct.unpack(">BxxxI", header)
-            if stream == _STANDARD_ERROR:
-                self._errors = (self._errors + self._receive(length))[-2000:]
-            else:
-                self._unread += self._receive(length)
-        data = bytes(self._unread[:size])
-        del self._unread[:size]
-        return data
-
-    def write(self, data: bytes) -> None:
-        self._socket.sendall(data)
-
-    def complaint(self) -> str:
-        return self._errors.decode(errors="replace")
-
-    def close(self, *, force: bool) -> None:
-        if force:
-            _remove(self._api, self._id)
-        with suppress(Exception):  # A Windows pipe raises no OSError.
-            self._socket.shutdown(socket.SHUT_RDWR)
-        with suppress(Exception):
-            self._attachment.close()
-            self._socket.close()
-        self._api.close()
-
-    def _receive(self, size: int) -> bytes:
-        data = b""
-        while len(data) < size and (more := self._socket.recv(size - len(data))):
-            data += more
-        return data
-
-
 def _client() -> Any:
     """Docker Desktop, Colima and rootless Docker announce their socket through a context."""
     if not os.environ.get("DOCKER_HOST"):
@@ -294,11 +246,6 @@ def _day(days_ago: int = 0) -> str:
 def _days_used(image: dict[str, Any]) -> dict[str, str]:
     tags = (tag for tag in image["RepoTags"] or () if tag.startswith(f"{REPOSITORY}:"))
     return {tag: tag.partition(_USED)[2] for tag in tags if _USED in tag}
-
-
-def _remove(api: Any, container: str) -> None:
-    with suppress(DockerException, OSError):  # It is already going, or Docker is.
-        api.remove_container(container, force=True, v=True)
 
 
 @contextmanager

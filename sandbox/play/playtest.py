@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sandbox.config import load_yaml, reason_for
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
 from sandbox.play.steps import MOST_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
+from sandbox.yamlfile import load_yaml, reason_for
 
 FOLDER = "playtests/"
 MOST_STEPS = 10_000

@@ -28,10 +28,11 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
         except BadInput as error:
             outcome.cases.append(_case(path, path, str(error)))
     for path, (played, flaky) in zip(readable, _tried(session, tree, readable), strict=True):
+        known = set(map(_fault, outcome.findings))
         outcome.findings += [
             finding.model_copy(update={"check": "playtests", "step": path})
             for finding in played.findings
-            if not any(same_fault(finding, other) for other in outcome.findings)
+            if _fault(finding) not in known
         ]
         outcome.reached |= played.reached
         if played.unverified:
@@ -70,8 +71,8 @@ def play(session: PlaySession, tree: Tree, playtest: Playtest, **options: object
         return Played(failure=str(error))
 
 
-def same_fault(one: Finding, other: Finding) -> bool:
-    return (one.severity, one.place, one.message) == (other.severity, other.place, other.message)
+def _fault(finding: Finding) -> tuple[str, str, str]:
+    return finding.severity, finding.place, finding.message
 
 
 def side_by_side(session: PlaySession, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -111,7 +112,7 @@ def _tried(
             session.steady.pop(texts[path], None)
             reason = "Flaky: it passed once and failed once, with the same files and seed."
             red = replace(red, failure=f"{reason} {red.failure}".strip())
-        else:
+        elif not red.unverified:
             session.steady[texts[path]] = red.passed
         results.append((red, flaky))
     return results

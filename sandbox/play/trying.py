@@ -4,11 +4,11 @@ import json
 from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox import paths
-from sandbox.config import load_yaml
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, is_playtest, parse
 from sandbox.play.playtests import why
+from sandbox.yamlfile import load_yaml
 
 if TYPE_CHECKING:
     from sandbox.verifier import Verifier

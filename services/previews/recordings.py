@@ -7,9 +7,9 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from sandbox import paths
-from sandbox.config import load_yaml
 from sandbox.errors import BadInput
 from sandbox.play.playtest import FOLDER, parse
+from sandbox.yamlfile import load_yaml
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Role

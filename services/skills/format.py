@@ -11,8 +11,8 @@ import yaml
 from django.utils.translation import gettext as _
 
 from sandbox import paths
-from sandbox.config import load_yaml
 from sandbox.errors import BadInput
+from sandbox.yamlfile import load_yaml
 
 FILE = "SKILL.md"
 NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")

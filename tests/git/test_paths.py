@@ -1,8 +1,9 @@
 import pytest
 
-from sandbox.config import ProjectConfig, check_config, load_yaml
+from sandbox.config import ProjectConfig, check_config
 from sandbox.errors import BadInput
 from sandbox.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
+from sandbox.yamlfile import load_yaml
 from tests.trees import contents, make_tree
 
 
@@ -98,3 +99,9 @@ def test_yaml_is_bounded():
     for text, cause in [("[" * 60 + "]" * 60, "nested"), (laughs, "values"), ("&a [*a]", "itself")]:
         with pytest.raises(BadInput, match=cause):
             load_yaml(text, "The file")
+
+
+@pytest.mark.parametrize("version", ["4.1", "4.10", "4.10.1"])
+def test_a_version_is_read_as_it_was_written(version):
+    config = ProjectConfig.parse(f"godot:\r\n  version: {version}\r\n".encode())
+    assert config.godot.version == version

@@ -85,6 +85,13 @@ def test_history_branches_and_tags_arrive(repository, serve):
         fetch(repository, url, branch="main", allow_local=True)
 
 
+def test_a_name_that_only_the_proxy_can_look_up_is_left_to_it(repository, serve, monkeypatch):
+    monkeypatch.setenv("http_proxy", serve().url)
+    monkeypatch.setenv("no_proxy", "")
+    head = fetch(repository, "http://git.invalid/game.git", allow_local=True)
+    assert contents(repository.tree_at(head)) == {"a.gd": b"second"}
+
+
 def test_the_servers_own_files_and_ports_need_leave(repository, serve, origin):
     server = serve()
     by_name = server.url.replace("127.0.0.1", "localhost")

@@ -2,6 +2,7 @@ import pytest
 
 from sandbox.comparison import compare
 from sandbox.engines import ENGINES
+from sandbox.proof import Trial, with_trial
 from sandbox.reports import as_text
 from sandbox.verdict import Case, Check, Finding, Verdict
 from tests.trees import make_tree
@@ -105,4 +106,26 @@ def test_a_playtest_that_turns_green_is_proof_unless_it_was_rewritten():
 @pytest.mark.parametrize("after", [verdict(jump(False)), verdict()])
 def test_a_green_case_that_turns_red_or_vanishes_fails(after):
     result = judged(verdict(jump(True)), after)
+    assert (result.status, result.broken) == ("failed", [jump(False)])
+
+
+def test_a_planned_rewrite_may_rename_a_playtest_and_is_left_to_a_person():
+    leap = jump(True).model_copy(update={"name": "Leap"})
+    after = verdict(leap)
+    compared = judged(verdict(jump(True)), after, {"playtests/jump.yaml": "name: Leap"})
+    trial = Trial(base="", cases=[leap.model_copy(update={"passed": False})])
+    result = with_trial(compared, trial, after)
+    assert (result.status, result.proven) == ("passed", False)
+    assert result.changed_tests == ["playtests/jump.yaml"]
+
+
+def test_a_playtest_that_was_removed_on_purpose_is_left_to_a_person():
+    result = judged(verdict(jump(True)), verdict(), {"playtests/jump.yaml": None})
+    assert (result.status, result.changed_tests) == ("passed", ["playtests/jump.yaml"])
+
+
+def test_a_planned_file_that_loses_a_case_fails_and_names_it():
+    other = jump(True).model_copy(update={"name": "Other"})
+    before, after = verdict(jump(True), other), verdict(other)
+    result = with_trial(judged(before, after), Trial(base="", cases=before.cases), after)
     assert (result.status, result.broken) == ("failed", [jump(False)])

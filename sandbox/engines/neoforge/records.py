@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from sandbox.config import load_yaml
 from sandbox.engines.neoforge.mod import Mod
 from sandbox.knowledge import Record
+from sandbox.yamlfile import load_yaml
 
 Version = tuple[int, ...]
 
