@@ -3,18 +3,17 @@
 from sandbox import paths
 from sandbox.comparison import Comparison
 from sandbox.config import ProjectConfig
-from sandbox.gate.assets import Recorded
 from sandbox.gate.evidence import Evidence, observe
 from sandbox.gate.judging import Judge
 from sandbox.gate.terms import Terms
 from sandbox.git.tree import Tree
 from sandbox.verdict import worst
 from sandbox.verifier import Verifier
-from services.assets.records import recorded_in
+from services.create.demands import records_in
 from services.create.setup import Setup
 from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Verification
-from services.tasks.models import Kind, Task
+from services.tasks.models import Task
 
 EVIDENCE = "evidence.json"
 
@@ -35,7 +34,7 @@ def through_gate(
         evidence = Evidence(unverified="It is looked at once the verdict passes.")
     else:
         evidence = _evidence(task, verifier, verification, tree, terms)
-    report = Judge(terms, tree, _records(task, tree), evidence).report(
+    report = Judge(terms, tree, records_in(task, tree), evidence).report(
         verdict, _claimed(task, tree)
     )
     status = worst(comparison.status, report.status)
@@ -54,20 +53,6 @@ def _evidence(
     if not evidence.unverified:
         store_artifact(task.project, tree.id, kind, {EVIDENCE: evidence.model_dump_json().encode()})
     return evidence
-
-
-def _records(task: Task, tree: Tree) -> dict[str, Recorded]:
-    base = task.base_tree
-    return {
-        path: Recorded(
-            asset.sha256,
-            asset.kind,
-            asset.origin,
-            settled=task.by_hand
-            or (task.kind != Kind.CREATE and base.file(path) == tree.file(path)),
-        )
-        for path, asset in recorded_in(task.project, tree).items()
-    }
 
 
 def _claimed(task: Task, tree: Tree) -> list[str]:

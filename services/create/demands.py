@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from sandbox.config import CONFIG_FILE, ProjectConfig, with_settings
 from sandbox.errors import BadInput
+from sandbox.gate.assets import Recorded
 from sandbox.gate.evidence import shows_a_control
 from sandbox.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
-from sandbox.git.tree import File
+from sandbox.git.tree import File, Tree
 from sandbox.play.playtest import is_playtest, parse
 from services.assets.models import Asset, Origin
-from services.assets.records import free_path
+from services.assets.records import free_path, recorded_in
 from services.create.setup import Setup, is_played
 from services.tasks.models import Kind, Plan, Task
 
@@ -145,3 +146,18 @@ def imported_art(task: Task) -> dict[str, Asset]:
         for asset in imports.order_by("id"):
             placed[free_path(task.base_tree, asset.path, asset.blob, placed)] = asset
     return placed
+
+
+def records_in(task: Task, tree: Tree) -> dict[str, Recorded]:
+    """What the host knows of where each asset in the tree came from."""
+    base = task.base_tree
+    return {
+        path: Recorded(
+            asset.sha256,
+            asset.kind,
+            asset.origin,
+            settled=task.by_hand
+            or (task.kind != Kind.CREATE and base.file(path) == tree.file(path)),
+        )
+        for path, asset in recorded_in(task.project, tree).items()
+    }

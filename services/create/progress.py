@@ -2,14 +2,13 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.gate.assets import Recorded, medium_of, wanted_by
+from sandbox.gate.assets import medium_of, wanted_by
 from sandbox.gate.report import Report
 from sandbox.gate.terms import Terms
-from services.assets.records import recorded_in
-from services.create.demands import DESIGN_FILE
+from services.create.demands import DESIGN_FILE, records_in
 from services.create.setup import Setup
 from services.tasks.models import Task
-from services.tasks.states import State
+from services.tasks.states import PAUSED, State
 
 STAGES = (
     *(_("Brief"), _("Scaffold"), _("GDD"), _("Assets")),
@@ -22,7 +21,7 @@ def stages_done(task: Task) -> list[bool]:
     brief, plan, candidate = task.brief, task.approved_plan, task.candidate
     report = Report.model_validate(task.gate) if task.gate else None
     passed = {item.key for item in report.items if item.status == "passed"} if report else set()
-    standing = task.resume_state if task.state in (State.BLOCKED, State.CANCELLED) else task.state
+    standing = task.resume_state if task.state in PAUSED else task.state
     handed_in = bool(candidate and candidate.tree == task.tree and standing != State.EDITING)
     reviewed = bool(handed_in and candidate and candidate.review and candidate.review["approve"])
     return [
@@ -40,10 +39,7 @@ def stages_done(task: Task) -> list[bool]:
 def _has_assets(task: Task, terms: Terms) -> bool:
     tree = task.working_tree
     files = list(filter(medium_of, tree.files))
-    records = {
-        path: Recorded(asset.sha256, asset.kind, asset.origin)
-        for path, asset in recorded_in(task.project, tree).items()
-    }
+    records = records_in(task, tree)
     return all(
         any(
             not wanted.fault_in(path, records.get(path))

@@ -23,10 +23,11 @@ STRIDES = ["..aa......aa....", ".bbbb....bbbb...", ".b..b.....bb....", "b....b..
 """Two frames, each 8 across."""
 SHIFTED = ["..aa.......aa...", ".bbbb.....bbbb..", ".b..b.....b..b..", "b....b...b....b."]
 """One figure twice, the second a pixel further on."""
+MAKE_THEME = call("make_asset", make="music", name="theme", prompt="A calm tune")
 MAKE_ASSETS = (
     call("make_asset", make="image", name="ring", prompt="A ring", width=64, height=64)
     + call("make_asset", make="pixels", name="walk", pixels=STRIDES, palette=PALETTE, scale=4)
-    + call("make_asset", make="music", name="theme", prompt="A calm tune")
+    + MAKE_THEME
 )
 SHOWS = {
     **dict.fromkeys(["start", "controls", "score"], "playtests/walk.yaml"),

@@ -1,12 +1,27 @@
+import io
+
 import pytest
 
 from sandbox.config import ProjectConfig
 from sandbox.gate.report import Report
+from services.assets.library import import_files
 from services.create.starting import change_frame_rate, start_project
 from services.tasks import briefs, candidates, landing, plans, requests
 from services.tasks.lifecycle import locked
 from tests.cast import APPROVE, commit
-from tests.create.games import BRIEF, DESIGN, GODOT, IDEA, MAKE_ASSETS, RING, SHOWS, WEB
+from tests.create.gallery import sheet
+from tests.create.games import (
+    BRIEF,
+    DESIGN,
+    GODOT,
+    IDEA,
+    MAKE_ASSETS,
+    MAKE_THEME,
+    RING,
+    SHOWS,
+    WALK,
+    WEB,
+)
 from tests.scripted_model import call, say
 
 FINISH = call("finish", summary="Ring Walk.")
@@ -20,11 +35,14 @@ def results(task, name):
 def create(maintainer, providers, model, work):
     """With auto approval, and a person who only confirms the brief."""
 
-    def create(game, *replies):
+    def create(game, *replies, imports=()):
         providers.use(image="openai", music="minimax")
         project = start_project(maintainer, "Ring Walk", game.engine)
+        for name in imports:
+            import_files(maintainer, project.id, [(f"{name}.png", io.BytesIO(sheet(name)))])
         model.script(say(BRIEF), *replies)
-        task = work(requests.create_task(maintainer, project.id, "create", IDEA, "auto"))
+        art = "imported" if imports else ""
+        task = work(requests.create_task(maintainer, project.id, "create", IDEA, "auto", art=art))
         assert task.state == "awaiting_brief", task.reason
         return work(briefs.confirm(maintainer, task.id, 1))
 
@@ -46,6 +64,17 @@ def created(create, game):
     assert {path for path in made.files if path.startswith("playtests/")} == set(SHOWS.values())
     assert ProjectConfig.of(made).gate.shows == SHOWS
     return task.project
+
+
+@pytest.mark.parametrize("game", [WEB, GODOT])
+def test_a_game_is_made_from_imported_art_and_reuses_its_animation(create, model, game):
+    plan = game.plan(animation="reused", files=["**"])
+    task = create(game, plan, MAKE_THEME + game.editing + FINISH, APPROVE, imports=["ring", "walk"])
+    assert task.state == "applied", task.reason
+    assert f"{WALK} (64×16" in model.requests[1]["messages"][0]["content"]
+    seen = {item.key: item.detail for item in Report.model_validate(task.gate).items}
+    assert f"{RING} (imported" in seen["asset:ring"] and "(imported" in seen["art"]
+    assert f"{WALK} went through 2 frames" in seen["animation"]
 
 
 def test_one_sentence_becomes_a_godot_game(create, model):

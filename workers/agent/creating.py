@@ -3,7 +3,6 @@
 from pydantic import Field
 
 from sandbox import paths
-from sandbox.errors import BadInput
 from sandbox.gate.assets import wanted_by
 from sandbox.gate.terms import Animation, Behaviour, Terms
 from sandbox.verifier import Verifier
@@ -78,8 +77,9 @@ class ProposeChange(ProposePlan):
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         plan = Plan(**self.model_dump(exclude={"shows", "animation"}))
         plan.files, plan.playtests = scope.clean_scope(task, plan.files, plan.playtests)
-        if self.design and paths.is_protected(task.base_tree, demands.DESIGN_FILE):
-            raise BadInput(f"{demands.DESIGN_FILE} is protected: no plan may change it.")
+        if self.design:
+            scope.clean_scope(task, [demands.DESIGN_FILE], {})
+            paths.check_room_for(task.base_tree, demands.DESIGN_FILE)
         shows = {name: paths.clean_path(path) for name, path in self.shows.items()}
         plan.gate = demands.planned_terms(task, plan, shows, self.animation).model_dump(mode="json")
         if task.kind == Kind.CREATE:
