@@ -33,6 +33,12 @@ def test_read_takes_a_range_of_lines(project, use):
     assert "before `start`" in backwards
 
 
+def test_a_misplaced_file_is_found_in_a_large_project(project, use):
+    commit(project, {f"art/{number}.txt": "" for number in range(1100)} | {"ui/hud.gd": ""})
+    moved, misspelt = use(call("read", path="gui/hud.gd"), call("read", path="ui/hub.gd"))
+    assert moved.endswith("Nearest: ui/hud.gd") and misspelt.endswith("Nearest: ui/hud.gd")
+
+
 def test_search_gives_declarations_uses_and_dependents(project, use):
     commit(project, {"NOTES.md": "Tune JUMP_VELOCITY later.", ".env": "JUMP_VELOCITY=4711"})
     name, file = use(call("search", query="JUMP_VELOCITY"), call("search", query="res://player.gd"))

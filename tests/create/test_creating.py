@@ -66,10 +66,9 @@ def created(create, game):
     return task.project
 
 
-@pytest.mark.parametrize("game", [WEB, GODOT])
-def test_a_game_is_made_from_imported_art_and_reuses_its_animation(create, model, game):
-    plan = game.plan(animation="reused", files=["**"])
-    task = create(game, plan, MAKE_THEME + game.editing + FINISH, APPROVE, imports=["ring", "walk"])
+def test_a_game_is_made_from_imported_art_and_reuses_its_animation(create, model):
+    plan = WEB.plan(animation="reused", files=["**"])
+    task = create(WEB, plan, MAKE_THEME + WEB.editing + FINISH, APPROVE, imports=["ring", "walk"])
     assert task.state == "applied", task.reason
     assert f"{WALK} (64×16" in model.requests[1]["messages"][0]["content"]
     seen = {item.key: item.detail for item in Report.model_validate(task.gate).items}

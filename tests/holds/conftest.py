@@ -14,6 +14,7 @@ from sandbox.errors import Unavailable
 from services.jobs.models import Queue
 from services.jobs.queue import claim_next
 from services.projects import creation
+from services.tasks import plans
 from services.tasks.requests import create_task
 from tests.holds.notes import FILES, Agent, EmptySandbox, Notes
 from tests.holds.world import World
@@ -57,6 +58,11 @@ def start(game, developer, agent, work, worker, next_claim):
         return task
 
     return start
+
+
+@pytest.fixture
+def offered(start, developer, work):
+    return lambda: work(plans.approve(developer, start("manual").id, 1))
 
 
 class Unhelpful(BaseHTTPRequestHandler):

@@ -12,6 +12,7 @@ from sandbox.isolation import Recipe
 from sandbox.verdict import Finding
 from tests.cast import APPROVE, FINISH
 from tests.scripted_model import call, say
+from tests.trees import contents
 
 SECRET = "planted-by-the-test"
 FILES = {
@@ -24,6 +25,11 @@ FILES = {
     "playproof.yaml": b"protected: [locked.txt]\n",
 }
 MEND = call("edit", path="game.txt", old="BUG one", new="Mended")
+
+
+def head(project):
+    project.refresh_from_db()
+    return contents(project.tree_at(project.head))
 
 
 class NotesFiles(Files):

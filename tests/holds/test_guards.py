@@ -5,35 +5,23 @@ from datetime import timedelta
 
 import pytest
 
-from sandbox.engines import Session
 from sandbox.errors import BadInput, Cancelled
 from services.accounts.credentials import find_token, issue_token
 from services.errors import Forbidden, OutOfDate
 from services.jobs.queue import requeue_abandoned
 from services.projects.models import Role
 from services.projects.policy import change_policy
-from services.tasks import candidates, messages, plans, requests
+from services.tasks import candidates, plans, requests
 from services.tasks.changes import propose_change
 from services.webhooks.hooks import create_webhook
 from tests.cast import APPROVE, FINISH, commit
-from tests.holds.notes import FILES, MEND
+from tests.holds.notes import FILES, MEND, head
 from tests.scripted_model import call, say
-from tests.trees import contents
 from workers import tasks
-
-
-def head(project):
-    project.refresh_from_db()
-    return contents(project.tree_at(project.head))
 
 
 def append(line):
     return call("edit", path="game.txt", old="last", new=f"last\n{line}")
-
-
-@pytest.fixture
-def offered(start, developer, work):
-    return lambda: work(plans.approve(developer, start("manual").id, 1))
 
 
 def test_a_proven_change_lands_by_itself(start, game):
@@ -62,9 +50,7 @@ def test_a_changed_test_waits_for_a_person(start, agent):
     assert start().state == "awaiting_acceptance"
 
 
-@pytest.mark.parametrize(
-    "path", ["needs.txt", ".circleci/config.yml", "tools/Ship.SH", "AGENTS.md"]
-)
+@pytest.mark.parametrize("path", [".circleci/config.yml", "tools/Ship.SH", "AGENTS.md"])
 def test_tooling_changes_only_with_a_person_at_both_ends(start, agent, developer, work, path):
     agent.files, agent.edits = ["game.txt", path], MEND + call("write", path=path, content="Mine.")
     task = start()
@@ -244,35 +230,6 @@ def test_nothing_checks_a_file_after_it_was_hidden(start, game, engine, work, mo
     assert task.state == "applied"
     assert "game.txt" in seen and "level.txt" not in seen
     assert task.candidates.filter(review__isnull=False).first().base_commit == game.head
-
-
-def test_a_conflict_in_a_frozen_test_is_settled_by_the_host(game, developer, model, work):
-    path = "playtests/new.txt"
-    plan = call("propose_plan", summary="Mend.", files=["game.txt"], playtests={path: "Ours"})
-    model.script(plan, MEND + FINISH, APPROVE, FINISH, APPROVE)
-    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
-    task = work(plans.approve(developer, task.id, 1))
-    commit(game, {path: "Theirs"})
-    assert work(candidates.accept(developer, task.id, 1)).conflicts == [path]
-    task = work(messages.send(developer, task.id, "Go on."))
-    assert "redo the edits" not in str(model.requests)
-    assert (task.working_tree.text(path), task.candidate.comparison.changed_tests) == (
-        "Ours",
-        [path],
-    )
-
-
-def test_a_plans_playtests_are_tried_once_on_each_base(game, developer, model, work, monkeypatch):
-    tried = []
-    monkeypatch.setattr(Session, "try_tests", lambda _, tree, paths: tried.append(tree.id) or [])
-    plan = call("propose_plan", summary="Mend.", files=["**"], playtests={"playtests/a.txt": "A"})
-    model.script(plan, MEND + FINISH, APPROVE, append("More.") + call("verify") + FINISH, APPROVE)
-    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
-    task = work(plans.approve(developer, task.id, 1))
-    commit(game, {"level.txt": "FOG\n"})
-    task = work(candidates.accept(developer, task.id, 1))
-    task = work(candidates.request_changes(developer, task.id, 2, "More."))
-    assert (task.candidate.number, len(tried)) == (3, 2)
 
 
 def test_a_worker_that_was_replaced_cannot_write(start, worker, next_claim):

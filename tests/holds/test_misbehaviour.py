@@ -9,8 +9,7 @@ from sandbox.errors import BadInput
 from sandbox.verifier import Verifier
 from services.tasks import plans, requests, scope
 from tests.cast import FINISH, commit
-from tests.holds.notes import FILES, MEND, SECRET
-from tests.holds.test_guards import head
+from tests.holds.notes import FILES, MEND, SECRET, head
 from tests.scripted_model import call
 from tests.trees import make_tree
 from workers.agent.tools.commands import _allowed

@@ -2,71 +2,50 @@
 
 import pytest
 
+from sandbox.engines import Session
 from services.errors import Forbidden, OutOfDate
 from services.projects.models import Verification
-from services.tasks import candidates, landing, plans, requests
-from tests.cast import APPROVE, BROKEN_LINE, FINISH, SOUND_LINE, WHOLE_FIX, commit
+from services.tasks import candidates, landing, messages, plans, requests
+from tests.cast import APPROVE, FINISH, commit
+from tests.holds.notes import FILES, MEND, head
 from tests.scripted_model import call
 
-
-@pytest.fixture
-def waiting(broken_project, developer, model, work):
-    def start(**options):
-        model.script(*WHOLE_FIX)
-        task = work(
-            requests.create_task(developer, broken_project.id, "fix", "Mend it.", **options)
-        )
-        return work(plans.approve(developer, task.id, 1))
-
-    return start
+MORE = call("edit", path="game.txt", old="last", new="last\nMore.")
 
 
-def head(task):
-    return task.project.tree_at(task.project.head)
-
-
-def change_player(task, old, new):
-    commit(task.project, {"player.gd": head(task).text("player.gd").replace(old, new)})
-
-
-def test_an_acceptance_survives_a_change_to_other_files(waiting, developer, work):
-    task = waiting()
-    commit(task.project, {"notes.txt": "Hello"})
+def test_an_acceptance_survives_a_change_to_other_files(offered, game, developer, work):
+    task = offered()
+    commit(game, {"notes.txt": "Hello"})
     task = work(candidates.accept(developer, task.id, 1))
-    assert task.state == "applied"
-    assert task.candidate.number == 2
-    assert task.candidate.verification.tree == head(task).id
-    assert head(task).text("notes.txt") == "Hello"
+    assert (task.state, task.candidate.number) == ("applied", 2)
+    assert task.candidate.verification.tree == game.tree_at(task.project.head).id
 
 
-def test_a_change_to_its_own_file_needs_a_new_review_and_acceptance(
-    waiting, developer, model, work
+def test_a_change_to_its_own_file_needs_a_new_review_and_acceptance(offered, game, developer, work):
+    task = offered()
+    commit(game, {"game.txt": FILES["game.txt"] + b"By hand.\n"})
+    task = work(candidates.accept(developer, task.id, 1))
+    assert (task.state, task.events.filter(kind="review").count()) == ("awaiting_acceptance", 2)
+    work(candidates.accept(developer, task.id, 2))
+    assert head(game)["game.txt"] == b"Mended\n-\n-\n-\n-\nlast\nBy hand.\n"
+
+
+def test_a_conflict_goes_to_a_person_who_can_hand_it_back(
+    offered, game, agent, developer, model, work
 ):
-    task = waiting()
-    change_player(task, "200.0", "210.0")
-    model.script(APPROVE)
+    task = offered()
+    commit(game, {"game.txt": FILES["game.txt"].replace(b"one", b"1")})
     task = work(candidates.accept(developer, task.id, 1))
-    assert task.state == "awaiting_acceptance"
-    task = work(candidates.accept(developer, task.id, 2))
-    assert "210.0" in head(task).text("player.gd")
-    assert BROKEN_LINE not in head(task).text("player.gd")
+    assert (task.state, task.conflicts) == ("blocked", ["game.txt"])
 
-
-def test_a_conflict_goes_to_a_person_who_can_hand_it_back(waiting, developer, model, work):
-    task = waiting()
-    change_player(task, "SPEDE", "SPEEED")
-    task = work(candidates.accept(developer, task.id, 1))
-    assert (task.state, task.conflicts) == ("blocked", ["player.gd"])
-
-    redo = call("edit", path="player.gd", old="\tmove_and_slide(SPEEED)", new=SOUND_LINE)
-    model.script(redo + FINISH, APPROVE)
+    agent.edits = call("edit", path="game.txt", old="BUG 1", new="Mended")
     task = work(requests.resume(developer, task.id))
-    assert f"-{BROKEN_LINE}" in model.requests[-2]["messages"][-1]["content"]
+    assert "-BUG one\n+Mended" in model.requests[-2]["messages"][-1]["content"]
     assert work(candidates.accept(developer, task.id, 2)).state == "applied"
 
 
-def test_a_stale_verdict_is_earned_again_before_it_is_applied(waiting, developer, work):
-    task = waiting()
+def test_a_stale_verdict_is_earned_again_before_it_is_applied(offered, developer, work):
+    task = offered()
     Verification.objects.update(verifier="an earlier one")
     task = work(candidates.accept(developer, task.id, 1))
     assert task.state == "applied"
@@ -74,12 +53,12 @@ def test_a_stale_verdict_is_earned_again_before_it_is_applied(waiting, developer
 
 
 def test_a_folders_change_waits_for_its_owner_and_never_moves_the_head(
-    broken_project, waiting, developer, maintainer, work
+    game, agent, developer, maintainer, work
 ):
-    first_head = broken_project.head
-    folder = broken_project.tree_at(first_head).with_files({"mine.txt": b"draft"})
-    task = work(candidates.accept(developer, waiting(snapshot=folder).id, 1))
-    assert task.state == "accepted"
+    folder = game.tree_at(game.head).with_files({"mine.txt": b"draft"})
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it.", snapshot=folder))
+    work(plans.approve(developer, task.id, 1))
+    assert work(candidates.accept(developer, task.id, 1)).state == "accepted"
     with pytest.raises(Forbidden):
         landing.changes_for_folder(maintainer, task.id)
 
@@ -88,8 +67,35 @@ def test_a_folders_change_waits_for_its_owner_and_never_moves_the_head(
         landing.changes_for_folder(developer, task.id)
     task = work(landing.offer_to_folder(developer, task.id, folder.with_files({"mine.txt": b"2"})))
     assert task.candidate.trees[1].read("mine.txt") == b"2"
-    assert [change.path for change in landing.changes_for_folder(developer, task.id)] == [
-        "player.gd"
-    ]
+    assert [one.path for one in landing.changes_for_folder(developer, task.id)] == ["game.txt"]
     assert work(landing.confirm_collected(developer, task.id)).state == "applied"
-    assert task.project.head == first_head
+    assert head(game) == FILES
+
+
+def test_a_conflict_in_a_frozen_test_is_settled_by_the_host(game, developer, model, work):
+    path = "playtests/new.txt"
+    plan = call("propose_plan", summary="Mend.", files=["game.txt"], playtests={path: "Ours"})
+    model.script(plan, MEND + FINISH, APPROVE, FINISH, APPROVE)
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
+    task = work(plans.approve(developer, task.id, 1))
+    commit(game, {path: "Theirs"})
+    assert work(candidates.accept(developer, task.id, 1)).conflicts == [path]
+    task = work(messages.send(developer, task.id, "Go on."))
+    assert "redo the edits" not in str(model.requests)
+    assert (task.working_tree.text(path), task.candidate.comparison.changed_tests) == (
+        "Ours",
+        [path],
+    )
+
+
+def test_a_plans_playtests_are_tried_once_on_each_base(game, developer, model, work, monkeypatch):
+    tried = []
+    monkeypatch.setattr(Session, "try_tests", lambda _, tree, paths: tried.append(tree.id) or [])
+    plan = call("propose_plan", summary="Mend.", files=["**"], playtests={"playtests/a.txt": "A"})
+    model.script(plan, MEND + FINISH, APPROVE, MORE + call("verify") + FINISH, APPROVE)
+    task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
+    task = work(plans.approve(developer, task.id, 1))
+    commit(game, {"level.txt": "FOG\n"})
+    task = work(candidates.accept(developer, task.id, 1))
+    task = work(candidates.request_changes(developer, task.id, 2, "More."))
+    assert (task.candidate.number, len(tried)) == (3, 2)

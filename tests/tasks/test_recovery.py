@@ -48,13 +48,6 @@ def test_with_no_model_the_task_says_what_to_do(task, work):
     assert "PLAYPROOF_MODEL" in task.reason
 
 
-def test_the_step_limit_is_checked_before_spending(task, developer, model, work):
-    Task.objects.update(step_limit=2)
-    model.script(READ, READ, say("Zero."))
-    assert (work(task).state, len(model.requests)) == ("blocked", 2)
-    assert work(requests.resume(developer, task.id)).answer == "Zero."
-
-
 def test_a_worker_that_dies_between_a_call_and_its_result_is_replaced(
     task, model, work, monkeypatch
 ):

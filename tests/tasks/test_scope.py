@@ -5,16 +5,11 @@ import json
 import pytest
 
 from services.tasks import plans, requests
+from tests.agent.support import GIVE_UP, results
 from tests.cast import PLAN, commit
 from tests.scripted_model import call, say
 
-GIVE_UP = [say("I am stuck.")] * 3
 EXISTING_PLAYTEST = "steps:\n  - expect: 'true'\n"
-
-
-def results(model, number=-1):
-    messages = model.requests[number]["messages"]
-    return [message["content"] for message in messages if message["role"] == "tool"]
 
 
 @pytest.mark.parametrize(

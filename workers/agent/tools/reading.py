@@ -18,6 +18,8 @@ from workers.agent.tools.base import Outcome, Tool
 
 MOST_LINES = 600
 MOST_CHARACTERS = 30_000
+MOST_COMPARED = 1000
+"""Paths that a missing one is compared with. All of a large project would take seconds."""
 
 
 class Read(Tool):
@@ -81,7 +83,12 @@ def folder_or_file(path: str) -> str:
 
 
 def missing(tree: Tree, path: str) -> BadInput:
-    nearest = difflib.get_close_matches(path, tree.files, n=3)
+    likely = list(tree.files)
+    if len(likely) > MOST_COMPARED:
+        folder, _, name = path.rpartition("/")
+        same_name = [one for one in likely if one.rpartition("/")[2] == name]
+        likely = [*same_name, *(one for one in likely if one.rpartition("/")[0] == folder)]
+    nearest = difflib.get_close_matches(path, likely[:MOST_COMPARED], n=3)
     return BadInput(
         f"There is no file {path}." + (f" Nearest: {', '.join(nearest)}" * bool(nearest))
     )
