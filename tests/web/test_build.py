@@ -59,6 +59,13 @@ def test_a_fault_is_reported_with_its_place(verifier, script, place, words):
     assert words in message
 
 
+def test_what_a_minified_library_or_another_browser_offers_is_not_questioned(verifier):
+    library = ("function a(b){b._pause()};" * 19 + "\n") * 20
+    body = '<h1>Hi</h1><script src="player-jsmin.js"></script>'
+    tree = page("new (AudioContext || webkitAudioContext)", body, **{"player-jsmin.js": library})
+    assert build(verifier, tree).findings == []
+
+
 def test_a_missing_script_is_reported_once(verifier):
     verdict = verifier.verify(make_tree({"game.js": None}, page()), only=["lint", "build"])
     assert errors(verdict) == [("index.html:3", "game.js does not exist.")]

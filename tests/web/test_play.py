@@ -165,6 +165,17 @@ def test_autoplay_finds_the_keys_of_a_game_that_lies_in_scripts(verifier, hint):
     assert [error.place for error in explored.errors] == ["scripts/game.js:1"]
 
 
+@pytest.mark.parametrize(("source", "stuck"), [("game.js", True), ("never-loaded.js", False)])
+def test_autoplay_is_stuck_if_a_menu_stays_and_most_loaded_code_never_runs(verifier, source, stuck):
+    body = '<button>Help</button><script src="menu.js"></script>'
+    files = {"menu.js": "function show() {} show()", source: "function a() {}\nfunction b() {}"}
+    explored = verifier.use(
+        page("", body, **files),
+        lambda session, shown: session.explore(shown, start=None, seconds=1, seed=1),
+    )
+    assert explored.left_menu != stuck
+
+
 def test_autoplay_warns_when_the_page_loads_an_old_bundle_and_no_source(verifier):
     files = {
         "index.html": '<h1>Hi</h1><script src="game.min.js"></script>',

@@ -14,8 +14,11 @@ from sandbox.engines.web.outline import facts_of, outlines_of
 from sandbox.git.tree import Tree
 from sandbox.verdict import Finding
 
-NOT_OF_A_PAGE = {"arguments", "importScripts", "require", "module", "exports", "process", "global"}
 OTHER_BROWSERS = re.compile(r"(moz|ms|o|webkit)[A-Z]")
+# By custom, a name that starts with __ is a constant that the build fills in.
+ELSEWHERE = re.compile(
+    r"__|(moz|webkit)[A-Z]|(arguments|importScripts|require|module|exports|process|global)$"
+)
 
 
 class Names:
@@ -25,10 +28,7 @@ class Names:
         self._facts = {path: facts_of(one) for path, one in outlines.items() if one.facts}
         self._declared = {name for one in self._facts.values() for name in one.declared}
         read = {name for one in self._facts.values() for name in one.read}
-        # By custom, a name that starts with __ is a constant that the build fills in.
-        self.free = sorted(
-            name for name in read - self._declared - NOT_OF_A_PAGE if not name.startswith("__")
-        )
+        self.free = sorted(name for name in read - self._declared if not ELSEWHERE.match(name))
 
     def findings(self, seen: dict[str, Any], reached: set[str]) -> Iterator[Finding]:
         offline = any(fault["kind"] == "blocked" for fault in seen["faults"])

@@ -19,6 +19,7 @@ from sandbox.index.store import index_of
 
 LARGEST = 1 << 20
 LONGEST_LINE = 5000
+LONGEST_MEAN_LINE = 250
 FUNCTIONS = ("function_expression", "arrow_function", "generator_function")
 DECLARATIONS = {
     **dict.fromkeys(("function_declaration", "generator_function_declaration"), "function"),
@@ -70,8 +71,7 @@ def facts_of(found: Outline | None) -> Facts:
 
 def outline(path: str, content: bytes) -> Outline:
     is_page = path.lower().endswith(project.PAGES)
-    minified = not is_page and max(map(len, content.split(b"\n"))) > LONGEST_LINE
-    if len(content) > LARGEST or minified or LIBRARY.search(path):
+    if len(content) > LARGEST or LIBRARY.search(path) or (not is_page and _is_minified(content)):
         return Outline()
     reader = _Reader()
     source = content.decode("utf-8-sig", errors="replace")
@@ -97,6 +97,13 @@ def outline(path: str, content: bytes) -> Outline:
     ]
     entry = path == project.INDEX
     return Outline(reader.symbols, dict(reader.references), dependencies, {}, entry, reader.facts)
+
+
+def _is_minified(script: bytes) -> bool:
+    """Some minifiers wrap their lines at about 500 characters."""
+    lengths = [len(line) for line in script.split(b"\n")]
+    is_dense = len(script) > max(LONGEST_LINE, LONGEST_MEAN_LINE * len(lengths))
+    return is_dense or max(lengths) > LONGEST_LINE
 
 
 def resolved(source: str, address: str, root: str = "") -> str | None:

@@ -144,11 +144,11 @@ class WebSession(PlaySession):
         )
         explored.cut_short = "the game is too slow for more" * seen.get("slow", False)
         functions = self.functions(tree)
-        sources = {function.file for function in functions}
-        if explored.reached or not sources.isdisjoint(seen.get("loaded", ())):
+        used = {*seen.get("loaded", ()), *(file for file, _ in explored.reached)}
+        if in_use := sum(function.file in used for function in functions):
             # Buttons that never went away, and most of the code never run.
-            explored.left_menu = not (seen["menu"] and 2 * len(explored.reached) < len(functions))
-        elif seen and sources and not self._built.made:
+            explored.left_menu = not (seen["menu"] and 2 * len(explored.reached) < in_use)
+        elif seen and functions and not self._built.made:
             explored.findings.append(Finding(check="autoplay", severity="warning", message=UNUSED))
         return explored
 
