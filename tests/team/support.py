@@ -23,8 +23,16 @@ def scoped(user, scope, project=None):
 
 def task_in(state, project, author, request="Mend it."):
     with locked(create_task(author, project.id, "fix", request).id) as task:
+        if state == "editing":
+            with_approved_plan(task)
         if task.state != state:
             move(task, state)
+    return task
+
+
+def with_approved_plan(task):
+    approval = task.approvals.create(subject="plan", number=1, approved=True)
+    task.plans.create(number=1, summary="Note.", files=["*.txt"], approval=approval)
     return task
 
 

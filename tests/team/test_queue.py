@@ -12,7 +12,7 @@ from services.tasks.lifecycle import locked, move
 from tests.api.support import answer, refusal
 from tests.cast import APPROVE, FINISH
 from tests.scripted_model import call
-from tests.team.support import socket, task_in
+from tests.team.support import socket, task_in, with_approved_plan
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_priority_and_place_order_a_projects_tasks_in_every_stage(api, browser, 
     answer(api(developer).send(f"tasks/{e}/reorder/", {"before": c}))
     browser(developer).post(f"/queue/tasks/{d}/", {"action": f"before:{c}"})
     with locked(b) as task:
-        move(task, "editing")
+        move(with_approved_plan(task), "editing")
     assert list(run_order()) == [b, e, d, c, a]
 
 
@@ -88,7 +88,9 @@ def test_a_projects_limit_counts_both_queues(api, project, other, maintainer):
 
 @pytest.mark.parametrize("gives_way", ["editing", "awaiting_acceptance", "blocked", "discarded"])
 def test_a_landing_keeps_its_turn_only_while_it_is_checked(api, project, developer, gives_way):
-    first, second = (task_in("landing", project, developer).id for _ in range(2))
+    first, second = (
+        with_approved_plan(task_in("landing", project, developer)).id for _ in range(2)
+    )
     for state in ("verifying", "reviewing", "landing", gives_way):
         assert claim("verify") == first or claim() == first
         assert claim("verify") is None
@@ -102,10 +104,7 @@ def test_a_landing_keeps_its_turn_only_while_it_is_checked(api, project, develop
 def test_accepted_changes_are_each_verified_once_more(make_project, developer, model, work, worker):
     project, tasks = make_project({"project.godot": b"config_version=5"}), []
     for number in range(3):
-        with locked(task_in("editing", project, developer).id) as task:
-            plan = task.plans.create(number=1, summary="Note.", files=["*.txt"])
-            plan.approval = task.approvals.create(subject="plan", number=1, approved=True)
-            plan.save()
+        task = task_in("editing", project, developer)
         model.script(call("write", path=f"{number}.txt", content="Hello") + FINISH, APPROVE)
         tasks.append(work(task))
     before = Verification.objects.count()

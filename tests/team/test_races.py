@@ -22,7 +22,7 @@ from services.projects.policy import change_policy
 from services.spending.limits import spent_this_month
 from services.tasks.lifecycle import claimed, move
 from services.tasks.models import Spend, Task
-from tests.team.support import task_in
+from tests.team.support import task_in, with_approved_plan
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -51,7 +51,9 @@ def successes(results):
 
 def test_each_stage_of_each_task_runs_once(make_project, developer):
     projects = [make_project({"project.godot": b""}) for _ in range(3)]
-    tasks = [task_in("planning", project, developer).id for project in projects * 8]
+    tasks = [
+        with_approved_plan(task_in("planning", project, developer)).id for project in projects * 8
+    ]
 
     def drain(number):
         ran = []
