@@ -1,15 +1,20 @@
 """The real editor, a real server and the real sandbox. Only the model is scripted."""
 
+import base64
 import json
+import re
 import subprocess
 import zipfile
 from io import BytesIO
+
+from PIL import Image
 
 from tests.cast import APPROVE
 from tests.editor.conftest import SECRET
 from tests.editor.godot import in_toolchain
 from tests.scripted_model import call, held, say
 from tests.server import wait_for
+from workers.llm.replay import chunk
 
 FINISH = call("finish", summary="The level has a second coin, worth **five**.")
 SECOND_COIN = """\
@@ -26,6 +31,15 @@ texture = ExtResource("4")
 
 [connection signal="body_entered" from="Gem" to="Gem" method="_on_body_entered"]
 [connection"""
+
+
+class begun(held):
+    """Says its first words, and then waits."""
+
+    def body(self):
+        yield chunk({"reasoning_content": "Let me look."})
+        yield chunk({"content": "So far, "})
+        yield from super().body()
 
 
 def plan(*files):
@@ -134,7 +148,7 @@ def test_an_edit_made_meanwhile_is_kept_and_can_be_merged(editor, served_model):
 def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(
     editor, served_model
 ):
-    answer = held(say("[url=x]It is[/url] **here**. [img]res://coin.svg[/img]"))
+    answer = begun(say("[url=x]It is[/url] **here**. [img]res://coin.svg[/img]"))
     served_model.script(call("read", path="score.gd") + call("read", path="level.tscn"), answer)
     editor.open("level.tscn")
     editor.do('edit("Ground", "name", "Floor")')
@@ -160,9 +174,59 @@ def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(
     assert "# Still typing" in asked and "Floor" in asked
     assert "data:image/" in asked and "circle" in asked
     assert "Still typing" not in (editor.game / "score.gd").read_text()
+    editor.sees("Let me look.\nSo far, ")
     answer.release()
-    editor.sees("[url=x]It is[/url] here. [img]res://coin.svg[/img]")
+    editor.sees("So far, [url=x]It is[/url] here. [img]res://coin.svg[/img]")
     editor.sees("200 in, 20 out")
+    assert editor.get('[shown().count("So far"), "Let me look" in shown()]') == [1, False]
+
+
+def test_a_skill_and_every_kind_of_image_reach_the_agent(editor, served_model):
+    served_model.script(say("I see them."))
+    editor.press("New conversation")
+    editor.call("fill", "Ask, or", "")
+    editor.do('named("Skills", "Button").show_popup()')
+    editor.until('named("Skills", "Button").get_popup().item_count > 1')
+    editor.snap("skills")
+    assert editor.do("""
+        var popup = named("Skills", "Button").get_popup()
+        var room = dock().get_viewport_rect().encloses(Rect2(popup.position, popup.size))
+        popup.hide()
+        return room
+    """)
+    editor.choose("Skills", "$game-feel")
+
+    editor.choose("Attach an image", "Clipboard")
+    editor.sees("There is no image there.")
+    Image.new("RGB", (3000, 30), "teal").save(editor.folder / "copied.png")
+    editor.do(
+        'OS.create_process("python3", ["/work/game/addons/driver/clipboard.py", "/work/copied.png"])'
+    )
+    editor.until("DisplayServer.clipboard_has_image()")
+    editor.do("""
+        var paste = InputMap.action_get_events("ui_paste")[0].duplicate()
+        paste.pressed = true
+        controls("TextEdit")[0].grab_focus()
+        dock().get_viewport().push_input(paste)
+    """)
+    editor.until('named("Mark clipboard", "Button") != null')
+    editor.choose("Attach an image", "3D viewport")
+    editor.until('named("Mark 3D viewport", "Button") != null')
+    for path in ("coin.svg", "score.gd"):
+        editor.choose("Attach an image", "Resource…")
+        editor.do(f'await pick("{path}")')
+        editor.until(f'named("Mark {path}", "Button") != null')
+    editor.snap("attachments")
+    editor.choose("Kind of task", "Ask")
+    editor.press("Send")
+    editor.sees("I see them.")
+
+    asked = json.dumps(served_model.requests[-1])
+    assert "$game-feel" in asked
+    sent = re.findall(r"data:image/\w+;base64,([^\"]+)", asked)
+    pasted, *others = (Image.open(BytesIO(base64.b64decode(one))).convert("RGB") for one in sent)
+    assert pasted.width > 50 * pasted.height and pasted.getpixel((5, 5))[0] < 9
+    assert [len(set(image.tobytes())) > 2 for image in others] == [True] * 3
 
 
 def test_a_recorded_playtest_passes_when_watched_and_in_the_sandbox(editor, portal_server):
@@ -219,6 +283,7 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor, served_model, portal_server
 ):
     noisy = 'start.grab_focus()\n\tprint("From the candidate")\n'
+    noisy += '\tpush_warning("Mind this")\n'
     noisy += '\tif DisplayServer.get_name() != "headless":\n\t\tpush_error("Only on a screen")'
     served_model.script(
         plan("menu.gd"),
@@ -227,6 +292,12 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     )
     editor.request("Greet the player")
     editor.press("Approve")
+    editor.sees("menu.gd:9  Mind this")
+    editor.do('await click("menu.gd:9")')
+    editor.until(
+        'EditorInterface.get_script_editor().get_current_script() == load("res://menu.gd")'
+    )
+    editor.until("code().is_visible_in_tree() and code().get_caret_line() == 8")
     editor.press("Try")
     editor.sees("in no sandbox")
     editor.snap("try")
@@ -234,7 +305,7 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor.press("Run it here")
     editor.call("tab", "Game")
     editor.sees("From the candidate")
-    editor.sees("Only on a screen (res://menu.gd:10)")
+    editor.sees("Only on a screen (res://menu.gd:11)")
     editor.press("Stop")
     assert "candidate" not in (editor.game / "menu.gd").read_text()
 
@@ -242,7 +313,7 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor.press("Give to the agent")
     editor.press("Send")
     thinking.wait_until_asked()
-    assert "Only on a screen (res://menu.gd:10)" in json.dumps(served_model.requests[-1])
+    assert "Only on a screen (res://menu.gd:11)" in json.dumps(served_model.requests[-1])
     editor.press("Stop")
     editor.sees("Stopped")
     editor.press("Discard")

@@ -3,7 +3,6 @@ extends VBoxContainer
 ## Ordering images, sounds and models, and adding them to the project.
 
 const Files := preload("../folder/files.gd")
-const Journal := preload("../folder/journal.gd")
 const Pictures := preload("pictures.gd")
 const Studio := preload("../studio.gd")
 const Texts := preload("texts.gd")
@@ -110,9 +109,9 @@ func _add(asset: Dictionary) -> void:
 	var reply := await _studio.api.fetch("assets/%d/file/" % asset["id"])
 	var path := Files.free_path(asset["path"])
 	var problem := reply.problem
-	if not problem:
-		problem = Journal.write([{"path": path, "bytes": reply.bytes}])
-		Journal.commit()
+	# Not through the journal, which may be holding a change that is being applied.
+	if not (problem or Files.is_writable(path) and Files.write(Files.on_disk(path), reply.bytes)):
+		problem = Words.t("%s cannot be written.") % path
 	_studio.told.emit(problem)
 	if not problem:
 		var files := EditorInterface.get_resource_filesystem()

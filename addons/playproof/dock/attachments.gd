@@ -85,7 +85,8 @@ func _add(title: String, original: Image) -> void:
 	var image: Image = original.duplicate()
 	image.decompress()
 	image.convert(Image.FORMAT_RGBA8)
-	var shrunk := Vector2(image.get_size()).limit_length(LONGEST_SIDE * sqrt(2.0)).ceil()
+	var whole := Vector2(image.get_size())
+	var shrunk := (whole * minf(1.0, LONGEST_SIDE / maxf(whole.x, whole.y))).ceil()
 	image.resize(int(shrunk.x), int(shrunk.y), Image.INTERPOLATE_TRILINEAR)
 	var content := Marshalls.raw_to_base64(image.save_png_to_buffer())
 	var entry := {"name": title, "content": content, "marks": []}

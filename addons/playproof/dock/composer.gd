@@ -96,7 +96,10 @@ func _list_skills() -> void:
 			popup.add_item("$" + skill["name"])
 			popup.set_item_tooltip(-1, skill["description"])
 	if popup.item_count == 0:
-		popup.add_separator(Words.t("There are no skills."))
+		popup.add_separator(reply.problem if reply.problem else Words.t("There are no skills."))
+	if popup.visible:
+		# It was placed before it had its items, and would now run off the screen.
+		popup.popup(Rect2i(popup.position, popup.get_contents_minimum_size()))
 
 
 func _use_skill(index: int) -> void:

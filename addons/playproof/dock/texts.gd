@@ -46,12 +46,13 @@ static func diff(patch: String) -> RichTextLabel:
 	return made
 
 
-## With a link that opens the file at its line.
+## With a link that opens the file at its line, unless the file is not here yet.
 static func finding(file: Variant, at_line: Variant, message: String, tone: String) -> Control:
 	var made := rich()
 	if file:
-		made.push_meta([file, at_line if at_line else 0], RichTextLabel.META_UNDERLINE_ON_HOVER)
-		made.push_color(colour("accent"))
+		if FileAccess.file_exists("res://" + file):
+			made.push_meta([file, at_line if at_line else 0], RichTextLabel.META_UNDERLINE_ON_HOVER)
+			made.push_color(colour("accent"))
 		made.add_text("%s:%d" % [file, at_line] if at_line else file)
 		made.pop_all()
 		made.add_text("  ")
@@ -64,7 +65,7 @@ static func finding(file: Variant, at_line: Variant, message: String, tone: Stri
 
 static func open(path: String, at_line: int) -> void:
 	var file := "res://" + path.trim_prefix("res://").simplify_path()
-	if ".." in file or not FileAccess.file_exists(file):
+	if "/../" in file or not FileAccess.file_exists(file):
 		return
 	if file.get_extension() in ["tscn", "scn"]:
 		EditorInterface.open_scene_from_path(file)

@@ -100,6 +100,25 @@ static func is_plain(path: String) -> bool:
 	return not path.to_lower().begins_with(ADDON + "/")
 
 
+## Not through a link, over a folder, or beside a name that differs only in case.
+static func is_writable(path: String) -> bool:
+	if not is_plain(path) or DirAccess.dir_exists_absolute(on_disk(path)):
+		return false
+	var folder := on_disk("")
+	for name: String in path.split("/"):
+		if not DirAccess.dir_exists_absolute(folder):
+			return not FileAccess.file_exists(folder)
+		var place := DirAccess.open(folder)
+		if place == null or place.is_link(name):
+			return false
+		place.include_hidden = true
+		for other: String in place.get_files() + place.get_directories():
+			if other != name and other.nocasecmp_to(name) == 0:
+				return false
+		folder = folder.path_join(name)
+	return true
+
+
 ## Runs `work` off the main thread, so that the editor stays alive.
 static func in_background(work: Callable) -> Variant:
 	var thread := Thread.new()

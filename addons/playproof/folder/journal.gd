@@ -16,7 +16,7 @@ static func write(changes: Array) -> String:
 		var path: String = changes[index]["path"]
 		var file := Files.on_disk(path)
 		var existed := FileAccess.file_exists(file)
-		if not _is_writable(path) or (existed and not Files.copy(file, _kept("%d.old" % index))):
+		if not Files.is_writable(path) or (existed and not Files.copy(file, _kept("%d.old" % index))):
 			return _refusal(path)
 		var entry := {"path": path, "existed": existed, "new": ""}
 		if changes[index].has("bytes"):
@@ -63,25 +63,6 @@ static func _put(change: Dictionary, staged: String) -> bool:
 		FileAccess.set_unix_permissions(staged, mode | runs)
 	DirAccess.make_dir_recursive_absolute(file.get_base_dir())
 	return DirAccess.rename_absolute(staged, file) == OK
-
-
-## Not through a link, over a folder, or beside a name that differs only in case.
-static func _is_writable(path: String) -> bool:
-	if not Files.is_plain(path) or DirAccess.dir_exists_absolute(Files.on_disk(path)):
-		return false
-	var folder := Files.on_disk("")
-	for name: String in path.split("/"):
-		if not DirAccess.dir_exists_absolute(folder):
-			return not FileAccess.file_exists(folder)
-		var place := DirAccess.open(folder)
-		if place == null or place.is_link(name):
-			return false
-		place.include_hidden = true
-		for other: String in place.get_files() + place.get_directories():
-			if other != name and other.nocasecmp_to(name) == 0:
-				return false
-		folder = folder.path_join(name)
-	return true
 
 
 static func _refusal(path: String) -> String:

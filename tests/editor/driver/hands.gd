@@ -62,6 +62,32 @@ func choose(name, item):
 	return false
 
 
+## With the mouse, on the first letters of the text that starts so.
+func click(start):
+	var label = controls("RichTextLabel").filter(func(one): return text_of(one).begins_with(start))[-1]
+	controls("ScrollContainer")[0].ensure_control_visible(label)
+	await label.get_tree().process_frame
+	RenderingServer.force_draw()
+	var events = [InputEventMouseMotion.new(), InputEventMouseButton.new()]
+	events[1].button_index = MOUSE_BUTTON_LEFT
+	events.append(events[1].duplicate())
+	events[1].pressed = true
+	for event in events:
+		event.position = label.global_position + Vector2(12, 8)
+		label.get_viewport().push_input(event)
+
+
+## In the editor's own dialog for choosing a resource.
+func pick(path):
+	var base = EditorInterface.get_base_control()
+	var dialog = base.find_children("*", "EditorQuickOpenDialog", true, false)[0]
+	var field = dialog.find_children("*", "LineEdit", true, false)[0]
+	field.text = path
+	field.text_changed.emit(path)
+	await base.get_tree().process_frame
+	dialog.get_ok_button().pressed.emit()
+
+
 func tab(title):
 	controls("TabContainer")[0].get_node(title).show()
 
