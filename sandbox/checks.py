@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from sandbox.engines import Outcome, Session
+from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
 from sandbox.play.session import PlaySession
-from sandbox.verdict import CHECKS, Check, CheckName, Function, Status
+from sandbox.verdict import CHECKS, Check, CheckName, Status
 
 Outcomes = dict[CheckName, Outcome]
 PLAYED: tuple[CheckName, ...] = ("playtests", "autoplay")
@@ -66,16 +66,16 @@ def with_frame_rates(playtests: Outcome, session: Session, tree: Tree) -> Outcom
     )
 
 
-def functions(session: Session, tree: Tree, outcomes: Outcomes) -> list[Function]:
-    """Each with whether play reached it. None if the game was not played."""
+def coverage(engine: Engine, tree: Tree, outcomes: Outcomes) -> tuple[int, dict[str, list[str]]]:
+    """How many functions there are, and those that play reached. None if there was no play."""
     played = any(not outcomes[name].skipped for name in PLAYED if name in outcomes)
-    if not (played and isinstance(session, PlaySession)):
-        return []
-    reached = set().union(*(outcome.reached for outcome in outcomes.values()))
-    return [
-        found.model_copy(update={"reached": True}) if (found.file, found.name) in reached else found
-        for found in session.functions(tree)
-    ]
+    functions = engine.reader.functions(tree) if played else []
+    ran = set().union(*(outcome.reached for outcome in outcomes.values()))
+    reached: dict[str, list[str]] = {}
+    for function in functions:
+        if (function.file, function.name) in ran:
+            reached.setdefault(function.file, []).append(function.name)
+    return len(functions), reached
 
 
 def judged(name: CheckName, outcome: Outcome) -> Check:

@@ -90,7 +90,7 @@ def compare(
         broken=broken,
         changed_tests=changed_tests,
         masked=masked,
-        unreached=_unreached(candidate, base_tree, candidate_tree),
+        unreached=_unreached(candidate, base_tree, candidate_tree, engine),
         proven=status == "passed" and bool(mended or turned_green),
     )
 
@@ -131,7 +131,9 @@ def _named(case: Case) -> Case:
     return Case(check=case.check, name=case.name, file=case.file, passed=True)
 
 
-def _unreached(verdict: Verdict, base: Tree, candidate: Tree) -> list[Function]:
+def _unreached(verdict: Verdict, base: Tree, candidate: Tree, engine: Engine) -> list[Function]:
+    if not verdict.functions:
+        return []
     changed = {change.path for change in candidate.changes_from(base)}
 
     @cache
@@ -145,8 +147,10 @@ def _unreached(verdict: Verdict, base: Tree, candidate: Tree) -> list[Function]:
 
     return [
         function
-        for function in verdict.functions
-        if not function.reached and function.file in changed and is_changed(function)
+        for function in engine.reader.functions(paths.visible(candidate))
+        if function.file in changed
+        and function.name not in verdict.reached.get(function.file, ())
+        and is_changed(function)
     ]
 
 

@@ -136,8 +136,8 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
     for note in verdict.notes:
         show((f"\n{note}", "cyan"))
     if verdict.functions:
-        reached = sum(function.reached for function in verdict.functions)
-        show((f"\nPlay reached {reached} of {counted(len(verdict.functions), 'function')}.", "dim"))
+        reached = sum(map(len, verdict.reached.values()))
+        show((f"\nPlay reached {reached} of {counted(verdict.functions, 'function')}.", "dim"))
     errors = len(verdict.errors)
     counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
     show(

@@ -1,6 +1,7 @@
 """What verification says of one tree. `playproof verify --json` prints a Verdict as it is."""
 
 import posixpath
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from pydantic import BaseModel, computed_field
@@ -56,15 +57,14 @@ class Case(BaseModel, frozen=True):
     """It is red because it gave two results. That is no ground for a proof."""
 
 
-class Function(BaseModel, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Function:
     """One function of the game's own code."""
 
     file: str
     name: str
     line: int
     last_line: int
-    reached: bool = False
-    """Whether a playtest or autoplay ran it."""
 
 
 class Verdict(BaseModel):
@@ -78,8 +78,10 @@ class Verdict(BaseModel):
     checks: list[Check]
     findings: list[Finding] = []
     cases: list[Case] = []
-    functions: list[Function] = []
-    """Empty unless the game was played."""
+    functions: int = 0
+    """How many the game's own code has, if it was played. A list of them could be megabytes."""
+    reached: dict[str, list[str]] = {}
+    """Those that a playtest or autoplay ran: their names, by file."""
     extent: Extent = ""
     """How far the checks got, for an engine that has such stages."""
     notes: list[str] = []
@@ -97,10 +99,11 @@ class Verdict(BaseModel):
     def under(self, folder: str) -> "Verdict":
         """With the paths as they are seen from above a game that lies in `folder`."""
         data = self.model_dump()
-        for item in (*data["findings"], *data["cases"], *data["functions"]):
+        for item in (*data["findings"], *data["cases"]):
             item["file"] = item["file"] and posixpath.join(folder, item["file"])
         for check in data["checks"]:
             check["masked"] = [posixpath.join(folder, path) for path in check["masked"]]
+        data["reached"] = {posixpath.join(folder, at): ran for at, ran in self.reached.items()}
         return Verdict.model_validate(data)
 
 

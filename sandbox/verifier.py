@@ -83,7 +83,7 @@ class Verifier:
                 session.fill_cache(shown)
             toolchain = session.sandbox.toolchain + self.engine.recipe(shown).brought
             verdict = self._verdict(tree, toolchain, outcomes)
-            verdict.functions = checks.functions(session, shown, outcomes)
+            verdict.functions, verdict.reached = checks.coverage(self.engine, shown, outcomes)
             return verdict
 
         return self._in_sandbox(shown, trusted, run)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
+from sandbox.verdict import Function
 
 if TYPE_CHECKING:
     from sandbox.engines.editors import Editor
@@ -43,6 +44,10 @@ class Reader:
     def outline(self, path: str, content: bytes) -> Outline:
         """Makes what it can of a file that does not parse, and never raises."""
         return Outline()
+
+    def functions(self, tree: Tree) -> list[Function]:
+        """Those of the game's own code that a PlaySession would notice running."""
+        return []
 
     def describe(self, tree: Tree, path: str) -> str | None:
         """For a file whose text is hard to read. None for any other."""

@@ -9,7 +9,7 @@ from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, is_playtest
 from sandbox.play.results import Explored, Played
 from sandbox.play.shrinking import Steps
-from sandbox.verdict import Case, Function
+from sandbox.verdict import Case
 
 if TYPE_CHECKING:
     from sandbox.isolation import Sandbox
@@ -45,10 +45,6 @@ class PlaySession(Session, ABC):
         self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int
     ) -> Explored | None:
         """Plays by itself, after the steps of `start`. None if there is no game to start."""
-
-    @abstractmethod
-    def functions(self, tree: Tree) -> list[Function]:
-        """Those of the game's own code that `play` would notice running."""
 
     def playtests(self, tree: Tree) -> Outcome:
         from sandbox.play import playtests

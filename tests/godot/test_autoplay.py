@@ -47,8 +47,7 @@ def judged(verifier, base, candidate):
 def test_a_healthy_game_is_played_for_a_minute_and_all_of_it_is_reached(verifier, game):
     verdict, note = autoplay(verifier, game)
     assert (verdict.findings, note) == ([], "Played 60 game-seconds.")
-    assert len(verdict.functions) == 7
-    assert all(function.reached for function in verdict.functions)
+    assert verdict.functions == sum(map(len, verdict.reached.values())) == 7
 
 
 def test_an_error_behind_a_menu_comes_with_a_short_playtest_that_replays_it(verifier, game):
@@ -128,7 +127,7 @@ def test_it_says_when_it_never_left_a_menu_and_can_start_after_a_playtest(verifi
     }
     verdict, note = autoplay(verifier, staged(game, script, files))
     assert (verdict.findings, note) == ([], "Played 60 game-seconds after playtests/in.yaml.")
-    assert any(found.reached for found in verdict.functions if found.file == "coin.gd")
+    assert verdict.reached["coin.gd"]
 
 
 def test_it_starts_again_without_an_input_that_ends_the_game(verifier, game):

@@ -32,7 +32,7 @@ def test_a_healthy_game_passes_every_check_and_play_reaches_its_functions(verifi
     verdict = verifier.verify(game)
     assert (verdict.status, verdict.findings) == ("passed", [])
     assert [case.passed for case in verdict.cases] == [True]
-    assert {one.name for one in verdict.functions if one.reached} >= {"steer", "land", "start"}
+    assert set().union(*verdict.reached.values()) >= {"steer", "land", "start"}
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def test_a_vite_and_phaser_project_builds_plays_and_bundles(verifier, project):
     verdict = verifier.verify(project)
     assert (verdict.status, verdict.findings) == ("passed", [])
     assert [case.check for case in verdict.cases if case.passed] == ["tests", "playtests"]
-    assert {one.name for one in verdict.functions if one.reached} >= {"Street.light", "reaches"}
+    assert set().union(*verdict.reached.values()) >= {"Street.light", "reaches"}
 
     site = verifier.use(project, lambda session, shown: session.bundle(shown))
     assert {"index.html", "assets/lantern.svg"} <= site.keys()

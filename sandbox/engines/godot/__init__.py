@@ -11,6 +11,7 @@ from sandbox.engines.parts import Assets, Files, Guide, Reader, Starter
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
 from sandbox.play.guide import guide
+from sandbox.verdict import Function
 
 if TYPE_CHECKING:
     from sandbox.engines.editors import Editor
@@ -95,6 +96,11 @@ class GodotReader(Reader):
         from sandbox.engines.godot.text.outlines import outline
 
         return outline(path, content)
+
+    def functions(self, tree: Tree) -> list[Function]:
+        from sandbox.engines.godot.play.scripts import Scripts
+
+        return Scripts(tree).functions
 
     def describe(self, tree: Tree, path: str) -> str | None:
         from sandbox.engines.godot.scenes.reading import describe

@@ -24,7 +24,7 @@ from sandbox.isolation import Sandbox
 from sandbox.play.playtest import Playtest
 from sandbox.play.results import Explored, Played
 from sandbox.play.session import PlaySession
-from sandbox.verdict import Case, Function
+from sandbox.verdict import Case
 
 LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
 
@@ -106,9 +106,6 @@ class GodotSession(PlaySession):
         if problem := self.prepare(tree):
             return Explored(inputs=Playtest(name="Autoplay", steps=()), unverified=problem)
         return self._player_of(tree).explore(start, seconds, seed)
-
-    def functions(self, tree: Tree) -> list[Function]:
-        return self._player_of(tree).scripts.functions
 
     def _player_of(self, tree: Tree) -> Player:
         with self._preparing:

@@ -13,6 +13,7 @@ from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Outline
 from sandbox.play.guide import guide as playtest_guide
+from sandbox.verdict import Function
 
 if TYPE_CHECKING:
     from sandbox.isolation import Sandbox
@@ -74,6 +75,16 @@ class WebReader(Reader):
         from sandbox.engines.web.outline import outline
 
         return outline(path, content)
+
+    def functions(self, tree: Tree) -> list[Function]:
+        from sandbox.engines.web.outline import outlines_of, qualified
+
+        return [
+            Function(path, qualified(symbol), symbol.line, symbol.end)
+            for path, outline in outlines_of(tree, project.own_sources(tree)).items()
+            for symbol in outline.symbols
+            if symbol.kind in ("function", "method")
+        ]
 
 
 class WebGuide(Guide):

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sandbox.engines.base import Outcome
-from sandbox.engines.web import builds, faults, loading, project, runs, suites
+from sandbox.engines.web import ENGINE, builds, faults, loading, project, runs, suites
 from sandbox.engines.web.builds import Built
 from sandbox.engines.web.outline import outlines_of, qualified
 from sandbox.errors import BadInput
@@ -22,7 +22,7 @@ from sandbox.play.results import Explored, Observed, Played
 from sandbox.play.session import PlaySession
 from sandbox.play.shown import Shown
 from sandbox.play.steps import AnyStep
-from sandbox.verdict import Case, Finding, Function
+from sandbox.verdict import Case, Finding
 
 AUTOPLAY_SECONDS = 45
 """Real time. A slow game is played less."""
@@ -143,7 +143,7 @@ class WebSession(PlaySession):
             [*start.steps, *STEPS.validate_python(seen.get("inputs", []))]
         )
         explored.cut_short = "the game is too slow for more" * seen.get("slow", False)
-        functions = self.functions(tree)
+        functions = ENGINE.reader.functions(tree)
         used = {*seen.get("loaded", ()), *(file for file, _ in explored.reached)}
         if in_use := sum(function.file in used for function in functions):
             # Buttons that never went away, and most of the code never run.
@@ -151,14 +151,6 @@ class WebSession(PlaySession):
         elif seen and functions and not self._built.made:
             explored.findings.append(Finding(check="autoplay", severity="warning", message=UNUSED))
         return explored
-
-    def functions(self, tree: Tree) -> list[Function]:
-        return [
-            Function(file=path, name=qualified(symbol), line=symbol.line, last_line=symbol.end)
-            for path, outline in outlines_of(tree, project.own_sources(tree)).items()
-            for symbol in outline.symbols
-            if symbol.kind in ("function", "method")
-        ]
 
     def bundle(self, tree: Tree) -> dict[str, bytes]:
         self._held = self._built_from = ""
