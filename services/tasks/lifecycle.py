@@ -13,7 +13,7 @@ from services.errors import NotFound
 from services.jobs.models import Queue
 from services.jobs.queue import Claim, enqueue, withdraw
 from services.tasks.events import group_of, record
-from services.tasks.models import Note, Task
+from services.tasks.models import Kind, Note, Task
 from services.tasks.signals import moved
 from services.tasks.states import PAUSED, ROLE_IN, WORKING, State
 
@@ -49,8 +49,8 @@ def claimed(claim: Claim) -> Iterator[Task]:
 
 
 def move(task: Task, state: str, reason: str = "") -> None:
-    if state == State.EDITING and task.approved_plan is None:
-        state = State.AWAITING_PLAN  # A direct change, by someone who may not approve it.
+    if state == State.EDITING and task.kind == Kind.CHANGE and task.approved_plan is None:
+        state = State.AWAITING_PLAN  # Its author may not approve what the agent is to work under.
     if state in PAUSED and task.state not in PAUSED:
         task.resume_state = task.state
     previous, task.state, task.reason = task.state, state, reason

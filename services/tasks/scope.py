@@ -33,7 +33,8 @@ class OutOfScope(BadInput):
 
 def is_tooling(task: Task, path: str) -> bool:
     """No verdict speaks for what such a file does, so only a person lets it change."""
-    return task.project.game_engine.files.is_dependency_file(path) or _ACTS_OUTSIDE.covers(path)
+    steers_fetch = task.project.game_engine.files.is_dependency_file
+    return steers_fetch(path) or steers_fetch(paths.folded(path)) or _ACTS_OUTSIDE.covers(path)
 
 
 def clean_scope(

@@ -50,7 +50,9 @@ def test_a_changed_test_waits_for_a_person(start, agent):
     assert start().state == "awaiting_acceptance"
 
 
-@pytest.mark.parametrize("path", [".circleci/config.yml", "tools/Ship.SH", "AGENTS.md"])
+@pytest.mark.parametrize(
+    "path", ["Needs.TXT", ".circleci/config.yml", "tools/Ship.SH", "AGENTS.md"]
+)
 def test_tooling_changes_only_with_a_person_at_both_ends(start, agent, developer, work, path):
     agent.files, agent.edits = ["game.txt", path], MEND + call("write", path=path, content="Mine.")
     task = start()
