@@ -22,7 +22,7 @@ ADD_TO_TOTALS = """
 def add_to_totals(instance: Spend, created: bool, raw: bool, **_: object) -> None:
     if raw or not created:
         return
-    key = [instance.created_at.date().isoformat(), instance.project_id, instance.model]
+    key = instance.created_at.date().isoformat(), instance.project_id, instance.model
     used = [int(instance.cost is None), instance.input_tokens, instance.output_tokens]
     with connection.cursor() as cursor:
         cursor.execute(ADD_TO_TOTALS, [*key, *used, instance.cost or 0])
