@@ -199,9 +199,7 @@ def test_a_skill_and_every_kind_of_image_reach_the_agent(editor, served_model):
     editor.choose("Attach an image", "Clipboard")
     editor.sees("There is no image there.")
     Image.new("RGB", (3000, 30), "teal").save(editor.folder / "copied.png")
-    editor.do(
-        'OS.create_process("python3", ["/work/game/addons/driver/clipboard.py", "/work/copied.png"])'
-    )
+    editor.do('OS.create_process("python3", ["addons/driver/clipboard.py", "/work/copied.png"])')
     editor.until("DisplayServer.clipboard_has_image()")
     editor.do("""
         var paste = InputMap.action_get_events("ui_paste")[0].duplicate()
@@ -210,6 +208,10 @@ def test_a_skill_and_every_kind_of_image_reach_the_agent(editor, served_model):
         dock().get_viewport().push_input(paste)
     """)
     editor.until('named("Mark clipboard", "Button") != null')
+    assert editor.get('[controls("TextEdit")[0].text, "no image" in shown()]') == [
+        "$game-feel ",
+        False,
+    ]
     editor.choose("Attach an image", "3D viewport")
     editor.until('named("Mark 3D viewport", "Button") != null')
     for path in ("coin.svg", "score.gd"):

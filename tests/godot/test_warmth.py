@@ -2,13 +2,17 @@
 
 import os
 from collections import ChainMap
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from sandbox.engines.godot.warm import imports, reloading
+from sandbox.engines.godot.warm.notes import changes_since
 from sandbox.errors import Cancelled
+from sandbox.git.repository import Repository
+from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
 from sandbox.verifier import Verifier
 from tests.godot.edits import written
@@ -72,6 +76,16 @@ def test_a_game_that_damages_the_engines_cache_does_not_harm_the_next_verdict(ve
     damage = 'FileAccess.open("res://.godot/global_script_class_cache.cfg", FileAccess.WRITE)'
     verifier.verify(written(game, {"menu.gd": ("start.grab_focus()", damage)}), only=["build"])
     assert verifier.verify(game, only=["build"]).status == "passed"
+
+
+def test_the_cache_does_not_count_on_what_the_repository_may_drop(tmp_path, game):
+    git = Repository.open(tmp_path).git
+    before = Tree.empty(git).with_files({path: game.read(path) for path in game.files})
+    after = before.with_files({"new/a.gd.uid": b"uid://b"})
+    assert [change.path for change in changes_since(before.id, after)] == ["new/a.gd.uid"]
+    for name in (after.file("new/a.gd.uid").blob, after.subtree("new").id):
+        Path(git.path, "objects", name[:2], name[2:]).unlink()
+        assert changes_since(before.id, Tree(Repository.open(tmp_path).git, after.id)) is None
 
 
 def test_a_game_cannot_tell_the_next_build_what_to_pass_over(verifier, game):

@@ -94,6 +94,7 @@ func _add(title: String, original: Image) -> void:
 	shown.tooltip_text = Words.t("Mark %s") % title
 	var chip := Ui.row([shown])
 	chip.add_child(Ui.tool(Words.t("Remove"), _remove.bind(entry, chip), "Close"))
+	_studio.told.emit("")
 	images.append(entry)
 	add_child(chip)
 

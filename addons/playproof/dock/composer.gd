@@ -114,6 +114,7 @@ func _on_key(event: InputEvent) -> void:
 		accept_event()
 		_on_send()
 	elif event.is_action("ui_paste", true) and not DisplayServer.clipboard_has():
+		accept_event()
 		attachments.add_clipboard()
 
 

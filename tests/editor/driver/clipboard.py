@@ -1,4 +1,4 @@
-"""Runs beside the editor: `python3 clipboard.py FILE` puts a PNG on the X clipboard and serves it."""
+"""Runs beside the editor. Given a PNG file, it holds that on the X clipboard."""
 
 import ctypes
 import sys

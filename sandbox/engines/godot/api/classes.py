@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.cache import cache_folder
+from sandbox.cache import cache_folder, prune
 from sandbox.engines.godot.binary.versions import BUILD
 from sandbox.engines.godot.runs import GODOT, scratch
 from sandbox.errors import Unavailable
@@ -65,6 +65,7 @@ def api_of(sandbox: Sandbox) -> Api:
     file = cache_folder("godot-api") / f"{key}.json"
     with suppress(OSError, ValueError):
         return _read(file)
+    prune(file.parent, days=30)
     partial = file.with_name(f"tmp_{uuid.uuid4().hex}")
     partial.write_text(json.dumps(_condensed(_dump(sandbox))), encoding="ascii")
     partial.replace(file)

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from sandbox.engines.godot import ENGINE, project
 from sandbox.engines.godot.binary.versions import BUILD
 from sandbox.engines.godot.runs import run_import
-from sandbox.engines.godot.warm.notes import NOTES, Notes
+from sandbox.engines.godot.warm.notes import NOTES, Notes, changes_since
 from sandbox.git.tree import Change, File, Tree
 from sandbox.index.store import View, index_of
 from sandbox.isolation import Sandbox
@@ -62,6 +62,7 @@ class Imports:
         self._sandbox, self._notes = sandbox, notes
         self._archive = cache / "godot-import" if cache else None
         self._unsaved = False
+        self._whole = ""
         self.faults: list[Finding] = []
         """What kept Godot from opening the project at all."""
 
@@ -139,8 +140,11 @@ class Imports:
 
     def _last(self, tree: Tree) -> Imported | None:
         last = self._notes.get(IMPORTED, Imported)
-        if not (last and last.tree in tree.git and last.held in tree.git):
+        if not last or changes_since(last.tree, tree) is None:
             return None
+        if last.held != self._whole and changes_since(last.tree, Tree(tree.git, last.held)) is None:
+            return None
+        self._whole = last.held
         return last if (last.godot, last.seal) == (self._godot(), self._seal()) else None
 
     def _godot(self) -> str:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from sandbox.git.tree import Change, Tree
 from sandbox.isolation import Sandbox
 from sandbox.verifier import verifier_version
 
@@ -40,6 +41,16 @@ class Notes:
     @cached_property
     def _texts(self) -> dict[str, bytes]:
         return self._sandbox.get([NOTES])
+
+
+def changes_since(noted: str, tree: Tree) -> list[Change] | None:
+    """None if the repository has dropped a part of either: nothing but a note may name a tree."""
+    try:
+        changes = tree.changes_from(Tree(tree.git, noted))
+    except KeyError:
+        return None
+    files = (file for change in changes for file in (change.old, change.new) if file)
+    return changes if all(file.blob in tree.git for file in files) else None
 
 
 def _path(name: str) -> str:

@@ -11,7 +11,7 @@ from sandbox.config import CONFIG_FILE
 from sandbox.engines.godot import project
 from sandbox.engines.godot.runs import Record
 from sandbox.engines.godot.warm.imports import LOADED
-from sandbox.engines.godot.warm.notes import Notes
+from sandbox.engines.godot.warm.notes import Notes, changes_since
 from sandbox.git.tree import Tree
 from sandbox.index.store import Index, View
 
@@ -23,9 +23,9 @@ class Loaded(BaseModel):
 
 def due(notes: Notes, index: Index, files: list[str]) -> list[str]:
     last = notes.get(LOADED, Loaded)
-    if not last or last.tree not in index.tree.git:
+    if not last or (changes := changes_since(last.tree, index.tree)) is None:
         return files
-    changed = [one.path for one in index.tree.changes_from(Tree(index.tree.git, last.tree))]
+    changed = [change.path for change in changes]
     if CONFIG_FILE in changed:
         return files
     # What a binary resource uses is not known.

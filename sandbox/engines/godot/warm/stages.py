@@ -16,7 +16,7 @@ from sandbox.engines.godot import ENGINE, project
 from sandbox.engines.godot.runs import HOOKS_FILE, PROBES
 from sandbox.engines.godot.suites.frameworks import FOLDERS
 from sandbox.engines.godot.warm.imports import Imports
-from sandbox.engines.godot.warm.notes import Notes
+from sandbox.engines.godot.warm.notes import Notes, changes_since
 from sandbox.git.tree import Tree
 from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
@@ -83,8 +83,8 @@ class Stages:
             return result.exit_code == 0, result.stdout
 
         versions, last = dict(overlay.versions), self._notes.get(name, Staged)
-        if last and last.tree in tree.git and last.seal == run(_SEAL)[1]:
-            changes = tree.changes_from(Tree(tree.git, last.tree))
+        changes = changes_since(last.tree, tree) if last else None
+        if last and changes is not None and last.seal == run(_SEAL)[1]:
             stale = {change.path for change in changes if not (change.old and change.new)}
             stale |= {path for path, _ in last.versions.items() ^ versions.items()}
             if not stale:
