@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sandbox import checks, isolation, paths
+from sandbox.cache import mark_used, prune
 from sandbox.config import ProjectConfig
 from sandbox.engines import Engine, Outcome, Session
 from sandbox.errors import BadInput, Cancelled, Unavailable
@@ -19,6 +20,8 @@ from sandbox.repeats import without_repeats
 from sandbox.verdict import CHECKS, EXTENTS, CheckName, Verdict
 
 T = TypeVar("T")
+UNUSED_DAYS = 14
+"""After which a project's cache for some other toolchain is removed."""
 
 
 @cache
@@ -117,10 +120,10 @@ class Verifier:
             tree = tree.with_files(dict.fromkeys(orphans))
         shown = paths.visible(tree)
         added = [change.path for change in changes if not change.old and change.path in shown]
-        sources = [path for path in added if self.engine.files.lacks_companion(shown, path)]
+        sources = {path for path in added if self.engine.files.lacks_companion(shown, path)}
         if not sources:
             return tree
-        made = self._in_sandbox(shown, False, lambda session: session.companions(shown, sources))
+        made = self._in_sandbox(shown, False, lambda held: held.companions(shown, sorted(sources)))
         # Project code has run where these come from, so they get no say in their own paths.
         return tree.with_files(
             {
@@ -172,12 +175,21 @@ class Verifier:
         sandbox = isolation.open_sandbox(
             recipe, owner=self._owner, keep=self._keep, limits=limits, progress=self._progress
         )
-        folder = hashlib.sha256(sandbox.toolchain.encode()).hexdigest()[:16]
-        self._session = session = self.engine.session(sandbox, self._cache and self._cache / folder)
+        self._session = session = self.engine.session(sandbox, self._cache_for(sandbox.toolchain))
         # What a kept workspace held before is not known.
         self._recipe, self._only_trusted = recipe.digest, self._keep is None
         self._refuse_if_closed()
         return session
+
+    def _cache_for(self, toolchain: str) -> Path | None:
+        if self._cache is None:
+            return None
+        folder = self._cache / hashlib.sha256(toolchain.encode()).hexdigest()[:16]
+        with suppress(OSError):
+            if self._cache.exists():
+                mark_used(folder)
+                prune(self._cache, UNUSED_DAYS)
+        return folder
 
     def _drop_sandbox(self) -> None:
         session, self._session = self._session, None

@@ -14,6 +14,9 @@ from sandbox.git.folder import folder_cache, private_snapshot
 from sandbox.git.tree import Tree
 from sandbox.isolation import Limits, Recipe, bubblewrap, rootfs
 from sandbox.isolation import docker as backend
+from sandbox.verifier import Verifier
+from tests.holds.notes import EmptySandbox, Notes
+from tests.trees import make_tree
 
 USED, UNUSED, BUSY = (Recipe(name, ()) for name in ("used", "unused", "busy"))
 
@@ -52,6 +55,23 @@ def test_a_folder_in_use_keeps_only_the_files_of_its_recent_snapshots(tmp_path):
     assert blob not in new.git
     files = Tree(new.git, recent.id).text("art.txt"), new.text("art.txt"), new.text("still.txt")
     assert files == ("more recent", "the very newest", "never changed")
+
+
+def test_a_project_keeps_only_the_caches_of_toolchains_that_it_still_uses(tmp_path, monkeypatch):
+    def cache_for(toolchain):
+        monkeypatch.setattr(
+            "sandbox.isolation.open_sandbox", lambda *_, **__: EmptySandbox(toolchain)
+        )
+        with Verifier(Notes(), owner="tests", cache=tmp_path / "project") as verifier:
+            folder = verifier.use(make_tree({}), lambda session, tree: session.cache)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    former, current = cache_for("former"), cache_for("current")
+    (current / "imports").touch()
+    age(former, current)
+    assert (cache_for("current") / "imports").exists()
+    assert not former.exists()
 
 
 def test_a_toolchain_folder_goes_when_it_is_neither_asked_for_nor_running(monkeypatch):
