@@ -16,7 +16,7 @@ from sandbox.errors import Unavailable
 from sandbox.isolation.backend import find_backend
 from workers.llm.replay import RecordedModel
 
-PAID = ("PLAYPROOF_MODEL", "PLAYPROOF_MEDIA")
+PAID = ("PLAYPROOF_MODEL", "PLAYPROOF_MEDIA_")
 
 
 def play(port: int | None, *, auto: bool, browser: bool) -> bool:

@@ -5,8 +5,8 @@ import re
 from tests.compose.images import CHECKOUT
 
 SOURCES = ("playproof", "web", "workers", "services", "sandbox", "addons", "deploy", "scripts")
-# The host sets the first two itself, inside a sandbox. The last is only the start of a name.
-NOT_SETTINGS = {"PLAYPROOF_BUILD", "PLAYPROOF_VITE_ROOT", "PLAYPROOF_TOOLCHAIN"}
+# The host sets these itself, inside a sandbox.
+NOT_SETTINGS = {"PLAYPROOF_BUILD", "PLAYPROOF_VITE_ROOT"}
 
 
 def test_the_table_of_settings_is_complete():
