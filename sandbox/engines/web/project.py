@@ -91,14 +91,14 @@ def no_page(named: str | None) -> str:
 
 
 @lru_cache(maxsize=4)
+def may_be_own(path: str) -> bool:
+    others = (LIBRARY, TEST, NOT_THE_GAME)
+    return path.endswith(SCRIPTS + PAGES) and not any(kind.search(path) for kind in others)
+
+
 def own_sources(tree: Tree) -> tuple[str, ...]:
     """The game's own pages and scripts: no library, test, tool or built file."""
-    paths = [
-        path
-        for path in tree.files
-        if path.endswith(SCRIPTS + PAGES)
-        and not (LIBRARY.search(path) or TEST.search(path) or NOT_THE_GAME.search(path))
-    ]
+    paths = list(filter(may_be_own, tree.files))
     pages = "".join(tree.text(path) for path in paths if path.endswith(PAGES))
     tools = tuple(folder for folder in TOOL_FOLDERS if folder not in pages)
     return tuple(path for path in paths if not path.startswith(tools))

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.config import ProjectConfig
-from sandbox.engines.web import probes, project, syntax
+from sandbox.engines.web import ENGINE, probes, project, syntax
 from sandbox.engines.web.builds import TOOLS, Built, ran_out
 from sandbox.engines.web.driver.keys import BY_NAME, BY_NUMBER
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
+from sandbox.index.store import View, index_of
 from sandbox.isolation import Sandbox
 from sandbox.paths import clean_path
 from sandbox.play.playtest import Playtest
@@ -95,26 +96,32 @@ def run(
 
 def keys_named(tree: Tree) -> list[str]:
     """The keys that the game's code seems to ask about."""
-    found: list[Any] = []
-    for source in map(tree.text, project.own_sources(tree)):
-        found += [BY_NAME.get(word.lower()) for word in PROMPT.findall(source)]
-        numbered = re.search(r"keyCode|\.which", source)
-        if not numbered and not re.search(r"(?i)key(down|up|press|board|s\b)", source):
+
+    def keys_of(path: str) -> list[str]:
+        return _keys_in(tree.text(path)) if project.may_be_own(path) else []
+
+    index = index_of(ENGINE, tree)
+    named = index.derive(keys_of, View(index))
+    found = (key for path in project.own_sources(tree) for key in named.get(path, ()))
+    return list(dict.fromkeys(found))[:MOST_KEYS]
+
+
+def _keys_in(source: str) -> list[str]:
+    found = [BY_NAME.get(word.lower()) for word in PROMPT.findall(source)]
+    numbered = re.search(r"keyCode|\.which", source)
+    listens = numbered or re.search(r"(?i)key(down|up|press|board|s\b)", source)
+    for line in source.splitlines() if listens else ():
+        if len(line) > 1000:
             continue
-        for line in source.splitlines():
-            if len(line) > 1000:
-                continue
-            words = [name for pair in KEY_NAME.findall(line) for name in pair if name]
-            found += [
-                BY_NAME.get(word.lower()) for word in words if word.startswith(("Key", "Digit"))
+        words = [name for pair in KEY_NAME.findall(line) for name in pair if name]
+        found += [BY_NAME.get(word.lower()) for word in words if word.startswith(("Key", "Digit"))]
+        if KEY_LINE.search(line):
+            words += [
+                word
+                for listed in re.findall(r"""addKeys\(["']([^"']+)""", line)
+                for word in listed.split(",")
             ]
-            if KEY_LINE.search(line):
-                words += [
-                    word
-                    for listed in re.findall(r"""addKeys\(["']([^"']+)""", line)
-                    for word in listed.split(",")
-                ]
-                found += [BY_NAME.get(word.strip().lower() or " ") for word in words]
-                if numbered:
-                    found += [BY_NUMBER.get(int(number)) for number in KEY_NUMBER.findall(line)]
-    return list(dict.fromkeys(key.code for key in found if key))[:MOST_KEYS]
+            found += [BY_NAME.get(word.strip().lower() or " ") for word in words]
+            if numbered:
+                found += [BY_NUMBER.get(int(number)) for number in KEY_NUMBER.findall(line)]
+    return list(dict.fromkeys(key.code for key in found if key))
