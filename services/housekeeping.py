@@ -28,6 +28,7 @@ from services.mcp.models import Inquiry
 from services.previews.models import Build, Share
 from services.projects import snapshots
 from services.projects.models import IN_USE, Project
+from services.tasks.models import Candidate
 from services.webhooks.models import Delivery
 
 logger = logging.getLogger(__name__)
@@ -122,7 +123,7 @@ def _expire_artifacts(project: Project) -> None:
     old.exclude(status=Build.Status.BUILDING).exclude(tree__in=in_use).delete()
     bundles.exclude(tree__in=project.builds.values("tree")).delete()
     project.previews.exclude(files__in=bundles.values("files")).update(files="")
-    candidates = project.tasks.filter(candidates__isnull=False).values("candidates__tree")
+    candidates = Candidate.objects.filter(task__project=project).values("tree")
     project.artifacts.exclude(kind=Build.ARTIFACT).exclude(tree__in=candidates).delete()
 
 

@@ -159,12 +159,12 @@ def test_an_answer_that_never_ends_is_given_up_on(server, route_to, monkeypatch)
 
 
 def test_keep_alive_comments_are_not_silence(server, route_to, monkeypatch):
-    monkeypatch.setattr("workers.llm.clients.LONGEST_SILENCE", 1)
+    monkeypatch.setattr("workers.llm.clients.LONGEST_SILENCE", 2)
     server.script(gate := held(say("At last.")))
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(complete, route_to(), "", ASKED)
         gate.wait_until_asked()
-        threading.Timer(1.5, gate.release).start()
+        threading.Timer(2.2, gate.release).start()
         assert reply.result().text == "At last."
 
 

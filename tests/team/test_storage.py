@@ -124,6 +124,8 @@ def test_what_a_deleted_task_held_goes_after_two_days(project, maintainer, tmp_p
     kept, deleted = (
         propose_change(maintainer, project.id, "Add", {"new.txt": text}) for text in (b"A", b"B")
     )
+    gated = kept.base_tree.with_files({"gated.txt": b"gated"}).id
+    project.tasks.filter(id=kept.id).update(gate={"tree": gated})
     store_footage(kept.candidate, [], {"1.png": b"picture A"})
     store_footage(deleted.candidate, [], {"1.png": b"picture B"})
     pass_days(tmp_path, 2)
@@ -135,6 +137,7 @@ def test_what_a_deleted_task_held_goes_after_two_days(project, maintainer, tmp_p
     pass_days(tmp_path, 1)
     assert not holds(project, b"B") and not holds(project, b"picture B")
     assert files_in(project, kept.tree) == read_folder(GAME) | {"new.txt": b"A"}
+    assert files_in(project, gated)["gated.txt"] == b"gated"
     assert picture_of(kept.candidate, "1.png")[0] == b"picture A"
 
 
