@@ -91,7 +91,9 @@ class Bench(ExitStack):
         risen = max(0, peak_megabytes(server) - held)
         self.costs.append(Cost(feature, size, *took, f"+{risen:.0f} MB"))
 
-    def command(self, feature: str, size: str, *arguments: object, **settings: str) -> None:
+    def command(
+        self, feature: str, size: str, *arguments: object, status: int = 0, **settings: str
+    ) -> None:
         """Its memory is the command's own peak."""
         self.settle()
         used, started, peak = self._used(), time.monotonic(), 0.0
@@ -100,7 +102,7 @@ class Bench(ExitStack):
             peak = max(peak, peak_megabytes(process.popen.pid))
             time.sleep(0.01)
         took = time.monotonic() - started, self._used() - used
-        if process.popen.returncode:
+        if process.popen.returncode != status:
             raise RuntimeError(process.log)
         self.costs.append(Cost(feature, size, *took, f"{peak:.0f} MB"))
 

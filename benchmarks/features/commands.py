@@ -1,5 +1,7 @@
 """The command line, from each command's launch to its exit."""
 
+import shutil
+
 from benchmarks.features.bench import FILES, Bench
 from workers.llm.replay import Answer
 
@@ -11,6 +13,17 @@ def verify(bench: Bench) -> None:
     bench.command("`verify`", size, "verify", game)
     (game / "src/extra.js").write_text(SOUND)
     bench.command("`verify` after an edit", "The same", "verify", game)
+
+
+def findings(bench: Bench) -> None:
+    """Each error is answered with the nearest name among all the game's files."""
+    if not (bench.game / "project.godot").exists():
+        return
+    game, count = shutil.copytree(bench.game, bench.new_folder("broken")), bench.times(20)
+    loads = (f'const A{n} = preload("res://moved/thing_{n}.ogg")\n' for n in range(count))
+    (game / "broken.gd").write_text("".join(loads))
+    size = f"{bench.game_size}, {count} errors"
+    bench.command("`verify --only lint`", size, "verify", game, "--only", "lint", status=1)
 
 
 def run(bench: Bench) -> None:
@@ -45,4 +58,4 @@ def backup(bench: Bench) -> None:
     )
 
 
-FEATURES = [verify, run, setup, backup]
+FEATURES = [verify, findings, run, setup, backup]

@@ -24,12 +24,24 @@ def cloning(bench: Bench) -> None:
     (folder := bench.folder / "host").mkdir()
     with GitHost(folder) as host:
         git(folder, "init", "--bare", "team/game.git")
-        checkout = "--git-dir", folder / "team/game.git", "-c", "core.compression=0"
-        git(bench.game, *checkout, "--work-tree=.", "add", ".")
-        git(bench.game, *checkout, "--work-tree=.", "commit", "-qm", "Begin")
+        checkout = "--git-dir", folder / "team/game.git", "--work-tree=."
+        git(bench.game, *checkout, "-c", "core.compression=0", "add", ".")
+        git(bench.game, *checkout, "commit", "-qm", "Begin")
         source = {"git_url": host.address(), "token": TOKEN, "allow_local": True}
+        source["delivery"] = "push"
         with bench.timed("Import from git", bench.game_size):
-            bench.post("/api/v1/projects/", json={"name": "Game", **source})
+            project = bench.post("/api/v1/projects/", json={"name": "Game", **source})["id"]
+        for number in range(commits := bench.times(5)):
+            (bench.game / "pushed.txt").write_text(str(number))
+            git(bench.game, *checkout, "add", "pushed.txt")
+            git(bench.game, *checkout, "commit", "-qm", "Change")
+        with bench.timed("Fetch what was pushed", f"{commits} commits"):
+            bench.post(f"/api/v1/projects/{project}/remote/fetch/")
+            bench.settle()
+        if len(bench.get(f"/api/v1/projects/{project}/history/").json()["results"]) < commits:
+            raise RuntimeError("The fetch did not bring the commits.")
+    with bench.timed("Delete the project", bench.game_size):
+        bench.server.client.delete(f"/api/v1/projects/{project}/").raise_for_status()
 
 
 def snapshots(bench: Bench) -> None:

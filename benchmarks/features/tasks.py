@@ -14,7 +14,7 @@ def _ask(bench: Bench, *calls: tuple[str, dict]) -> int:
 
 
 def _in_review(bench: Bench, before: dict[str, bytes]) -> int:
-    """A task that waits for acceptance, having changed every line that holds a number."""
+    """A task that waits for acceptance, having made each product by `delta` a quotient."""
     from django.db import transaction
 
     from services.tasks.changes import propose_change
@@ -48,6 +48,8 @@ def timeline(bench: Bench) -> None:
         following = f"/api/v1/tasks/{task}/events/"
         while following:
             following = bench.get(following.removeprefix(bench.server.url)).json()["next"]
+    with bench.timed("Delete it", "The same"):
+        bench.server.client.delete(f"/api/v1/tasks/{task}/").raise_for_status()
 
 
 def diffs(bench: Bench) -> None:
@@ -69,9 +71,33 @@ def diffs(bench: Bench) -> None:
         )
 
 
+def scenes(bench: Bench) -> None:
+    nodes = bench.times(500)
+    node = b'[node name="Part%d" type="Label" parent="."]\ntext = "delta * 2"\n\n'
+    scene = b'[gd_scene format=3]\n\n[node name="Level" type="Node2D"]\n\n'
+    scene += b"".join(node % n for n in range(nodes))
+    task = _in_review(bench, {"crowded.tscn": scene})
+    with bench.timed("Diff of a scene", f"{nodes} nodes"):
+        bench.get(f"/tasks/{task}/diff/")
+
+
+def landing(bench: Bench) -> None:
+    from services.tasks.changes import propose_change
+
+    count, project = bench.times(50), bench.browser_project
+    files = {f"added/{n}.js": b"export function added() { return %d; }\n" % n for n in range(count)}
+    task = propose_change(bench.user, project, "Add modules", files).id
+    bench.until(f"/api/v1/tasks/{task}/", "state", "awaiting_acceptance")
+    with bench.timed("A task's page, with its verdict", f"{count} files changed"):
+        bench.get(f"/tasks/{task}/")
+    with bench.timed("Accept and apply it", "The same"):
+        bench.post(f"/api/v1/tasks/{task}/candidate/1/accept/", json={})
+        bench.until(f"/api/v1/tasks/{task}/", "state", "applied")
+
+
 def board(bench: Bench) -> None:
     with bench.timed("The queue's board", f"{bench.crowd} tasks"):
         bench.get("/queue/")
 
 
-FEATURES = [searching, timeline, diffs, board]
+FEATURES = [searching, timeline, diffs, scenes, landing, board]
