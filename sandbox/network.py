@@ -1,10 +1,13 @@
 """Requests to an address that a user gave, which must not reach the server's own network."""
 
 import ipaddress
+import os
 import socket
+import ssl
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
@@ -62,10 +65,9 @@ def request(
     addresses = [] if proxy and allow_local else checked_addresses(host, allow_local=allow_local)
     targets = [url] if proxy else [url.copy_with(host=address) for address in addresses]
     with ExitStack() as stack:
+        trust = _trust(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         client = stack.enter_context(
-            httpx.Client(
-                proxy=proxy, trust_env=False, verify=httpx.create_ssl_context(), timeout=timeout
-            )
+            httpx.Client(proxy=proxy, trust_env=False, verify=trust, timeout=timeout)
         )
         if total_seconds:
             hang_up = threading.Timer(total_seconds, client.close)
@@ -88,3 +90,9 @@ def request(
             with closing(response):
                 yield response
             return
+
+
+@cache
+def _trust(*_settings: str | None) -> ssl.SSLContext:
+    """Reading the certificates takes longer than most requests, and LFS makes one for each file."""
+    return httpx.create_ssl_context()

@@ -85,9 +85,9 @@ class Bench(ExitStack):
         self.settle()
         server = self.server.process.popen.pid
         forget_peak(server)
-        held, used, started = peak_megabytes(server), self._used(), time.monotonic()
+        held, used, started = peak_megabytes(server), own_seconds(server), time.monotonic()
         yield
-        took = time.monotonic() - started, self._used() - used
+        took = time.monotonic() - started, own_seconds(server) - used
         risen = max(0, peak_megabytes(server) - held)
         self.costs.append(Cost(feature, size, *took, f"+{risen:.0f} MB"))
 

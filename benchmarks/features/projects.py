@@ -1,6 +1,7 @@
 """Getting a project in and out, and looking through it."""
 
 import json
+import random
 import re
 from contextlib import closing
 
@@ -42,6 +43,17 @@ def cloning(bench: Bench) -> None:
             raise RuntimeError("The fetch did not bring the commits.")
     with bench.timed("Delete the project", bench.game_size):
         bench.server.client.delete(f"/api/v1/projects/{project}/").raise_for_status()
+
+
+def large_files(bench: Bench) -> None:
+    count = bench.times(50)
+    sounds = {f"sounds/{n}.ogg": random.Random(n).randbytes(50_000) for n in range(count)}
+    rules = {".gitattributes": "*.ogg filter=lfs -text\n", "project.godot": "config_version=5\n"}
+    (folder := bench.folder / "lfs").mkdir()
+    with GitHost(folder) as host:
+        source = {"git_url": host.create(sounds | rules), "token": TOKEN, "allow_local": True}
+        with bench.timed("Import from Git LFS", f"{count} files"):
+            bench.post("/api/v1/projects/", json={"name": "Game", **source})
 
 
 def snapshots(bench: Bench) -> None:
@@ -104,4 +116,4 @@ def mcp(bench: Bench) -> None:
         call("verify", only=["lint", "build"], files={"src/added.js": "export const added = 1;\n"})
 
 
-FEATURES = [importing, cloning, snapshots, browsing, history, previews, mcp]
+FEATURES = [importing, cloning, large_files, snapshots, browsing, history, previews, mcp]
