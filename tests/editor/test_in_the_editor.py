@@ -295,10 +295,7 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor.request("Greet the player")
     editor.press("Approve")
     editor.sees("menu.gd:9  Mind this")
-    editor.do('await click("menu.gd:9")')
-    editor.until(
-        'EditorInterface.get_script_editor().get_current_script() == load("res://menu.gd")'
-    )
+    editor.until('await click("menu.gd:9") == load("res://menu.gd")')
     editor.until("code().is_visible_in_tree() and code().get_caret_line() == 8")
     editor.press("Try")
     editor.sees("in no sandbox")

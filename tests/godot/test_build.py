@@ -94,7 +94,7 @@ def test_turning_errors_off_does_not_hide_them(verifier, game):
 )
 def test_a_game_that_stops_early_fails(verifier, game, monkeypatch, code, ending):
     if ending == "hung":
-        monkeypatch.setattr(build, "HUNG_SECONDS", 2)
+        monkeypatch.setattr(build, "HUNG_SECONDS", 1)
     verdict = built(verifier, game, on_start(code))
     assert [error.message for error in verdict.errors] == [f"The game {ending} as it started."]
 
@@ -107,8 +107,11 @@ def test_a_slow_game_is_booted_for_fewer_frames(verifier, game, monkeypatch):
     assert "too slow for more" in verdict.checks[1].note
 
 
-def test_loading_goes_on_after_a_file_that_kills_the_engine(verifier, game):
-    killer = "extends Node\nstatic func _static_init():\n\tOS.kill(OS.get_process_id())\n"
+@pytest.mark.parametrize("fault", ["OS.kill(OS.get_process_id())", "while true: pass"])
+def test_loading_goes_on_after_a_file_that_stops_the_engine(verifier, game, monkeypatch, fault):
+    monkeypatch.setattr(build, "LOAD_SECONDS", 2)
+    monkeypatch.setattr(build, "IDLE_FACTOR", 60)
+    killer = f"extends Node\nstatic func _static_init():\n\t{fault}\n"
     verdict = built(verifier, game, {"a.gd": killer, "z.gd": "func ("})
     assert places(verdict) == ["a.gd", "z.gd:1"]
 

@@ -116,6 +116,7 @@ def test_every_kind_of_input_arrives_as_from_a_device(verifier, game):
         f"expect: {ME}.held == 7",
         "press: Ctrl+S",
         f"expect: {ME}.seen.InputEventKey.as_text_keycode() == 'Ctrl+S'",
+        "press: [Ctrl, ui_undo]",
         "hold: ['pad:a', ArrowLeft]",
         "axis: {left_x: -0.5}",
         "wait: 1",

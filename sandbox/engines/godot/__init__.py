@@ -112,7 +112,8 @@ class GodotReader(Reader):
 
         if not path.endswith(".tscn"):
             return []
-        return describe_change(*(one.text(path) if path in one else "" for one in (before, after)))
+        old, new = (one.text(path) if path in one else "" for one in (before, after))
+        return describe_change(old, new)
 
 
 class GodotGuide(Guide):

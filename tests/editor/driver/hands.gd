@@ -62,7 +62,7 @@ func choose(name, item):
 	return false
 
 
-## With the mouse, on the first letters of the text that starts so.
+## With the mouse, on the first letters of the text that starts so. Gives the script then open.
 func click(start):
 	var label = controls("RichTextLabel").filter(func(one): return text_of(one).begins_with(start))[-1]
 	controls("ScrollContainer")[0].ensure_control_visible(label)
@@ -75,6 +75,7 @@ func click(start):
 	for event in events:
 		event.position = label.global_position + Vector2(12, 8)
 		label.get_viewport().push_input(event)
+	return EditorInterface.get_script_editor().get_current_script()
 
 
 ## In the editor's own dialog for choosing a resource.

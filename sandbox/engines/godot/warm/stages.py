@@ -22,6 +22,7 @@ from sandbox.index.store import index_of
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT, WORK
 
+_HOOKS = PROBES / "play/hooks.gd"
 # Each script is given the stage as $0. `cp --parents` puts the game at the project's path below it.
 _EMPTY = f"""chmod -R u+rwX "$0"; rm -rf "$0"
 mkdir -p "$0{PROJECT}" && ln -s {PROJECT}/.godot "$0{PROJECT}" """
@@ -82,7 +83,7 @@ class Stages:
             result = self.sandbox.run(["sh", "-c", script, stage], stdin=listed, timeout=300)
             return result.exit_code == 0, result.stdout
 
-        versions, last = dict(overlay.versions), self._notes.get(name, Staged)
+        versions, last = {**overlay.versions, HOOKS_FILE: ""}, self._notes.get(name, Staged)
         changes = changes_since(last.tree, tree) if last else None
         if last and changes is not None and last.seal == run(_SEAL)[1]:
             stale = {change.path for change in changes if not (change.old and change.new)}
@@ -92,14 +93,15 @@ class Stages:
             unlinked = stale - versions.keys()
             sound = not unlinked or run(_UNLINK, unlinked)[0]
             linked = [path for path in unlinked if path in tree]
-            files = {}
         else:
             sound, stale = run(_EMPTY)[0], set(versions)
-            linked = [path for path in tree.files if path not in versions and path != HOOKS_FILE]
-            files = {HOOKS_FILE: (PROBES / "play/hooks.gd").read_bytes()}
+            linked = [path for path in tree.files if path not in versions]
         if linked:
             sound &= run(_LINK, (f"{PROJECT}/{path}" for path in linked))[0]
-        files |= {path: overlay.content(path) for path in stale & versions.keys()}
+        files = {
+            path: _HOOKS.read_bytes() if path == HOOKS_FILE else overlay.content(path)
+            for path in stale & versions.keys()
+        }
         self.sandbox.put({f"{stage}{PROJECT}/{path}": data for path, data in files.items()})
         seal = run(_SEAL)[1] if sound else ""
         self._notes.put(name, Staged(tree=tree.id, versions=versions, seal=seal))

@@ -196,7 +196,10 @@ func _place(event: InputEventMouse) -> void:
 func _send(event: InputEvent) -> void:
 	if event is InputEventWithModifiers:
 		for held: InputEvent in _down.values():
-			if held != event and held is InputEventKey and MODIFIERS.has(held.keycode):
+			if held == event or held is not InputEventKey or not MODIFIERS.has(held.keycode):
+				continue
+			# A binding to "Command or Control" refuses to be told which.
+			if not (event.command_or_control_autoremap and held.keycode in [KEY_CTRL, KEY_META]):
 				event.set(MODIFIERS[held.keycode][1], true)
 	# Delivered at once, it would be over before any _process could see it as just pressed.
 	var accumulates := Input.use_accumulated_input
