@@ -93,7 +93,8 @@ def is_playtest(path: str) -> bool:
 
 
 def playtests_in(tree: Tree) -> list[str]:
-    return sorted(filter(is_playtest, tree.files))
+    paths = (FOLDER + path for path in tree.subtree(FOLDER.rstrip("/")).files)
+    return sorted(filter(is_playtest, paths))
 
 
 def described(step: Step) -> str:
