@@ -7,21 +7,20 @@ import tempfile
 import time
 from contextlib import AsyncExitStack
 from datetime import datetime
-from pathlib import Path
 
 from websockets.asyncio.client import ClientConnection, connect
 
+from benchmarks.games import SMALL_GAME
 from sandbox.git.archive import zip_chunks
 from tests.server import Server, wait_for
 from tests.trees import folder_tree
 
-GAME = Path(__file__).parent.parent / "tests" / "games" / "coin_dash"
 ROUNDS = 40
 
 
 def idle_task(server: Server) -> str:
     """With no model set, a task is blocked again whenever it is continued: two events a round."""
-    archive = b"".join(zip_chunks(folder_tree(GAME), ""))
+    archive = b"".join(zip_chunks(folder_tree(SMALL_GAME), ""))
     api = server.client
     project = api.post(
         "/api/v1/projects/", data={"name": "Game"}, files={"archive": archive}

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from benchmarks.faults import on_disk, small_disk, trial
+from benchmarks.faults.trial import on_disk, small_disk, trial
 from tests.compose.images import CHECKOUT
 from tests.compose.installs import Compose, Embedded, client_for, head_of, import_game, start_task
 from tests.compose.model import MENDED

@@ -5,7 +5,7 @@ from random import Random
 import pygit2
 import pytest
 
-from benchmarks.faults import KINDS, filled, small_disk, trial
+from benchmarks.faults.trial import KINDS, filled, small_disk, trial
 from sandbox.git.repository import Repository, merge
 from sandbox.git.tree import Tree
 from tests.compose.installs import Embedded

@@ -1,6 +1,6 @@
 """Verifies every Godot game under a folder, and prints each error for a person to account for.
 
-    python -m benchmarks.godot_health FOLDER [--record FILE] [--again GAME]...
+    python -m benchmarks.godot.health FOLDER [--record FILE] [--again GAME]...
 
 With a record, a stopped run goes on where it was. The games are only read.
 """

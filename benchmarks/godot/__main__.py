@@ -27,8 +27,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.games import write_godot_game
-from benchmarks.godot_faults import KINDS, planted
-from benchmarks.godot_health import games_in
+from benchmarks.godot.faults import KINDS, planted
+from benchmarks.godot.health import games_in
 from benchmarks.measuring import processor_seconds
 from sandbox.comparison import compare
 from sandbox.engines import ENGINES
