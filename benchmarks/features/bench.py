@@ -17,10 +17,11 @@ import httpx
 from benchmarks.games import write_browser_game, write_godot_game
 from benchmarks.measuring import forget_peak, own_seconds, peak_megabytes
 from sandbox.git.folder import folder_cache
-from tests.server import Server, wait_for
+from tests.server import PATIENCE_SECONDS, Server
 from workers.llm.replay import Answer
 
 FILES, MEGABYTES = 500, 20
+POLL_SECONDS = 0.01
 # Imports and changes are verified in the background, which the engines' own benchmarks time.
 ONLY_BROWSER_GAMES_ARE_VERIFIED = """
     CREATE TRIGGER IF NOT EXISTS postpone AFTER INSERT ON jobs_job
@@ -78,7 +79,11 @@ class Bench(ExitStack):
 
         from services.jobs.models import Job
 
-        wait_for(lambda: not Job.objects.filter(run_after__lte=timezone.now()).exists(), "jobs")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while Job.objects.filter(run_after__lte=timezone.now()).exists():
+            if time.monotonic() > deadline:
+                raise TimeoutError(self.server.log)
+            time.sleep(POLL_SECONDS)
 
     @contextmanager
     def timed(self, feature: str, size: str) -> Iterator[None]:
@@ -100,7 +105,7 @@ class Bench(ExitStack):
         process = self.server.spawn(*arguments, environment=settings)
         while process.popen.poll() is None:
             peak = max(peak, peak_megabytes(process.popen.pid))
-            time.sleep(0.01)
+            time.sleep(POLL_SECONDS)
         took = time.monotonic() - started, self._used() - used
         if process.popen.returncode != status:
             raise RuntimeError(process.log)
