@@ -4,7 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -24,7 +24,9 @@ class OverLimit(BadInput):
 
 def require_allowance(project_id: int, model: str, has_price: Callable[[], bool]) -> None:
     """`has_price` is asked only where a limit applies."""
-    limits = list(Limit.objects.filter(Q(project=project_id) | Q(project=None)))
+    # Every step of an agent asks, and the ORM takes five times as long.
+    applying = "SELECT * FROM spending_limit WHERE project_id = %s OR project_id IS NULL"
+    limits = list(Limit.objects.raw(applying, [project_id]))
     for limit in limits:
         if spent_this_month(limit.project_id) >= limit.dollars:
             whose = "project's" if limit.project_id else "install's"

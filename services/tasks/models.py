@@ -109,7 +109,12 @@ class Task(models.Model):
 
     @property
     def approved_plan(self) -> "Plan | None":
-        return self.plans.filter(approval__isnull=False).last()
+        # Every edit asks, and the ORM takes five times as long.
+        approved = "SELECT * FROM tasks_plan WHERE task_id = %s AND approval_id IS NOT NULL"
+        for plan in Plan.objects.raw(f"{approved} ORDER BY number DESC LIMIT 1", [self.id]):
+            plan.task = self
+            return plan
+        return None
 
     @property
     def candidate(self) -> "Candidate | None":
