@@ -20,8 +20,10 @@ def main() -> None:
     # At Python's usual 700, looking for cycles is a marked part of each start and each step.
     gc.set_threshold(10_000)
     # A pipe on Windows has a code page, which cannot hold every name or message.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    # And a terminal's backspace may leave half a character in an answer.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         _app()(prog_name="playproof")
     except (PlayproofError, OSError) as error:

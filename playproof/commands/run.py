@@ -71,6 +71,10 @@ def run_task(
     picking_up: bool = False,
     task: int | None = None,
 ) -> None:
+    _require_utf8("The request", wanted["request"] or "")
+    _require_utf8("A goal", *wanted.get("goals", ()))
+    _require_utf8("An attachment's name", *(name for name, _content in attachments))
+    _require_utf8("The folder's path", str(directory.resolve()))
     stop_on_signals()
 
     from playproof.client.driving import Driver, pick_up, start
@@ -91,6 +95,13 @@ def run_task(
         view.say(f"Task {opened['id']}: {opened['title']}", "bold")
         status = Driver(api, view, sync, opened["id"]).drive()
     raise typer.Exit(status)
+
+
+def _require_utf8(what: str, *texts: str) -> None:
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        raise BadInput(f"{what} is not valid UTF-8. Check the terminal's encoding.") from None
 
 
 def _read(path: Path) -> tuple[str, bytes]:

@@ -145,6 +145,8 @@ def test_a_model_cannot_steer_the_terminal(server, model, game):
         (["Fix it", "--attach", "powershell.log"], None, "powershell.log is not UTF-8"),
         (["Fix it", "--kind", "poem"], None, "poem"),
         ([" "], None, "cannot be empty"),
+        (["Fix the caf\udce9"], None, "The request is not valid UTF-8"),
+        (["Fix it", "--goal", "Caf\udce9"], None, "A goal is not valid UTF-8"),
         ([], None, "no task to pick up"),
     ],
 )
