@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -114,13 +115,14 @@ class Docker:
             self._api.remove_volume(VOLUME_PREFIX + kept)
 
     def prune(self, kept: Collection[str]) -> None:
-        """Nothing is forced, so Docker keeps whatever a container still has."""
+        """Docker keeps whatever a container still has. Its filters match any part of a name."""
         with _explained("list toolchains and workspaces"):
             images = self._api.images(REPOSITORY)
             volumes = self._api.volumes({"name": VOLUME_PREFIX})["Volumes"] or ()
             builds = self._api.containers(all=True, filters={"name": BUILD_PREFIX})
         for build in builds:  # Its host was killed.
-            if build["State"] != "running" and time.time() - build["Created"] > DAY:
+            ours = re.fullmatch(f"/{BUILD_PREFIX}[0-9a-f]{{16}}", build["Names"][0])
+            if ours and build["State"] != "running" and time.time() - build["Created"] > DAY:
                 remove_container(self._api, build["Id"])
         for image in images:
             if (used := _days_used(image)) and max(used.values()) < _day(UNUSED_DAYS):
@@ -132,7 +134,8 @@ class Docker:
         # These were left by a cache that is gone, such as a CI job's.
         for volume in volumes:
             name = volume["Name"].removeprefix(VOLUME_PREFIX)
-            if name not in kept and volume["CreatedAt"] < _day(UNUSED_DAYS):
+            ours = re.fullmatch(f"{VOLUME_PREFIX}[0-9a-f]{{24}}", volume["Name"])
+            if ours and name not in kept and volume["CreatedAt"] < _day(UNUSED_DAYS):
                 with suppress(Unavailable):
                     self.discard(name)
         if sys.platform == "linux":  # An image may have been made from a folder.

@@ -108,14 +108,18 @@ def test_docker_keeps_only_what_someone_has_used_of_late_or_still_has(api, monke
         label = f"LABEL playproof.versions={recipe.name}"
         api.import_image_from_data(nothing.getvalue(), own, recipe.label, changes=[label])
         assert sandboxes.toolchain(recipe)
-    api.create_container(f"{own}:{BUSY.label}", ["true"], name=own)
-    for name in ("known", "stray"):
+    known, stray, build = "a" * 24, "b" * 24, "c" * 16
+    # Somebody else's may be named much like ours: Compose would call one playproof-build-1.
+    for name in (build, "1"):
+        api.create_container(f"{own}:{BUSY.label}", ["true"], name=own + name)
+    for name in (known, stray, "backup"):
         api.create_volume(own + name)
 
     def left():
         tags = [tag for image in api.images(own) for tag in image["RepoTags"]]
         volumes = [volume["Name"] for volume in api.volumes({"name": own})["Volumes"]]
-        return sorted(name.removeprefix(own).split("-")[0] for name in [*tags, *volumes])
+        builds = [one["Names"][0][1:] for one in api.containers(all=True, filters={"name": own})]
+        return sorted(name.removeprefix(own).split("-")[0] for name in [*tags, *volumes, *builds])
 
     before = left()
     sandboxes.prune([])
@@ -123,6 +127,7 @@ def test_docker_keeps_only_what_someone_has_used_of_late_or_still_has(api, monke
 
     day = backend._day
     monkeypatch.setattr(backend, "_day", lambda days_ago=0: day(days_ago - 40))
+    monkeypatch.setattr(backend, "DAY", -60)
     sandboxes.toolchain(USED)
-    sandboxes.prune(["known"])
-    assert left() == [":busy", ":busy", ":used", ":used", "known"]
+    sandboxes.prune([known])
+    assert left() == ["1", ":busy", ":busy", ":used", ":used", known, "backup"]
