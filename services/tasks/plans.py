@@ -21,6 +21,8 @@ MOST_REFUSALS = 3
 def propose(task: Task, plan: Plan) -> None:
     plan.task, plan.number = task, task.plans.count() + 1
     plan.save()
+    # Approving an amendment reads the edits so far, and no job is there to recover them.
+    task.project.flush(task.tree, known=task.base_tree.id)
     shown = ("number", "summary", "files", "playtests", "unproven", "gate", "design")
     record(task, "plan", **{name: getattr(plan, name) for name in shown})
     if not approves_itself(task):

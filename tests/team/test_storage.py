@@ -120,6 +120,21 @@ def test_edits_that_a_power_cut_took_are_made_again(project, maintainer, model, 
     assert "power cut" in str(model.requests[-1]["messages"])
 
 
+def test_edits_that_wait_for_an_amendment_outlast_a_power_cut(
+    project, maintainer, model, work, flushed
+):
+    model.script(
+        call("propose_plan", summary="Take notes.", files=["notes.txt"]),
+        call("write", path="notes.txt", content="Jump higher."),
+        call("amend_plan", summary="More notes.", files=["more.txt"]),
+    )
+    task = work(requests.create_task(maintainer, project.id, "fix", "Notes"))
+    assert work(plans.approve(maintainer, task.id, 1)).state == "awaiting_plan"
+    cut_power(project, flushed)
+    task = plans.approve(maintainer, task.id, 2)
+    assert files_in(project, task.tree)["notes.txt"] == b"Jump higher."
+
+
 def test_what_a_deleted_task_held_goes_after_two_days(project, maintainer, tmp_path):
     kept, deleted = (
         propose_change(maintainer, project.id, "Add", {"new.txt": text}) for text in (b"A", b"B")
