@@ -147,8 +147,9 @@ class Verifier:
     def _in_sandbox(self, tree: Tree, trusted: bool, work: Callable[[Session], T]) -> T:
         with self._busy:
             if self._session:
-                # A warm sandbox may have died since its last use. That deserves a fresh one.
-                with suppress(Unavailable), self._holding(tree, trusted) as session:
+                # A warm sandbox may have died since its last use, or the repository may have
+                # dropped an object that only its session names. That deserves a fresh one.
+                with suppress(Unavailable, KeyError), self._holding(tree, trusted) as session:
                     return work(session)
             with self._holding(tree, trusted) as session:
                 return work(session)
@@ -160,7 +161,7 @@ class Verifier:
             self._only_trusted &= trusted
             session.hold(tree)
             yield session
-        except (Unavailable, Cancelled):
+        except (Unavailable, Cancelled, KeyError):
             self._drop_sandbox()
             self._refuse_if_closed()
             raise

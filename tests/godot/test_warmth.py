@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from sandbox.engines.godot.warm import imports, reloading
 from sandbox.engines.godot.warm.notes import changes_since
 from sandbox.errors import Cancelled
+from sandbox.git.collecting import reachable
+from sandbox.git.objects import loose_objects, loose_path
 from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from sandbox.isolation import Sandbox
@@ -86,6 +88,27 @@ def test_the_cache_does_not_count_on_what_the_repository_may_drop(tmp_path, game
     for name in (after.file("new/a.gd.uid").blob, after.subtree("new").id):
         Path(git.path, "objects", name[:2], name[2:]).unlink()
         assert changes_since(before.id, Tree(Repository.open(tmp_path).git, after.id)) is None
+
+
+def test_a_warm_sandbox_outlasts_housekeeping(verifier, game, tmp_path):
+    """Only its notes name what the import made, so the repository drops that in time."""
+
+    def passes_without(dropped, tree):
+        for name in dropped:
+            loose_path(tree.git, name).unlink()
+        uncached = Repository.open(tmp_path).tree(tree.id)
+        return verifier.verify(uncached, only=["build"]).status == "passed"
+
+    git = Repository.open(tmp_path).git
+    files = {path: game.read(path) for path in game.files if not path.endswith(".import")}
+    tree = Tree.empty(git).with_files(files)
+    assert passes_without([], tree) and passes_without([], tree)
+    made = loose_objects(git).keys() - reachable(git, [tree.id], strict=True)
+    named = written(tree, {"coin.gd": ("extends", "class_name Coin\nextends")})
+    assert passes_without([name for name in made if git[name].type_str == "blob"], named)
+    assert passes_without([], named)
+    made = loose_objects(git).keys() - reachable(git, [named.id], strict=True)
+    assert passes_without(made, named)
 
 
 def test_a_game_cannot_tell_the_next_build_what_to_pass_over(verifier, game):

@@ -88,7 +88,8 @@ class Imports:
         ]
         lacking = any(path not in held for path in wanted)
         if lacking or any(_needs_import(change, before, tree) for change in changes):
-            made = {path: new for path, _, new in held.changes_from(before) if new}
+            earlier = held.changes_from(before)
+            made = {path: new for path, _, new in earlier if new and new.blob in tree.git}
             return self._import(tree, *_reusable(changes, before, tree, made))
         self._hold(held.with_files({change.path: change.new for change in changes}))
         return ""
