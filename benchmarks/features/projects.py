@@ -36,7 +36,7 @@ def cloning(bench: Bench) -> None:
             (bench.game / "pushed.txt").write_text(str(number))
             git(bench.game, *checkout, "add", "pushed.txt")
             git(bench.game, *checkout, "commit", "-qm", "Change")
-        with bench.timed("Fetch what was pushed", f"{commits} commits"):
+        with bench.timed("Fetch what was pushed", f"{commits} commits, and the game"):
             bench.post(f"/api/v1/projects/{project}/remote/fetch/")
             bench.settle()
         if len(bench.get(f"/api/v1/projects/{project}/history/").json()["results"]) < commits:
