@@ -66,6 +66,17 @@ def test_what_a_minified_library_or_another_browser_offers_is_not_questioned(ver
     assert build(verifier, tree).findings == []
 
 
+def test_analytics_and_a_local_server_excuse_no_slip_but_in_code_that_may_use_them(verifier):
+    body = '<h1>Hi</h1><script src="https://analytics.example/a.js"></script>'
+    body += '<script src="stats.js"></script>'
+    files = {
+        "package.json": json.dumps({"dependencies": {"serve": "1"}}),
+        "stats.js": "let gap;\nfunction send() { ga('send') }",
+    }
+    tree = page("function never(list) {\n list.forEech(f => f) }", body, **files)
+    assert [place for place, _ in errors(build(verifier, tree))] == ["game.js:2"]
+
+
 def test_a_missing_script_is_reported_once(verifier):
     verdict = verifier.verify(make_tree({"game.js": None}, page()), only=["lint", "build"])
     assert errors(verdict) == [("index.html:3", "game.js does not exist.")]

@@ -76,3 +76,8 @@ Fleet.prototype.count = function () {};
     ]
     assert "src/ship.ts" in outline.dependencies[0].targets
     assert outline.references["Ship"] == [1, 3]
+
+
+def test_a_syntax_error_in_a_script_that_no_page_names_is_a_warning(game):
+    tree = make_tree({"levels/two.js": "\nlet = = 2"}, game)
+    assert findings(tree) == [("warning", "levels/two.js:2", "Syntax error.")]

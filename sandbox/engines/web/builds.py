@@ -58,7 +58,7 @@ def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -
     sandbox.hold(tree, spare=[*NPM.outputs, *kept.made] if has_packages else kept.made)
     sandbox.put(kept.replaced)
     try:
-        if has_packages and (tools or _plays_with_packages(tree)):
+        if has_packages and (tools or plays_with_packages(tree)):
             provide(sandbox, NPM, tree)
     except FetchFailed as error:
         said = [line for line in str(error).splitlines() if "/work/npm-cache" not in line]
@@ -131,7 +131,7 @@ def ran_out(result: Result, what: str) -> str:
     return f"{what} did not end in {result.seconds:.0f} seconds." if result.timed_out else ""
 
 
-def _plays_with_packages(tree: Tree) -> bool:
+def plays_with_packages(tree: Tree) -> bool:
     """False for a plain page whose packages are only a linter, a minifier or a local server."""
     others = (path for path in tree.files if path.endswith((".css", CONFIG_FILE)))
     return bool(project.Package.of(tree).build_command) or any(

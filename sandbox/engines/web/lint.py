@@ -81,6 +81,11 @@ class _Linter:
                     waiting.append(found)
                 else:
                     yield self._missing(path, reference, paths)
+        # Code may load these, or a tool may bundle them; or they may be of no use at all.
+        for path in () if self._built else project.own_sources(self._tree):
+            if path not in self.seen:
+                for line in facts_of(self._outlines.get(path)).syntax_errors:
+                    yield _finding("warning", path, line, "Syntax error.")
 
     def _candidates(self, source: str, reference: Reference) -> tuple[str, ...]:
         target = resolved(source, reference.address, self._root)

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any, Literal
 
-from sandbox.engines.web import project
+from sandbox.engines.web import builds, project
+from sandbox.engines.web.faults import OPTIONAL, out_of_reach
 from sandbox.engines.web.outline import facts_of, outlines_of
 from sandbox.git.tree import Tree
 from sandbox.verdict import Finding
@@ -18,6 +19,11 @@ OTHER_BROWSERS = re.compile(r"(moz|ms|o|webkit)[A-Z]")
 # By custom, a name that starts with __ is a constant that the build fills in.
 ELSEWHERE = re.compile(
     r"__|(moz|webkit)[A-Z]|(arguments|importScripts|require|module|exports|process|global)$"
+)
+# What analytics and the like define. They are never loaded, so their names and methods are unknown.
+TRACKING = re.compile(
+    rf"(?i)\b(_?ga[qt]?|gtag|_paq|_hmt|hj|fb|twttr|datalayer|googletag|clarity|raven|webfont)\b"
+    rf"|tracker|{OPTIONAL.pattern}"
 )
 
 
@@ -31,16 +37,21 @@ class Names:
         self.free = sorted(name for name in read - self._declared if not ELSEWHERE.match(name))
 
     def findings(self, seen: dict[str, Any], reached: set[str]) -> Iterator[Finding]:
-        offline = any(fault["kind"] == "blocked" for fault in seen["faults"])
+        blocked = [fault for fault in seen["faults"] if fault["kind"] == "blocked"]
+        lacks_code = any(one["resource"] != "Image" for one in out_of_reach(blocked, self._tree))
         undefined = set(seen["look"]["undefined"])
         known = {*self._declared, *(name for one in self._facts.values() for name in one.members)}
         known.update(seen["look"]["members"] or ())
         # The methods of a package are not in the tree to be read.
-        all_known = seen["look"]["members"] and not project.Package.of(self._tree).dependencies
+        packages = project.Package.of(self._tree).dependencies
+        all_known = seen["look"]["members"] and not (
+            packages and builds.plays_with_packages(self._tree)
+        )
         for path, facts in self._facts.items():
             in_use = path in reached or path in seen["loaded"]
             if not in_use or facts.syntax_errors or path.endswith(project.TYPESCRIPT):
                 continue
+            offline = lacks_code or bool(blocked and TRACKING.search(self._tree.text(path)))
             for name in sorted(undefined & facts.read.keys()):
                 # Unless it looks like a slip, a script that is loaded later may yet define it.
                 advice = _slip(name, self._declared)
