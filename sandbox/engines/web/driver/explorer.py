@@ -8,22 +8,16 @@ from collections import Counter
 from .devtools import Message
 from .player import Player
 
-MOVEMENT = (
-    "ArrowLeft",
-    "ArrowRight",
-    "ArrowUp",
-    "ArrowDown",
-    "Space",
-    "KeyA",
-    "KeyD",
-    "KeyW",
-    "KeyS",
-)
+ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
+MOVEMENT = (*ARROWS, "Space", "KeyA", "KeyD", "KeyW", "KeyS")
+LEFT, RIGHT = ("ArrowLeft", "KeyA"), ("ArrowRight", "KeyD")
 # These mostly stop the game or throw its progress away, so each is soon undone or seldom done.
 PAUSES = ("Escape", "KeyP")
 SETBACKS = re.compile(r"(?i)quit|exit|reset|restart|delete|clear|pause|menu|back|new game|^KeyR$")
 BEGINNINGS = re.compile(r"(?i)start|play|begin|continue|resume|again|retry|next|^(ok|go|yes)$|开始")
 SURVEY_FRAMES = 45
+# A menu has a few screens. A game that is played with buttons keeps saying something new.
+MOST_MENU_TEXTS = 10
 
 
 class Explorer:
@@ -31,15 +25,21 @@ class Explorer:
         self._player, self._page = player, player.page
         self._random = random.Random(request["explore"]["seed"])
         named = request["explore"]["keys"]
-        self._keys = list(dict.fromkeys(["Enter", "Space", *named, *MOVEMENT[:4]]))
+        self._keys = list(dict.fromkeys(["Enter", "Space", *named, *ARROWS]))
         self._moves = [key for key in MOVEMENT if key in self._keys]
         self._tries: Counter[str] = Counter()
         self._gains: Counter[str] = Counter()
         self._survey: Message = {}
         self._surveyed = -1e9
+        self._restarts: Counter[str] = Counter()
+        self._texts: set[str] = set()
+        self._always_controls = True
         self.steps: list[Message] = []
-        self.always_menu = True
         self.too_slow = False
+
+    @property
+    def always_menu(self) -> bool:
+        return self._always_controls and len(self._texts) <= MOST_MENU_TEXTS
 
     def run(self, frames: int, seconds: float) -> None:
         end, deadline = self._player.time + frames, time.monotonic() + seconds
@@ -59,7 +59,8 @@ class Explorer:
     def _act(self) -> str:
         if self._player.time - self._surveyed >= SURVEY_FRAMES:
             self._survey, self._surveyed = self._page.command("survey"), self._player.time
-            self.always_menu &= bool(self._survey["controls"])
+            self._always_controls &= bool(self._survey["controls"])
+            self._texts.add(self._survey["text"])
         controls = {_identity(control): control for control in self._survey["controls"]}
         heard = " ".join(self._survey["heard"])
         weights = {"wait": 1.0}
@@ -67,6 +68,7 @@ class Explorer:
             weights[name] = self._appeal(name, control) / max(1, len(controls) / 8)
         if "key" in heard:
             weights["run"] = 8
+            weights["travel"] = min(3, self._freshness("travel", floor=0.7))
             for key in self._keys:
                 weights[key] = self._freshness(key) * (0.2 if SETBACKS.search(key) else 1)
         if re.search("click|down|up|start", heard.replace("keydown", "").replace("keyup", "")):
@@ -78,7 +80,9 @@ class Explorer:
             weights["wait"] = 0.001
         [choice] = self._random.choices(list(weights), list(weights.values()))
         if choice in controls:
+            reloads = self._page.reloads
             self._use(controls[choice])
+            self._restarts[controls[choice]["group"]] += self._page.reloads > reloads
         else:
             self._gesture(choice)
         return choice
@@ -91,11 +95,13 @@ class Explorer:
         untried = not self._tries[name]
         if control.get("field"):
             return 100_000 if untried else 0.05
+        # Loading a page again is slow and loses progress. In a list of languages, every entry does.
+        doubt = 20 ** self._restarts[control["group"]]
         if SETBACKS.search(control["label"]):
-            return 0.5 if untried else 0.1
+            return (0.5 if untried else 0.1) / doubt
         if BEGINNINGS.search(control["label"]):
             return 3000 if untried else 20 / self._tries[name]
-        return 2 * self._freshness(name)
+        return 2 * self._freshness(name) / doubt
 
     def _use(self, control: Message) -> None:
         self._surveyed = -1e9
@@ -119,6 +125,8 @@ class Explorer:
         elif choice == "run":
             keys = pick.sample(self._moves, pick.choice((1, 1, 2)))
             self._do("hold", keys, frames=pick.choice((4, 12, 25, 50)))
+        elif choice == "travel":
+            self._travel()
         elif choice == "point":
             self._do("click", self._point())
             self._do("wait", pick.choice((10, 30)))
@@ -130,6 +138,18 @@ class Explorer:
             if choice in PAUSES and self._tries[choice] % 3 != 2:
                 self._do("wait", 10)
                 self._do("press", [choice])
+
+    def _travel(self) -> None:
+        """Short runs cancel each other out. Levels mostly go on to the right, over obstacles."""
+        ahead = [key for key in RIGHT if key in self._keys]
+        others = [key for key in self._keys if key not in LEFT + RIGHT and not SETBACKS.search(key)]
+        self._do("hold", ahead)
+        for key in self._random.choices(others, [0.05 + self._gains[key] for key in others], k=2):
+            # Twice, so that a key that pauses is undone.
+            for _ in range(2):
+                self._do("hold", [key], frames=20)
+                self._do("wait", 15)
+        self._do("release", ahead)
 
     def _point(self) -> list[int]:
         left, top, right, bottom = self._survey["stage"]

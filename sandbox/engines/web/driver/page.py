@@ -32,13 +32,14 @@ class Page:
         self._browser, self._request = browser, request
         self.site = Site(**request["site"])
         self.faults = Faults(self.site)
-        self.frames = 0
+        self.frames = self.reloads = 0
         self.reached: set[tuple[str, int, str]] = set()
         self.loaded: set[str] = set()
         self.remembered: dict[str, Any] = {}
         self._key = secrets.token_hex(8)
         self._page_frames = self._documents = 0
         self._scripts: dict[str, Message] = {}
+        self._visited: set[str] = set()
         self._crashed = False
         self._context = self._session = self._probe = ""
 
@@ -220,6 +221,9 @@ class Page:
         if "parentId" not in event["frame"]:
             self._documents += 1
             self._page_frames = 0
+            path = event["frame"]["url"].partition("?")[0]
+            self.reloads += path in self._visited
+            self._visited.add(path)
 
     def _take(self, reports: list[Message]) -> None:
         for report in reports:

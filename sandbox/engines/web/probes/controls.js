@@ -5,6 +5,7 @@ const CONTROLS =
   "button, a[href], input:not([type=hidden]), textarea, select, summary, [role=button]";
 const TEXT_FIELDS =
   "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password], [type=number])";
+const OUT_OF_USE = "canvas, :disabled, .disabled, [aria-disabled=true], [type=file]";
 const MOST_ELEMENTS = 3000;
 
 function watchListeners() {
@@ -155,7 +156,7 @@ function makeControls(listeners, canvases) {
     host && (host !== location.host || /\.(?!html?$)\w+$/i.test(pathname));
 
   function isControl(element) {
-    if (element.localName === "canvas" || element.matches(":disabled, [type=file]")) return false;
+    if (element.matches(OUT_OF_USE)) return false;
     if (element.matches("a[href]") && leadsAway(element)) return false;
     if (element.matches(CONTROLS)) return true;
     if (POINTER_EVENTS.some((type) => listeners.listensOn(element, type))) return true;
@@ -163,12 +164,18 @@ function makeControls(listeners, canvases) {
     return points(element) && !points(element.parentElement);
   }
 
+  /** Links to one page are likely to do much the same, and so are other controls side by side. */
+  const groupOf = (element) =>
+    (element.matches("a:not([href^='#'])") && element.pathname) ||
+    selectorOf(element.parentElement);
+
   /** Everything that looks clickable now, each with a `target` that `locate` finds again. */
   function list() {
     const elements = everything().filter((element) => isControl(element) && isShown(element));
     const places = elements.map(middleOf).filter((place) => !isInView(place) || !coverOf(place));
     const controls = places.map(({ element }) => ({
       target: selectorOf(element),
+      group: groupOf(element),
       label: labelOf(element).slice(0, 40),
       field: element.matches(TEXT_FIELDS),
       number: element.type === "number",
@@ -177,7 +184,8 @@ function makeControls(listeners, canvases) {
       const label = tidy(item.text || item.name).slice(0, 40);
       // Numbers are scores, and a new one in each frame would look like a new button.
       if (item.live || /^\D+$/.test(label)) {
-        controls.push({ target: [Math.round(item.x), Math.round(item.y)], label, drawn: true });
+        const target = [Math.round(item.x), Math.round(item.y)];
+        controls.push({ target, group: label, label, drawn: true });
       }
     }
     return controls;

@@ -25,10 +25,15 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
   // Rendering is most of a game's cost here, so what would only go to the screen is left out. If the
   // game then reads such a picture back, the driver starts again and draws everything.
   const incomplete = new WeakSet();
-  const leaveOut = (canvas) =>
-    canvas.isConnected &&
-    canvas.width * canvas.height >= SMALLEST_GAME_CANVAS &&
-    incomplete.add(canvas);
+  let [lastLeftOut, lastFrame] = [null, 0];
+  function leaveOut(context) {
+    // A frame draws thousands of shapes on one canvas, and asking the canvas costs more than they do.
+    if (context === lastLeftOut && lastFrame === clock.frames()) return true;
+    const { canvas } = context;
+    if (!canvas.isConnected || canvas.width * canvas.height < SMALLEST_GAME_CANVAS) return false;
+    [lastLeftOut, lastFrame] = [context, clock.frames()];
+    return incomplete.add(canvas);
+  }
   for (const [owner, names] of [
     [HTMLCanvasElement, ["toDataURL", "toBlob"]],
     [CanvasRenderingContext2D, ["getImageData"]],
@@ -47,14 +52,15 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
     const flat = CanvasRenderingContext2D.prototype;
     const shapes = { clearRect: 4, fillRect: 4, strokeRect: 4, fillText: 3, strokeText: 3 };
     for (const [name, fewest] of Object.entries({ ...shapes, fill: 0, stroke: 0 })) {
-      wrap(flat, name, function (original, ...args) {
-        if (args.length < fewest || !leaveOut(this.canvas)) original(...args);
-      });
+      const original = flat[name];
+      flat[name] = function () {
+        if (arguments.length < fewest || !leaveOut(this)) original.apply(this, arguments);
+      };
     }
     wrap(flat, "drawImage", function (original, ...args) {
       if (incomplete.has(args[0])) incomplete.add(this.canvas);
       // With no size nothing is drawn, but a picture that is missing or broken still throws.
-      if ([3, 5, 9].includes(args.length) && leaveOut(this.canvas)) original(args[0], 0, 0, 0, 0);
+      if ([3, 5, 9].includes(args.length) && leaveOut(this)) original(args[0], 0, 0, 0, 0);
       else original(...args);
     });
   }
@@ -77,7 +83,7 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
             if (++looks < 10 || looks % 15 === 0) look(canvas);
           });
         }
-        if (drawing === "all" || unseen || !onScreen || !leaveOut(canvas)) original(...args);
+        if (drawing === "all" || unseen || !onScreen || !leaveOut(gl)) original(...args);
       });
     }
     const checked = new WeakSet();

@@ -109,6 +109,7 @@ function installProbe({
     survey: () => ({
       controls: controls.list(),
       stage: controls.stage(),
+      text: controls.text(),
       heard: [
         "keydown",
         "keyup",
