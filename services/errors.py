@@ -1,6 +1,12 @@
 """Refusals that every way in (portal, API, command line) reports alike."""
 
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
 from sandbox.errors import PlayproofError
+
+Row = TypeVar("Row", bound=Model)
 
 
 class NotFound(PlayproofError):
@@ -19,3 +25,9 @@ class TooOften(PlayproofError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+def first_of(rows: QuerySet[Row], if_none: str) -> Row:
+    if row := rows.first():
+        return row
+    raise NotFound(if_none)

@@ -1,6 +1,5 @@
 """Builds a tree into the files that a preview serves and people download."""
 
-from services.errors import NotFound
 from services.jobs.queue import Claim
 from services.previews.builds import store_bundle, store_failure
 from services.previews.models import Build
@@ -8,7 +7,7 @@ from workers.sandboxes import WarmSandboxes
 
 
 def build_game(claim: Claim, sandboxes: WarmSandboxes) -> None:
-    build = _build_of(claim)
+    build = claim.row_of(Build)
     with sandboxes.single_use(claim, build.project) as verifier:
         tree = build.project.repository.tree(build.tree)
         files = verifier.use(tree, lambda session, shown: session.bundle(shown))
@@ -18,11 +17,4 @@ def build_game(claim: Claim, sandboxes: WarmSandboxes) -> None:
 
 def give_up(claim: Claim, cause: str) -> None:
     claim.check()
-    store_failure(_build_of(claim), cause)
-
-
-def _build_of(claim: Claim) -> Build:
-    build = Build.objects.filter(id=claim.job.arguments["id"]).first()
-    if build is None:
-        raise NotFound("The project was deleted.")
-    return build
+    store_failure(claim.row_of(Build), cause)

@@ -3,16 +3,13 @@
 import base64
 
 from sandbox.play.trying import Seen, playtest_from, tried
-from services.errors import NotFound
 from services.jobs.queue import Claim
 from services.mcp.models import Inquiry
 from workers.sandboxes import WarmSandboxes
 
 
 def answer(claim: Claim, sandboxes: WarmSandboxes) -> None:
-    inquiry = Inquiry.objects.filter(id=claim.job.arguments["id"]).first()
-    if inquiry is None:
-        raise NotFound("Nobody waits for the answer.")
+    inquiry = claim.row_of(Inquiry)
     tree, question = inquiry.project.repository.tree(inquiry.tree), inquiry.question
     with sandboxes.single_use(claim, inquiry.project) as verifier:
         if inquiry.kind == Inquiry.Kind.PLAYTEST:

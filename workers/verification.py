@@ -8,7 +8,6 @@ from sandbox.play.replays import cross_checked
 from sandbox.proof import Trial, try_on_base, with_trial
 from sandbox.verifier import Verifier
 from services.create.demands import retired_playtests
-from services.errors import NotFound
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
@@ -55,7 +54,7 @@ def judge(task: Task, verifier: Verifier) -> Judgement:
 
 
 def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
-    verification = _verification_of(claim)
+    verification = claim.row_of(Verification)
     project = verification.project
     with sandboxes.single_use(claim, project) as verifier:
         verdict = verifier.verify(
@@ -70,11 +69,4 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
 
 def give_up(claim: Claim, cause: str) -> None:
     claim.check()
-    store_failure(_verification_of(claim), cause)
-
-
-def _verification_of(claim: Claim) -> Verification:
-    verification = Verification.objects.filter(id=claim.job.arguments["id"]).first()
-    if verification is None:
-        raise NotFound("The project was deleted.")
-    return verification
+    store_failure(claim.row_of(Verification), cause)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from sandbox.errors import BadInput
 from services.accounts.models import ApiToken, Scope, SignInLink, User
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import first_of
 from services.projects.access import project_for, require_administrator, require_whole_account
 
 LINK_LIFETIME = timedelta(hours=1)
@@ -106,8 +106,6 @@ def tokens_of(user: User) -> QuerySet[ApiToken]:
 
 @transaction.atomic
 def revoke_token(user: User, token_id: int) -> None:
-    token = tokens_of(user).filter(id=token_id).first()
-    if token is None:
-        raise NotFound(_("There is no such token."))
+    token = first_of(tokens_of(user).filter(id=token_id), _("There is no such token."))
     audit.record(user, "token.revoked", token.name, token.project)
     token.delete()

@@ -16,7 +16,7 @@ from services.accounts.credentials import digest
 from services.accounts.models import Invitation, User
 from services.accounts.people import changing_people
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import NotFound, first_of
 from services.projects.access import project_for, require_administrator
 from services.projects.models import Membership, Role
 
@@ -62,9 +62,8 @@ def open_invitations(user: User) -> QuerySet[Invitation]:
 
 @transaction.atomic
 def revoke(user: User, invitation_id: int) -> None:
-    invitation = open_invitations(user).filter(id=invitation_id).first()
-    if invitation is None:
-        raise NotFound(_("There is no such invitation."))
+    wanted = open_invitations(user).filter(id=invitation_id)
+    invitation = first_of(wanted, _("There is no such invitation."))
     audit.record(user, "invitation.revoked", invitation.email, invitation.project)
     invitation.delete()
 

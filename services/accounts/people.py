@@ -15,7 +15,7 @@ from sandbox.errors import BadInput
 from services.accounts.credentials import issue_sign_in_code
 from services.accounts.models import SignInLink, User
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import first_of
 from services.projects.access import require_administrator
 from services.projects.models import Membership, Role
 
@@ -37,9 +37,7 @@ def everyone(user: User) -> QuerySet[User]:
 
 
 def person_for(user: User, person_id: int) -> User:
-    if person := everyone(user).filter(id=person_id).first():
-        return person
-    raise NotFound(_("There is no such person."))
+    return first_of(everyone(user).filter(id=person_id), _("There is no such person."))
 
 
 def change_person(

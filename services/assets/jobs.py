@@ -17,7 +17,7 @@ from services import live
 from services.accounts.models import User
 from services.assets import routes
 from services.assets.models import Asset, AssetJob
-from services.errors import NotFound, OutOfDate
+from services.errors import OutOfDate, first_of
 from services.jobs import queue
 from services.jobs.models import Queue
 from services.projects.access import project_for, require_role, visible_projects
@@ -90,9 +90,8 @@ def jobs_of(user: User, project_id: int) -> QuerySet[AssetJob]:
 
 
 def job_for(user: User, job_id: int, needed: Role = Role.VIEWER) -> AssetJob:
-    job = AssetJob.objects.filter(id=job_id, project__in=visible_projects(user)).first()
-    if job is None:
-        raise NotFound(_("There is no such job."))
+    jobs = AssetJob.objects.filter(project__in=visible_projects(user))
+    job = first_of(jobs.filter(id=job_id), _("There is no such job."))
     require_role(user, job.project, needed)
     return job
 
@@ -118,9 +117,8 @@ def resume(user: User, job_id: int) -> AssetJob:
 @contextmanager
 def locked(job_id: int) -> Iterator[AssetJob]:
     with transaction.atomic():
-        job = AssetJob.objects.select_for_update(no_key=True).filter(id=job_id).first()
-        if job is None:
-            raise NotFound(_("There is no such job."))
+        jobs = AssetJob.objects.select_for_update(no_key=True)
+        job = first_of(jobs.filter(id=job_id), _("There is no such job."))
         yield job
         job.save()
         live.announce(f"project.{job.project_id}")

@@ -16,7 +16,7 @@ from services import live
 from services.accounts.models import User
 from services.assets.models import Asset, Origin
 from services.assets.records import Made, prepare
-from services.errors import NotFound
+from services.errors import first_of
 from services.projects.access import project_for, require_role, visible_projects
 from services.projects.models import Role
 
@@ -41,9 +41,8 @@ def assets_of(user: User, project_id: int) -> QuerySet[Asset]:
 
 
 def asset_for(user: User, asset_id: int, needed: Role = Role.VIEWER) -> Asset:
-    asset = Asset.objects.filter(id=asset_id, project__in=visible_projects(user)).first()
-    if asset is None:
-        raise NotFound(_("There is no such asset."))
+    assets = Asset.objects.filter(project__in=visible_projects(user))
+    asset = first_of(assets.filter(id=asset_id), _("There is no such asset."))
     require_role(user, asset.project, needed)
     return asset
 

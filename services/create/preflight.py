@@ -11,10 +11,10 @@ from services.create.setup import Line, Setup, checked_setup, is_played
 from services.errors import OutOfDate
 from services.providers.routes import model_problem
 from services.tasks import routing
-from services.tasks.access import require_steering, task_for
+from services.tasks.access import require_steering
 from services.tasks.approvals import require_state
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, move, schedule
+from services.tasks.lifecycle import block, locked_for, move, schedule
 from services.tasks.models import Kind, Task
 from services.tasks.states import PAUSED
 
@@ -67,8 +67,7 @@ def conclude(task: Task, sandbox: Line) -> None:
 
 def choose_art(user: User, task_id: int, art: str) -> Task:
     """For a task that preflight stopped. It goes through preflight again."""
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         require_state(task, *PAUSED)
         if not is_due(task):
             raise OutOfDate(_("Art is chosen before a create task starts."))

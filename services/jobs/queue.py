@@ -13,6 +13,7 @@ from django.utils import timezone
 from sandbox.cancellation import Cancellation
 from sandbox.errors import Cancelled
 from services import live
+from services.errors import Row, first_of
 from services.jobs.models import Job, Queue, Share, Worker, last_position
 
 SILENCE_ALLOWED = timedelta(seconds=20)
@@ -49,6 +50,11 @@ class Claim:
             cursor.execute(STILL_CLAIMED, [self.job.id, self.job.attempt, self.job.worker])
             if not cursor.fetchone():
                 raise Cancelled("The job was withdrawn, or given to another worker.")
+
+    def row_of(self, model: type[Row], **conditions: object) -> Row:
+        """What the job is about. Once that is gone, the job ends."""
+        rows = model._default_manager.filter(id=self.job.arguments["id"], **conditions)
+        return first_of(rows, "Nobody needs the job any more.")
 
     def note_progress(self) -> None:
         if self.job.failures:

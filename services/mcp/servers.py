@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import first_of
 from services.mcp import commands
 from services.mcp.models import Server
 from services.projects.access import is_administrator, project_for, require_administrator
@@ -93,9 +93,7 @@ def switch_server(user: User, project_id: int, name: str, enabled: bool) -> None
 
 
 def _named(servers: QuerySet[Server], name: str) -> Server:
-    if server := servers.filter(name=name).first():
-        return server
-    raise NotFound(_("There is no such MCP server."))
+    return first_of(servers.filter(name=name), _("There is no such MCP server."))
 
 
 def _check(

@@ -10,7 +10,7 @@ from sandbox.engines.base import SITE_FILE
 from sandbox.errors import BadInput
 from sandbox.git.archive import zip_chunks
 from services.accounts.models import User
-from services.errors import NotFound, OutOfDate
+from services.errors import NotFound, OutOfDate, first_of
 from services.previews import builds
 from services.previews.models import Build, Preview
 from services.projects.access import project_for, require_role, under_todays_rules, visible_projects
@@ -35,9 +35,7 @@ def task_preview(user: User, task_id: int, candidate: int | None = None) -> Prev
 
 def preview_for(user: User, preview_id: int) -> Preview:
     found = Preview.objects.filter(id=preview_id, project__in=visible_projects(user))
-    if preview := found.select_related("project", "task").first():
-        return preview
-    raise NotFound(_("There is no such preview."))
+    return first_of(found.select_related("project", "task"), _("There is no such preview."))
 
 
 def require_playable(project: Project) -> None:

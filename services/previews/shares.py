@@ -12,7 +12,7 @@ from sandbox.errors import BadInput
 from services.accounts.credentials import digest
 from services.accounts.models import User
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import first_of
 from services.previews.models import Share
 from services.previews.previews import preview_for, require_playable
 from services.projects.access import project_for, require_role, role_of, visible_projects
@@ -45,9 +45,8 @@ def shares_of(user: User, project_id: int) -> QuerySet[Share]:
 
 @transaction.atomic
 def revoke_share(user: User, share_id: int) -> Share:
-    share = _unexpired().filter(id=share_id, preview__project__in=visible_projects(user)).first()
-    if share is None:
-        raise NotFound(_("There is no such link."))
+    shares = _unexpired().filter(preview__project__in=visible_projects(user))
+    share = first_of(shares.filter(id=share_id), _("There is no such link."))
     require_role(user, share.preview.project, Role.DEVELOPER)
     audit.record(user, "share.revoked", f"Link {share.id}", share.preview.project)
     share.delete()

@@ -12,7 +12,7 @@ from sandbox.config import CONFIG_FILE
 from sandbox.git.tree import Tree
 from sandbox.paths import visible
 from services.accounts.models import Scope, User
-from services.errors import Forbidden, NotFound
+from services.errors import Forbidden, NotFound, first_of
 from services.projects.models import Membership, Project, Role
 
 HIGHEST_ROLE: dict[str, Role] = {
@@ -66,9 +66,7 @@ def require_role(user: User, project: Project, needed: Role) -> None:
 
 
 def project_for(user: User, project_id: int, needed: Role = Role.VIEWER) -> Project:
-    project = Project.objects.filter(id=project_id).first()
-    if project is None:
-        raise NotFound(_("There is no such project."))
+    project = first_of(Project.objects.filter(id=project_id), _("There is no such project."))
     require_role(user, project, needed)
     return project
 

@@ -7,7 +7,7 @@ from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.accounts.people import changing_people, keep_a_maintainer
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import first_of
 from services.fields import storable
 from services.projects.access import project_for, require_whole_account
 from services.projects.models import Membership, Role
@@ -47,8 +47,7 @@ def remove_member(user: User, project_id: int, username: str) -> None:
         if leaves:
             require_whole_account(user)
         current = project.memberships.filter(user__username=storable(username))
-        if (member := current.first()) is None:
-            raise NotFound(_("There is no such member."))
+        member = first_of(current, _("There is no such member."))
         keep_a_maintainer(current)
         member.user.tokens.filter(project=project).delete()
         member.delete()

@@ -9,7 +9,7 @@ from sandbox.git.tree import Tree
 from sandbox.verdict import Verdict
 from services import live
 from services.accounts.models import User
-from services.errors import NotFound
+from services.errors import first_of
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue
 from services.projects.access import project_for, visible_projects
@@ -61,9 +61,7 @@ def _queue(
 
 def verification_for(user: User, verification_id: int) -> Verification:
     found = Verification.objects.filter(id=verification_id, project__in=visible_projects(user))
-    if verification := found.first():
-        return verification
-    raise NotFound(_("There is no such verification."))
+    return first_of(found, _("There is no such verification."))
 
 
 def latest_verification(project: Project, commit: str) -> Verification | None:

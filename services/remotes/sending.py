@@ -77,9 +77,9 @@ def revert(user: User, project_id: int, revision: str) -> Shipment | None:
 
 
 def send_revert(claim: Claim) -> None:
-    with turn_at_remote(_revert_of(claim).project) as remote:
+    with turn_at_remote(claim.row_of(Shipment, status=Status.SENDING).project) as remote:
         fetch(remote)
-        shipment, project = _revert_of(claim), remote.project
+        shipment, project = claim.row_of(Shipment, status=Status.SENDING), remote.project
         if not shipment.commit:
             undoing = history.undoing(project, shipment.reverts)
             head = project.tree_at(project.head)
@@ -91,14 +91,7 @@ def send_revert(claim: Claim) -> None:
 def give_up_revert(claim: Claim, cause: str) -> None:
     """One that was pushed may yet have arrived, which the next fetch brings in like any commit."""
     with suppress(NotFound):
-        mark(_revert_of(claim), Status.FAILED, problem=cause)
-
-
-def _revert_of(claim: Claim) -> Shipment:
-    found = Shipment.objects.filter(id=claim.job.arguments["id"], status=Status.SENDING).first()
-    if found is None:
-        raise NotFound("The revert is settled.")
-    return found
+        mark(claim.row_of(Shipment, status=Status.SENDING), Status.FAILED, problem=cause)
 
 
 def _pack(

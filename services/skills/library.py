@@ -15,7 +15,7 @@ from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.audit import log as audit
-from services.errors import NotFound
+from services.errors import NotFound, first_of
 from services.projects.access import project_for, require_whole_account
 from services.projects.models import Project, Role
 from services.skills.format import FILE, Skill, decoded, from_files, from_upload, parse
@@ -146,9 +146,8 @@ def _place(user: User, project_id: int | None) -> dict[str, Any]:
 
 
 def _row(place: dict[str, Any], name: str) -> StoredSkill:
-    if row := StoredSkill.objects.filter(**place, name=name).first():
-        return row
-    raise NotFound(_("No skill of that name was saved here."))
+    wanted = StoredSkill.objects.filter(**place, name=name)
+    return first_of(wanted, _("No skill of that name was saved here."))
 
 
 def _audit(user: User, action: str, name: str, place: dict[str, Any], **details: Any) -> None:

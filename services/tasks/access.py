@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
-from services.errors import Forbidden, NotFound
+from services.errors import Forbidden, first_of
 from services.projects.access import require_role, role_of, visible_projects
 from services.projects.models import Project, Role
 from services.tasks.models import ApprovalMode, Task
@@ -17,10 +17,7 @@ def visible_tasks(user: User) -> QuerySet[Task]:
 
 
 def task_for(user: User, task_id: int) -> Task:
-    task = visible_tasks(user).filter(id=task_id).first()
-    if task is None:
-        raise NotFound(_("There is no such task."))
-    return task
+    return first_of(visible_tasks(user).filter(id=task_id), _("There is no such task."))
 
 
 def require_steering(user: User, task: Task) -> None:

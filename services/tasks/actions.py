@@ -4,10 +4,10 @@ from django.utils.translation import gettext as _
 
 from services.accounts.models import User
 from services.providers.transcript import Call
-from services.tasks.access import approves_itself, require_approving, require_steering, task_for
+from services.tasks.access import approves_itself, require_approving, require_steering
 from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
-from services.tasks.lifecycle import locked, move
+from services.tasks.lifecycle import locked_for, move
 from services.tasks.models import Action, Task
 from services.tasks.states import State
 
@@ -36,8 +36,7 @@ def propose(task: Task, call: Call, summary: str, *, policy_allows: bool) -> Act
 
 
 def approve(user: User, task_id: int, number: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        require_approving(user, task)
+    with locked_for(user, task_id, require_approving) as task:
         action = awaited(task, State.AWAITING_ACTION, task.action, number)
         settle(task, action, user, approved=True)
         move(task, action.state)
@@ -46,8 +45,7 @@ def approve(user: User, task_id: int, number: int) -> Task:
 
 def refuse(user: User, task_id: int, number: int, feedback: str = "") -> Task:
     feedback = clean_text(feedback, _("Feedback"), required=False)
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         action = awaited(task, State.AWAITING_ACTION, task.action, number)
         settle(task, action, user, approved=False, feedback=feedback)
         move(task, action.state)

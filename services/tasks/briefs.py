@@ -5,10 +5,10 @@ import re
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
-from services.tasks.access import require_steering, task_for
+from services.tasks.access import require_steering
 from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
-from services.tasks.lifecycle import locked, move, tell
+from services.tasks.lifecycle import locked_for, move, tell
 from services.tasks.models import Brief, Task
 from services.tasks.states import State
 
@@ -25,16 +25,14 @@ def propose(task: Task, text: str) -> None:
 
 
 def confirm(user: User, task_id: int, number: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         _confirm(task, awaited(task, State.AWAITING_BRIEF, task.brief, number), user)
     return task
 
 
 def revise(user: User, task_id: int, number: int, feedback: str) -> Task:
     feedback = clean_text(feedback, _("Feedback"))
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         brief = awaited(task, State.AWAITING_BRIEF, task.brief, number)
         decide(task, brief, user, approved=False, comment=feedback)
         tell(task, State.BRIEFING, f"Write the whole brief again with this feedback:\n{feedback}")

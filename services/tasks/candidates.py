@@ -10,10 +10,10 @@ from sandbox.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
 from services.projects.models import Role, Verification
-from services.tasks.access import approves_itself, require_approving, require_steering, task_for
+from services.tasks.access import approves_itself, require_approving, require_steering
 from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, move, tell
+from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Approval, Candidate, Task
 from services.tasks.scope import is_tooling, restore_protected
 from services.tasks.states import State
@@ -98,8 +98,7 @@ def record_review(task: Task, approve: bool, findings: list[str]) -> None:
 
 def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
     reason = clean_text(reason, _("The reason"), required=False)
-    with locked(task_for(user, task_id).id) as task:
-        require_approving(user, task)
+    with locked_for(user, task_id, require_approving) as task:
         candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
         if candidate.comparison_data["status"] == "unverified":
             require_role(user, task.project, Role.MAINTAINER)
@@ -112,8 +111,7 @@ def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
 
 def request_changes(user: User, task_id: int, number: int, feedback: str) -> Task:
     feedback = clean_text(feedback, _("Feedback"))
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
         decide(task, candidate, user, approved=False, comment=feedback)
         task.repairs = 0

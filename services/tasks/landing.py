@@ -19,7 +19,7 @@ from services.tasks import candidates
 from services.tasks.access import task_for
 from services.tasks.approvals import require_state
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, move, schedule, tell
+from services.tasks.lifecycle import block, locked, locked_for, move, schedule, tell
 from services.tasks.models import Candidate, Task
 from services.tasks.scope import fit_to_plan
 from services.tasks.states import State
@@ -128,8 +128,7 @@ def _carry_over(task: Task) -> str:
 
 def offer_to_folder(user: User, task_id: int, snapshot: Tree) -> Task:
     """Fits an accepted change to the folder as it is now. Collect it once it is accepted again."""
-    with locked(task_for(user, task_id).id) as task:
-        _require_collector(user, task)
+    with locked_for(user, task_id, _require_collector) as task:
         task.folder_commit = commit_snapshot(task.project, snapshot, user)
         move(task, State.LANDING)
     return task

@@ -1,6 +1,6 @@
 """Moving a task. A task that is working always has exactly one job; any other has none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from typing import Literal
@@ -9,9 +9,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from services import live
+from services.accounts.models import User
 from services.errors import NotFound
 from services.jobs.models import Queue
 from services.jobs.queue import Claim, enqueue, withdraw
+from services.tasks.access import task_for
 from services.tasks.events import group_of, record
 from services.tasks.models import Kind, Note, Task
 from services.tasks.signals import moved
@@ -38,6 +40,14 @@ def locked(task_id: int) -> Iterator[Task]:
 
 def _columns(task: Task) -> dict[str, object]:
     return {field.name: copy(getattr(task, field.attname)) for field in Task._meta.concrete_fields}
+
+
+@contextmanager
+def locked_for(user: User, task_id: int, require: Callable[[User, Task], None]) -> Iterator[Task]:
+    """`locked`, for a person whom `require` admits."""
+    with locked(task_for(user, task_id).id) as task:
+        require(user, task)
+        yield task
 
 
 @contextmanager

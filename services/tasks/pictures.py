@@ -9,7 +9,7 @@ from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from services.accounts.models import User
-from services.errors import NotFound
+from services.errors import first_of
 from services.projects.access import project_for
 from services.projects.models import Project
 from services.providers.transcript import Image
@@ -47,10 +47,8 @@ def as_shown(picture: Picture) -> Shown:
 
 
 def picture_for(user: User, task_id: int, picture_id: int) -> Picture:
-    picture = task_for(user, task_id).pictures.filter(id=picture_id).first()
-    if picture is None:
-        raise NotFound(_("There is no such picture."))
-    return picture
+    wanted = task_for(user, task_id).pictures.filter(id=picture_id)
+    return first_of(wanted, _("There is no such picture."))
 
 
 def asset_paths(user: User, project_id: int, query: str) -> list[str]:

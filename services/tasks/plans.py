@@ -7,10 +7,10 @@ from sandbox.play.playtest import is_playtest, parse
 from sandbox.play.steps import Expect, Remember
 from services.accounts.models import User
 from services.create import demands
-from services.tasks.access import approves_itself, require_approving, require_steering, task_for
+from services.tasks.access import approves_itself, require_approving, require_steering
 from services.tasks.approvals import awaited, clean_text, decide
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, move, tell
+from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Plan, Task
 from services.tasks.scope import fit_to_plan, is_tooling
 from services.tasks.states import State
@@ -34,16 +34,14 @@ def propose(task: Task, plan: Plan) -> None:
 
 
 def approve(user: User, task_id: int, number: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        require_approving(user, task)
+    with locked_for(user, task_id, require_approving) as task:
         _approve(task, awaited(task, State.AWAITING_PLAN, task.plan, number), user)
     return task
 
 
 def refuse(user: User, task_id: int, number: int, feedback: str) -> Task:
     feedback = clean_text(feedback, _("Feedback"))
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         plan = awaited(task, State.AWAITING_PLAN, task.plan, number)
         decide(task, plan, user, approved=False, comment=feedback)
         if task.approved_plan:

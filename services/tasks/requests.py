@@ -23,7 +23,7 @@ from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.approvals import clean_text, require_state
 from services.tasks.budgets import Budget
 from services.tasks.events import group_of, record
-from services.tasks.lifecycle import locked, move
+from services.tasks.lifecycle import locked, locked_for, move
 from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.pictures import Attached
 from services.tasks.states import AWAITING, PAUSED, WORKING, State
@@ -137,8 +137,7 @@ def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) ->
 
 
 def stop(user: User, task_id: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         require_state(task, *WORKING, *AWAITING)
         move(task, State.CANCELLED)
     return task
@@ -147,8 +146,7 @@ def stop(user: User, task_id: int) -> Task:
 def resume(user: User, task_id: int, note: str = "") -> Task:
     """Continues a stopped or blocked task, with its allowances renewed."""
     note = clean_text(note, _("The note"), required=False)
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         require_state(task, *PAUSED)
         unpause(task)
         state = task.resume_state
@@ -171,8 +169,7 @@ def rename(user: User, task_id: int, title: str) -> Task:
     title = " ".join(clean_text(title, _("The title")).split())
     if len(title) > LONGEST_TITLE:
         raise BadInput(_("A title can have at most %d characters.") % LONGEST_TITLE)
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         task.title = title
         record(task, "notice", text=f"{user.username} renamed the task to “{title}”.")
         live.announce(f"project.{task.project_id}")
@@ -188,8 +185,7 @@ def require_deleting(user: User, task: Task) -> None:
 def delete(user: User, task_id: int) -> None:
     """Stops it if it runs. What it applied stays in the project, and what it cost stays counted."""
     with transaction.atomic():
-        with locked(task_for(user, task_id).id) as task:
-            require_deleting(user, task)
+        with locked_for(user, task_id, require_deleting) as task:
             withdraw(f"task:{task.id}")
         live.announce(group_of(task.id))
         live.announce(f"project.{task.project_id}")
@@ -198,8 +194,7 @@ def delete(user: User, task_id: int) -> None:
 
 
 def discard(user: User, task_id: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        require_steering(user, task)
+    with locked_for(user, task_id, require_steering) as task:
         require_state(task, *WORKING, *AWAITING, *PAUSED, State.ACCEPTED, State.AWAITING_MERGE)
         move(task, State.DISCARDED)
     return task

@@ -15,7 +15,7 @@ from sandbox.errors import BadInput
 from sandbox.network import checked_addresses
 from services.accounts.models import User
 from services.audit import log as audit
-from services.errors import NotFound, OutOfDate
+from services.errors import OutOfDate, first_of
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue
 from services.projects.access import project_for, require_administrator
@@ -32,9 +32,8 @@ def webhooks_of(user: User, project_id: int) -> QuerySet[Webhook]:
 
 
 def webhook_for(user: User, project_id: int, webhook_id: int) -> Webhook:
-    if webhook := webhooks_of(user, project_id).filter(id=webhook_id).first():
-        return webhook
-    raise NotFound(_("There is no such webhook."))
+    wanted = webhooks_of(user, project_id).filter(id=webhook_id)
+    return first_of(wanted, _("There is no such webhook."))
 
 
 def create_webhook(
@@ -76,9 +75,8 @@ def ping(user: User, project_id: int, webhook_id: int) -> Delivery:
 @transaction.atomic
 def redeliver(user: User, project_id: int, webhook_id: int, delivery_id: int) -> Delivery:
     deliveries = webhook_for(user, project_id, webhook_id).deliveries
-    delivery = deliveries.select_for_update().filter(id=delivery_id).first()
-    if delivery is None:
-        raise NotFound(_("There is no such delivery."))
+    wanted = deliveries.select_for_update().filter(id=delivery_id)
+    delivery = first_of(wanted, _("There is no such delivery."))
     if delivery.status == Delivery.Status.PENDING:
         raise OutOfDate(_("That delivery is still being tried."))
     delivery.status, delivery.attempts = Delivery.Status.PENDING, 0

@@ -14,7 +14,7 @@ from sandbox.config import CONFIG_FILE, ProjectConfig
 from sandbox.git.objects import MAX_FILES
 from sandbox.play.playtest import described, parse
 from services.editor import choosing, pairing, projects
-from services.errors import NotFound
+from services.errors import first_of
 from services.projects.access import project_for, require_role
 from services.projects.models import Role
 from services.providers.catalog import EFFORTS
@@ -201,9 +201,8 @@ class CandidateFiles(Endpoint):
     def post(self, request: Request, id: int, number: int) -> Response:
         task = task_for(self.user, id)
         require_role(self.user, task.project, Role.DEVELOPER)
-        candidate = task.candidates.filter(number=number).first()
-        if candidate is None:
-            raise NotFound(_("The task has no such change."))
+        wanted = task.candidates.filter(number=number)
+        candidate = first_of(wanted, _("The task has no such change."))
         tree = paths.visible(candidate.trees[1])
         files = {name: file.blob for name, file in tree.files.items()}
         lacking = set(files.values()).difference(self.body(Held)["have"])
