@@ -145,7 +145,7 @@ def test_an_older_versions_backup_is_restored_and_then_upgraded(tmp_path, postgr
     old = Install(tmp_path / "old", program=(sys.executable, "-m"))
     assert old.command("django", "migrate", "tasks", "0001", *settings).returncode == 0
     assert old.command("playproof", "backup", tmp_path / "old.zip").returncode == 0
-    assert len(rows(old, "SELECT * FROM django_migrations WHERE app = 'tasks'")) == 1
+    assert not rows(old, "SELECT * FROM django_migrations WHERE app = 'accounts' AND name > '0002'")
     new = Install(tmp_path / "new", {"PLAYPROOF_DATABASE_URL": postgres_url})
     done = new.command("restore", tmp_path / "old.zip")
     assert done.returncode == 0, done.stderr
