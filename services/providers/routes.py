@@ -78,21 +78,16 @@ def current_prices() -> list[ModelPrice]:
     return list(ModelPrice.objects.order_by("provider", "model"))
 
 
+def overview(user: User) -> dict[str, Any]:
+    require_administrator(user)
+    return {"roles": current_settings(), "problem": model_problem(), "prices": current_prices()}
+
+
 @transaction.atomic
-def save_model(
-    user: User,
-    role: str = DEFAULT,
-    *,
-    provider: str,
-    model: str,
-    url: str = "",
-    key: str | None = None,
-    effort: str = "",
-    allow_http: bool = False,
-) -> None:
+def save_model(user: User, role: str = DEFAULT, *, key: str | None = None, **choice: Any) -> None:
     """`key=None` keeps the stored key, unless the provider or origin changed. "" removes it."""
     _require_editable(user, role)
-    route = _checked(provider, model, url, key or "", effort, allow_http=allow_http)
+    route = _checked(key=key or "", **choice)
     stored = ModelChoice.objects.filter(role=role).first()
     encrypted_key = keys.to_store(route, stored if key is None else None)
     values = {name: getattr(route, name) for name in ("provider", "model", "url", "effort")}
@@ -102,20 +97,10 @@ def save_model(
     audit.record(user, "model.changed", role, key_changed=key is not None, **values)
 
 
-def draft_route(
-    user: User,
-    role: str = DEFAULT,
-    *,
-    provider: str,
-    model: str,
-    url: str = "",
-    key: str | None = None,
-    effort: str = "",
-    allow_http: bool = False,
-) -> Route:
+def draft_route(user: User, role: str = DEFAULT, *, key: str | None = None, **choice: Any) -> Route:
     """The route that `save_model` would give, so that it can be tried first."""
     _require_editable(user, role)
-    route = _checked(provider, model, url, key or "", effort, allow_http=allow_http)
+    route = _checked(key=key or "", **choice)
     if key is None:
         route = _with_key_of(_own_route(role), route)
     return route if route.key or role == DEFAULT else _with_key_of(_own_route(DEFAULT), route)
@@ -225,7 +210,12 @@ def _check_provider(provider: str) -> None:
 
 
 def _checked(
-    provider: str, model: str, url: str, key: str, effort: str, *, allow_http: bool = False
+    provider: str,
+    model: str,
+    url: str = "",
+    key: str = "",
+    effort: str = "",
+    allow_http: bool = False,
 ) -> Route:
     _check_provider(provider)
     model, url = model.strip(), url.strip() or PROVIDERS[provider].url

@@ -6,7 +6,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.projects.access import require_administrator
 from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
 from web.api.base import Endpoint
@@ -55,8 +54,7 @@ class ModelTestSerializer(serializers.Serializer):
 class Models(Endpoint):
     @extend_schema(summary="Read the model settings", responses=ModelSettingsSerializer)
     def get(self, request: Request) -> Response:
-        require_administrator(self.user)
-        return _settings(self)
+        return self.show(ModelSettingsSerializer, routes.overview(self.user))
 
 
 class RoleModel(Endpoint):
@@ -67,7 +65,7 @@ class RoleModel(Endpoint):
     )
     def put(self, request: Request, role: str) -> Response:
         routes.save_model(self.user, role, **self.body(ModelChoice))
-        return _settings(self)
+        return self.show(ModelSettingsSerializer, routes.overview(self.user))
 
     @extend_schema(summary="Clear the model of a role", responses={204: None})
     def delete(self, request: Request, role: str) -> Response:
@@ -86,11 +84,6 @@ class ModelTest(Endpoint):
     def post(self, request: Request, role: str) -> Response:
         result = connection.test_connection(self.user, role)
         return self.show(ModelTestSerializer, {"result": result})
-
-
-def _settings(view: Endpoint) -> Response:
-    current = {"roles": routes.current_settings(), "problem": routes.model_problem()}
-    return view.show(ModelSettingsSerializer, current)
 
 
 urlpatterns = [

@@ -92,8 +92,7 @@ class SpendingLimit(Endpoint):
 class Prices(Endpoint):
     @extend_schema(summary="List the prices set here", responses=PricesSerializer)
     def get(self, request: Request) -> Response:
-        require_administrator(self.user)
-        return self.show(PricesSerializer, {"prices": routes.current_prices()})
+        return self.show(PricesSerializer, routes.overview(self.user))
 
     @extend_schema(summary="Set a model's price", request=NewPrice, responses=PricesSerializer)
     def put(self, request: Request) -> Response:

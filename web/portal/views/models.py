@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from services.projects.access import require_administrator
 from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
 from web.portal.forms.models import ModelForm, PriceForm
@@ -17,12 +16,12 @@ from web.portal.views.base import Request, action, cleaned, page, unknown_action
 
 @page
 def index(request: Request) -> HttpResponse:
-    require_administrator(request.user)
-    default, *roles = [(setting, _form_for(setting)) for setting in routes.current_settings()]
+    current = routes.overview(request.user)
+    default, *roles = [(setting, _form_for(setting)) for setting in current["roles"]]
     context = {
         "default": default,
         "roles": roles,
-        "prices": routes.current_prices(),
+        "prices": current["prices"],
         "price_form": PriceForm(auto_id="price-%s"),
     }
     return render(request, "portal/settings/models.html", context)
