@@ -5,12 +5,12 @@ import os
 import secrets
 import time
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from filelock import FileLock
 from platformdirs import user_data_path
 
 from sandbox.errors import BadInput
+from sandbox.writing import write_whole
 
 
 def home() -> Path:
@@ -28,22 +28,13 @@ def made_home(folder: str = "") -> Path:
     return path
 
 
-def write_privately(path: Path, text: str) -> None:
-    """For its owner alone, and whole or not at all, even after a power cut."""
-    with NamedTemporaryFile(dir=path.parent, suffix=".new", delete=False) as draft:
-        draft.write(text.encode())
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
-
-
 def stored_key(name: str) -> str:
     """A random key, made on first use. `keys/` is apart from the database and its backups."""
     path = made_home("keys") / name
     if not path.exists():
         with FileLock(path.with_name(".lock")):
             if not path.exists():
-                write_privately(path, base64.urlsafe_b64encode(secrets.token_bytes(32)).decode())
+                write_whole(path, base64.urlsafe_b64encode(secrets.token_bytes(32)), flush=True)
     return path.read_text().strip()
 
 
@@ -51,5 +42,6 @@ def replace_key(name: str, key: str) -> None:
     """The former key stays beside it, since older backups may need it."""
     former, path = stored_key(name), home() / "keys" / name
     if former != key:
-        write_privately(path.with_suffix(f".until-{time.strftime('%Y%m%d-%H%M%S')}"), former)
-        write_privately(path, key)
+        aside = path.with_suffix(f".until-{time.strftime('%Y%m%d-%H%M%S')}")
+        write_whole(aside, former.encode(), flush=True)
+        write_whole(path, key.encode(), flush=True)

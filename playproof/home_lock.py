@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from playproof.home import home, made_home, write_privately
+from playproof.home import home, made_home
 from sandbox.errors import PlayproofError, Unavailable
+from sandbox.writing import write_whole
 
 LONGEST_START_SECONDS = 120
 
@@ -42,7 +43,7 @@ def holding() -> Iterator[None]:
 
 @contextmanager
 def announcing(server: RunningServer) -> Iterator[None]:
-    write_privately(_notice(), json.dumps(server._asdict()))
+    write_whole(_notice(), json.dumps(server._asdict()).encode(), flush=True)
     try:
         yield
     finally:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from playproof.home import made_home, write_privately
+from playproof.home import made_home
+from sandbox.writing import write_whole
 
 LINKS = "folders"
 
@@ -20,7 +21,7 @@ class Link(BaseModel):
     """Those that were started from this folder, oldest first."""
 
     def save(self) -> None:
-        write_privately(_path(self.server, self.folder), self.model_dump_json())
+        write_whole(_path(self.server, self.folder), self.model_dump_json().encode(), flush=True)
 
     def forget(self) -> None:
         _path(self.server, self.folder).unlink(missing_ok=True)

@@ -5,7 +5,6 @@ import marshal
 import os
 import stat
 import time
-import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -21,7 +20,8 @@ from sandbox.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, loose_o
 from sandbox.git.repository import Repository
 from sandbox.git.selection import RULE_FILES, Selection, tracked_paths
 from sandbox.git.tree import File, Tree
-from sandbox.paths import MAX_PATH_DEPTH, is_secret, may_hold_passwords, without_passwords
+from sandbox.paths import MAX_PATH_DEPTH, may_hold_passwords, without_passwords
+from sandbox.writing import write_whole
 
 # A second edit within one tick of the file system's clock (2 s on FAT) leaves the times as they
 # were. So a file is read again each time until it was read this long after its last change.
@@ -88,9 +88,7 @@ def snapshot(
     if stale or changes or walk.choices != choices:
         known = {path: entry for path, entry in known.items() if changes.get(path, True)}
         tree = tree.with_files(changes)
-        partial = cache_file.with_name(f"tmp_{uuid.uuid4().hex}")
-        partial.write_bytes(marshal.dumps((tree.id, known, walk.choices)))
-        partial.replace(cache_file)
+        write_whole(cache_file, marshal.dumps((tree.id, known, walk.choices)))
     return tree
 
 
@@ -204,10 +202,7 @@ class _Walk:
                     self._visit(entry.path, f"{path}/", inner, follow_addons and not linked)
 
     def _takes(self, rules: Selection, path: str, is_folder: bool) -> bool:
-        whole = self._top + path
-        if not rules.takes(whole, is_folder) or rules.hides(whole, is_folder):
-            return False
-        if is_secret(f"{path}/" if is_folder else path):
+        if not rules.sends(self._top, path, is_folder):
             return False
         if path.encode(errors="ignore").decode() != path:
             raise BadInput(f"The name of {path!r} is not UTF-8. Rename or ignore it.")

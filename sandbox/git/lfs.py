@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 from urllib.request import url2pathname
 
@@ -20,6 +20,7 @@ from sandbox.git.access import MAX_REDIRECTS, Access, chunks_of, is_http, json_o
 from sandbox.git.objects import store_blob, touch
 from sandbox.git.settings import sections
 from sandbox.git.tree import File, Tree
+from sandbox.writing import write_whole
 
 BATCH = 100
 AT_ONCE = 8
@@ -171,9 +172,7 @@ class Store:
 
     def _remember(self, pointer: Pointer, blob: str) -> None:
         self._index.mkdir(exist_ok=True)
-        with NamedTemporaryFile("w", dir=self._index, delete=False) as partial:
-            partial.write(blob)
-        Path(partial.name).replace(self._index / f"{pointer.oid}-{pointer.size}")
+        write_whole(self._index / f"{pointer.oid}-{pointer.size}", blob.encode())
 
     def _send(
         self,

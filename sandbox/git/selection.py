@@ -8,7 +8,7 @@ import pygit2
 from sandbox.config import CONFIG_FILE, MISSPELT_CONFIG_FILES, ProjectConfig
 from sandbox.errors import BadInput
 from sandbox.git.objects import blob_id
-from sandbox.paths import is_git_name
+from sandbox.paths import is_git_name, is_secret
 from sandbox.patterns import Patterns
 
 APPLY_FOLDER = ".playproof-apply"
@@ -88,8 +88,12 @@ class Selection:
                 return True
         return path in self.tracked()
 
-    def hides(self, path: str, is_folder: bool) -> bool:
-        return any(
+    def sends(self, top: str, inner: str, is_folder: bool) -> bool:
+        """Whether an entry may leave the person's folder, which lies at `top`."""
+        path = top + inner
+        if not self.takes(path, is_folder) or is_secret(f"{inner}/" if is_folder else inner):
+            return False
+        return not any(
             patterns.decide(path[len(prefix) :], is_folder)
             for prefix, patterns in self.hidden
             if path != prefix + CONFIG_FILE

@@ -3,7 +3,6 @@
 import pickle
 import threading
 import time
-import uuid
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
@@ -16,6 +15,7 @@ from sandbox.engines.base import Engine
 from sandbox.git.tree import Tree
 from sandbox.index.outline import Dependency, Outline
 from sandbox.verifier import verifier_version
+from sandbox.writing import write_whole
 
 T = TypeVar("T")
 Pairs = dict[str, tuple[str, ...]]
@@ -120,11 +120,8 @@ class Index:
         if self._unsaved > WORTH_SAVING or not file.exists():
             self._unsaved = 0
             contents = replace(self.contents, results=self.contents.results.copy())
-            partial = file.with_name(f"tmp_{uuid.uuid4().hex}")
             with suppress(OSError):  # A full disk makes the next start slower, and no more.
-                partial.write_bytes(verifier_version().encode() + pickle.dumps(contents))
-                partial.replace(file)
-            partial.unlink(missing_ok=True)
+                write_whole(file, verifier_version().encode() + pickle.dumps(contents))
 
 
 class View:

@@ -33,11 +33,11 @@ def _opened(content: bytes) -> Iterator[soundfile.SoundFile]:
         raise BadInput("The sound is damaged, or in an encoding that is not supported.") from None
 
 
-def _blocks(sound: soundfile.SoundFile, size: int = BLOCK) -> Iterator[np.ndarray]:
+def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
     """The length in a header may be missing or false, so what is decoded is counted."""
     most = min(LONGEST_SECONDS * sound.samplerate, MOST_SAMPLES // sound.channels)
     frames = 0
-    while len(block := sound.read(size, dtype="float32", always_2d=True)):
+    while len(block := sound.read(BLOCK, dtype="float32", always_2d=True)):
         frames += len(block)
         if frames > most or most < sound.frames < 2**62:
             raise BadInput(f"The sound is longer than {LONGEST_SECONDS // 60} minutes of stereo.")

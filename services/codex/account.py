@@ -6,13 +6,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from django.db import connection
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from sandbox.errors import BadInput, PlayproofError
+from sandbox.writing import write_whole
 from services.accounts.models import User
 from services.audit import log as audit
 from services.codex.server import app_server, home, signed_in
@@ -94,6 +94,4 @@ def _file() -> Path:
 
 
 def _note(account: Account) -> None:
-    with NamedTemporaryFile(dir=home(), delete=False) as draft:
-        draft.write(account.model_dump_json().encode())
-    Path(draft.name).replace(_file())
+    write_whole(_file(), account.model_dump_json().encode())

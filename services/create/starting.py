@@ -4,13 +4,11 @@ from django.utils.translation import gettext as _
 
 from sandbox.config import ProjectConfig
 from sandbox.errors import BadInput
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
 from sandbox.starters import starter_files
 from services.accounts.models import User
 from services.create.setup import is_played
 from services.projects.access import project_for
-from services.projects.creation import clean_name, create_project
+from services.projects.creation import clean_name, create_from_files
 from services.projects.models import Project, Role
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.requests import create_task
@@ -18,12 +16,7 @@ from services.tasks.requests import create_task
 
 def start_project(user: User, name: str, engine: str, starter: str = "") -> Project:
     files = starter_files(engine, clean_name(name), starter)
-
-    def first_commit(repository: Repository) -> str:
-        tree = Tree.empty(repository.git).with_files(files)
-        return repository.commit(tree, parent=None, message="Starter", author=user.username)
-
-    return create_project(user, name, first_commit)
+    return create_from_files(user, name, files, "Starter")
 
 
 def target_fps(project: Project) -> int | None:

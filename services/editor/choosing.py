@@ -31,12 +31,7 @@ def chosen(names: Iterable[str], rule_files: Mapping[str, str], root: str = "") 
 
     def takes(path: str, is_folder: bool) -> bool:
         rules = rules_in(path.rpartition("/")[0])
-        return bool(
-            rules
-            and rules.takes(top + path, is_folder)
-            and not rules.hides(top + path, is_folder)
-            and not paths.is_secret(f"{path}/" if is_folder else path)
-        )
+        return bool(rules and rules.sends(top, path, is_folder))
 
     @cache
     def rules_in(folder: str) -> Selection | None:

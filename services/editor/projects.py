@@ -2,12 +2,11 @@
 
 from django.utils.translation import gettext as _
 
-from sandbox.git.repository import Repository
 from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.errors import OutOfDate
 from services.projects.access import project_for
-from services.projects.creation import create_project
+from services.projects.creation import create_from_files
 from services.projects.history import advance_head, locked_project
 from services.projects.models import Project, Role
 from services.projects.snapshots import snapshot_for
@@ -16,11 +15,7 @@ PLACEHOLDER = {"project.godot": b"; The editor has not sent its game yet.\nconfi
 
 
 def create_empty(user: User, name: str) -> Project:
-    def first_commit(repository: Repository) -> str:
-        tree = Tree.empty(repository.git).with_files(PLACEHOLDER)
-        return repository.commit(tree, parent=None, message="Create", author=user.username)
-
-    return create_project(user, name, first_commit)
+    return create_from_files(user, name, PLACEHOLDER, "Create")
 
 
 def is_empty(project: Project) -> bool:

@@ -13,6 +13,7 @@ from sandbox.errors import BadInput
 from sandbox.git import archive
 from sandbox.git.durability import flush_folder
 from sandbox.git.repository import Repository
+from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
@@ -28,6 +29,14 @@ def import_archive(user: User, name: str, file: BinaryIO, root: str | None = Non
         return repository.commit(tree, parent=None, message="Import", author=user.username)
 
     return create_project(user, name, first_commit, root)
+
+
+def create_from_files(user: User, name: str, files: dict[str, bytes], message: str) -> Project:
+    def first_commit(repository: Repository) -> str:
+        tree = Tree.empty(repository.git).with_files(files)
+        return repository.commit(tree, parent=None, message=message, author=user.username)
+
+    return create_project(user, name, first_commit)
 
 
 def create_project(

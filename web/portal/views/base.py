@@ -87,11 +87,11 @@ def unknown_action() -> BadInput:
     return BadInput(_("That button is not known. Reload the page and try again."))
 
 
-def query_number(request: HttpRequest, name: str, default: int = 0) -> int:
+def query_number(request: HttpRequest, name: str) -> int:
     try:
         return min(max(int(request.GET[name]), 0), LARGEST_NUMBER)
     except (KeyError, ValueError):
-        return default
+        return 0
 
 
 def paged(

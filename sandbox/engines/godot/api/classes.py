@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from sandbox.engines.godot.binary.versions import BUILD
 from sandbox.engines.godot.runs import GODOT, scratch
 from sandbox.errors import Unavailable
 from sandbox.isolation import Sandbox
+from sandbox.writing import write_whole
 
 GLOBAL = "@GlobalScope"
 DUMP_SECONDS = 120
@@ -66,9 +66,7 @@ def api_of(sandbox: Sandbox) -> Api:
     with suppress(OSError, ValueError):
         return _read(file)
     prune(file.parent, days=30)
-    partial = file.with_name(f"tmp_{uuid.uuid4().hex}")
-    partial.write_text(json.dumps(_condensed(_dump(sandbox))), encoding="ascii")
-    partial.replace(file)
+    write_whole(file, json.dumps(_condensed(_dump(sandbox))).encode())
     return _read(file)
 
 
