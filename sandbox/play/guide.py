@@ -13,6 +13,8 @@ next steps, until release: INPUT. An INPUT is {inputs}, pad:a or mouse:left, or 
 - axis: {{left_x: -1}} with `frames:`. type: text. wait: FRAMES. screenshot: name.
 - remember: {{name: EXPRESSION}} keeps a value for later expressions.
 - expect: EXPRESSION must be true now, or `within: N` frames, or on every frame `during: N`.
+- repeat: N with a list of `steps:`.
+Steer by the game's state: [{{hold: Left}}, {{expect: ARRIVED, within: 120}}, {{release: Left}}].
 It needs at least one expect, and fails on any error that the game raises. Put expressions in \
 single quotes. Expect what a player would notice, and get there by input.
 {expressions}"""

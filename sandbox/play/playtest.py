@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
 from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.paths import clean_path
+from sandbox.play.repeats import Place, Repeat, unrolled
 from sandbox.play.steps import MOST_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
 from sandbox.yamlfile import load_yaml, reason_for
 
@@ -32,6 +34,8 @@ class Playtest(BaseModel):
     files: dict[str, str] = {}
     """Storage starts clean but for these: each place in it, and the project's file to put there."""
     steps: Annotated[tuple[AnyStep, ...], Field(max_length=MOST_STEPS)]
+    _places: dict[int, Place] = {}
+    """By index, for the steps that a repeat has shifted."""
 
     @property
     def start(self) -> str | None:
@@ -42,8 +46,13 @@ class Playtest(BaseModel):
         """The most frames that its steps ask for."""
         return sum(step.longest for step in self.steps)
 
+    def place_of(self, index: int) -> Place:
+        return self._places.get(index) or Place(str(index + 1))
+
     def with_steps(self, steps: Iterable[Step]) -> "Playtest":
-        return self.model_copy(update={"steps": tuple(steps)})
+        other = self.model_copy(update={"steps": tuple(steps)})
+        other._places = {}
+        return other
 
     def plain_steps(self) -> list[dict[str, Any]]:
         """For a probe: JSON with every default filled in, and the verb under `do`."""
@@ -70,13 +79,18 @@ def parse(text: str | bytes, path: str) -> Playtest:
     data = load_yaml(text, path)
     if not isinstance(data, dict) or not isinstance(data.get("steps"), list):
         raise BadInput(f"{path} needs `steps:`, followed by a list of them.")
-    for number, step in enumerate(data["steps"], 1):
+    written = list(islice(unrolled(data["steps"], path), MOST_STEPS + 1))
+    if len(written) > MOST_STEPS:
+        raise BadInput(f"{path} has more than {MOST_STEPS:,} steps, repeats included. Split it.")
+    for place, step in written:
         if problem := _verb_problem(step):
-            raise BadInput(f"{path}, step {number}: {problem}")
+            raise BadInput(f"{path}, step {place.number}: {problem}")
+    places, data["steps"] = [place for place, _ in written], [step for _, step in written]
     try:
         playtest = Playtest.model_validate({"name": path.rpartition("/")[2].split(".")[0]} | data)
     except ValidationError as error:
-        raise BadInput(_explained(error, path)) from error
+        raise BadInput(_explained(error, path, places)) from error
+    playtest._places = {at: one for at, one in enumerate(places) if one != playtest.place_of(at)}
     if not any(isinstance(step, Expect) for step in playtest.steps):
         raise BadInput(f"{path} has no `expect` step, so it could show nothing.")
     if playtest.scene and playtest.page:
@@ -103,7 +117,9 @@ def described(step: Step) -> str:
 
 
 def json_schema() -> dict[str, Any]:
-    schema = Playtest.model_json_schema()
+    steps = Annotated[list[AnyStep | Repeat], Field(max_length=MOST_STEPS)]
+    written = create_model("Playtest", __base__=Playtest, __doc__=Playtest.__doc__, steps=steps)
+    schema = written.model_json_schema()
     schema["required"].remove("name")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
@@ -136,15 +152,17 @@ def _verb_problem(step: object) -> str:
     if verbs:
         return ""
     given = next(iter(step), "") if isinstance(step, dict) else step
-    advice = f"Write `- VERB: value`, with one of: {', '.join(VERBS)}."
-    return f'"{given!s:.60}" is no step.{_nearest(given, VERBS)} {advice}'
+    known = [*VERBS, "repeat"]
+    advice = f"Write `- VERB: value`, with one of: {', '.join(known)}."
+    return f'"{given!s:.60}" is no step.{_nearest(given, known)} {advice}'
 
 
-def _explained(error: ValidationError, path: str) -> str:
+def _explained(error: ValidationError, path: str, places: list[Place]) -> str:
     first = error.errors()[0]
     place, known = list(first["loc"]), Playtest.model_fields
     if place[0] == "steps" and place[2:]:
-        path, known = f"{path}, step {int(place[1]) + 1}", VERBS[str(place[2])].model_fields
+        path = f"{path}, step {places[int(place[1])].number}"
+        known = VERBS[str(place[2])].model_fields
         place = place[3:] or place[2:]
     name, reason = place[0], reason_for(first)
     if first["type"] == "extra_forbidden":

@@ -59,7 +59,7 @@ def why(playtest: Playtest, played: Played) -> str:
     """Why it is red, from the step that failed on."""
     if played.passed or played.step is None or played.step >= len(playtest.steps):
         return played.message
-    step = f"Step {played.step + 1} ({described(playtest.steps[played.step])})"
+    step = f"Step {playtest.place_of(played.step)} ({described(playtest.steps[played.step])})"
     return f"{step}, at frame {played.frames}: {played.message}"
 
 

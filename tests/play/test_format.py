@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from sandbox.errors import BadInput
 from sandbox.play.playtest import Playtest, json_schema, parse
+from sandbox.play.playtests import why
+from sandbox.play.results import Played
 from sandbox.play.shrinking import shrink
 from sandbox.play.steps import Click, Expect, Hold, Type, Wait
 
@@ -37,6 +39,14 @@ def test_the_schema_for_editors_is_current():
         ("- remember: {'a b': '1'}" + END, "step 1, remember"),
         ("- wait: 30000\n- wait: 30000" + END, "longer than 36,000 frames"),
         ("- expect: true\nscen: a", "Did you mean scene?"),
+        ("- {repeat: 0, steps: [wait: 1]}" + END, "step 1, repeat: give a whole number"),
+        ("- {repeat: 2, steps: []}" + END, "step 1: repeat takes only `steps:`"),
+        ("- {press: a, repeat: 2}" + END, "step 1: repeat takes only `steps:`"),
+        ("- {repat: 2, steps: [wait: 1]}" + END, "Did you mean repeat?"),
+        ("- {repeat: 2, steps: [wait: 1, wait: -1]}" + END, "step 1.2, wait"),
+        ("- {repeat: 9, steps: [wait: 1]}\n- clik: A" + END, 'step 2: "clik"'),
+        ("- {repeat: 9999999, steps: [{repeat: 9999999, steps: [wait: 0]}]}", "10,000 steps"),
+        ("- {repeat: 2, steps: [wait: 30000]}" + END, "longer than 36,000 frames"),
         ("", "needs `steps:`"),
     ],
 )
@@ -45,6 +55,19 @@ def test_a_mistake_is_named(steps, said):
         parse(f"steps:\n{steps}", "playtests/a.yaml")
     assert str(refusal.value).startswith("playtests/a.yaml")
     assert said in str(refusal.value)
+
+
+def test_a_repeat_is_its_steps_written_out_and_fails_where_it_was_written():
+    inner = "{repeat: 2, steps: [press: a]}"
+    playtest = parse(f"steps: [{{repeat: 2, steps: [{inner}, expect: b]}}, expect: c]", "a.yaml")
+    flat = parse(f"steps: [{'press: a, press: a, expect: b, ' * 2}expect: c]", "a.yaml")
+    assert playtest.steps == flat.steps
+    said = [why(playtest, Played(failure="No.", step=at)).partition(", at")[0] for at in (3, 5, 6)]
+    assert said == [
+        "Step 1.1.1, round 2, round 1 (press: a)",
+        "Step 1.2, round 2 (expect: b)",
+        "Step 2 (expect: c)",
+    ]
 
 
 def test_a_file_as_editors_save_it_reads_the_same():
