@@ -94,6 +94,7 @@ class PlaytestSerializer(serializers.Serializer):
     files = serializers.DictField(child=serializers.CharField())
     steps = serializers.ListField(child=serializers.DictField(), help_text="For the probe.")
     lines = texts()
+    numbers = texts()
 
 
 class Held(serializers.Serializer):
@@ -187,6 +188,7 @@ class Playtests(Endpoint):
             "files": {place: paths.clean_path(file) for place, file in playtest.files.items()},
             "steps": playtest.plain_steps(),
             "lines": list(map(described, playtest.steps)),
+            "numbers": [playtest.place_of(at).number for at in range(len(playtest.steps))],
         }
         return self.show(PlaytestSerializer, shown)
 

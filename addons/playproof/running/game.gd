@@ -31,6 +31,7 @@ var _api: Api
 var _copy: WorkingCopy
 var _next_job: Dictionary = {}
 var _lines: Array = []
+var _numbers: Array = []
 var _steps: Array = []
 var _answers: Dictionary = {}
 
@@ -160,6 +161,7 @@ func _parse(text: String, title: String) -> Api.Reply:
 
 func _job_for(playtest: Dictionary) -> Dictionary:
 	_lines = playtest["lines"]
+	_numbers = playtest["numbers"]
 	var scene: String = playtest["scene"] if playtest["scene"] else ""
 	scene = "res://" + scene if scene and "://" not in scene else scene
 	return playtest.merged({"scene": scene}, true)
@@ -199,7 +201,7 @@ func _on_heard(kind: String, data: Dictionary) -> void:
 			output.append(data)
 			printed.emit(data)
 		"step":
-			status = Words.t("Step %d (%s)") % [data["index"] + 1, _lines[data["index"]]]
+			status = Words.t("Step %s (%s)") % [_numbers[data["index"]], _lines[data["index"]]]
 			changed.emit()
 		"played":
 			passed = not data["failure"]
