@@ -1,4 +1,6 @@
 import difflib
+import re
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -126,6 +128,17 @@ def test_a_duplicate_has_the_signals_of_its_original(edit):
     assert not [line for line in result.changes if line[0] == "-"]
     assert "+ " + wire("pressed", "Other/StartButton", ".", "run") in result.changes
     assert '+ [node name="Quit" type="Button" parent="Other"]' in result.changes
+    order = ["Menu", "Box", "StartButton", "Quit", "Other", "StartButton", "Quit", "Player"]
+    assert re.findall(r'node name="(\w+)"', result.tree.text("menu.tscn")) == order
+
+
+def test_a_duplicate_shifts_the_siblings_that_say_their_position(edit):
+    at = count()
+    placed = re.sub('parent="Box"', lambda _: f'parent="Box" index="{next(at)}"', MENU)
+    copy = {"op": "duplicate", "node": "StartButton", "name": "Load"}
+    text = edit(copy, files={"menu.tscn": placed}).tree.text("menu.tscn")
+    found = re.findall(r'name="(\w+)".* index="(\d)"', text)
+    assert found == [("StartButton", "0"), ("Load", "1"), ("Quit", "2")]
 
 
 @pytest.mark.parametrize(

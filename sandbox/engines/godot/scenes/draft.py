@@ -92,6 +92,18 @@ class Draft:
             at = self.sections.index(family[-1]) + 1
         self.sections[at:at] = branch
 
+    def place_after(self, top: str, original: str) -> None:
+        """Puts the copy of a branch right after it."""
+        parent = posixpath.dirname(top) or "."
+        siblings = [one for one in self.branch(parent) if one.text("parent") == parent]
+        siblings.remove(copy := self.branch(top)[0])
+        at = siblings.index(self.branch(original)[0]) + 1
+        self.place(top, at)
+        # Among inherited siblings, a node says its own position.
+        for section in (copy, *siblings[at:]):
+            if (index := section.text("index")).isdecimal():
+                section.set_attribute("index", quote(str(int(index) + 1)))
+
     def set(self, section: Section, key: str, value: str | None) -> None:
         if value is None:
             section.properties = [item for item in section.properties if item.key != key]

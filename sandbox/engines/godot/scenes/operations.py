@@ -158,7 +158,10 @@ class Operations:
             made = self.draft.add(section.tag, section.attributes)
             made.header, made.properties = section.header, section.properties
             self.draft.set(made, "unique_name_in_owner", None)
-        self.draft.place(new, step.index)
+        if step.index is None and posixpath.dirname(new) == posixpath.dirname(old):
+            self.draft.place_after(new, old)
+        else:
+            self.draft.place(new, step.index)
         return new
 
     def _change_type(self, step: Operation) -> str:
