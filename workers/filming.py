@@ -1,5 +1,7 @@
 """Renders a candidate beside its base. It runs after the verdict, which never waits for it."""
 
+from functools import partial
+
 from sandbox.errors import BadInput
 from sandbox.git.tree import Tree
 from sandbox.play.playtest import Playtest, is_playtest, parse, playtests_in
@@ -10,9 +12,11 @@ from sandbox.play.steps import Screenshot
 from sandbox.verifier import Verifier
 from services.create.setup import is_played
 from services.tasks.footage import Reel, Take, reels_of, store_footage
-from services.tasks.models import Candidate
+from services.tasks.models import Candidate, Kind
 
-MOST_REELS = 2
+COMPARED = 2
+"""How many playtests are rendered on the base too."""
+MOST_REELS = 6
 FREE_PLAY_SECONDS = 4
 
 
@@ -32,11 +36,14 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
         pictures[name := f"{len(pictures) + 1}.{suffix}"] = content
         return name
 
-    def play_all(session: PlaySession, tree: Tree) -> list[Played]:
-        return [play(session, tree, playtest, pictures=True) for playtest in scripts.values()]
+    def play_all(wanted: list[Reel], session: PlaySession, tree: Tree) -> list[Played]:
+        return [play(session, tree, scripts[reel.file], pictures=True) for reel in wanted]
 
-    for side, tree in (("before", old), ("after", after)) if scripts else ():
-        for reel, played in zip(reels, verifier.play(tree, play_all), strict=True):
+    # Before a new game there is only its starter.
+    compared = [] if candidate.task.kind == Kind.CREATE else reels[:COMPARED]
+    for side, tree, wanted in (("before", old, compared), ("after", after, reels)):
+        runs = verifier.play(tree, partial(play_all, wanted)) if wanted else []
+        for reel, played in zip(wanted, runs, strict=True):
             reel.takes.append(
                 Take(
                     side=side,
@@ -54,13 +61,13 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
 def _scripts(session: PlaySession, tree: Tree, planned: list[str]) -> dict[str | None, Playtest]:
     """The plan's playtests, else one of the project's, else a few seconds of free play."""
     scripts: dict[str | None, Playtest] = {}
-    for path in list(filter(is_playtest, planned))[:MOST_REELS] or playtests_in(tree)[:1]:
+    for path in list(filter(is_playtest, planned)) or playtests_in(tree)[:1]:
         try:
             scripts[path] = parse(tree.read(path), path)
         except BadInput:
             continue  # The verdict has already said why.
     if scripts:
-        return scripts
+        return _worth_seeing(scripts)
     explored = session.explore(tree, start=None, seconds=FREE_PLAY_SECONDS, seed=1)
     if explored is None:
         return {}
@@ -68,3 +75,14 @@ def _scripts(session: PlaySession, tree: Tree, planned: list[str]) -> dict[str |
     steps, early = explored.inputs.steps, len(explored.inputs.steps) * 2 // 5
     shots = [*steps[:early], Screenshot(screenshot="early"), *steps[early:]]
     return {None: explored.inputs.with_steps([*shots, Screenshot(screenshot="end")])}
+
+
+def _worth_seeing(scripts: dict[str | None, Playtest]) -> dict[str | None, Playtest]:
+    """Those that ask for screenshots, made up with others if they are too few to compare."""
+    asking = [
+        path
+        for path, playtest in scripts.items()
+        if any(isinstance(step, Screenshot) for step in playtest.steps)
+    ]
+    ranked = list(dict.fromkeys([*asking, *scripts]))
+    return {path: scripts[path] for path in ranked[: max(COMPARED, len(asking))][:MOST_REELS]}

@@ -41,11 +41,11 @@ def file_diffs(base: Tree, tree: Tree) -> list[FileDiff]:
     return [file_diff(base, tree, change) for change in tree.changes_from(base)]
 
 
-def patch(base: Tree, tree: Tree, *, binary: bool = False) -> str:
+def patch(base: Tree, tree: Tree, *, binary: bool = False, context: int = 3) -> str:
     """A unified diff. With `binary` it also carries the content of binary files."""
     old, new = (cast(pygit2.Tree, tree.git[side.id]) for side in (base, tree))
     flags = DiffOption.SHOW_BINARY if binary else DiffOption.NORMAL
-    parts = (part.data for part in old.diff_to_tree(new, flags) if part)
+    parts = (part.data for part in old.diff_to_tree(new, flags, context) if part)
     return b"".join(parts).decode(errors="replace")
 
 

@@ -118,6 +118,23 @@ def test_an_amendment_for_assets_brings_the_tool(project, developer, model, work
     assert "list assets/generated/** in amend_plan" in words(model)
     assert "You have no tool make_asset" in results(model)[0]
     assert "assets/generated/ding.wav" in task.working_tree
+    tools = {one["function"]["name"]: one["function"] for one in model.requests[-1]["tools"]}
+    assert "assets/generated/NAME.wav for synth" in tools["make_asset"]["description"]
+    assert not re.search("Paid|atlas|reskin|lyrics", json.dumps(tools)), "no provider is set"
+
+
+def test_the_implementer_starts_with_the_scenes_to_edit_and_not_what_is_deleted(
+    project, developer, model, work
+):
+    proposal = {"summary": "Do it.", "files": ["menu.tscn"], "unproven": "Nothing to play."}
+    delete = call("delete", path="coin.gd")
+    model.script(call("propose_plan", deletes=["coin.gd"], **proposal), delete, *GIVE_UP)
+    task = work(fix(developer, project))
+    start = words(model, 1).partition("# Where to start")[2]
+    assert re.search(r"Start\W+Button", start)
+    assert "coin.gd" not in start
+    assert "Delete `coin.gd`" in task.plan.summary
+    assert "coin.gd" not in task.working_tree
 
 
 def test_each_role_is_given_the_small_files_that_it_would_read_first(
@@ -129,7 +146,8 @@ def test_each_role_is_given_the_small_files_that_it_would_read_first(
         developer, broken_project.id, "fix", "The player is stuck.", "auto"
     )
     assert work(asked).state == "applied"
-    for number, line in enumerate([BROKEN_LINE, BROKEN_LINE, SOUND_LINE]):
-        assert f"14|{line}\n" in words(model, number) + "\n"
+    for number, line in enumerate([f"14|{BROKEN_LINE}", f"14|{BROKEN_LINE}", f"+{SOUND_LINE}"]):
+        assert f"{line}\n" in words(model, number) + "\n"
         assert len(json.dumps(model.requests[number])) < 11_000
+    assert words(model, 2).count("extends CharacterBody2D") == 1, "the file is whole, and once"
     assert "points = 0" in results(model)[0], "the reviewer can play"

@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 
@@ -7,7 +8,9 @@ from sandbox.gate.report import Report
 from services.assets.library import import_files
 from services.create.starting import change_frame_rate, start_project
 from services.tasks import briefs, candidates, landing, plans, requests
+from services.tasks.footage import reels_of
 from services.tasks.lifecycle import locked
+from tests.agent.support import seen, words
 from tests.cast import APPROVE, commit
 from tests.create.gallery import sheet
 from tests.create.games import (
@@ -71,13 +74,17 @@ def test_a_game_is_made_from_imported_art_and_reuses_its_animation(create, model
     task = create(WEB, plan, MAKE_THEME + WEB.editing + FINISH, APPROVE, imports=["ring", "walk"])
     assert task.state == "applied", task.reason
     assert f"{WALK} (64×16" in model.requests[1]["messages"][0]["content"]
-    seen = {item.key: item.detail for item in Report.model_validate(task.gate).items}
-    assert f"{RING} (imported" in seen["asset:ring"] and "(imported" in seen["art"]
-    assert f"{WALK} went through 2 frames" in seen["animation"]
+    found = {item.key: item.detail for item in Report.model_validate(task.gate).items}
+    assert f"{RING} (imported" in found["asset:ring"] and "(imported" in found["art"]
+    assert f"{WALK} went through 2 frames" in found["animation"]
 
 
 def test_one_sentence_becomes_a_godot_game(create, model):
     created(create, GODOT)
+    briefing = model.requests[0]["messages"][0]["content"]
+    assert "restart (it restarts), music." in briefing and "pickup, confirm" in briefing
+    hosts = words(model).partition("by the host, not by the implementer")[2].partition("# Diff")[0]
+    assert "playproof.yaml" in hosts and "player.gd" not in hosts
     review = str(model.requests[-1]["messages"]).partition("# Diff")[2]
     assert "Deleted: playtests/starter-score.yaml" in review and "player.gd" in review
     assert "ring.png.import" not in review and "b/playtests/walk.yaml" not in review
@@ -104,6 +111,27 @@ def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate
     project = work(candidates.accept(maintainer, task.id, 1)).project
     config = ProjectConfig.of(project.tree_at(project.head))
     assert (config.fps, config.gate.shows) == (30, SHOWS)
+
+
+def test_the_reviewer_of_a_new_game_sees_the_named_screenshots_of_every_playtest(
+    create, model, settings
+):
+    settings.PICTURES = True
+    rings = 'text("#score").includes("Rings")'
+    begin = {"repeat": 2, "steps": [{"wait": 1}]}
+    shots = {"many": list("abcdefgh"), "won": ["won"], "lost": ["lost"]}
+    playtests = WEB.playtests | {
+        f"playtests/{file}.yaml": json.dumps(
+            {"steps": [begin, *({"screenshot": name} for name in names), {"expect": rings}]}
+        )
+        for file, names in shots.items()
+    }
+    task = create(WEB, WEB.plan(playtests=playtests), MAKE_ASSETS + WEB.editing + FINISH, APPROVE)
+    assert task.state == "applied", task.reason
+    captions = words(model).partition("# Screenshots, in order\n")[2].splitlines()
+    assert [line.rpartition(": ")[2] for line in captions] == [*"cdefgh", "won", "lost"]
+    assert len(seen(model)) == 8
+    assert {take.side for reel in reels_of(task.candidate) for take in reel.takes} == {"after"}
 
 
 def test_no_agent_can_weaken_the_gate(create, maintainer, model, work):

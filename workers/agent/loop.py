@@ -89,8 +89,11 @@ class Turn:
         sections = list(guidance.sections(role.name, task))
         system = toolbox.system_prompt(role, task, [text for _, text in sections])
         specs, context = toolbox.specs_for(role, task), role.context(task)
-        text = f"{role.opening(task)}\n\n{context}".strip()
-        opening = Said(text=text, images=role.pictures(task))
+        parts, pictures = [role.opening(task), context], role.pictures(task)
+        if captions := [f"{n}. {caption}" for n, (caption, _) in enumerate(pictures, 1)]:
+            parts.append("\n".join(["# Screenshots, in order", *captions]))
+        text = "\n\n".join(filter(None, parts))
+        opening = Said(text=text, images=[image for _, image in pictures])
         with self._saving() as task:
             if given := ", ".join(name for name, _ in sections if name):
                 record(task, "notice", text=f"The {role.name} was given {given}.")

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from sandbox import paths
-from sandbox.config import CONFIG_FILE, ProjectConfig
+from sandbox.config import ProjectConfig
 from sandbox.git import diff
 from sandbox.git.tree import Tree
 from sandbox.index.context import context_pack, whole_file
 from sandbox.index.store import Index, index_of
 from sandbox.knowledge import notes_for
 from sandbox.reports import as_text
-from services.create.demands import DESIGN_FILE
+from services.create.demands import DESIGN_FILE, host_files
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
-from services.tasks.models import Candidate, Kind, Task
+from services.tasks.models import Kind, Plan, Task
 from services.tasks.scope import ATTACHMENT
 from workers.agent.tools.base import both_ends
+from workers.agent.tools.planning import deleted_by
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
@@ -25,6 +26,7 @@ SMALL, WHOLE_FILES = 5000, 12_000
 """Bytes of one file, and of all, that a role would have had to read first anyway."""
 SMALL_PROJECT = 60
 """Files. In a larger one, a plan's globs may cover much that it will not touch."""
+MOST_STILLS = 8
 MOST_EARLIER = 3
 EARLIER_ENDS = 4000
 
@@ -46,6 +48,8 @@ def context(task: Task) -> str:
     planned = list(plan.files) if plan else []
     if plan and len(index.files) <= SMALL_PROJECT:
         planned += [path for path in index.files if paths.matches(path, plan.files)]
+    doomed = deleted_by(plan) if plan else []
+    planned = [path for path in planned if not paths.matches(path, doomed)]
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
     runtimes = (verification.data.get("runtime") for verification in verdicts)
     return _sections(
@@ -57,75 +61,90 @@ def context(task: Task) -> str:
     )
 
 
-def edited_files(task: Task) -> str:
-    """For the reviewer, whose diff shows only a few lines around each edit."""
-    changes = task.working_tree.changes_from(task.base_tree)
-    edited = [one.path for one in changes if one.old and one.new and one.path != CONFIG_FILE]
-    index = index_of(task.project.game_engine, task.working_tree)
-    return _sections({"The edited files, as they are now": _whole_files(index, edited)})
-
-
 def _whole_files(index: Index, files: list[str]) -> str:
     shown, room = [], WHOLE_FILES
     for path in dict.fromkeys(files):
-        if not index.engine.files.owner_of(path) and (
-            text := whole_file(index, path, min(room, SMALL))
-        ):
+        if index.engine.files.owner_of(path):
+            continue
+        most = min(room, SMALL)
+        if text := whole_file(index, path, most) or _whole_scene(index, path, most):
             shown.append(text)
             room -= len(text)
     return "\n\n".join(shown)
 
 
+def _whole_scene(index: Index, path: str, most_bytes: int) -> str:
+    tree, file = index.tree, index.tree.file(path)
+    if not file or tree.size(file) > most_bytes:
+        return ""
+    described = index.engine.reader.describe(tree, path)
+    return f"{path}, as read shows it\n{described}" if described else ""
+
+
 def for_reviewer(task: Task) -> str:
-    candidate = task.candidates.latest("number")
-    assert candidate.verification, "a review follows a verdict"
-    patch = _patch_to_review(task, *map(paths.visible, candidate.trees))
+    candidate, plan = task.candidates.latest("number"), task.approved_plan
+    assert candidate.verification and plan, "a review follows an approval and a verdict"
+    before, after = map(paths.visible, candidate.trees)
+    patch = _patch_to_review(task, plan, before, after)
     if len(patch) > LONGEST_DIFF:
         patch = patch[:LONGEST_DIFF] + "\n[cut: read the files for the rest]"
-    verdict = as_text(candidate.verification.verdict, candidate.comparison)
+    hosts = [path for path in host_files(task, plan) if before.file(path) != after.file(path)]
     return _sections(
         {
             **_request(task),
             **_plan(task),
             "The implementer's summary": candidate.summary,
-            "Verdict": verdict,
-            "Diff": patch,
-            "Screenshots, in order": "\n".join(_stills(candidate)),
+            "Verdict": as_text(candidate.verification.verdict, candidate.comparison),
+            "Written or deleted by the host, not by the implementer": "\n".join(hosts),
+            "Diff (small files are whole)": patch,
         }
     )
 
 
-def _patch_to_review(task: Task, before: Tree, after: Tree) -> str:
+def _patch_to_review(task: Task, plan: Plan, before: Tree, after: Tree) -> str:
     """Less what the plan has shown already, new companions, and the text of deleted files."""
-    plan, engine = task.approved_plan, task.project.game_engine
-    assert plan, "a review follows an approval"
-    changes = after.changes_from(before)
-    deleted = [one.path for one in changes if not one.new and not engine.files.owner_of(one.path)]
+    owner_of, changes = task.project.game_engine.files.owner_of, after.changes_from(before)
+    deleted = [one.path for one in changes if not one.new and not owner_of(one.path)]
     shown = {*plan.playtests, *deleted, *[DESIGN_FILE] * bool(plan.design)}
-    # A change to an existing test or import setting has to be seen as a change.
-    unread = {
-        one.path: one.old
-        for one in changes
-        if not (one.old and one.new) and (one.path in shown or engine.files.owner_of(one.path))
-    }
-    listed = "".join(f"Deleted: {path}\n" for path in deleted)
-    return listed + diff.patch(before, after.with_files(unread))
+    whole, rest, room = {}, {}, WHOLE_FILES
+    for one in changes:
+        if not (one.old and one.new):
+            if one.path not in shown and not owner_of(one.path):
+                rest[one.path] = one.new
+        elif not owner_of(one.path) and (size := after.size(one.new)) <= min(room, SMALL):
+            whole[one.path], room = one.new, room - size
+        else:
+            rest[one.path] = one.new
+    # A file that is added may stand where a deleted file's folder was.
+    kept = before.with_files({one.path: None for one in changes if not one.new})
+    return "".join(
+        [
+            *(f"Deleted: {path}\n" for path in deleted),
+            diff.patch(kept, kept.with_files(whole), context=SMALL),
+            diff.patch(kept, kept.with_files(rest)),
+        ]
+    )
 
 
-def pictures_for_reviewer(task: Task) -> list[Image]:
+def pictures_for_reviewer(task: Task) -> list[tuple[str, Image]]:
+    """With captions. It prefers the candidate's, then named ones, then the last of each run."""
     candidate = task.candidates.latest("number")
-    pictures = (picture_of(candidate, name) for name in _stills(candidate).values())
-    return [Image(data=data, media_type=media_type) for data, media_type in pictures]
-
-
-def _stills(candidate: Candidate) -> dict[str, str]:
-    """The last two screenshots of each run, by caption."""
-    return {
-        f"{reel.name}, {take.side} the change: {name}": file
+    stills = [
+        (
+            (take.side == "before", name == "end", len(take.screenshots) - position),
+            f"{reel.file or reel.name}, {take.side} the change: {name}",
+            file,
+        )
         for reel in reels_of(candidate)
         for take in reel.takes
-        for name, file in list(take.screenshots.items())[-2:]
-    }
+        for position, (name, file) in enumerate(take.screenshots.items())
+    ]
+    best = sorted(stills, key=lambda still: still[0])[:MOST_STILLS]
+    pictures = []
+    for _, caption, file in filter(best.__contains__, stills):
+        data, media_type = picture_of(candidate, file)
+        pictures.append((caption, Image(data=data, media_type=media_type)))
+    return pictures
 
 
 def _request(task: Task) -> dict[str, str]:

@@ -30,8 +30,8 @@ class Role:
     reminder: str
     """Sent when the model replies without a tool call, and `conclude` does not take the reply."""
     conclude: Callable[[Task, str], bool] = lambda task, text: False
-    pictures: Callable[[Task], list[Image]] = lambda task: []
-    """Shown with the opening."""
+    pictures: Callable[[Task], list[tuple[str, Image]]] = lambda task: []
+    """Shown after the opening's text, which ends with their captions."""
     context: Callable[[Task], str] = openings.context
     """Follows the opening, and is shown in the timeline."""
     fresh_for_each_candidate: bool = False
@@ -94,7 +94,7 @@ ROLES = {
             openings.for_reviewer,
             "Call submit_review to give your review.",
             pictures=openings.pictures_for_reviewer,
-            context=openings.edited_files,
+            context=lambda task: "",
             fresh_for_each_candidate=True,
         ),
     ]

@@ -58,7 +58,7 @@ def missing_specs(role: Role, task: Task, offered: Sequence[ToolSpec]) -> list[T
     """The role's own tools that it is due and lacks. An amended plan can make one due."""
     names = {spec.name for spec in offered}
     return [
-        spec_of(_shape(tool, task), name)
+        tool.fitted(spec_of(_shape(tool, task), name), task)
         for name, tool in _named(role)
         if name not in names and tool.is_offered(task)
     ]

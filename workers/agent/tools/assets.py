@@ -1,15 +1,18 @@
 """The asset studio, as one tool. Its job runs apart, while the turn waits without a worker."""
 
+import copy
+from typing import get_args
+
 from sandbox import paths
 from sandbox.errors import BadInput
 from sandbox.git.tree import File
-from sandbox.media.orders import MEDIA, Order
+from sandbox.media.orders import IN_CODE, KINDS, MEDIA, Order, Preset
 from services.assets import jobs
 from services.assets.models import Asset, AssetJob
 from services.assets.records import free_path
 from services.assets.routes import routes_set
 from services.jobs.queue import NotYet
-from services.providers.transcript import Image
+from services.providers.transcript import Image, ToolSpec
 from services.tasks import scope
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
@@ -17,14 +20,50 @@ from workers.agent.tools.base import Outcome, Tool
 
 LOOK_AGAIN_SECONDS = 5
 SUFFIXES = {"image": "png", "effect": "mp3", "music": "mp3", "speech": "mp3", "model": "glb"}
+FREE = """\
+Free, in code: pixels (pixels, palette, scale), synth (preset, seed, seconds), shapes \
+(parts, and tracks to animate them)."""
+PAID = {
+    "ui_kit": "ui_kit (pieces, each written as NAME_PIECE)",
+    "reskin": "reskin (source)",
+    "atlas": "atlas (a repaint of the sheet at source, with columns and rows)",
+}
+ROUTE_ARGUMENTS = {
+    "image": "prompt source width height transparent pixel_art review columns rows pieces",
+    "music": "prompt lyrics",
+    "speech": "prompt voice",
+    "effect": "prompt loop",
+    "model": "prompt source",
+}
+"""Those that nothing made in code takes."""
 
 
 class MakeAsset(Order, Tool):
-    """Makes an image, a sound or a 3D model in the generated-assets folder, and returns its path.
-    Paid, through a provider: image, ui_kit (pieces), reskin (source), atlas (a repaint of the
-    sheet at source, with columns and rows), music, speech, effect, model. Free, in code: pixels
-    (pixels, palette, scale), synth (preset, seed), shapes (parts, and tracks to animate them).
-    """
+    """Makes an image, a sound or a 3D model."""
+
+    @classmethod
+    def fitted(cls, spec: ToolSpec, task: Task) -> ToolSpec:
+        """Offers only what this server can make, and says where it will go."""
+        routes = routes_set()
+        paid = [make for make, kind in KINDS.items() if kind in routes and make not in IN_CODE]
+        makes = [*IN_CODE, *paid]
+        unused = {name for names in ROUTE_ARGUMENTS.values() for name in names.split()}
+        unused -= {name for kind in routes for name in ROUTE_ARGUMENTS[kind].split()}
+        schema = copy.deepcopy(spec.parameters)
+        schema["properties"]["make"]["enum"] = makes
+        for name in unused:
+            del schema["properties"][name]
+        if "pieces" in unused:
+            del schema["$defs"]["Piece"]
+        places: dict[str, list[str]] = {}
+        for make in makes:
+            places.setdefault(_path(task, make, "NAME"), []).append(make)
+        written = "; ".join(f"{path} for {', '.join(names)}" for path, names in places.items())
+        parts = [spec.description, FREE]
+        if paid:
+            parts.append(f"Paid, through a provider: {', '.join(PAID.get(m, m) for m in paid)}.")
+        parts.append(f"It writes {written}. If the project had that file, NAME becomes NAME_2.")
+        return ToolSpec(name=spec.name, description=" ".join(parts), parameters=schema)
 
     @classmethod
     def is_offered(cls, task: Task) -> bool:
@@ -63,12 +102,9 @@ class MakeAsset(Order, Tool):
 
     def _start(self, task: Task) -> AssetJob:
         order = jobs.checked(self, task.working_tree)
-        formats = task.project.game_engine.assets.formats[self.medium]
-        suffix = "wav" if self.make == "synth" else SUFFIXES[self.kind]
-        suffix = suffix if suffix in formats else formats[0]
         pieces = [piece.name for piece in self.pieces] or ["panel"]
         for ending in [f"_{piece}" for piece in pieces] if self.make == "ui_kit" else [""]:
-            self._place(task, f"{_folders(task)[self.medium]}/{self.name}{ending}.{suffix}", "")
+            self._place(task, _path(task, self.make, self.name + ending), "")
         with locked(task.id):
             started = task.asset_jobs.filter(awaited=True, call=self.digest).first()
             return started or jobs.create(
@@ -91,16 +127,28 @@ class MakeAsset(Order, Tool):
 
 def how_to_get_assets(task: Task, tool: str) -> str:
     """For a role that does not have `make_asset`."""
+    globs = ", ".join(asset_globs(task))
+    return f"For new art, sound or 3D models, list {globs} in {tool}. {what_can_be_made()}"
+
+
+def what_can_be_made() -> str:
     routes = ", ".join(routes_set())
-    generated = f"Providers generate: {routes}." if routes else "No provider is set for more."
     return (
-        f"For new art, sound or 3D models, list {', '.join(asset_globs(task))} in {tool}: the "
-        f"implementer can then draw pixels, synthesise effects and build simple models. {generated}"
+        "The implementer can draw pixel art, build simple models and synthesise retro sounds "
+        f"(only: {', '.join(get_args(Preset))}). "
+        + (f"Providers can also generate: {routes}." if routes else "It can make nothing else.")
     )
 
 
 def asset_globs(task: Task) -> list[str]:
     return sorted({f"{folder}/**" for folder in _folders(task).values()})
+
+
+def _path(task: Task, make: str, name: str) -> str:
+    assets, medium = task.project.game_engine.assets, MEDIA[KINDS[make]]
+    suffix = "wav" if make == "synth" else SUFFIXES[KINDS[make]]
+    suffix = suffix if suffix in assets.formats[medium] else assets.formats[medium][0]
+    return f"{assets.folder(task.working_tree, medium)}/{name}.{suffix}"
 
 
 def _folders(task: Task) -> dict[str, str]:

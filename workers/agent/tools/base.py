@@ -56,6 +56,11 @@ class Arguments(BaseModel, use_attribute_docstrings=True):
     def is_offered(cls, task: Task) -> bool:
         return True
 
+    @classmethod
+    def fitted(cls, spec: ToolSpec, task: Task) -> ToolSpec:
+        """How it is described on this task."""
+        return spec
+
     def permission(self, task: Task) -> Permission | None:
         """None for a call that needs no approval. May raise BadInput, so that nobody is asked."""
         return None

@@ -1,5 +1,7 @@
 """Proposing a plan. Nobody is asked to approve one until its playtests have failed on the base."""
 
+import re
+
 from pydantic import Field
 
 from sandbox import paths
@@ -14,6 +16,8 @@ from services.tasks.requirements import requirements_of
 from workers.agent.tools.base import Outcome, SandboxTool, Tool
 from workers.verification import verify_base
 
+DELETE = "- Delete "
+
 
 class ProposePlan(SandboxTool):
     """Submits the plan for approval, and ends your turn."""
@@ -22,7 +26,9 @@ class ProposePlan(SandboxTool):
     """The cause or the goal, and what changes in each file. The implementer has not seen what
     you read."""
     files: list[str]
-    """Every path or glob that may be created, changed or deleted."""
+    """Every path or glob that may be created or changed."""
+    deletes: list[str] = []
+    """Those to delete."""
     playtests: dict[str, str] = {}
     """Path to content, for playtests and their saves. `attachment:NAME` copies an attached save."""
     proves: dict[str, list[int]] = {}
@@ -34,7 +40,19 @@ class ProposePlan(SandboxTool):
         return bool(self.playtests)
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
-        return proposal(task, verifier, Plan(**self.model_dump()))
+        return proposal(task, verifier, self.as_plan())
+
+    def as_plan(self) -> Plan:
+        """Deletions go into the summary, where the person who approves sees them too."""
+        plan = Plan(**self.model_dump(exclude={"deletes", "shows", "animation"}))
+        plan.files += self.deletes
+        if self.deletes:
+            plan.summary += "\n" + "".join(f"\n{DELETE}`{path}`" for path in self.deletes)
+        return plan
+
+
+def deleted_by(plan: Plan) -> list[str]:
+    return re.findall(rf"(?m)^{DELETE}`(?:res://|\./)?(.+)`$", plan.summary)
 
 
 class ChangeNothing(Tool):
