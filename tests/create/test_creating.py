@@ -1,5 +1,4 @@
 import io
-import json
 
 import pytest
 
@@ -69,14 +68,26 @@ def created(create, game):
     return task.project
 
 
-def test_a_game_is_made_from_imported_art_and_reuses_its_animation(create, model):
-    plan = WEB.plan(animation="reused", files=["**"])
+def test_a_game_is_made_from_imported_art_and_reviewed_by_its_screenshots(create, model, settings):
+    settings.PICTURES = True
+    shots = "".join(f"screenshot: {name}, " for name in "abcdefgh")
+    rings = """'text("#score").includes("Rings")'"""
+    playtests = WEB.playtests | {
+        SHOWS["lose"]: WEB.playtests[SHOWS["lose"]] + "  - screenshot: again\n",
+        "playtests/title.yaml": f"steps: [{{repeat: 2, steps: [wait: 1]}}, {shots}expect: {rings}]",
+    }
+    plan = WEB.plan(animation="reused", files=["**"], playtests=playtests)
     task = create(WEB, plan, MAKE_THEME + WEB.editing + FINISH, APPROVE, imports=["ring", "walk"])
     assert task.state == "applied", task.reason
     assert f"{WALK} (64×16" in model.requests[1]["messages"][0]["content"]
     found = {item.key: item.detail for item in Report.model_validate(task.gate).items}
     assert f"{RING} (imported" in found["asset:ring"] and "(imported" in found["art"]
     assert f"{WALK} went through 2 frames" in found["animation"]
+
+    captions = words(model).partition("# Screenshots, in order\n")[2].strip().splitlines()
+    assert [line.rpartition(": ")[2] for line in captions] == ["again", *"bcdefgh"]
+    assert len(seen(model)) == 8
+    assert {take.side for reel in reels_of(task.candidate) for take in reel.takes} == {"after"}
 
 
 def test_one_sentence_becomes_a_godot_game(create, model):
@@ -111,27 +122,6 @@ def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate
     project = work(candidates.accept(maintainer, task.id, 1)).project
     config = ProjectConfig.of(project.tree_at(project.head))
     assert (config.fps, config.gate.shows) == (30, SHOWS)
-
-
-def test_the_reviewer_of_a_new_game_sees_the_named_screenshots_of_every_playtest(
-    create, model, settings
-):
-    settings.PICTURES = True
-    rings = 'text("#score").includes("Rings")'
-    begin = {"repeat": 2, "steps": [{"wait": 1}]}
-    shots = {"many": list("abcdefgh"), "won": ["won"], "lost": ["lost"]}
-    playtests = WEB.playtests | {
-        f"playtests/{file}.yaml": json.dumps(
-            {"steps": [begin, *({"screenshot": name} for name in names), {"expect": rings}]}
-        )
-        for file, names in shots.items()
-    }
-    task = create(WEB, WEB.plan(playtests=playtests), MAKE_ASSETS + WEB.editing + FINISH, APPROVE)
-    assert task.state == "applied", task.reason
-    captions = words(model).partition("# Screenshots, in order\n")[2].splitlines()
-    assert [line.rpartition(": ")[2] for line in captions] == [*"cdefgh", "won", "lost"]
-    assert len(seen(model)) == 8
-    assert {take.side for reel in reels_of(task.candidate) for take in reel.takes} == {"after"}
 
 
 def test_no_agent_can_weaken_the_gate(create, maintainer, model, work):
