@@ -5,10 +5,8 @@ content security policy fails the test. With PLAYPROOF_TEST_SCREENSHOTS set to a
 saves pictures there: light, dark and on a phone.
 """
 
-import io
 import os
 import shutil
-import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -95,14 +93,6 @@ def snap(page, name):
 
 def game_files(name="coin_dash"):
     return read_folder(Path(__file__).parent / "games" / name)
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, content in files.items():
-            archive.writestr(path, content)
-    return buffer.getvalue()
 
 
 def upload(name, content):

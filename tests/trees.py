@@ -1,8 +1,10 @@
 """Trees for tests. All share one throwaway repository, so any two can be compared or merged."""
 
 import atexit
+import io
 import shutil
 import tempfile
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -48,3 +50,11 @@ def write_folder(folder, files):
 
 def contents(tree):
     return {path: tree.read(path) for path in tree.files}
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return buffer.getvalue()

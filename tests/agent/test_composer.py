@@ -5,8 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.agent.support import encoded, picture, seen, words
-from tests.browser import button, game_files, link, snap, upload, zipped
+from tests.browser import button, game_files, link, snap, upload
 from tests.scripted_model import call, held, say
+from tests.trees import zipped
 
 PASTE = """(field, data) => {
   const clipboardData = new DataTransfer();

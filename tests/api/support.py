@@ -2,6 +2,7 @@ import io
 import zipfile
 
 from sandbox.git.objects import blob_id
+from tests import trees
 
 
 def answer(response, status=200):
@@ -16,11 +17,7 @@ def refusal(response, status):
 
 
 def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for path, content in files.items():
-            archive.writestr(path, content)
-    return named("game.zip", file.getvalue())
+    return named("game.zip", trees.zipped(files))
 
 
 def named(name, content):

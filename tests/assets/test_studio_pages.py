@@ -4,8 +4,9 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser import button, game_files, link, snap, zipped
+from tests.browser import button, game_files, link, snap
 from tests.media_providers import KEY, MediaProviders, failure, figure, mp3, png
+from tests.trees import zipped
 
 DROP = """files => {
   const dataTransfer = new DataTransfer();

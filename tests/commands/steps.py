@@ -8,6 +8,7 @@ import subprocess
 from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG
 from tests.scripted_model import call
 from tests.server import PATIENCE_SECONDS
+from tests.trees import read_folder
 
 REQUEST = "Coins do nothing"
 PLAN = call("propose_plan", summary="Use the variable's new name.", files=[FAULTY_FILE])
@@ -16,18 +17,13 @@ APPROVE = call("submit_review", approve=True, findings=[])
 FIX = (PLAN, EDIT, APPROVE)
 
 
-def files_in(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
-MENDED = files_in(GAME)
+MENDED = read_folder(GAME)
 
 
 def assert_applied(done, game):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Before: failed. The change: passed, and proven." in done.stdout
-    assert files_in(game) == MENDED
+    assert read_folder(game) == MENDED
 
 
 class Terminal:

@@ -5,9 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, assert_applied, files_in
+from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, assert_applied
 from tests.scripted_model import call, held
 from tests.server import Install, Server
+from tests.trees import read_folder
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -36,7 +37,7 @@ def test_on_celery_with_redis_and_postgresql(model, game, tmp_path, redis_url, p
             server.spawn("worker", "agent")
             assert run.wait() == 0, run.log
         assert verify.stop() == 0, verify.log
-    assert files_in(game) == MENDED
+    assert read_folder(game) == MENDED
     assert "Traceback" not in server.log + agent.log + verify.log
     assert not (server.home / "playproof.sqlite3").exists()
 
@@ -50,7 +51,7 @@ def test_a_killed_server_finishes_the_task_after_a_restart(model, game, tmp_path
         run.expect("Waiting for it to come back")
         server.start()
         assert run.wait() == 0, run.log
-    assert files_in(game) == MENDED
+    assert read_folder(game) == MENDED
     assert run.log.count("Plan 1") == 1
 
 
@@ -83,7 +84,7 @@ def _assert_main_job_runs(source, model, game, tmp_path):
         assert assets
         assert {server.client.get(asset).status_code for asset in assets} == {200}
     (sample,) = venv.glob("lib/*/site-packages/playproof/demo/coin_dash")
-    assert files_in(sample) == MENDED
+    assert read_folder(sample) == MENDED
 
 
 def _run(*arguments):

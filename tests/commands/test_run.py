@@ -5,9 +5,10 @@ import signal
 import pytest
 
 from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG
-from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal, files_in
+from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal
 from tests.scripted_model import call, held, say
 from tests.server import Install
+from tests.trees import read_folder
 
 
 def test_a_person_decides_on_a_terminal_and_their_own_edits_stay(server, model, game):
@@ -29,7 +30,7 @@ def test_a_person_decides_on_a_terminal_and_their_own_edits_stay(server, model, 
         assert terminal.wait() == 0
     assert "Touch nothing else" in str(model.requests[1])
     mended = MENDED[FAULTY_FILE].replace(b"\n", b"\r\n")
-    assert files_in(game) == MENDED | {FAULTY_FILE: mended, "notes.txt": b"Mine"}
+    assert read_folder(game) == MENDED | {FAULTY_FILE: mended, "notes.txt": b"Mine"}
 
 
 def test_an_edit_to_the_same_line_is_never_overwritten(server, model, game):
@@ -38,16 +39,16 @@ def test_an_edit_to_the_same_line_is_never_overwritten(server, model, game):
     review.wait_until_asked()
     script = game / FAULTY_FILE
     script.write_text(script.read_text().replace(WRONG, "Score.add(2)"))
-    mine = files_in(game)
+    mine = read_folder(game)
     review.release()
     assert run.wait() == 1
     assert f"these conflict: {FAULTY_FILE}" in run.log
-    assert files_in(game) == mine
+    assert read_folder(game) == mine
 
 
 def test_without_a_terminal_it_waits_and_is_collected_later(server, model, game):
     model.script(*FIX)
-    before = files_in(game)
+    before = read_folder(game)
     waiting = server.command("run", game, REQUEST)
     assert waiting.returncode == 1
     task = re.search(r"Decide in a terminal: playproof run '.*' --task (\d+)", waiting.stdout)[1]
@@ -55,7 +56,7 @@ def test_without_a_terminal_it_waits_and_is_collected_later(server, model, game)
     server.task_in(task, "awaiting_acceptance")
     server.client.post(f"/api/v1/tasks/{task}/candidate/1/accept/").raise_for_status()
     server.task_in(task, "accepted")
-    assert files_in(game) == before
+    assert read_folder(game) == before
 
     other = game.with_name("other")
     other.mkdir()
@@ -66,7 +67,7 @@ def test_without_a_terminal_it_waits_and_is_collected_later(server, model, game)
 
     moved = game.rename(game.with_name("moved"))
     assert server.command("run", moved, "--task", task).returncode == 0
-    assert files_in(moved) == MENDED
+    assert read_folder(moved) == MENDED
     server.task_in(task, "applied")
 
 
@@ -166,14 +167,14 @@ def test_a_running_server_is_not_given_a_task_that_was_meant_for_another_model(s
 
 def test_verify_uses_the_sandbox_of_the_named_server(server, game):
     (game.parent / "README.md").write_text("The game is one folder down.")
-    before = files_in(game.parent)
+    before = read_folder(game.parent)
     remote = {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token}
     no_docker = {"PLAYPROOF_SANDBOX": "docker", "DOCKER_HOST": f"unix://{server.folder}/absent"}
     done = server.command("verify", game.parent, "--json", environment=remote | no_docker)
     assert done.returncode == 1, done.stderr
     places = [(found["file"], found["line"]) for found in json.loads(done.stdout)["findings"]]
     assert places == [(f"{game.name}/{FAULTY_FILE}", 8)]
-    assert files_in(game.parent) == before
+    assert read_folder(game.parent) == before
 
 
 def test_a_fault_of_the_machine_is_not_taken_for_a_failed_game(game, tmp_path):

@@ -16,11 +16,11 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
-from tests.browser import game_files, zipped
+from tests.browser import game_files
 from tests.cast import BROKEN_LINE, PLAN, SOUND_LINE, broken_game
 from tests.scripted_model import ScriptedModel, say
 from tests.server import Server
-from tests.trees import read_folder, write_folder
+from tests.trees import read_folder, write_folder, zipped
 
 LOOK = "scene: res://level.tscn\nsteps: [{remember: {points: Score.points}}, {screenshot: start}]"
 

@@ -4,10 +4,11 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import button, game_files, link, snap, upload, zipped
+from tests.browser import button, game_files, link, snap, upload
 from tests.extending import tracker
 from tests.openai_service import CODE, EMAIL, OpenAIService
 from tests.server import Server
+from tests.trees import zipped
 
 SKILL = "---\nname: enemy-ai\ndescription: Adding an <b>enemy</b>\n---\nEnemies patrol.\n"
 

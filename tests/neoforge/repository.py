@@ -1,12 +1,10 @@
 """Gradle and a Maven repository on loopback. `python -m tests.neoforge.repository` gets Gradle."""
 
-import io
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -20,7 +18,7 @@ from sandbox.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Depend
 from sandbox.isolation import open_sandbox
 from sandbox.starters import starter_files
 from tests.dependencies.servers import Host
-from tests.trees import make_tree, read_folder
+from tests.trees import make_tree, read_folder, zipped
 
 ENGINE = ENGINES["neoforge"]
 GRADLE = "9.3.1"
@@ -58,14 +56,6 @@ def gradle_folder():
             ]
             subprocess.run([*command, f"gradle={GRADLE}"], check=True)
     return folder
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def published(coordinates, jars, needs=None):

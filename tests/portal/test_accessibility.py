@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.browser import snap, zipped
+from tests.browser import snap
 from tests.cast import WHOLE_FIX, broken_game
+from tests.trees import zipped
 
 AXE = "axe-core@4.14.1"
 NOT_PAGES = re.compile(r"/(download|patch|raw|api|language)\b|\.(png|webp|zip)$")

@@ -7,8 +7,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import SANDBOX_MILLISECONDS, button, game_files, link, snap, upload, zipped
+from tests.browser import SANDBOX_MILLISECONDS, button, game_files, link, snap, upload
 from tests.scripted_model import USAGE, call, held, say
+from tests.trees import zipped
 from workers.llm.replay import Response, stream
 
 GOOD_LINE = 'if is_on_floor() and Input.is_action_just_pressed("jump"):'

@@ -6,9 +6,10 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import button, link, snap, zipped
+from tests.browser import button, link, snap
 from tests.scripted_model import call
 from tests.server import wait_for
+from tests.trees import zipped
 
 PAGE = """<!doctype html>
 <title>Taps</title>

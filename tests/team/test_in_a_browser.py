@@ -13,11 +13,11 @@ from tests.browser import (  # noqa: F401
     served_model,
     signed_in,
     snap,
-    zipped,
 )
 from tests.scripted_model import held, say
 from tests.server import Server
 from tests.team.identity_provider import CLIENT, IdentityProvider
+from tests.trees import zipped
 
 
 @pytest.fixture(scope="module")
