@@ -68,9 +68,10 @@ class Explorer:
             weights[name] = self._appeal(name, control) / max(1, len(controls) / 8)
         if "key" in heard:
             weights["run"] = 8
-            weights["travel"] = min(3, self._freshness("travel", floor=0.7))
             for key in self._keys:
                 weights[key] = self._freshness(key) * (0.2 if SETBACKS.search(key) else 1)
+        if "keyup" in heard:  # Or else the game cannot tell that a key is held.
+            weights["travel"] = min(3, self._freshness("travel", floor=0.7))
         if re.search("click|down|up|start", heard.replace("keydown", "").replace("keyup", "")):
             weights["point"] = 3 * self._freshness("point", floor=0.5 if "key" in heard else 2)
         for gesture, events in (("drag", "mousemove|pointermove"), ("swipe", "touchmove|touchend")):
