@@ -9,7 +9,6 @@ import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -29,16 +28,22 @@ from sandbox.paths import MAX_PATH_DEPTH, clean_path, refuse_case_clashes
 MAX_RATIO = 100
 RATIO_FREE_BYTES = 256 << 20
 MAX_LISTING_BYTES = 128 << 20
-_CODE_PAGES = ("cp437", "gbk", "cp932", "cp949", "big5", "cp866", "cp850", "cp852", "cp1252")
-_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+_ENCRYPTED = 0x1
 
 
 def import_zip(repository: Repository, file: IO[bytes] | Path | str) -> Tree:
     try:
         _check_listing(file)
-        with ZipFile(file) as archive:
+        # macOS and Linux write UTF-8 names without saying so.
+        with ZipFile(file, metadata_encoding="utf-8") as archive:
             chosen = _chosen(archive)
             files = {path: _store(repository.git, archive, info) for path, info in chosen.items()}
+    except UnicodeDecodeError as error:
+        name = error.object.decode(errors="replace")
+        raise BadInput(
+            f"The zip does not say how the name {name} is encoded. "
+            "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
+        ) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, WrongSize, ValueError) as error:
         raise BadInput(f"The file is not a zip, or is damaged or cut off ({error}).") from error
     except NotImplementedError as error:
@@ -65,7 +70,8 @@ def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
         raise zipfile.BadZipFile("its start is missing")
     entries: dict[str, ZipInfo] = {}
     git_index: dict[str, ZipInfo] = {}
-    for name, info in zip(_names(archive, infos), infos, strict=True):
+    for info in infos:
+        name = info.filename
         parts = [part for part in name.replace("\\", "/").split("/") if part != "."]
         path = "/".join(parts)
         if ".." in parts or re.match("/|[A-Za-z]:", path):
@@ -114,47 +120,6 @@ def _store(git: pygit2.Repository, archive: ZipFile, info: ZipInfo) -> File:
     with _open(archive, info) as stream:
         blob = store_blob(git, stream, info.file_size)
     return File(blob, bool(info.external_attr >> 16 & stat.S_IXUSR))
-
-
-def _names(archive: ZipFile, infos: list[ZipInfo]) -> list[str]:
-    """Unless flagged, names are UTF-8 (macOS, Linux) or in an untold Windows code page."""
-    names = [info.filename for info in infos]
-    untold: dict[int, bytes] = {}
-    for number, info in enumerate(infos):
-        if not info.flag_bits & _UTF8_NAME and not info.filename.isascii():
-            try:
-                names[number] = (raw := info.orig_filename.encode("cp437")).decode()
-            except UnicodeDecodeError:
-                untold[number] = raw
-    if untold:
-        code_page = _code_page(archive, infos, list(untold.values()))
-        for number, raw in untold.items():
-            names[number] = raw.decode(code_page)
-    return names
-
-
-def _code_page(archive: ZipFile, infos: list[ZipInfo], raw_names: list[bytes]) -> str:
-    """A game names its own files in its sources, and only the right reading keeps those links."""
-    sources = (i for i in infos if re.search(r"\.(godot|tscn|tres|gd|import|html|js)$", i.filename))
-    text = b""
-    for info in sources:
-        if len(text) < 16 * CHUNK:
-            lines = _start_of(archive, info).splitlines()
-            text += b"\n".join(line for line in lines if not line.isascii())
-    votes: dict[str, int] = {}
-    for code_page in _CODE_PAGES:
-        with suppress(UnicodeDecodeError):
-            decoded = [raw.decode(code_page) for raw in raw_names][:200]
-            parts = {part for name in decoded for part in re.split(r"[/\\]", name)}
-            votes[code_page] = sum(part.encode() in text for part in parts if not part.isascii())
-    best = max(votes, key=votes.__getitem__)
-    # Unconfirmed, the zip standard's own code page is trusted if it gives plain Latin letters.
-    if votes[best] or re.fullmatch("[\0-\x7f\xc0-\xff]*", b"".join(raw_names).decode("cp437")):
-        return best
-    raise BadInput(
-        f"The zip does not say how the name {raw_names[0].decode(errors='replace')} is encoded. "
-        "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
-    )
 
 
 def _not_ignored(

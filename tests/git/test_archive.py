@@ -70,18 +70,14 @@ def test_a_download_imports_as_the_same_tree_with_its_secrets(imported):
     assert ".env" not in visible(again)
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("玩家.png", "utf-8"), ("玩家.png", "gbk"), ("ソード.png", "cp932"), ("Меч.png", "cp866")],
-)
-def test_names_are_read_the_way_the_game_spells_them(imported, name, encoding):
-    assert name in imported(with_raw_name(name.encode(encoding), {"a.tscn": f'"res://{name}"'}))
+def test_a_name_that_is_not_marked_as_utf8_is_read_as_that(imported):
+    assert "玩家.png" in imported(with_raw_name("玩家.png".encode(), GAME))
 
 
-def test_a_name_that_no_source_confirms_is_latin_or_refused(imported):
-    assert "Tür.png" in imported(with_raw_name("Tür.png".encode("cp437"), GAME))
-    with pytest.raises(BadInput, match="UTF-8 names"):
-        imported(with_raw_name("玩家.png".encode("gbk"), GAME))
+@pytest.mark.parametrize(("name", "encoding"), [("玩家.png", "gbk"), ("Tür.png", "cp437")])
+def test_a_name_in_an_untold_code_page_is_refused(imported, name, encoding):
+    with pytest.raises(BadInput, match=r"\.png is encoded\. Make it again with UTF-8 names"):
+        imported(with_raw_name(name.encode(encoding), GAME))
 
 
 @pytest.mark.parametrize(
