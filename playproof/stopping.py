@@ -1,12 +1,14 @@
 """Ctrl-C, SIGTERM and a closed terminal all end a command the same, orderly way."""
 
 import signal
+import threading
 import time
 from contextlib import suppress
 
 SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
+_signalled = threading.Event()
 
 
 def stop_on_signals() -> None:
@@ -17,6 +19,7 @@ def stop_on_signals() -> None:
     def interrupt(*_: object) -> None:
         for number in heeded:
             signal.signal(number, signal.SIG_DFL)
+        _signalled.set()
         raise KeyboardInterrupt
 
     for number in heeded:
@@ -25,7 +28,8 @@ def stop_on_signals() -> None:
 
 def wait_until_stopped() -> None:
     with suppress(KeyboardInterrupt):
-        while True:
+        # Python drops an exception that is raised inside a finalizer, so the flag counts too.
+        while not _signalled.is_set():
             # A signal that reaches another thread does not end this one's sleep.
             time.sleep(0.2)
 
