@@ -130,7 +130,7 @@ func save_recording(title: String, steps: Array, expectation: String) -> Api.Rep
 		reply.data["path"] = path
 		if not Files.write(Files.on_disk(path), reply.data["yaml"].to_utf8_buffer()):
 			reply.problem = Words.t("%s cannot be written.") % path
-		EditorInterface.get_resource_filesystem().scan()
+		EditorInterface.get_resource_filesystem().update_file("res://" + path)
 	return reply
 
 
