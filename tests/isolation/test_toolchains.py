@@ -51,7 +51,7 @@ def test_docker_builds_on_a_base_image_once_and_keeps_no_proxy_setting(on_base_i
     recipe, messages = Recipe(on_base_image, ("hello",), setup='test -n "$no_proxy"'), []
     with ThreadPoolExecutor() as pool:
         assert len(set(pool.map(lambda _: toolchain_id(recipe, messages.append), range(2)))) == 1
-    assert sum("happens once" in message for message in messages) == 1
+    assert sum("toolchain. This happens once" in message for message in messages) == 1
     assert any("setting up packages" in message for message in messages)
     with open_sandbox(recipe, owner=OWNER) as sandbox:
         assert shell(sandbox, "hello; ls /playproof-build").stdout == "Hello, world!\n"
