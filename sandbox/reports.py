@@ -140,6 +140,8 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
         show((f"\nPlay reached {reached} of {counted(verdict.functions, 'function')}.", "dim"))
     errors = len(verdict.errors)
     counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
+    if red := sum(not case.passed for case in verdict.cases):
+        counts = f"{counted(red, 'failed test')}, {counts}"
     show(
         (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
         (f": {counts}{_extent(verdict)}", ""),

@@ -40,6 +40,12 @@ def test_a_game_in_a_subfolder_fails_then_passes_and_is_never_written_to(tmp_pat
     assert "Passed: 0 errors, 0 warnings" in passed.stdout
 
 
+def test_the_last_line_counts_failed_tests(tmp_path):
+    files = {"index.html": "<p>Score: 0</p>", "playtests/sum.yaml": "steps: [expect: 1 + 1 == 3]"}
+    result = verify(write_folder(tmp_path / "game", files), "--only", "playtests")
+    assert result.stdout.endswith("Failed: 1 failed test, 0 errors, 0 warnings\n")
+
+
 def test_with_no_sandbox_the_verdict_is_unverified_with_the_cause(tmp_path):
     nothing = {"DOCKER_HOST": f"unix://{tmp_path}/absent.sock", "PATH": str(tmp_path)}
     result = verify(GAME, "--json", PLAYPROOF_SANDBOX="", **nothing)
