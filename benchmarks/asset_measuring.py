@@ -17,8 +17,8 @@ from statistics import mean
 import numpy as np
 from PIL import Image
 
-from sandbox.errors import BadInput
-from sandbox.media import atlas, images, keying, sprites
+from core.media import atlas, images, keying, sprites
+from workspace.errors import BadInput
 
 SIDE, CELL = 256, 48
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from sandbox.starters import starter_files
+from core.engines.starters import starter_files
 from tests.trees import write_folder
 
 SMALL_GAME = Path(__file__).parent.parent / "playproof" / "demo" / "coin_dash"

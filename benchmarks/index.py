@@ -15,16 +15,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from sandbox.engines import ENGINES
-from sandbox.engines.godot import project
-from sandbox.engines.godot.text.document import parse
-from sandbox.engines.godot.text.facts import Resource, Script
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
-from sandbox.index import store
-from sandbox.index.context import context_pack
-from sandbox.index.queries import find
-from sandbox.index.store import Index, index_of
+from core.engines import ENGINES
+from core.engines.godot import project
+from core.engines.godot.text.document import parse
+from core.engines.godot.text.facts import Resource, Script
+from core.index import store
+from core.index.context import context_pack
+from core.index.queries import find
+from core.index.store import Index, index_of
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 GODOT = ENGINES["godot"]
 FUNCTION = """

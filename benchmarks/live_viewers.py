@@ -11,9 +11,9 @@ from datetime import datetime
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.games import SMALL_GAME
-from sandbox.git.archive import zip_chunks
 from tests.server import Server, wait_for
 from tests.trees import folder_tree
+from workspace.git.archive import zip_chunks
 
 ROUNDS = 40
 

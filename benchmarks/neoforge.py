@@ -14,13 +14,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from sandbox.engines.neoforge import fetching
-from sandbox.engines.neoforge.gradle import Gradle
-from sandbox.git.tree import Tree
+from core.engines.neoforge import fetching
+from core.engines.neoforge.gradle import Gradle
+from core.judge.verifier import Verifier
 from sandbox.isolation import open_sandbox
-from sandbox.verifier import Verifier
 from tests.neoforge.repository import ENGINE, loopback_mirrors, ruby_works
 from tests.trees import folder_tree, make_tree
+from workspace.git.tree import Tree
 
 Changes = dict[str, str | bytes | None]
 Fault = Callable[[Tree, str], Changes | None]

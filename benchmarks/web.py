@@ -12,16 +12,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from sandbox.engines import ENGINES
-from sandbox.engines.web import project, syntax
-from sandbox.engines.web.outline import facts_of, outlines_of
-from sandbox.git.folder import snapshot
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
-from sandbox.play.playtest import Playtest
-from sandbox.play.session import PlaySession
-from sandbox.play.steps import Wait
-from sandbox.verifier import Verifier
+from core.engines import ENGINES
+from core.engines.web import project, syntax
+from core.engines.web.outline import facts_of, outlines_of
+from core.judge.verifier import Verifier
+from core.play.playtest import Playtest
+from core.play.session import PlaySession
+from core.play.steps import Wait
+from workspace.git.folder import snapshot
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 LOAD_AND_WAIT = Playtest(name="Load the page and wait", steps=(Wait(wait=600),))
 LOOKUPS = ("getElementById", "querySelector")

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from playproof import commands
-from sandbox.errors import PlayproofError
+from workspace.errors import PlayproofError
 
 COULD_NOT_RUN = 2
 
@@ -27,7 +27,7 @@ def main() -> None:
     try:
         _app()(prog_name="playproof")
     except (PlayproofError, OSError) as error:
-        from sandbox.reports import CONTROLS
+        from core.judge.reports import CONTROLS
 
         typer.echo(CONTROLS.sub("\ufffd", f"Error: {error}"), err=True)
         sys.exit(COULD_NOT_RUN)

@@ -18,7 +18,7 @@ from filelock import FileLock
 from playproof import home_lock
 from playproof.home import made_home
 from playproof.home_lock import RunningServer
-from sandbox.errors import BadInput, PlayproofError, Unavailable
+from workspace.errors import BadInput, PlayproofError, Unavailable
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 7529

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from sandbox.errors import BadInput
-from sandbox.writing import write_whole
+from workspace.atomic_write import write_whole
+from workspace.errors import BadInput
 
 
 def home() -> Path:

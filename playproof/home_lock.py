@@ -10,8 +10,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from playproof.home import home, made_home
-from sandbox.errors import PlayproofError, Unavailable
-from sandbox.writing import write_whole
+from workspace.atomic_write import write_whole
+from workspace.errors import PlayproofError, Unavailable
 
 LONGEST_START_SECONDS = 120
 

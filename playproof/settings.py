@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from playproof.home import home, stored_key
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 def _setting(name: str, pattern: str, form: str) -> str:

@@ -1,1 +1,1 @@
-"""Running untrusted projects: git trees, isolation, toolchains and engines. No Django."""
+"""Isolation, toolchains and the fetching of dependencies. No Django."""

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from django.db.models import Model, QuerySet
 
-from sandbox.errors import PlayproofError
+from workspace.errors import PlayproofError
 
 Row = TypeVar("Row", bound=Model)
 

@@ -20,8 +20,6 @@ from django.db.models import Q
 from django.utils import timezone
 from filelock import Timeout
 
-from sandbox.git import collecting
-from sandbox.git.objects import loose_objects, remove_file
 from services.accounts.models import SignInLink
 from services.assets.models import AssetJob
 from services.mcp.models import Inquiry
@@ -30,6 +28,8 @@ from services.projects import snapshots
 from services.projects.models import IN_USE, Project
 from services.tasks.models import Candidate
 from services.webhooks.models import Delivery
+from workspace.git import collecting
+from workspace.git.objects import loose_objects, remove_file
 
 logger = logging.getLogger(__name__)
 

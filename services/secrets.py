@@ -3,7 +3,7 @@
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 class UnreadableSecret(BadInput):

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.jobs.models import Job, Queue
 from services.projects.models import Membership, Project, Role
 from tests.scripted_model import ScriptedModel, call
 from tests.trees import read_folder
 from workers import runner
+from workspace.git.tree import Tree
 
 GAME = Path(__file__).parent / "games" / "coin_dash"
 SOUND_LINE, BROKEN_LINE = "\tmove_and_slide()", "\tmove_and_slide(SPEDE)"

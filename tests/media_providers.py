@@ -20,8 +20,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from PIL import Image, ImageDraw
 
-from sandbox.media import shapes, sounds, synth
-from sandbox.media.orders import Part, Track
+from core.media import shapes, sounds, synth
+from core.media.orders import Part, Track
 
 KEY = "media-key-0123456789"
 BASES = {"openai": "/v1", "openai-compatible": "/v1", "gemini": "/v1beta", "rodin": "/api/v2"}

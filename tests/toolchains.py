@@ -4,10 +4,10 @@ import tempfile
 
 import pygit2
 
-from sandbox.engines import ENGINES
-from sandbox.git.tree import Tree
+from core.engines import ENGINES
 from sandbox.isolation import toolchain_id
 from tests.isolation.support import PLAIN
+from workspace.git.tree import Tree
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

@@ -8,8 +8,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import Any
 from django.core import exceptions as django_errors
 from django.http import Http404, UnreadablePostError
 
-from sandbox.errors import PlayproofError, Unavailable
 from services.errors import Forbidden, NotFound, OutOfDate, TooOften
+from workspace.errors import PlayproofError, Unavailable
 
 CODES = {
     400: "bad_input",

@@ -5,9 +5,9 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.conf import settings
 
-from sandbox.git.objects import MAX_PROJECT_BYTES
 from web.callers import identify
 from web.refusals import refuse
+from workspace.git.objects import MAX_PROJECT_BYTES
 
 LARGEST_BODY = MAX_PROJECT_BYTES + 2**26
 

@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
-from sandbox.play.playtest import Playtest, is_playtest, parse, playtests_in
-from sandbox.play.playtests import play, why
-from sandbox.play.results import Played
-from sandbox.play.session import PlaySession
-from sandbox.play.steps import Screenshot
-from sandbox.verifier import Verifier
+from core.judge.verifier import Verifier
+from core.play.playtest import Playtest, is_playtest, parse, playtests_in
+from core.play.playtests import play, why
+from core.play.results import Played
+from core.play.session import PlaySession
+from core.play.steps import Screenshot
 from services.create.setup import is_played
 from services.tasks.footage import Reel, Take, reels_of, store_footage
 from services.tasks.models import Candidate, Kind
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 COMPARED = 2
 """How many playtests are rendered on the base too."""

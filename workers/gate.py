@@ -1,19 +1,19 @@
 """Takes a task's work through the gate."""
 
-from sandbox import paths
-from sandbox.comparison import Comparison
-from sandbox.config import ProjectConfig
-from sandbox.gate.evidence import Evidence, observe
-from sandbox.gate.judging import Judge
-from sandbox.gate.terms import Terms
-from sandbox.git.tree import Tree
-from sandbox.verdict import worst
-from sandbox.verifier import Verifier
+from core.config import ProjectConfig
+from core.judge.comparison import Comparison
+from core.judge.gate.evidence import Evidence, observe
+from core.judge.gate.judging import Judge
+from core.judge.gate.terms import Terms
+from core.judge.verifier import Verifier
+from core.verdict import worst
 from services.create.demands import records_in
 from services.create.setup import Setup
 from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Verification
 from services.tasks.models import Task
+from workspace import paths
+from workspace.git.tree import Tree
 
 EVIDENCE = "evidence.json"
 

@@ -2,7 +2,6 @@
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import Unavailable
 from services.create import preflight
 from services.create.setup import Line
 from services.jobs.models import Queue
@@ -11,6 +10,7 @@ from services.tasks.lifecycle import claimed, schedule
 from services.tasks.models import Task
 from workers.sandboxes import WarmSandboxes
 from workers.verification import verify_base
+from workspace.errors import Unavailable
 
 
 def run_preflight(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:

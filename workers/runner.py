@@ -15,7 +15,6 @@ from django.conf import settings
 from django.db import OperationalError, close_old_connections, connection
 
 from sandbox import isolation
-from sandbox.errors import Cancelled, PlayproofError, Unavailable
 from services import housekeeping
 from services.errors import NotFound
 from services.jobs import queue
@@ -23,6 +22,7 @@ from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from workers.handlers import HANDLERS
 from workers.sandboxes import WarmSandboxes, sandbox_owner
+from workspace.errors import Cancelled, PlayproofError, Unavailable
 
 logger = logging.getLogger(__name__)
 

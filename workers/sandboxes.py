@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from django.conf import settings
 
-from sandbox.verifier import Verifier
+from core.judge.verifier import Verifier
 from services.jobs.queue import Claim
 from services.projects.models import Project
 from services.tasks.events import record

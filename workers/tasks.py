@@ -2,7 +2,6 @@
 
 from django.conf import settings
 
-from sandbox.errors import BadInput, Unavailable
 from services.create import preflight
 from services.jobs.queue import Claim
 from services.remotes import fetching, sending
@@ -17,6 +16,7 @@ from workers.filming import film
 from workers.preflight import run_preflight
 from workers.sandboxes import WarmSandboxes
 from workers.verification import judge
+from workspace.errors import BadInput, Unavailable
 
 
 def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from sandbox.comparison import Comparison, compare
-from sandbox.git.tree import Tree
-from sandbox.play.replays import cross_checked
-from sandbox.proof import Trial, try_on_base, with_trial
-from sandbox.verifier import Verifier
+from core.judge.comparison import Comparison, compare
+from core.judge.proof import Trial, try_on_base, with_trial
+from core.judge.verifier import Verifier
+from core.play.replays import cross_checked
 from services.create.demands import retired_playtests
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
@@ -15,6 +14,7 @@ from services.tasks.models import Task
 from services.tasks.scope import playtest_files
 from workers.gate import through_gate
 from workers.sandboxes import WarmSandboxes
+from workspace.git.tree import Tree
 
 
 class Judgement(NamedTuple):

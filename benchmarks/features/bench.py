@@ -16,9 +16,9 @@ import httpx
 
 from benchmarks.games import write_browser_game, write_godot_game
 from benchmarks.measuring import forget_peak, own_seconds, peak_megabytes
-from sandbox.git.folder import folder_cache
 from tests.server import PATIENCE_SECONDS, Server
 from workers.llm.replay import Answer
+from workspace.git.folder import folder_cache
 
 FILES, MEGABYTES = 500, 20
 POLL_SECONDS = 0.01

@@ -30,13 +30,13 @@ from benchmarks.games import write_godot_game
 from benchmarks.godot.faults import KINDS, planted
 from benchmarks.godot.health import games_in
 from benchmarks.measuring import processor_seconds
-from sandbox.comparison import compare
-from sandbox.engines import ENGINES
-from sandbox.git.folder import snapshot
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from core.engines import ENGINES
+from core.judge.comparison import compare
+from core.judge.verifier import Verifier
 from sandbox.isolation import Sandbox, open_sandbox
-from sandbox.verifier import Verifier
+from workspace.git.folder import snapshot
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 GODOT = ENGINES["godot"]
 RECIPE = "godot --headless --import; godot --headless --fixed-fps 60 --quit-after 600"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sandbox.git.tree import Tree
+from workspace.git.tree import Tree
 
 CODE = r"(?m)^[^#\n]*?"
 """What precedes a match that is not in a comment."""

@@ -12,11 +12,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from sandbox.engines import ENGINES
-from sandbox.git.folder import snapshot
-from sandbox.git.repository import Repository
-from sandbox.verdict import Verdict, counted
-from sandbox.verifier import Verifier
+from core.engines import ENGINES
+from core.judge.verifier import Verifier
+from core.verdict import Verdict, counted
+from workspace.git.folder import snapshot
+from workspace.git.repository import Repository
 
 
 def games_in(folder: Path) -> dict[str, Path]:

@@ -15,7 +15,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 MANIFEST = "manifest.json"
 Migration = tuple[str, str]

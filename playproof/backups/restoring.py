@@ -20,10 +20,10 @@ from pydantic import ValidationError
 from playproof import home_lock
 from playproof.backups import MANIFEST, Manifest, Migration, entry_of, models_at
 from playproof.home import replace_key
-from sandbox.errors import BadInput
-from sandbox.git.durability import flush_folder
-from sandbox.paths import clean_path
 from services.fields import storable
+from workspace.errors import BadInput
+from workspace.git.durability import flush_folder
+from workspace.paths import clean_path
 
 STOP_FIRST = "Playproof is running. Stop the server and every worker, then restore."
 # A first start makes only an administrator. Whatever a person then does is in one of these.

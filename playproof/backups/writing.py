@@ -18,9 +18,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from playproof.backups import MANIFEST, Manifest, entry_of, models_at
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git import collecting
 from services.secrets import encrypt
+from workspace.errors import BadInput, Unavailable
+from workspace.git import collecting
 
 # A session's key signs its holder in, and the workers of that time will be gone.
 LEFT_OUT = {"django_session", "jobs_worker"}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from sandbox.errors import BadInput, PlayproofError, Unavailable
+from workspace.errors import BadInput, PlayproofError, Unavailable
 
 Json = dict[str, Any]
 Say = Callable[[str], None]

@@ -14,8 +14,8 @@ from playproof.client.folder import holds
 from playproof.client.sync import Sync
 from playproof.client.view import View
 from playproof.client.watching import WORKING, Watcher
-from sandbox.errors import BadInput, PlayproofError, Unavailable
-from sandbox.git.apply import Drift
+from workspace.errors import BadInput, PlayproofError, Unavailable
+from workspace.git.apply import Drift
 
 DONE, NOT_DONE = 0, 1
 MOST_STALE_VERDICTS = 3

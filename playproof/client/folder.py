@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sandbox.engines import detect
-from sandbox.errors import BadInput
-from sandbox.git.apply import FileUpdate, apply_to_folder, recover
-from sandbox.git.folder import private_snapshot
-from sandbox.git.objects import blob_id
-from sandbox.git.tree import Tree
+from core.engines import detect
+from workspace.errors import BadInput
+from workspace.git.apply import FileUpdate, apply_to_folder, recover
+from workspace.git.folder import private_snapshot
+from workspace.git.objects import blob_id
+from workspace.git.tree import Tree
 
 
 class Folder:

@@ -10,19 +10,19 @@ from typing import Any
 
 import anyio.to_thread
 
+from core.judge.reports import as_text
+from core.judge.verifier import Verifier
+from core.play.trying import playtest_from, tried
 from playproof.client import driving
 from playproof.client.api import Api, Json
 from playproof.client.folder import Folder
 from playproof.client.servers import connected
 from playproof.client.sync import Sync
-from sandbox import paths
-from sandbox.errors import Unavailable
-from sandbox.git.tree import Tree
-from sandbox.play.trying import playtest_from, tried
-from sandbox.reports import as_text
-from sandbox.verifier import Verifier
 from web.mcp import common
 from web.mcp.common import Checks, Kind, Number, PlaytestText, Query, T, Wait
+from workspace import paths
+from workspace.errors import Unavailable
+from workspace.git.tree import Tree
 
 
 def serve(directory: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from playproof.home import made_home
-from sandbox.writing import write_whole
+from workspace.atomic_write import write_whole
 
 LINKS = "folders"
 

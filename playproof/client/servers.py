@@ -9,7 +9,7 @@ import httpx
 
 from playproof import home_lock
 from playproof.client.api import EMBEDDED, Address, Api, Say
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 # What would tie a scratch server to the person's own install.
 OWN_INSTALL = ("DATABASE_URL", "REDIS_URL", "PUBLIC_URL", "PREVIEW_DOMAIN", "OIDC_URL")

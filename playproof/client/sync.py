@@ -10,15 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from core.verdict import Verdict, counted
 from playproof.client import memory
 from playproof.client.api import Api, Json, Missing, Say
 from playproof.client.folder import Folder
 from playproof.client.memory import Link
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git.apply import FileUpdate
-from sandbox.git.archive import zip_chunks
-from sandbox.git.tree import Tree
-from sandbox.verdict import Verdict, counted
+from workspace.errors import BadInput, Unavailable
+from workspace.git.apply import FileUpdate
+from workspace.git.archive import zip_chunks
+from workspace.git.tree import Tree
 
 LONGEST_NAME = 100
 POLL_SECONDS = 0.1

@@ -10,10 +10,10 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from core.judge.comparison import Comparison
+from core.judge.reports import CONTROLS, STYLES, print_verdict
+from core.verdict import Verdict
 from playproof.client.api import Json
-from sandbox.comparison import Comparison
-from sandbox.reports import CONTROLS, STYLES, print_verdict
-from sandbox.verdict import Verdict
 
 # These reorder a line, so that a diff would not read as it runs.
 REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")

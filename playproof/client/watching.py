@@ -3,10 +3,10 @@
 import time
 from collections.abc import Collection
 
+from core.judge.comparison import Comparison
+from core.verdict import Verdict
 from playproof.client.api import Api, Json
 from playproof.client.view import View
-from sandbox.comparison import Comparison
-from sandbox.verdict import Verdict
 
 WORKING = ("answering", "briefing", "planning", "editing", "verifying", "reviewing", "landing")
 QUICKEST_POLL_SECONDS, SLOWEST_POLL_SECONDS = 0.02, 0.3

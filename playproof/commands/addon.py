@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 SETTINGS = "project.godot"
 
@@ -14,10 +14,10 @@ def addon(
 ) -> None:
     """Install or update the Godot editor plugin in a project, and enable it."""
     from playproof.client.folder import Folder
-    from sandbox.git.apply import FileUpdate
-    from sandbox.git.objects import blob_id
-    from sandbox.paths import EDITOR_ADDON
     from services.editor.addon import addon_files
+    from workspace.git.apply import FileUpdate
+    from workspace.git.objects import blob_id
+    from workspace.paths import EDITOR_ADDON
 
     game = Folder(folder.parent if folder.name == SETTINGS else folder, lambda _: None)
     if not (game.path / SETTINGS).is_file():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sandbox.errors import BadInput, Unavailable
+from workspace.errors import BadInput, Unavailable
 
 
 def backup(

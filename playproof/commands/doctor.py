@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import typer
 
-from sandbox.errors import PlayproofError
+from workspace.errors import PlayproofError
 
 if TYPE_CHECKING:
     from sandbox.isolation.backend import Backend
@@ -34,8 +34,8 @@ def doctor() -> None:
 
 
 def _sandbox() -> Iterator[Line]:
-    from sandbox.cache import cache_folder
     from sandbox.isolation.backend import find_backend
+    from workspace.cache import cache_folder
 
     backend = find_backend()
     yield "ok", f"Sandbox: {backend.name}"
@@ -48,9 +48,9 @@ def _sandbox() -> Iterator[Line]:
 def _toolchains(backend: "Backend") -> Iterator[Line]:
     import pygit2
 
-    from sandbox.engines import ENGINES
-    from sandbox.git.tree import Tree
+    from core.engines import ENGINES
     from sandbox.isolation import open_sandbox
+    from workspace.git.tree import Tree
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         empty = Tree.empty(pygit2.init_repository(folder, bare=True))

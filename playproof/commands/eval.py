@@ -29,7 +29,7 @@ def eval(
     from playproof.client.view import View
     from playproof.evaluation import soundness
     from playproof.evaluation.cases import BUILT_IN, load_cases
-    from sandbox.git.repository import Repository
+    from workspace.git.repository import Repository
 
     stop_on_signals()
     progress, output = View(Console(stderr=True, soft_wrap=True)), View()

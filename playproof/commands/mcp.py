@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 def mcp(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from playproof.commands.run import run_task
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 def new(
@@ -25,8 +25,8 @@ def new(
     ] = False,
 ) -> None:
     """Make a starter project and, given an idea, have an agent turn it into that game."""
-    from sandbox.gate.terms import ARTS
-    from sandbox.starters import starter_files
+    from core.engines.starters import starter_files
+    from core.judge.gate.terms import ARTS
 
     if idea is None and (art or auto):
         raise BadInput("--art and --auto go with an idea.")
@@ -45,8 +45,8 @@ def new(
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:
     """All or none. A starter that is already there, untouched, is left as it is."""
-    from sandbox.engines import ENGINES
-    from sandbox.git.apply import FileUpdate, apply_to_folder, recover
+    from core.engines import ENGINES
+    from workspace.git.apply import FileUpdate, apply_to_folder, recover
 
     try:
         folder.mkdir(parents=True, exist_ok=True)

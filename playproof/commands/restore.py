@@ -8,7 +8,7 @@ from typing import IO, Annotated
 
 import typer
 
-from sandbox.errors import BadInput, Unavailable
+from workspace.errors import BadInput, Unavailable
 
 WITHOUT_KEY = """\
 This install's encryption key is not the backup's, so stored keys and webhooks cannot be read.

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from playproof.stopping import stop_on_signals
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 LARGEST_ATTACHMENT = 20 * 2**20
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from playproof.stopping import stop_on_signals, wait_until_stopped
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 def serve(

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from sandbox.errors import BadInput, Unavailable
+from workspace.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
-    from sandbox.verdict import Verdict
+    from core.verdict import Verdict
 
 EXIT_STATUS = {"passed": 0, "failed": 1, "unverified": 2}
 
@@ -39,7 +39,7 @@ def verify(
     ] = None,
 ) -> None:
     """Check a game in a sandbox. Exits 0 if it passed, 1 if it failed, 2 if it is unverified."""
-    from sandbox import reports
+    from core.judge import reports
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
@@ -70,9 +70,9 @@ def _write(path: Path, text: str) -> None:
 
 
 def _verdict(folder: Path, only: list[str], frame_rates: bool) -> "Verdict":
-    from sandbox.engines import detect
-    from sandbox.git.folder import private_snapshot
-    from sandbox.verifier import Verifier
+    from core.engines import detect
+    from core.judge.verifier import Verifier
+    from workspace.git.folder import private_snapshot
 
     whole = private_snapshot(folder, notice=lambda message: typer.echo(message, err=True))
     engine, root = detect(whole)

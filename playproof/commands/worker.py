@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 
 class QueueName(StrEnum):

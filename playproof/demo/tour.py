@@ -12,9 +12,9 @@ from playproof.client.view import View
 from playproof.client.watching import Watcher
 from playproof.demo import recording, sample
 from playproof.stopping import wait_until_stopped
-from sandbox.errors import Unavailable
 from sandbox.isolation.backend import find_backend
 from workers.llm.replay import RecordedModel
+from workspace.errors import Unavailable
 
 PAID = ("PLAYPROOF_MODEL", "PLAYPROOF_MEDIA_")
 

@@ -8,16 +8,16 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from sandbox.engines import ENGINES, Engine, detect
-from sandbox.errors import BadInput
-from sandbox.git.editing import replace_text
-from sandbox.git.folder import private_snapshot
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
-from sandbox.paths import clean_path
-from sandbox.starters import starter_files
-from sandbox.verdict import CheckName
-from sandbox.yamlfile import load_yaml
+from core.engines import ENGINES, Engine, detect
+from core.engines.starters import starter_files
+from core.verdict import CheckName
+from workspace.errors import BadInput
+from workspace.git.editing import replace_text
+from workspace.git.folder import private_snapshot
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
+from workspace.paths import clean_path
+from workspace.yamlfile import load_yaml
 
 BUILT_IN = Path(__file__).parent / "cases"
 STARTER_NAME = "Gems"

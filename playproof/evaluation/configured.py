@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playproof.home import home
-from sandbox.errors import BadInput, PlayproofError
+from workspace.errors import BadInput, PlayproofError
 
 
 def read() -> tuple[dict[str, str], list[dict[str, str]]]:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from core.judge.verifier import Verifier
 from playproof.evaluation.cases import Case, FileCheck
-from sandbox.errors import Unavailable
-from sandbox.git.tree import Tree
-from sandbox.verifier import Verifier
+from workspace.errors import Unavailable
+from workspace.git.tree import Tree
 
 Grade = Callable[[Tree], list[str]]
 

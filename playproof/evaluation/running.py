@@ -12,10 +12,10 @@ from playproof.evaluation.cases import Case
 from playproof.evaluation.grading import grader
 from playproof.evaluation.report import POLICY, Outcome, Report, Result
 from playproof.home import home
-from sandbox.errors import Unavailable
-from sandbox.git.archive import zip_chunks
-from sandbox.git.tree import Tree
 from sandbox.isolation.backend import find_backend
+from workspace.errors import Unavailable
+from workspace.git.archive import zip_chunks
+from workspace.git.tree import Tree
 
 if TYPE_CHECKING:
     from services.tasks.models import Task

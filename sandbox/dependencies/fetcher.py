@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sandbox.errors import BadInput, PlayproofError
-from sandbox.git.tree import Tree
 from sandbox.isolation import Result, Sandbox
+from workspace.errors import BadInput, PlayproofError
+from workspace.git.tree import Tree
 
 
 class FetchFailed(BadInput):

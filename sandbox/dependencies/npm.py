@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from sandbox.dependencies.fetcher import Fetcher, Network, NotFetched
 from sandbox.dependencies.npmrc import host_registries
-from sandbox.git.tree import Tree
 from sandbox.isolation import Result, Sandbox
+from workspace.git.tree import Tree
 
 SECONDS = 900
 LOCK_FILES = ("npm-shrinkwrap.json", "package-lock.json")

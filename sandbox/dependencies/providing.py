@@ -16,12 +16,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sandbox.cache import cache_folder
 from sandbox.dependencies.allowed import HOSTS_VARIABLE, Allowed, Mirror, configured_mirrors
 from sandbox.dependencies.fetcher import Fetcher, FetchFailed, NotFetched
-from sandbox.errors import Cancelled
-from sandbox.git.tree import Tree
 from sandbox.isolation import Result, Sandbox
+from workspace.cache import cache_folder
+from workspace.errors import Cancelled
+from workspace.git.tree import Tree
 
 UNUSED_SECONDS = 14 * 24 * 3600
 LARGEST_CACHE = 20 << 30

@@ -4,13 +4,13 @@ from contextlib import ExitStack
 
 from filelock import FileLock, Timeout
 
-from sandbox.cache import cache_folder
-from sandbox.errors import Unavailable
 from sandbox.isolation import kept
 from sandbox.isolation.backend import Backend, Limits, find_backend
 from sandbox.isolation.channel import SUPERVISOR, Channel
 from sandbox.isolation.sandbox import Result, Sandbox
 from sandbox.isolation.toolchain import Progress, Recipe
+from workspace.cache import cache_folder
+from workspace.errors import Unavailable
 
 __all__ = ["Limits", "Recipe", "Result", "Sandbox", "open_sandbox", "sweep", "toolchain_id"]
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from sandbox.errors import BadInput, Unavailable
 from sandbox.isolation.toolchain import Progress, Recipe
+from workspace.errors import BadInput, Unavailable
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sandbox.cache import cache_folder, mark_used, prune
-from sandbox.errors import Unavailable
 from sandbox.isolation import rootfs, seccomp
 from sandbox.isolation.backend import Limits
 from sandbox.isolation.toolchain import UNUSED_DAYS, USER_ID, Progress, Recipe
+from workspace.cache import cache_folder, mark_used, prune
+from workspace.errors import Unavailable
 
 _ISOLATE = [
     *("bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--as-pid-1", "--clearenv"),

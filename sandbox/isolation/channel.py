@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import chain, count
 
-from sandbox.errors import Cancelled, PlayproofError, Unavailable
 from sandbox.isolation.backend import Connection
 from sandbox.isolation.guest import wire
 from sandbox.isolation.guest.wire import Frame, Header
+from workspace.errors import Cancelled, PlayproofError, Unavailable
 
 # Seconds that the supervisor may stay silent while it owes an answer.
 PATIENCE = 120.0

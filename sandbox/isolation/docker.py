@@ -16,12 +16,12 @@ import docker
 from docker.errors import DockerException, NotFound
 from docker.types import LogConfig, Mount
 
-from sandbox.cache import DAY
-from sandbox.errors import Unavailable
 from sandbox.isolation import rootfs, toolchain
 from sandbox.isolation.backend import Limits
 from sandbox.isolation.container import Container, remove_container
 from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, UNUSED_DAYS, USER_ID, Progress, Recipe
+from workspace.cache import DAY
+from workspace.errors import Unavailable
 
 REPOSITORY = "playproof-toolchain"
 VOLUME_PREFIX = "playproof-workspace-"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from sandbox.cache import DAY, cache_folder
-from sandbox.errors import Unavailable
 from sandbox.isolation.backend import Backend
+from workspace.cache import DAY, cache_folder
+from workspace.errors import Unavailable
 
 LONGEST_UNUSED = 14 * DAY
 

@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from sandbox.cache import cache_folder
-from sandbox.errors import Unavailable
 from sandbox.isolation import toolchain
 from sandbox.isolation.toolchain import BUILD_FOLDER, SUITE, Progress, Recipe
+from workspace.cache import cache_folder
+from workspace.errors import Unavailable
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # The manual's folders stay: Java does not install without them.

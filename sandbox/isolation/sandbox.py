@@ -11,14 +11,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from sandbox.errors import BadInput, Cancelled, Unavailable
-from sandbox.git.tree import File, Tree
 from sandbox.isolation.backend import Limits
 from sandbox.isolation.channel import PATIENCE, Channel
 from sandbox.isolation.guest import wire
 from sandbox.isolation.guest.wire import PROJECT, Frame, Header
 from sandbox.isolation.streams import Streams
 from sandbox.isolation.toolchain import PATH, Progress
+from workspace.errors import BadInput, Cancelled, Unavailable
+from workspace.git.tree import File, Tree
 
 ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp/home", "LANG": "C.UTF-8", "TZ": "UTC"}
 LARGEST_GET = 256 << 20

@@ -9,7 +9,7 @@ import platform
 import socket
 import struct
 
-from sandbox.errors import Unavailable
+from workspace.errors import Unavailable
 
 _MACHINES = ("x86_64", "aarch64")
 # Each pair is for those two. From linux/audit.h, asm/unistd_64.h and asm-generic/unistd.h.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.errors import Unavailable
+from workspace.errors import Unavailable
 
 Progress = Callable[[str], object]
 

@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import ApiToken, Scope, SignInLink, User
 from services.audit import log as audit
 from services.errors import first_of
 from services.projects.access import project_for, require_administrator, require_whole_account
+from workspace.errors import BadInput
 
 LINK_LIFETIME = timedelta(hours=1)
 USUAL_TOKEN_DAYS = 90

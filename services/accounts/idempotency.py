@@ -14,11 +14,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
-from sandbox.errors import BadInput
 from services.accounts.credentials import digest
 from services.accounts.models import KeyedRequest, User
 from services.errors import OutOfDate
 from services.secrets import decrypt, encrypt
+from workspace.errors import BadInput
 
 LIFETIME = timedelta(days=1)
 LONGEST_KEY = 255

@@ -11,7 +11,6 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.credentials import digest
 from services.accounts.models import Invitation, User
 from services.accounts.people import changing_people
@@ -19,6 +18,7 @@ from services.audit import log as audit
 from services.errors import NotFound, first_of
 from services.projects.access import project_for, require_administrator
 from services.projects.models import Membership, Role
+from workspace.errors import BadInput
 
 LIFETIME = timedelta(days=7)
 

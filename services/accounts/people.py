@@ -11,13 +11,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.credentials import issue_sign_in_code
 from services.accounts.models import SignInLink, User
 from services.audit import log as audit
 from services.errors import first_of
 from services.projects.access import require_administrator
 from services.projects.models import Membership, Role
+from workspace.errors import BadInput
 
 RESET_LIFETIME = timedelta(days=1)
 

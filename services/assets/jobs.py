@@ -8,11 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
-from sandbox.media.facts import judge
-from sandbox.media.orders import IN_CODE, Order
+from core.media.facts import judge
+from core.media.orders import IN_CODE, Order
 from services import live
 from services.accounts.models import User
 from services.assets import routes
@@ -24,6 +21,9 @@ from services.projects.access import project_for, require_role, visible_projects
 from services.projects.models import Project, Role
 from services.providers import routes as model_routes
 from services.tasks.models import Task
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 State = AssetJob.State
 MOST_AT_ONCE = 10

@@ -9,9 +9,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.media.facts import LARGEST_FILE, MEDIA_TYPES
+from core.media.facts import LARGEST_FILE, MEDIA_TYPES
 from services import live
 from services.accounts.models import User
 from services.assets.models import Asset, Origin
@@ -19,6 +17,8 @@ from services.assets.records import Made, prepare
 from services.errors import first_of
 from services.projects.access import project_for, require_role, visible_projects
 from services.projects.models import Role
+from workspace import paths
+from workspace.errors import BadInput
 
 MOST_FILES = 100
 LARGEST_SEARCHED = 4 * 2**20

@@ -3,13 +3,13 @@ from functools import cached_property
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.git.tree import Tree
-from sandbox.media.facts import Facts
-from sandbox.media.orders import Order
+from core.media.facts import Facts
+from core.media.orders import Order
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.projects.models import Project
 from services.tasks.models import Spend, Task
+from workspace.git.tree import Tree
 
 
 class Kind(models.TextChoices):

@@ -8,10 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
-from sandbox.media.facts import MEDIA_TYPES, converted, judge
+from core.media.facts import MEDIA_TYPES, converted, judge
 from services.accounts.models import User
 from services.assets.models import Asset
 from services.assets.records import copy_of, free_path
@@ -20,6 +17,9 @@ from services.projects.models import Role
 from services.tasks.changes import propose_change
 from services.tasks.models import Task
 from services.tasks.scope import MOST_FILES
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 
 def replaceable(tree: Tree) -> list[str]:
@@ -101,7 +101,7 @@ def _fitted(asset: Asset, old: bytes, target: str, keep_size: bool) -> bytes:
 
 def _at_size_of(old: bytes, new: bytes) -> bytes:
     """Scenes hold regions and offsets in pixels, which another size would break."""
-    from sandbox.media import images, sprites
+    from core.media import images, sprites
 
     before, after = images.opened(old), images.opened(new)
     if before.size == after.size:
@@ -112,7 +112,7 @@ def _at_size_of(old: bytes, new: bytes) -> bytes:
 
 
 def _in_place_of_svg(old: bytes, new: bytes, keep_size: bool) -> bytes:
-    from sandbox.media import images, svg
+    from core.media import images, svg
 
     picture = images.opened(new)
     size = svg.size_of(old) if keep_size else picture.size

@@ -4,12 +4,12 @@ from decimal import Decimal
 
 from django.db import transaction
 
-from sandbox.errors import BadInput
 from services.assets.models import AssetJob, Receipt
 from services.providers.transcript import Usage
 from services.spending.limits import require_allowance
 from services.tasks import budgets
 from services.tasks.models import Spend
+from workspace.errors import BadInput
 
 
 def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from sandbox import paths
-from sandbox.git.tree import Tree
-from sandbox.media.facts import Facts, judge, thumbnail
+from core.media.facts import Facts, judge, thumbnail
 from services.assets.models import Asset, Kind
 from services.projects.models import Project
+from workspace import paths
+from workspace.git.tree import Tree
 
 
 @dataclass
@@ -46,7 +46,7 @@ def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: 
 
 
 def _converted(content: bytes, facts: Facts, suffix: str, kind: str) -> bytes:
-    from sandbox.media import images, sounds
+    from core.media import images, sounds
 
     if facts.medium == "image":
         return images.encoded(images.opened(content), suffix)

@@ -8,7 +8,6 @@ from decimal import Decimal, InvalidOperation
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.assets.catalog import ROUTED, MediaRoute, providers_of
 from services.assets.models import Kind, MediaChoice
@@ -19,6 +18,7 @@ from services.providers import keys
 from services.providers.addresses import base_url
 from services.providers.catalog import CODEX_URL
 from services.secrets import decrypt
+from workspace.errors import BadInput
 
 HIGHEST_PRICE = 1000
 

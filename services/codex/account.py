@@ -11,12 +11,12 @@ from django.db import connection
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from sandbox.errors import BadInput, PlayproofError
-from sandbox.writing import write_whole
 from services.accounts.models import User
 from services.audit import log as audit
 from services.codex.server import app_server, home, signed_in
 from services.projects.access import require_administrator
+from workspace.atomic_write import write_whole
+from workspace.errors import BadInput, PlayproofError
 
 CODE_SECONDS = 15 * 60
 

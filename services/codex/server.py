@@ -19,10 +19,10 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from sandbox.cancellation import Cancellation
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import CODEX_URL, Route
 from services.providers.errors import ModelRefused, ModelUnavailable
+from workspace.cancellation import Cancellation
 
 Json = dict[str, Any]
 PATIENCE_SECONDS = 600

@@ -10,8 +10,6 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from sandbox.cancellation import Cancellation
-from sandbox.errors import PlayproofError
 from services.codex.server import AppServer, Json, app_server, signed_in
 from services.providers.catalog import CODEX_URL, Route
 from services.providers.errors import ModelRefused, failure
@@ -25,6 +23,8 @@ from services.providers.transcript import (
     ToolSpec,
     Usage,
 )
+from workspace.cancellation import Cancellation
+from workspace.errors import PlayproofError
 
 DELTAS = {"item/agentMessage/delta": "text", "item/reasoning/summaryTextDelta": "reasoning"}
 STATUSES = {

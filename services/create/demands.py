@@ -6,17 +6,17 @@ Only a brief, which a person always confirms, can take a demand away.
 import re
 from dataclasses import dataclass
 
-from sandbox.config import CONFIG_FILE, ProjectConfig, with_settings
-from sandbox.errors import BadInput
-from sandbox.gate.assets import Recorded
-from sandbox.gate.evidence import shows_a_control
-from sandbox.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
-from sandbox.git.tree import File, Tree
-from sandbox.play.playtest import is_playtest, parse
+from core.config import CONFIG_FILE, ProjectConfig, with_settings
+from core.judge.gate.assets import Recorded
+from core.judge.gate.evidence import shows_a_control
+from core.judge.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
+from core.play.playtest import is_playtest, parse
 from services.assets.models import Asset, Origin
 from services.assets.records import free_path, recorded_in
 from services.create.setup import Setup, is_played
 from services.tasks.models import Kind, Plan, Task
+from workspace.errors import BadInput
+from workspace.git.tree import File, Tree
 
 DESIGN_FILE = "GDD.md"
 ALWAYS: tuple[Behaviour, ...] = ("start", "controls")

@@ -5,11 +5,11 @@ from typing import Literal
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from sandbox.engines import Engine
-from sandbox.errors import BadInput
-from sandbox.gate.terms import ARTS, Art
-from sandbox.play.frame_rates import RATES
+from core.engines import Engine
+from core.judge.gate.terms import ARTS, Art
+from core.play.frame_rates import RATES
 from services.tasks.models import Kind, Task
+from workspace.errors import BadInput
 
 
 class Line(BaseModel):

@@ -2,9 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from sandbox.config import ProjectConfig
-from sandbox.errors import BadInput
-from sandbox.starters import starter_files
+from core.config import ProjectConfig
+from core.engines.starters import starter_files
 from services.accounts.models import User
 from services.create.setup import is_played
 from services.projects.access import project_for
@@ -12,6 +11,7 @@ from services.projects.creation import clean_name, create_from_files
 from services.projects.models import Project, Role
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.requests import create_task
+from workspace.errors import BadInput
 
 
 def start_project(user: User, name: str, engine: str, starter: str = "") -> Project:

@@ -5,10 +5,10 @@ import zipfile
 from pathlib import Path
 
 import sandbox
-from sandbox.paths import EDITOR_ADDON
+from workspace.paths import EDITOR_ADDON
 
 PACKAGES = Path(sandbox.__file__).parent.parent
-PROBE = PACKAGES / "sandbox/engines/godot/probes/playtest"
+PROBE = PACKAGES / "core/engines/godot/probes/playtest"
 # A wheel has it inside a package, so as not to claim the name `addons`.
 SOURCES = (PACKAGES / "playproof" / EDITOR_ADDON, PACKAGES / EDITOR_ADDON)
 

@@ -5,9 +5,9 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.selection import RULE_FILES, Selection
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.selection import RULE_FILES, Selection
 
 
 def chosen(names: Iterable[str], rule_files: Mapping[str, str], root: str = "") -> list[str]:

@@ -2,7 +2,6 @@
 
 from django.utils.translation import gettext as _
 
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.errors import OutOfDate
 from services.projects.access import project_for
@@ -10,6 +9,7 @@ from services.projects.creation import create_from_files
 from services.projects.history import advance_head, locked_project
 from services.projects.models import Project, Role
 from services.projects.snapshots import snapshot_for
+from workspace.git.tree import Tree
 
 PLACEHOLDER = {"project.godot": b"; The editor has not sent its game yet.\nconfig_version=5\n"}
 

@@ -10,11 +10,11 @@ from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from sandbox.cancellation import Cancellation
-from sandbox.errors import Cancelled
 from services import live
 from services.errors import Row, first_of
 from services.jobs.models import Job, Queue, Share, Worker, last_position
+from workspace.cancellation import Cancellation
+from workspace.errors import Cancelled
 
 SILENCE_ALLOWED = timedelta(seconds=20)
 BOARD_GROUP = "queue"

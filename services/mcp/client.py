@@ -16,11 +16,11 @@ from django.utils.translation import gettext as _
 from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from sandbox.errors import BadInput, Cancelled
 from services.mcp import commands
 from services.mcp.models import Server
 from services.providers.addresses import may_use_proxy
 from services.secrets import decrypt
+from workspace.errors import BadInput, Cancelled
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 120

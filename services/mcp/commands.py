@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 UNCONFINED = "PLAYPROOF_MCP_UNCONFINED"
 

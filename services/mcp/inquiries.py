@@ -5,15 +5,15 @@ from typing import Any
 
 from django.db import transaction
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue, withdraw
 from services.mcp.models import Inquiry
 from services.projects.access import project_for
 from services.projects.models import Role
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 
 def head_with(user: User, project_id: int, files: Mapping[str, str | None]) -> Tree:

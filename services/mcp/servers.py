@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import first_of
@@ -19,6 +18,7 @@ from services.projects.access import is_administrator, project_for, require_admi
 from services.projects.models import Role
 from services.providers.addresses import is_loopback, origin
 from services.secrets import encrypt
+from workspace.errors import BadInput
 
 NAME = re.compile(r"[a-z][a-z0-9-]{0,19}")
 SECRET_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")

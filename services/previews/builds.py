@@ -6,15 +6,15 @@ from contextlib import suppress
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
 from services import live
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue
 from services.previews.models import Build
 from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Project
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 PRIORITY = -100
 

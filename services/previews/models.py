@@ -3,11 +3,11 @@ import secrets
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.fields import TextField
 from services.projects.models import Project
 from services.tasks.models import Kind, Task
+from workspace.git.tree import Tree
 
 
 def new_label() -> str:

@@ -6,9 +6,7 @@ from pathlib import PurePosixPath
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from sandbox.engines.base import SITE_FILE
-from sandbox.errors import BadInput
-from sandbox.git.archive import zip_chunks
+from core.engines.base import SITE_FILE
 from services.accounts.models import User
 from services.errors import NotFound, OutOfDate, first_of
 from services.previews import builds
@@ -16,6 +14,8 @@ from services.previews.models import Build, Preview
 from services.projects.access import project_for, require_role, under_todays_rules, visible_projects
 from services.projects.models import Project, Role
 from services.tasks.access import task_for
+from workspace.errors import BadInput
+from workspace.git.archive import zip_chunks
 
 
 def revision_preview(

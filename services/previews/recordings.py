@@ -6,15 +6,15 @@ from itertools import count
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.play.playtest import FOLDER, parse
-from sandbox.yamlfile import load_yaml
+from core.play.playtest import FOLDER, parse
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Role
 from services.tasks.changes import propose_change
 from services.tasks.models import Task
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.yamlfile import load_yaml
 
 # How long an expectation may take to come true after the last input.
 WITHIN_FRAMES = 60

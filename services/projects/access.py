@@ -8,12 +8,12 @@ from collections.abc import Collection
 from django.db.models import Exists, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from sandbox.config import CONFIG_FILE
-from sandbox.git.tree import Tree
-from sandbox.paths import visible
+from core.config import CONFIG_FILE
 from services.accounts.models import Scope, User
 from services.errors import Forbidden, NotFound, first_of
 from services.projects.models import Membership, Project, Role
+from workspace.git.tree import Tree
+from workspace.paths import visible
 
 HIGHEST_ROLE: dict[str, Role] = {
     Scope.READ: Role.VIEWER,

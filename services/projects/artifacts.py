@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from sandbox.git.tree import Tree
 from services import live
 from services.projects.models import Artifact, Project
+from workspace.git.tree import Tree
 
 
 def store_artifact(project: Project, tree: str, kind: str, files: Mapping[str, bytes]) -> Tree:

@@ -7,18 +7,18 @@ from typing import BinaryIO
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.config import check_config
-from sandbox.engines import detect
-from sandbox.errors import BadInput
-from sandbox.git import archive
-from sandbox.git.durability import flush_folder
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from core.config import check_config
+from core.engines import detect
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
 from services.projects.models import IN_USE, Membership, Project, Role
 from services.projects.verifications import queue_verification
+from workspace.errors import BadInput
+from workspace.git import archive
+from workspace.git.durability import flush_folder
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 LONGEST_NAME = 100
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.config import CONFIG_FILE
-from sandbox.errors import BadInput
-from sandbox.git import archive
-from sandbox.git.border import FILLED_IN
-from sandbox.git.repository import Revision, merge
-from sandbox.git.tree import Tree
+from core.config import CONFIG_FILE
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, shown_to
 from services.projects.models import Project, Role
 from services.projects.verifications import queue_verification
+from workspace.errors import BadInput
+from workspace.git import archive
+from workspace.git.border import FILLED_IN
+from workspace.git.repository import Revision, merge
+from workspace.git.tree import Tree
 
 
 def revisions(user: User, project_id: int, offset: int = 0, limit: int = 50) -> list[Revision]:

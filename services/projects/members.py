@@ -3,7 +3,6 @@
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.accounts.people import changing_people, keep_a_maintainer
 from services.audit import log as audit
@@ -11,6 +10,7 @@ from services.errors import first_of
 from services.fields import storable
 from services.projects.access import project_for, require_whole_account
 from services.projects.models import Membership, Role
+from workspace.errors import BadInput
 
 
 def members_of(user: User, project_id: int) -> QuerySet[Membership]:

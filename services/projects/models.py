@@ -6,13 +6,13 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.engines import ENGINES, Engine
-from sandbox.git import durability
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
-from sandbox.verdict import Verdict
+from core.engines import ENGINES, Engine
+from core.verdict import Verdict
 from services.accounts.models import User
 from services.fields import JSONField, TextField
+from workspace.git import durability
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 IN_USE = "in-use"
 """A file in the folder of a project that exists. Housekeeping removes other folders."""

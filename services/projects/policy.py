@@ -5,7 +5,6 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -14,6 +13,7 @@ from services.jobs.queue import BOARD_GROUP
 from services.projects.access import project_for
 from services.projects.history import locked_project
 from services.projects.models import Project, Role
+from workspace.errors import BadInput
 
 MOST_JOBS = 1000
 

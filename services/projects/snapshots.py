@@ -8,15 +8,15 @@ import pygit2
 from django.utils.translation import gettext as _
 from pygit2.enums import ObjectType
 
-from sandbox import paths
-from sandbox.config import CONFIG_FILE, ProjectConfig
-from sandbox.errors import BadInput
-from sandbox.git.objects import MAX_FILES, WrongSize, check_size, store_blob, touch
-from sandbox.git.tree import File, Tree
-from sandbox.patterns import Patterns
+from core.config import CONFIG_FILE, ProjectConfig
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Project, Role
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.objects import MAX_FILES, WrongSize, check_size, store_blob, touch
+from workspace.git.tree import File, Tree
+from workspace.patterns import Patterns
 
 REFS = "refs/playproof/snapshots/"
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.git.tree import Tree
-from sandbox.verdict import Verdict
+from core.verdict import Verdict
 from services import live
 from services.accounts.models import User
 from services.errors import first_of
@@ -14,6 +13,7 @@ from services.jobs.models import Queue
 from services.jobs.queue import enqueue
 from services.projects.access import project_for, visible_projects
 from services.projects.models import Project, Role, Verification
+from workspace.git.tree import Tree
 
 
 def request_verification(

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 
 # People paste the address of an endpoint as often as the base that it hangs from.
 ENDPOINTS = ("/chat/completions", "/responses", "/messages", "/models")

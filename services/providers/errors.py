@@ -3,8 +3,8 @@
 import json
 import re
 
-from sandbox.errors import BadInput, PlayproofError, Unavailable
 from services.providers.catalog import Route
+from workspace.errors import BadInput, PlayproofError, Unavailable
 
 
 class ModelUnavailable(Unavailable):

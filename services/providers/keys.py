@@ -4,10 +4,10 @@ from typing import Protocol
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.providers.addresses import origin
 from services.providers.catalog import Route
 from services.secrets import encrypt
+from workspace.errors import BadInput
 
 LONGEST_FIELD = 2000
 LONGEST_MODEL_NAME = 200

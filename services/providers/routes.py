@@ -9,7 +9,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import require_administrator
@@ -19,6 +18,7 @@ from services.providers.catalog import EFFORTS, PROVIDERS, Price, Route
 from services.providers.keys import LONGEST_MODEL_NAME
 from services.providers.models import ModelChoice, ModelPrice
 from services.secrets import decrypt
+from workspace.errors import BadInput
 
 DEFAULT = "default"
 ROLES = ("briefer", "planner", "implementer", "reviewer", "answerer")

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from sandbox.git.github import GitHub, PullRequest
 from services import live
 from services.audit import log as audit
 from services.remotes.models import UNDER_WAY, Remote, Shipment
@@ -10,6 +9,7 @@ from services.remotes.tracking import queue_fetch
 from services.tasks.events import record
 from services.tasks.lifecycle import locked, move
 from services.tasks.states import PAUSED, State
+from workspace.git.github import GitHub, PullRequest
 
 Status = Shipment.Status
 

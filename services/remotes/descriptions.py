@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
-from sandbox.verdict import Finding
+from core.verdict import Finding
 from services.remotes.models import Shipment
 from services.tasks.models import Candidate
 from services.tasks.requirements import standings

@@ -7,11 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from sandbox.config import check_config
-from sandbox.engines import detect
-from sandbox.errors import BadInput, PlayproofError
-from sandbox.git import remote as git_remote
-from sandbox.git.tree import Tree
+from core.config import check_config
+from core.engines import detect
 from services import live
 from services.errors import NotFound
 from services.jobs.queue import Claim, NotYet
@@ -25,6 +22,9 @@ from services.tasks.events import record
 from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
 from services.tasks.states import ROLE_IN, State
+from workspace.errors import BadInput, PlayproofError
+from workspace.git import remote as git_remote
+from workspace.git.tree import Tree
 
 POLL_SECONDS = 60
 BUSY_SECONDS = 1

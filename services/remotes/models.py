@@ -1,13 +1,13 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.git.access import Access
-from sandbox.git.border import Border
 from services.accounts.models import User
 from services.fields import TextField
 from services.projects.models import Project
 from services.secrets import decrypt
 from services.tasks.models import Task
+from workspace.git.access import Access
+from workspace.git.border import Border
 
 
 class Delivery(models.TextChoices):

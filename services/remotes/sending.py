@@ -2,10 +2,6 @@
 
 from contextlib import suppress
 
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git.github import GitHub
-from sandbox.git.remote import NO_COMMIT, Rejected, push
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import NotFound, OutOfDate
@@ -22,6 +18,10 @@ from services.remotes.tracking import remote_of
 from services.tasks import landing
 from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
+from workspace.errors import BadInput, Unavailable
+from workspace.git.github import GitHub
+from workspace.git.remote import NO_COMMIT, Rejected, push
+from workspace.git.tree import Tree
 
 
 def land(claim: Claim, task: Task, identity: tuple[str, str]) -> None:

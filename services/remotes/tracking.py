@@ -6,13 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from sandbox.engines import detect
-from sandbox.errors import BadInput
-from sandbox.git import remote as git_remote
-from sandbox.git.access import Access, is_http
-from sandbox.git.border import Border
-from sandbox.git.github import GitHub
-from sandbox.git.repository import Repository
+from core.engines import detect
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -27,6 +21,12 @@ from services.remotes.models import UNDER_WAY, Delivery, Remote, Shipment
 from services.secrets import encrypt
 from services.tasks.lifecycle import block, locked
 from services.tasks.states import State
+from workspace.errors import BadInput
+from workspace.git import remote as git_remote
+from workspace.git.access import Access, is_http
+from workspace.git.border import Border
+from workspace.git.github import GitHub
+from workspace.git.repository import Repository
 
 LONGEST_URL = 2000
 LONGEST_BRANCH = 200

@@ -10,9 +10,9 @@ from typing import IO
 import yaml
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.yamlfile import load_yaml
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.yamlfile import load_yaml
 
 FILE = "SKILL.md"
 NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import require_whole_account
 from services.providers.routes import ROLES
 from services.skills.models import Instructions
+from workspace.errors import BadInput
 
 LONGEST = 8000
 

@@ -10,9 +10,6 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import NotFound, first_of
@@ -20,6 +17,9 @@ from services.projects.access import project_for, require_whole_account
 from services.projects.models import Project, Role
 from services.skills.format import FILE, Skill, decoded, from_files, from_upload, parse
 from services.skills.models import StoredSkill, SwitchedOff
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 FOLDER = ".agents/skills"
 MOST_SKILLS = 100

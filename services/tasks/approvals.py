@@ -4,12 +4,12 @@ from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.errors import OutOfDate
 from services.tasks.events import record
 from services.tasks.models import Approval, Proposal, Task
 from services.tasks.states import State
+from workspace.errors import BadInput
 
 LONGEST_TEXT = 50_000
 P = TypeVar("P", bound=Proposal)

@@ -7,14 +7,14 @@ from typing import NamedTuple, cast
 import pygit2
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
-from sandbox.git.repository import Revision
-from sandbox.git.tree import FILE_MODES, SUBMODULE_MARK, File, Tree
 from services.accounts.models import User
 from services.errors import NotFound
 from services.projects.access import project_for, shown_to
 from services.projects.models import Project
 from services.tasks.models import Task
+from workspace.errors import BadInput
+from workspace.git.repository import Revision
+from workspace.git.tree import FILE_MODES, SUBMODULE_MARK, File, Tree
 
 
 class Entry(NamedTuple):

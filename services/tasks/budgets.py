@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Task
+from workspace.errors import BadInput
 
 MOST_STEPS = 10_000
 MOST_MINUTES = 7 * 24 * 60

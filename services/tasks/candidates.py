@@ -3,10 +3,9 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from sandbox.comparison import Comparison
-from sandbox.errors import BadInput
-from sandbox.reports import as_text
-from sandbox.verdict import counted
+from core.judge.comparison import Comparison
+from core.judge.reports import as_text
+from core.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
 from services.projects.models import Role, Verification
@@ -17,6 +16,7 @@ from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Approval, Candidate, Task
 from services.tasks.scope import is_tooling, restore_protected
 from services.tasks.states import State
+from workspace.errors import BadInput
 
 MOST_REPAIRS = 3
 

@@ -6,8 +6,6 @@ from contextlib import suppress
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.errors import Forbidden
 from services.projects.access import project_for
@@ -20,6 +18,8 @@ from services.tasks.lifecycle import locked
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.requests import title_of
 from services.tasks.scope import clean_scope
+from workspace import paths
+from workspace.errors import BadInput
 
 
 def propose_change(

@@ -7,14 +7,14 @@ from typing import Literal
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from sandbox.errors import BadInput
-from sandbox.paths import visible
 from services.accounts.models import User
 from services.tasks import candidates
 from services.tasks.access import require_steering, task_for
 from services.tasks.approvals import awaited, clean_text
 from services.tasks.models import Task
 from services.tasks.states import State
+from workspace.errors import BadInput
+from workspace.paths import visible
 
 MOST_COMMENTS = 100
 LONGEST_QUOTE = 200

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from sandbox.git.tree import Tree
 from services.errors import NotFound
 from services.projects.artifacts import find_artifact, store_artifact
 from services.tasks.models import Candidate
+from workspace.git.tree import Tree
 
 INDEX = "index.json"
 MEDIA_TYPES = {"png": "image/png", "webp": "image/webp"}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.providers.transcript import Image
+from workspace.errors import BadInput
 
 if TYPE_CHECKING:
     import PIL.Image

@@ -3,12 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from sandbox.config import ProjectConfig
-from sandbox.git import diff
-from sandbox.git.repository import Conflict, merge
-from sandbox.git.tree import Change, Tree
-from sandbox.paths import is_protected
-from sandbox.verifier import verifier_version
+from core.config import ProjectConfig
+from core.judge.verifier import verifier_version
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
 from services.projects.access import require_role
@@ -23,6 +19,10 @@ from services.tasks.lifecycle import block, locked, locked_for, move, schedule, 
 from services.tasks.models import Candidate, Task
 from services.tasks.scope import fit_to_plan
 from services.tasks.states import State
+from workspace.git import diff
+from workspace.git.repository import Conflict, merge
+from workspace.git.tree import Change, Tree
+from workspace.paths import is_protected
 
 UNDONE = (
     "The project changed meanwhile. Your edits below conflicted with it and were undone; "

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
 from services.tasks import budgets, landing, pictures, remarks, requests
@@ -15,6 +14,7 @@ from services.tasks.lifecycle import locked, move
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.pictures import Attached
 from services.tasks.states import ENDED, PAUSED, State
+from workspace.git.tree import Tree
 
 CLOSED = ENDED - {State.ANSWERED}
 

@@ -1,13 +1,13 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.comparison import Comparison
-from sandbox.git.tree import Tree
+from core.judge.comparison import Comparison
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.jobs.models import last_position
 from services.projects.models import Project, Verification
 from services.tasks.states import State
+from workspace.git.tree import Tree
 
 STEP_LIMIT = 300
 MINUTE_LIMIT = 120
@@ -43,7 +43,7 @@ class Task(models.Model):
     setup = JSONField(default=dict)
     """Art, frame rate and preflight: a `services.create.setup.Setup`."""
     gate = JSONField(null=True)
-    """The gate's latest report on its work: a `sandbox.gate.report.Report`."""
+    """The gate's latest report on its work: a `core.judge.gate.report.Report`."""
 
     state = models.CharField(max_length=20, choices=State)
     reason = TextField(blank=True)
@@ -174,11 +174,11 @@ class Plan(Proposal):
     proves = JSONField(default=dict)
     """A playtest's path to the numbers of the requirements that it shows."""
     trial = JSONField(null=True)
-    """How the playtests went on the base: a `sandbox.proof.Trial`."""
+    """How the playtests went on the base: a `core.judge.proof.Trial`."""
     unproven = TextField(blank=True)
     """Why the planner offers no playtest that fails on the base."""
     gate = JSONField(null=True)
-    """What the gate is to demand: a `sandbox.gate.terms.Terms`."""
+    """What the gate is to demand: a `core.judge.gate.terms.Terms`."""
     design = TextField(blank=True)
 
 

@@ -3,7 +3,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.errors import BadInput
 from services import live
 from services.accounts.models import User
 from services.jobs.models import Job
@@ -13,6 +12,7 @@ from services.tasks.approvals import require_state
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
 from services.tasks.states import ENDED, State
+from workspace.errors import BadInput
 
 
 class Priority(models.IntegerChoices):

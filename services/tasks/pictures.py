@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.errors import first_of
 from services.projects.access import project_for
@@ -16,6 +13,9 @@ from services.providers.transcript import Image
 from services.tasks.access import task_for
 from services.tasks.images import SUFFIXES, Mark, Shown, shown
 from services.tasks.models import Picture
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 MOST_IMAGES = 8
 MOST_OFFERED = 24

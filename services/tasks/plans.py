@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from sandbox.play.playtest import is_playtest, parse
-from sandbox.play.steps import Expect, Remember
+from core.play.playtest import is_playtest, parse
+from core.play.steps import Expect, Remember
 from services.accounts.models import User
 from services.create import demands
 from services.tasks.access import approves_itself, require_approving, require_steering

@@ -1,11 +1,11 @@
 """A task's edits reach the disk for sure only in a candidate. A power cut can take later ones."""
 
-from sandbox.git import durability
 from services.tasks.events import record
 from services.tasks.lifecycle import tell
 from services.tasks.models import Task
 from services.tasks.scope import fit_to_plan
 from services.tasks.states import State
+from workspace.git import durability
 
 
 def recover_edits(task: Task) -> None:

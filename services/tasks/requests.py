@@ -6,9 +6,6 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
-from sandbox.git.objects import is_binary
-from sandbox.git.tree import Tree
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -27,6 +24,9 @@ from services.tasks.lifecycle import locked, locked_for, move
 from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.pictures import Attached
 from services.tasks.states import AWAITING, PAUSED, WORKING, State
+from workspace.errors import BadInput
+from workspace.git.objects import is_binary
+from workspace.git.tree import Tree
 
 FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from sandbox.comparison import Comparison
+from core.judge.comparison import Comparison
 from services.tasks.models import Plan, Task
 
 

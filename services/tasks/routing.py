@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
 from services.providers.catalog import EFFORTS, Route
 from services.providers.routes import current_settings, route_for
 from services.tasks.models import Task
+from workspace.errors import BadInput
 
 
 def models_on_offer() -> dict[str, str]:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from sandbox import paths
-from sandbox.config import CONFIG_FILE
-from sandbox.errors import BadInput
-from sandbox.git.tree import File, Tree
-from sandbox.patterns import Patterns
+from core.config import CONFIG_FILE
 from services.create.demands import host_files
 from services.tasks.lifecycle import move
 from services.tasks.models import Attachment, Plan, Task
 from services.tasks.states import State
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import File, Tree
+from workspace.patterns import Patterns
 
 MOST_FILES = 500
 ATTACHMENT = "attachment:"

@@ -11,8 +11,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
-from sandbox.network import checked_addresses
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import OutOfDate, first_of
@@ -22,6 +20,8 @@ from services.projects.access import project_for, require_administrator
 from services.projects.models import Role
 from services.secrets import encrypt
 from services.webhooks.models import Delivery, Topic, Webhook
+from workspace.errors import BadInput
+from workspace.network import checked_addresses
 
 MOST_WEBHOOKS = 20
 LONGEST_URL = 2000

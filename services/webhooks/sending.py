@@ -7,12 +7,12 @@ import time
 
 import httpx
 
-from sandbox import network
-from sandbox.errors import BadInput
 from services import live
 from services.jobs.queue import Claim
 from services.secrets import decrypt
 from services.webhooks.models import Delivery
+from workspace import network
+from workspace.errors import BadInput
 
 RETRY_SECONDS: tuple[float, ...] = (5, 60, 300, 1800, 7200, 18_000, 36_000)
 ANSWER_SECONDS = 10.0

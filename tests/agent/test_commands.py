@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import pytest
 
-from sandbox.errors import Cancelled
 from services.jobs.models import Job
 from services.projects.models import Project
 from services.tasks import actions, messages
@@ -15,6 +14,7 @@ from tests.cast import commit
 from tests.scripted_model import call, say
 from workers.agent.roles import ROLES
 from workers.agent.tools.base import Outcome, Permission, Tool
+from workspace.errors import Cancelled
 
 
 @pytest.fixture

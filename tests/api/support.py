@@ -1,8 +1,8 @@
 import io
 import zipfile
 
-from sandbox.git.objects import blob_id
 from tests import trees
+from workspace.git.objects import blob_id
 
 
 def answer(response, status=200):

@@ -4,12 +4,12 @@ import tracemalloc
 import httpx
 import pytest
 
-from sandbox.git.objects import blob_id
 from services.jobs.models import Job
 from services.projects.verifications import reusable
 from tests.api.support import answer, framed, listing, refusal, send_blobs, send_folder
 from tests.cast import GAME, broken_game, commit
 from tests.trees import contents, read_folder
+from workspace.git.objects import blob_id
 
 FILES = read_folder(GAME)
 KNOWN = {"blob": blob_id(FILES["player.gd"])}

@@ -2,13 +2,13 @@ import base64
 
 import pytest
 
-from sandbox.git.objects import blob_id
 from services.tasks.models import Task
 from services.tasks.requests import create_task, stop
 from tests.api.support import answer, named, refusal, send_folder, unzipped
 from tests.cast import APPROVE, FINISH, GAME, MEND, PLAN, SOUND_LINE, WHOLE_FIX, broken_game
 from tests.scripted_model import say
 from tests.trees import read_folder
+from workspace.git.objects import blob_id
 
 
 def start(client, project, kind="fix", **fields):

@@ -1,6 +1,6 @@
 import pytest
 
-from sandbox.media.orders import Order
+from core.media.orders import Order
 from services.assets import jobs
 from tests.browser import chromium, portal, portal_server, served_model, signed_in  # noqa: F401
 from tests.media_providers import MediaProviders, figure, png

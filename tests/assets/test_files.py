@@ -9,11 +9,11 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandbox.errors import BadInput
-from sandbox.media import sounds, synth
-from sandbox.media.facts import judge, thumbnail
-from sandbox.media.glb import Glb
+from core.media import sounds, synth
+from core.media.facts import judge, thumbnail
+from core.media.glb import Glb
 from tests.media_providers import figure, glb, mp3, png
+from workspace.errors import BadInput
 
 WAV = synth.synthesised("hit", 1)
 SAMPLES = {

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from sandbox.errors import BadInput
-from sandbox.media import atlas, keying, sprites
+from core.media import atlas, keying, sprites
 from tests.cast import commit
 from tests.media_providers import failure, figure, png
 from tests.scripted_model import say
+from workspace.errors import BadInput
 
 
 def picture_of(asset):

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from PIL import Image
 
-from sandbox.media.orders import Order
-from sandbox.starters import starter_files
+from core.engines.starters import starter_files
+from core.media.orders import Order
 from services.accounts.credentials import issue_token, local_administrator
 from services.assets import jobs, library
 from services.assets.models import MediaChoice

@@ -5,8 +5,7 @@ from decimal import Decimal
 import pytest
 from django.db import connection
 
-from sandbox.errors import BadInput
-from sandbox.media.orders import Order
+from core.media.orders import Order
 from services.assets import jobs
 from services.assets.models import Receipt
 from services.jobs.models import Job, Queue
@@ -14,6 +13,7 @@ from services.spending.limits import set_limit, spent_this_month
 from tests.media_providers import KEY, MediaProviders, failure, figure, glb, png
 from workers.media import run
 from workers.media.http import Provider
+from workspace.errors import BadInput
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from pathlib import Path
 import docker
 from filelock import FileLock
 
-from sandbox.cache import cache_folder
 from sandbox.isolation import rootfs
 from sandbox.isolation.toolchain import APT_OPTIONS
+from workspace.cache import cache_folder
 
 CHECKOUT = Path(__file__).parents[2]
 REPOSITORY = "playproof-stand-in"

@@ -14,9 +14,9 @@ from tests.server import wait_for
 
 SERVICES = ("web", "agent", "verify", "postgres", "redis")
 NETWORK_OF_A_SANDBOX = """
-from sandbox.engines import ENGINES
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from core.engines import ENGINES
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 from sandbox.isolation import open_sandbox
 
 recipe = ENGINES["godot"].recipe(Tree.empty(Repository.open("/tmp/empty").git))

@@ -6,9 +6,9 @@ import pygit2
 import pytest
 
 from benchmarks.faults.trial import KINDS, filled, small_disk, trial
-from sandbox.git.repository import Repository, merge
-from sandbox.git.tree import Tree
 from tests.compose.installs import Embedded
+from workspace.git.repository import Repository, merge
+from workspace.git.tree import Tree
 
 
 def test_tasks_survive_each_kind_of_fault(tmp_path):

@@ -4,7 +4,18 @@ import re
 
 from tests.compose.images import CHECKOUT
 
-SOURCES = ("playproof", "web", "workers", "services", "sandbox", "addons", "deploy", "scripts")
+SOURCES = (
+    "playproof",
+    "web",
+    "workers",
+    "services",
+    "core",
+    "sandbox",
+    "workspace",
+    "addons",
+    "deploy",
+    "scripts",
+)
 # The host sets these itself, inside a sandbox.
 NOT_SETTINGS = {"PLAYPROOF_BUILD", "PLAYPROOF_VITE_ROOT"}
 

@@ -4,12 +4,12 @@ import hashlib
 
 from PIL import Image, ImageOps
 
-from sandbox.gate.assets import Recorded, medium_of
-from sandbox.gate.evidence import observe
-from sandbox.gate.judging import Judge
-from sandbox.gate.terms import Terms
-from sandbox.media import synth
-from sandbox.starters import starter_files
+from core.engines.starters import starter_files
+from core.judge.gate.assets import Recorded, medium_of
+from core.judge.gate.evidence import observe
+from core.judge.gate.judging import Judge
+from core.judge.gate.terms import Terms
+from core.media import synth
 from tests.create.games import FOLDER, SHIFTED, STRIDES
 from tests.media_providers import glb, png
 from tests.trees import make_tree

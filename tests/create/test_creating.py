@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from sandbox.config import ProjectConfig
-from sandbox.gate.report import Report
+from core.config import ProjectConfig
+from core.judge.gate.report import Report
 from services.assets.library import import_files
 from services.create.starting import change_frame_rate, start_project
 from services.tasks import briefs, candidates, landing, plans, requests

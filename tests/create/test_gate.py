@@ -2,9 +2,9 @@
 
 import pytest
 
-from sandbox.engines import ENGINES
-from sandbox.starters import starter_files
-from sandbox.verifier import Verifier
+from core.engines import ENGINES
+from core.engines.starters import starter_files
+from core.judge.verifier import Verifier
 from tests.create.gallery import refused, through_gate
 from tests.trees import make_tree
 

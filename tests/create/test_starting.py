@@ -1,8 +1,8 @@
 import pytest
 
-from sandbox.config import ProjectConfig, with_settings
-from sandbox.gate.evidence import is_input, shows_a_control, without_control
-from sandbox.play.playtest import parse
+from core.config import ProjectConfig, with_settings
+from core.judge.gate.evidence import is_input, shows_a_control, without_control
+from core.play.playtest import parse
 from services.create import preflight
 from services.create.demands import demands_of
 from services.create.starting import start_project

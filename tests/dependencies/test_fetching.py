@@ -6,13 +6,13 @@ import threading
 
 import pytest
 
+from core.engines import ENGINES
 from sandbox.dependencies import Fetcher, FetchFailed, NotFetched, provide, providing
-from sandbox.engines import ENGINES
-from sandbox.errors import Cancelled
 from sandbox.isolation import open_sandbox
 from tests.dependencies.servers import Host
 from tests.isolation.support import OWNER, PLAIN, eventually, python, shell
 from tests.trees import make_tree, write_folder
+from workspace.errors import Cancelled
 
 PRELUDE = """
 import os, socket, sys, time

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from core.engines import ENGINES
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
-from sandbox.engines import ENGINES
 from sandbox.isolation import open_sandbox
 from tests.isolation.support import OWNER
 from tests.trees import make_tree

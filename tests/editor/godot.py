@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from sandbox.engines.godot import ENGINE
+from core.engines.godot import ENGINE
 from sandbox.isolation import rootfs
 from tests.server import Process, wait_for
 from tests.trees import make_tree

@@ -9,13 +9,13 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from sandbox import paths
 from services.editor.addon import PROBE, addon_files
 from services.editor.models import Pairing
 from services.projects.models import Project
 from tests.cast import GAME, commit
 from tests.server import Install
 from tests.trees import read_folder, write_folder
+from workspace import paths
 
 
 def post(route, body, token=None):

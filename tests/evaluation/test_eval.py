@@ -6,10 +6,10 @@ import pytest
 
 from playproof.evaluation import configured
 from playproof.evaluation.cases import BUILT_IN, load_cases
-from sandbox.git.repository import Repository
 from services.providers import routes
 from tests.scripted_model import ScriptedModel, call
 from tests.server import Install
+from workspace.git.repository import Repository
 
 APPROVE = call("submit_review", approve=True, findings=[])
 COLLECTS = """

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from sandbox.git.repository import Repository
+from workspace.git.repository import Repository
 
 
 @pytest.fixture(autouse=True)

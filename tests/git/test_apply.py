@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from sandbox.errors import BadInput
-from sandbox.git import apply
-from sandbox.git.apply import Drift, FileUpdate, apply_to_folder, recover
-from sandbox.git.objects import blob_id
 from tests.trees import read_folder, write_folder
+from workspace.errors import BadInput
+from workspace.git import apply
+from workspace.git.apply import Drift, FileUpdate, apply_to_folder, recover
+from workspace.git.objects import blob_id
 
 BEFORE = {"a.gd": b"a\n", "gone/b.gd": b"b\n", "turns": b"file\n", "was/x": b"x", "same": b"s"}
 AFTER = {"a.gd": b"A\n", "new/deep/c": b"c\n", "turns/d": b"d\n", "was": b"w", "same": b"s"}

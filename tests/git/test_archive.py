@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import pytest
 
-from sandbox.errors import BadInput
-from sandbox.git import archive
-from sandbox.git.archive import import_zip, zip_chunks
-from sandbox.git.tree import File
-from sandbox.paths import visible
 from tests.trees import contents, make_tree, read_folder, write_folder
+from workspace.errors import BadInput
+from workspace.git import archive
+from workspace.git.archive import import_zip, zip_chunks
+from workspace.git.tree import File
+from workspace.paths import visible
 
 GAME = {"project.godot": b"[application]", "scenes/main.gd": b"extends Node\r\n"}
 

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from sandbox.errors import BadInput
-from sandbox.git import folder as folders
-from sandbox.git.folder import private_snapshot, snapshot
 from tests.trees import contents, folder_tree, write_folder
+from workspace.errors import BadInput
+from workspace.git import folder as folders
+from workspace.git.folder import private_snapshot, snapshot
 
 
 @pytest.fixture

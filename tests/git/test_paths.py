@@ -1,10 +1,10 @@
 import pytest
 
-from sandbox.config import ProjectConfig, check_config
-from sandbox.errors import BadInput
-from sandbox.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
-from sandbox.yamlfile import load_yaml
+from core.config import ProjectConfig, check_config
 from tests.trees import contents, make_tree
+from workspace.errors import BadInput
+from workspace.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
+from workspace.yamlfile import load_yaml
 
 
 def test_paths_have_one_spelling():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import network
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git import remote
-from sandbox.git.access import Access
 from tests.trees import contents, read_folder, write_folder
+from workspace import network
+from workspace.errors import BadInput, Unavailable
+from workspace.git import remote
+from workspace.git.access import Access
 
 
 def fetch(repository, url, *, allow_local, **options):

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.errors import BadInput
-from sandbox.git.diff import Line, file_diffs, patch
-from sandbox.git.repository import Conflict, merge
 from tests.trees import contents, make_tree, read_folder, scratch_repository, write_folder
+from workspace.errors import BadInput
+from workspace.git.diff import Line, file_diffs, patch
+from workspace.git.repository import Conflict, merge
 
 
 def commit(files, parent=None, root=""):

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from sandbox.play.playtest import parse
-from sandbox.play.playtests import why
+from core.play.playtest import parse
+from core.play.playtests import why
 from tests.godot.edits import written
 
 SCENE = """\

@@ -3,11 +3,11 @@
 import subprocess
 import sys
 
-from sandbox.comparison import compare
-from sandbox.engines.godot.play import player
-from sandbox.play.playtest import parse
-from sandbox.play.replays import cross_checked
-from sandbox.reports import as_text
+from core.engines.godot.play import player
+from core.judge.comparison import compare
+from core.judge.reports import as_text
+from core.play.playtest import parse
+from core.play.replays import cross_checked
 from tests.godot.edits import written
 from tests.godot.stage import playtest, staged
 from tests.trees import make_tree, write_folder

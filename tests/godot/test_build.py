@@ -1,7 +1,7 @@
 import pytest
 
-from sandbox.comparison import compare
-from sandbox.engines.godot import build
+from core.engines.godot import build
+from core.judge.comparison import compare
 from tests.godot.edits import written
 
 

@@ -2,14 +2,14 @@ import random
 
 import pytest
 
-from sandbox.comparison import compare
-from sandbox.engines import ENGINES
-from sandbox.engines.godot.lint.actions import BUILT_IN
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from core.engines import ENGINES
+from core.engines.godot.lint.actions import BUILT_IN
+from core.judge.comparison import compare
 from tests.godot.edits import written
 from tests.godot.scenery import SETTINGS, project, scene, script, wire
 from tests.trees import contents, make_tree
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 GODOT = ENGINES["godot"]
 MAIN = scene(

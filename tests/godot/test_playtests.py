@@ -5,11 +5,11 @@ import io
 import pytest
 from PIL import Image
 
-from sandbox.engines import ENGINES
-from sandbox.engines.godot.play import player
-from sandbox.errors import BadInput
-from sandbox.reports import as_text, junit
+from core.engines import ENGINES
+from core.engines.godot.play import player
+from core.judge.reports import as_text, junit
 from tests.godot.stage import play, playtest, staged
+from workspace.errors import BadInput
 
 ME = 'node("Stage")'
 CLICKS = """

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandbox.engines import ENGINES
-from sandbox.engines.godot.text.document import parse, quote, unquote
+from core.engines import ENGINES
+from core.engines.godot.text.document import parse, quote, unquote
 from tests.godot.scenery import project
 from tests.godot.test_lint import ENEMY, FILES, MAIN
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from sandbox.engines import ENGINES
-from sandbox.engines.godot.scenes.tool import EditScene
-from sandbox.errors import BadInput
+from core.engines import ENGINES
+from core.engines.godot.scenes.tool import EditScene
 from tests.godot.edits import written
 from tests.godot.scenery import project, scene, script, wire
+from workspace.errors import BadInput
 
 GODOT = ENGINES["godot"]
 MENU = scene(

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sandbox.comparison import compare
-from sandbox.engines.godot.suites import check
-from sandbox.errors import BadInput
-from sandbox.proof import try_on_base, with_trial
+from core.engines.godot.suites import check
+from core.judge.comparison import compare
+from core.judge.proof import try_on_base, with_trial
 from tests.godot.edits import written
 from tests.godot.frameworks import GDUNIT, GUT, STAND_IN, with_real
+from workspace.errors import BadInput
 
 REAL = pytest.mark.real_frameworks
 

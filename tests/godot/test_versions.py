@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
-from sandbox.engines.godot.binary import obtaining
-from sandbox.errors import BadInput
+from core.engines.godot.binary import obtaining
 from tests.dependencies.servers import Host
 from tests.godot.edits import written
+from workspace.errors import BadInput
 
 TELL = 'push_warning("Run by " + OS.get_executable_path())'
 

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from sandbox.engines.godot.warm import imports, reloading
-from sandbox.engines.godot.warm.notes import changes_since
-from sandbox.errors import Cancelled
-from sandbox.git.collecting import reachable
-from sandbox.git.objects import loose_objects, loose_path
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
+from core.engines.godot.warm import imports, reloading
+from core.engines.godot.warm.notes import changes_since
+from core.judge.verifier import Verifier
 from sandbox.isolation import Sandbox
-from sandbox.verifier import Verifier
 from tests.godot.edits import written
 from tests.godot.stage import play, staged
+from workspace.errors import Cancelled
+from workspace.git.collecting import reachable
+from workspace.git.objects import loose_objects, loose_path
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 
 @pytest.fixture

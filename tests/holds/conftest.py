@@ -8,9 +8,8 @@ from unittest.mock import Mock
 import pytest
 from django.db.transaction import Atomic
 
+from core.engines import ENGINES
 from sandbox import isolation
-from sandbox.engines import ENGINES
-from sandbox.errors import Unavailable
 from services.jobs.models import Queue
 from services.jobs.queue import claim_next
 from services.projects import creation
@@ -18,6 +17,7 @@ from services.tasks import plans
 from services.tasks.requests import create_task
 from tests.holds.notes import FILES, Agent, EmptySandbox, Notes
 from tests.holds.world import World
+from workspace.errors import Unavailable
 
 
 @pytest.fixture

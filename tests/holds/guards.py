@@ -56,7 +56,7 @@ GUARDS = [
     ),
     Guard(
         "Protected files are not written",
-        "sandbox.paths:is_protected",
+        "workspace.paths:is_protected",
         "misbehaviour a_glob_does_not_unlock_a_protected_file",
     ),
     Guard(
@@ -68,18 +68,18 @@ GUARDS = [
     ),
     Guard(
         "A path has one spelling",
-        "sandbox.paths:clean_path",
+        "workspace.paths:clean_path",
         "misbehaviour no_other_spelling_reaches_a_guarded_file",
         "return args[0].removeprefix('res://')",
     ),
     Guard(
         "No name differs only in case",
-        "sandbox.paths:case_clash",
+        "workspace.paths:case_clash",
         "misbehaviour no_other_spelling_reaches_a_guarded_file",
     ),
     Guard(
         "Secrets are kept from the model",
-        "sandbox.paths:visible",
+        "workspace.paths:visible",
         "misbehaviour planted_instructions_widen_nothing_even_when_obeyed",
         "return args[0]",
     ),
@@ -104,7 +104,7 @@ GUARDS = [
     ),
     Guard(
         "Hiding a fault is no proof",
-        "sandbox.comparison:_put_out_of_sight",
+        "core.judge.comparison:_put_out_of_sight",
         "guards deleting_the_broken_file_proves_nothing",
     ),
     Guard(
@@ -210,7 +210,7 @@ GUARDS = [
     ),
     Guard(
         "The server's network is closed",
-        "sandbox.network:is_public",
+        "workspace.network:is_public",
         "guards a_members_address_may_not_lead_into_the_servers_network",
         "return True",
     ),
@@ -239,7 +239,7 @@ GUARDS = [
     ),
     Guard(
         "Secrets are kept from the sandbox",
-        "sandbox.paths:visible",
+        "workspace.paths:visible",
         "misbehaviour a_build_script_finds_no_key_and_its_own_word_is_no_pass",
         "return args[0]",
     ),

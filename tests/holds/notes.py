@@ -6,10 +6,10 @@ something that it cannot check. It runs nothing, so it gets a sandbox with nothi
 
 from dataclasses import dataclass
 
-from sandbox.engines import Engine, Outcome, Session
-from sandbox.engines.parts import Files
+from core.engines import Engine, Outcome, Session
+from core.engines.parts import Files
+from core.verdict import Finding
 from sandbox.isolation import Recipe
-from sandbox.verdict import Finding
 from tests.cast import APPROVE, FINISH
 from tests.scripted_model import call, say
 from tests.trees import contents

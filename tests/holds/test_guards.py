@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 
-from sandbox.errors import BadInput, Cancelled
 from services.accounts.credentials import find_token, issue_token
 from services.errors import Forbidden, OutOfDate
 from services.jobs.queue import requeue_abandoned
@@ -18,6 +17,7 @@ from tests.cast import APPROVE, FINISH, commit
 from tests.holds.notes import FILES, MEND, head
 from tests.scripted_model import call, say
 from workers import tasks
+from workspace.errors import BadInput, Cancelled
 
 
 def append(line):

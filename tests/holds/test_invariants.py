@@ -16,7 +16,6 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from sandbox.errors import BadInput
 from services.errors import Forbidden, OutOfDate
 from services.jobs.models import Job
 from services.jobs.queue import requeue_abandoned
@@ -28,6 +27,7 @@ from tests.cast import commit
 from tests.holds.notes import FILES, MEND
 from tests.scripted_model import call
 from tests.trees import contents
+from workspace.errors import BadInput
 
 EDITS = {
     "mend": MEND,

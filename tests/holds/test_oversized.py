@@ -15,10 +15,10 @@ from PIL import Image
 MEMORY, PROCESSOR_SECONDS = 512 << 20, 10
 READ = """
 import pathlib, sys
-from sandbox.errors import BadInput
+from workspace.errors import BadInput
 file = pathlib.Path(sys.argv[1])
 def repository(name="new"):
-    from sandbox.git.repository import Repository
+    from workspace.git.repository import Repository
     return Repository.open(file.parent / name)
 try:
     %s
@@ -59,11 +59,11 @@ def git_bomb(file):
     git.create_commit("HEAD", author, author, "Many", target, [])
 
 
-ZIP = "from sandbox.git.archive import import_zip; import_zip(repository(), file)"
-ASSET = "from sandbox.media.facts import judge; judge(file.read_bytes())"
-PLAYTEST = "from sandbox.play.playtest import parse; parse(file.read_bytes(), 'a.yaml')"
+ZIP = "from workspace.git.archive import import_zip; import_zip(repository(), file)"
+ASSET = "from core.media.facts import judge; judge(file.read_bytes())"
+PLAYTEST = "from core.play.playtest import parse; parse(file.read_bytes(), 'a.yaml')"
 HISTORY = (
-    "from sandbox.git.remote import Access, fetch; "
+    "from workspace.git.remote import Access, fetch; "
     "fetch(repository(), Access(str(file), trusted=True))"
 )
 CASES = {

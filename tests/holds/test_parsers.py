@@ -7,18 +7,18 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sandbox import paths
-from sandbox.config import ProjectConfig, with_settings
-from sandbox.engines import ENGINES
-from sandbox.engines.godot.play.instrument import rewritten
-from sandbox.engines.neoforge import diagnostics
-from sandbox.errors import BadInput
-from sandbox.play import playtest
-from sandbox.starters import starter_files
+from core.config import ProjectConfig, with_settings
+from core.engines import ENGINES
+from core.engines.godot.play.instrument import rewritten
+from core.engines.neoforge import diagnostics
+from core.engines.starters import starter_files
+from core.play import playtest
 from services.create.demands import assets_named_in
 from services.tasks.briefs import requirements_in
 from tests.cast import GAME
 from tests.trees import folder_tree, make_tree
+from workspace import paths
+from workspace.errors import BadInput
 
 EFFORT = int(os.environ.get("PLAYPROOF_TEST_EFFORT", 1))
 SITE = folder_tree(GAME.parent / "star_catcher")

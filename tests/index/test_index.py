@@ -3,17 +3,17 @@ from threading import Barrier
 
 import pytest
 
-from sandbox.engines import ENGINES
-from sandbox.errors import BadInput
-from sandbox.git.objects import loose_path
-from sandbox.git.repository import Repository
-from sandbox.git.tree import Tree
-from sandbox.index import store
-from sandbox.index.context import context_pack
-from sandbox.index.queries import find, summary
-from sandbox.index.store import index_of
+from core.engines import ENGINES
+from core.index import store
+from core.index.context import context_pack
+from core.index.queries import find, summary
+from core.index.store import index_of
 from tests.cast import GAME
 from tests.trees import read_folder
+from workspace.errors import BadInput
+from workspace.git.objects import loose_path
+from workspace.git.repository import Repository
+from workspace.git.tree import Tree
 
 GODOT = ENGINES["godot"]
 

@@ -3,9 +3,9 @@ from contextlib import ExitStack
 import pygit2
 import pytest
 
-from sandbox.git.tree import Tree
 from sandbox.isolation import open_sandbox
 from tests.isolation.support import OWNER, PLAIN
+from workspace.git.tree import Tree
 
 
 @pytest.fixture(params=["bubblewrap", "docker"])

@@ -4,11 +4,11 @@ import uuid
 import pygit2
 import pytest
 
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git.tree import File, Tree
 from sandbox.isolation import kept, sweep
 from sandbox.isolation.backend import find_backend
 from tests.isolation.support import OWNER, eventually, python, shell
+from workspace.errors import BadInput, Unavailable
+from workspace.git.tree import File, Tree
 
 
 def contents(tree):

@@ -9,14 +9,14 @@ import uuid
 import docker
 import pytest
 
-from sandbox.cache import DAY, cache_folder
-from sandbox.git.folder import folder_cache, private_snapshot
-from sandbox.git.tree import Tree
+from core.judge.verifier import Verifier
 from sandbox.isolation import Limits, Recipe, bubblewrap, rootfs
 from sandbox.isolation import docker as backend
-from sandbox.verifier import Verifier
 from tests.holds.notes import EmptySandbox, Notes
 from tests.trees import make_tree
+from workspace.cache import DAY, cache_folder
+from workspace.git.folder import folder_cache, private_snapshot
+from workspace.git.tree import Tree
 
 USED, UNUSED, BUSY = (Recipe(name, ()) for name in ("used", "unused", "busy"))
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import docker
 import pytest
 
-from sandbox.errors import Cancelled, Unavailable
 from sandbox.isolation import channel, open_sandbox, sweep
 from tests.isolation.support import PLAIN, eventually, programs, shell
+from workspace.errors import Cancelled, Unavailable
 
 
 def test_a_command_gets_its_input_and_gives_its_result(sandbox):

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import docker
 import pytest
 
-from sandbox.errors import Unavailable
 from sandbox.isolation import Recipe, open_sandbox, toolchain_id
 from sandbox.isolation.guest import wire
 from tests.isolation.support import OWNER, PLAIN, shell
 from tests.server import wait_for
+from workspace.errors import Unavailable
 
 
 def test_a_toolchain_is_built_once_from_its_recipe(start):

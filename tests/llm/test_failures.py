@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import pytest
 
-from sandbox.cancellation import Cancellation
-from sandbox.errors import Cancelled
 from services.providers.transcript import Said
 from tests.llm.wire import KEY, STREAMS, answer, named
 from tests.scripted_model import ScriptedModel, cut, held, http_error, say
 from workers.llm import ContextOverflow, ModelRefused, ModelUnavailable, complete
 from workers.llm.replay import Response, chunk, event, json_response
+from workspace.cancellation import Cancellation
+from workspace.errors import Cancelled
 
 ASKED = [Said(text="Hello.")]
 

@@ -4,7 +4,6 @@ import pytest
 from cryptography.fernet import Fernet
 from django.core import serializers
 
-from sandbox.errors import BadInput
 from services.accounts.models import User
 from services.errors import Forbidden
 from services.providers import connection
@@ -26,6 +25,7 @@ from tests.llm.wire import KEY, answer
 from tests.scripted_model import ScriptedModel, held, http_error, say
 from workers.llm import complete
 from workers.llm.replay import Response, event
+from workspace.errors import BadInput
 
 pytestmark = pytest.mark.django_db
 HOSTED = {"provider": "openai-compatible", "model": "big", "url": "https://models.test/v1"}

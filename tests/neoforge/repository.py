@@ -11,14 +11,14 @@ from unittest import mock
 
 from filelock import FileLock
 
-from sandbox.cache import cache_folder
+from core.engines import ENGINES
+from core.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
+from core.engines.starters import starter_files
 from sandbox.dependencies import provide, providing
-from sandbox.engines import ENGINES
-from sandbox.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
 from sandbox.isolation import open_sandbox
-from sandbox.starters import starter_files
 from tests.dependencies.servers import Host
 from tests.trees import make_tree, read_folder, zipped
+from workspace.cache import cache_folder
 
 ENGINE = ENGINES["neoforge"]
 GRADLE = "9.3.1"

@@ -6,15 +6,14 @@ import zipfile
 
 import pytest
 
-from sandbox.comparison import compare
-from sandbox.engines.neoforge import session
-from sandbox.engines.neoforge.fetching import Dependencies
-from sandbox.engines.neoforge.guides import GAMETESTS
-from sandbox.engines.neoforge.mod import WRAPPER
-from sandbox.errors import BadInput
+from core.engines.neoforge import session
+from core.engines.neoforge.fetching import Dependencies
+from core.engines.neoforge.guides import GAMETESTS
+from core.engines.neoforge.mod import WRAPPER
+from core.judge.comparison import compare
+from core.judge.proof import try_on_base
+from core.judge.verifier import Verifier
 from sandbox.isolation import open_sandbox
-from sandbox.proof import try_on_base
-from sandbox.verifier import Verifier
 from services.tasks import briefs, requests
 from tests.cast import APPROVE, FINISH
 from tests.godot.edits import written
@@ -23,6 +22,7 @@ from tests.neoforge.repository import ENGINE, loopback_mirrors, ruby_works
 from tests.neoforge.test_investigation import LOADING_CRASH
 from tests.scripted_model import call, say
 from tests.trees import contents, make_tree
+from workspace.errors import BadInput
 
 # Before the mirror takes its place.
 REAL_HOSTS = Dependencies.hosts

@@ -1,8 +1,8 @@
 """Crash reports, server logs and outlines. The logs are ours, in the game's formats."""
 
-from sandbox.engines.neoforge import gametests
-from sandbox.engines.neoforge.mod import mod_of
-from sandbox.verifier import Verifier
+from core.engines.neoforge import gametests
+from core.engines.neoforge.mod import mod_of
+from core.judge.verifier import Verifier
 from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, JAVA, MAIN, WORKSHOP
 from tests.neoforge.repository import ENGINE

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandbox.comparison import compare
-from sandbox.engines import detect
-from sandbox.starters import starter_files
-from sandbox.verifier import Verifier
+from core.engines import detect
+from core.engines.starters import starter_files
+from core.judge.comparison import compare
+from core.judge.verifier import Verifier
 from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, GENERATED, JAVA, MAIN, MANIFEST, RESOURCES, WORKSHOP
 from tests.neoforge.repository import ENGINE

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sandbox.reports import as_text
-from sandbox.starters import starter_files
-from sandbox.verifier import Verifier
+from core.engines.starters import starter_files
+from core.judge.reports import as_text
+from core.judge.verifier import Verifier
 from tests.neoforge.repository import ENGINE
 from tests.trees import make_tree
 

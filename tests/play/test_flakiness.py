@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from sandbox.play import playtests
-from sandbox.play.results import Played
+from core.play import playtests
+from core.play.results import Played
 from tests.trees import make_tree
 
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandbox.errors import BadInput
-from sandbox.play.playtest import Playtest, json_schema, parse
-from sandbox.play.playtests import why
-from sandbox.play.results import Played
-from sandbox.play.shrinking import shrink
-from sandbox.play.steps import Click, Expect, Hold, Type, Wait
+from core.play.playtest import Playtest, json_schema, parse
+from core.play.playtests import why
+from core.play.results import Played
+from core.play.shrinking import shrink
+from core.play.steps import Click, Expect, Hold, Type, Wait
+from workspace.errors import BadInput
 
 DOCS = Path(__file__).parents[2] / "docs"
 END = "\n- expect: true"

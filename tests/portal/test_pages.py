@@ -11,8 +11,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 import web.portal
-from sandbox.comparison import Comparison
-from sandbox.verdict import Check, Verdict
+from core.judge.comparison import Comparison
+from core.verdict import Check, Verdict
 from services.accounts import credentials
 from services.projects.models import Project, Verification
 from services.projects.verifications import store_verdict

@@ -10,10 +10,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from sandbox.config import ProjectConfig
-from sandbox.engines import ENGINES
-from sandbox.engines.base import SITE_FILE
-from sandbox.errors import BadInput
+from core.config import ProjectConfig
+from core.engines import ENGINES
+from core.engines.base import SITE_FILE
 from services.accounts.credentials import issue_token
 from services.jobs.models import Job
 from services.previews import builds, previews
@@ -24,6 +23,7 @@ from services.tasks.models import Task
 from tests.cast import commit
 from tests.trees import contents
 from web.previews import passes
+from workspace.errors import BadInput
 
 PAGE = b"<!-- one -->\n<!DOCTYPE html><p>Game"
 SITE = {"index.html": PAGE, "js/game.mjs": b"0123456789", "levels/index.html": b"Levels"}

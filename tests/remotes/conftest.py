@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from sandbox.comparison import Comparison
-from sandbox.verdict import Check, Verdict
+from core.judge.comparison import Comparison
+from core.verdict import Check, Verdict
 from services.jobs.models import Job
 from services.jobs.queue import claim_next
 from services.projects.models import Verification

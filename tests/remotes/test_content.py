@@ -4,8 +4,6 @@ import random
 
 import pytest
 
-from sandbox.errors import BadInput
-from sandbox.git.settings import LfsRules
 from services.projects import history
 from services.remotes import sending, tracking
 from services.tasks.changes import propose_change
@@ -13,6 +11,8 @@ from tests.api.support import unzipped
 from tests.git_host import TOKEN, GitHost, Server, StorageHandler, git
 from tests.remotes.conftest import GAME
 from tests.trees import contents, make_tree, write_folder
+from workspace.errors import BadInput
+from workspace.git.settings import LfsRules
 
 ATTRIBUTES = {".gitattributes": "*.png filter=lfs diff=lfs merge=lfs -text\n"}
 HERO, VILLAIN = (random.Random(seed).randbytes(200_000) for seed in (1, 2))

@@ -1,12 +1,12 @@
 import pytest
 
-from sandbox.git.github import GitHub
 from services.jobs.models import Job
 from services.remotes import sending
 from services.tasks import requests
 from tests.api.support import refusal
 from tests.remotes.test_pushing import CHANGE, kill_after
 from tests.trees import contents
+from workspace.git.github import GitHub
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@ import json
 import pytest
 from django.db import connections
 
-from sandbox import network
 from services.audit.models import Entry
 from services.jobs.models import Job
 from services.projects import history
@@ -16,6 +15,7 @@ from tests.cast import WHOLE_FIX, broken_game
 from tests.git_host import TOKEN, git
 from tests.remotes.conftest import GAME, pass_verdict
 from tests.trees import contents, read_folder
+from workspace import network
 
 CHANGE = {"player.gd": b"extends Node2D\n"}
 

@@ -5,12 +5,12 @@ import io
 import pytest
 from PIL import Image
 
-from sandbox.errors import BadInput
 from services.tasks import candidates, requests
 from services.tasks.changes import propose_change
 from services.tasks.footage import picture_of, reels_of
 from tests.cast import APPROVE, FINISH, MEND, broken_game
 from tests.scripted_model import call
+from workspace.errors import BadInput
 
 
 def test_a_sound_change_needs_only_a_verdict_and_a_yes(project, developer, work):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sandbox.errors import BadInput
 from services.errors import Forbidden, NotFound, OutOfDate
 from services.projects.models import Project, Role
 from services.tasks import briefs, messages, plans, requests
 from tests.cast import PLAN
 from tests.scripted_model import call, say
+from workspace.errors import BadInput
 
 
 def test_a_brief_is_revised_confirmed_by_a_person_and_copied(project, developer, model, work):

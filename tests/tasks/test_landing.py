@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox.engines import Session
+from core.engines import Session
 from services.errors import Forbidden, OutOfDate
 from services.projects.models import Verification
 from services.tasks import candidates, landing, messages, plans, requests

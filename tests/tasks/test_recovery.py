@@ -7,7 +7,6 @@ import pytest
 from django.db import connection
 
 from playproof.pool import running_jobs
-from sandbox.errors import Cancelled
 from services.jobs import queue
 from services.jobs.models import Job
 from services.tasks import requests
@@ -17,6 +16,7 @@ from services.tasks.models import Task
 from tests.scripted_model import call, cut, held, http_error, say
 from tests.server import wait_for
 from workers.agent.tools.searching import Search
+from workspace.errors import Cancelled
 
 READ = call("read", path="score.gd")
 

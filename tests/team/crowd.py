@@ -8,7 +8,6 @@ from itertools import cycle
 from django.db import connection, transaction
 from django.utils import timezone
 
-from sandbox.git.tree import Tree
 from services.accounts.models import User
 from services.audit.models import Entry
 from services.jobs.models import Job
@@ -16,6 +15,7 @@ from services.projects.models import Membership, Project, Role
 from services.spending.models import DailyUsage
 from services.tasks.models import Event, Spend, Task
 from services.tasks.states import WORKING
+from workspace.git.tree import Tree
 
 STATES = ["applied"] * 15 + ["planning", "verifying", "awaiting_plan", "blocked", "answered"]
 PAGES = """

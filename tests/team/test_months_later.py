@@ -12,8 +12,6 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
-from sandbox.git import collecting
-from sandbox.git.objects import blob_id, loose_path
 from services import housekeeping
 from services.assets import library, placing
 from services.projects.models import Project
@@ -29,6 +27,8 @@ from tests.holds.notes import head
 from tests.remotes.conftest import GAME, accepted, administrator, host, step, tracked  # noqa: F401
 from tests.remotes.test_content import ATTRIBUTES, HERO, VILLAIN, modules
 from tests.scripted_model import call, say
+from workspace.git import collecting
+from workspace.git.objects import blob_id, loose_path
 
 FIXES = ("plan", "action", "amend", "spent", "stopped", "offer", "conflict", "folder", "collect")
 NAMES = (*FIXES, "feature", "create", "nothing")
@@ -80,7 +80,7 @@ def test_every_waiting_task_opens_and_finishes_after_two_months(
     settings.HOME = tmp_path
     model.answer_with(agent)
     monkeypatch.setattr(collecting, "LEAST_PACKED", 1)
-    monkeypatch.setattr("sandbox.engines.Session.try_tests", lambda *_: [])
+    monkeypatch.setattr("core.engines.Session.try_tests", lambda *_: [])
     game = make_project({"game.txt": b""}, engine.name)
     commit(game, {f"{name}/a.txt": f"BUG {name}\n" for name in NAMES})
     folder = game.tree_at(game.head).with_files({"mine/draft.txt": b"Only in my folder"})

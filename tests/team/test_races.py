@@ -12,7 +12,6 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from sandbox.errors import PlayproofError
 from services.accounts import attempts, invitations, people
 from services.accounts.models import User
 from services.jobs import queue
@@ -23,6 +22,7 @@ from services.spending.limits import spent_this_month
 from services.tasks.lifecycle import claimed, move
 from services.tasks.models import Spend, Task
 from tests.team.support import task_in, with_approved_plan
+from workspace.errors import PlayproofError
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -12,10 +12,6 @@ import pygit2
 import pytest
 from django.apps import apps
 
-from sandbox.git import collecting
-from sandbox.git.objects import blob_id, loose_objects, loose_path, store_blob
-from sandbox.git.repository import Repository
-from sandbox.git.tree import File
 from services import housekeeping
 from services.previews import builds, previews, shares
 from services.projects import creation, history, snapshots
@@ -29,6 +25,10 @@ from tests.cast import GAME, commit
 from tests.remotes.conftest import host, step, tracked  # noqa: F401
 from tests.scripted_model import call
 from tests.trees import read_folder
+from workspace.git import collecting
+from workspace.git.objects import blob_id, loose_objects, loose_path, store_blob
+from workspace.git.repository import Repository
+from workspace.git.tree import File
 
 DAY = 24 * 3600
 

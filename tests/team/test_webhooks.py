@@ -9,13 +9,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from sandbox import network
 from services.jobs.models import Job
 from services.projects.verifications import queue_verification, store_failure
 from services.webhooks import sending
 from services.webhooks.models import Delivery, Webhook
 from tests.api.support import answer, refusal
 from tests.team.support import logged, secret_on, task_in
+from workspace import network
 
 
 class Receiver(BaseHTTPRequestHandler):

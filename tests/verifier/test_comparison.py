@@ -1,10 +1,10 @@
 import pytest
 
-from sandbox.comparison import compare
-from sandbox.engines import ENGINES
-from sandbox.proof import Trial, with_trial
-from sandbox.reports import as_text
-from sandbox.verdict import Case, Check, Finding, Verdict
+from core.engines import ENGINES
+from core.judge.comparison import compare
+from core.judge.proof import Trial, with_trial
+from core.judge.reports import as_text
+from core.verdict import Case, Check, Finding, Verdict
 from tests.trees import make_tree
 
 FILES = {"src/a.gd": "extends Node\nvar a = nope\n", "playtests/jump.yaml": "name: Jump"}

@@ -1,7 +1,7 @@
 import pytest
 
-from sandbox.engines import ENGINES
-from sandbox.verifier import Verifier
+from core.engines import ENGINES
+from core.judge.verifier import Verifier
 from tests.trees import folder_tree
 from tests.web.support import GAMES
 

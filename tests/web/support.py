@@ -2,7 +2,7 @@ import io
 import wave
 from pathlib import Path
 
-from sandbox.play.playtest import parse
+from core.play.playtest import parse
 from tests.trees import make_tree
 
 GAMES = Path(__file__).parents[1] / "games"

@@ -1,6 +1,6 @@
 import pytest
 
-from sandbox.engines import ENGINES, detect
+from core.engines import ENGINES, detect
 from tests.godot.edits import written
 from tests.trees import make_tree
 

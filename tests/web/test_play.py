@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
-from sandbox.play.frame_rates import compare_frame_rates
-from sandbox.play.playtest import parse
+from core.play.frame_rates import compare_frame_rates
+from core.play.playtest import parse
 from tests.godot.edits import written
 from tests.trees import make_tree
 from tests.web.support import page, play, silence

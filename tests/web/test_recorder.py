@@ -1,8 +1,8 @@
 import yaml
 from playwright.sync_api import expect
 
-from sandbox.engines import ENGINES
-from sandbox.play.playtest import parse
+from core.engines import ENGINES
+from core.play.playtest import parse
 from tests.browser import chromium  # noqa: F401
 from tests.web.support import page
 

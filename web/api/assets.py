@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.media.facts import Facts
-from sandbox.media.orders import Order
+from core.media.facts import Facts
+from core.media.orders import Order
 from services.assets import jobs, library, placing
 from services.assets.models import Asset, AssetJob
 from web.api.base import Endpoint, Id, lists

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.engines import ENGINES
+from core.engines import ENGINES
 from services.create import preflight
 from web.api.base import Endpoint
 from web.api.task_shapes import TaskSerializer

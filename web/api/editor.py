@@ -9,10 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox import paths
-from sandbox.config import CONFIG_FILE, ProjectConfig
-from sandbox.git.objects import MAX_FILES
-from sandbox.play.playtest import described, parse
+from core.config import CONFIG_FILE, ProjectConfig
+from core.play.playtest import described, parse
 from services.editor import choosing, pairing, projects
 from services.errors import first_of
 from services.projects.access import project_for, require_role
@@ -26,6 +24,8 @@ from web.api.parsers import JsonParser
 from web.api.task_shapes import texts
 from web.links import link
 from web.sockets.protocol import PROTOCOLS
+from workspace import paths
+from workspace.git.objects import MAX_FILES
 
 tagged = extend_schema(tags=["editor"])
 

@@ -11,13 +11,13 @@ from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.git.tree import Change, File, Tree
 from services.projects import snapshots
 from services.tasks import landing
 from services.tasks.access import task_for
 from web.api.base import Endpoint
 from web.api.parsers import JsonParser
 from web.api.task_shapes import TaskSerializer, texts
+from workspace.git.tree import Change, File, Tree
 
 BLOBS = "application/octet-stream"
 

@@ -3,8 +3,7 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from sandbox.comparison import Comparison
-from sandbox.git import diff
+from core.judge.comparison import Comparison
 from services.tasks import budgets
 from services.tasks.browsing import Version
 from services.tasks.footage import reels_of
@@ -14,6 +13,7 @@ from services.tasks.requirements import standings
 from web.api.base import NamedChoice
 from web.api.verifications import VerdictField
 from web.links import link
+from workspace.git import diff
 
 
 def texts() -> serializers.ListField:

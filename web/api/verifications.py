@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from sandbox.verdict import CHECKS, Verdict
+from core.verdict import CHECKS, Verdict
 from services.projects import snapshots, verifications
 from services.projects.models import Verification
 from web.api.base import Endpoint

@@ -15,10 +15,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from sandbox.comparison import Comparison
-from sandbox.errors import PlayproofError
-from sandbox.reports import as_text
-from sandbox.verdict import Verdict
+from core.judge.comparison import Comparison
+from core.judge.reports import as_text
+from core.verdict import Verdict
+from workspace.errors import PlayproofError
 
 T = TypeVar("T")
 Json = dict[str, Any]

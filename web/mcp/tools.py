@@ -10,10 +10,7 @@ from channels.db import database_sync_to_async
 from django.http import HttpRequest
 from pydantic import Field
 
-from sandbox import paths
-from sandbox.errors import BadInput, Unavailable
-from sandbox.git import diff
-from sandbox.reports import as_text
+from core.judge.reports import as_text
 from services.accounts.models import User
 from services.mcp import inquiries
 from services.mcp.models import Inquiry
@@ -25,6 +22,9 @@ from web.api.rates import count_request
 from web.api.task_shapes import TaskSerializer
 from web.mcp import common
 from web.mcp.common import Checks, Kind, Number, PlaytestText, Query, T, Wait, as_json, polled
+from workspace import paths
+from workspace.errors import BadInput, Unavailable
+from workspace.git import diff
 
 Files = Annotated[
     dict[str, str | None],

@@ -6,10 +6,9 @@ from functools import cached_property
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from sandbox import paths
-from sandbox.gate.assets import wanted_by
-from sandbox.gate.report import Report
-from sandbox.gate.terms import BEHAVIOURS, Terms
+from core.judge.gate.assets import wanted_by
+from core.judge.gate.report import Report
+from core.judge.gate.terms import BEHAVIOURS, Terms
 from services.assets.models import Asset
 from services.assets.records import recorded_in
 from services.assets.routes import routes_set
@@ -17,6 +16,7 @@ from services.create import demands, preflight
 from services.create.setup import Setup, is_played
 from services.tasks.footage import reels_of
 from services.tasks.models import Kind, Task
+from workspace import paths
 
 MOST_FILES = 400
 MOST_PICTURES = 4

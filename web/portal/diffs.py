@@ -9,12 +9,12 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from sandbox.git.diff import FileDiff, Line, file_diff
-from sandbox.git.tree import Change, Tree
 from services.tasks.browsing import Version
 from services.tasks.images import FORMATS
 from web.downloads import image_type
 from web.portal.text import coloured_lines
+from workspace.git.diff import FileDiff, Line, file_diff
+from workspace.git.tree import Change, Tree
 
 FILES_OF_A_PAGE = 300
 LARGEST_IMAGE = 32 << 20

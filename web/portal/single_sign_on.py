@@ -23,13 +23,13 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from sandbox.errors import PlayproofError
 from services.accounts import invitations
 from services.accounts.credentials import digest
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import Forbidden
 from web.portal.views.people import INVITATION
+from workspace.errors import PlayproofError
 
 logger = logging.getLogger(__name__)
 

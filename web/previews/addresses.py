@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from sandbox.errors import Unavailable
+from workspace.errors import Unavailable
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

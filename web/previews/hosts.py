@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from sandbox import paths
-from sandbox.config import HOST, MAX_HOSTS, ProjectConfig
-from sandbox.errors import BadInput
-from sandbox.git.tree import Tree
+from core.config import HOST, MAX_HOSTS, ProjectConfig
 from services.previews.models import Preview
 from services.projects.models import Project
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 # In this order, since the list is cut: it goes into a header.
 SOURCES = (".html", ".htm", ".css", ".js", ".mjs", ".ts", ".jsx", ".tsx", ".vue", ".svelte")

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.cache import get_conditional_response
 from whitenoise.media_types import MediaTypes
 
-from sandbox.config import ProjectConfig
-from sandbox.engines.base import SITE_FILE
+from core.config import ProjectConfig
+from core.engines.base import SITE_FILE
 from services.previews.models import Preview
 from web.downloads import ranged
 

@@ -2,10 +2,9 @@
 
 from pydantic import Field
 
-from sandbox import paths
-from sandbox.gate.assets import wanted_by
-from sandbox.gate.terms import BEHAVIOURS, Animation, Behaviour, Terms
-from sandbox.verifier import Verifier
+from core.judge.gate.assets import wanted_by
+from core.judge.gate.terms import BEHAVIOURS, Animation, Behaviour, Terms
+from core.judge.verifier import Verifier
 from services.create import demands
 from services.create.setup import Setup
 from services.tasks import scope
@@ -13,6 +12,7 @@ from services.tasks.models import Kind, Task
 from workers.agent.tools.assets import asset_globs, what_can_be_made
 from workers.agent.tools.base import Outcome
 from workers.agent.tools.planning import ProposePlan, proposal
+from workspace import paths
 
 LONGEST_DESIGN = 8000
 ART = {

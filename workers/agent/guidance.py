@@ -7,10 +7,10 @@ text: tools and permissions are decided elsewhere.
 import re
 from collections.abc import Iterator
 
-from sandbox import paths
-from sandbox.errors import BadInput
 from services.skills import instructions, library
 from services.tasks.models import Task
+from workspace import paths
+from workspace.errors import BadInput
 
 SKILL = "skill:"
 AGENTS = "AGENTS.md"

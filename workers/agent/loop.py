@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from django.utils.translation import gettext_noop
 
-from sandbox.errors import BadInput
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, Said, ToolResult
@@ -27,6 +26,7 @@ from workers.agent.streaming import LiveText
 from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
 from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
+from workspace.errors import BadInput
 
 MOST_REMINDERS = 2
 ROUTE_SECONDS = 1

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from sandbox import paths
-from sandbox.config import ProjectConfig
-from sandbox.git import diff
-from sandbox.git.tree import Tree
-from sandbox.index.context import context_pack, whole_file
-from sandbox.index.store import Index, index_of
-from sandbox.knowledge import notes_for
-from sandbox.reports import as_text
+from core.config import ProjectConfig
+from core.index.context import context_pack, whole_file
+from core.index.store import Index, index_of
+from core.judge.reports import as_text
+from core.knowledge import notes_for
 from services.create.demands import DESIGN_FILE, host_files
 from services.providers.transcript import Image
 from services.tasks.footage import picture_of, reels_of
@@ -17,6 +14,9 @@ from services.tasks.models import Kind, Plan, Task
 from services.tasks.scope import ATTACHMENT
 from workers.agent.tools.base import both_ends
 from workers.agent.tools.planning import deleted_by
+from workspace import paths
+from workspace.git import diff
+from workspace.git.tree import Tree
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000

@@ -8,10 +8,10 @@ from queue import SimpleQueue
 from django.db import Error as DatabaseFailure
 from django.db import connection
 
-from sandbox.errors import PlayproofError
 from services.jobs.queue import Claim
 from services.tasks.events import record
 from services.tasks.lifecycle import claimed
+from workspace.errors import PlayproofError
 
 BATCH_SECONDS = 0.1
 

@@ -11,7 +11,6 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from sandbox.errors import BadInput
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent import creating
@@ -24,6 +23,7 @@ from workers.agent.tools.editing import Edit
 from workers.agent.tools.planning import ProposePlan
 from workers.agent.tools.playing import Play
 from workers.agent.tools.structure import StructuralEdit
+from workspace.errors import BadInput
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Literal
 
-from sandbox.cancellation import Cancellation
 from services.codex import turns as codex
 from services.providers.catalog import Route
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
+from workspace.cancellation import Cancellation
 
 __all__ = [
     "ContextOverflow",

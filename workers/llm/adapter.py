@@ -15,7 +15,6 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from sandbox.errors import PlayproofError
 from services.providers.catalog import Route
 from services.providers.errors import ModelRefused, ModelUnavailable, failure
 from services.providers.transcript import Call, Entry, Reply, ToolSpec
@@ -24,6 +23,7 @@ from workers.llm.chat import ChatModel, request_body
 from workers.llm.clients import settings_for
 from workers.llm.costs import usage_of
 from workers.llm.history import convert, native_form, text_of
+from workspace.errors import PlayproofError
 
 # What a model or an account may turn out to lack, and how servers say so. No list of models
 # tells, so a request that is refused for one of these is made again without it.

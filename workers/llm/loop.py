@@ -8,7 +8,7 @@ from functools import cache
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from sandbox.cancellation import Cancellation
+from workspace.cancellation import Cancellation
 
 T = TypeVar("T")
 _starting = threading.Lock()

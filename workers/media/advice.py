@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from sandbox.errors import BadInput
-from sandbox.media import images
-from sandbox.media.orders import Piece
+from core.media import images
+from core.media.orders import Piece
 from services.providers.routes import route_for
 from services.providers.transcript import Image, Said
 from workers.llm import ModelUnavailable, complete, has_price
 from workers.media.run import Answer, Busy, Refused, Run
+from workspace.errors import BadInput
 
 LONGEST_SCENE = 24_000
 PLAN = """\

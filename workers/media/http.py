@@ -10,13 +10,13 @@ from typing import Any
 
 import httpx
 
-from sandbox import network
-from sandbox.errors import BadInput, Unavailable
-from sandbox.media.facts import LARGEST_FILE
+from core.media.facts import LARGEST_FILE
 from services.assets.catalog import PROVIDERS, MediaRoute
 from services.providers.addresses import may_use_proxy, origin
 from services.providers.errors import LONGEST_QUOTE, QUOTA
 from workers.media.run import Answer, Busy, Refused, Run
+from workspace import network
+from workspace.errors import BadInput, Unavailable
 
 PATIENCE = 600
 TIMEOUT = httpx.Timeout(PATIENCE, connect=20)

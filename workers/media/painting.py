@@ -8,15 +8,15 @@ from typing import Any
 from django.utils import timezone
 from PIL import Image
 
-from sandbox.errors import BadInput, PlayproofError
-from sandbox.media import atlas, images, keying, sprites
-from sandbox.media.orders import Piece
-from sandbox.media.sprites import Size
+from core.media import atlas, images, keying, sprites
+from core.media.orders import Piece
+from core.media.sprites import Size
 from services.assets.models import AssetJob
 from services.assets.records import Made
 from workers.media import advice
 from workers.media.providers.images import Painter
 from workers.media.run import Refused, Run
+from workspace.errors import BadInput, PlayproofError
 
 ROLES = {
     "panel": (

@@ -1,8 +1,7 @@
 """From an order to files that have been judged."""
 
-from sandbox.errors import BadInput
-from sandbox.media import images, shapes, sprites, synth
-from sandbox.media.orders import IN_CODE, Order
+from core.media import images, shapes, sprites, synth
+from core.media.orders import IN_CODE, Order
 from services.assets import routes
 from services.assets.catalog import MediaRoute
 from services.assets.models import Asset, Origin
@@ -12,6 +11,7 @@ from workers.media.providers.images import PAINTERS
 from workers.media.providers.models import SCULPTORS
 from workers.media.providers.sounds import SOUND_MAKERS
 from workers.media.run import Run
+from workspace.errors import BadInput
 
 FAINTEST = 0.001
 

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
-from sandbox.errors import BadInput, Cancelled, PlayproofError, Unavailable
 from services.assets import jobs, receipts
 from services.assets.models import AssetJob, Receipt
 from services.jobs.queue import Claim, NotYet
 from services.providers.catalog import Route
 from services.providers.transcript import Usage
 from services.tasks.states import ENDED, PAUSED
+from workspace.errors import BadInput, Cancelled, PlayproofError, Unavailable
 
 POLL_SECONDS = 5.0
 LONGEST_WAIT = 2 * 3600

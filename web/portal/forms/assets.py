@@ -6,9 +6,9 @@ import yaml
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.errors import BadInput
-from sandbox.media.orders import Order, Preset
-from sandbox.yamlfile import load_yaml
+from core.media.orders import Order, Preset
+from workspace.errors import BadInput
+from workspace.yamlfile import load_yaml
 
 
 class Recipe(NamedTuple):

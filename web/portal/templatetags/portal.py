@@ -14,8 +14,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from sandbox.play.frame_rates import RATES
-from sandbox.verdict import Check, Finding
+from core.play.frame_rates import RATES
+from core.verdict import Check, Finding
 from services.create.starting import target_fps
 from services.projects.models import Project
 from services.providers.routes import model_problem

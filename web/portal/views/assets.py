@@ -6,8 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
-from sandbox.media.orders import IN_CODE, KINDS
+from core.media.orders import IN_CODE, KINDS
 from services.assets import jobs, library, placing, routes
 from services.assets.models import Kind
 from services.errors import NotFound
@@ -24,6 +23,7 @@ from web.portal.views.base import (
     unknown_action,
 )
 from web.portal.views.projects import project_context
+from workspace.errors import BadInput
 
 PAGE = 60
 RECENT_JOBS = 5

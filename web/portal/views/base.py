@@ -15,9 +15,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from sandbox.errors import BadInput, PlayproofError
 from services.accounts.models import User
 from web.refusals import headers_of, status_of
+from workspace.errors import BadInput, PlayproofError
 
 View = Callable[..., HttpResponseBase]
 

@@ -7,8 +7,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from sandbox.engines import ENGINES
-from sandbox.errors import BadInput
+from core.engines import ENGINES
 from services.create import preflight, starting
 from services.create.setup import is_played
 from services.projects.access import require_creating_projects
@@ -16,6 +15,7 @@ from services.tasks.approvals import LONGEST_TEXT
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import create_task
 from web.portal.views.base import Request, action, cleaned, page
+from workspace.errors import BadInput
 
 
 class NewGameForm(forms.Form):

@@ -7,14 +7,14 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from sandbox.engines.godot import ENGINE
-from sandbox.errors import BadInput
+from core.engines.godot import ENGINE
 from services.editor import pairing
 from services.editor.addon import addon_zip
 from services.projects.access import visible_projects
 from services.projects.models import Role
 from web.downloads import download
 from web.portal.views.base import LARGEST_NUMBER, Request, action, cleaned, page
+from workspace.errors import BadInput
 
 
 class Confirmation(forms.Form):

@@ -8,14 +8,14 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.safestring import mark_safe
 
-from sandbox.git import diff
-from sandbox.git.objects import is_binary
 from services.tasks.browsing import Version, version_for
 from web.downloads import download, image_type, inert
 from web.portal.diffs import LINES_OF_A_FILE_ALONE, shortened, shown_diffs
 from web.portal.text import coloured_lines
 from web.portal.views.base import Request, page, paged, query_number
 from web.portal.views.projects import project_context
+from workspace.git import diff
+from workspace.git.objects import is_binary
 
 PAGE = 200
 

@@ -9,12 +9,12 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from sandbox.errors import BadInput
 from services.mcp import servers
 from services.mcp.models import Server
 from web.links import link
 from web.portal.views.base import Request, cleaned, page
 from web.portal.views.projects import project_context
+from workspace.errors import BadInput
 
 
 class ServerForm(forms.Form):

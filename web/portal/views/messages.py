@@ -9,10 +9,10 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from sandbox.errors import BadInput
 from services.tasks import images, messages, pictures, requests
 from services.tasks.access import task_for
 from web.portal.views.base import Request, action, page
+from workspace.errors import BadInput
 
 
 class Listed(BaseModel):

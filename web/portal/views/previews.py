@@ -8,7 +8,6 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from sandbox.errors import BadInput, Unavailable
 from services.previews import previews, recordings, shares
 from services.previews.models import Build, Preview
 from web import downloads
@@ -18,6 +17,7 @@ from web.portal.views.base import Request, action, page, query_number
 from web.portal.views.projects import project_context
 from web.previews.addresses import domain_problem, preview_origin
 from web.previews.passes import entrance
+from workspace.errors import BadInput, Unavailable
 
 
 @dataclass(frozen=True)

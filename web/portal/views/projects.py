@@ -9,8 +9,6 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from sandbox.errors import BadInput
-from sandbox.git.access import Access
 from services.projects import creation, history, verifications
 from services.projects.access import project_for, role_of
 from services.projects.models import Role
@@ -20,6 +18,8 @@ from services.tasks import listing
 from web.downloads import revision_zip
 from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
+from workspace.errors import BadInput
+from workspace.git.access import Access
 
 
 def project_context(request: Request, project_id: int, needed: Role = Role.VIEWER) -> dict:

@@ -3,10 +3,7 @@
 import copy
 from typing import get_args
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.tree import File
-from sandbox.media.orders import IN_CODE, KINDS, MEDIA, Order, Preset
+from core.media.orders import IN_CODE, KINDS, MEDIA, Order, Preset
 from services.assets import jobs
 from services.assets.models import Asset, AssetJob
 from services.assets.records import free_path
@@ -17,6 +14,9 @@ from services.tasks import scope
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.tree import File
 
 LOOK_AGAIN_SECONDS = 5
 SUFFIXES = {"image": "png", "effect": "mp3", "music": "mp3", "speech": "mp3", "model": "glb"}
@@ -165,7 +165,7 @@ def _described(path: str, asset: Asset) -> str:
 
 
 def _picture(asset: Asset) -> Image:
-    from sandbox.media import images
+    from core.media import images
 
     board = images.on_checkerboard(images.opened(asset.read(thumbnail=True)))
     return Image(media_type="image/png", data=images.encoded(board))

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic.alias_generators import to_snake
 from pydantic.json_schema import GenerateJsonSchema
 
-from sandbox.verifier import Verifier
+from core.judge.verifier import Verifier
 from services.providers.transcript import Call, Image, ToolResult, ToolSpec
 from services.tasks.models import Task
 

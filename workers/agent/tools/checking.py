@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from sandbox.reports import as_text
-from sandbox.verifier import Verifier
+from core.judge.reports import as_text
+from core.judge.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, SandboxTool
 from workers.verification import judge, verify_base

@@ -4,12 +4,12 @@ import shlex
 
 from pydantic import Field
 
-from sandbox.commands import Ran, run_command
-from sandbox.errors import BadInput
-from sandbox.verifier import Verifier
+from core.judge.commands import Ran, run_command
+from core.judge.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Permission, SandboxTool, both_ends
 from workers.agent.tools.editing import creatable, moved_to
+from workspace.errors import BadInput
 
 LONGEST_COMMAND = 20_000
 OUTPUT_ENDS = 4000

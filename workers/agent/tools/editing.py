@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from sandbox import paths
-from sandbox.git import editing
-from sandbox.git.tree import Tree
 from services.tasks import scope
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.reading import missing
+from workspace import paths
+from workspace.git import editing
+from workspace.git.tree import Tree
 
 
 class Edit(Tool):

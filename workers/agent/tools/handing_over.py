@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import field_validator
 
-from sandbox.errors import BadInput
 from services.tasks import candidates
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
+from workspace.errors import BadInput
 
 
 class Finish(Tool):

@@ -4,10 +4,8 @@ import re
 
 from pydantic import Field
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.proof import Trial, try_on_base
-from sandbox.verifier import Verifier
+from core.judge.proof import Trial, try_on_base
+from core.judge.verifier import Verifier
 from services.create.demands import ALWAYS
 from services.tasks import plans, scope
 from services.tasks.lifecycle import give_answer
@@ -15,6 +13,8 @@ from services.tasks.models import Plan, Task
 from services.tasks.requirements import requirements_of
 from workers.agent.tools.base import Outcome, SandboxTool, Tool
 from workers.verification import verify_base
+from workspace import paths
+from workspace.errors import BadInput
 
 DELETE = "- Delete "
 

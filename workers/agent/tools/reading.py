@@ -6,15 +6,15 @@ from itertools import islice
 
 from pydantic import Field
 
-from sandbox import paths
-from sandbox.errors import BadInput
-from sandbox.git.objects import is_binary
-from sandbox.git.tree import Tree
 from services.tasks import images
 from services.tasks.models import Task
 from services.tasks.scope import ATTACHMENT, attachment_for
 from workers.agent import guidance
 from workers.agent.tools.base import Outcome, Tool
+from workspace import paths
+from workspace.errors import BadInput
+from workspace.git.objects import is_binary
+from workspace.git.tree import Tree
 
 MOST_LINES = 600
 MOST_CHARACTERS = 30_000

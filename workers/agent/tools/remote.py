@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import RootModel
 
-from sandbox.errors import BadInput
 from services.mcp.models import Server
 from services.providers.transcript import Image, ToolSpec
 from services.tasks import images
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Permission, Tool
+from workspace.errors import BadInput
 
 PREFIX = "mcp_"
 """Codex keeps names that start with `mcp__` for itself."""

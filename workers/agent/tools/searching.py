@@ -5,15 +5,15 @@ from itertools import islice
 
 from pydantic import Field
 
-from sandbox import paths
-from sandbox.git.objects import is_binary
-from sandbox.git.tree import Tree
-from sandbox.index import queries
-from sandbox.index.store import index_of
-from sandbox.media.facts import MEDIA_TYPES
+from core.index import queries
+from core.index.store import index_of
+from core.media.facts import MEDIA_TYPES
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.reading import folder_or_file, missing
+from workspace import paths
+from workspace.git.objects import is_binary
+from workspace.git.tree import Tree
 
 MOST_HITS = 60
 MOST_HITS_BESIDE_INDEX = 20

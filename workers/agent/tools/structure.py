@@ -1,7 +1,7 @@
 """An engine's own ways to edit by structure, such as a scene's nodes, held to the plan."""
 
-from sandbox.engines.editors import Editor
-from sandbox.verifier import Verifier
+from core.engines.editors import Editor
+from core.judge.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, SandboxTool
 from workers.agent.tools.editing import creatable, written

@@ -3,13 +3,13 @@
 import base64
 import shutil
 
-from sandbox.errors import BadInput
 from services.assets.catalog import MediaRoute
 from services.codex import turns
 from services.codex.server import app_server, home
 from services.providers.errors import ModelRefused
 from services.providers.transcript import Image, Said
 from workers.media.run import Answer, Refused, Run
+from workspace.errors import BadInput
 
 SYSTEM = (
     "Generate exactly one image, at once, with the user's words unchanged as the prompt. "

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from sandbox.errors import BadInput
-from sandbox.media.sprites import Size
+from core.media.sprites import Size
 from workers.media.http import Provider
 from workers.media.providers.codex import painted
+from workspace.errors import BadInput
 
 
 class Painter(Provider):

@@ -5,8 +5,8 @@ import json
 from typing import Any, NoReturn
 from urllib.parse import quote
 
-from sandbox.errors import BadInput
 from workers.media.http import Provider
+from workspace.errors import BadInput
 
 
 class Sculptor(Provider):

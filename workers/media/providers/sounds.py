@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sandbox.media.orders import Order
+from core.media.orders import Order
 from workers.media.http import Provider
 from workers.media.run import Busy
 

@@ -1,0 +1,1 @@
+"""What Playproof knows about games. No Django."""

@@ -1,0 +1,53 @@
+"""The engines, one package each, and finding the game in a tree."""
+
+import pkgutil
+from importlib import import_module
+
+from core.engines.base import Engine, Outcome, Session
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+__all__ = ["ENGINES", "Engine", "Outcome", "Session", "SeveralGames", "detect"]
+
+MOST_CHOICES = 20
+
+ENGINES: dict[str, Engine] = {
+    package.name: import_module(f"{__name__}.{package.name}").ENGINE
+    for package in pkgutil.iter_modules(__path__)
+    if package.ispkg
+}
+
+
+class SeveralGames(BadInput):
+    def __init__(self, games: list[tuple[Engine, str]]) -> None:
+        super().__init__(f"There are several games here. Choose one folder: {_choices(games)}.")
+        self.roots = sorted(folder for _, folder in games)
+
+
+def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
+    """The one game in the tree, or the one at `root`, with its folder ("" is the top)."""
+    games = [(engine, folder) for engine in ENGINES.values() for folder in engine.roots(tree)]
+    if root is not None:
+        root = root.strip("/").removeprefix("./").removesuffix(".")
+    wanted = [game for game in games if root in (None, game[1])]
+    wanted = [game for game in wanted if not game[0].last_resort] or wanted
+    # A project inside another is that one's sample or fixture.
+    wanted = [game for game in wanted if not any(_inside(game[1], other) for _, other in wanted)]
+    if len(wanted) == 1:
+        return wanted[0]
+    if wanted:
+        raise SeveralGames(wanted)
+    if games:
+        raise BadInput(f"There is no game in {root or '.'}. Choose one folder: {_choices(games)}.")
+    known = ", ".join(f"{engine.title} ({engine.marker})" for engine in ENGINES.values())
+    raise BadInput(f"No game was found. Playproof looks for: {known}.")
+
+
+def _inside(folder: str, other: str) -> bool:
+    return folder != other and (not other or folder.startswith(f"{other}/"))
+
+
+def _choices(games: list[tuple[Engine, str]]) -> str:
+    names = sorted(f"{folder or '.'} ({engine.title})" for engine, folder in games)
+    more = f" and {len(names) - MOST_CHOICES} more" if len(names) > MOST_CHOICES else ""
+    return ", ".join(names[:MOST_CHOICES]) + more

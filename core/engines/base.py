@@ -1,0 +1,142 @@
+"""What an engine provides. The Verifier owns order, timing and statuses; an engine only looks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.engines.parts import Assets, Files, Guide, Reader, Starter
+from core.verdict import Case, Extent, Finding
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+if TYPE_CHECKING:
+    from sandbox.isolation import Recipe, Sandbox
+
+SITE_FILE = ".playproof-site.json"
+"""In a bundle: the `base` path that the site is built for, and its first `page`."""
+
+
+@dataclass
+class Outcome:
+    """What one check saw. An error or a red case fails it; `unverified` keeps it from passing."""
+
+    findings: list[Finding] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
+    note: str = ""
+    """How much was covered, or why there was nothing to run."""
+    unverified: str = ""
+    """Why something that should have been checked could not be."""
+    steps: list[str] = field(default_factory=list)
+    """Each `Finding.step` that ran to its end."""
+    masked: list[str] = field(default_factory=list)
+    """Files that could not be checked in full, because of an error in another."""
+    reached: set[tuple[str, str]] = field(default_factory=set)
+    """The functions that ran, as (file, name)."""
+    skipped: bool = False
+    runtime: str = ""
+    """The engine and version that ran it, such as "Godot 4.6"."""
+    extent: Extent = ""
+    """The stage that it got to, where the engine's checks build on one another."""
+    seconds: float = 0
+    """Filled in by the Verifier."""
+
+    @classmethod
+    def skip(cls, note: str = "Nothing to run.") -> "Outcome":
+        return cls(note=note, skipped=True)
+
+
+class Engine(ABC):
+    """All that needs no sandbox. A package in `core/engines/` offers one as `ENGINE`."""
+
+    name: str
+    title: str
+    marker: str
+    """The file that such a project is known by, for messages."""
+    last_resort = False
+    """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
+    kind_names: Mapping[str, str] = {}
+    """What kinds of task are called in such a project, where not by their usual names."""
+    starters: Mapping[str, Starter] = {}
+    """By name. The first is the default."""
+    bundles = False
+    """Its sessions make a bundle, which people can download."""
+    previewable = False
+    """Its bundle is a site that a browser can play."""
+    recorder = ""
+    """JavaScript that runs first in a previewed page, and offers `__playproofRecorder.steps()`."""
+
+    files = Files()
+    reader = Reader()
+    guide = Guide()
+    assets = Assets()
+
+    @abstractmethod
+    def roots(self, tree: Tree) -> list[str]:
+        """The folders that hold a game; "" is the top."""
+
+    @abstractmethod
+    def recipe(self, tree: Tree) -> "Recipe":
+        """What it takes to run this tree."""
+
+    @abstractmethod
+    def session(self, sandbox: "Sandbox", cache: Path | None) -> "Session": ...
+
+    def lint(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+
+class Session:
+    """An engine's work in one sandbox, which it may keep warm from one tree to the next.
+
+    `hold` comes before the checks of each tree. Any check may be asked for alone, and is still
+    called when an earlier one found errors. An engine that can play its games extends
+    `core.play.session.PlaySession` instead.
+    """
+
+    runs_at_once = 1
+    """How many games may run side by side. Above one, the checks do too."""
+
+    def __init__(self, sandbox: "Sandbox", cache: Path | None) -> None:
+        self.sandbox = sandbox
+        self.cache = cache
+        """A folder on the host, for this project and toolchain. Only `fill_cache` writes there."""
+
+    def hold(self, tree: Tree) -> None:
+        self.sandbox.hold(tree)
+
+    def prepare(self, tree: Tree) -> str:
+        """Readies the tree to be run, imports and dependencies too. Returns why not, if so."""
+        return ""
+
+    def fill_cache(self, tree: Tree) -> None:
+        """Called after the checks, and only if this sandbox has never held an untrusted tree."""
+
+    def build(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def tests(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def playtests(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def autoplay(self, tree: Tree) -> Outcome:
+        return Outcome.skip()
+
+    def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
+        """Runs only these. Raises BadInput for one that is malformed or cannot be run at all."""
+        return []
+
+    def bundle(self, tree: Tree) -> dict[str, bytes]:
+        """The built game. Raises BadInput when it does not build."""
+        raise BadInput("This kind of project has no build to download.")
+
+    def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
+        """The files that the engine makes for these sources of the held tree."""
+        return {}
+
+    def look_up(self, tree: Tree, query: str) -> str:
+        """What the engine's API or the project's libraries say of a name, short, for a model."""
+        return "There is no API reference for this kind of project."

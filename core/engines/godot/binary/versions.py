@@ -1,0 +1,90 @@
+"""Puts the Godot that a project needs first on the sandbox's PATH, where Debian's will not do."""
+
+import hashlib
+import re
+import time
+from pathlib import Path
+
+from core.config import ProjectConfig
+from core.engines.godot import project
+from core.engines.godot.binary import obtaining
+from sandbox.isolation import Sandbox
+from sandbox.isolation.toolchain import PATH
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+FOLDER = "/work/godot"
+BINARY = f"{FOLDER}/godot"
+BUILD = "GODOT_BUILD"
+"""A variable of the sandbox that tells this Godot from any other. Unset for Debian's."""
+OLDEST = (4, 5)
+"""The first whose errors a script can hear."""
+RETRY_SECONDS = 300
+ARCHITECTURES = {"amd64": "x86_64", "arm64": "arm64"}
+
+
+class Versions:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._debian: tuple[str, tuple[int, ...]] | None = None
+        self._placed = ("", "")
+        self._failed: dict[str, tuple[float, str]] = {}
+
+    def choose(self, tree: Tree) -> None:
+        """Raises BadInput, leaving Debian's in use, when the right one cannot be had."""
+        self._sandbox.environment = {}
+        version = project.version(tree)
+        if not version:
+            return
+        architecture, debian = self._installed()
+        numbers, pinned = _numbers(version), ProjectConfig.of(tree).godot.version
+        if pinned and numbers < OLDEST:
+            raise BadInput(f"Godot {version} is too old to be checked. Ask for 4.5 or later.")
+        binary = obtaining.named_by_administrator(version) if numbers >= OLDEST else None
+        if not binary and (numbers == debian[: len(numbers)] or (numbers < debian and not pinned)):
+            return
+        when, reason = self._failed.get(version, (0, ""))
+        if reason and not binary and time.monotonic() < when + RETRY_SECONDS:
+            raise BadInput(reason)
+        try:
+            binary = binary or obtaining.official(version, architecture, self._sandbox.progress)
+            self._place(binary)
+        except (BadInput, OSError) as error:
+            reason = f"Godot {version} could not be had: {error}"
+            self._failed[version] = time.monotonic(), reason
+            raise BadInput(reason) from error
+        self._sandbox.environment = {"PATH": f"{FOLDER}:{PATH}", BUILD: obtaining.identity(binary)}
+
+    def is_behind(self, tree: Tree) -> bool:
+        """Whether project.godot itself names a newer Godot than Debian's, and nothing else does."""
+        newer = _numbers(project.version(tree)) > self._installed()[1]
+        return newer and not ProjectConfig.of(tree).godot.version
+
+    def _installed(self) -> tuple[str, tuple[int, ...]]:
+        """Asked of the sandbox, since Docker may be on another machine."""
+        if self._debian is None:
+            query = ["dpkg-query", "--show", "--showformat=${Architecture} ${Version}", "godot"]
+            architecture, version = self._sandbox.run(query, timeout=60).stdout.split()
+            self._debian = ARCHITECTURES.get(architecture, architecture), _numbers(version)
+        return self._debian
+
+    def _place(self, binary: Path) -> None:
+        """It lies where project code can write, so it is looked at before each use."""
+        sandbox = self._sandbox
+        if self._placed == (obtaining.identity(binary), sandbox.fingerprint([FOLDER])):
+            return
+        content = binary.read_bytes()
+        listing = sandbox.run(["sh", "-c", f"sha256sum {FOLDER}/*"], timeout=300).stdout
+        if listing.split() != [hashlib.sha256(content).hexdigest(), BINARY]:
+            sandbox.run(["rm", "-rf", FOLDER], timeout=60)
+            sandbox.put({BINARY: content})
+        started = sandbox.run(["sh", "-c", f"chmod +x {BINARY} && {BINARY} --version"], timeout=300)
+        if started.exit_code or _numbers(started.stdout) < OLDEST:
+            said = (started.stderr or started.stdout).strip()[-200:]
+            raise BadInput(f"{binary.name} is no Godot 4.5 or later for this Linux. {said}")
+        self._placed = obtaining.identity(binary), sandbox.fingerprint([FOLDER])
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    found = re.search(r"\d+(\.\d+)+", version)
+    return tuple(map(int, found[0].split("."))) if found else ()

@@ -1,0 +1,213 @@
+"""The `build` check: load every script, scene, resource and shader, then boot the game."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+from core.engines.base import Outcome
+from core.engines.godot import ENGINE, lint, project
+from core.engines.godot.errors import logged, messages
+from core.engines.godot.errors.gaps import allow_for, find_gaps
+from core.engines.godot.runs import Record, Run, run_probe
+from core.engines.godot.suites.frameworks import FOLDERS
+from core.engines.godot.warm import reloading
+from core.engines.godot.warm.notes import Notes
+from core.engines.godot.warm.stages import Stages, without_arguments
+from core.index.store import index_of
+from core.verdict import Finding, counted
+from sandbox.isolation import Sandbox
+from sandbox.isolation.guest.wire import PROJECT
+from workspace.git.tree import Tree
+
+BOOT_FRAMES = 120
+SLOW_SECONDS = 5
+"""A slow game is booted for fewer frames."""
+HUNG_SECONDS = 30
+LOAD_SECONDS = 45
+"""Both are processor time, so that a busy machine does not make a sound game look hung."""
+IDLE_FACTOR = 4
+"""A deadlock uses none. It gets this many times as long on the clock."""
+MOST_STOPS = 3
+UNUSED = "Raised when the file was loaded on its own, outside the game."
+
+
+@dataclass
+class Loading:
+    records: list[Record] = field(default_factory=list)
+    stops: list[Finding] = field(default_factory=list)
+    unverified: str = ""
+
+    def paths(self, kind: str) -> list[str]:
+        return [project.local(item["path"]) for item in self.records if item["kind"] == kind]
+
+
+def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
+    index = index_of(ENGINE, tree)
+    asked = lint.questions(index)
+    # A test framework is hundreds of scripts that the game does not use. The tests load it.
+    passed_over = (*project.skipped(tree), *FOLDERS)
+    own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
+    methods = [(one.native, one.method) for one in asked]
+    loading = _load(stages.sandbox, reloading.due(notes, index, own), methods)
+    if not (loading.stops or loading.unverified):
+        reloading.remember(notes, tree, loading.records)
+    settings = next((record for record in loading.records if record["kind"] == "settings"), None)
+    if settings is None:
+        return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")
+    reading = logged.read([r for r in loading.records if r["kind"] == "logged"], tree, "build")
+    findings = [*_setting_faults(tree, settings), *loading.stops]
+    findings += reading.loading
+    findings += [
+        one.fault.model_copy(update={"check": "build"})
+        for one in asked
+        if [one.native, one.method] in settings["absent_methods"]
+    ]
+    findings += [
+        _error(path, f"{project.resource(path)} cannot be imported. It may be damaged.")
+        for path in loading.paths("not_imported")
+    ]
+    findings += _unexplained(findings, reading.blocked, loading.paths("failed"))
+
+    outcome = _boot(stages, tree, settings)
+    places = {(finding.file, finding.line) for finding in (*findings, *outcome.findings)}
+    findings += [
+        logged.doubted(finding, UNUSED)
+        for finding in reading.running
+        if (finding.file, finding.line) not in places and finding.file
+    ]
+    findings += outcome.findings
+    gaps = find_gaps(tree, settings, findings)
+    findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
+    reasons = [*(gap.reason for gap in gaps), loading.unverified, outcome.unverified]
+    count = sum(path.endswith(project.LOADED) for path in own)
+    return Outcome(
+        findings=sorted(findings, key=lambda finding: (finding.file or "", finding.line or 0)),
+        note=f"Loaded {counted(count, 'file')}. " * (not loading.unverified) + outcome.note,
+        unverified=" ".join(filter(None, reasons)),
+        steps=outcome.steps,
+        masked=sorted(reading.blocked),
+        runtime=f"Godot {'.'.join(map(str, settings['version']))}",
+    )
+
+
+def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) -> Loading:
+    """A file that stops the engine is reported, and a new run goes on after it."""
+    loading = Loading()
+    left = [project.resource(path) for path in files if path.endswith(project.LOADED)]
+    job = {
+        "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
+        "methods": methods,
+    }
+    while len(loading.stops) < MOST_STOPS:
+        run = _run(sandbox, "load.gd", job | {"files": left}, LOAD_SECONDS)
+        loading.records += run.records
+        last = run.last("loading")
+        if run.finished:
+            return loading
+        if lack := run.result.ran_out_of:
+            loading.unverified = f"Loading ran out of the sandbox's {lack}."
+            return loading
+        if last is None:
+            if run.last("started"):
+                loading.stops.append(
+                    _error(None, f"Godot {_ending(run)} while making the autoloads.")
+                )
+            loading.unverified = f"Godot {_ending(run)} before any file was loaded."
+            return loading
+        left = left[left.index(last["path"]) :]
+        # A large project may use up the time with no one file being at fault.
+        if not (run.hung and run.all("loading")[1:]):
+            path = project.local(left.pop(0))
+            loading.stops.append(_error(path, f"Godot {_ending(run)} while loading this file."))
+    loading.unverified = f"Loading was given up with {counted(len(left), 'file')} left."
+    return loading
+
+
+def _boot(stages: Stages, tree: Tree, settings: Record) -> Outcome:
+    scene = settings["paths"].get("application/run/main_scene", {}).get("path")
+    if scene == "" or (scene and project.local(scene) not in tree):
+        return Outcome(note="The main scene is missing, so the game was not booted.")
+    if settings["main_loop"] != "SceneTree":
+        return Outcome(unverified="A game with a main loop of its own cannot be booted.")
+    step = f"boot {scene or 'autoloads'}"
+    job = {"scene": scene or "", "frames": BOOT_FRAMES, "seconds": SLOW_SECONDS}
+    overlay = without_arguments(tree)
+    with stages.set_with(overlay) if overlay.versions else nullcontext(PROJECT) as folder:
+        run = _run(stages.sandbox, "boot.gd", job, HUNG_SECONDS, folder)
+    reading = logged.read(run.all("logged"), tree, "build", step)
+    findings = reading.running
+    whole = not reading.blocked and all(found.severity != "error" for found in reading.loading)
+    if not whole:
+        findings = [finding for finding in findings if not messages.ABSENT.search(finding.message)]
+    # What was loaded from outside the scanned folders has been reported by no one yet.
+    findings += [
+        finding
+        for finding in reading.loading
+        if finding.file and not project.is_scanned(tree, finding.file)
+    ]
+    if lack := run.result.ran_out_of:
+        return Outcome(findings, unverified=f"The game ran out of the sandbox's {lack}.")
+    end = run.last("finished")
+    if end is None:
+        stop = _error(scene and project.local(scene), f"The game {_ending(run)} as it started.")
+        return Outcome([*findings, stop.model_copy(update={"step": step})])
+    if not scene:
+        return Outcome(findings, note="There is no main scene to boot.", steps=[step] * whole)
+    if not end["frames"]:
+        fault = [_error(project.local(scene), "The main scene cannot be opened.")] * whole
+        return Outcome(findings + fault, note="The game did not boot.")
+    slow = " (it is too slow for more)" if end["frames"] < BOOT_FRAMES else ""
+    note = f"Ran {project.local(scene)} for {counted(end['frames'], 'frame')}{slow}."
+    return Outcome(findings, note=note, steps=[step] * whole)
+
+
+def _run(sandbox: Sandbox, probe: str, job: Record, seconds: int, cwd: str = PROJECT) -> Run:
+    timeout = IDLE_FACTOR * seconds
+    return run_probe(sandbox, probe, job, timeout=timeout, cwd=cwd, processor_seconds=seconds)
+
+
+def _ending(run: Run) -> str:
+    if run.hung:
+        return "hung"
+    return "crashed" if run.result.exit_code > 128 else "quit"
+
+
+def _setting_faults(tree: Tree, settings: Record) -> list[Finding]:
+    faults = []
+    for name, target in settings["paths"].items():
+        if not target["path"]:
+            message = f"no file has the UID {target['value']}."
+        elif not target["exists"]:
+            message = logged.missing(tree, target["path"])
+        elif target["path"].endswith(".cs"):
+            message = f"{target['path']} cannot be loaded."
+        else:
+            continue
+        line = project.line_of(tree, project.SETTINGS, target["value"])
+        faults.append(_error(project.SETTINGS, f"{name}: {message}", line))
+    for name in settings["not_nodes"]:
+        line = project.line_of(tree, project.SETTINGS, "[autoload]", f"{name}=")
+        faults.append(_error(project.SETTINGS, f"autoload/{name} does not extend Node.", line))
+    return faults
+
+
+def _unexplained(
+    findings: list[Finding], blocked: dict[str, Finding], failed: list[str]
+) -> list[Finding]:
+    """No failure is dropped as the echo of an error that was never reported."""
+    faulty = {finding.file for finding in findings if finding.severity == "error"}
+    found = [
+        _error(path, f"{project.resource(path)} cannot be loaded.")
+        for path in failed
+        if path not in faulty and path not in blocked
+    ]
+    known = {*faulty, *blocked, *failed}
+    found += [
+        finding
+        for finding in blocked.values()
+        if not known.issuperset(logged.named_files(finding.message))
+    ]
+    return found if faulty or found else list(blocked.values())
+
+
+def _error(file: str | None, message: str, line: int | None = None) -> Finding:
+    return Finding(check="build", severity="error", file=file, line=line, message=message)

@@ -1,0 +1,96 @@
+"""What this toolchain cannot check in a project, and which errors that may explain."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from core.config import ProjectConfig
+from core.engines.godot import ENGINE, project
+from core.engines.godot.errors import messages
+from core.engines.godot.errors.logged import doubted, named_files
+from core.engines.godot.runs import Record
+from core.engines.godot.suites.frameworks import FRAMEWORKS, not_installed
+from core.index.store import index_of
+from core.verdict import Finding
+from workspace import paths
+from workspace.git.tree import Tree
+from workspace.patterns import Patterns
+
+LFS_POINTER = b"version https://git-lfs"
+
+
+@dataclass(frozen=True)
+class Gap:
+    reason: str
+    explains: re.Pattern[str]
+    """Matches the messages of load errors that may be due to it."""
+
+
+def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap]:
+    """`settings` is the load probe's record of that name."""
+    every = index_of(ENGINE, tree).files
+    foreign = sorted(path for path in every if path.endswith((".cs", ".csproj", ".gdextension")))
+    files = [path for path in foreign if project.is_scanned(every, path)]
+    gaps = []
+    running = tuple(settings["version"])
+    versions = [name for name in settings["features"] if re.fullmatch(r"\d+\.\d+", name)]
+    if versions and tuple(map(int, versions[0].split("."))) > running:
+        have = ".".join(map(str, running))
+        reason = f"The project is made for Godot {versions[0]}, and the toolchain has {have}."
+        gaps.append(Gap(reason, re.compile(rf"^(?!{messages.SYNTAX.pattern}|.* does not exist)")))
+
+    for framework in FRAMEWORKS:
+        explains = re.compile(f"{framework.base_class}|{framework.folder}")
+        if framework.base_file not in tree and _any_of(findings, explains):
+            gaps.append(Gap(not_installed(framework), explains))
+
+    # What a skipped addon lacks is a gap only when the game itself may have stumbled over it.
+    if not _any_of(findings, messages.UNKNOWN_NAME):
+        skipped = project.skipped(tree)
+        files = [path for path in files if not path.startswith(skipped)]
+
+    named = {path for finding in findings for path in named_files(finding.message)}
+    classes = [posixpath.basename(path)[:-3] for path in files if path.endswith(".cs")]
+    has_solution = any(path.endswith(".csproj") and "/" not in path for path in files)
+    if classes and (has_solution or any(path.endswith(".cs") for path in named)):
+        names = "|".join(map(re.escape, classes))
+        explains = re.compile(rf"\.cs(\"| cannot be loaded)|nonexistent signal|[\"']({names})[\"']")
+        gaps.append(Gap("C# scripts are not compiled or run.", explains))
+
+    for path in files:
+        if path.endswith(".gdextension") and project.resource(path) not in settings["extensions"]:
+            reason = f"The native extension {path} has no library that loads on this Linux."
+            gaps.append(Gap(reason, messages.UNKNOWN_NAME))
+
+    if any("No default WebRTC extension" in finding.message for finding in findings):
+        gaps.append(Gap("WebRTC needs a native extension that is not here.", re.compile("WebRTC")))
+
+    if settings["xr"] and any(found.step and found.severity == "error" for found in findings):
+        gaps.append(Gap("The game needs an XR headset to boot.", re.compile("OpenXR")))
+
+    hidden = Patterns(ProjectConfig.of(tree).hidden, any_case=True)
+    unusable = {
+        "hidden from the sandbox": [
+            path for path in named if paths.is_secret(path) or hidden.covers(path)
+        ],
+        "in need of Blender": [path for path in named if path.endswith(".blend") and path in tree],
+        "a Git LFS pointer, not the file itself": [
+            path for path in named if path in tree and tree.read(path).startswith(LFS_POINTER)
+        ],
+    }
+    for why, found in unusable.items():
+        if found:
+            more = f" (and {len(found) - 1} more)" if found[1:] else ""
+            pattern = "|".join(re.escape(project.resource(path)) for path in found)
+            gaps.append(Gap(f"{min(found)}{more} is {why}.", re.compile(pattern)))
+    return gaps
+
+
+def _any_of(findings: list[Finding], pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(finding.message) for finding in findings)
+
+
+def allow_for(gaps: list[Gap], finding: Finding) -> Finding:
+    """With part of the game missing, no error of running code is certain."""
+    gap = next((gap for gap in gaps if finding.step or gap.explains.search(finding.message)), None)
+    return doubted(finding, gap.reason) if gap else finding

@@ -1,0 +1,108 @@
+"""The `lint` check: what loading a project does not show, found by reading it."""
+
+from collections.abc import Iterator
+
+from core.config import CONFIG_FILE, ProjectConfig
+from core.engines.base import Outcome
+from core.engines.godot import project
+from core.engines.godot.errors.logged import doubted
+from core.engines.godot.lint import actions, animations, node_paths, signals
+from core.engines.godot.lint.files import Files
+from core.engines.godot.lint.game import Code, Game
+from core.engines.godot.lint.signals import Question
+from core.engines.godot.lint.spots import Places
+from core.engines.godot.suites.frameworks import FRAMEWORKS
+from core.engines.godot.text.facts import Resource, Script
+from core.index.store import Index, View
+from core.verdict import Finding, counted
+from workspace import paths
+from workspace.patterns import Patterns
+
+
+def lint(index: Index) -> Outcome:
+    if reason := project.refusal(index.tree):
+        return Outcome.skip(reason)
+    results = _results(index)
+    findings = [
+        one for found in results.values() for one in found or () if isinstance(one, Finding)
+    ]
+    return Outcome(
+        findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
+        note=f"Read {counted(len(results), 'file')}.",
+        masked=sorted(path for path, found in results.items() if found is None),
+    )
+
+
+def questions(index: Index) -> list[Question]:
+    """What only the engine can settle."""
+    found = (one for found in _results(index).values() for one in found or ())
+    return [one for one in found if isinstance(one, Question)]
+
+
+def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
+    config = ProjectConfig.of(index.tree)
+    hidden = Patterns(config.hidden, any_case=True)
+    game = Game(View(index))
+    skipped = project.skipped(index.tree)
+    # These are often kept out of git. The build check says when one is absent.
+    installed_apart = tuple(framework.base_file for framework in FRAMEWORKS)
+
+    def is_withheld(path: str) -> bool:
+        return paths.is_secret(path) or hidden.covers(path) or path in installed_apart
+
+    files = Files(game, is_withheld, bool(config.hidden))
+
+    def check(path: str) -> list[Finding | Question] | None:
+        """None for a file that does not parse, which is the build check's to report."""
+        game.view.outline(CONFIG_FILE)
+        facts = game.view.outline(path).facts
+        if not isinstance(facts, Resource | Script) or not game.is_scanned(path):
+            return []
+        if path.startswith(skipped):
+            return []
+        if facts.broken:
+            return None
+        # What stops a file from loading is a fault wherever the file is.
+        missing = list(dict.fromkeys(files.check(path, facts, on_load=True)))
+        found = list(dict.fromkeys(_check(game, files, path, facts)))
+        if path.startswith("addons/"):
+            # It is written for projects that lint does not see, and is not the team's to tidy.
+            found = [one for one in found if isinstance(one, Finding) and one.severity == "error"]
+            found = [_doubted(one, "The game may never use this part.") for one in found]
+        elif index.engine.files.is_test(path):
+            found = [_doubted(one, "A test may do this on purpose.") for one in found]
+        return [*missing, *found]
+
+    return index.derive(check, game.view)
+
+
+def _doubted(found: Finding | Question, reason: str) -> Finding | Question:
+    if isinstance(found, Question):
+        return found._replace(fault=doubted(found.fault, reason))
+    return doubted(found, reason)
+
+
+def _check(
+    game: Game, files: Files, path: str, facts: Resource | Script
+) -> Iterator[Finding | Question]:
+    yield from files.check(path, facts, on_load=False)
+    if isinstance(facts, Script):
+        yield from _check_script(game, Code(path), facts)
+        return
+    yield from signals.check_connections(game, path, facts)
+    yield from node_paths.check_exported(game, path, facts)
+    yield from animations.check_autoplay(game, path, facts)
+    for inner, script in facts.scripts.items():
+        if not script.broken:
+            yield from files.check(path, script, on_load=True)
+            yield from files.check(path, script, on_load=False)
+            yield from _check_script(game, Code(path, inner), script)
+
+
+def _check_script(game: Game, code: Code, script: Script) -> Iterator[Finding]:
+    yield from actions.check_actions(game, code, script)
+    yield from signals.check_callables(game, code, script)
+    if script.nodes or script.animations:
+        places = Places(game, code)
+        yield from node_paths.check_paths(game, code, script, places)
+        yield from animations.check_animations(game, code, script, places)

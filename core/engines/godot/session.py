@@ -1,0 +1,139 @@
+"""Godot's checks in one sandbox."""
+
+import os
+import threading
+from pathlib import Path
+
+from core.engines.base import Outcome
+from core.engines.godot import ENGINE
+from core.engines.godot.api.classes import api_of
+from core.engines.godot.api.manual import look_up
+from core.engines.godot.binary.versions import Versions
+from core.engines.godot.build import build
+from core.engines.godot.play.player import Player
+from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal
+from core.engines.godot.suites.check import has_suites, run_suites, try_suites
+from core.engines.godot.suites.frameworks import FOLDERS
+from core.engines.godot.warm.imports import Imports
+from core.engines.godot.warm.notes import Notes
+from core.engines.godot.warm.stages import Stages
+from core.index.store import index_of
+from core.play.playtest import Playtest
+from core.play.results import Explored, Played
+from core.play.session import PlaySession
+from core.verdict import Case
+from sandbox.isolation import Sandbox
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
+
+
+class GodotSession(PlaySession):
+    def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
+        super().__init__(sandbox, cache)
+        self._notes = Notes(sandbox)
+        self._imports = Imports(sandbox, self._notes, cache)
+        self._stages = Stages(sandbox, self._notes, self._imports)
+        self._versions = Versions(sandbox)
+        self._wrong_godot = ""
+        self._imported = False
+        self._preparing = threading.RLock()
+        self._problem: str | None = None
+        self._player: Player | None = None
+
+    def hold(self, tree: Tree) -> None:
+        """The files are left to `prepare`, so that the import counts in the check that needs it."""
+        self._imports.faults, self._wrong_godot = [], ""
+        self._imported, self._problem, self._player = False, None, None
+        # The runs share one loopback, where only one of them could have the game's port.
+        self.runs_at_once = 1 if _may_listen(tree) else min(os.cpu_count() or 1, 3)
+        try:
+            self._versions.choose(tree)
+        except BadInput as error:
+            self._wrong_godot = str(error)
+
+    def prepare(self, tree: Tree) -> str:
+        """Every check starts here. The first imports if need be, and undoes what games wrote.
+
+        Returns why the project cannot be run, if so.
+        """
+        with self._preparing:
+            if self._problem is None:
+                self._problem = self._refusal(tree) or self._imports.hold(tree)
+                self._imported = not self._problem
+            return self._problem
+
+    def build(self, tree: Tree) -> Outcome:
+        if problem := self.prepare(tree):
+            return Outcome(self._imports.faults, unverified=problem)
+        outcome = build(self._stages, self._notes, tree)
+        outcome.unverified = f"{outcome.unverified} {self._wrong_godot}".strip()
+        return outcome
+
+    def tests(self, tree: Tree) -> Outcome:
+        if not has_suites(tree):
+            return Outcome.skip("There is no GUT or gdUnit4 suite.")
+        if problem := self.prepare(tree):
+            return Outcome(unverified=problem)
+        return run_suites(self._stages, tree)
+
+    def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
+        if not any(path.endswith(SCRIPTS) for path in paths):
+            return super().try_tests(tree, paths)
+        if problem := self.prepare(tree):
+            raise BadInput(f"The tests cannot be run. {problem}")
+        return [*super().try_tests(tree, paths), *try_suites(self._stages, tree, paths)]
+
+    def play(
+        self,
+        tree: Tree,
+        playtest: Playtest,
+        *,
+        fps: int | None = None,
+        pictures: bool = False,
+        watch: bool = False,
+        impatient: bool = False,
+    ) -> Played:
+        if problem := self.prepare(tree):
+            return Played(unverified=problem)
+        player = self._player_of(tree)
+        return player.play(playtest, fps=fps, pictures=pictures, watch=watch, impatient=impatient)
+
+    def explore(
+        self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int
+    ) -> Explored | None:
+        if problem := self.prepare(tree):
+            return Explored(inputs=Playtest(name="Autoplay", steps=()), unverified=problem)
+        return self._player_of(tree).explore(start, seconds, seed)
+
+    def _player_of(self, tree: Tree) -> Player:
+        with self._preparing:
+            self._player = self._player or Player(self._stages, tree)
+            return self._player
+
+    def _refusal(self, tree: Tree) -> str:
+        """Debian's Godot stands in for a newer one that cannot be had, as far as it can."""
+        stands_in = not self._wrong_godot or self._versions.is_behind(tree)
+        return refusal(tree) or ("" if stands_in else self._wrong_godot)
+
+    def look_up(self, tree: Tree, query: str) -> str:
+        return look_up(api_of(self.sandbox), query)
+
+    def fill_cache(self, tree: Tree) -> None:
+        if self._imported:
+            self._imports.save()
+
+    def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
+        uids = [f"{source}.uid" for source in sources if source.endswith(SCRIPTS)]
+        if self._refusal(tree) or self._imports.hold(tree, uids):
+            return {}
+        held = self._imports.held
+        paths = [source + suffix for source in sources for suffix in COMPANIONS]
+        return {path: held.read(path) for path in paths if path in held}
+
+
+def _may_listen(tree: Tree) -> bool:
+    outlines = index_of(ENGINE, tree).outlines
+    paths = (path for name in LISTENERS for path in outlines.mentioning(name))
+    return any(not path.startswith(FOLDERS) for path in paths)

@@ -1,0 +1,230 @@
+"""Keeps the sandbox's project imported, and runs Godot's slow import only when it could matter.
+
+The import's log says less each time it is run, so faults are left for the probes to find. The
+import only prepares files; what it leaves behind is the same whether it started warm or cold.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from core.engines.godot import ENGINE, project
+from core.engines.godot.binary.versions import BUILD
+from core.engines.godot.runs import run_import
+from core.engines.godot.warm.notes import NOTES, Notes, changes_since
+from core.index.store import View, index_of
+from core.verdict import Finding
+from sandbox.isolation import Sandbox
+from workspace.git.tree import Change, File, Tree
+
+IMPORT_SECONDS = 300
+"""And one more for each file."""
+CACHE = ".godot"
+IMPORTED, LOADED = "imported", "loaded"
+"""The names of two notes. What was loaded holds only until the next import."""
+CLASSES = f"{CACHE}/global_script_class_cache.cfg"
+KEPT = (
+    NOTES,
+    CLASSES,
+    f"{CACHE}/uid_cache.bin",
+    f"{CACHE}/extension_list.cfg",
+    f"{CACHE}/imported",
+)
+# Each is imported from its own bytes alone, unlike a model or a bitmap font.
+SELF_CONTAINED = (*project.IMAGES, *project.SOUNDS, *project.FONTS)
+
+_SEAL = f"""cd {CACHE} && {{
+cat global_script_class_cache.cfg uid_cache.bin extension_list.cfg
+find imported -type f -printf '%p %s %T@\\n' | sort
+}} | sha256sum"""
+_PRUNE = f"""cat >/tmp/reusable
+find {CACHE}/imported -type f -print0 | grep -zvFf /tmp/reusable | xargs -0 rm -f"""
+_DECLARATION = re.compile(r"(?m)^(?![ \t]*#).*(?:\bclass_name\b|\bextends\b|@icon|@abstract).*")
+
+
+class Imported(BaseModel):
+    godot: str
+    tree: str
+    held: str
+    """That tree, with the files that the import wrote outside .godot."""
+    seal: str
+    """Shows whether a game has written in .godot since."""
+
+
+class Imports:
+    held: Tree
+    """What the last `hold` left in the sandbox, if it succeeded."""
+
+    def __init__(self, sandbox: Sandbox, notes: Notes, cache: Path | None) -> None:
+        self._sandbox, self._notes = sandbox, notes
+        self._archive = cache / "godot-import" if cache else None
+        self._unsaved = False
+        self._whole = ""
+        self.faults: list[Finding] = []
+        """What kept Godot from opening the project at all."""
+
+    def hold(self, tree: Tree, wanted: Collection[str] = ()) -> str:
+        """Makes the sandbox hold the tree, imported. Returns why it could not, if so.
+
+        `wanted` names files for the import to make, even if nothing else calls for one.
+        """
+        self.faults = []
+        last = self._last(tree)
+        if last is None and self._archive and self._archive.exists():
+            self._sandbox.hold(_with_made(tree, {}))
+            self._sandbox.restore(self._archive)
+            self._notes.read_again()
+            last = self._last(tree)
+        if last is None:
+            return self._import(tree, reusable=[], made={})
+        before, held = Tree(tree.git, last.tree), Tree(tree.git, last.held)
+        changes = [
+            change
+            for change in tree.changes_from(before)
+            if change.path.partition("/")[0] != CACHE and change.new != held.file(change.path)
+        ]
+        lacking = any(path not in held for path in wanted)
+        if lacking or any(_needs_import(change, before, tree) for change in changes):
+            earlier = held.changes_from(before)
+            made = {path: new for path, _, new in earlier if new and new.blob in tree.git}
+            return self._import(tree, *_reusable(changes, before, tree, made))
+        self._hold(held.with_files({change.path: change.new for change in changes}))
+        return ""
+
+    def save(self) -> None:
+        if self._archive and (self._unsaved or not self._archive.exists()):
+            self._sandbox.export(KEPT, self._archive)
+            self._unsaved = False
+
+    def _import(self, tree: Tree, reusable: list[str], made: dict[str, File]) -> str:
+        self._unsaved = False
+        self._notes.drop(IMPORTED)
+        self._notes.drop(LOADED)
+        self._sandbox.hold(_with_made(tree, made), spare=[f"{CACHE}/imported"])
+        digests = (hashlib.md5(project.resource(path).encode()).hexdigest() for path in reusable)
+        self._sandbox.run(["sh", "-c", _PRUNE], stdin="\n".join(digests), timeout=60)
+        problem = self._run(tree)
+        # Files of a kind that a script loads are passed over until Godot starts knowing its class.
+        if not problem and View(index_of(ENGINE, tree)).meanings("extends:ResourceFormatLoader"):
+            problem = self._run(tree)
+        if problem:
+            return problem
+        written = [path for path in self._sandbox.changed() if _may_be_made(tree, path)]
+        contents = self._sandbox.get(written, limit=self._sandbox.limits.disk)
+        made |= {path: File(str(tree.git.create_blob(data))) for path, data in contents.items()}
+        self._hold(held := _with_made(tree, made))
+        imported = Imported(godot=self._godot(), tree=tree.id, held=held.id, seal=self._seal())
+        self._notes.put(IMPORTED, imported)
+        self._unsaved = True
+        return ""
+
+    def _run(self, tree: Tree) -> str:
+        seconds = IMPORT_SECONDS + len(tree.files)
+        result = run_import(self._sandbox, timeout=seconds)
+        if result.timed_out:
+            return f"Godot's import did not end within {seconds // 60} minutes."
+        if lack := result.ran_out_of:
+            return f"Godot's import ran out of the sandbox's {lack}."
+        if result.exit_code or not self._sandbox.get([CLASSES]):
+            self.faults = _unparsed_settings(result.stderr)
+            if self.faults:
+                return "Godot cannot open the project."
+            return f"Godot's import stopped early, with exit status {result.exit_code}."
+        return ""
+
+    def _hold(self, held: Tree) -> None:
+        self._sandbox.hold(held, spare=KEPT)
+        self.held = held
+
+    def _last(self, tree: Tree) -> Imported | None:
+        last = self._notes.get(IMPORTED, Imported)
+        if not last or changes_since(last.tree, tree) is None:
+            return None
+        if last.held != self._whole and changes_since(last.tree, Tree(tree.git, last.held)) is None:
+            return None
+        self._whole = last.held
+        return last if (last.godot, last.seal) == (self._godot(), self._seal()) else None
+
+    def _godot(self) -> str:
+        return self._sandbox.environment.get(BUILD, "")
+
+    def _seal(self) -> str:
+        return self._sandbox.run(["sh", "-c", _SEAL], timeout=60).stdout
+
+
+def _unparsed_settings(log: str) -> list[Finding]:
+    """The one thing taken from the log: Godot stops here, before any probe or project code runs."""
+    return [
+        Finding(check="build", severity="error", file=project.SETTINGS, line=int(line), message=why)
+        for line, why in re.findall(r"Error parsing '.*project.godot' at line (\d+): (.*)", log)[:1]
+    ]
+
+
+def _may_be_made(tree: Tree, path: str) -> bool:
+    """Whatever else an editor plugin rewrote is put back: the verdict is on the tree as given."""
+    inside = not any(name.startswith(".") for name in path.split("/"))
+    return inside and (path.endswith(project.COMPANIONS) or path not in tree)
+
+
+def _with_made(tree: Tree, made: Mapping[str, File]) -> Tree:
+    files = {path: file for path, file in made.items() if _may_be_made(tree, path)}
+    # A committed .godot is another machine's cache.
+    return tree.with_files({CACHE: None, **files})
+
+
+def _needs_import(change: Change, before: Tree, after: Tree) -> bool:
+    path = change.path
+    if path.endswith(project.NEVER_IMPORTED) and f"{path}.import" not in after:
+        return False
+    if path.endswith(project.TEXTS):
+        return _as_imported(before, path) != _as_imported(after, path)
+    # What has a .uid file is loaded as it is, as a dialogue addon's own kind of file is.
+    is_plain = f"{path}.uid" in after and not path.endswith(".gdextension")
+    return not (is_plain and change.old and change.new)
+
+
+def _as_imported(tree: Tree, path: str) -> object:
+    """All that the import takes from a script, shader or text resource."""
+    if path not in tree:
+        # A script with no class name and no UID is loaded by its path, imported or not.
+        return [] if path.endswith(project.SCRIPTS) and f"{path}.uid" not in tree else None
+    if path.endswith(project.TEXT_RESOURCES):
+        return re.sub(r" load_steps=\d+", "", project.header(tree, path))
+    text = tree.text(path)
+    if "@tool" in text:  # It runs inside the import.
+        return text
+    if "class_name" not in text:
+        return []
+    # Whether the parser gets as far as the class's name depends on all that stands before it.
+    return text[: text.index("class_name")], _DECLARATION.findall(text)
+
+
+def _reusable(
+    changes: list[Change], before: Tree, after: Tree, made: dict[str, File]
+) -> tuple[list[str], dict[str, File]]:
+    """The assets whose imported form still holds, and the made files that go with them."""
+    changed = {change.path for change in changes}
+    tools = (
+        "@tool" in tree.text(path)
+        for path in changed
+        for tree in (before, after)
+        if path.endswith(project.SCRIPTS) and path in tree
+    )
+    if project.SETTINGS in changed or any(tools):
+        return [], {}
+    settings = [path for path in (*after.files, *made) if path.endswith(".import")]
+    assets = [path.removesuffix(".import") for path in settings]
+    if all(change.new and change.path.endswith((".gd", ".gd.uid", ".tscn")) for change in changes):
+        return assets, {path: file for path, file in made.items() if not path.endswith(".uid")}
+    assets = [
+        path
+        for path in assets
+        if path.endswith(SELF_CONTAINED)
+        and path in after.files
+        and changed.isdisjoint((path, f"{path}.import"))
+    ]
+    kept = (f"{path}.import" for path in assets)
+    return assets, {path: made[path] for path in kept if path in made}

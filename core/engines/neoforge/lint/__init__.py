@@ -1,0 +1,24 @@
+"""Finds what a green Gradle build hides, by reading files."""
+
+from core.engines.base import Outcome
+from core.engines.neoforge.lint import assets, code, data, entries, files, manifest
+from core.engines.neoforge.lint.report import Report
+from core.engines.neoforge.mod import mod_of
+from core.verdict import counted
+from workspace.git.tree import Tree
+
+
+def lint(tree: Tree) -> Outcome:
+    report = Report(mod_of(tree))
+    for part in (manifest, files, entries, assets, data, code):
+        part.check(report)
+    items, blocks = report.registries["item"], report.registries["block"]
+    note = (
+        f"Minecraft {'.'.join(map(str, report.mod.version))}"
+        f"{'' if report.mod.declared_version else ' (assumed)'}: "
+        f"{counted(len(items.entries), 'item')}, {counted(len(blocks.entries), 'block')}, "
+        f"{counted(len(report.mod.resources), 'resource')}."
+    )
+    if items.dynamic or blocks.dynamic:
+        note += " More may be registered than can be read from the code."
+    return Outcome(list(dict.fromkeys(report.findings)), note=note, extent="linted")

@@ -1,0 +1,1 @@
+"""Verdicts on one tree, and the judgement of a candidate against its base."""

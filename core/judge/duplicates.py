@@ -1,0 +1,27 @@
+"""Lint and the build often meet the same fault. It is reported once."""
+
+import re
+from collections import defaultdict
+
+from core.verdict import Finding
+
+_SUBJECT = re.compile(
+    r'^\S+(?= does not exist)|\w+://.*?(?= does not exist| is |\.?$|\. )|(?<=")[^"]+(?=")'
+)
+
+
+def without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Lint's words are kept, as they name the cause, unless only the build is sure of it."""
+    built: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.check == "build":
+            built[finding.place].append(finding)
+    repeats = set()
+    for linted in findings:
+        # One line can hold two faults, so the name at fault must match as well.
+        if linted.check == "lint" and (subject := _SUBJECT.search(linted.message)):
+            for other in built[linted.place]:
+                if subject[0] in other.message:
+                    is_surer = (linted.severity, other.severity) == ("warning", "error")
+                    repeats.add(linted if is_surer else other)
+    return [finding for finding in findings if finding not in repeats]

@@ -1,0 +1,212 @@
+"""A verdict for a model, for a CI server and for a terminal."""
+
+import re
+import textwrap
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from rich.console import Console
+from rich.text import Text
+
+from core.verdict import Case, Finding, Verdict, counted
+from workspace import paths
+
+if TYPE_CHECKING:
+    from core.judge.comparison import Comparison
+    from workspace.git.tree import Tree
+
+MOST_LINES = 20
+LONGEST_LINE = 600
+LONGEST_QUOTE = 160
+MOST_REPLAYS = 2
+LONGEST_REPLAY = 24
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "unverified": "yellow",
+    "skipped": "dim",
+    "error": "red",
+    "warning": "yellow",
+}
+# A game chooses its own messages. XML cannot hold these characters, and a terminal obeys them.
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(
+    verdict: Verdict, comparison: "Comparison | None" = None, tree: "Tree | None" = None
+) -> str:
+    """Short, with what the reader must act on first. Given the tree, findings quote their line."""
+    lines = [f"Verdict: {(comparison or verdict).status}{_extent(verdict)}"]
+    lines += [
+        f"{check.name}: {check.status}. {check.note}".strip()
+        for check in verdict.checks
+        if check.status != "skipped"
+    ]
+    lines += [f"Known about these errors: {note}" for note in verdict.notes]
+    if comparison is None:
+        lines += _section("Findings", _described(verdict.findings, tree))
+        lines += _section("Red", [_case(case) for case in verdict.cases if not case.passed])
+        return "\n".join(lines + _replays(verdict.findings))
+    lines += _section("Added by this change", _described(comparison.added, tree))
+    lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
+    lines += _section("Not checked, as they now depend on a broken file", comparison.masked)
+    lines += _replays(comparison.added)
+    lines += _section(
+        "Changed, but never run by a playtest or by autoplay",
+        [f"{found.file}:{found.line}: {found.name}" for found in comparison.unreached],
+    )
+    lines += _section("Mended", _described(comparison.mended))
+    lines += _section("Turned green", list(map(_case, comparison.turned_green)))
+    lines += _section("Existing tests that were changed", comparison.changed_tests)
+    broken = set(comparison.broken)
+    lines += _section(
+        "Still red", [_case(case) for case in verdict.cases if not (case.passed or case in broken)]
+    )
+    lines += _section(
+        "There before this change (does not block)", _described(comparison.inherited, tree)
+    )
+    lines += _replays(comparison.inherited)
+    lines += comparison.gate.lines() if comparison.gate else []
+    if comparison.status == "passed":
+        lines.append(
+            "The change is proven."
+            if comparison.proven
+            else "The change is unproven: nothing turned green, and no error was mended in place."
+        )
+    return "\n".join(lines)
+
+
+def junit(verdict: Verdict) -> str:
+    """One suite for each check, holding the check itself and each of its cases."""
+    root = ElementTree.Element("testsuites", name="playproof")
+    for check in verdict.checks:
+        seconds = str(check.seconds)
+        suite = ElementTree.SubElement(root, "testsuite", name=check.name, time=seconds)
+        whole = ElementTree.SubElement(
+            suite, "testcase", classname=verdict.engine, name=check.name, time=seconds
+        )
+        lines = _described([found for found in verdict.findings if found.check == check.name])
+        tag = {"failed": "failure", "unverified": "error", "skipped": "skipped"}.get(check.status)
+        if tag:
+            summary = lines[0] if lines and tag == "failure" else check.note
+            ElementTree.SubElement(whole, tag, message=summary).text = "\n".join(lines)
+        elif lines:
+            ElementTree.SubElement(whole, "system-out").text = "\n".join(lines)
+        for case in verdict.cases:
+            if case.check == check.name:
+                element = ElementTree.SubElement(
+                    suite, "testcase", classname=case.file or check.name, name=case.name
+                )
+                if not case.passed:
+                    ElementTree.SubElement(element, "failure", message=case.message or "It failed.")
+        _count(suite)
+    _count(root)
+    ElementTree.indent(root)
+    xml = ElementTree.tostring(root, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{_printable(xml)}\n'
+
+
+def print_verdict(console: Console, verdict: Verdict) -> None:
+    def show(*parts: tuple[str, str]) -> None:
+        styled = [(_printable(text), style) for text, style in parts]
+        console.print(Text.assemble(*styled), soft_wrap=True)
+
+    said = ""
+    for check in verdict.checks:
+        seconds = f"{check.seconds:.1f} s" if check.seconds else ""
+        repeated = check.status == "unverified" and check.note == said
+        show(
+            (f"{check.name:<10} ", "bold"),
+            (f"{check.status:<10} ", STYLES[check.status]),
+            (f"{seconds:>7}  {'For the same reason.' if repeated else check.note}", "dim"),
+        )
+        said = check.note
+        for finding in _errors_first(verdict.findings):
+            if finding.check == check.name:
+                show(
+                    (f"  {finding.place}: " if finding.place else "  ", "bold"),
+                    (finding.severity, STYLES[finding.severity]),
+                    (f": {finding.message}", ""),
+                )
+                if finding.replay:
+                    show((textwrap.indent(_shortened(finding.replay), "      "), "dim"))
+        for case in verdict.cases:
+            if case.check == check.name and not case.passed:
+                show(("  failed", STYLES["failed"]), (f": {_case(case)}", ""))
+    for note in verdict.notes:
+        show((f"\n{note}", "cyan"))
+    if verdict.functions:
+        reached = sum(map(len, verdict.reached.values()))
+        show((f"\nPlay reached {reached} of {counted(verdict.functions, 'function')}.", "dim"))
+    errors = len(verdict.errors)
+    counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
+    if red := sum(not case.passed for case in verdict.cases):
+        counts = f"{counted(red, 'failed test')}, {counts}"
+    show(
+        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
+        (f": {counts}{_extent(verdict)}", ""),
+    )
+
+
+def _extent(verdict: Verdict) -> str:
+    return f" (got as far as: {verdict.extent})" if verdict.extent else ""
+
+
+def _count(element: ElementTree.Element) -> None:
+    totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for attribute, tag in totals.items():
+        element.set(attribute, str(len(list(element.iter(tag)))))
+
+
+def _printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", text)
+
+
+def _errors_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def _described(findings: list[Finding], tree: "Tree | None" = None) -> list[str]:
+    return [
+        f"{finding.place or finding.check}: {finding.severity}: {finding.message}"
+        + (_quoted(finding, tree) if tree and at < MOST_LINES else "")
+        for at, finding in enumerate(_errors_first(findings))
+    ]
+
+
+def _quoted(finding: Finding, tree: "Tree") -> str:
+    # A game can name any file in an error, a secret one too.
+    shown = paths.visible(tree)
+    if not (finding.file and finding.line and finding.file in shown):
+        return ""
+    line = "".join(shown.text(finding.file).split("\n")[finding.line - 1 : finding.line]).strip()
+    return f"\n  {finding.line}|{line[:LONGEST_QUOTE]}" if line else ""
+
+
+def _case(case: Case) -> str:
+    name = f"{case.name} ({case.file})" if case.file else case.name
+    return f"{name}: {case.message}" if case.message else name
+
+
+def _replays(findings: list[Finding]) -> list[str]:
+    return [
+        f"This playtest replays {found.place or 'the error'}:\n"
+        f"```yaml\n{_shortened(found.replay)}\n```"
+        for found in findings
+        if found.replay
+    ][:MOST_REPLAYS]
+
+
+def _shortened(replay: str) -> str:
+    lines = [line[:LONGEST_LINE] for line in replay.splitlines()]
+    if (more := len(lines) - LONGEST_REPLAY) > 0:
+        half = LONGEST_REPLAY // 2
+        lines[half:-half] = [f"  # {counted(more, 'line')} left out"]
+    return "\n".join(lines)
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    shown = [f"- {line[:LONGEST_LINE]}" for line in lines[:MOST_LINES]]
+    if len(lines) > MOST_LINES:
+        shown.append(f"- and {len(lines) - MOST_LINES} more")
+    return [f"{title}:", *shown] if lines else []

@@ -1,0 +1,181 @@
+"""Fetches from a git URL, and pushes to one."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pygit2
+
+from workspace.errors import BadInput
+from workspace.git.access import Access, is_http
+from workspace.git.durability import flush_files
+from workspace.git.objects import MAX_FILES, MAX_PROJECT_BYTES, check_size
+from workspace.git.relay import Relay
+from workspace.git.repository import Repository
+from workspace.git.tree import FILE_MODES
+from workspace.paths import MAX_PATH_DEPTH, is_git_name, refuse_case_clashes
+
+MAX_SECONDS = 30 * 60
+NO_COMMIT = "0" * 40
+
+
+class Tip(NamedTuple):
+    commit: str
+    ref: str
+
+
+class Rejected(BadInput):
+    """The branch has moved, or the host's rules bar the push."""
+
+
+def fetch(
+    repository: Repository,
+    access: Access,
+    branch: str | None = None,
+    *,
+    known: str = "",
+    seconds: float = MAX_SECONDS,
+    max_bytes: int = MAX_PROJECT_BYTES,
+) -> Tip:
+    """The tip of a branch or tag; by default, of the remote's main branch."""
+    with _connected(repository, access, "fetched", seconds, max_bytes) as remote:
+        heads = {str(head.name): head for head in remote.list_heads()}
+        name = _choose(list(heads), branch)
+        ref = heads[name].symref_target or name
+        if str(heads[name].oid) == known:
+            return Tip(known, ref)
+        # With no destination, none of the remote's names lands among our own refs.
+        remote.fetch([name])
+        commit = repository.git[heads[name].oid].peel(pygit2.Commit)
+    check_files(repository.git, commit.tree)
+    # The next fetch tells the host what our refs hold, and so gets only what is new.
+    repository.set_ref("refs/fetched/tip", str(commit.id))
+    return Tip(str(commit.id), ref)
+
+
+def fetch_commit(repository: Repository, access: Access, commit: str) -> None:
+    """Not every host gives a commit by its id. Those that do not are asked for everything."""
+    git = repository.git
+    if commit not in git:
+        with _connected(repository, access, "fetched") as remote:
+            with suppress(pygit2.GitError, KeyError, ValueError):
+                remote.fetch([commit])
+            if commit not in git:
+                names = [str(head.name) for head in remote.list_heads()]
+                remote.fetch([n for n in names if re.fullmatch(r"refs/(heads|tags)/[^^]+", n)])
+    if not isinstance(found := git.get(commit), pygit2.Commit):
+        raise BadInput(f"Its repository has no commit {commit[:8]}. Was that pushed?")
+    check_files(git, found.tree)
+
+
+def push(repository: Repository, access: Access, commit: str, branch: str, expected: str) -> None:
+    """Never forced, and only if the branch is at `expected`, or at NO_COMMIT for a new one."""
+    watcher = _PushWatcher(access, {expected, commit})
+    with _connected(repository, access, "pushed to") as remote:
+        try:
+            remote.push([f"{commit}:refs/heads/{branch}"], watcher)
+        except pygit2.GitError as error:
+            # libgit2's own check for a fast-forward has no error code in pygit2.
+            if re.search("fastforward|not present locally", str(error)):
+                raise Rejected(f"{branch} has moved.") from None
+            raise
+
+
+class _PushWatcher(pygit2.RemoteCallbacks):
+    def __init__(self, access: Access, expected: set[str]) -> None:
+        super().__init__()
+        self._access, self._expected, self._said = access, expected, ""
+
+    def push_negotiation(self, updates: list[Any]) -> None:
+        """A branch that was wound back would take the push, and get its dropped commits again."""
+        if any(str(update.src) not in self._expected for update in updates):
+            raise Rejected("The branch has moved.")
+
+    def sideband_progress(self, string: str) -> None:
+        self._said = (self._said + string)[:10_000]
+
+    def push_update_reference(self, refname: str, message: str | None) -> None:
+        if message:
+            why = self._access.redacted(f"{message}. {self._said}")
+            raise Rejected(f"The git host refused the push: {why}")
+
+
+@contextmanager
+def _connected(
+    repository: Repository,
+    access: Access,
+    verb: str,
+    seconds: float = MAX_SECONDS,
+    max_bytes: int = MAX_PROJECT_BYTES,
+) -> Iterator[pygit2.Remote]:
+    """One at a time for a repository: the caller sees to that."""
+    Path(repository.git.path, "FETCH_HEAD.lock").unlink(missing_ok=True)  # Left by a kill.
+    packs = Path(repository.git.path, "objects", "pack")
+    earlier = set(packs.iterdir())
+    with _address(access, seconds, max_bytes) as url:
+        try:
+            yield repository.git.remotes.create_anonymous(url)
+        except (pygit2.GitError, OSError, KeyError, ValueError) as error:
+            cause = access.redacted(str(error).replace(url, "the URL"))
+            raise BadInput(f"The repository could not be {verb}: {cause}.") from None
+    if fetched := set(packs.iterdir()) - earlier:
+        flush_files([*fetched, packs])
+
+
+@contextmanager
+def _address(access: Access, seconds: float, max_bytes: int) -> Iterator[str]:
+    url = access.url
+    if is_http(url):
+        with Relay(access, seconds, max_bytes).running() as relay:
+            try:
+                yield relay.url
+            except BadInput:
+                if relay.failure:
+                    raise relay.failure from None
+                raise
+    elif re.match(r"(?!file:)[\w+]+://|[^/\\]+@", url):
+        raise BadInput("Give the repository's https:// address: SSH and git:// are not supported.")
+    elif not access.trusted:
+        raise BadInput("Give the repository's https:// address, not a path on the server.")
+    # Path.is_dir would raise on a name that is too long.
+    elif not url.startswith("file://") and not os.path.isdir(url):  # noqa: PTH112
+        raise BadInput("That is neither an https:// address nor a folder on the server.")
+    else:
+        yield url
+
+
+def _choose(names: list[str], branch: str | None) -> str:
+    branches = [name for name in names if name.startswith("refs/heads/")]
+    if branch:
+        wanted = [f"refs/heads/{branch}", f"refs/tags/{branch}"]
+    else:
+        wanted = ["HEAD", "refs/heads/main", "refs/heads/master", *branches]
+    if found := next((name for name in wanted if name in names), None):
+        return found
+    if not branches:
+        raise BadInput("The repository has no commits yet.")
+    listed = ", ".join(name.removeprefix("refs/heads/") for name in branches[:20])
+    raise BadInput(f"The repository has no branch or tag {branch!r}. Its branches: {listed}.")
+
+
+def check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
+    """A few kilobytes of trees that repeat one another can stand for billions of files."""
+    sizes: dict[str, int] = {}
+    folders = [("", root)]
+    for prefix, folder in folders:
+        if len(folders) + len(sizes) > 2 * MAX_FILES or prefix.count("/") >= MAX_PATH_DEPTH:
+            raise BadInput("The repository holds too many files, or folders nested too deep.")
+        for entry in folder:
+            name = (entry.raw_name or b"").decode(errors="replace")
+            unfit = name in (".", "..") or re.search(r"[/\\\ufffd]", name) or is_git_name(name)
+            if unfit:
+                raise BadInput(f"The repository holds {prefix + name!r}, which is not a safe name.")
+            if isinstance(entry, pygit2.Tree):
+                folders.append((f"{prefix}{name}/", entry))
+            elif entry.filemode in FILE_MODES:
+                sizes[prefix + name] = git.odb.read_header(entry.id)[1]
+    check_size(sizes.items(), "The repository")
+    refuse_case_clashes(sizes)
