@@ -17,7 +17,7 @@ from statistics import mean
 import numpy as np
 from PIL import Image
 
-from core.media import atlas, images, keying, sprites
+from core.media import atlas, chroma_key, images, sprites
 from workspace.errors import BadInput
 
 SIDE, CELL = 256, 48
@@ -33,7 +33,11 @@ def cutouts(folder: Path, chance: random.Random) -> Iterator[Image.Image]:
             continue
         alpha = np.asarray(image)[..., 3]
         solid = (alpha > 240).sum() > max(0.8 * (alpha > 15).sum(), 0.15 * alpha.size)
-        if solid and keying.has_cutout(image) and 16 <= min(image.size) <= max(image.size) <= 512:
+        if (
+            solid
+            and chroma_key.has_cutout(image)
+            and 16 <= min(image.size) <= max(image.size) <= 512
+        ):
             yield image
 
 
@@ -78,8 +82,8 @@ def main() -> None:
     scores, strip = [], Image.new("RGBA", (SIDE * 10, SIDE * 2), "#555")
     for number, sprite in enumerate(found):
         truth = centred(sprite, SIDE)
-        flat = flattened(truth, keying.KEYS[keying.key_for("", truth)])
-        scores.append(overlap(keyed := keying.keyed(flat), truth))
+        flat = flattened(truth, chroma_key.KEYS[chroma_key.key_for("", truth)])
+        scores.append(overlap(keyed := chroma_key.keyed(flat), truth))
         strip.paste(flat, (number * SIDE, 0))
         strip.alpha_composite(keyed, (number * SIDE, SIDE))
     print(f"Keying {len(found)} sprites: overlap {mean(scores):.1%}, at worst {min(scores):.1%}")

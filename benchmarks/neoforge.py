@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from core.engines.neoforge import fetching
+from core.engines.neoforge import fetch_step
 from core.engines.neoforge.gradle import Gradle
 from core.judge.verifier import Verifier
 from sandbox.isolation import open_sandbox
@@ -127,16 +127,16 @@ def speed(rounds: int) -> None:
     ):
         gradle = Gradle(plain)
         gradle.hold(base)
-        plain.put(fetching.guest_files())
-        command = [f"{fetching.INSTALLATION}/bin/gradle", "--no-daemon", "--offline", "build"]
-        command += fetching.common_arguments(gradle.mirror)
+        plain.put(fetch_step.guest_files())
+        command = [f"{fetch_step.INSTALLATION}/bin/gradle", "--no-daemon", "--offline", "build"]
+        command += fetch_step.common_arguments(gradle.mirror)
 
         def reaches(extent: str, tree: Tree, only: list[str]) -> bool:
             return verifier.verify(tree, only=only).extent == extent
 
         def cold_build() -> bool:
             return not plain.run(
-                command, timeout=600, env={"GRADLE_USER_HOME": fetching.HOME}
+                command, timeout=600, env={"GRADLE_USER_HOME": fetch_step.HOME}
             ).exit_code
 
         # Both sides keep their caches, and the first round, which fills them, is not counted.
@@ -144,7 +144,7 @@ def speed(rounds: int) -> None:
             first, second = (make_tree(with_class(7, 2 * number + n), base) for n in (1, 2))
             timed("lint and build", partial(reaches, "compiled", first, ["lint", "build"]))
             timed("all checks", partial(reaches, "tested", second, []))
-            plain.hold(first, spare=fetching.BUILD_FOLDERS)
+            plain.hold(first, spare=fetch_step.BUILD_FOLDERS)
             timed("--no-daemon", cold_build)
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
     for name, seconds in medians.items():

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from core.engines import ENGINES
-from core.engines.web import project, syntax
-from core.engines.web.outline import facts_of, outlines_of
+from core.engines.browser import project, syntax
+from core.engines.browser.outline import facts_of, outlines_of
 from core.judge.verifier import Verifier
 from core.play.playtest import Playtest
 from core.play.session import PlaySession

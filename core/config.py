@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from core.judge.gate.terms import Terms
+from core.gate_terms import Terms
 from core.knowledge import Record
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -151,7 +151,7 @@ def check_config(whole: Tree, root: str) -> None:
 
 def with_settings(content: bytes | None, settings: dict[str, object]) -> bytes:
     """The text of playproof.yaml with these top-level settings, and all else as it was written."""
-    from workspace.git.editing import rewrite
+    from workspace.git.text_edits import rewrite
 
     text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
     old = load_yaml(text, CONFIG_FILE) or {}

@@ -28,7 +28,7 @@ from services.projects import snapshots
 from services.projects.models import IN_USE, Project
 from services.tasks.models import Candidate
 from services.webhooks.models import Delivery
-from workspace.git import collecting
+from workspace.git import garbage
 from workspace.git.objects import loose_objects, remove_file
 
 logger = logging.getLogger(__name__)
@@ -95,22 +95,22 @@ def _remove_abandoned_folders() -> None:
 
 def _tidy_project(project: Project) -> None:
     git, noted = project.repository.git, project.folder / "unreachable"
-    with collecting.lock_on(Path(git.path)).acquire(blocking=False):
+    with garbage.lock_on(Path(git.path)).acquire(blocking=False):
         (project.folder / IN_USE).touch()
         if noted.exists() and noted.stat().st_mtime > _ago(GRACE):
             return
         _expire_artifacts(project)
         snapshots.expire(project, _ago(REMADE_AFTER))
         loose = loose_objects(git).keys()
-        history = collecting.reachable(git, [project.head], strict=True)
+        history = garbage.reachable(git, [project.head], strict=True)
         # A power cut may have taken the last edits of a task.
-        named = collecting.reachable(git, _roots(project), history, strict=False)
+        named = garbage.reachable(git, _roots(project), history, strict=False)
         unreachable = loose - history - named
         earlier = noted.read_text().split() if noted.exists() else []
-        collecting.remove_untouched(git, unreachable.intersection(earlier), _ago(GRACE))
-        collecting.remove_drafts(git, _ago(GRACE))
+        garbage.remove_untouched(git, unreachable.intersection(earlier), _ago(GRACE))
+        garbage.remove_drafts(git, _ago(GRACE))
         noted.write_text("\n".join(unreachable))
-        collecting.pack(git, history)
+        garbage.pack(git, history)
 
 
 @transaction.atomic

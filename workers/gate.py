@@ -1,10 +1,10 @@
 """Takes a task's work through the gate."""
 
 from core.config import ProjectConfig
+from core.gate_terms import Terms
 from core.judge.comparison import Comparison
+from core.judge.gate.assessment import Judge
 from core.judge.gate.evidence import Evidence, observe
-from core.judge.gate.judging import Judge
-from core.judge.gate.terms import Terms
 from core.judge.verifier import Verifier
 from core.verdict import worst
 from services.create.demands import records_in

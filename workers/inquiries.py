@@ -2,7 +2,7 @@
 
 import base64
 
-from core.play.trying import Seen, playtest_from, tried
+from core.judge.tryout import Seen, playtest_from, tried
 from services.jobs.queue import Claim
 from services.mcp.models import Inquiry
 from workers.sandboxes import WarmSandboxes

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from core.judge.comparison import Comparison, compare
 from core.judge.proof import Trial, try_on_base, with_trial
+from core.judge.replays import cross_checked
 from core.judge.verifier import Verifier
-from core.play.replays import cross_checked
 from services.create.demands import retired_playtests
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from core.media.keying import connected, grown
+from core.media.chroma_key import connected, grown
 from workspace.errors import BadInput
 
 LEAST_OVERLAP = 0.6

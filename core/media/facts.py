@@ -85,9 +85,9 @@ def judge(content: bytes) -> Facts:
 
 def thumbnail(content: bytes, facts: Facts, side: int = 256) -> bytes:
     """A PNG: the image, the sound's waveform, or a view of the model."""
-    from core.media import images, rendering, sounds
+    from core.media import images, model_picture, sounds
 
-    draw = {"image": images.preview, "sound": sounds.waveform, "model": rendering.render}
+    draw = {"image": images.preview, "sound": sounds.waveform, "model": model_picture.render}
     return images.encoded(draw[facts.medium](content, side))
 
 

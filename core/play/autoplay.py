@@ -8,7 +8,7 @@ from core.play.playtest import Playtest, parse
 from core.play.playtests import play, side_by_side
 from core.play.results import Explored, Observed
 from core.play.session import PlaySession
-from core.play.shrinking import Steps, shrink
+from core.play.shrinker import Steps, shrink
 from core.play.steps import Expect
 from core.verdict import Finding
 from workspace.errors import BadInput

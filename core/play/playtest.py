@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from core.play.repeats import Place, Repeat, unrolled
+from core.play.repeat_step import Place, Repeat, unrolled
 from core.play.steps import MOST_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
 from workspace.errors import BadInput
 from workspace.git.tree import Tree

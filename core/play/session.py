@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from core.engines.base import Outcome, Session
 from core.play.playtest import Playtest, is_playtest
 from core.play.results import Explored, Played
-from core.play.shrinking import Steps
+from core.play.shrinker import Steps
 from core.verdict import Case
 from workspace.git.tree import Tree
 

@@ -20,7 +20,7 @@ from django.utils import timezone
 from playproof.backups import MANIFEST, Manifest, entry_of, models_at
 from services.secrets import encrypt
 from workspace.errors import BadInput, Unavailable
-from workspace.git import collecting
+from workspace.git import garbage
 
 # A session's key signs its holder in, and the workers of that time will be gone.
 LEFT_OUT = {"django_session", "jobs_worker"}
@@ -45,7 +45,7 @@ def write_backup(output: IO[bytes]) -> Manifest:
             repository = settings.HOME / "projects" / storage.hex / "repository"
             if not (repository / "HEAD").exists():
                 raise Unavailable(f"The repository of {name!r} is not at {repository}.")
-            with collecting.lock_on(repository):
+            with garbage.lock_on(repository):
                 _write_repository(archive, repository)
         for storage in stored.keys() - set(projects.values_list("storage", flat=True)):
             raise Unavailable(f"{stored[storage]!r} was deleted during the backup. Run it again.")

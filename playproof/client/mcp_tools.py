@@ -11,8 +11,8 @@ from typing import Any
 import anyio.to_thread
 
 from core.judge.reports import as_text
+from core.judge.tryout import playtest_from, tried
 from core.judge.verifier import Verifier
-from core.play.trying import playtest_from, tried
 from playproof.client import driving
 from playproof.client.api import Api, Json
 from playproof.client.folder import Folder

@@ -26,7 +26,7 @@ def new(
 ) -> None:
     """Make a starter project and, given an idea, have an agent turn it into that game."""
     from core.engines.starters import starter_files
-    from core.judge.gate.terms import ARTS
+    from core.gate_terms import ARTS
 
     if idea is None and (art or auto):
         raise BadInput("--art and --auto go with an idea.")

@@ -12,9 +12,9 @@ from core.engines import ENGINES, Engine, detect
 from core.engines.starters import starter_files
 from core.verdict import CheckName
 from workspace.errors import BadInput
-from workspace.git.editing import replace_text
 from workspace.git.folder import private_snapshot
 from workspace.git.repository import Repository
+from workspace.git.text_edits import replace_text
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 from workspace.yamlfile import load_yaml

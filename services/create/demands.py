@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 
 from core.config import CONFIG_FILE, ProjectConfig, with_settings
+from core.gate_terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
 from core.judge.gate.assets import Recorded
 from core.judge.gate.evidence import shows_a_control
-from core.judge.gate.terms import ASSET_KINDS, BEHAVIOURS, Animation, Behaviour, Terms
 from core.play.playtest import is_playtest, parse
 from services.assets.models import Asset, Origin
 from services.assets.records import free_path, recorded_in

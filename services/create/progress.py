@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from core.gate_terms import Terms
 from core.judge.gate.assets import medium_of, wanted_by
 from core.judge.gate.report import Report
-from core.judge.gate.terms import Terms
 from services.create.demands import DESIGN_FILE, records_in
 from services.create.setup import Setup
 from services.tasks.models import Task

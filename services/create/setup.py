@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from core.engines import Engine
-from core.judge.gate.terms import ARTS, Art
+from core.gate_terms import ARTS, Art
 from core.play.frame_rates import RATES
 from services.tasks.models import Kind, Task
 from workspace.errors import BadInput

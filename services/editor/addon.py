@@ -4,10 +4,10 @@ import io
 import zipfile
 from pathlib import Path
 
-import sandbox
+import core
 from workspace.paths import EDITOR_ADDON
 
-PACKAGES = Path(sandbox.__file__).parent.parent
+PACKAGES = Path(core.__file__).parent.parent
 PROBE = PACKAGES / "core/engines/godot/probes/playtest"
 # A wheel has it inside a package, so as not to claim the name `addons`.
 SOURCES = (PACKAGES / "playproof" / EDITOR_ADDON, PACKAGES / EDITOR_ADDON)

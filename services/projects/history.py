@@ -16,7 +16,7 @@ from services.projects.models import Project, Role
 from services.projects.verifications import queue_verification
 from workspace.errors import BadInput
 from workspace.git import archive
-from workspace.git.border import FILLED_IN
+from workspace.git.remote_content import FILLED_IN
 from workspace.git.repository import Revision, merge
 from workspace.git.tree import Tree
 

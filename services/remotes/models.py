@@ -7,7 +7,7 @@ from services.projects.models import Project
 from services.secrets import decrypt
 from services.tasks.models import Task
 from workspace.git.access import Access
-from workspace.git.border import Border
+from workspace.git.remote_content import Border
 
 
 class Delivery(models.TextChoices):

@@ -24,8 +24,8 @@ from services.tasks.states import State
 from workspace.errors import BadInput
 from workspace.git import remote as git_remote
 from workspace.git.access import Access, is_http
-from workspace.git.border import Border
 from workspace.git.github import GitHub
+from workspace.git.remote_content import Border
 from workspace.git.repository import Repository
 
 LONGEST_URL = 2000

@@ -178,7 +178,7 @@ class Plan(Proposal):
     unproven = TextField(blank=True)
     """Why the planner offers no playtest that fails on the base."""
     gate = JSONField(null=True)
-    """What the gate is to demand: a `core.judge.gate.terms.Terms`."""
+    """What the gate is to demand: a `core.gate_terms.Terms`."""
     design = TextField(blank=True)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from core.media import atlas, keying, sprites
+from core.media import atlas, chroma_key, sprites
 from tests.cast import commit
 from tests.media_providers import failure, figure, png
 from tests.scripted_model import say
@@ -19,7 +19,7 @@ def picture_of(asset):
 
 def key_in(request):
     return next(
-        code for name, code in keying.KEYS.items() if f"pure {name}" in request.fields["prompt"]
+        code for name, code in chroma_key.KEYS.items() if f"pure {name}" in request.fields["prompt"]
     )
 
 
@@ -38,7 +38,7 @@ def sheet(shifts=None, colour="#c8402c", missing=()):
 @pytest.mark.parametrize("kind", ["PNG", "JPEG"])
 def test_keying_clears_holes_and_keeps_green_artwork(kind):
     drawn = figure((9, 246, 14, 255), colour="#2f9e44").convert("RGB")
-    pixels = np.asarray(keying.keyed(Image.open(io.BytesIO(png(drawn, kind)))), int)
+    pixels = np.asarray(chroma_key.keyed(Image.open(io.BytesIO(png(drawn, kind)))), int)
     truth = np.asarray(figure(colour="#2f9e44"), int)
     assert pixels[192, 192, 3] == pixels[5, 5, 3] == 0
     assert np.abs(pixels[192, 100] - [0x2F, 0x9E, 0x44, 255]).max() < 6
@@ -50,7 +50,7 @@ def test_keying_clears_holes_and_keeps_green_artwork(kind):
 def test_a_glow_loses_the_key_and_thin_green_artwork_does_not():
     def keyed_from_green(art):
         flat = Image.alpha_composite(Image.new("RGBA", art.size, "#00ff00"), art)
-        return np.asarray(keying.keyed(flat), int)
+        return np.asarray(chroma_key.keyed(flat), int)
 
     glow = Image.new("RGBA", (384, 384), "#c0c0c0")
     glow.putalpha(figure().getchannel("A").filter(ImageFilter.GaussianBlur(6)))
@@ -63,7 +63,7 @@ def test_a_glow_loses_the_key_and_thin_green_artwork_does_not():
 
 
 def test_white_inside_the_artwork_survives_a_white_background():
-    keyed = keying.keyed(figure((255, 255, 255, 255)))
+    keyed = chroma_key.keyed(figure((255, 255, 255, 255)))
     assert (keyed.getpixel((5, 5))[3], keyed.getpixel((192, 102))) == (0, (255, 255, 255, 255))
 
 
@@ -82,7 +82,7 @@ def test_an_opaque_model_is_asked_once_more_and_then_remembered(providers, order
         None,
         None,
     ]
-    assert key_in(providers.requests[-1]) == keying.KEYS["magenta"]
+    assert key_in(providers.requests[-1]) == chroma_key.KEYS["magenta"]
 
 
 def test_a_refused_transparent_background_is_keyed(providers, order):

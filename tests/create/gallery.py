@@ -5,10 +5,10 @@ import hashlib
 from PIL import Image, ImageOps
 
 from core.engines.starters import starter_files
+from core.gate_terms import Terms
+from core.judge.gate.assessment import Judge
 from core.judge.gate.assets import Recorded, medium_of
 from core.judge.gate.evidence import observe
-from core.judge.gate.judging import Judge
-from core.judge.gate.terms import Terms
 from core.media import synth
 from tests.create.games import FOLDER, SHIFTED, STRIDES
 from tests.media_providers import glb, png

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from sandbox.dependencies import providing
+from sandbox.dependencies import installs
 from tests.dependencies.servers import Host, make_certificate
 
 
@@ -15,7 +15,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "npmrc"))
     folder = tmp_path / "cache"
     folder.mkdir()
-    monkeypatch.setattr(providing, "cache_folder", lambda name: folder)
+    monkeypatch.setattr(installs, "cache_folder", lambda name: folder)
     return folder
 
 

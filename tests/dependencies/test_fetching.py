@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from core.engines import ENGINES
-from sandbox.dependencies import Fetcher, FetchFailed, NotFetched, provide, providing
+from sandbox.dependencies import Fetcher, FetchFailed, NotFetched, installs, provide
 from sandbox.isolation import open_sandbox
 from tests.dependencies.servers import Host
 from tests.isolation.support import OWNER, PLAIN, eventually, python, shell
@@ -210,7 +210,7 @@ def test_neither_a_build_nor_another_script_spoils_what_a_tree_gets(sandbox, all
 
 
 def test_the_least_recently_used_entry_makes_room(sandbox, allowed, cache, monkeypatch):
-    monkeypatch.setattr(providing, "LARGEST_CACHE", 2500)
+    monkeypatch.setattr(installs, "LARGEST_CACHE", 2500)
     allowed.files["/a"] = bytes(1000)
     for name in "abacab":
         fetch(sandbox, f"save('{allowed.url}/a', '{name}')")

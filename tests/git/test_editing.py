@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workspace.errors import BadInput
-from workspace.git.editing import replace_text, rewrite
+from workspace.git.text_edits import replace_text, rewrite
 
 SCRIPT = b"extends Node\r\n\r\nfunc jump():\r\n\tspeed = 1\r\n\r\nfunc fall():\r\n\tspeed = 1\r\n"
 endings = st.sampled_from([b"\n", b"\r\n"])

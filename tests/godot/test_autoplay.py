@@ -5,9 +5,9 @@ import sys
 
 from core.engines.godot.play import player
 from core.judge.comparison import compare
+from core.judge.replays import cross_checked
 from core.judge.reports import as_text
 from core.play.playtest import parse
-from core.play.replays import cross_checked
 from tests.godot.edits import written
 from tests.godot.stage import playtest, staged
 from tests.trees import make_tree, write_folder

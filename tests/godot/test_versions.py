@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from core.engines.godot.binary import obtaining
+from core.engines.godot.binary import downloads
 from tests.dependencies.servers import Host
 from tests.godot.edits import written
 from workspace.errors import BadInput
@@ -26,7 +26,7 @@ def publish(host, version, architecture, binary, checksum=None):
 
 @pytest.fixture
 def mirror(monkeypatch, tmp_path):
-    monkeypatch.setattr(obtaining, "cache_folder", lambda name: tmp_path)
+    monkeypatch.setattr(downloads, "cache_folder", lambda name: tmp_path)
     with Host() as host:
         monkeypatch.setenv("PLAYPROOF_GODOT_MIRROR", host.url)
         yield host
@@ -65,7 +65,7 @@ def test_a_failed_download_is_unverified_and_lint_still_runs(verifier, game, mir
     for architecture in ("arm64", "x86_64"):
         publish(mirror, "4.5.2", architecture, b"tampered", checksum="f" * 128)
         with pytest.raises(BadInput, match=f"{architecture}.zip does not match its checksum"):
-            obtaining.official("4.5.2", architecture, print)
+            downloads.official("4.5.2", architecture, print)
     assert [path.suffix for path in tmp_path.iterdir()] == [".lock"] * 2
 
     verdict = verifier.verify(asking_for(game, "4.5.3", "$Nowhere.hide()"))

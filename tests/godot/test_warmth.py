@@ -8,14 +8,14 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from core.engines.godot.warm import imports, reloading
+from core.engines.godot.warm import imports, stale_files
 from core.engines.godot.warm.notes import changes_since
 from core.judge.verifier import Verifier
 from sandbox.isolation import Sandbox
 from tests.godot.edits import written
 from tests.godot.stage import play, staged
 from workspace.errors import Cancelled
-from workspace.git.collecting import reachable
+from workspace.git.garbage import reachable
 from workspace.git.objects import loose_objects, loose_path
 from workspace.git.repository import Repository
 from workspace.git.tree import Tree
@@ -204,8 +204,8 @@ def test_after_any_edits_a_warm_verdict_equals_a_cold_one(verifier, game, tmp_pa
 def test_an_edit_loads_again_only_what_it_can_affect(verifier, game, monkeypatch):
     base = written(game, PARTS)
     verifier.verify(base, only=["build"])
-    loaded, real = [], reloading.due
-    monkeypatch.setattr(reloading, "due", lambda *given: loaded.extend(real(*given)) or loaded)
+    loaded, real = [], stale_files.due
+    monkeypatch.setattr(stale_files, "due", lambda *given: loaded.extend(real(*given)) or loaded)
     verdict = verifier.verify(written(base, EDITS[0]), only=["build"])
     assert [error.place for error in verdict.errors] == ["heir.gd:2"]
     assert sorted(loaded) == sorted(PARTS)

@@ -12,9 +12,9 @@ from unittest import mock
 from filelock import FileLock
 
 from core.engines import ENGINES
-from core.engines.neoforge.fetching import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
+from core.engines.neoforge.fetch_step import DISTRIBUTION, INSTALLATION, Dependencies, Distribution
 from core.engines.starters import starter_files
-from sandbox.dependencies import provide, providing
+from sandbox.dependencies import installs, provide
 from sandbox.isolation import open_sandbox
 from tests.dependencies.servers import Host
 from tests.trees import make_tree, read_folder, zipped
@@ -110,7 +110,7 @@ def loopback_mirrors():
         mirrors = {"PLAYPROOF_MIRROR_GRADLE": host.url, "PLAYPROOF_MIRROR_MAVEN": host.url}
         with (
             mock.patch.dict(os.environ, mirrors),
-            mock.patch.object(providing, "cache_folder", lambda name: Path(cache)),
+            mock.patch.object(installs, "cache_folder", lambda name: Path(cache)),
             # The real hosts are not allowed, so a request that missed the mirror is refused.
             mock.patch.object(Distribution, "hosts", lambda *_: ()),
             mock.patch.object(Dependencies, "hosts", lambda *_: ()),

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from core.engines.neoforge import session
-from core.engines.neoforge.fetching import Dependencies
+from core.engines.neoforge.fetch_step import Dependencies
 from core.engines.neoforge.guides import GAMETESTS
 from core.engines.neoforge.mod import WRAPPER
 from core.judge.comparison import compare

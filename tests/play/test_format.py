@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from core.play.playtest import Playtest, json_schema, parse
 from core.play.playtests import why
 from core.play.results import Played
-from core.play.shrinking import shrink
+from core.play.shrinker import shrink
 from core.play.steps import Click, Expect, Hold, Type, Wait
 from workspace.errors import BadInput
 

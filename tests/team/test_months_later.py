@@ -27,7 +27,7 @@ from tests.holds.notes import head
 from tests.remotes.conftest import GAME, accepted, administrator, host, step, tracked  # noqa: F401
 from tests.remotes.test_content import ATTRIBUTES, HERO, VILLAIN, modules
 from tests.scripted_model import call, say
-from workspace.git import collecting
+from workspace.git import garbage
 from workspace.git.objects import blob_id, loose_path
 
 FIXES = ("plan", "action", "amend", "spent", "stopped", "offer", "conflict", "folder", "collect")
@@ -79,7 +79,7 @@ def test_every_waiting_task_opens_and_finishes_after_two_months(
 ):
     settings.HOME = tmp_path
     model.answer_with(agent)
-    monkeypatch.setattr(collecting, "LEAST_PACKED", 1)
+    monkeypatch.setattr(garbage, "LEAST_PACKED", 1)
     monkeypatch.setattr("core.engines.Session.try_tests", lambda *_: [])
     game = make_project({"game.txt": b""}, engine.name)
     commit(game, {f"{name}/a.txt": f"BUG {name}\n" for name in NAMES})
@@ -179,8 +179,8 @@ def test_a_pull_request_with_lfs_files_and_a_submodule_is_merged_and_reverted_af
     monkeypatch,
 ):
     settings.HOME = tmp_path / "home"
-    monkeypatch.setattr(collecting, "LEAST_PACKED", 1)
-    monkeypatch.setattr(collecting, "MOST_SMALL_PACKS", 1)
+    monkeypatch.setattr(garbage, "LEAST_PACKED", 1)
+    monkeypatch.setattr(garbage, "MOST_SMALL_PACKS", 1)
     host.create({"kit.gd": "kit"}, "kit")
     host.create(GAME | ATTRIBUTES | {"hero.png": HERO})
     pinned = host.ask("rev-parse", "main", name="kit")

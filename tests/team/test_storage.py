@@ -25,7 +25,7 @@ from tests.cast import GAME, commit
 from tests.remotes.conftest import host, step, tracked  # noqa: F401
 from tests.scripted_model import call
 from tests.trees import read_folder
-from workspace.git import collecting
+from workspace.git import garbage
 from workspace.git.objects import blob_id, loose_objects, loose_path, store_blob
 from workspace.git.repository import Repository
 from workspace.git.tree import File
@@ -201,9 +201,9 @@ def test_old_builds_and_snapshots_go_unless_they_are_in_use(
 
 
 def test_history_is_packed_under_those_who_read_it(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(collecting, "LEAST_PACKED", 1)
-    monkeypatch.setattr(collecting, "MOST_SMALL_PACKS", 2)
-    reader, large = Project.objects.get(), os.urandom(collecting.LARGEST_PACKED)
+    monkeypatch.setattr(garbage, "LEAST_PACKED", 1)
+    monkeypatch.setattr(garbage, "MOST_SMALL_PACKS", 2)
+    reader, large = Project.objects.get(), os.urandom(garbage.LARGEST_PACKED)
     for day in range(4):
         commit(project, {"day.txt": f"Day {day}", "music.ogg": large})
         pass_days(tmp_path, 1)
@@ -219,7 +219,7 @@ def test_history_is_packed_under_those_who_read_it(project, tmp_path, monkeypatc
 def test_nothing_is_removed_from_a_damaged_history_or_during_a_backup(project, tmp_path):
     first, git = project.head, project.repository.git
     git.create_blob(b"unused")
-    with collecting.lock_on(Path(git.path)):
+    with garbage.lock_on(Path(git.path)):
         pass_days(tmp_path, 2)
     commit(project, {"player.gd": "extends Node"})
     loose_path(git, first).unlink()

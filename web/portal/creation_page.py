@@ -6,9 +6,9 @@ from functools import cached_property
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from core.gate_terms import BEHAVIOURS, Terms
 from core.judge.gate.assets import wanted_by
 from core.judge.gate.report import Report
-from core.judge.gate.terms import BEHAVIOURS, Terms
 from services.assets.models import Asset
 from services.assets.records import recorded_in
 from services.assets.routes import routes_set

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from core.gate_terms import BEHAVIOURS, Animation, Behaviour, Terms
 from core.judge.gate.assets import wanted_by
-from core.judge.gate.terms import BEHAVIOURS, Animation, Behaviour, Terms
 from core.judge.verifier import Verifier
 from services.create import demands
 from services.create.setup import Setup

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 from PIL import Image
 
-from core.media import atlas, images, keying, sprites
+from core.media import atlas, chroma_key, images, sprites
 from core.media.orders import Piece
 from core.media.sprites import Size
 from services.assets.models import AssetJob
@@ -163,23 +163,23 @@ def _cutout(
     if run.remember(f"ask {step}", is_worth_asking):
         try:
             picture = painted(f"{step} clear", "Transparent background.", (0, 0, 0, 0))
-            if keying.has_cutout(picture):
+            if chroma_key.has_cutout(picture):
                 return picture, ["The model's own transparency was measured and kept."]
         except Refused as error:
             if not re.search("transparen|background|output_format", str(error), re.IGNORECASE):
                 raise
         run.remember("lesson", lambda: lesson)
 
-    name = keying.key_for(run.order.prompt, source)
-    code = "#{:02x}{:02x}{:02x}".format(*keying.KEYS[name])
+    name = chroma_key.key_for(run.order.prompt, source)
+    code = "#{:02x}{:02x}{:02x}".format(*chroma_key.KEYS[name])
     ending = (
         f"The background is flat pure {name} ({code}) to the very edges and through every gap, "
         f"with no shadow. The artwork itself holds no pure {name}."
     )
-    picture = painted(f"{step} keyed", ending, (*keying.KEYS[name], 255))
-    if keying.has_cutout(picture):
+    picture = painted(f"{step} keyed", ending, (*chroma_key.KEYS[name], 255))
+    if chroma_key.has_cutout(picture):
         return picture, ["The model's own transparency was measured and kept."]
-    picture = keying.keyed(picture)
-    if not keying.has_cutout(picture):
+    picture = chroma_key.keyed(picture)
+    if not chroma_key.has_cutout(picture):
         raise BadInput("The model filled the whole picture, so there is no background to remove.")
     return picture, [f"The model gave no transparency, so a {name} background was keyed out."]

@@ -16,7 +16,7 @@ from core.config import CONFIG_FILE
 from workspace.atomic_write import write_whole
 from workspace.cache import DAY, cache_folder, mark_used, prune
 from workspace.errors import BadInput
-from workspace.git import collecting
+from workspace.git import garbage
 from workspace.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, loose_objects, store_blob
 from workspace.git.repository import Repository
 from workspace.git.selection import RULE_FILES, Selection, tracked_paths
@@ -96,12 +96,12 @@ def _forget_old_snapshots(git: pygit2.Repository, kept: Path) -> None:
     done, yesterday = kept / "collected", time.time() - DAY
     if not done.exists() or done.stat().st_mtime < yesterday:
         done.touch()
-        with collecting.lock_on(Path(git.path)):
+        with garbage.lock_on(Path(git.path)):
             prune(kept / "snapshots", UNUSED_DAYS)
             recent = [mark.name for mark in (kept / "snapshots").glob("?" * 40)]
-            held = collecting.reachable(git, recent, strict=False)
-            collecting.remove_untouched(git, loose_objects(git).keys() - held, yesterday)
-            collecting.remove_drafts(git, yesterday)
+            held = garbage.reachable(git, recent, strict=False)
+            garbage.remove_untouched(git, loose_objects(git).keys() - held, yesterday)
+            garbage.remove_drafts(git, yesterday)
 
 
 def _key(folder: Path | str) -> str:

@@ -103,12 +103,12 @@ class GodotReader(Reader):
         return Scripts(tree).functions
 
     def describe(self, tree: Tree, path: str) -> str | None:
-        from core.engines.godot.scenes.reading import describe
+        from core.engines.godot.scenes.node_tree import describe
 
         return describe(tree.text(path)) if path.endswith(".tscn") else None
 
     def describe_change(self, before: Tree, after: Tree, path: str) -> list[str]:
-        from core.engines.godot.scenes.reading import describe_change
+        from core.engines.godot.scenes.node_tree import describe_change
 
         if not path.endswith(".tscn"):
             return []
@@ -147,12 +147,12 @@ class Godot(Engine):
         return [folder for folder, name in places if name == self.marker]
 
     def recipe(self, tree: Tree) -> "Recipe":
-        from core.engines.godot.binary import obtaining
+        from core.engines.godot.binary import downloads
         from sandbox.isolation.toolchain import FONTS, Recipe
 
         # An official build goes by the tree. An administrator's may be replaced at any time.
-        binary = obtaining.named_by_administrator(project.version(tree))
-        brought = f"+{obtaining.identity(binary)}" if binary and binary.is_file() else ""
+        binary = downloads.named_by_administrator(project.version(tree))
+        brought = f"+{downloads.identity(binary)}" if binary and binary.is_file() else ""
         return Recipe("godot", ("godot", "ca-certificates", *SCREEN, *FONTS), brought=brought)
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:

@@ -9,7 +9,7 @@ from core.engines.godot.errors import logged, messages
 from core.engines.godot.errors.gaps import allow_for, find_gaps
 from core.engines.godot.runs import Record, Run, run_probe
 from core.engines.godot.suites.frameworks import FOLDERS
-from core.engines.godot.warm import reloading
+from core.engines.godot.warm import stale_files
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import index_of
@@ -47,9 +47,9 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
     passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
     methods = [(one.native, one.method) for one in asked]
-    loading = _load(stages.sandbox, reloading.due(notes, index, own), methods)
+    loading = _load(stages.sandbox, stale_files.due(notes, index, own), methods)
     if not (loading.stops or loading.unverified):
-        reloading.remember(notes, tree, loading.records)
+        stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
         return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.engines.base import Engine, Outcome, Session
-from core.engines.neoforge import art, guides, mod, starting
+from core.engines.neoforge import art, guides, mod, new_mod
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
 from workspace.git.tree import Tree
@@ -81,7 +81,7 @@ class NeoForge(Engine):
     title = "NeoForge"
     marker = "build.gradle and neoforge.mods.toml"
     kind_names = {"fix": "Mod Doctor", "feature": "Feature Workshop"}
-    starters = {"mod": Starter("Minecraft mod", starting.starter)}
+    starters = {"mod": Starter("Minecraft mod", new_mod.starter)}
     bundles = True
     files = ModFiles()
     reader = ModReader()

@@ -5,8 +5,8 @@ import re
 import shlex
 from typing import NamedTuple
 
-from core.engines.neoforge import fetching
-from core.engines.neoforge.fetching import FACTS, GUEST, HOME, INSTALLATION
+from core.engines.neoforge import fetch_step
+from core.engines.neoforge.fetch_step import FACTS, GUEST, HOME, INSTALLATION
 from sandbox.dependencies import provide
 from sandbox.isolation import Result, Sandbox
 from sandbox.isolation.guest.wire import PROJECT
@@ -44,23 +44,23 @@ class Gradle:
 
     def hold(self, tree: Tree) -> None:
         """Raises FetchFailed or NotFetched."""
-        self._sandbox.hold(tree, spare=fetching.BUILD_FOLDERS)
+        self._sandbox.hold(tree, spare=fetch_step.BUILD_FOLDERS)
         self._sandbox.remove(USER_SETTINGS)
-        for fetcher in (fetching.DISTRIBUTION, fetching.Dependencies(tree)):
+        for fetcher in (fetch_step.DISTRIBUTION, fetch_step.Dependencies(tree)):
             provided = provide(self._sandbox, fetcher, tree)
             if provided.restored:
                 self._stop()
                 self._caches_configuration = True
         if provided.restored:
             # A project may keep files of its own in a folder called build.
-            self._sandbox.hold(tree, spare=fetching.BUILD_FOLDERS)
+            self._sandbox.hold(tree, spare=fetch_step.BUILD_FOLDERS)
         self.mirror = provided.mirrors.get("maven")
         self.servers = json.loads(self._sandbox.get([FACTS])[FACTS])["servers"]
 
     def run(self, *tasks: str, seconds: int) -> Run:
         self._start()
         caching = f"--{'' if self._caches_configuration else 'no-'}configuration-cache"
-        arguments = [*fetching.common_arguments(self.mirror), "--offline", "--continue", caching]
+        arguments = [*fetch_step.common_arguments(self.mirror), "--offline", "--continue", caching]
         result = self._ask(str(seconds), *arguments, *tasks, timeout=seconds + GRACE_SECONDS)
         if (
             result.exit_code == 1
@@ -84,7 +84,7 @@ class Gradle:
     def _start(self) -> None:
         if not self._is_running:
             self._sandbox.remove([GUEST])
-            self._sandbox.put({**fetching.guest_files(), f"{GUEST}/resident.log": b""})
+            self._sandbox.put({**fetch_step.guest_files(), f"{GUEST}/resident.log": b""})
             command = (
                 f"({shlex.join(RESIDENT)}; echo ended) >>{GUEST}/resident.log 2>&1 </dev/null &"
             )

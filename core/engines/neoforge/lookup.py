@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from core.engines.neoforge import fetching, java
-from core.engines.neoforge.fetching import GUEST, MODULES
+from core.engines.neoforge import fetch_step, java
+from core.engines.neoforge.fetch_step import GUEST, MODULES
 from core.engines.neoforge.outline import symbols
 from core.index.outline import Symbol
 from sandbox.isolation import Sandbox
@@ -25,7 +25,7 @@ def look_up(sandbox: Sandbox, query: str) -> str:
     query = " ".join(query.replace("\0", " ").split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise BadInput(f"Give a class, Class#member or text of up to {LONGEST_QUERY} characters.")
-    sandbox.put({f"{GUEST}/sources.py": fetching.guest_files()[f"{GUEST}/sources.py"]})
+    sandbox.put({f"{GUEST}/sources.py": fetch_step.guest_files()[f"{GUEST}/sources.py"]})
     answer = _by_name(sandbox, query) or _by_text(sandbox, query)
     cut = "\n[cut: ask for one member, or for Class:line]"
     return answer if len(answer) <= LONGEST_ANSWER else answer[:LONGEST_ANSWER] + cut

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from core.judge.gate.terms import Terms
+from core.gate_terms import Terms
 
 MEDIA = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".webp", ".svg"), "image"),

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from pydantic import BaseModel
 
-from core.judge.gate.terms import Terms
+from core.gate_terms import Terms
 from core.play.frame_rates import RATES, compare_frame_rates
 from core.play.playtest import Playtest, parse
 from core.play.playtests import play

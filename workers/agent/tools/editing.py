@@ -7,7 +7,7 @@ from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.reading import missing
 from workspace import paths
-from workspace.git import editing
+from workspace.git import text_edits
 from workspace.git.tree import Tree
 
 
@@ -20,7 +20,7 @@ class Edit(Tool):
 
     def run(self, task: Task) -> Outcome:
         path = existing(task, self.path)
-        content = editing.replace_text(task.working_tree.read(path), self.old, self.new)
+        content = text_edits.replace_text(task.working_tree.read(path), self.old, self.new)
         return written(task, {path: content}, f"Edited {path}.")
 
 
@@ -32,7 +32,7 @@ class Write(Tool):
 
     def run(self, task: Task) -> Outcome:
         path, tree = creatable(task, self.path), task.working_tree
-        content = editing.rewrite(tree.read(path) if path in tree else None, self.content)
+        content = text_edits.rewrite(tree.read(path) if path in tree else None, self.content)
         return written(task, {path: content}, f"Wrote {path}.")
 
 

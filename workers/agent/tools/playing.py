@@ -1,8 +1,8 @@
 """Trying the game before committing to anything."""
 
+from core.judge.tryout import playtest_from, tried
 from core.judge.verifier import Verifier
 from core.play.playtest import FOLDER
-from core.play.trying import playtest_from, tried
 from services.create.setup import is_played
 from services.providers.transcript import Image
 from services.tasks.models import Task

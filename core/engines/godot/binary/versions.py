@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.config import ProjectConfig
 from core.engines.godot import project
-from core.engines.godot.binary import obtaining
+from core.engines.godot.binary import downloads
 from sandbox.isolation import Sandbox
 from sandbox.isolation.toolchain import PATH
 from workspace.errors import BadInput
@@ -40,20 +40,20 @@ class Versions:
         numbers, pinned = _numbers(version), ProjectConfig.of(tree).godot.version
         if pinned and numbers < OLDEST:
             raise BadInput(f"Godot {version} is too old to be checked. Ask for 4.5 or later.")
-        binary = obtaining.named_by_administrator(version) if numbers >= OLDEST else None
+        binary = downloads.named_by_administrator(version) if numbers >= OLDEST else None
         if not binary and (numbers == debian[: len(numbers)] or (numbers < debian and not pinned)):
             return
         when, reason = self._failed.get(version, (0, ""))
         if reason and not binary and time.monotonic() < when + RETRY_SECONDS:
             raise BadInput(reason)
         try:
-            binary = binary or obtaining.official(version, architecture, self._sandbox.progress)
+            binary = binary or downloads.official(version, architecture, self._sandbox.progress)
             self._place(binary)
         except (BadInput, OSError) as error:
             reason = f"Godot {version} could not be had: {error}"
             self._failed[version] = time.monotonic(), reason
             raise BadInput(reason) from error
-        self._sandbox.environment = {"PATH": f"{FOLDER}:{PATH}", BUILD: obtaining.identity(binary)}
+        self._sandbox.environment = {"PATH": f"{FOLDER}:{PATH}", BUILD: downloads.identity(binary)}
 
     def is_behind(self, tree: Tree) -> bool:
         """Whether project.godot itself names a newer Godot than Debian's, and nothing else does."""
@@ -71,7 +71,7 @@ class Versions:
     def _place(self, binary: Path) -> None:
         """It lies where project code can write, so it is looked at before each use."""
         sandbox = self._sandbox
-        if self._placed == (obtaining.identity(binary), sandbox.fingerprint([FOLDER])):
+        if self._placed == (downloads.identity(binary), sandbox.fingerprint([FOLDER])):
             return
         content = binary.read_bytes()
         listing = sandbox.run(["sh", "-c", f"sha256sum {FOLDER}/*"], timeout=300).stdout
@@ -82,7 +82,7 @@ class Versions:
         if started.exit_code or _numbers(started.stdout) < OLDEST:
             said = (started.stderr or started.stdout).strip()[-200:]
             raise BadInput(f"{binary.name} is no Godot 4.5 or later for this Linux. {said}")
-        self._placed = obtaining.identity(binary), sandbox.fingerprint([FOLDER])
+        self._placed = downloads.identity(binary), sandbox.fingerprint([FOLDER])
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -11,9 +11,9 @@ from core.engines.godot.lint import lint
 from core.engines.godot.lint.game import Game
 from core.engines.godot.lint.spots import Spot, around
 from core.engines.godot.scenes.draft import EMPTY, Draft
-from core.engines.godot.scenes.following import follow
+from core.engines.godot.scenes.node_tree import describe_change
 from core.engines.godot.scenes.operations import Operations
-from core.engines.godot.scenes.reading import describe_change
+from core.engines.godot.scenes.path_updates import follow
 from core.engines.godot.scenes.tool import EditScene
 from core.engines.godot.text.resources import connection, node_path
 from core.index.queries import cut, listed

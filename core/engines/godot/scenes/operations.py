@@ -8,7 +8,7 @@ from core.engines.godot.api.classes import Api
 from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.lint.spots import Miss, Spot, around
 from core.engines.godot.scenes.draft import Draft, child_path, within
-from core.engines.godot.scenes.following import Move, follow
+from core.engines.godot.scenes.path_updates import Move, follow
 from core.engines.godot.scenes.tool import Operation
 from core.engines.godot.scenes.values import Values
 from core.engines.godot.text.document import Section, quote

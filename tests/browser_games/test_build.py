@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from tests.browser_games.support import errors, page, silence
 from tests.dependencies.servers import Host
 from tests.godot.edits import written
 from tests.trees import make_tree
-from tests.web.support import errors, page, silence
 
 CANVAS = '<h1>Title</h1><canvas width="300" height="200"></canvas>'
 WEBGL = """const gl = document.querySelector("canvas").getContext("webgl");

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from core.config import ProjectConfig
-from core.engines.web import ENGINE, probes, project, syntax
-from core.engines.web.builds import TOOLS, Built, ran_out
-from core.engines.web.driver.keys import BY_NAME, BY_NUMBER
+from core.engines.browser import ENGINE, probes, project, syntax
+from core.engines.browser.builds import TOOLS, Built, ran_out
+from core.engines.browser.driver.keys import BY_NAME, BY_NUMBER
 from core.index.store import View, index_of
 from core.play.playtest import Playtest
 from sandbox.isolation import Sandbox

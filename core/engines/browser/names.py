@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any, Literal
 
-from core.engines.web import builds, project
-from core.engines.web.faults import OPTIONAL, out_of_reach
-from core.engines.web.outline import facts_of, outlines_of
+from core.engines.browser import builds, project
+from core.engines.browser.faults import OPTIONAL, out_of_reach
+from core.engines.browser.outline import facts_of, outlines_of
 from core.verdict import Finding
 from workspace.git.tree import Tree
 

@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from core.engines.base import Outcome
-from core.engines.web import ENGINE, builds, faults, loading, project, runs, suites
-from core.engines.web.builds import Built
-from core.engines.web.outline import outlines_of, qualified
+from core.engines.browser import ENGINE, builds, faults, load_check, project, runs, suites
+from core.engines.browser.builds import Built
+from core.engines.browser.outline import outlines_of, qualified
 from core.play.pictures import as_clip, clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Explored, Observed, Played
@@ -33,7 +33,7 @@ UNUSED = (
 STEPS: TypeAdapter[Any] = TypeAdapter(tuple[AnyStep, ...])
 
 
-class WebSession(PlaySession):
+class BrowserSession(PlaySession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._held = self._built_from = self._runtime = ""
@@ -56,7 +56,7 @@ class WebSession(PlaySession):
             return Outcome(built.errors, unverified=built.unverified)
         page = posixpath.join(built.folder, built.page)
         page = page if page in tree else built.page
-        observed = loading.check(tree, page, partial(self._run, tree))
+        observed = load_check.check(tree, page, partial(self._run, tree))
         self._warned = {finding for finding in observed.findings if finding.severity == "warning"}
         note = f"{'Built and loaded' if built.made else 'Loaded'} {built.page}."
         return Outcome(

@@ -2,8 +2,8 @@ import pytest
 
 from core.engines import ENGINES
 from core.judge.verifier import Verifier
+from tests.browser_games.support import GAMES
 from tests.trees import folder_tree
-from tests.web.support import GAMES
 
 
 @pytest.fixture(scope="session")

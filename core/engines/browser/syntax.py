@@ -9,7 +9,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from core.engines.web.project import TYPESCRIPT
+from core.engines.browser.project import TYPESCRIPT
 
 SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 MOST_PARTS = 6

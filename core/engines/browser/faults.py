@@ -7,8 +7,8 @@ from itertools import product
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from core.engines.web import project
-from core.engines.web.lint import not_found
+from core.engines.browser import project
+from core.engines.browser.lint import not_found
 from core.play.results import Observed
 from core.verdict import Finding
 from workspace.git.tree import Tree

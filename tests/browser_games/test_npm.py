@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.browser_games.support import GAMES, errors, play
 from tests.godot.edits import written
 from tests.trees import folder_tree
-from tests.web.support import GAMES, errors, play
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from core.engines import ENGINES
 from core.play.playtest import parse
 from tests.browser import chromium  # noqa: F401
-from tests.web.support import page
+from tests.browser_games.support import page
 
 SCRIPT = """const log = [];
 let frames = 0;

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from core.config import ProjectConfig
+from core.gate_terms import BEHAVIOURS, Terms
 from core.judge.gate.animation import Animations, Motion
 from core.judge.gate.assets import NOT_THE_HOSTS, ORIGINS, Recorded, Wanted, medium_of, wanted_by
 from core.judge.gate.evidence import Evidence
 from core.judge.gate.report import Item, Report
-from core.judge.gate.terms import BEHAVIOURS, Terms
 from core.play.frame_rates import RATES, scales
 from core.play.shown import Shown
 from core.verdict import Verdict

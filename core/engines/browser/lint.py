@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 from core.config import ProjectConfig
 from core.engines.base import Outcome
-from core.engines.web import ENGINE, project, syntax
-from core.engines.web.outline import facts_of, module_paths, resolved
+from core.engines.browser import ENGINE, project, syntax
+from core.engines.browser.outline import facts_of, module_paths, resolved
 from core.index.store import index_of
 from core.verdict import Finding, counted
 from workspace.errors import BadInput

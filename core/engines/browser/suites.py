@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from core.engines import junit
 from core.engines.base import Outcome
-from core.engines.web import diagnostics
-from core.engines.web.builds import QUIET, TOOLS, ran_out
+from core.engines.browser import diagnostics
+from core.engines.browser.builds import QUIET, TOOLS, ran_out
 from core.verdict import Case, Finding, counted
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT

@@ -5,8 +5,8 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from core.engines.web.faults import how_to_allow, out_of_reach
-from core.engines.web.names import Names, finding
+from core.engines.browser.faults import how_to_allow, out_of_reach
+from core.engines.browser.names import Names, finding
 from core.play.playtest import Playtest
 from core.play.results import Observed
 from core.play.steps import Wait

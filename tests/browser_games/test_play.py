@@ -5,9 +5,9 @@ from PIL import Image
 
 from core.play.frame_rates import compare_frame_rates
 from core.play.playtest import parse
+from tests.browser_games.support import page, play, silence
 from tests.godot.edits import written
 from tests.trees import make_tree
-from tests.web.support import page, play, silence
 
 CANVAS = '<canvas width="300" height="200"></canvas>'
 

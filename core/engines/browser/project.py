@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from core.engines.web.driver.site import LIBRARY
+from core.engines.browser.driver.site import LIBRARY
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 

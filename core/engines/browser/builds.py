@@ -8,7 +8,7 @@ from typing import Literal
 
 from core.config import CONFIG_FILE, ProjectConfig
 from core.engines.base import SITE_FILE
-from core.engines.web import diagnostics, project
+from core.engines.browser import diagnostics, project
 from core.verdict import Finding
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM

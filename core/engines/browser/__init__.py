@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.engines.base import Engine, Outcome, Session
+from core.engines.browser import probes, project
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
-from core.engines.web import probes, project
 from core.index.outline import Outline
 from core.play.guide import guide as playtest_guide
 from core.verdict import Function
@@ -72,12 +72,12 @@ class WebReader(Reader):
     suffixes = project.SCRIPTS + project.PAGES
 
     def outline(self, path: str, content: bytes) -> Outline:
-        from core.engines.web.outline import outline
+        from core.engines.browser.outline import outline
 
         return outline(path, content)
 
     def functions(self, tree: Tree) -> list[Function]:
-        from core.engines.web.outline import outlines_of, qualified
+        from core.engines.browser.outline import outlines_of, qualified
 
         return [
             Function(path, qualified(symbol), symbol.line, symbol.end)
@@ -125,12 +125,12 @@ class Web(Engine):
         return Recipe(name="web", packages=(*PACKAGES, *FONTS))
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
-        from core.engines.web.session import WebSession
+        from core.engines.browser.session import BrowserSession
 
-        return WebSession(sandbox, cache)
+        return BrowserSession(sandbox, cache)
 
     def lint(self, tree: Tree) -> Outcome:
-        from core.engines.web.lint import lint
+        from core.engines.browser.lint import lint
 
         return lint(tree)
 

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from tree_sitter import Node
 
-from core.engines.web import ENGINE, project, syntax
-from core.engines.web.driver.site import LIBRARY
-from core.engines.web.syntax import line, text
+from core.engines.browser import ENGINE, project, syntax
+from core.engines.browser.driver.site import LIBRARY
+from core.engines.browser.syntax import line, text
 from core.index.outline import Dependency, Outline, Symbol
 from core.index.store import index_of
 from workspace.git.tree import Tree
