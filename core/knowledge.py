@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-MOST_SHOWN = 5
+MAX_SHOWN = 5
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
@@ -28,4 +28,4 @@ class Record(BaseModel):
 
 def notes_for(records: Iterable[Record], texts: Iterable[str]) -> list[str]:
     text = "\n".join(texts)
-    return [record.note for record in records if record.matches(text)][:MOST_SHOWN]
+    return [record.note for record in records if record.matches(text)][:MAX_SHOWN]

@@ -16,7 +16,7 @@ from workspace.git.tree import Tree
 
 COMPARED = 2
 """How many playtests are rendered on the base too."""
-MOST_REELS = 6
+MAX_REELS = 6
 FREE_PLAY_SECONDS = 4
 
 
@@ -85,4 +85,4 @@ def _worth_seeing(scripts: dict[str | None, Playtest]) -> dict[str | None, Playt
         if any(isinstance(step, Screenshot) for step in playtest.steps)
     ]
     ranked = list(dict.fromkeys([*asking, *scripts]))
-    return {path: scripts[path] for path in ranked[: max(COMPARED, len(asking))][:MOST_REELS]}
+    return {path: scripts[path] for path in ranked[: max(COMPARED, len(asking))][:MAX_REELS]}

@@ -16,7 +16,7 @@ from services.tasks.lifecycle import claimed, locked
 from services.tasks.models import Task
 from services.tasks.states import AT_REST
 
-MOST_IDLE = 4
+MAX_IDLE = 4
 IDLE_SECONDS = 600
 
 
@@ -76,7 +76,7 @@ class WarmSandboxes:
         self._retire({task_id})
         with self._lock:
             self._idle[task_id] = verifier, time.monotonic()
-            oldest = list(self._idle)[:-MOST_IDLE]
+            oldest = list(self._idle)[:-MAX_IDLE]
         self._retire(set(oldest))
 
     def _retire(self, task_ids: set[int]) -> None:

@@ -9,7 +9,7 @@ from workspace.git.tree import Tree
 
 __all__ = ["ENGINES", "Engine", "Outcome", "Session", "SeveralGames", "detect"]
 
-MOST_CHOICES = 20
+MAX_CHOICES = 20
 
 ENGINES: dict[str, Engine] = {
     package.name: import_module(f"{__name__}.{package.name}").ENGINE
@@ -49,5 +49,5 @@ def _inside(folder: str, other: str) -> bool:
 
 def _choices(games: list[tuple[Engine, str]]) -> str:
     names = sorted(f"{folder or '.'} ({engine.title})" for engine, folder in games)
-    more = f" and {len(names) - MOST_CHOICES} more" if len(names) > MOST_CHOICES else ""
-    return ", ".join(names[:MOST_CHOICES]) + more
+    more = f" and {len(names) - MAX_CHOICES} more" if len(names) > MAX_CHOICES else ""
+    return ", ".join(names[:MAX_CHOICES]) + more

@@ -11,13 +11,13 @@ from core.index.queries import listed, signature
 from core.index.store import Index
 from workspace.git.objects import is_binary
 
-MOST_BYTES = 4000
-MOST_FILES = 8
-MOST_SYMBOLS = 10
-MOST_WORDS = 60
-MOST_WHOLE, SMALL_FILE = 3, 900
+MAX_BYTES = 4000
+MAX_FILES = 8
+MAX_SYMBOLS = 10
+MAX_WORDS = 60
+MAX_WHOLE, SMALL_FILE = 3, 900
 """The likeliest few files are given whole if they are this small, which saves reading them."""
-MOST_READ = 300
+MAX_READ = 300
 """Files whose outlines are weighed in full."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\da-zA-Z_]{1,2}")
 _FILLER = re.compile(
@@ -26,13 +26,13 @@ _FILLER = re.compile(
 )
 
 
-def context_pack(index: Index, request: str, most_bytes: int = MOST_BYTES) -> str:
-    wanted = frozenset(list(dict.fromkeys(_split(request)))[:MOST_WORDS])
+def context_pack(index: Index, request: str, most_bytes: int = MAX_BYTES) -> str:
+    wanted = frozenset(list(dict.fromkeys(_split(request)))[:MAX_WORDS])
     scores = _scores(index, request, wanted)
     ranked = sorted(scores, key=lambda path: (-scores[path], path))
     text = _layout(index)[: most_bytes // 4]
-    for rank, path in enumerate(ranked[:MOST_FILES]):
-        whole = rank < MOST_WHOLE and whole_file(index, path, SMALL_FILE)
+    for rank, path in enumerate(ranked[:MAX_FILES]):
+        whole = rank < MAX_WHOLE and whole_file(index, path, SMALL_FILE)
         longer = f"{text}\n\n{whole or _entry(index, path, wanted)}"
         if len(longer.encode()) <= most_bytes:
             text = longer
@@ -70,7 +70,7 @@ def _words(name: str) -> frozenset[str]:
 def _likely(index: Index, wanted: frozenset[str]) -> list[str]:
     """A rough first ranking, so that a large project is not unpacked."""
     own = [path for path in index.outlines if not index.engine.files.owner_of(path)]
-    if len(own) <= MOST_READ:
+    if len(own) <= MAX_READ:
         return own
     held = index.outlines.containing(wanted)
     spread = Counter(word for words in held.values() for word in words)
@@ -79,7 +79,7 @@ def _likely(index: Index, wanted: frozenset[str]) -> list[str]:
         in_name = sum(word in path.lower() for word in wanted)
         return in_name + sum(1 / math.sqrt(spread[word]) for word in held[path])
 
-    return sorted(own, key=lambda path: (-promise(path), path.count("/"), path))[:MOST_READ]
+    return sorted(own, key=lambda path: (-promise(path), path.count("/"), path))[:MAX_READ]
 
 
 def _scores(index: Index, request: str, wanted: frozenset[str]) -> dict[str, float]:
@@ -131,7 +131,7 @@ def _entry(index: Index, path: str, wanted: frozenset[str]) -> str:
         return -len(wanted & _words(symbol.name)), symbol.line - symbol.end
 
     symbols = index.outlines.get(path, Outline()).symbols
-    chosen = sorted(sorted(symbols, key=distance)[:MOST_SYMBOLS], key=lambda symbol: symbol.line)
+    chosen = sorted(sorted(symbols, key=distance)[:MAX_SYMBOLS], key=lambda symbol: symbol.line)
     lines = [path, *(f"  {symbol.line}: {signature(symbol)}" for symbol in chosen)]
     if len(symbols) > len(chosen):
         lines.append(f"  ... and {len(symbols) - len(chosen)} more")

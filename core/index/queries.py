@@ -8,10 +8,10 @@ from core.index.outline import Outline, Symbol
 from core.index.store import Index
 from workspace.errors import BadInput
 
-MOST_DEFINITIONS = 12
-MOST_USES = 30
-MOST_SYMBOLS = 80
-MOST_FILES = 15
+MAX_DEFINITIONS = 12
+MAX_USES = 30
+MAX_SYMBOLS = 80
+MAX_FILES = 15
 LINE_WIDTH = 140
 
 
@@ -37,15 +37,15 @@ def find(index: Index, query: str) -> str:
     lines = []
     if declared:
         shown = [f"{path}:{symbol.line}: {signature(symbol)}" for path, symbol in declared]
-        lines += ["Declared:", *cut(shown, MOST_DEFINITIONS)]
+        lines += ["Declared:", *cut(shown, MAX_DEFINITIONS)]
     if uses:
-        texts = {path: index.tree.text(path).split("\n") for path in dict(uses[:MOST_USES])}
+        texts = {path: index.tree.text(path).split("\n") for path in dict(uses[:MAX_USES])}
         lines += ["Used:"]
         lines += [
             f"{path}:{line}: {''.join(texts[path][line - 1 : line]).strip()[:LINE_WIDTH]}"
-            for path, line in uses[:MOST_USES]
+            for path, line in uses[:MAX_USES]
         ]
-        if rest := uses[MOST_USES:]:
+        if rest := uses[MAX_USES:]:
             lines.append(f"... and {len(rest)} more, in {listed(list(dict(rest)))}")
     elif declared:
         lines.append("No use of it by name was found.")
@@ -57,7 +57,7 @@ def summary(index: Index, path: str) -> str:
     if path not in index.files:
         raise BadInput(f"There is no file {path}.{suggestion(path, index.files)}")
     symbols = index.outlines.get(path, Outline()).symbols
-    lines = cut([f"{symbol.line}: {signature(symbol)}" for symbol in symbols], MOST_SYMBOLS)
+    lines = cut([f"{symbol.line}: {signature(symbol)}" for symbol in symbols], MAX_SYMBOLS)
     if needs := index.dependencies(path):
         lines.append(f"Uses: {listed(list(needs))}")
     users = [f"{user}:{line}" for user, line in index.dependents(path).items()]
@@ -72,7 +72,7 @@ def cut(lines: list[str], most: int) -> list[str]:
     return lines if len(lines) <= most else [*lines[:most], f"... and {len(lines) - most} more"]
 
 
-def listed(names: Sequence[str], most: int = MOST_FILES) -> str:
+def listed(names: Sequence[str], most: int = MAX_FILES) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 

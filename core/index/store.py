@@ -20,7 +20,7 @@ from workspace.git.tree import Tree
 T = TypeVar("T")
 Pairs = dict[str, tuple[str, ...]]
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 """A larger file is known by its name only."""
 KEPT_PROJECTS = 8
 WORTH_SAVING = 0.1
@@ -228,7 +228,7 @@ def _advance(engine: Engine, before: Index, tree: Tree) -> Index:
             del files[path]
         else:
             files[path] = None
-            if path.endswith(engine.reader.suffixes) and tree.size(now) <= MOST_BYTES:
+            if path.endswith(engine.reader.suffixes) and tree.size(now) <= MAX_BYTES:
                 outline = engine.reader.outline(path, tree.blob(now.blob))
                 packed[path], has = pickle.dumps(outline), _entries(path, outline)
         removed += had - has

@@ -12,7 +12,7 @@ from core.play.session import PlaySession
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 
-MOST_REPLAYS = 12
+MAX_REPLAYS = 12
 
 
 def cross_checked(
@@ -28,7 +28,7 @@ def cross_checked(
 def _with_replays(verifier: Verifier, verdict: Verdict, tree: Tree, other: Verdict) -> Verdict:
     known = {error.step for error in verdict.errors}
     errors = [error for error in other.errors if error.replay and error.step not in known]
-    if not (errors := errors[:MOST_REPLAYS]):
+    if not (errors := errors[:MAX_REPLAYS]):
         return verdict
 
     def replay_all(session: PlaySession, shown: Tree) -> list[Played]:

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from core.judge.comparison import Comparison
     from workspace.git.tree import Tree
 
-MOST_LINES = 20
+MAX_LINES = 20
 LONGEST_LINE = 600
 LONGEST_QUOTE = 160
-MOST_REPLAYS = 2
+MAX_REPLAYS = 2
 LONGEST_REPLAY = 24
 STYLES = {
     "passed": "green",
@@ -169,7 +169,7 @@ def _errors_first(findings: list[Finding]) -> list[Finding]:
 def _described(findings: list[Finding], tree: "Tree | None" = None) -> list[str]:
     return [
         f"{finding.place or finding.check}: {finding.severity}: {finding.message}"
-        + (_quoted(finding, tree) if tree and at < MOST_LINES else "")
+        + (_quoted(finding, tree) if tree and at < MAX_LINES else "")
         for at, finding in enumerate(_errors_first(findings))
     ]
 
@@ -194,7 +194,7 @@ def _replays(findings: list[Finding]) -> list[str]:
         f"```yaml\n{_shortened(found.replay)}\n```"
         for found in findings
         if found.replay
-    ][:MOST_REPLAYS]
+    ][:MAX_REPLAYS]
 
 
 def _shortened(replay: str) -> str:
@@ -206,7 +206,7 @@ def _shortened(replay: str) -> str:
 
 
 def _section(title: str, lines: list[str]) -> list[str]:
-    shown = [f"- {line[:LONGEST_LINE]}" for line in lines[:MOST_LINES]]
-    if len(lines) > MOST_LINES:
-        shown.append(f"- and {len(lines) - MOST_LINES} more")
+    shown = [f"- {line[:LONGEST_LINE]}" for line in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        shown.append(f"- and {len(lines) - MAX_LINES} more")
     return [f"{title}:", *shown] if lines else []

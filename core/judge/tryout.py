@@ -13,7 +13,7 @@ from workspace.yamlfile import load_yaml
 if TYPE_CHECKING:
     from core.judge.verifier import Verifier
 
-MOST_SCREENSHOTS = 4
+MAX_SCREENSHOTS = 4
 LONGEST_VALUE = 1000
 
 
@@ -40,7 +40,7 @@ def tried(verifier: "Verifier", tree: Tree, playtest: Playtest) -> Seen:
     played = verifier.play(
         tree, lambda session, shown: session.play(shown, playtest, pictures=pictures)
     )
-    shots = dict(list(played.screenshots.items())[:MOST_SCREENSHOTS])
+    shots = dict(list(played.screenshots.items())[:MAX_SCREENSHOTS])
     ending = f"Played to its end in {played.frames} frames, and every expectation held."
     lines = [why(playtest, played) or ending]
     lines += [

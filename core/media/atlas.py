@@ -12,7 +12,7 @@ LEAST_OVERLAP = 0.6
 LEAST_LIKENESS = 0.25
 FARTHEST = 0.3
 """How far a cell may have drifted, as a share of its size."""
-MOST_NAMED = 6
+MAX_NAMED = 6
 
 
 class Cell(NamedTuple):
@@ -59,7 +59,7 @@ def aligned(
     if faults := [f"{name} {cell.fault}" for name, cell in cells.items() if cell.fault]:
         if len(cells) == 1:
             raise BadInput(f"The picture was refused: it {cell.fault}.")
-        named = "; ".join(faults[:MOST_NAMED]) + ("…" if len(faults) > MOST_NAMED else ".")
+        named = "; ".join(faults[:MAX_NAMED]) + ("…" if len(faults) > MAX_NAMED else ".")
         raise BadInput(f"{len(faults)} of {len(cells)} cells do not match the source: {named}")
     drifts = [max(map(abs, cell.drift)) for cell in cells.values() if any(cell.drift)]
     moved = f"{len(drifts)} moved back by up to {max(drifts)} px" if drifts else "none had moved"

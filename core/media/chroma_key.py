@@ -22,7 +22,7 @@ FRINGE = 3
 FAINT = 48
 OFF_THE_LINE = 75
 """How far JPEG may push a mixture of two colours from the line between them."""
-MOST_SWEEPS = 100
+MAX_SWEEPS = 100
 AROUND = [(y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x]
 
 
@@ -149,7 +149,7 @@ def connected(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         for lines in (mask, mask.T)
     ]
     reached = mask & seeds
-    for _ in range(MOST_SWEEPS):
+    for _ in range(MAX_SWEEPS):
         before = reached.sum()
         for numbers in (runs[0], runs[1].T):
             touched = np.zeros(numbers.max() + 1, bool)

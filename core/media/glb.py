@@ -20,9 +20,9 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "M
 # Godot and three.js both read these with no decoder added.
 READABLE = ("KHR_materials_", "KHR_texture_transform", "KHR_lights_punctual", "EXT_texture_webp")
 LARGEST_JSON = 16 * 2**20
-MOST_TRIANGLES = 5_000_000
-MOST_NUMBERS = 200_000_000
-MOST_TEXTURE_PIXELS = 4 * images.MOST_PIXELS
+MAX_TRIANGLES = 5_000_000
+MAX_NUMBERS = 200_000_000
+MAX_TEXTURE_PIXELS = 4 * images.MAX_PIXELS
 TRIANGLES, STRIP, FAN = 4, 5, 6
 
 
@@ -83,8 +83,8 @@ class Glb:
         shape = accessor["count"], WIDTHS[accessor["type"]]
         # Accessors may overlap or have no data at all, so the file's size does not bound this.
         self._numbers += max(shape[0] * shape[1], 200)
-        if self._numbers > MOST_NUMBERS:
-            raise BadInput(f"The GLB unfolds to more than {MOST_NUMBERS:,} numbers.")
+        if self._numbers > MAX_NUMBERS:
+            raise BadInput(f"The GLB unfolds to more than {MAX_NUMBERS:,} numbers.")
         kind = np.dtype(COMPONENTS[accessor["componentType"]])
         has_data = "bufferView" in accessor
         values = self._stored(accessor, shape, kind) if has_data else np.zeros(shape, kind)
@@ -151,8 +151,8 @@ def facts_of(content: bytes) -> Facts:
         ]
         drawn = [node for node in model.all("nodes") if "mesh" in node]
         triangles = sum(sizes[node["mesh"]] for node in drawn)
-        if triangles > MOST_TRIANGLES:
-            raise BadInput(f"The GLB has more than {MOST_TRIANGLES:,} triangles.")
+        if triangles > MAX_TRIANGLES:
+            raise BadInput(f"The GLB has more than {MAX_TRIANGLES:,} triangles.")
         if not (drawn or model.all("animations")):
             raise BadInput("The GLB holds neither a mesh nor an animation.")
         return Facts(
@@ -171,7 +171,7 @@ def _check_references(model: Glb) -> None:
     pixels = 0
     for index in range(len(model.all("images"))):
         width, height = images.opened(model.image(index)).size
-        if (pixels := pixels + max(width * height, 2**18)) > MOST_TEXTURE_PIXELS:
+        if (pixels := pixels + max(width * height, 2**18)) > MAX_TEXTURE_PIXELS:
             raise BadInput("The GLB has too many textures, or too large ones.")
     primitives = [one for mesh in model.all("meshes") for one in mesh["primitives"]]
     references = {

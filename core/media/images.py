@@ -9,7 +9,7 @@ from core.media.facts import Facts
 from workspace.errors import BadInput
 
 FORMATS = {"png": "PNG", "jpg": "JPEG", "webp": "WEBP"}
-MOST_PIXELS = 8192 * 8192
+MAX_PIXELS = 8192 * 8192
 LONGEST_SIDE = 16384
 CLEAR = 16
 """Below this alpha, a pixel counts as transparent."""
@@ -18,11 +18,11 @@ CLEAR = 16
 def opened(content: bytes) -> Image.Image:
     """As RGBA, the way up that a viewer shows it."""
     too_large = BadInput(
-        f"The image has more than {MOST_PIXELS:,} pixels, or a side over {LONGEST_SIDE:,}."
+        f"The image has more than {MAX_PIXELS:,} pixels, or a side over {LONGEST_SIDE:,}."
     )
     try:
         image: Image.Image = Image.open(io.BytesIO(content), formats=list(FORMATS.values()))
-        if image.width * image.height > MOST_PIXELS or max(image.size) > LONGEST_SIDE:
+        if image.width * image.height > MAX_PIXELS or max(image.size) > LONGEST_SIDE:
             raise too_large
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I"):  # Converting would clip 16-bit grey to white.

@@ -11,8 +11,8 @@ from core.media import images
 from core.media.glb import Glb, reading
 
 POINTS_PER_PIXEL = 5
-MOST_POINTS = 1_500_000
-MOST_PRIMITIVES = 3000
+MAX_POINTS = 1_500_000
+MAX_PRIMITIVES = 3000
 GAMMA = 2.2
 LIGHT = np.array([-0.35, 0.6, 0.72])
 # Steps that fill a square evenly: the R2 sequence.
@@ -32,7 +32,7 @@ def render(content: bytes, side: int) -> Image.Image:
         scale = 0.9 * size / max((high - low)[:2].max(), 1e-9)
         normals = [np.cross(one[:, 1] - one[:, 0], one[:, 2] - one[:, 0]) for _, _, one in parts]
         area = sum(np.abs(normal[:, 2]).sum() for normal in normals) / 2
-        density = min(POINTS_PER_PIXEL * scale**2, MOST_POINTS / max(area, 1e-18))
+        density = min(POINTS_PER_PIXEL * scale**2, MAX_POINTS / max(area, 1e-18))
 
         @cache
         def texture(index: int) -> np.ndarray:
@@ -95,11 +95,11 @@ def _placed(model: Glb) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
     for index, parent in model.parents().items():
         node = model.one("nodes", index)
         world[index] = world[parent] @ _matrix(node)
-        if "mesh" in node and len(drawn) < MOST_PRIMITIVES:
+        if "mesh" in node and len(drawn) < MAX_PRIMITIVES:
             # A skin places its own vertices, and they are stored in its resting pose.
             matrix = camera if "skin" in node else world[index]
             drawn += [(one, matrix) for one in model.one("meshes", node["mesh"])["primitives"]]
-    for primitive, matrix in drawn[:MOST_PRIMITIVES]:
+    for primitive, matrix in drawn[:MAX_PRIMITIVES]:
         positions = model.array(primitive["attributes"]["POSITION"])
         seen = np.nan_to_num(positions @ matrix[:3, :3].T + matrix[:3, 3]).astype(np.float32)
         triangles = model.triangles(primitive)

@@ -41,7 +41,7 @@ NEEDS = {
     "synth": ("preset",),
     "shapes": ("parts",),
 }
-MOST_CELLS = 256
+MAX_CELLS = 256
 
 
 class Strict(BaseModel, extra="forbid", use_attribute_docstrings=True):
@@ -115,8 +115,8 @@ class Order(Strict):
         needs = () if from_picture else NEEDS.get(self.make, ("prompt",))
         if missing := [name for name in needs if not getattr(self, name)]:
             raise ValueError(f"{self.make} needs {' and '.join(missing)}")
-        if (self.columns or 1) * (self.rows or 1) > MOST_CELLS:
-            raise ValueError(f"an atlas has at most {MOST_CELLS} cells")
+        if (self.columns or 1) * (self.rows or 1) > MAX_CELLS:
+            raise ValueError(f"an atlas has at most {MAX_CELLS} cells")
         if len({piece.name for piece in self.pieces}) < len(self.pieces):
             raise ValueError("two pieces have one name")
         return self

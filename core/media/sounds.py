@@ -19,7 +19,7 @@ RATES: dict[str, Container[int]] = {
     "mp3": (8000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000),
 }
 LONGEST_SECONDS = 30 * 60
-MOST_SAMPLES = LONGEST_SECONDS * 48_000 * 2
+MAX_SAMPLES = LONGEST_SECONDS * 48_000 * 2
 # libsndfile's Vorbis encoder keeps a whole block on the stack.
 BLOCK = 2**14
 
@@ -35,7 +35,7 @@ def _opened(content: bytes) -> Iterator[soundfile.SoundFile]:
 
 def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
     """The length in a header may be missing or false, so what is decoded is counted."""
-    most = min(LONGEST_SECONDS * sound.samplerate, MOST_SAMPLES // sound.channels)
+    most = min(LONGEST_SECONDS * sound.samplerate, MAX_SAMPLES // sound.channels)
     frames = 0
     while len(block := sound.read(BLOCK, dtype="float32", always_2d=True)):
         frames += len(block)

@@ -16,10 +16,10 @@ from workspace.git.tree import Tree
 from workspace.paths import clean_path
 
 SEED = 1
-MOST_RUNS = 40
+MAX_RUNS = 40
 """For shrinking all the errors of one verdict."""
-MOST_RUNS_EACH = 16
-MOST_RUNS_WHEN_SLOW = 4
+MAX_RUNS_EACH = 16
+MAX_RUNS_WHEN_SLOW = 4
 AFTERMATH = Expect(expect="true", during=30)
 """Ends a replay: any error in these frames, or before them, turns it red."""
 STUCK = (
@@ -37,7 +37,7 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
         return Outcome(unverified=f"Autoplay could not start. {error}")
     if explored is None:
         return Outcome.skip("There is no game to start.")
-    budget = min(MOST_RUNS_EACH, MOST_RUNS // max(1, len(explored.errors)))
+    budget = min(MAX_RUNS_EACH, MAX_RUNS // max(1, len(explored.errors)))
     findings = [
         _with_replay(session, tree, explored, finding, budget)
         if finding.severity == "error"
@@ -91,7 +91,7 @@ def _with_replay(
     if steps is None:
         whole = inputs.steps[: explored.raised_at.get(error)]
         slow = hang or explored.cut_short
-        steps = shrink(whole, trial, min(budget, MOST_RUNS_WHEN_SLOW) if slow else budget)
+        steps = shrink(whole, trial, min(budget, MAX_RUNS_WHEN_SLOW) if slow else budget)
         # A replay that was never seen to fail would pass for a mended error on any tree.
         if steps is whole and attempt(whole) is None:
             return error.model_copy(update={"step": key})

@@ -28,7 +28,7 @@ FACTORS = (1.5, 4.5)
 STILL = 1e-4
 SAMPLES = 5
 """Tenths of a second of a thing's first movement. Later the runs have drifted apart."""
-MOST_NAMED = 3
+MAX_NAMED = 3
 AUTOPLAY_SECONDS = 15
 STEP = "frame rates"
 NOTHING_TO_PLAY = "There is nothing to play at different frame rates."
@@ -52,7 +52,7 @@ def compare_frame_rates(
         for rate, run in zip(RATES, runs, strict=True):
             keep(rate, run)
         if evidence := _confirmed(session, tree, playtest, _differences(runs)):
-            said = "; ".join(evidence[:MOST_NAMED])
+            said = "; ".join(evidence[:MAX_NAMED])
             message = f"The game's speed depends on the frame rate. At 30, 60 and 120 FPS, {said}."
             outcome.findings.append(_finding(path, message, certain=True))
         elif path and runs[RATES.index(target)].passed:

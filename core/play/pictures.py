@@ -3,14 +3,14 @@
 import io
 from collections.abc import Sequence
 
-MOST_CLIP_FRAMES = 60
+MAX_CLIP_FRAMES = 60
 CLIP_WIDTH = 480
 LAST_FRAME_MILLISECONDS = 1000
 
 
 def clip_interval(frames: int) -> int:
     """How many frames apart to capture, for a playtest of at most this length."""
-    return max(4, -(-frames // MOST_CLIP_FRAMES))
+    return max(4, -(-frames // MAX_CLIP_FRAMES))
 
 
 def as_clip(pictures: Sequence[bytes], interval: int) -> bytes | None:

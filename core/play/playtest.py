@@ -9,14 +9,14 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from core.play.repeat_step import Place, Repeat, unrolled
-from core.play.steps import MOST_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
+from core.play.steps import MAX_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 from workspace.yamlfile import load_yaml, reason_for
 
 FOLDER = "playtests/"
-MOST_STEPS = 10_000
+MAX_STEPS = 10_000
 
 
 class Playtest(BaseModel):
@@ -33,7 +33,7 @@ class Playtest(BaseModel):
     """For all of the game's random numbers."""
     files: dict[str, str] = {}
     """Storage starts clean but for these: each place in it, and the project's file to put there."""
-    steps: Annotated[tuple[AnyStep, ...], Field(max_length=MOST_STEPS)]
+    steps: Annotated[tuple[AnyStep, ...], Field(max_length=MAX_STEPS)]
     _places: dict[int, Place] = {}
     """By index, for the steps that a repeat has shifted."""
 
@@ -79,9 +79,9 @@ def parse(text: str | bytes, path: str) -> Playtest:
     data = load_yaml(text, path)
     if not isinstance(data, dict) or not isinstance(data.get("steps"), list):
         raise BadInput(f"{path} needs `steps:`, followed by a list of them.")
-    written = list(islice(unrolled(data["steps"], path), MOST_STEPS + 1))
-    if len(written) > MOST_STEPS:
-        raise BadInput(f"{path} has more than {MOST_STEPS:,} steps, repeats included. Split it.")
+    written = list(islice(unrolled(data["steps"], path), MAX_STEPS + 1))
+    if len(written) > MAX_STEPS:
+        raise BadInput(f"{path} has more than {MAX_STEPS:,} steps, repeats included. Split it.")
     for place, step in written:
         if problem := _verb_problem(step):
             raise BadInput(f"{path}, step {place.number}: {problem}")
@@ -95,8 +95,8 @@ def parse(text: str | bytes, path: str) -> Playtest:
         raise BadInput(f"{path} has no `expect` step, so it could show nothing.")
     if playtest.scene and playtest.page:
         raise BadInput(f"{path} gives both a scene and a page. Keep one.")
-    if playtest.longest > MOST_FRAMES:
-        raise BadInput(f"{path} is longer than {MOST_FRAMES:,} frames. Split it.")
+    if playtest.longest > MAX_FRAMES:
+        raise BadInput(f"{path} is longer than {MAX_FRAMES:,} frames. Split it.")
     return playtest
 
 
@@ -117,7 +117,7 @@ def described(step: Step) -> str:
 
 
 def json_schema() -> dict[str, Any]:
-    steps = Annotated[list[AnyStep | Repeat], Field(max_length=MOST_STEPS)]
+    steps = Annotated[list[AnyStep | Repeat], Field(max_length=MAX_STEPS)]
     written = create_model("Playtest", __base__=Playtest, __doc__=Playtest.__doc__, steps=steps)
     schema = written.model_json_schema()
     schema["required"].remove("name")

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-MOST_FRAMES = 60 * 60 * 10
+MAX_FRAMES = 60 * 60 * 10
 AXES = ("left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger")
 PAD_BUTTONS = (
     *("a", "b", "x", "y", "back", "guide", "start", "left_stick", "right_stick"),
@@ -53,7 +53,7 @@ Inputs = Annotated[
 ]
 Point = tuple[int | FiniteFloat, int | FiniteFloat]
 Target = Text | Point
-Frames = Annotated[int, Field(ge=0, le=MOST_FRAMES, strict=True)]
+Frames = Annotated[int, Field(ge=0, le=MAX_FRAMES, strict=True)]
 Duration = Annotated[Frames, Field(ge=1)]
 Name = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
 

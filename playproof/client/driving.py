@@ -18,7 +18,7 @@ from workspace.errors import BadInput, PlayproofError, Unavailable
 from workspace.git.apply import Drift
 
 DONE, NOT_DONE = 0, 1
-MOST_STALE_VERDICTS = 3
+MAX_STALE_VERDICTS = 3
 PAUSED = ("blocked", "cancelled")
 CLOSED = ("applied", "rejected", "discarded")
 
@@ -116,7 +116,7 @@ class Driver:
             updates = self._sync.updates(self._id)
         except Overtaken as stale:
             self._stale_verdicts += 1
-            if self._stale_verdicts > MOST_STALE_VERDICTS:
+            if self._stale_verdicts > MAX_STALE_VERDICTS:
                 raise Unavailable("The server and its workers run different versions.") from stale
             updates = None
         # A command that was killed after writing has only the confirmation left to send.

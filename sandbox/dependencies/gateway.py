@@ -23,7 +23,7 @@ from sandbox.dependencies.allowed import PORTS, Allowed, Mirror, authorization
 
 CONNECT_SECONDS = 20
 IDLE_SECONDS = 120
-MOST_NOTED = 10
+MAX_NOTED = 10
 _WAITING_PIECES = 64
 _PASSED_HEADERS = re.compile(rb"accept(-encoding)?|user-agent|range|if-[a-z-]+|cache-control")
 _PRINTABLE = re.compile(rb"[ -~]*")
@@ -168,5 +168,5 @@ def _destination(request: HttpParser) -> tuple[str, int]:
 
 
 def _note(notes: dict[str, str], host: str, cause: str) -> None:
-    if len(notes) < MOST_NOTED:
+    if len(notes) < MAX_NOTED:
         notes[re.sub(r"[^\w.:\[\]-]", "?", host[:260])] = cause

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from sandbox.isolation.guest.wire import MOST_STREAMS, STREAM_PIECE
+from sandbox.isolation.guest.wire import MAX_STREAMS, STREAM_PIECE
 
 # All that a sandbox may send out. Requests for packages are small.
 LARGEST_UPLOAD = 64 << 20
@@ -18,7 +18,7 @@ class Streams:
     ) -> None:
         self._send, self._serve = send, serve
         self._open: dict[int, socket.socket] = {}
-        self._places = threading.Semaphore(MOST_STREAMS)
+        self._places = threading.Semaphore(MAX_STREAMS)
         self._uploaded = 0
 
     def deliver(self, stream: int, data: bytes) -> None:

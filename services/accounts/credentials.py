@@ -18,7 +18,7 @@ from workspace.errors import BadInput
 
 LINK_LIFETIME = timedelta(hours=1)
 USUAL_TOKEN_DAYS = 90
-MOST_TOKEN_DAYS = 3650
+MAX_TOKEN_DAYS = 3650
 USE_NOTED_EVERY = timedelta(minutes=10)
 
 
@@ -45,8 +45,8 @@ def issue_token(
         raise BadInput(_("A token's name has 1 to 100 printable characters."))
     if scope not in Scope.values:
         raise BadInput(_("A token's scope is one of: %s.") % ", ".join(Scope.values))
-    if not 0 <= days <= MOST_TOKEN_DAYS:
-        raise BadInput(_("A token lasts 1 to %d days, or with 0 for ever.") % MOST_TOKEN_DAYS)
+    if not 0 <= days <= MAX_TOKEN_DAYS:
+        raise BadInput(_("A token lasts 1 to %d days, or with 0 for ever.") % MAX_TOKEN_DAYS)
     if project_id is not None and scope in (Scope.FULL, Scope.METRICS):
         raise BadInput(_("A token for one project has the scope read, write or maintain."))
     if scope == Scope.METRICS:

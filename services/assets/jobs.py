@@ -26,15 +26,15 @@ from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
 State = AssetJob.State
-MOST_AT_ONCE = 10
+MAX_AT_ONCE = 10
 LONGEST_SOURCE_SIDE = 4096
 
 
 def start(user: User, project_id: int, order: Order) -> AssetJob:
     project = project_for(user, project_id, Role.DEVELOPER)
     tree = project.tree_at(project.head)
-    if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MOST_AT_ONCE:
-        raise BadInput(_("%d jobs are running in this project. Wait for one.") % MOST_AT_ONCE)
+    if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MAX_AT_ONCE:
+        raise BadInput(_("%d jobs are running in this project. Wait for one.") % MAX_AT_ONCE)
     return create(project, user, tree, checked(order, tree))
 
 

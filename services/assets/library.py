@@ -20,9 +20,9 @@ from services.projects.models import Role
 from workspace import paths
 from workspace.errors import BadInput
 
-MOST_FILES = 100
+MAX_FILES = 100
 LARGEST_SEARCHED = 4 * 2**20
-MOST_MENTIONS = 50
+MAX_MENTIONS = 50
 
 
 class Imported(NamedTuple):
@@ -50,8 +50,8 @@ def asset_for(user: User, asset_id: int, needed: Role = Role.VIEWER) -> Asset:
 def import_files(user: User, project_id: int, files: Sequence[tuple[str, IO[bytes]]]) -> Imported:
     """Each file stands or falls alone. With none left standing, it raises."""
     project = project_for(user, project_id, Role.DEVELOPER)
-    if not 0 < len(files) <= MOST_FILES:
-        raise BadInput(_("Choose 1 to %d files.") % MOST_FILES)
+    if not 0 < len(files) <= MAX_FILES:
+        raise BadInput(_("Choose 1 to %d files.") % MAX_FILES)
     tree, result = project.tree_at(project.head), Imported([], [])
     for filename, file in files:
         made = Made(_plain_name(filename), file.read(LARGEST_FILE + 1))
@@ -114,7 +114,7 @@ def uses_of(asset: Asset) -> list[Use]:
             continue
         text = tree.blob(file.blob)
         for use, pattern in zip(uses, patterns, strict=True):
-            if len(use.mentions) < MOST_MENTIONS and (found := pattern.search(text)):
+            if len(use.mentions) < MAX_MENTIONS and (found := pattern.search(text)):
                 line = text.count(b"\n", 0, found.start()) + 1
                 use.mentions.append(f"{path}:{line}")
     return uses

@@ -16,7 +16,7 @@ from services.projects.access import project_for
 from services.projects.models import Role
 from services.tasks.changes import propose_change
 from services.tasks.models import Task
-from services.tasks.scope import MOST_FILES
+from services.tasks.scope import MAX_FILES
 from workspace import paths
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -58,8 +58,8 @@ def place(
     A replaced file keeps its path and format, and with them its UID and import settings.
     """
     project = project_for(user, project_id, Role.DEVELOPER)
-    if not 0 < len(placements) <= MOST_FILES:
-        raise BadInput(_("Choose 1 to %d assets.") % MOST_FILES)
+    if not 0 < len(placements) <= MAX_FILES:
+        raise BadInput(_("Choose 1 to %d assets.") % MAX_FILES)
     tree = paths.visible(project.tree_at(project.head))
     assets = project.assets.in_bulk([number for number, _target in placements])
     files: dict[str, bytes] = {}

@@ -18,7 +18,7 @@ from services.projects.models import Project, Role
 from workspace.errors import BadInput
 
 LIFETIME = timedelta(minutes=10)
-MOST_FROM_ONE_ADDRESS = 30
+MAX_FROM_ONE_ADDRESS = 30
 # No vowels, so that it spells nothing, and no letter that looks like a digit.
 LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 
@@ -27,7 +27,7 @@ def begin(name: str, address: str) -> tuple[Pairing, str]:
     """Anyone may ask. Gives the pairing and its secret."""
     now, address = timezone.now(), address[:64]
     Pairing.objects.filter(expires_at__lte=now).delete()
-    if Pairing.objects.filter(address=address).count() >= MOST_FROM_ONE_ADDRESS:
+    if Pairing.objects.filter(address=address).count() >= MAX_FROM_ONE_ADDRESS:
         raise TooOften(_("Too many codes are waiting. Try again later."), LIFETIME.seconds)
     secret = secrets.token_urlsafe(32)
     pairing = Pairing.objects.create(

@@ -24,7 +24,7 @@ from workspace.errors import BadInput, Cancelled
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 120
-MOST_TOOLS = 100
+MAX_TOOLS = 100
 LARGEST_EVENT = 32 * 2**20
 SHORTEST_SECRET = 8
 
@@ -33,13 +33,13 @@ def list_tools(server: Server) -> list[dict[str, Any]]:
     async def ask(client: mcp.Client) -> list[mcp.Tool]:
         page = await client.list_tools()
         tools = list(page.tools)
-        while page.next_cursor and len(tools) <= MOST_TOOLS:
+        while page.next_cursor and len(tools) <= MAX_TOOLS:
             page = await client.list_tools(cursor=page.next_cursor)
             tools += page.tools
         return tools
 
-    if len(tools := _use(server, ask)) > MOST_TOOLS:
-        raise BadInput(_("It has more than %d tools, too many to offer a model.") % MOST_TOOLS)
+    if len(tools := _use(server, ask)) > MAX_TOOLS:
+        raise BadInput(_("It has more than %d tools, too many to offer a model.") % MAX_TOOLS)
     return [
         {
             "name": tool.name,

@@ -18,8 +18,8 @@ from services.projects.access import project_for, require_role, role_of, visible
 from services.projects.models import Role
 from workspace.errors import BadInput
 
-MOST_HOURS = 30 * 24
-MOST_SHARES = 100
+MAX_HOURS = 30 * 24
+MAX_SHARES = 100
 
 
 @transaction.atomic
@@ -28,10 +28,10 @@ def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
     preview = preview_for(user, preview_id)
     require_role(user, preview.project, Role.DEVELOPER)
     require_playable(preview.project)
-    if not 1 <= hours <= MOST_HOURS:
-        raise BadInput(_("A link lasts from 1 hour to %d days.") % (MOST_HOURS // 24))
-    if shares_of(user, preview.project_id).count() >= MOST_SHARES:
-        raise BadInput(_("A project can have %d links at a time. Revoke one.") % MOST_SHARES)
+    if not 1 <= hours <= MAX_HOURS:
+        raise BadInput(_("A link lasts from 1 hour to %d days.") % (MAX_HOURS // 24))
+    if shares_of(user, preview.project_id).count() >= MAX_SHARES:
+        raise BadInput(_("A project can have %d links at a time. Revoke one.") % MAX_SHARES)
     secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
     share = preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at)
     audit.record(user, "share.created", f"Link {share.id}", preview.project, hours=hours)

@@ -15,7 +15,7 @@ from services.projects.history import locked_project
 from services.projects.models import Project, Role
 from workspace.errors import BadInput
 
-MOST_JOBS = 1000
+MAX_JOBS = 1000
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def change_policy(user: User, project_id: int, **changes: Any) -> Policy:
         policy = replace(before, **changes)
         if policy.approver_role < Role.DEVELOPER:
             raise BadInput(_("Viewers cannot approve."))
-        if policy.most_jobs is not None and not 1 <= policy.most_jobs <= MOST_JOBS:
-            raise BadInput(_("The limit of jobs at once lies between 1 and %d.") % MOST_JOBS)
+        if policy.most_jobs is not None and not 1 <= policy.most_jobs <= MAX_JOBS:
+            raise BadInput(_("The limit of jobs at once lies between 1 and %d.") % MAX_JOBS)
         approval = asdict(policy)
         share = {"most_jobs": approval.pop("most_jobs")}
         Project.objects.filter(id=project_id).update(**approval)

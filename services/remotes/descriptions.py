@@ -10,7 +10,7 @@ from services.remotes.models import Shipment
 from services.tasks.models import Candidate
 from services.tasks.requirements import standings
 
-MOST_ITEMS = 20
+MAX_ITEMS = 20
 LONGEST_ITEM = 300
 LONGEST_QUOTE = 5000
 
@@ -68,8 +68,8 @@ def _finding(finding: Finding) -> str:
 
 def _list(heading: str, items: Iterable[str]) -> str:
     lines = [f"- {item}" for item in items]
-    more = [f"- and {len(lines) - MOST_ITEMS} more"] if len(lines) > MOST_ITEMS else []
-    return "\n".join([f"### {heading}", *lines[:MOST_ITEMS], *more]) if lines else ""
+    more = [f"- and {len(lines) - MAX_ITEMS} more"] if len(lines) > MAX_ITEMS else []
+    return "\n".join([f"### {heading}", *lines[:MAX_ITEMS], *more]) if lines else ""
 
 
 def _code(text: str) -> str:

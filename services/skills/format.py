@@ -18,7 +18,7 @@ FILE = "SKILL.md"
 NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)", re.DOTALL)
 LONGEST_NAME, LONGEST_DESCRIPTION, LONGEST_TEXT = 64, 1024, 100_000
-MOST_FILES, LARGEST_UPLOAD = 500, 10 * 2**20
+MAX_FILES, LARGEST_UPLOAD = 500, 10 * 2**20
 
 
 @dataclass(frozen=True)
@@ -124,5 +124,5 @@ def _belongs(path: str) -> bool:
 
 
 def _check_size(size: int, files: int = 1) -> None:
-    if size > LARGEST_UPLOAD or files > MOST_FILES:
+    if size > LARGEST_UPLOAD or files > MAX_FILES:
         raise BadInput(_("A skill can have at most 10 MB, in at most 500 files."))

@@ -22,7 +22,7 @@ from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
 FOLDER = ".agents/skills"
-MOST_SKILLS = 100
+MAX_SKILLS = 100
 
 
 class Origin(models.TextChoices):
@@ -102,8 +102,8 @@ def save_skill(
         row = _row(place, replacing) if replacing else StoredSkill(**place)
         if stored.filter(name=skill.name).exclude(name=replacing).exists():
             raise BadInput(_("A skill named %s exists. Open it to change it.") % skill.name)
-        if not replacing and stored.count() >= MOST_SKILLS:
-            raise BadInput(_("There can be at most %d skills here.") % MOST_SKILLS)
+        if not replacing and stored.count() >= MAX_SKILLS:
+            raise BadInput(_("There can be at most %d skills here.") % MAX_SKILLS)
         if skill.name != replacing:
             switches = SwitchedOff.objects.filter(**place)
             switches.filter(name=skill.name).delete()
@@ -170,7 +170,7 @@ def _stored(whose: models.Q) -> Iterator[Entry]:
 def _among_files(tree: Tree) -> Iterator[Entry]:
     folder = paths.visible(tree).subtree(FOLDER)
     names = [path.partition("/")[0] for path in folder.files if path.partition("/")[2] == FILE]
-    for name in names[:MOST_SKILLS]:
+    for name in names[:MAX_SKILLS]:
         try:
             skill = _parsed(decoded(folder.read(f"{name}/{FILE}")))
             yield Entry(skill, Origin.FILES, tree=folder.subtree(name))

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Task
 from workspace.errors import BadInput
 
-MOST_STEPS = 10_000
-MOST_MINUTES = 7 * 24 * 60
-LEAST_DOLLARS, MOST_DOLLARS = Decimal("0.01"), 10_000
+MAX_STEPS = 10_000
+MAX_MINUTES = 7 * 24 * 60
+LEAST_DOLLARS, MAX_DOLLARS = Decimal("0.01"), 10_000
 
 
 class Budget(NamedTuple):
@@ -43,12 +43,12 @@ def totals(task: Task) -> Totals:
 
 
 def grant(task: Task, budget: Budget) -> None:
-    if not 1 <= budget.steps <= MOST_STEPS:
-        raise BadInput(_("A budget has 1 to %d steps.") % MOST_STEPS)
-    if not 1 <= budget.minutes <= MOST_MINUTES:
-        raise BadInput(_("A budget has 1 to %d minutes.") % MOST_MINUTES)
-    if budget.dollars is not None and not LEAST_DOLLARS <= budget.dollars <= MOST_DOLLARS:
-        raise BadInput(_("A budget has 0.01 to %d dollars.") % MOST_DOLLARS)
+    if not 1 <= budget.steps <= MAX_STEPS:
+        raise BadInput(_("A budget has 1 to %d steps.") % MAX_STEPS)
+    if not 1 <= budget.minutes <= MAX_MINUTES:
+        raise BadInput(_("A budget has 1 to %d minutes.") % MAX_MINUTES)
+    if budget.dollars is not None and not LEAST_DOLLARS <= budget.dollars <= MAX_DOLLARS:
+        raise BadInput(_("A budget has 0.01 to %d dollars.") % MAX_DOLLARS)
     task.step_limit, task.minute_limit, task.dollar_limit = budget
     task.budget = budget._asdict() | {"dollars": budget.dollars and str(budget.dollars)}
 

@@ -18,7 +18,7 @@ from services.tasks.scope import is_tooling, restore_protected
 from services.tasks.states import State
 from workspace.errors import BadInput
 
-MOST_REPAIRS = 3
+MAX_REPAIRS = 3
 
 
 def submit(
@@ -139,11 +139,11 @@ def send_back(task: Task, reason: str, details: str) -> None:
     tell(task, State.EDITING, f"{reason}\n{details}\n\nMend this, then call finish again.")
     if task.by_hand:
         block(task, f"{reason} Continuing hands it to the agent.", resume_at=State.EDITING)
-    elif task.repairs < MOST_REPAIRS:
+    elif task.repairs < MAX_REPAIRS:
         task.repairs += 1
         move(task, State.EDITING, reason)
     else:
-        block(task, f"{reason} {MOST_REPAIRS} repairs did not mend it.", resume_at=State.EDITING)
+        block(task, f"{reason} {MAX_REPAIRS} repairs did not mend it.", resume_at=State.EDITING)
 
 
 def _offer(task: Task, candidate: Candidate) -> None:

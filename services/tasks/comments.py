@@ -16,7 +16,7 @@ from services.tasks.states import State
 from workspace.errors import BadInput
 from workspace.paths import visible
 
-MOST_COMMENTS = 100
+MAX_COMMENTS = 100
 LONGEST_QUOTE = 200
 
 
@@ -40,8 +40,8 @@ def request_changes(
         given = COMMENTS.validate_python(comments)
     except ValidationError:
         raise BadInput(_("Each comment needs a path, a line and a text.")) from None
-    if len(given) > MOST_COMMENTS:
-        raise BadInput(_("A review can have at most %d comments.") % MOST_COMMENTS)
+    if len(given) > MAX_COMMENTS:
+        raise BadInput(_("A review can have at most %d comments.") % MAX_COMMENTS)
     # The quoted lines reach a model, so they are taken from what it may see.
     trees = dict(zip(("before", "after"), map(visible, candidate.trees), strict=True))
     given.sort(key=lambda comment: (comment.path, comment.line))

@@ -18,8 +18,8 @@ FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TGA")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tga")
 SHAPES = ("arrow", "circle", "rectangle")
 LARGEST_FILE = 20 * 2**20
-MOST_PIXELS = 8192 * 8192
-MOST_MARKS = 32
+MAX_PIXELS = 8192 * 8192
+MAX_MARKS = 32
 LONGEST_SIDE, SHORTEST_LONG_SIDE = 1568, 512
 LARGEST_PNG = 2**20
 INK, BACKDROP = "#ff2d55", "#808080"
@@ -57,8 +57,8 @@ def shown(name: str, content: bytes, marks: Sequence[Mark] = ()) -> Shown:
 
 
 def _check_marks(marks: Sequence[Mark]) -> None:
-    if len(marks) > MOST_MARKS:
-        raise BadInput(_("An image can have at most %d marks.") % MOST_MARKS)
+    if len(marks) > MAX_MARKS:
+        raise BadInput(_("An image can have at most %d marks.") % MAX_MARKS)
     for shape, start, end in marks:
         if shape not in SHAPES:
             raise BadInput(_("A mark's shape is one of: %s.") % ", ".join(SHAPES))
@@ -75,7 +75,7 @@ def _decoded(name: str, content: bytes) -> "PIL.Image.Image":
     too_many_pixels = BadInput(_("%s has more pixels than 8192 by 8192.") % name)
     try:
         picture = PIL.Image.open(io.BytesIO(content), formats=FORMATS)
-        if picture.width * picture.height > MOST_PIXELS:
+        if picture.width * picture.height > MAX_PIXELS:
             raise too_many_pixels
         upright = PIL.ImageOps.exif_transpose(picture)
         if upright.mode.startswith("I"):  # Sixteen bits of grey, which would be clipped to white.

@@ -17,8 +17,8 @@ from workspace import paths
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
-MOST_IMAGES = 8
-MOST_OFFERED = 24
+MAX_IMAGES = 8
+MAX_OFFERED = 24
 LONGEST_NAME = 200
 
 
@@ -37,8 +37,8 @@ class Attached:
 
 def prepared(project: Project, tree: Tree, images: Sequence[Attached]) -> list[Shown]:
     """Slow, so it is done before the task is locked."""
-    if len(images) > MOST_IMAGES:
-        raise BadInput(_("A message can have at most %d images.") % MOST_IMAGES)
+    if len(images) > MAX_IMAGES:
+        raise BadInput(_("A message can have at most %d images.") % MAX_IMAGES)
     return [shown(*_source(project, tree, image), image.marks) for image in images]
 
 
@@ -55,7 +55,7 @@ def asset_paths(user: User, project_id: int, query: str) -> list[str]:
     project = project_for(user, project_id)
     files = paths.visible(project.tree_at(project.head)).files
     found = (path for path in files if query.lower() in path.lower())
-    return [path for path in found if path.lower().endswith(SUFFIXES)][:MOST_OFFERED]
+    return [path for path in found if path.lower().endswith(SUFFIXES)][:MAX_OFFERED]
 
 
 def asset_preview(user: User, project_id: int, path: str) -> Shown:

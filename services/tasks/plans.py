@@ -15,7 +15,7 @@ from services.tasks.models import Plan, Task
 from services.tasks.scope import fit_to_plan, is_tooling
 from services.tasks.states import State
 
-MOST_REFUSALS = 3
+MAX_REFUSALS = 3
 
 
 def propose(task: Task, plan: Plan) -> None:
@@ -50,10 +50,10 @@ def refuse(user: User, task_id: int, number: int, feedback: str) -> Task:
             back_to, refusal = State.PLANNING, "The plan was refused. Propose another."
         tell(task, back_to, f"{refusal} Feedback:\n{feedback}")
         task.refused_plans += 1
-        if task.refused_plans < MOST_REFUSALS:
+        if task.refused_plans < MAX_REFUSALS:
             move(task, back_to)
         else:
-            block(task, f"{MOST_REFUSALS} plans were refused.", resume_at=back_to)
+            block(task, f"{MAX_REFUSALS} plans were refused.", resume_at=back_to)
     return task
 
 

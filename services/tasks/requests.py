@@ -35,8 +35,8 @@ FIRST_STATE: dict[str, State] = {
     Kind.CREATE: State.BRIEFING,
 }
 LONGEST_TITLE = 80
-MOST_GOALS = 50
-MOST_ATTACHMENTS = 10
+MAX_GOALS = 50
+MAX_ATTACHMENTS = 10
 LARGEST_ATTACHMENT = 20 * 2**20
 
 
@@ -113,7 +113,7 @@ def _take_evidence(task: Task, question: Task) -> None:
     """The logs and images that came with a question are as much use to the change it leads to."""
     for log in question.attachments.exclude(name__in=task.attachments.values("name")):
         task.attachments.create(name=log.name, text=log.text, blob=log.blob)
-    attached = question.pictures.filter(remark__isnull=False)[: pictures.MOST_IMAGES]
+    attached = question.pictures.filter(remark__isnull=False)[: pictures.MAX_IMAGES]
     remarks.add(task, "", [pictures.as_shown(picture) for picture in attached])
 
 
@@ -221,10 +221,10 @@ def _check_request(
         raise BadInput(_("Approval is one of: %s.") % ", ".join(ApprovalMode.values))
     if approval == ApprovalMode.AUTO and not may_choose_auto(user, project):
         raise Forbidden(_("This project does not allow you auto approval."))
-    if len(goals) > MOST_GOALS:
-        raise BadInput(_("A task can have at most %d goals.") % MOST_GOALS)
-    if len(attachments) > MOST_ATTACHMENTS:
-        raise BadInput(_("A task can have at most %d attachments.") % MOST_ATTACHMENTS)
+    if len(goals) > MAX_GOALS:
+        raise BadInput(_("A task can have at most %d goals.") % MAX_GOALS)
+    if len(attachments) > MAX_ATTACHMENTS:
+        raise BadInput(_("A task can have at most %d attachments.") % MAX_ATTACHMENTS)
     for name, content in attachments.items():
         if len(content) > LARGEST_ATTACHMENT:
             raise BadInput(_("%s is over 20 MB. Attach the part that matters.") % name)

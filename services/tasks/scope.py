@@ -13,7 +13,7 @@ from workspace.errors import BadInput
 from workspace.git.tree import File, Tree
 from workspace.patterns import Patterns
 
-MOST_FILES = 500
+MAX_FILES = 500
 ATTACHMENT = "attachment:"
 _ACTS_OUTSIDE = Patterns(
     [
@@ -41,8 +41,8 @@ def clean_scope(
     task: Task, files: Sequence[str], playtests: Mapping[str, str]
 ) -> tuple[list[str], dict[str, str]]:
     """Refuses a plan that could not be carried out, so that nobody is asked to approve it."""
-    if not 0 < len(files) + len(playtests) <= MOST_FILES:
-        raise BadInput(f"A plan names 1 to {MOST_FILES} files or globs.")
+    if not 0 < len(files) + len(playtests) <= MAX_FILES:
+        raise BadInput(f"A plan names 1 to {MAX_FILES} files or globs.")
     clean_files = list(dict.fromkeys(map(_clean_glob, files)))
     clean_playtests = {paths.clean_path(path): text for path, text in playtests.items()}
     base = task.base_tree

@@ -23,7 +23,7 @@ from services.webhooks.models import Delivery, Topic, Webhook
 from workspace.errors import BadInput
 from workspace.network import checked_addresses
 
-MOST_WEBHOOKS = 20
+MAX_WEBHOOKS = 20
 LONGEST_URL = 2000
 
 
@@ -45,8 +45,8 @@ def create_webhook(
         require_administrator(user)
     if not topics or not set(topics) <= set(Topic.values):
         raise BadInput(_("Choose one or more of: %s.") % ", ".join(Topic.values))
-    if project.webhooks.count() >= MOST_WEBHOOKS:
-        raise BadInput(_("A project can have at most %d webhooks.") % MOST_WEBHOOKS)
+    if project.webhooks.count() >= MAX_WEBHOOKS:
+        raise BadInput(_("A project can have at most %d webhooks.") % MAX_WEBHOOKS)
     address = _checked_url(url, allow_local)
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     settings: dict[str, Any] = {"topics": sorted(set(topics)), "allow_local": allow_local}

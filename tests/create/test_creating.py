@@ -109,7 +109,7 @@ def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate
     fake = call("write", path=RING.replace("ring", "boss"), content="A placeholder.")
     undraw = call("edit", path="src/main.js", old="context.drawImage(ring, 448, 40);", new="")
     plan = call("propose_plan", summary="Tidy.", files=["src/main.js", "assets/**"])
-    model.script(plan, undraw + fake + FINISH, *[FINISH] * candidates.MOST_REPAIRS)
+    model.script(plan, undraw + fake + FINISH, *[FINISH] * candidates.MAX_REPAIRS)
     task = work(requests.create_task(maintainer, project.id, "fix", "Tidy up.", "auto"))
     assert task.state == "blocked"
     assert f"The gate refused it. {RING} was not drawn" in task.reason

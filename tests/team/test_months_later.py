@@ -180,7 +180,7 @@ def test_a_pull_request_with_lfs_files_and_a_submodule_is_merged_and_reverted_af
 ):
     settings.HOME = tmp_path / "home"
     monkeypatch.setattr(garbage, "LEAST_PACKED", 1)
-    monkeypatch.setattr(garbage, "MOST_SMALL_PACKS", 1)
+    monkeypatch.setattr(garbage, "MAX_SMALL_PACKS", 1)
     host.create({"kit.gd": "kit"}, "kit")
     host.create(GAME | ATTRIBUTES | {"hero.png": HERO})
     pinned = host.ask("rev-parse", "main", name="kit")

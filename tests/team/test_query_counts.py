@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.team.crowd import ADMINISTRATORS_PAGES, PAGES, fill
 
-MOST_QUERIES = 30
+MAX_QUERIES = 30
 
 
 def test_no_page_asks_more_of_the_database_as_it_fills(browser, maintainer, administrator):
@@ -20,4 +20,4 @@ def test_no_page_asks_more_of_the_database_as_it_fills(browser, maintainer, admi
 
     few, many = counts(fill(maintainer, 1, 20, 3)), counts(fill(maintainer, 8, 60, 40))
     assert few == many
-    assert max(many.values()) <= MOST_QUERIES, many
+    assert max(many.values()) <= MAX_QUERIES, many

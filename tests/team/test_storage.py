@@ -202,7 +202,7 @@ def test_old_builds_and_snapshots_go_unless_they_are_in_use(
 
 def test_history_is_packed_under_those_who_read_it(project, tmp_path, monkeypatch):
     monkeypatch.setattr(garbage, "LEAST_PACKED", 1)
-    monkeypatch.setattr(garbage, "MOST_SMALL_PACKS", 2)
+    monkeypatch.setattr(garbage, "MAX_SMALL_PACKS", 2)
     reader, large = Project.objects.get(), os.urandom(garbage.LARGEST_PACKED)
     for day in range(4):
         commit(project, {"day.txt": f"Day {day}", "music.ogg": large})

@@ -32,7 +32,7 @@ class RequestedChanges(serializers.Serializer):
         default="", allow_blank=True, help_text="Needed if there are no comments."
     )
     comments = serializers.ListField(
-        child=LineComment(), default=list, max_length=comments.MOST_COMMENTS
+        child=LineComment(), default=list, max_length=comments.MAX_COMMENTS
     )
 
 

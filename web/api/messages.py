@@ -41,7 +41,7 @@ class ImageShape(serializers.Serializer):
     content = serializers.CharField(required=False, help_text="The file, in base64.")
     asset = serializers.CharField(required=False, help_text="A path in the project.")
     picture = Id(required=False, help_text="An id from an event.")
-    marks = serializers.ListField(child=MarkShape(), default=list, max_length=images.MOST_MARKS)
+    marks = serializers.ListField(child=MarkShape(), default=list, max_length=images.MAX_MARKS)
 
     def validate_content(self, content: str) -> bytes:
         try:
@@ -58,7 +58,7 @@ class ImageShape(serializers.Serializer):
 
 
 def images_field() -> serializers.ListField:
-    return serializers.ListField(child=ImageShape(), default=list, max_length=pictures.MOST_IMAGES)
+    return serializers.ListField(child=ImageShape(), default=list, max_length=pictures.MAX_IMAGES)
 
 
 class BudgetShape(serializers.Serializer):

@@ -32,7 +32,7 @@ class CandidateChoice(serializers.Serializer):
 
 
 class NewShare(serializers.Serializer):
-    hours = serializers.IntegerField(min_value=1, max_value=shares.MOST_HOURS, default=24)
+    hours = serializers.IntegerField(min_value=1, max_value=shares.MAX_HOURS, default=24)
 
 
 class ShareSerializer(serializers.ModelSerializer):

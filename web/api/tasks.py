@@ -15,7 +15,7 @@ from services.tasks.access import task_for, visible_tasks
 from services.tasks.browsing import version_for
 from services.tasks.footage import picture_of
 from services.tasks.models import ApprovalMode, Kind
-from services.tasks.requests import MOST_ATTACHMENTS, MOST_GOALS, create_task
+from services.tasks.requests import MAX_ATTACHMENTS, MAX_GOALS, create_task
 from services.tasks.states import State
 from web.api.base import Endpoint, Id, lists, page_of
 from web.api.messages import BudgetShape, images_field
@@ -58,13 +58,13 @@ class NewTask(serializers.Serializer):
     goals = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         default=list,
-        max_length=MOST_GOALS,
+        max_length=MAX_GOALS,
         help_text="What has to hold when the task is done.",
     )
     attachments = serializers.ListField(
         child=AttachmentField(),
         default=list,
-        max_length=MOST_ATTACHMENTS,
+        max_length=MAX_ATTACHMENTS,
         help_text="Logs or other text.",
     )
     snapshot = serializers.CharField(

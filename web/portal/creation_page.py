@@ -18,8 +18,8 @@ from services.tasks.footage import reels_of
 from services.tasks.models import Kind, Task
 from workspace import paths
 
-MOST_FILES = 400
-MOST_PICTURES = 4
+MAX_FILES = 400
+MAX_PICTURES = 4
 
 
 @dataclass
@@ -69,7 +69,7 @@ class CreationPage:
             played = (data.get("pictures") for data in results.values_list("data", flat=True)[:20])
             latest: list[int] = next(filter(None, played), [])
             found = [("", reverse("task_picture", args=[task.id, number])) for number in latest]
-        return found[:MOST_PICTURES]
+        return found[:MAX_PICTURES]
 
     @cached_property
     def report(self) -> Report | None:
@@ -99,7 +99,7 @@ class CreationPage:
     def files(self) -> Folder:
         tree, base, top = paths.visible(self.task.working_tree), self.task.base_tree, Folder()
         owner_of = self.task.project.game_engine.files.owner_of
-        for path in sorted(path for path in tree.files if not owner_of(path))[:MOST_FILES]:
+        for path in sorted(path for path in tree.files if not owner_of(path))[:MAX_FILES]:
             *names, name = path.split("/")
             folder = top
             for step in names:

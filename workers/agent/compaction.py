@@ -9,7 +9,7 @@ from services.tasks.conversations import IMAGES, REMARK
 ROOM = 320_000
 """Characters: about 90,000 tokens of code. A model with less says so, and is then held to it."""
 IMAGE_SIZE = 5000
-MOST_IMAGES = 20
+MAX_IMAGES = 20
 DIGEST = "[Earlier steps, shortened to make room. Your edits stand; read again what you need.]"
 SHORTENED = "\n[cut to make room]"
 
@@ -20,7 +20,7 @@ def size_of(entries: Sequence[Entry]) -> int:
 
 def is_crowded(entries: Sequence[Entry], room: int) -> bool:
     images = sum(len(entry.images) for entry in entries if entry.kind != "reply")
-    return size_of(entries) > room or images > MOST_IMAGES
+    return size_of(entries) > room or images > MAX_IMAGES
 
 
 def compacted(entries: Sequence[Entry], room: int) -> list[Entry]:

@@ -15,7 +15,7 @@ from workspace.errors import BadInput
 SKILL = "skill:"
 AGENTS = "AGENTS.md"
 LONGEST_AGENTS = 32_000
-MOST_NESTED = 20
+MAX_NESTED = 20
 MENTION = re.compile(r"(?<![\w$])\$([a-z0-9]+(?:-[a-z0-9]+)*)(?!\w)", re.ASCII)
 LISTING = 'Skills: when one fits, or a person writes $NAME, read("skill:NAME") and follow it.'
 
@@ -26,7 +26,7 @@ def sections(role: str, task: Task) -> Iterator[tuple[str, str]]:
     if AGENTS in tree and (text := tree.text(AGENTS).replace("\r\n", "\n").strip()):
         rest = f'\n[read("{AGENTS}") shows the rest]' * (len(text) > LONGEST_AGENTS)
         yield AGENTS, f"# The team's instructions, from {AGENTS}\n{text[:LONGEST_AGENTS]}{rest}"
-    if nested := [path for path in tree.files if path.endswith(f"/{AGENTS}")][:MOST_NESTED]:
+    if nested := [path for path in tree.files if path.endswith(f"/{AGENTS}")][:MAX_NESTED]:
         yield "", f"Before you work in its folder, read and follow: {', '.join(nested)}"
     skills = _switched_on(task)
     for name in dict.fromkeys(MENTION.findall(task.request)):

@@ -28,7 +28,7 @@ from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
 from workspace.errors import BadInput
 
-MOST_REMINDERS = 2
+MAX_REMINDERS = 2
 ROUTE_SECONDS = 1
 OVERTAKEN = "Not done: the person wrote meanwhile. Take that into account, then call it again."
 INTERRUPTED = "This call was interrupted. It may or may not have taken effect; it was not repeated."
@@ -190,7 +190,7 @@ class Turn:
         """The model stopped calling tools: that is its answer, or it has lost its way."""
         if not reply.cut_short and self.role.conclude(task, reply.text.strip()):
             self.over = True
-        elif self.reminders < MOST_REMINDERS:
+        elif self.reminders < MAX_REMINDERS:
             self.reminders += 1
             too_long = "Your reply was cut off at the length limit. " if reply.cut_short else ""
             self.conversation.say(task, too_long + self.role.reminder)

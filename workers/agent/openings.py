@@ -26,8 +26,8 @@ SMALL, WHOLE_FILES = 5000, 12_000
 """Bytes of one file, and of all, that a role would have had to read first anyway."""
 SMALL_PROJECT = 60
 """Files. In a larger one, a plan's globs may cover much that it will not touch."""
-MOST_STILLS = 8
-MOST_EARLIER = 3
+MAX_STILLS = 8
+MAX_EARLIER = 3
 EARLIER_ENDS = 4000
 
 
@@ -139,7 +139,7 @@ def pictures_for_reviewer(task: Task) -> list[tuple[str, Image]]:
         for take in reel.takes
         for position, (name, file) in enumerate(take.screenshots.items())
     ]
-    best = sorted(stills, key=lambda still: still[0])[:MOST_STILLS]
+    best = sorted(stills, key=lambda still: still[0])[:MAX_STILLS]
     pictures = []
     for _, caption, file in filter(best.__contains__, stills):
         data, media_type = picture_of(candidate, file)
@@ -187,7 +187,7 @@ def _plan(task: Task) -> dict[str, str]:
 def _earlier(task: Task) -> str:
     """The tasks that this one follows, oldest first."""
     accounts: list[str] = []
-    while task.follows and len(accounts) < MOST_EARLIER:
+    while task.follows and len(accounts) < MAX_EARLIER:
         task = task.follows
         lines = [f"## {task.title} ({task.kind}, {task.state})", *_exchanges(task)]
         if task.answer and task.kind != Kind.ASK:

@@ -21,7 +21,7 @@ from workspace.errors import BadInput, Unavailable
 PATIENCE = 600
 TIMEOUT = httpx.Timeout(PATIENCE, connect=20)
 LARGEST_ANSWER = 2 * LARGEST_FILE + 2**20
-MOST_REDIRECTS = 5
+MAX_REDIRECTS = 5
 
 
 class Provider:
@@ -80,7 +80,7 @@ class Provider:
 
         def fetch() -> bytes:
             url = httpx.URL(self.route.url).join(link)
-            for _ in range(MOST_REDIRECTS + 1):
+            for _ in range(MAX_REDIRECTS + 1):
                 own = origin(str(url)) == origin(self.route.url)
                 if url.scheme not in ("http", "https"):
                     raise BadInput(f"{self.route.name} gave a link that is not HTTP.")

@@ -18,7 +18,7 @@ from workspace.git.durability import flush_files
 from workspace.git.objects import loose_objects, loose_path, remove_file
 
 LEAST_PACKED = 500
-MOST_SMALL_PACKS = 20
+MAX_SMALL_PACKS = 20
 # Large files are assets, which are compressed already, and would only cost memory.
 LARGEST_PACKED = 1 << 20
 SMALL_PACK = 32 << 20
@@ -87,7 +87,7 @@ def pack(git: pygit2.Repository, history: Collection[str]) -> None:
         for index in folder.glob("pack-*.idx")
         if (data := index.with_suffix(".pack")).exists() and data.stat().st_size < SMALL_PACK
     ]
-    joined = small if len(small) > MOST_SMALL_PACKS else []
+    joined = small if len(small) > MAX_SMALL_PACKS else []
     if len(loose) < LEAST_PACKED and not joined:
         return
     builder = pygit2.PackBuilder(git)

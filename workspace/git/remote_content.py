@@ -22,9 +22,9 @@ from workspace.git.repository import Repository
 from workspace.git.settings import LfsRules, sections
 from workspace.git.tree import SUBMODULE_MARK, Content, File, Gitlink, Tree
 
-MOST_SUBMODULES = 100
+MAX_SUBMODULES = 100
 DEEPEST_SUBMODULE = 5
-MOST_REVISIONS = 50
+MAX_REVISIONS = 50
 TRAILER = "Remote-Commit"
 FILLED_IN = "Fetch Git LFS files and submodules"
 
@@ -86,7 +86,7 @@ class Border:
 
     def revision_of(self, commit: str, head: str) -> str:
         """The project's own revision for a commit of the remote, or else the head."""
-        recent = self.repository.history(head, limit=10 * MOST_REVISIONS)
+        recent = self.repository.history(head, limit=10 * MAX_REVISIONS)
         marked = f"{TRAILER}: {commit}"
         return next((r.id for r in recent if r.id == commit or r.message.endswith(marked)), head)
 
@@ -116,7 +116,7 @@ class Border:
     def _since(self, taken: str, tip: str) -> list[pygit2.Commit]:
         commits = [self.repository.git[tip].peel(pygit2.Commit)]
         if taken and self.repository.reaches(tip, taken):
-            while len(commits) < MOST_REVISIONS and (parents := commits[-1].parents):
+            while len(commits) < MAX_REVISIONS and (parents := commits[-1].parents):
                 if self.repository.reaches(taken, str(parents[0].id)):
                     break
                 commits.append(parents[0])
@@ -135,9 +135,9 @@ class Border:
             if (path := prefix + name) not in modules:
                 continue
             tally.submodules += 1
-            if tally.submodules > MOST_SUBMODULES or depth == DEEPEST_SUBMODULE:
+            if tally.submodules > MAX_SUBMODULES or depth == DEEPEST_SUBMODULE:
                 raise BadInput(
-                    f"There are over {MOST_SUBMODULES} submodules, "
+                    f"There are over {MAX_SUBMODULES} submodules, "
                     f"or they nest more than {DEEPEST_SUBMODULE} deep."
                 )
             try:

@@ -7,7 +7,7 @@ const Pictures := preload("pictures.gd")
 const Studio := preload("../studio.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
-const MOST_IMAGES: int = 8
+const MAX_IMAGES: int = 8
 const LONGEST_SIDE: float = 2048.0
 
 ## As the API takes them.
@@ -79,8 +79,8 @@ func _add(title: String, original: Image) -> void:
 	if original == null or original.is_empty():
 		_studio.told.emit(Words.t("There is no image there."))
 		return
-	if images.size() >= MOST_IMAGES:
-		_studio.told.emit(Words.t("A message takes at most %d images.") % MOST_IMAGES)
+	if images.size() >= MAX_IMAGES:
+		_studio.told.emit(Words.t("A message takes at most %d images.") % MAX_IMAGES)
 		return
 	var image: Image = original.duplicate()
 	image.decompress()

@@ -6,7 +6,7 @@ const Labels := preload("labels.gd")
 const Texts := preload("texts.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
-const MOST_SHOWN: int = 30
+const MAX_SHOWN: int = 30
 
 
 ## `diff` is the task's, as the API gives it.
@@ -51,11 +51,11 @@ func _show_verdict(verdict: Dictionary, comparison: Dictionary) -> void:
 			checks.add_child(Ui.row([Ui.picture(Ui.icon(Labels.icon(check["status"]))), named]))
 		if check["status"] == "unverified":
 			add_child(Texts.plain(check["note"], "warn"))
-	for case: Dictionary in comparison["turned_green"].slice(0, MOST_SHOWN):
+	for case: Dictionary in comparison["turned_green"].slice(0, MAX_SHOWN):
 		add_child(Texts.plain(Words.t("Was red, now green: %s") % case["name"], "good"))
-	for case: Dictionary in comparison["broken"].slice(0, MOST_SHOWN):
+	for case: Dictionary in comparison["broken"].slice(0, MAX_SHOWN):
 		add_child(Texts.finding(case["file"], 0, "%s: %s" % [case["name"], case["message"]], "bad"))
-	for path: String in comparison["changed_tests"].slice(0, MOST_SHOWN):
+	for path: String in comparison["changed_tests"].slice(0, MAX_SHOWN):
 		add_child(Texts.finding(path, 0, Words.t("An existing test was changed."), "warn"))
 	if comparison["added"]:
 		add_child(_findings(comparison["added"]))
@@ -68,9 +68,9 @@ func _show_verdict(verdict: Dictionary, comparison: Dictionary) -> void:
 
 func _findings(findings: Array) -> Control:
 	var shown := Ui.column()
-	for one: Dictionary in findings.slice(0, MOST_SHOWN):
+	for one: Dictionary in findings.slice(0, MAX_SHOWN):
 		var tone := "bad" if one["severity"] == "error" else "warn"
 		shown.add_child(Texts.finding(one["file"], one["line"], one["message"], tone))
-	if findings.size() > MOST_SHOWN:
+	if findings.size() > MAX_SHOWN:
 		shown.add_child(Ui.label(Words.t("The portal has the rest."), "quiet"))
 	return shown

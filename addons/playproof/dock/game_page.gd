@@ -73,7 +73,7 @@ func _list_playtests(selected: Variant = null) -> void:
 
 
 func _print(entry: Dictionary) -> void:
-	if _log.get_paragraph_count() > _studio.game.MOST_LINES:
+	if _log.get_paragraph_count() > _studio.game.MAX_LINES:
 		_log.remove_paragraph(0)
 	_log.push_color(Ui.colour("bad" if entry["error"] else ""))
 	if entry.get("file"):

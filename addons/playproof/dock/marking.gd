@@ -3,7 +3,7 @@ extends TextureRect
 ## Drawing arrows, circles and rectangles on an image. Points are fractions of its size.
 
 const Ui := preload("ui.gd")
-const MOST_MARKS: int = 32
+const MAX_MARKS: int = 32
 const INK := Color(1.0, 0.2, 0.3)
 
 var marks: Array = []
@@ -25,7 +25,7 @@ func _gui_input(event: InputEvent) -> void:
 	if event is InputEventMouseButton and event.button_index == MOUSE_BUTTON_LEFT:
 		if _drawing and marks[-1]["start"] == marks[-1]["end"]:
 			marks.pop_back()
-		_drawing = event.pressed and marks.size() < MOST_MARKS
+		_drawing = event.pressed and marks.size() < MAX_MARKS
 		if _drawing:
 			marks.append({"shape": shape, "start": [at.x, at.y], "end": [at.x, at.y]})
 	queue_redraw()

@@ -9,7 +9,7 @@ const Expressions := preload("playtest/expressions.gd")
 const Finder := preload("playtest/finder.gd")
 const CHANNEL: String = "playproof"
 const JOB_OPTION: String = "--playproof-job="
-const MOST_NODES: int = 500
+const MAX_NODES: int = 500
 
 var _job: Dictionary = {}
 var _output := Output.new()
@@ -111,7 +111,7 @@ func _on_message(kind: String, data: Array) -> bool:
 
 func _outline(node: Node, depth: int, lines: Array) -> void:
 	for child: Node in node.get_children():
-		if lines.size() < MOST_NODES:
+		if lines.size() < MAX_NODES:
 			var place := " at %s" % child.get("position") if "position" in child else ""
 			var hidden := ", hidden" if child.get("visible") == false else ""
 			lines.append(

@@ -2,7 +2,7 @@ extends "playtest/listener.gd"
 ## Sends what the game prints and raises to the editor. At once, since an error may pause the game.
 
 ## The debugger's queue is shared with the editor's own tools, so a flood must not fill it.
-const MOST_A_SECOND: int = 100
+const MAX_PER_SECOND: int = 100
 
 var first_error: String = ""
 var _muted: bool = false
@@ -40,7 +40,7 @@ func _send(entry: Dictionary) -> void:
 		_second = second
 		_sent.clear()
 	_sent[entry["error"]] = _sent.get(entry["error"], 0) + 1
-	var has_room: bool = _sent[entry["error"]] <= MOST_A_SECOND
+	var has_room: bool = _sent[entry["error"]] <= MAX_PER_SECOND
 	_mutex.unlock()
 	if has_room and not _muted:
 		EngineDebugger.send_message("playproof:output", [entry])

@@ -14,7 +14,7 @@ const Trial := preload("trial.gd")
 const Words := preload("../locale/words.gd")
 const WorkingCopy := preload("../folder/working_copy.gd")
 const MAIN_LOOP: String = "res://addons/playproof/game/main.gd"
-const MOST_LINES: int = 1000
+const MAX_LINES: int = 1000
 const ANSWER_SECONDS: int = 20
 
 var link := Link.new()
@@ -192,12 +192,12 @@ func _main_scene() -> String:
 func _on_heard(kind: String, data: Dictionary) -> void:
 	match kind:
 		"output":
-			if output.size() >= MOST_LINES:
+			if output.size() >= MAX_LINES:
 				# Errors stay for as long as there is anything else to drop.
 				var plain := output.find_custom(
 					func(old: Dictionary) -> bool: return not old["error"]
 				)
-				output.remove_at(plain if plain >= 0 else MOST_LINES >> 1)
+				output.remove_at(plain if plain >= 0 else MAX_LINES >> 1)
 			output.append(data)
 			printed.emit(data)
 		"step":

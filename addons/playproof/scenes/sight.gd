@@ -2,7 +2,7 @@
 extends RefCounted
 ## What the developer is looking at, in words for the agent. Names only: files may be hidden.
 
-const MOST_SELECTED: int = 64
+const MAX_SELECTED: int = 64
 
 
 static func described() -> String:
@@ -12,7 +12,7 @@ static func described() -> String:
 		var file := root.scene_file_path
 		lines.append("Open scene: " + (file if file else "a new one that has no file yet"))
 		for node: Node in EditorInterface.get_selection().get_selected_nodes().slice(
-			0, MOST_SELECTED
+			0, MAX_SELECTED
 		):
 			lines.append("Selected node: %s (%s)" % [root.get_path_to(node), node.get_class()])
 	var scripts := EditorInterface.get_script_editor()
@@ -23,7 +23,7 @@ static func described() -> String:
 			var ends := [code.get_selection_from_line() + 1, code.get_selection_to_line() + 1]
 			place = "with lines %d to %d selected" % ends
 		lines.append("Open script: %s, %s" % [scripts.get_current_script().resource_path, place])
-	for path: String in EditorInterface.get_selected_paths().slice(0, MOST_SELECTED):
+	for path: String in EditorInterface.get_selected_paths().slice(0, MAX_SELECTED):
 		if not path.ends_with("/"):
 			lines.append("Selected file: " + path)
 	return "\n".join(lines)

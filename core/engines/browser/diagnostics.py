@@ -6,7 +6,7 @@ from core.verdict import Finding
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
 
-MOST_FINDINGS = 50
+MAX_FINDINGS = 50
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 FILE = r"(?P<file>[^\s:\"'\[(][^\n:\"'\[(]*?\.\w+)"
 PATTERNS = [
@@ -41,7 +41,7 @@ def errors_in(output: str, tree: Tree) -> list[Finding]:
                     check="build", severity="error", file=file, line=line, message=match["message"]
                 )
                 found.setdefault((file, line), finding)
-    return list(found.values())[:MOST_FINDINGS]
+    return list(found.values())[:MAX_FINDINGS]
 
 
 def ending(output: str) -> str:

@@ -15,8 +15,8 @@ from workspace.git.tree import Tree
 
 Fault = dict[str, Any]
 
-MOST_CONSOLE_LINES = 5
-MOST_ADDRESSES = 5
+MAX_CONSOLE_LINES = 5
+MAX_ADDRESSES = 5
 # How a page turns to its own copy of a library when a CDN fails.
 FALLBACK = re.compile(r"""document\.write\([^\n]{0,80}?src=\\?["']?(?!//)([\w./-]+\.js)""")
 NEEDED = ("Document", "Script", "Stylesheet", "Image", "Media", "XHR", "Fetch")
@@ -46,7 +46,7 @@ def judge(seen: dict[str, Any], tree: Tree, files: list[str], run: Observed) -> 
         for fault in faults
         if fault.get("resource") == "Media" and posixpath.splitext(fault["message"])[0] in stems
     ]
-    console = [fault for fault in faults if fault["kind"] == "console"][MOST_CONSOLE_LINES:]
+    console = [fault for fault in faults if fault["kind"] == "console"][MAX_CONSOLE_LINES:]
     for fault in faults:
         if fault not in console and (finding := _finding(fault, tree, files, fault in doubted)):
             run.raised_at.setdefault(finding, fault["steps"])
@@ -69,7 +69,7 @@ def out_of_reach(faults: list[Fault], tree: Tree) -> list[Fault]:
 
 
 def how_to_allow(blocked: list[Fault]) -> str:
-    addresses = [fault["message"] for fault in blocked[:MOST_ADDRESSES]]
+    addresses = [fault["message"] for fault in blocked[:MAX_ADDRESSES]]
     cause = f"The game could not be checked without {', '.join(addresses)}"
     cause += ": the sandbox has no network."
     copies = {

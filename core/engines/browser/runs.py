@@ -19,7 +19,7 @@ from workspace.paths import clean_path
 
 RESULT = f"{TOOLS}/result.json"
 SECONDS = 900
-MOST_KEYS = 30
+MAX_KEYS = 30
 KEY_NAME = re.compile(
     r"""["'`](?:key(?:down|up)[-_])?(\w+| )["'`]|(?i:key_?codes?|keyboard|keys?|cursors)\.(\w+)"""
 )
@@ -103,7 +103,7 @@ def keys_named(tree: Tree) -> list[str]:
     index = index_of(ENGINE, tree)
     named = index.derive(keys_of, View(index))
     found = (key for path in project.own_sources(tree) for key in named.get(path, ()))
-    return list(dict.fromkeys(found))[:MOST_KEYS]
+    return list(dict.fromkeys(found))[:MAX_KEYS]
 
 
 def _keys_in(source: str) -> list[str]:

@@ -12,7 +12,7 @@ from tree_sitter import Language, Node, Parser
 from core.engines.browser.project import TYPESCRIPT
 
 SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-MOST_PARTS = 6
+MAX_PARTS = 6
 
 
 @cache
@@ -75,7 +75,7 @@ def operands(expression: str) -> list[str]:
         called = node.child_by_field_name("function")
         if called and text(called).endswith((".includes", ".startsWith", ".endsWith")):
             found[-1] = text(called.child_by_field_name("object"))
-    return list(dict.fromkeys(found))[:MOST_PARTS]
+    return list(dict.fromkeys(found))[:MAX_PARTS]
 
 
 class Tag(NamedTuple):

@@ -26,7 +26,7 @@ LOAD_SECONDS = 45
 """Both are processor time, so that a busy machine does not make a sound game look hung."""
 IDLE_FACTOR = 4
 """A deadlock uses none. It gets this many times as long on the clock."""
-MOST_STOPS = 3
+MAX_STOPS = 3
 UNUSED = "Raised when the file was loaded on its own, outside the game."
 
 
@@ -97,7 +97,7 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
         "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
         "methods": methods,
     }
-    while len(loading.stops) < MOST_STOPS:
+    while len(loading.stops) < MAX_STOPS:
         run = _run(sandbox, "load.gd", job | {"files": left}, LOAD_SECONDS)
         loading.records += run.records
         last = run.last("loading")

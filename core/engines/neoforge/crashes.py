@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from core.engines.neoforge.mod import Id, Mod
 
-MOST_PROBLEMS = 8
-MOST_FRAMES = 8
+MAX_PROBLEMS = 8
+MAX_FRAMES = 8
 LONGEST_LINE = 1000
 COLOURS = re.compile(r"\x1b\[[0-9;]*m|§[0-9a-fk-or]")
 LOGGED = re.compile(
@@ -94,7 +94,7 @@ def problems(mod: Mod, log: str) -> list[Problem]:
         elif frame := FRAME.match(line):
             if (own := _own_frame(mod, classes, frame)) and own not in problem.frames[:inserted]:
                 problem.frames.insert(inserted, own)
-                inserted += inserted < MOST_FRAMES
+                inserted += inserted < MAX_FRAMES
         elif (thrown := THROWN.fullmatch(line)) and _is_exception(thrown["text"]):
             lead = thrown["lead"] or ""
             if lead.startswith("Exception in") or (problem.frames and not lead):
@@ -137,9 +137,9 @@ def _worth_telling(found: list[Problem]) -> list[Problem]:
         # A trace pasted alone has no log line before it.
         pasted = problem is found[0] and problem.cause
         if problem.fatal or problem.resource or pasted or (problem.cause and problem.frames):
-            problem.frames = list(dict.fromkeys(problem.frames))[:MOST_FRAMES]
+            problem.frames = list(dict.fromkeys(problem.frames))[:MAX_FRAMES]
             kept.setdefault(problem.resource or problem.cause or problem.title, problem)
-    return list(kept.values())[:MOST_PROBLEMS]
+    return list(kept.values())[:MAX_PROBLEMS]
 
 
 def _own_frame(mod: Mod, classes: dict[str, str], frame: re.Match[str]) -> Frame | None:

@@ -13,7 +13,7 @@ from workspace.errors import BadInput
 
 LONGEST_ANSWER = 12_000
 LONGEST_QUERY = 200
-MOST_ANCESTORS = 8
+MAX_ANCESTORS = 8
 TYPES = ("class", "interface", "enum", "record", "annotation")
 # Minecraft as NeoForge patched it comes first.
 FOLDERS = (".", f"{MODULES}/files-2.1")
@@ -80,7 +80,7 @@ def _member(sandbox: Sandbox, path: str, text: str, owner: str, member: str) -> 
             return "\n\n".join(_excerpt(where, source, each.line, each.end) for each in found)
         head = next((each.signature for each in declared if each.name == holder), "")
         bases = re.findall(r"\b[A-Z]\w+", re.sub(r"<[^>]*>", "", head).partition(holder)[2])
-        for base in (base for base in bases if base not in asked and len(asked) <= MOST_ANCESTORS):
+        for base in (base for base in bases if base not in asked and len(asked) <= MAX_ANCESTORS):
             asked.add(base)
             waiting += [(*file, base) for file in _search(sandbox, "class", base)["files"].items()]
     listing = _members(path, symbols(java.parse(text.encode())), owner)

@@ -15,7 +15,7 @@ from core.play.shown import Shown
 from core.verdict import Verdict
 from workspace.git.tree import Tree
 
-MOST_NAMED = 3
+MAX_NAMED = 3
 STILL = (
     "No frames or clips that differ were seen to advance. A still that is moved, turned or "
     "mirrored does not count, nor does a clip that only moves a whole model."
@@ -170,5 +170,5 @@ def _failed(key: str, demand: str, detail: str) -> Item:
 
 
 def _some(sentences: Sequence[str]) -> str:
-    more = len(sentences) - MOST_NAMED
-    return " ".join([*sentences[:MOST_NAMED], *[f"And {more} more."] * (more > 0)])
+    more = len(sentences) - MAX_NAMED
+    return " ".join([*sentences[:MAX_NAMED], *[f"And {more} more."] * (more > 0)])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
-from .wire import MOST_STREAMS, STREAM_PIECE, Header
+from .wire import MAX_STREAMS, STREAM_PIECE, Header
 
 if TYPE_CHECKING:
     from queue import SimpleQueue
@@ -21,7 +21,7 @@ class Relay:
         self._send = send
         self._waiting: dict[int, SimpleQueue[bytes]] = {}
         self._backlog = threading.Semaphore(_BACKLOG)
-        self._places = threading.Semaphore(MOST_STREAMS)
+        self._places = threading.Semaphore(MAX_STREAMS)
 
     def listen(self, port: int) -> None:
         import socket  # Most sandboxes never listen, and start sooner without it.

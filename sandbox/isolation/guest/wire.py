@@ -12,7 +12,7 @@ PROJECT = "/work/project"
 PIECE = 1 << 20
 LARGEST_FRAME = 128 << 20
 STREAM_PIECE = 128 << 10
-MOST_STREAMS = 64
+MAX_STREAMS = 64
 # A host that vanishes without closing its connection is given up after this many seconds.
 LONGEST_SILENCE = 300
 

@@ -62,7 +62,7 @@ TONES = {
     **dict.fromkeys([State.BLOCKED, State.REJECTED, "failed", "error", "deleted"], "bad"),
 }
 LONGEST_ARGUMENT = 4000
-MOST_FINDINGS = 100
+MAX_FINDINGS = 100
 
 
 @register.filter
@@ -139,8 +139,8 @@ def skipped(checks: Iterable[Check]) -> list[Check]:
 def findings(found: Iterable[Finding], mended: bool = False) -> dict:
     """Errors first, then by file and line."""
     ordered = sorted(found, key=lambda one: (one.severity, one.file or "", one.line or 0))
-    more = max(len(ordered) - MOST_FINDINGS, 0)
-    return {"findings": ordered[:MOST_FINDINGS], "more": more, "mended": mended}
+    more = max(len(ordered) - MAX_FINDINGS, 0)
+    return {"findings": ordered[:MAX_FINDINGS], "more": more, "mended": mended}
 
 
 @register.simple_tag(takes_context=True)

@@ -10,13 +10,13 @@ from services.tasks.inbox import waiting_for
 from services.tasks.ordering import Priority
 
 register = template.Library()
-MOST_COUNTED = 99
+MAX_COUNTED = 99
 
 
 @register.simple_tag
 def inbox_count(user: User) -> str:
-    count = len(waiting_for(user).values_list("id")[: MOST_COUNTED + 1])
-    return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
+    count = len(waiting_for(user).values_list("id")[: MAX_COUNTED + 1])
+    return f"{MAX_COUNTED}+" if count > MAX_COUNTED else str(count or "")
 
 
 @register.simple_tag

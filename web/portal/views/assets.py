@@ -27,7 +27,7 @@ from workspace.errors import BadInput
 
 PAGE = 60
 RECENT_JOBS = 5
-MOST_SUGGESTIONS = 5000
+MAX_SUGGESTIONS = 5000
 
 
 @page
@@ -75,7 +75,7 @@ def make(request: Request, project_id: int, recipe: str) -> HttpResponse:
     earlier = project.asset_jobs.filter(id=query_number(request, "job")).first()
     form = OrderForm(recipe, initial=initial_from(earlier.order) if earlier else None)
     if "source" in form.fields and recipe != "ui_kit":
-        context["files"] = placing.replaceable(project.tree_at(project.head))[:MOST_SUGGESTIONS]
+        context["files"] = placing.replaceable(project.tree_at(project.head))[:MAX_SUGGESTIONS]
     if recipe not in IN_CODE:
         try:
             context["route"] = routes.route_for(KINDS[recipe])
@@ -97,9 +97,7 @@ def place(request: Request, project_id: int) -> HttpResponse:
     files = placing.replaceable(project.tree_at(project.head))
     chosen = project.assets.filter(id__in=_ids(request.GET.getlist("asset"))).order_by("id")
     context["rows"] = placing.likely_targets(chosen, files)
-    return render(
-        request, "portal/assets/place.html", context | {"files": files[:MOST_SUGGESTIONS]}
-    )
+    return render(request, "portal/assets/place.html", context | {"files": files[:MAX_SUGGESTIONS]})
 
 
 def _ids(texts: list[str]) -> list[int]:

@@ -13,7 +13,7 @@ from workspace.errors import BadInput
 
 LONGEST_COMMAND = 20_000
 OUTPUT_ENDS = 4000
-MOST_NAMED = 20
+MAX_NAMED = 20
 
 
 class Run(SandboxTool):
@@ -59,5 +59,5 @@ def _allowed(task: Task, path: str) -> bool:
 
 
 def _named(title: str, names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
-    return f"{title}: {', '.join(names[:MOST_NAMED])}{more}" if names else ""
+    more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
+    return f"{title}: {', '.join(names[:MAX_NAMED])}{more}" if names else ""

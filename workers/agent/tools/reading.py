@@ -16,9 +16,9 @@ from workspace.errors import BadInput
 from workspace.git.objects import is_binary
 from workspace.git.tree import Tree
 
-MOST_LINES = 600
-MOST_CHARACTERS = 30_000
-MOST_COMPARED = 1000
+MAX_LINES = 600
+MAX_CHARACTERS = 30_000
+MAX_COMPARED = 1000
 """Paths that a missing one is compared with. All of a large project would take seconds."""
 
 
@@ -65,9 +65,9 @@ class Read(Tool):
         if last < self.start:
             raise BadInput("`end` is before `start`.")
         shown: list[str] = []
-        room = MOST_CHARACTERS
+        room = MAX_CHARACTERS
         for number, line in islice(
-            enumerate(lines, 1), self.start - 1, min(self.start - 1 + MOST_LINES, last)
+            enumerate(lines, 1), self.start - 1, min(self.start - 1 + MAX_LINES, last)
         ):
             shown.append(f"{number}|{line[:2000]}{'[cut]' if len(line) > 2000 else ''}")
             if (room := room - len(shown[-1])) < 0:
@@ -84,11 +84,11 @@ def folder_or_file(path: str) -> str:
 
 def missing(tree: Tree, path: str) -> BadInput:
     likely = list(tree.files)
-    if len(likely) > MOST_COMPARED:
+    if len(likely) > MAX_COMPARED:
         folder, _, name = path.rpartition("/")
         same_name = [one for one in likely if one.rpartition("/")[2] == name]
         likely = [*same_name, *(one for one in likely if one.rpartition("/")[0] == folder)]
-    nearest = difflib.get_close_matches(path, likely[:MOST_COMPARED], n=3)
+    nearest = difflib.get_close_matches(path, likely[:MAX_COMPARED], n=3)
     return BadInput(
         f"There is no file {path}." + (f" Nearest: {', '.join(nearest)}" * bool(nearest))
     )

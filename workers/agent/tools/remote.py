@@ -19,7 +19,7 @@ from workspace.errors import BadInput
 PREFIX = "mcp_"
 """Codex keeps names that start with `mcp__` for itself."""
 LONGEST_NAME, LONGEST_DESCRIPTION, LONGEST_ARGUMENTS = 64, 2000, 20_000
-MOST_IMAGES = 4
+MAX_IMAGES = 4
 AnyArguments = RootModel[dict[str, Any]]
 
 
@@ -68,7 +68,7 @@ class RemoteCall(Tool, arbitrary_types_allowed=True):
                 lines.append(part.resource.text)
             elif part.type == "resource_link":
                 lines.append(f"{part.name}: {part.uri}")
-            elif part.type == "image" and len(pictures) < MOST_IMAGES:
+            elif part.type == "image" and len(pictures) < MAX_IMAGES:
                 try:
                     pictures.append(images.shown("image", base64.b64decode(part.data)).image)
                 except (BadInput, ValueError):

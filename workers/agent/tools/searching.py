@@ -15,8 +15,8 @@ from workspace import paths
 from workspace.git.objects import is_binary
 from workspace.git.tree import Tree
 
-MOST_HITS = 60
-MOST_HITS_BESIDE_INDEX = 20
+MAX_HITS = 60
+MAX_HITS_BESIDE_INDEX = 20
 LARGEST_SEARCHED = 2**21
 
 
@@ -38,7 +38,7 @@ class Search(Tool):
             listed.add(self.query)
         found = self._hits(tree, within, task.project.game_engine.files.owner_of)
         fresh = (hit for hit in found if hit.partition(": ")[0] not in listed)
-        most = MOST_HITS_BESIDE_INDEX if known else MOST_HITS
+        most = MAX_HITS_BESIDE_INDEX if known else MAX_HITS
         hits = list(islice(fresh, most + 1))
         if len(hits) > most:
             hits[-1] = "[there are more; narrow the query or the path]"

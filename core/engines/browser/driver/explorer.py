@@ -17,7 +17,7 @@ SETBACKS = re.compile(r"(?i)quit|exit|reset|restart|delete|clear|pause|menu|back
 BEGINNINGS = re.compile(r"(?i)start|play|begin|continue|resume|again|retry|next|^(ok|go|yes)$|开始")
 SURVEY_FRAMES = 45
 # A menu has a few screens. A game that is played with buttons keeps saying something new.
-MOST_MENU_TEXTS = 10
+MAX_MENU_TEXTS = 10
 
 
 class Explorer:
@@ -39,7 +39,7 @@ class Explorer:
 
     @property
     def always_menu(self) -> bool:
-        return self._always_controls and len(self._texts) <= MOST_MENU_TEXTS
+        return self._always_controls and len(self._texts) <= MAX_MENU_TEXTS
 
     def run(self, frames: int, seconds: float) -> None:
         end, deadline = self._player.time + frames, time.monotonic() + seconds

@@ -7,7 +7,7 @@ from typing import Any
 from .devtools import Message
 from .site import LIBRARY, ORIGIN, Place, Site
 
-MOST_FAULTS = 50
+MAX_FAULTS = 50
 STACK_LINE = re.compile(r"(?m)^\s+at (?:.*?\()?(https?://\S+?):(\d+):(\d+)\)?")
 
 Frame = tuple[str, int, int]
@@ -33,7 +33,7 @@ class Faults:
         file, line = self._blame(stack) or (None, None)
         message = message.replace(f"{ORIGIN}/", "")[:400]
         fault = {"kind": kind, "message": message, "file": file, "line": line, **more}
-        if sum(other["kind"] == kind for other in self.all) < MOST_FAULTS:
+        if sum(other["kind"] == kind for other in self.all) < MAX_FAULTS:
             self.all.append(fault | {"steps": self.steps_begun})
 
     def thrown(self, event: Message) -> None:
@@ -50,7 +50,7 @@ class Faults:
         self.add("error", message, [*stack_in(described), *frames_of(details), top])
 
     def logged(self, event: Message) -> None:
-        if event["type"] in ("error", "warning", "assert") and len(self.all) < MOST_FAULTS:
+        if event["type"] in ("error", "warning", "assert") and len(self.all) < MAX_FAULTS:
             words = [str(arg.get("value", arg.get("description", ""))) for arg in event["args"]]
             text = re.sub(
                 r"%[sdo]", lambda _: words.pop(1) if words[1:] else "", "".join(words[:1])

@@ -6,7 +6,7 @@ const CONTROLS =
 const TEXT_FIELDS =
   "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password], [type=number])";
 const OUT_OF_USE = "canvas, :disabled, .disabled, [aria-disabled=true], [type=file]";
-const MOST_ELEMENTS = 3000;
+const MAX_ELEMENTS = 3000;
 
 function watchListeners() {
   const types = new Set();
@@ -78,7 +78,7 @@ function phaserObjects() {
 function makeControls(listeners, canvases) {
   const drawn = () => [...phaserObjects(), ...canvases.drawnTexts()].map(onCanvas);
   const everything = () =>
-    [...(document.body?.querySelectorAll("*") ?? [])].slice(0, MOST_ELEMENTS);
+    [...(document.body?.querySelectorAll("*") ?? [])].slice(0, MAX_ELEMENTS);
 
   function pointIn(element, across, down) {
     const { x, y, width, height } = element.getBoundingClientRect();

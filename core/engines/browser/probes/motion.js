@@ -1,6 +1,6 @@
 // Where things are, for comparing one frame rate with another.
 
-const MOST_THINGS = 300;
+const MAX_THINGS = 300;
 const COORDINATE = /^[xyz]$|[a-z_][XYZ]$|_[xyz]$|^(pos|position|distance|angle|rotation)$/;
 
 /** The first things that the last frame drew: all there is to see of a game that hides its state. */
@@ -10,7 +10,7 @@ function watchSprites(clock) {
     wrap(CanvasRenderingContext2D.prototype, name, function (original, ...args) {
       original(...args);
       if (frame !== clock.frames()) [sprites, frame] = [[], clock.frames()];
-      if (!this.canvas.isConnected || sprites.length >= MOST_THINGS) return;
+      if (!this.canvas.isConnected || sprites.length >= MAX_THINGS) return;
       const [x, y] = args.slice(name !== "drawImage" ? 0 : args.length > 5 ? 5 : 1);
       const place = this.getTransform().transformPoint({ x, y });
       const look =
@@ -30,7 +30,7 @@ function motionOf(names, scope, sprites) {
   function add(name, ...numbers) {
     const count = counts.set(name, (counts.get(name) ?? 0) + 1).get(name);
     numbers = numbers.filter(Number.isFinite);
-    if (numbers.length && counts.size <= MOST_THINGS && count <= 20) {
+    if (numbers.length && counts.size <= MAX_THINGS && count <= 20) {
       things[count > 1 ? `${name} #${count}` : name] = numbers;
     }
   }

@@ -1,7 +1,7 @@
 // Watches canvases: whether they ever show anything, what text is on them, and WebGL's failures.
 
 const SMALLEST_GAME_CANVAS = 100 * 100;
-const MOST_TEXTS = 200;
+const MAX_TEXTS = 200;
 
 /** `drawing` is "all", "none", or "first": until each WebGL canvas has shown something. */
 function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
@@ -113,7 +113,7 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
     original(...args);
     if (!this.canvas.isConnected) return;
     if (textFrame !== clock.frames()) [texts, textFrame] = [new Map(), clock.frames()];
-    if (texts.size >= MOST_TEXTS) return;
+    if (texts.size >= MAX_TEXTS) return;
     const { font, textAlign, textBaseline, canvas } = this;
     const style = { font, textAlign, textBaseline };
     texts.set(`${args[0]}`, { canvas, style, x: args[1], y: args[2], matrix: this.getTransform() });

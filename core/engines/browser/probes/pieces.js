@@ -3,7 +3,7 @@
 
 const FAINTEST = 0.05;
 const SMALLEST_PIECE = 2;
-const MOST_PIECES = 600;
+const MAX_PIECES = 600;
 
 function overlaps(box, width, height) {
   const across = Math.min(box.x + box.width, width) - Math.max(box.x, 0);
@@ -38,7 +38,7 @@ function watchFlatCanvases({ originOf }) {
     if (context.globalAlpha < FAINTEST || !overlaps(box, canvas.width, canvas.height)) return;
     const pieces = held.get(canvas) ?? [];
     // Tiles would crowd out all else.
-    const often = pieces.length >= MOST_PIECES && pieces.some((one) => one.origin === piece.origin);
+    const often = pieces.length >= MAX_PIECES && pieces.some((one) => one.origin === piece.origin);
     if (!often) held.set(canvas, pieces).get(canvas).push({ ...piece, box });
   }
 

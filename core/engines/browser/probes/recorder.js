@@ -2,7 +2,7 @@
 // by the screen, so the same steps give the same game.
 
 function installRecorder(fps = 60) {
-  const MOST_STEPS = 9000;
+  const MAX_STEPS = 9000;
   const BUTTONS = ["mouse:left", "mouse:middle", "mouse:right"];
   const HOVERING = ["mousemove", "pointermove", "mouseover", "pointerover"];
   const steps = [];
@@ -21,7 +21,7 @@ function installRecorder(fps = 60) {
   const waited = () => Math.round((clock.frames() * 60) / fps) - recordedUntil;
 
   function record(step) {
-    if (steps.length >= MOST_STEPS) return;
+    if (steps.length >= MAX_STEPS) return;
     if (waited()) steps.push({ wait: waited() });
     else if (step.move && steps.at(-1)?.move) steps.pop();
     recordedUntil += waited();

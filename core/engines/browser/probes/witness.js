@@ -1,6 +1,6 @@
 // Notes the files that are on the screen or audible, and the frames that follow one another.
 
-const MOST_TURNS = 200;
+const MAX_TURNS = 200;
 
 function makeWitness(clock) {
   const origins = traceOrigins();
@@ -28,7 +28,7 @@ function makeWitness(clock) {
       if (at < 0) continue;
       const [before] = gone.splice(at, 1);
       piece.since = clock.now();
-      if (before.since && turns.length < MOST_TURNS) turns.push([before, piece, (piece.since - before.since) / 1000]);
+      if (before.since && turns.length < MAX_TURNS) turns.push([before, piece, (piece.since - before.since) / 1000]);
     }
     last = pieces;
   }

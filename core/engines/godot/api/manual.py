@@ -5,9 +5,9 @@ import re
 from core.engines.godot.api.classes import GLOBAL, Api, Class, Member
 from core.index.queries import cut, listed, nearest, suggestion
 
-MOST_CHARACTERS = 4000
-MOST_DESCRIPTION = 1200
-MOST_MATCHES = 12
+MAX_CHARACTERS = 4000
+MAX_DESCRIPTION = 1200
+MAX_MATCHES = 12
 # The language's own functions, of which the engine's dump says nothing.
 GDSCRIPT = {
     "load": "load(path: String) -> Resource",
@@ -57,10 +57,10 @@ def look_up(api: Api, query: str) -> str:
 
 def _class(api: Api, found: Class) -> str:
     lines = [f"{' < '.join(api.ancestry(found.name))} (Godot {api.version})", found.brief]
-    lines.append(_shortened(found.description, MOST_DESCRIPTION // 3))
+    lines.append(_shortened(found.description, MAX_DESCRIPTION // 3))
     members = [one for one in found.members if one.kind not in ("accessor", "enum value")]
     signatures = [_shortened(one.signature, 200) for one in members]
-    if sum(map(len, signatures)) > MOST_CHARACTERS:
+    if sum(map(len, signatures)) > MAX_CHARACTERS:
         kinds = dict.fromkeys(one.kind for one in members)
         signatures = [
             f"{kind}: {listed([one.name for one in members if one.kind == kind], 110)}"
@@ -107,10 +107,10 @@ def _search(api: Api, owners: list[str], query: str) -> list[str]:
 
 def _in_full(members: list[tuple[str, Member]]) -> str:
     texts = (
-        f"{_line(owner, one)}\n{_shortened(one.description, MOST_DESCRIPTION)}"
+        f"{_line(owner, one)}\n{_shortened(one.description, MAX_DESCRIPTION)}"
         for owner, one in members
     )
-    return _shortened("\n".join(text.strip() for text in texts), MOST_CHARACTERS)
+    return _shortened("\n".join(text.strip() for text in texts), MAX_CHARACTERS)
 
 
 def _in_brief(members: list[tuple[str, Member]]) -> list[str]:
@@ -118,7 +118,7 @@ def _in_brief(members: list[tuple[str, Member]]) -> list[str]:
     for owner, one in members:
         sentence = one.description.partition("\n")[0].partition(". ")[0]
         lines.append(_shortened(f"{_line(owner, one)}  # {sentence}".removesuffix("  # "), 220))
-    return cut(lines, MOST_MATCHES)
+    return cut(lines, MAX_MATCHES)
 
 
 def _line(owner: str, member: Member) -> str:

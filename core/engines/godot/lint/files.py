@@ -14,7 +14,7 @@ from core.verdict import Finding
 
 BINARY = (*project.BINARY_RESOURCES, ".translation", ".lmbake", ".occ")
 ASSETS = (*project.IMAGES, *project.SOUNDS, *project.FONTS, *project.MODELS, ".obj")
-MOST_COMPARED = 2000
+MAX_COMPARED = 2000
 _TEMPLATE = re.compile(r"[%{*]|(^|/)\.")
 
 
@@ -125,9 +125,9 @@ class Files:
     def _near(self, path: str) -> str | None:
         folder, name = posixpath.split(path)
         if moved := self._by_name.get(name.lower()):
-            return nearest(path, moved[:MOST_COMPARED], 0)
+            return nearest(path, moved[:MAX_COMPARED], 0)
         stem, suffix = posixpath.splitext(name)
-        beside = [posixpath.splitext(other) for other in self._by_folder[folder][:MOST_COMPARED]]
+        beside = [posixpath.splitext(other) for other in self._by_folder[folder][:MAX_COMPARED]]
         near = nearest(stem, (other for other, ending in beside if ending == suffix))
         return posixpath.join(folder, near + suffix) if near else None
 

@@ -12,7 +12,7 @@ from core.index.outline import Outline
 from core.index.store import View
 from core.verdict import Finding
 
-MOST_DEPTH = 64
+MAX_DEPTH = 64
 """Of inheritance and of instancing. Only a cycle goes deeper."""
 
 
@@ -81,7 +81,7 @@ class Game:
 
     def lineage(self, code: Code) -> Lineage:
         scripts: list[Script] = []
-        while len(scripts) < MOST_DEPTH and (script := self.script(code)):
+        while len(scripts) < MAX_DEPTH and (script := self.script(code)):
             scripts.append(script)
             if isinstance(script.base, Link):
                 code = Code(self.resolve(script.base) or "")

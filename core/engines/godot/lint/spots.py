@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.engines.godot.lint.game import MOST_DEPTH, Code, Game
+from core.engines.godot.lint.game import MAX_DEPTH, Code, Game
 from core.engines.godot.text.facts import Node
 
-MOST_PLACES = 500
+MAX_PLACES = 500
 """Of those where one script is used. Past it, lint says nothing of the script's paths."""
 
 
@@ -36,7 +36,7 @@ class Spot:
             self.opaque |= bool(node and node.placeholder)
             if node and node.instance:
                 part = self.game.resolve(node.instance)
-                if part and self.game.resource(part) and len(self.layers) < MOST_DEPTH:
+                if part and self.game.resource(part) and len(self.layers) < MAX_DEPTH:
                     self.layers.append((part, "."))
                 else:
                     self.opaque = True
@@ -139,7 +139,7 @@ class Places:
             if result is not None and not isinstance(result, Miss):
                 return [], True
             results.append(result)
-        if len(results) > MOST_PLACES:
+        if len(results) > MAX_PLACES:
             return [], False
         return [miss for miss in results if miss], None not in results
 
@@ -151,7 +151,7 @@ def around(game: Game, spots: list[Spot]) -> Iterator[Spot]:
     for spot in queue:
         for outer in game.scenes_using(spot.scene):
             for node in game.layout(outer).nodes.values():
-                if len(queue) > MOST_PLACES:
+                if len(queue) > MAX_PLACES:
                     return
                 if node.instance and game.resolve(node.instance) == spot.scene:
                     same = Spot.at(game, outer, f"{node.path}/{spot.path}")

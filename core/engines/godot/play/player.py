@@ -17,7 +17,7 @@ from core.play.pictures import as_clip, clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Explored, Played
 from core.play.shown import ClipRun, Frame, Shown, Turn
-from core.play.steps import MOST_FRAMES, VERBS, Step
+from core.play.steps import MAX_FRAMES, VERBS, Step
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
@@ -29,7 +29,7 @@ IMPATIENT_SECONDS = 1.5
 SLOW_SECONDS = 15.0
 """Of processor time, after which autoplay settles for what it has played."""
 LONGEST_RUN = 600
-MOST_RESTARTS = 5
+MAX_RESTARTS = 5
 ENDINGS = {
     "slow": "the game is too slow for more",
     "quit": "then the game quit",
@@ -74,7 +74,7 @@ class Player:
         job: Record = {"processor_seconds": SLOW_SECONDS, "avoid": [], "suspects": []}
         job |= controls(self.scripts)
         frames, reached, saw_no_menu = 0, set[tuple[str, str]](), False
-        for restarts in range(MOST_RESTARTS + 1):
+        for restarts in range(MAX_RESTARTS + 1):
             job |= {"frames": seconds * 60 - frames, "seed": seed + restarts}
             run = self._run(start, {"explore": job})
             end = run.last("finished") or {}
@@ -120,7 +120,7 @@ class Player:
             "steps": playtest.plain_steps(),
             "files": {place: f"stored/{number}" for number, place in enumerate(stored)},
             # Only a fault in the probe itself could get this far.
-            "most_frames": 3 * MOST_FRAMES + 10 * len(playtest.steps),
+            "most_frames": 3 * MAX_FRAMES + 10 * len(playtest.steps),
             "functions": self.scripts.names,
             "seeds_itself": any(script.seeds for script in self.scripts.by_path.values()),
             "fps": ProjectConfig.of(self.tree).fps,

@@ -2,7 +2,7 @@ extends "playtest/listener.gd"
 ## Sends each distinct error and warning that the engine raises to the host.
 
 const Channel := preload("channel.gd")
-const MOST_RECORDS: int = 5000
+const MAX_RECORDS: int = 5000
 
 ## What the probe is busy with, such as the file that it is loading.
 var during: String = ""
@@ -31,7 +31,7 @@ func forget() -> void:
 ## Warnings get half of the room, so that a flood of them cannot crowd out an error.
 func _is_news(key: Array, is_warning: bool) -> bool:
 	_mutex.lock()
-	var room := MOST_RECORDS >> int(is_warning)
+	var room := MAX_RECORDS >> int(is_warning)
 	var news := _seen.size() < room and not _seen.has(key)
 	if news:
 		_seen[key] = true

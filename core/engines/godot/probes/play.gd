@@ -10,7 +10,7 @@ const LARGEST_PICTURE: float = 1920.0
 const CLIP_WIDTH: float = 480.0
 const SECONDS_PER_DRAW: float = 0.15
 const WATCH_INTERVAL: int = 6
-const MOST_WATCHED: int = 300
+const MAX_WATCHED: int = 300
 
 var _job: Dictionary = channel.job
 var _runner := Runner.new(self)
@@ -139,7 +139,7 @@ func _places() -> Dictionary:
 	var places := {}
 	for node: Node in root.find_children("*", "", true, false):
 		var is_placed := node is Node2D or node is Node3D or node is Control
-		if is_placed and "@" not in str(node.get_path()) and places.size() < MOST_WATCHED * 2:
+		if is_placed and "@" not in str(node.get_path()) and places.size() < MAX_WATCHED * 2:
 			var path := _runner.finder.path_of(node)
 			places[path + ":position"] = _numbers(node.position)
 			places[path + ":rotation"] = _numbers(node.rotation)

@@ -22,7 +22,7 @@ from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 
-MOST_LINES = 20
+MAX_LINES = 20
 
 
 def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
@@ -55,11 +55,11 @@ def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
     after = tree.with_files(files)
     before = tree.text(path) if path in tree else ""
     done = describe_change(before, after.text(path), operations.moved)
-    lines = cut(done, MOST_LINES) or ["Nothing needed to change."]
+    lines = cut(done, MAX_LINES) or ["Nothing needed to change."]
     lines += [f"{other} follows." for other in others]
     left = _left_to_mend(index, after, [path, *dict(places)], operations)
-    lines += cut(operations.notes, MOST_LINES) + (
-        ["To mend:", *cut(left, MOST_LINES)] if left else []
+    lines += cut(operations.notes, MAX_LINES) + (
+        ["To mend:", *cut(left, MAX_LINES)] if left else []
     )
     return Edited(files, "\n".join(lines))
 

@@ -10,9 +10,9 @@ from core.engines.godot.text.document import Document, Section, parse, strings
 from core.engines.godot.text.resources import REFERENCE, connection, node_path
 from core.index.queries import cut
 
-MOST_CHARACTERS = 12_000
-MOST_LINES = 400
-MOST_NESTED = 50
+MAX_CHARACTERS = 12_000
+MAX_LINES = 400
+MAX_NESTED = 50
 """Built-in resources that are followed from one node."""
 WIDTH = 70
 
@@ -32,9 +32,9 @@ def describe(text: str) -> str | None:
     if document.broken_at or not (nodes := _nodes(document)):
         return None
     wires = [f"  {line}: {wire}" for wire, line in _wires(document, {}).items()]
-    signals = ["Signals:", *cut(wires, MOST_LINES // 4)] if wires else []
+    signals = ["Signals:", *cut(wires, MAX_LINES // 4)] if wires else []
     lines = [_node_line(path, node, node.properties) for path, node in nodes.items()]
-    if sum(map(len, lines)) > MOST_CHARACTERS:
+    if sum(map(len, lines)) > MAX_CHARACTERS:
         kept = ("script", "unique_name_in_owner", "groups")
         lines = [
             _node_line(
@@ -43,7 +43,7 @@ def describe(text: str) -> str | None:
             for path, node in nodes.items()
         ]
         lines = [
-            *cut(lines, MOST_LINES),
+            *cut(lines, MAX_LINES),
             "(Properties are left out. Read a node's lines for them.)",
         ]
     return "\n".join([*lines, *signals])
@@ -85,7 +85,7 @@ def describe_change(
     had, has = _wires(before, moves), _wires(after, {})
     lines += [f"Disconnected {wire}" for wire in had if wire not in has]
     lines += [f"Connected {wire}" for wire in has if wire not in had]
-    return cut(lines, MOST_LINES)
+    return cut(lines, MAX_LINES)
 
 
 def _nodes(document: Document) -> dict[str, Shown]:
@@ -112,7 +112,7 @@ def _nodes(document: Document) -> dict[str, Shown]:
                     resources.get(pair) for pair in REFERENCE.findall(value) if pair[0] == "Sub"
                 ]
                 for number, resource in enumerate(filter(None, inner)):
-                    if len(holders) <= MOST_NESTED:
+                    if len(holders) <= MAX_NESTED:
                         is_whole = REFERENCE.fullmatch(value)
                         holders.append((f"{key}:" if is_whole else f"{key}[{number}]:", resource))
         scene = section.attributes.get("instance") or section.text("instance_placeholder")

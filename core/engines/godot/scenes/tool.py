@@ -10,7 +10,7 @@ from workspace.git.tree import Tree
 if TYPE_CHECKING:
     from core.engines.base import Session
 
-MOST_OPERATIONS = 200
+MAX_OPERATIONS = 200
 
 
 class Operation(BaseModel, extra="forbid"):
@@ -44,7 +44,7 @@ move(node,parent,index) connect/disconnect(node,signal,to,method).
     name = "edit_scene"
 
     path: str
-    operations: list[Operation] = Field(min_length=1, max_length=MOST_OPERATIONS)
+    operations: list[Operation] = Field(min_length=1, max_length=MAX_OPERATIONS)
     also: list[str] = []
 
     def apply(self, tree: Tree, session: "Session") -> Edited:

@@ -25,7 +25,7 @@ from workspace.git.tree import Tree
 HUNG_SECONDS = 30.0
 """Of processor time, in one test."""
 LONGEST_RUN = 1800
-MOST_STOPS = 3
+MAX_STOPS = 3
 REAL_TIME = ("--fixed-fps", "-1", "--max-fps", "60")
 
 
@@ -92,7 +92,7 @@ def _run_all(
     suites: dict[str, Suite] = {}
     settings: Record = {}
     while left := [path for path in paths if path not in suites]:
-        if sum(suite.stopped for suite in suites.values()) >= MOST_STOPS:
+        if sum(suite.stopped for suite in suites.values()) >= MAX_STOPS:
             break
         job = {"driver": framework.driver, "patience": HUNG_SECONDS}
         with stages.set_with(without_arguments(tree)) as folder:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-MOST_FILES, MOST_LINES, LARGEST_FILE = 8, 30, 1 << 20
+MAX_FILES, MAX_LINES, LARGEST_FILE = 8, 30, 1 << 20
 
 
 def entries(folders: list[str]) -> Iterator[tuple[zipfile.ZipFile, str]]:
@@ -37,14 +37,14 @@ def main(mode: str, wanted: str, *folders: str) -> None:
         if wanted.rpartition("/")[2].lower() in name.rpartition("/")[2].lower():
             similar.append(name)
         if mode == "class":
-            if f"/{name}".endswith(f"/{wanted}.java") and len(files) < MOST_FILES:
+            if f"/{name}".endswith(f"/{wanted}.java") and len(files) < MAX_FILES:
                 files[name] = archive.read(name).decode(errors="replace")
         elif wanted.encode() in (content := archive.read(name)):
             for number, line in enumerate(content.decode(errors="replace").splitlines(), 1):
                 found = declared if declares.match(line) else used
-                if wanted in line and len(found) < MOST_LINES:
+                if wanted in line and len(found) < MAX_LINES:
                     found.append(f"{name}:{number}: {line.strip()[:200]}")
-    lines = (declared + used)[:MOST_LINES]
+    lines = (declared + used)[:MAX_LINES]
     print(json.dumps({"count": count, "files": files, "lines": lines, "similar": similar[:20]}))
 
 

@@ -15,7 +15,7 @@ from core.verdict import Finding
 # Code that supplies or replaces resources while the game runs.
 RUNTIME_PACKS = ("AddPackFindersEvent", "DynamicResourcePack", "ModifyBakingResult")
 MODEL_FOLDERS = {"item": ("items", "models/item"), "block": ("blockstates",)}
-MOST_SUGGESTIONS = 50
+MAX_SUGGESTIONS = 50
 
 
 class Report:
@@ -91,9 +91,7 @@ class Report:
         if not wanted or wanted in registry.entries:
             return
         if registry.lacks(wanted):
-            names = (
-                list(map(str, registry.entries)) if len(self.findings) < MOST_SUGGESTIONS else []
-            )
+            names = list(map(str, registry.entries)) if len(self.findings) < MAX_SUGGESTIONS else []
             # A suggestion in an error would change its identity when other entries come and go.
             self.add(path, value, f'No {kind} "{value}" is registered.')
             for near in difflib.get_close_matches(value, names, n=1, cutoff=0.9):

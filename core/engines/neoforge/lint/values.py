@@ -8,9 +8,9 @@ from tree_sitter import Node
 from core.engines.neoforge import java
 from core.engines.neoforge.java import Source, Sources, arguments, field, last_name, text
 
-MOST_STEPS = 40
-MOST_HELPERS = 4
-MOST_VALUES = 20_000
+MAX_STEPS = 40
+MAX_HELPERS = 4
+MAX_VALUES = 20_000
 LONGEST_VALUE = 1000
 
 
@@ -43,7 +43,7 @@ class Evaluator:
 
     def constant(self, site: Site) -> str | None:
         try:
-            return self._evaluate(site, (), [MOST_STEPS])
+            return self._evaluate(site, (), [MAX_STEPS])
         except (_Unknown, _NeedsCaller):
             return None
 
@@ -53,12 +53,12 @@ class Evaluator:
         waiting = [Value(None)]
         for path in waiting:
             try:
-                found.append(path._replace(text=self._evaluate(site, path.callers, [MOST_STEPS])))
+                found.append(path._replace(text=self._evaluate(site, path.callers, [MAX_STEPS])))
             except _Unknown:
                 found.append(path)
             except _NeedsCaller as need:
                 calls = list(self._calls_of(need.method))
-                too_many = len(path.callers) >= MOST_HELPERS or len(waiting) > MOST_VALUES
+                too_many = len(path.callers) >= MAX_HELPERS or len(waiting) > MAX_VALUES
                 name = field(need.method.node, "name")
                 if too_many or not calls or self.sources.mentioning(f"::{name}"):
                     found.append(path)

@@ -1,7 +1,7 @@
 // Drawing on an image. Marks are only data here: the server draws those that the model sees.
 
 const INK = "#ff2d55";
-const MOST_MARKS = 32;
+const MAX_MARKS = 32;
 const SHORTEST_DRAG = 0.01;
 
 /** Shows `image.bitmap` with `image.marks`, at most `side` pixels across. */
@@ -44,7 +44,7 @@ export function mark(image) {
   };
   let drawing = null;
   canvas.onpointerdown = (event) => {
-    if (drawing || event.button || image.marks.length >= MOST_MARKS) return;
+    if (drawing || event.button || image.marks.length >= MAX_MARKS) return;
     canvas.setPointerCapture(event.pointerId);
     drawing = { shape: dialog.querySelector(":checked").value, start: place(event), end: place(event) };
     image.marks.push(drawing);

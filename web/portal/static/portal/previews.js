@@ -4,7 +4,7 @@ import { refresh } from "./regions.js";
 
 const GAME_WIDTH = 1280;
 const LARGEST_SAVES = 2 ** 20;
-const MOST_STEPS = 10000;
+const MAX_STEPS = 10000;
 
 const fitting = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
@@ -74,7 +74,7 @@ if (recording) {
   addEventListener("message", (event) => {
     if (!asked || event.origin !== origin || !Array.isArray(event.data?.steps)) return;
     asked = false;
-    recording.elements.steps.value = event.data.steps.slice(0, MOST_STEPS).map(asYaml).join("");
+    recording.elements.steps.value = event.data.steps.slice(0, MAX_STEPS).map(asYaml).join("");
     recording.elements.expectation.focus();
   });
 }

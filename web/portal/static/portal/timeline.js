@@ -3,7 +3,7 @@
 
 import { coalesced, get, prepare, refresh, watch } from "./regions.js";
 
-const MOST_ENTRIES = 400;
+const MAX_ENTRIES = 400;
 
 const panel = document.getElementById("timeline");
 const [scroller, entries, streaming, earlier, latest] = [
@@ -44,7 +44,7 @@ function track() {
 function settle() {
   // The event for a move that the reader has just made may still be on its way.
   if (scroller.scrollTop < lastTop) track();
-  while (following && entries.childElementCount > MOST_ENTRIES) entries.firstElementChild.remove();
+  while (following && entries.childElementCount > MAX_ENTRIES) entries.firstElementChild.remove();
   earlier.hidden = numberOf(entries.firstElementChild) <= 1;
   latest.hidden = following;
   if (following) {

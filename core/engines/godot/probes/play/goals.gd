@@ -2,7 +2,7 @@ extends RefCounted
 ## Finds things in the world whose code has not all run, and which way they lie from the player.
 
 const Hooks := preload("res://.playproof/hooks.gd")
-const MOST_GOALS: int = 3
+const MAX_GOALS: int = 3
 ## A metre in 3D counts as this many pixels.
 const PIXELS: float = 48.0
 
@@ -33,7 +33,7 @@ func nearest() -> Dictionary[Node, Vector2]:
 			ways[thing] = _way(player, thing)
 	var order := ways.keys()
 	order.sort_custom(func(a: Node, b: Node) -> bool: return ways[a].length() < ways[b].length())
-	for far: Node in order.slice(MOST_GOALS):
+	for far: Node in order.slice(MAX_GOALS):
 		ways.erase(far)
 	return ways
 

@@ -5,7 +5,7 @@ enum Kind { PLAY, FIELD, START, BACK, WIDGET, INTERRUPT, SEEK }
 
 const Goals := preload("goals.gd")
 const Runner := preload("../playtest/runner.gd")
-const MOST_WIDGETS: int = 80
+const MAX_WIDGETS: int = 80
 const PRESSES: Array[String] = ["pressed", "toggled", "button_down", "button_up"]
 const HOLDS: Array[int] = [6, 12, 20, 30, 45, 90]
 
@@ -85,7 +85,7 @@ func widgets() -> Array[Move]:
 		if window is PopupMenu:
 			moves.append(Move.new(_key_of(window), Kind.START, _pick_from.bind(window)))
 	for control: Control in root.find_children("*", "Control", true, false):
-		if moves.size() < MOST_WIDGETS and control.is_visible_in_tree() and _is_widget(control):
+		if moves.size() < MAX_WIDGETS and control.is_visible_in_tree() and _is_widget(control):
 			var move := _move_for(control)
 			if move:
 				moves.append(move)

@@ -8,7 +8,7 @@ const FAINTEST: float = 0.05
 const QUIETEST_DB: float = -60.0
 ## Pixels, each way.
 const SMALLEST: float = 2.0
-const MOST_TURNS: int = 2000
+const MAX_TURNS: int = 2000
 
 var _nodes: Dictionary[Node, bool] = {}
 var _drawn: Dictionary[String, bool] = {}
@@ -62,7 +62,7 @@ func _note(node: Node, frames: Array, seconds: float) -> void:
 	var gone: Array = last[0].filter(func(frame: Array) -> bool: return frame not in frames)
 	var come := frames.filter(func(frame: Array) -> bool: return frame not in last[0])
 	if gone and come:
-		if last[1] >= 0.0 and _turns.size() < MOST_TURNS:
+		if last[1] >= 0.0 and _turns.size() < MAX_TURNS:
 			_turns.append([gone[0], come[0], seconds - last[1]])
 		_frames[node] = [frames, seconds]
 	elif gone or come:

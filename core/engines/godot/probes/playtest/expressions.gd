@@ -8,7 +8,7 @@ signal evaluating(on: bool)
 const Finder := preload("finder.gd")
 const Scope := preload("scope.gd")
 const LONGEST_VALUE: int = 200
-const MOST_PARTS: int = 8
+const MAX_PARTS: int = 8
 ## From the loosest binding to the tightest.
 const OPERATORS: Array[String] = [
 	r"\b(and|or|not|if|else)\b|&&|\|\||!(?!=)", r"[=!<>]=|[<>]|\b(in|is)\b", r"[-+*/%]"
@@ -51,7 +51,7 @@ func explain(expression: String) -> String:
 		var is_literal := part == shown(value) or part.is_valid_float() or part[0] in "\"'"
 		if not (problem or is_literal or line in seen or value is Script):
 			seen.append(line)
-	seen = seen.slice(0, MOST_PARTS)
+	seen = seen.slice(0, MAX_PARTS)
 	if "shows(" in expression:
 		seen.append("the visible texts are %s" % shown(Array(_finder.visible_texts())))
 	return "; ".join(seen)

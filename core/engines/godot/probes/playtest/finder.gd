@@ -1,7 +1,7 @@
 extends RefCounted
 ## Finds nodes by name, path or visible text, and says where on the screen they are.
 
-const MOST_CHOICES: int = 4
+const MAX_CHOICES: int = 4
 
 ## Why the last search found nothing.
 var problem: String = ""
@@ -169,7 +169,7 @@ func _only(found: Array, wanted: String, by_text: bool) -> Node:
 	if found.size() == 1:
 		return found[0]
 	if found:
-		var paths := ", ".join(found.slice(0, MOST_CHOICES).map(path_of))
+		var paths := ", ".join(found.slice(0, MAX_CHOICES).map(path_of))
 		problem = '%d nodes match "%s". Give a path: %s.' % [found.size(), wanted, paths]
 		return null
 	var names := visible_texts() if by_text else PackedStringArray()

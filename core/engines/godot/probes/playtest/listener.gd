@@ -2,7 +2,7 @@ extends Logger
 ## Hears the errors and warnings that the engine raises, on any thread, once given to OS.add_logger.
 
 const LONGEST_MESSAGE: int = 1000
-const MOST_FRAMES: int = 16
+const MAX_FRAMES: int = 16
 
 
 func _log_error(
@@ -34,7 +34,7 @@ func _heard(_error: Dictionary) -> void:
 func _game_frames(backtraces: Array[ScriptBacktrace]) -> Array[Array]:
 	var frames: Array[Array] = []
 	for backtrace: ScriptBacktrace in backtraces:
-		for index: int in mini(backtrace.get_frame_count(), MOST_FRAMES):
+		for index: int in mini(backtrace.get_frame_count(), MAX_FRAMES):
 			if backtrace.get_frame_file(index).begins_with("res://"):
 				frames.append([backtrace.get_frame_file(index), backtrace.get_frame_line(index)])
 	return frames
