@@ -20,6 +20,10 @@ class Finding(BaseModel, frozen=True):
     file: str | None = None
     line: int | None = None
     message: str
+    code: str = ""
+    """Names the kind of fault. It stays the same when the wording changes."""
+    count: int = 1
+    """How many times this one cause was met."""
     step: str = ""
     """The part of the check that found it, where a part may run on one tree and not on another."""
     replay: str = ""

@@ -3,19 +3,20 @@
 import pkgutil
 from importlib import import_module
 
-from core.engines.base import Engine, Outcome, Session
+from core.engines.base import Engine, Session
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
-__all__ = ["ENGINES", "Engine", "Outcome", "Session", "SeveralGames", "detect"]
+__all__ = ["ENGINES", "Engine", "Session", "SeveralGames", "detect"]
 
 MAX_CHOICES = 20
 
-ENGINES: dict[str, Engine] = {
-    package.name: import_module(f"{__name__}.{package.name}").ENGINE
+_FOUND: list[Engine] = [
+    import_module(f"{__name__}.{package.name}").ENGINE
     for package in pkgutil.iter_modules(__path__)
     if package.ispkg
-}
+]
+ENGINES = {engine.name: engine for engine in sorted(_FOUND, key=lambda engine: engine.name)}
 
 
 class SeveralGames(BadInput):

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
-from core.verdict import Case, Extent, Finding
+from core.outcome import Outcome
+from core.verdict import Case
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -16,35 +16,6 @@ if TYPE_CHECKING:
 
 SITE_FILE = ".playproof-site.json"
 """In a bundle: the `base` path that the site is built for, and its first `page`."""
-
-
-@dataclass
-class Outcome:
-    """What one check saw. An error or a red case fails it; `unverified` keeps it from passing."""
-
-    findings: list[Finding] = field(default_factory=list)
-    cases: list[Case] = field(default_factory=list)
-    note: str = ""
-    """How much was covered, or why there was nothing to run."""
-    unverified: str = ""
-    """Why something that should have been checked could not be."""
-    steps: list[str] = field(default_factory=list)
-    """Each `Finding.step` that ran to its end."""
-    masked: list[str] = field(default_factory=list)
-    """Files that could not be checked in full, because of an error in another."""
-    reached: set[tuple[str, str]] = field(default_factory=set)
-    """The functions that ran, as (file, name)."""
-    skipped: bool = False
-    runtime: str = ""
-    """The engine and version that ran it, such as "Godot 4.6"."""
-    extent: Extent = ""
-    """The stage that it got to, where the engine's checks build on one another."""
-    seconds: float = 0
-    """Filled in by the Verifier."""
-
-    @classmethod
-    def skip(cls, note: str = "Nothing to run.") -> "Outcome":
-        return cls(note=note, skipped=True)
 
 
 class Engine(ABC):

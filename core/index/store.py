@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from core.engines.base import Engine
 from core.index.outline import Dependency, Outline
-from core.judge.verifier import verifier_version
+from core.version import verifier_version
 from workspace import paths
 from workspace.atomic_write import write_whole
 from workspace.git.tree import Tree

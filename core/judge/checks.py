@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from core.engines import Engine, Outcome, Session
+from core.engines import Engine, Session
+from core.outcome import Outcome
 from core.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
 from core.play.session import PlaySession
 from core.verdict import CHECKS, Check, CheckName, Status

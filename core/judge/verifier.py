@@ -4,17 +4,18 @@ import hashlib
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from core.config import ProjectConfig
-from core.engines import Engine, Outcome, Session
+from core.engines import Engine, Session
 from core.judge import checks
 from core.judge.duplicates import without_repeats
 from core.knowledge import notes_for
+from core.outcome import Outcome
 from core.play.session import PlaySession
 from core.verdict import CHECKS, EXTENTS, CheckName, Verdict
+from core.version import verifier_version
 from sandbox import isolation
 from workspace import paths
 from workspace.cache import mark_used, prune
@@ -24,16 +25,6 @@ from workspace.git.tree import Tree
 T = TypeVar("T")
 UNUSED_DAYS = 14
 """After which a project's cache for some other toolchain is removed."""
-
-
-@cache
-def verifier_version() -> str:
-    """A digest of this package, so that no verdict outlives the code that reached it."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*.*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 class Verifier:

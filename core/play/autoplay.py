@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.config import ProjectConfig
-from core.engines.base import Outcome
+from core.outcome import Outcome
 from core.play.playtest import Playtest, parse
 from core.play.playtests import play, side_by_side
 from core.play.results import Explored, Observed

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import median
 
 from core.config import ProjectConfig
-from core.engines.base import Outcome
+from core.outcome import Outcome
 from core.play.autoplay import SEED
 from core.play.playtest import Playtest, parse, playtests_in
 from core.play.playtests import play, side_by_side, why

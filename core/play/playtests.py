@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from core.engines.base import Outcome
+from core.outcome import Outcome
 from core.play.playtest import Playtest, described, parse, playtests_in
 from core.play.results import Played
 from core.play.session import PlaySession

@@ -1,10 +1,13 @@
 """What an engine adds to be played. Playtests, autoplay and proof follow from it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.engines.base import Outcome, Session
+from core.engines.base import Session
+from core.outcome import Outcome
+from core.play.game import Game, Options
 from core.play.playtest import Playtest, is_playtest
 from core.play.results import Explored, Played
 from core.play.shrinker import Steps
@@ -22,6 +25,15 @@ class PlaySession(Session, ABC):
         """Playtests that gave one result twice running, with that result."""
         self.replays: dict[str, Steps] = {}
         """The shrunk steps for each error that autoplay has met, to be tried first next time."""
+
+    def open(
+        self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]
+    ) -> Game:
+        """A game before its first step, on the scene and seed of `start`, with this storage.
+
+        Raises BadInput for a start that cannot be, and CannotPlay for a game that cannot be run.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def play(

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from core.config import ProjectConfig
-from core.judge.verifier import verifier_version
+from core.version import verifier_version
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
 from services.projects.access import require_role

@@ -6,8 +6,9 @@ something that it cannot check. It runs nothing, so it gets a sandbox with nothi
 
 from dataclasses import dataclass
 
-from core.engines import Engine, Outcome, Session
+from core.engines import Engine, Session
 from core.engines.parts import Files
+from core.outcome import Outcome
 from core.verdict import Finding
 from sandbox.isolation import Recipe
 from tests.cast import APPROVE, FINISH

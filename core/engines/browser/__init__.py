@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.engines.base import Engine, Outcome, Session
+from core.engines.base import Engine, Session
 from core.engines.browser import probes, project
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
+from core.outcome import Outcome
 from core.play.guide import guide as playtest_guide
 from core.verdict import Function
 from workspace.errors import BadInput

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from core.config import ProjectConfig
-from core.engines.base import Outcome
 from core.engines.browser import ENGINE, project, syntax
 from core.engines.browser.outline import facts_of, module_paths, resolved
 from core.index.store import index_of
+from core.outcome import Outcome
 from core.verdict import Finding, counted
 from workspace.errors import BadInput
 from workspace.git.tree import Tree

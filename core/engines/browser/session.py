@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from core.engines.base import Outcome
 from core.engines.browser import ENGINE, builds, faults, load_check, project, runs, suites
 from core.engines.browser.builds import Built
 from core.engines.browser.outline import outlines_of, qualified
+from core.outcome import Outcome
 from core.play.pictures import as_clip, clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Explored, Observed, Played

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from core.engines import junit
-from core.engines.base import Outcome
 from core.engines.browser import diagnostics
 from core.engines.browser.builds import QUIET, TOOLS, ran_out
+from core.outcome import Outcome
 from core.verdict import Case, Finding, counted
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT

@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.engines.base import Engine, Outcome, Session
+from core.engines.base import Engine, Session
 from core.engines.godot import project
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
+from core.outcome import Outcome
 from core.play.guide import guide
 from core.verdict import Function
 from workspace.git.tree import Tree

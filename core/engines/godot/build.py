@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from core.engines.base import Outcome
 from core.engines.godot import ENGINE, lint, project
 from core.engines.godot.errors import logged, messages
 from core.engines.godot.errors.gaps import allow_for, find_gaps
@@ -13,6 +12,7 @@ from core.engines.godot.warm import stale_files
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import index_of
+from core.outcome import Outcome
 from core.verdict import Finding, counted
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT

@@ -4,7 +4,6 @@ import os
 import threading
 from pathlib import Path
 
-from core.engines.base import Outcome
 from core.engines.godot import ENGINE
 from core.engines.godot.api.classes import api_of
 from core.engines.godot.api.manual import look_up
@@ -18,6 +17,7 @@ from core.engines.godot.warm.imports import Imports
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
 from core.index.store import index_of
+from core.outcome import Outcome
 from core.play.playtest import Playtest
 from core.play.results import Explored, Played
 from core.play.session import PlaySession

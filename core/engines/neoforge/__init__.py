@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.engines.base import Engine, Outcome, Session
+from core.engines.base import Engine, Session
 from core.engines.neoforge import art, guides, mod, new_mod
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
+from core.outcome import Outcome
 from workspace.git.tree import Tree
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from core.engines.base import Outcome
 from core.engines.neoforge import crashes, java
 from core.engines.neoforge.diagnostics import NOT_THE_PROJECT, WENT_WRONG
 from core.engines.neoforge.mod import TEST_INSTANCES, Mod
+from core.outcome import Outcome
 from core.verdict import Case, Finding, counted
 
 COMPLETE = re.compile(r"=+ (\d+) GAME TESTS COMPLETE")

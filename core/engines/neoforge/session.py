@@ -4,12 +4,13 @@ import posixpath
 import re
 from pathlib import Path
 
-from core.engines.base import Outcome, Session
+from core.engines.base import Session
 from core.engines.neoforge import diagnostics, gametests, lookup, trials
 from core.engines.neoforge.gradle import Gradle, Run
 from core.engines.neoforge.mod import WRAPPER, mod_of
 from core.engines.neoforge.records import records_for
 from core.knowledge import notes_for
+from core.outcome import Outcome
 from core.verdict import Case, CheckName, counted
 from sandbox.dependencies import FetchFailed, NotFetched
 from sandbox.isolation import Sandbox

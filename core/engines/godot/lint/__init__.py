@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from core.config import CONFIG_FILE, ProjectConfig
-from core.engines.base import Outcome
 from core.engines.godot import project
 from core.engines.godot.errors.logged import doubted
 from core.engines.godot.lint import actions, animations, node_paths, signals
@@ -14,6 +13,7 @@ from core.engines.godot.lint.spots import Places
 from core.engines.godot.suites.frameworks import FRAMEWORKS
 from core.engines.godot.text.facts import Resource, Script
 from core.index.store import Index, View
+from core.outcome import Outcome
 from core.verdict import Finding, counted
 from workspace import paths
 from workspace.patterns import Patterns

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from core.engines.base import Outcome
 from core.engines.godot import ENGINE, project
 from core.engines.godot.errors.gaps import allow_for, find_gaps
 from core.engines.godot.runs import Record, run_probe
@@ -18,6 +17,7 @@ from core.engines.godot.suites.frameworks import (
 from core.engines.godot.suites.log import Suite, finding, read_suites
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import Index, index_of
+from core.outcome import Outcome
 from core.verdict import Case, counted
 from workspace.errors import BadInput
 from workspace.git.tree import Tree

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from core.judge.verifier import verifier_version
+from core.version import verifier_version
 from sandbox.isolation import Sandbox
 from workspace.git.tree import Change, Tree
 

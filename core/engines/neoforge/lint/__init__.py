@@ -1,9 +1,9 @@
 """Finds what a green Gradle build hides, by reading files."""
 
-from core.engines.base import Outcome
 from core.engines.neoforge.lint import assets, code, data, entries, files, manifest
 from core.engines.neoforge.lint.report import Report
 from core.engines.neoforge.mod import mod_of
+from core.outcome import Outcome
 from core.verdict import counted
 from workspace.git.tree import Tree
 
