@@ -1,7 +1,7 @@
 """Turning text from models and projects into HTML in which it is still only text."""
 
+import posixpath
 from functools import cache, lru_cache
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from django.utils.html import escape
@@ -29,7 +29,8 @@ def coloured_lines(lines: list[str], language: str) -> list[SafeString]:
     from pygments import highlight
     from pygments.formatters import HtmlFormatter
 
-    lexer, text = _lexer(PurePosixPath(language).suffix[1:] or language), "\n".join(lines)
+    # Not pathlib: on Python 3.11 it refuses the SafeString that a template's literal is.
+    lexer, text = _lexer(posixpath.splitext(language)[1][1:] or language), "\n".join(lines)
     small = len(text) <= LONGEST_COLOURED and max(map(len, lines)) <= LONGEST_COLOURED_LINE
     if lexer and small:
         html = highlight(text + "\n", lexer, HtmlFormatter(nowrap=True, classprefix="t-"))
