@@ -7,8 +7,8 @@ import argparse
 
 import pytest
 
-from tests.holds.ablation import Ablation
-from tests.holds.guards import GUARDS, QUICK
+from tests.safeguards.ablation import Ablation
+from tests.safeguards.guards import GUARDS, QUICK
 
 
 def main() -> int:

@@ -24,8 +24,8 @@ def main() -> None:
         set_up_django()
         from django.db import connection
 
-        from services.accounts.credentials import issue_sign_in_code, local_administrator
         from services.accounts.models import User
+        from services.team.credentials import issue_sign_in_code, local_administrator
         from tests.team import crowd
 
         administrator, member = local_administrator(), User.objects.create_user("maintainer")

@@ -61,8 +61,8 @@ def main() -> None:
 
 def enqueue(tasks: int, projects: int) -> list[int]:
     """Returns the project of each task."""
-    from services.accounts.credentials import local_administrator
     from services.tasks.requests import create_task
+    from services.team.credentials import local_administrator
     from tests.team.crowd import new_project
 
     user = local_administrator()

@@ -26,7 +26,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     broker_connection_max_retries=None,
-    # A wake-up that is lost is not sent again: each worker's keeper finds the job anyway.
+    # A wake-up that is lost is not sent again: each worker's watchdog finds the job anyway.
     task_publish_retry=False,
     broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
 )
@@ -49,10 +49,10 @@ def run_worker(queue_name: str, concurrency: int) -> None:
     def on_shutdown(**_: object) -> None:
         worker.stop()
 
-    # What the keeper finds does not go through Redis, so jobs run on while that is down.
+    # What the watchdog finds does not go through Redis, so jobs run on while that is down.
     with ThreadPoolExecutor(concurrency, queue_name) as found, ExitStack() as at_the_end:
         at_the_end.callback(worker.stop)
-        worker.start_keeper(lambda name: found.submit(worker.work_and_tidy, name))
+        worker.start_watchdog(lambda name: found.submit(worker.work_and_tidy, name))
         signals.worker_shutting_down.connect(on_shutdown)
         send_wake_ups()
         app.Worker(

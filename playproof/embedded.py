@@ -50,7 +50,7 @@ def sign_in_link(server_url: str, next_path: str = "") -> str:
     from django.urls import reverse
     from django.utils.http import urlencode
 
-    from services.accounts.credentials import issue_sign_in_code, local_administrator
+    from services.team.credentials import issue_sign_in_code, local_administrator
 
     path = reverse("sign_in_link", args=[issue_sign_in_code(local_administrator())])
     query = f"?{urlencode({'next': next_path})}" if next_path else ""
@@ -159,6 +159,6 @@ def prepare_for_jobs(*, sandboxes: bool = True, models: bool = True) -> None:
 
 
 def _renew_own_token() -> str:
-    from services.accounts.credentials import local_administrator, replace_token
+    from services.team.credentials import local_administrator, replace_token
 
     return replace_token(local_administrator(), OWN_TOKEN)

@@ -27,7 +27,7 @@ def running_jobs() -> Iterator[Worker]:
 
     queue.requeue_abandoned(silent_for=timedelta())
     queue.job_queued.connect(on_job_queued)
-    worker.start_keeper(wake)
+    worker.start_watchdog(wake)
     try:
         yield worker
     finally:

@@ -22,7 +22,7 @@ from filelock import Timeout
 
 from services.accounts.models import SignInLink
 from services.assets.models import AssetJob
-from services.mcp.models import Inquiry
+from services.mcp.models import ToolCall
 from services.previews.models import Build, Share
 from services.projects import snapshots
 from services.projects.models import IN_USE, Project
@@ -42,12 +42,12 @@ RETRIED_WITHIN = timedelta(days=30)
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
     "assets.AssetJob": ("project", "tree"),
-    "mcp.Inquiry": ("project", "tree"),
+    "mcp.ToolCall": ("project", "tree"),
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
     "projects.Artifact": ("project", "files"),
     "remotes.Remote": ("project", "commit"),
-    "remotes.Shipment": ("project", "onto", "commit"),
+    "remotes.OutgoingChange": ("project", "onto", "commit"),
     "tasks.Attachment": ("task__project", "blob"),
     "tasks.Candidate": ("task__project", "base_commit", "tree"),
     "tasks.Task": ("project", "folder_commit", "base_commit", "tree", "gate__tree"),
@@ -71,7 +71,7 @@ def _expire_rows() -> None:
     Session.objects.filter(expire_date__lte=now).delete()
     SignInLink.objects.filter(expires_at__lte=now).delete()
     Share.objects.filter(expires_at__lte=now).delete()
-    Inquiry.objects.filter(created_at__lt=now - GRACE).delete()
+    ToolCall.objects.filter(created_at__lt=now - GRACE).delete()
     ended = Delivery.objects.exclude(status=Delivery.Status.PENDING)
     ended.filter(created_at__lt=now - RETRIED_WITHIN).delete()
     unfinished = AssetJob.objects.filter(state__in=["failed", "cancelled"], awaited=False)

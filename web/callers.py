@@ -14,10 +14,10 @@ from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest
 from django.utils import timezone
 
-from services.accounts.credentials import find_token, valid_tokens
 from services.accounts.models import User
 from services.projects.access import members_among
 from services.projects.models import Role
+from services.team.credentials import find_token, valid_tokens
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from core.judge.gate.assessment import Judge
 from core.judge.gate.evidence import Evidence, observe
 from core.judge.verifier import Verifier
 from core.verdict import worst
-from services.create.demands import records_in
-from services.create.setup import Setup
 from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Verification
 from services.tasks.models import Task
+from services.tasks.review.demands import records_in
+from services.tasks.setup import Setup
 from workspace import paths
 from workspace.git.tree import Tree
 

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from services.jobs.queue import Claim
-from services.remotes import fetching
-from services.remotes import sending as shipping
-from services.webhooks import sending
-from workers import builds, inquiries, media, tasks, verification
+from services.remotes import incoming, outgoing
+from services.webhooks import sender
+from workers import builds, media, tasks, tool_calls, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -21,11 +20,11 @@ class Handler:
 
 HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
-    "answer_inquiry": Handler(inquiries.answer, inquiries.give_up),
+    "run_tool_call": Handler(tool_calls.answer, tool_calls.give_up),
     "build_game": Handler(builds.build_game, builds.give_up),
-    "fetch_remote": Handler(lambda claim, _: fetching.fetch_remote(claim), fetching.give_up),
-    "send_revert": Handler(lambda claim, _: shipping.send_revert(claim), shipping.give_up_revert),
+    "fetch_remote": Handler(lambda claim, _: incoming.fetch_remote(claim), incoming.give_up),
+    "send_revert": Handler(lambda claim, _: outgoing.send_revert(claim), outgoing.give_up_revert),
     "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
-    "deliver_webhook": Handler(lambda claim, _: sending.deliver(claim), sending.give_up),
+    "deliver_webhook": Handler(lambda claim, _: sender.deliver(claim), sender.give_up),
 }

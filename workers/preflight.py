@@ -3,11 +3,11 @@
 from django.utils.translation import gettext as _
 
 from services.create import preflight
-from services.create.setup import Line
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.tasks.lifecycle import claimed, schedule
 from services.tasks.models import Task
+from services.tasks.setup import Line
 from workers.sandboxes import WarmSandboxes
 from workers.verification import verify_base
 from workspace.errors import Unavailable

@@ -77,9 +77,9 @@ class Worker:
         finally:
             connection.close()
 
-    def start_keeper(self, wake: Callable[[str], object]) -> None:
+    def start_watchdog(self, wake: Callable[[str], object]) -> None:
         """`wake(queue)` must get `work(queue)` called, for jobs whose own wake-up was lost."""
-        threading.Thread(target=self._keep, args=[wake], name="keeper", daemon=True).start()
+        threading.Thread(target=self._watch, args=[wake], name="watchdog", daemon=True).start()
         threading.Thread(target=self._tidy, name="housekeeper", daemon=True).start()
         if Queue.VERIFY in self.capacity:
             threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
@@ -137,7 +137,7 @@ class Worker:
             handler.give_up(claim, cause)
         claim.finish()
 
-    def _keep(self, wake: Callable[[str], object]) -> None:
+    def _watch(self, wake: Callable[[str], object]) -> None:
         next_beat = judge_from = 0.0
         while not self._stopping.wait(TICK_SECONDS):
             try:

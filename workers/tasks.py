@@ -4,15 +4,16 @@ from django.conf import settings
 
 from services.create import preflight
 from services.jobs.queue import Claim
-from services.remotes import fetching, sending
-from services.tasks import candidates, landing
+from services.remotes import incoming, outgoing
+from services.tasks import landing
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
 from services.tasks.models import Task
 from services.tasks.recovery import recover_edits
+from services.tasks.review import candidates
 from services.tasks.states import State
-from workers.agent.loop import Turn
-from workers.filming import film
+from workers.agent.loop import AgentTurn
+from workers.footage import film
 from workers.preflight import run_preflight
 from workers.sandboxes import WarmSandboxes
 from workers.verification import judge
@@ -35,10 +36,10 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     elif state == State.LANDING:
         with sandboxes.for_task(claim, task) as verifier:
             identity = verifier.identity(task.working_tree)
-        sending.land(claim, task, identity)
+        outgoing.land(claim, task, identity)
     else:
-        fetching.before_turn(claim, task)
-        Turn(claim, task, sandboxes).run()
+        incoming.before_turn(claim, task)
+        AgentTurn(claim, task, sandboxes).run()
 
 
 def _verify(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:

@@ -6,12 +6,12 @@ from core.judge.comparison import Comparison, compare
 from core.judge.proof import Trial, try_on_base, with_trial
 from core.judge.replays import cross_checked
 from core.judge.verifier import Verifier
-from services.create.demands import retired_playtests
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
 from services.tasks.models import Task
-from services.tasks.scope import playtest_files
+from services.tasks.review.demands import retired_playtests
+from services.tasks.review.scope import playtest_files
 from workers.gate import through_gate
 from workers.sandboxes import WarmSandboxes
 from workspace.git.tree import Tree

@@ -17,7 +17,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.faults.trial import KINDS, on_disk, small_disk, trial
-from playproof.stopping import stop_on_signals
+from playproof.shutdown import stop_on_signals
 from tests.compose.installs import Compose, Embedded
 
 

@@ -47,7 +47,7 @@ class Bench(ExitStack):
     ) -> None:
         from django.db import connection
 
-        from services.accounts.credentials import issue_sign_in_code, local_administrator
+        from services.team.credentials import issue_sign_in_code, local_administrator
 
         super().__init__()
         self.server, self.script, self.scale, self.real = server, script, scale, real

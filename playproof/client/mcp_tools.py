@@ -13,7 +13,7 @@ import anyio.to_thread
 from core.judge.reports import as_text
 from core.judge.tryout import playtest_from, tried
 from core.judge.verifier import Verifier
-from playproof.client import driving
+from playproof.client import task_driver
 from playproof.client.api import Api, Json
 from playproof.client.folder import Folder
 from playproof.client.servers import connected
@@ -80,7 +80,7 @@ class FolderTools:
         """Asks Playproof's agent for a change or an answer. A person approves and collects it."""
         wanted = {"kind": kind, "request": request, "approval": "manual"}
         task = await self._on_server(
-            lambda api: driving.start(api, Sync(api, self._folder, _say), wanted)
+            lambda api: task_driver.start(api, Sync(api, self._folder, _say), wanted)
         )
         return self._report(task)
 
@@ -99,7 +99,7 @@ class FolderTools:
         return self._report(await self._on_server(lambda api: api.post(f"tasks/{task}/stop/")))
 
     def _report(self, task: Json, patch: str = "") -> str:
-        command = driving.command_for(self._directory, task["id"])
+        command = task_driver.command_for(self._directory, task["id"])
         hint = f"A person decides, and collects the change, with: {command}"
         return common.task_report(task, patch, hint if task["for_folder"] else "")
 

@@ -22,7 +22,7 @@ def backup(
     from django.db import OperationalError
 
     from playproof.backups import set_up_without_migrating
-    from playproof.backups.writing import PROJECTS, write_backup
+    from playproof.backups.writer import PROJECTS, write_backup
 
     try:
         set_up_without_migrating()

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from playproof.stopping import stop_on_signals
+from playproof.shutdown import stop_on_signals
 
 
 def demo(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playproof.stopping import stop_on_signals
+from playproof.shutdown import stop_on_signals
 
 
 def eval(
@@ -43,7 +43,7 @@ def eval(
             results = {"cases": [one.model_dump() for one in checked]}
             passed = all(one.sound for one in checked)
         else:
-            from playproof.evaluation.running import evaluate
+            from playproof.evaluation.case_runner import evaluate
 
             report = evaluate(cases, progress)
             if not as_json:

@@ -29,7 +29,7 @@ def restore(
     from django.db import OperationalError
 
     from playproof.backups import set_up_without_migrating
-    from playproof.backups.restoring import restore_backup
+    from playproof.backups.reader import restore_backup
 
     try:
         with _seekable(file) as source:

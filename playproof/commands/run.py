@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from playproof.stopping import stop_on_signals
+from playproof.shutdown import stop_on_signals
 from workspace.errors import BadInput
 
 LARGEST_ATTACHMENT = 20 * 2**20
@@ -77,10 +77,10 @@ def run_task(
     _require_utf8("The folder's path", str(directory.resolve()))
     stop_on_signals()
 
-    from playproof.client.driving import Driver, pick_up, start
     from playproof.client.folder import Folder
     from playproof.client.servers import connected
     from playproof.client.sync import Sync
+    from playproof.client.task_driver import Driver, pick_up, start
     from playproof.client.view import View
 
     view = View()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from playproof.stopping import stop_on_signals, wait_until_stopped
+from playproof.shutdown import stop_on_signals, wait_until_stopped
 from workspace.errors import BadInput
 
 

@@ -12,6 +12,6 @@ def token(
     from playproof.embedded import set_up_django
 
     set_up_django()
-    from services.accounts.credentials import issue_token, local_administrator
+    from services.team.credentials import issue_token, local_administrator
 
     typer.echo(issue_token(local_administrator(), name, scope, days=days))

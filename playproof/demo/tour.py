@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from playproof import embedded
 from playproof.client.api import Api, Json
 from playproof.client.decisions import QUESTIONS
+from playproof.client.event_feed import Watcher
 from playproof.client.servers import scratch_server
 from playproof.client.view import View
-from playproof.client.watching import Watcher
 from playproof.demo import recording, sample
-from playproof.stopping import wait_until_stopped
+from playproof.shutdown import wait_until_stopped
 from sandbox.isolation.backend import find_backend
 from workers.llm.replay import RecordedModel
 from workspace.errors import Unavailable

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import BaseModel
 
 from playproof.evaluation.cases import Case
-from playproof.evaluation.grading import grader
+from playproof.evaluation.grader import grader
 
 
 class Soundness(BaseModel):

@@ -8,9 +8,9 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from services.accounts.credentials import digest
 from services.accounts.models import Attempts, User
 from services.errors import TooOften
+from services.team.credentials import digest
 
 WINDOW = timedelta(minutes=15)
 # The wider limits are higher, so that a stranger at one address cannot lock a person out.

@@ -14,10 +14,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
-from services.accounts.credentials import digest
 from services.accounts.models import KeyedRequest, User
 from services.errors import OutOfDate
 from services.secrets import decrypt, encrypt
+from services.team.credentials import digest
 from workspace.errors import BadInput
 
 LIFETIME = timedelta(days=1)

@@ -12,11 +12,11 @@ from services.accounts.models import User
 from services.assets.catalog import ROUTED, MediaRoute, providers_of
 from services.assets.models import Kind, MediaChoice
 from services.audit import log as audit
-from services.codex.server import signed_in
 from services.projects.access import require_administrator
 from services.providers import keys
 from services.providers.addresses import base_url
 from services.providers.catalog import CODEX_URL
+from services.providers.codex.server import signed_in
 from services.secrets import decrypt
 from workspace.errors import BadInput
 

@@ -7,15 +7,15 @@ from services.assets.catalog import ROUTED
 from services.assets.models import Kind as AssetKind
 from services.assets.models import Origin
 from services.assets.routes import routes_set
-from services.create.setup import Line, Setup, checked_setup, is_played
 from services.errors import OutOfDate
 from services.providers.routes import model_problem
-from services.tasks import routing
+from services.tasks import model_choice
 from services.tasks.access import require_steering
-from services.tasks.approvals import require_state
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked_for, move, schedule
 from services.tasks.models import Kind, Task
+from services.tasks.review.approvals import require_state
+from services.tasks.setup import Line, Setup, checked_setup, is_played
 from services.tasks.states import PAUSED
 
 
@@ -28,7 +28,7 @@ def routes(task: Task | None = None) -> list[Line]:
     if problem := model_problem():
         model = Line(key="model", topic=_("Model"), status="missing", text=problem)
     else:
-        route = routing.route_of(task or Task(), "implementer")
+        route = model_choice.route_of(task or Task(), "implementer")
         model = Line(
             key="model", topic=_("Model"), status="ok", text=f"{route.provider}:{route.model}"
         )

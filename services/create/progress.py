@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy as _
 from core.gate_terms import Terms
 from core.judge.gate.assets import medium_of, wanted_by
 from core.judge.gate.report import Report
-from services.create.demands import DESIGN_FILE, records_in
-from services.create.setup import Setup
 from services.tasks.models import Task
+from services.tasks.review.demands import DESIGN_FILE, records_in
+from services.tasks.setup import Setup
 from services.tasks.states import PAUSED, State
 
 STAGES = (

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from services.accounts.credentials import digest, issue_token
 from services.accounts.models import Scope, User
 from services.editor.models import Pairing
 from services.editor.projects import create_empty
@@ -15,6 +14,7 @@ from services.errors import NotFound, TooOften
 from services.projects.access import project_for, require_whole_account
 from services.projects.creation import clean_name
 from services.projects.models import Project, Role
+from services.team.credentials import digest, issue_token
 from workspace.errors import BadInput
 
 LIFETIME = timedelta(minutes=10)

@@ -48,7 +48,7 @@ class Job(models.Model):
         ]
 
 
-class Share(models.Model):
+class Quota(models.Model):
     """A project's share of the workers. Its row is locked while one of its jobs is claimed."""
 
     project = models.OneToOneField("projects.Project", models.CASCADE, primary_key=True)

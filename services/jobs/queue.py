@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from services import live
 from services.errors import Row, first_of
-from services.jobs.models import Job, Queue, Share, Worker, last_position
+from services.jobs.models import Job, Queue, Quota, Worker, last_position
 from workspace.cancellation import Cancellation
 from workspace.errors import Cancelled
 
@@ -117,7 +117,7 @@ def running() -> QuerySet[Job]:
 
 def full_projects() -> QuerySet[Job, dict[str, Any]]:
     counted = running().values("project").annotate(jobs=Count("id"))
-    return counted.filter(jobs__gte=F("project__share__most_jobs")).values("project")
+    return counted.filter(jobs__gte=F("project__quota__most_jobs")).values("project")
 
 
 def behind_in_line() -> Q:
@@ -161,17 +161,17 @@ def _in_turn(queue: str, ready: QuerySet[Job]) -> list[int | None]:
     if len(oldest) < 2:
         return list(oldest)
     busy = dict(running().filter(queue=queue).values_list("project").annotate(Count("id")))
-    shares = Share.objects.filter(project__in=oldest).values_list("project", "served")
+    shares = Quota.objects.filter(project__in=oldest).values_list("project", "served")
     served = {project: times.get(queue, 0) for project, times in shares}
     return sorted(oldest, key=lambda one: (busy.get(one, 0), served.get(one, 0), oldest[one]))
 
 
 @transaction.atomic
 def _take(ready: QuerySet[Job], project_id: int | None, queue: str, worker: str) -> Job | None:
-    """With the share locked, no other worker can fill the project's limit or head its line."""
-    share = None
+    """With the quota locked, no other worker can fill the project's limit or head its line."""
+    quota = None
     if project_id is not None:
-        share, _new = Share.objects.select_for_update().get_or_create(project_id=project_id)
+        quota, _new = Quota.objects.select_for_update().get_or_create(project_id=project_id)
     job = ready.order_by("-heads_line", *ORDER).first()
     if job is None:
         return None
@@ -181,9 +181,9 @@ def _take(ready: QuerySet[Job], project_id: int | None, queue: str, worker: str)
         attempt=job.attempt, worker=worker, heads_line=job.in_line, heartbeat_at=timezone.now()
     ):
         return None
-    if share:
-        share.served[queue] = time.time()
-        share.save(update_fields=["served"])
+    if quota:
+        quota.served[queue] = time.time()
+        quota.save(update_fields=["served"])
     return job
 
 

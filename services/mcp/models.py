@@ -24,7 +24,7 @@ class Server(models.Model):
     )
 
 
-class Inquiry(models.Model):
+class ToolCall(models.Model):
     """A playtest or a look-up that a client of /mcp waits for. It is deleted once answered."""
 
     class Kind(models.TextChoices):

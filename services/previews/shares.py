@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from services.accounts.credentials import digest
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import first_of
@@ -16,6 +15,7 @@ from services.previews.models import Share
 from services.previews.previews import preview_for, require_playable
 from services.projects.access import project_for, require_role, role_of, visible_projects
 from services.projects.models import Role
+from services.team.credentials import digest
 from workspace.errors import BadInput
 
 MAX_HOURS = 30 * 24

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
-from services.jobs.models import Share
+from services.jobs.models import Quota
 from services.jobs.queue import BOARD_GROUP
 from services.projects.access import project_for
 from services.projects.history import locked_project
@@ -29,7 +29,7 @@ class Policy:
 
 
 def policy_of(project: Project) -> Policy:
-    most_jobs = Share.objects.filter(project=project).values_list("most_jobs", flat=True).first()
+    most_jobs = Quota.objects.filter(project=project).values_list("most_jobs", flat=True).first()
     approvers = Role(project.approver_role)
     return Policy(
         approvers,
@@ -51,9 +51,9 @@ def change_policy(user: User, project_id: int, **changes: Any) -> Policy:
         if policy.most_jobs is not None and not 1 <= policy.most_jobs <= MAX_JOBS:
             raise BadInput(_("The limit of jobs at once lies between 1 and %d.") % MAX_JOBS)
         approval = asdict(policy)
-        share = {"most_jobs": approval.pop("most_jobs")}
+        quota = {"most_jobs": approval.pop("most_jobs")}
         Project.objects.filter(id=project_id).update(**approval)
-        Share.objects.update_or_create(project=project, defaults=share)
+        Quota.objects.update_or_create(project=project, defaults=quota)
         old, new = _in_words(before), _in_words(policy)
         changed: dict[str, Any] = {
             key: audit.change(old[key], new[key]) for key in new if old[key] != new[key]

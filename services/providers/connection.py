@@ -10,11 +10,11 @@ import httpx
 from django.utils.translation import gettext as _
 
 from services.accounts.models import User
-from services.codex import turns as codex
-from services.codex.server import models as codex_models
 from services.projects.access import require_administrator
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
+from services.providers.codex import turns as codex
+from services.providers.codex.server import models as codex_models
 from services.providers.errors import ModelRefused, ModelUnavailable, failure, not_a_stream
 from services.providers.routes import DEFAULT, draft_route, route_for
 from services.providers.transcript import Said

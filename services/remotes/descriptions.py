@@ -6,20 +6,20 @@ from collections.abc import Iterable
 from django.conf import settings
 
 from core.verdict import Finding
-from services.remotes.models import Shipment
+from services.remotes.models import OutgoingChange
 from services.tasks.models import Candidate
-from services.tasks.requirements import standings
+from services.tasks.review.requirements import standings
 
 MAX_ITEMS = 20
 LONGEST_ITEM = 300
 LONGEST_QUOTE = 5000
 
 
-def of(shipment: Shipment) -> str:
-    task = shipment.task
-    if task is None or shipment.candidate is None:
-        return f"Reverts {_code(shipment.reverts)}. A revert is not verified before it is merged."
-    candidate = task.candidates.get(number=shipment.candidate)
+def of(change: OutgoingChange) -> str:
+    task = change.task
+    if task is None or change.candidate is None:
+        return f"Reverts {_code(change.reverts)}. A revert is not verified before it is merged."
+    candidate = task.candidates.get(number=change.candidate)
     requirements = (f"**{one.status}**: {_code(one.text)}" for one in standings(task))
     parts = [
         _block(candidate.summary),

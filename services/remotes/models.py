@@ -48,7 +48,7 @@ class Remote(models.Model):
         return Border(self.project.repository, self.access, self.project.root)
 
 
-class Shipment(models.Model):
+class OutgoingChange(models.Model):
     """A change on its way to the remote. Its commit is stored before it is pushed.
 
     So after a kill, a look at the remote tells whether it arrived.
@@ -61,8 +61,8 @@ class Shipment(models.Model):
         CLOSED = "closed", _("Closed")
         FAILED = "failed", _("Failed")
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="shipments")
-    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="shipments")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="outgoing_changes")
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="outgoing_changes")
     candidate = models.PositiveIntegerField(null=True)
     reverts = models.CharField(max_length=40, blank=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -79,4 +79,4 @@ class Shipment(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
-UNDER_WAY = (Shipment.Status.SENDING, Shipment.Status.OPEN)
+UNDER_WAY = (OutgoingChange.Status.SENDING, OutgoingChange.Status.OPEN)

@@ -4,7 +4,7 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from services.remotes.models import UNDER_WAY
-from services.remotes.tracking import queue_fetch
+from services.remotes.tracked_branch import queue_fetch
 from services.tasks.models import Task
 from services.tasks.signals import moved
 from services.tasks.states import AT_REST, State
@@ -23,5 +23,5 @@ def look_after_deletion(instance: Task, origin: object, **_: object) -> None:
 
 
 def _look_at_remote(task: Task) -> None:
-    if task.shipments.filter(status__in=UNDER_WAY).exists():
+    if task.outgoing_changes.filter(status__in=UNDER_WAY).exists():
         queue_fetch(task.project_id)

@@ -10,14 +10,14 @@ from services.accounts.models import User
 from services.errors import Forbidden
 from services.projects.access import project_for
 from services.projects.models import Role
-from services.tasks import candidates
 from services.tasks.access import require_approving
-from services.tasks.approvals import clean_text, decide
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.requests import title_of
-from services.tasks.scope import clean_scope
+from services.tasks.review import candidates
+from services.tasks.review.approvals import clean_text, decide
+from services.tasks.review.scope import clean_scope
 from workspace import paths
 from workspace.errors import BadInput
 

@@ -11,13 +11,13 @@ from services.projects.access import require_role
 from services.projects.history import advance_head, locked_project
 from services.projects.models import Role
 from services.projects.snapshots import commit_snapshot
-from services.tasks import candidates
 from services.tasks.access import task_for
-from services.tasks.approvals import require_state
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked, locked_for, move, schedule, tell
 from services.tasks.models import Candidate, Task
-from services.tasks.scope import fit_to_plan
+from services.tasks.review import candidates
+from services.tasks.review.approvals import require_state
+from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import diff
 from workspace.git.repository import Conflict, merge

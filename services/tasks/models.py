@@ -41,7 +41,7 @@ class Task(models.Model):
     effort = models.CharField(max_length=10, blank=True)
     follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
     setup = JSONField(default=dict)
-    """Art, frame rate and preflight: a `services.create.setup.Setup`."""
+    """Art, frame rate and preflight: a `services.tasks.setup.Setup`."""
     gate = JSONField(null=True)
     """The gate's latest report on its work: a `core.judge.gate.report.Report`."""
 

@@ -3,7 +3,7 @@
 from services.tasks.events import record
 from services.tasks.lifecycle import tell
 from services.tasks.models import Task
-from services.tasks.scope import fit_to_plan
+from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import durability
 

@@ -9,20 +9,22 @@ from django.utils.translation import gettext as _
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
-from services.create.setup import checked_setup
 from services.errors import Forbidden
 from services.jobs.queue import withdraw
 from services.projects.access import project_for, require_role
 from services.projects.models import Project, Role
 from services.projects.snapshots import commit_snapshot
-from services.tasks import briefs, budgets, landing, pictures, remarks, routing
+from services.tasks import budgets, landing, model_choice
 from services.tasks.access import may_choose_auto, require_steering, task_for
-from services.tasks.approvals import clean_text, require_state
 from services.tasks.budgets import Budget
+from services.tasks.chat import pictures, remarks
+from services.tasks.chat.pictures import Attached
 from services.tasks.events import group_of, record
 from services.tasks.lifecycle import locked, locked_for, move
 from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
-from services.tasks.pictures import Attached
+from services.tasks.review import briefs
+from services.tasks.review.approvals import clean_text, require_state
+from services.tasks.setup import checked_setup
 from services.tasks.states import AWAITING, PAUSED, WORKING, State
 from workspace.errors import BadInput
 from workspace.git.objects import is_binary
@@ -68,7 +70,7 @@ def create_task(
     goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
     attachments = attachments or {}
     _check_request(user, project, kind, approval, goals, attachments)
-    routing.check_choice(model, effort)
+    model_choice.check_choice(model, effort)
     setup = checked_setup(project.game_engine, kind, art, fps)
     earlier = task_for(user, follows) if follows else None
     if earlier and earlier.project_id != project.id:

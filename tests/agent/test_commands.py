@@ -7,7 +7,8 @@ import pytest
 
 from services.jobs.models import Job
 from services.projects.models import Project
-from services.tasks import actions, messages
+from services.tasks.chat import messages
+from services.tasks.review import actions
 from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
 from tests.api.support import answer, refusal
 from tests.cast import commit

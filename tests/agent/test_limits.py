@@ -7,8 +7,9 @@ from itertools import count
 import pytest
 
 from services.providers.models import ModelPrice
-from services.tasks import messages, requests
+from services.tasks import requests
 from services.tasks.budgets import Budget
+from services.tasks.chat import messages
 from services.tasks.models import Task
 from tests.agent.support import ask, results, words
 from tests.api.support import answer, refusal

@@ -3,7 +3,8 @@
 import pytest
 
 from services.jobs.models import Job
-from services.tasks import messages, requests
+from services.tasks import requests
+from services.tasks.chat import messages
 from services.tasks.models import Spend, Task
 from tests.agent.support import GIVE_UP, ask, fix, plan, results, words
 from tests.api.support import answer, refusal

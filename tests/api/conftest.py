@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 
 from playproof.embedded import LOOPBACK, listening, web_server
-from services.accounts.credentials import issue_token, local_administrator
+from services.team.credentials import issue_token, local_administrator
 
 
 class Api(Client):

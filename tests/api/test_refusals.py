@@ -12,7 +12,7 @@ from services.projects.verifications import queue_verification
 from services.tasks.requests import create_task
 from tests.api.conftest import Api
 from tests.api.support import answer, named, refusal
-from tests.holds.conftest import only_host  # noqa: F401
+from tests.safeguards.conftest import only_host  # noqa: F401
 
 HUGE = 10**30
 ODD_VALUES = [None, HUGE, -1, 1e308, "", "\0", "\ud800", "x" * 60_000, [[]], [HUGE], {"\ud800": {}}]

@@ -6,9 +6,10 @@ from services.assets.records import recorded_in
 from services.jobs.models import Job, Queue
 from services.providers.models import ModelPrice
 from services.providers.routes import route_for
-from services.tasks import plans, requests
+from services.tasks import requests
 from services.tasks.lifecycle import locked
 from services.tasks.models import Plan, Task
+from services.tasks.review import plans
 from tests.cast import commit
 from tests.media_providers import figure, png
 from tests.scripted_model import call, say

@@ -5,10 +5,11 @@ import pytest
 from core.config import ProjectConfig
 from core.judge.gate.report import Report
 from services.assets.library import import_files
-from services.create.starting import change_frame_rate, start_project
-from services.tasks import briefs, candidates, landing, plans, requests
-from services.tasks.footage import reels_of
+from services.create.new_games import change_frame_rate, start_project
+from services.tasks import landing, requests
 from services.tasks.lifecycle import locked
+from services.tasks.review import briefs, candidates, plans
+from services.tasks.review.footage import footage_of
 from tests.agent.support import seen, words
 from tests.cast import APPROVE, commit
 from tests.create.gallery import sheet
@@ -87,7 +88,9 @@ def test_a_game_is_made_from_imported_art_and_reviewed_by_its_screenshots(create
     captions = words(model).partition("# Screenshots, in order\n")[2].strip().splitlines()
     assert [line.rpartition(": ")[2] for line in captions] == ["again", *"bcdefgh"]
     assert len(seen(model)) == 8
-    assert {take.side for reel in reels_of(task.candidate) for take in reel.takes} == {"after"}
+    assert {take.side for filmed in footage_of(task.candidate) for take in filmed.takes} == {
+        "after"
+    }
 
 
 def test_one_sentence_becomes_a_godot_game(create, model):

@@ -4,11 +4,12 @@ from core.config import ProjectConfig, with_settings
 from core.judge.gate.evidence import is_input, shows_a_control, without_control
 from core.play.playtest import parse
 from services.create import preflight
-from services.create.demands import demands_of
-from services.create.starting import start_project
+from services.create.new_games import start_project
 from services.projects.models import Project
-from services.tasks import briefs, requests
+from services.tasks import requests
 from services.tasks.lifecycle import locked
+from services.tasks.review import briefs
+from services.tasks.review.demands import demands_of
 from tests.scripted_model import say
 from tests.server import Install
 from tests.trees import read_folder

@@ -1,6 +1,7 @@
 import pytest
 
-from services.tasks import plans, requests
+from services.tasks import requests
+from services.tasks.review import plans
 from tests.scripted_model import call, say
 
 

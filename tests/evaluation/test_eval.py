@@ -29,7 +29,7 @@ solution: [{path: src/main/resources/assets/gems/lang/en_us.json, old: Ruby, new
 CHOOSE_IN_THE_PORTAL = """
 from playproof.embedded import set_up_django
 set_up_django()
-from services.accounts.credentials import local_administrator
+from services.team.credentials import local_administrator
 from services.providers.routes import save_model
 chosen = {"provider": "openai-compatible", "model": "ours", "url": "http://models.test/v1"}
 save_model(local_administrator(), **chosen, allow_http=True)

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from services.codex import server, turns
+from services.providers.codex import server, turns
 from services.providers.routes import route_for
 from services.providers.transcript import Said, ToolSpec
-from services.tasks import actions, plans, requests
+from services.tasks import requests
 from services.tasks.budgets import Budget
+from services.tasks.review import actions, plans
 from tests.agent.support import ask, fix
 from tests.api.support import answer, refusal
 from tests.cast import SOUND_LINE, WHOLE_FIX
@@ -118,7 +119,7 @@ def test_a_failure_is_one_attempt_with_its_cause(openai, response, error):
 
 
 def test_stopping_ends_the_request(openai, maintainer, project, worker, work):
-    worker.start_keeper(lambda queue: None)
+    worker.start_watchdog(lambda queue: None)
     openai.script(gate := held(say("Late.")))
     task = ask(maintainer, project)
     (working := threading.Thread(target=work)).start()

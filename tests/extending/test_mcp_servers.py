@@ -11,7 +11,8 @@ from starlette.responses import Response
 
 from playproof.embedded import LOOPBACK, listening
 from services.mcp.models import Server
-from services.tasks import actions, requests
+from services.tasks import requests
+from services.tasks.review import actions
 from tests.agent.support import ask, results, seen
 from tests.api.support import answer, refusal
 from tests.extending import tracker

@@ -1,6 +1,6 @@
 import pytest
 
-from services.tasks import plans
+from services.tasks.review import plans
 from tests.agent.support import ask, fix, plan, results
 from tests.api.support import answer, named, refusal, zipped
 from tests.cast import APPROVE, FINISH, MEND, commit

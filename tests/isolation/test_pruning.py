@@ -12,7 +12,7 @@ import pytest
 from core.judge.verifier import Verifier
 from sandbox.isolation import Limits, Recipe, bubblewrap, rootfs
 from sandbox.isolation import docker as backend
-from tests.holds.notes import EmptySandbox, Notes
+from tests.safeguards.notes import EmptySandbox, Notes
 from tests.trees import make_tree
 from workspace.cache import DAY, cache_folder
 from workspace.git.folder import folder_cache, private_snapshot

@@ -14,7 +14,8 @@ from core.judge.comparison import compare
 from core.judge.proof import try_on_base
 from core.judge.verifier import Verifier
 from sandbox.isolation import open_sandbox
-from services.tasks import briefs, requests
+from services.tasks import requests
+from services.tasks.review import briefs
 from tests.cast import APPROVE, FINISH
 from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, JAVA, MAIN, WORKSHOP

@@ -13,14 +13,15 @@ from django.test.utils import CaptureQueriesContext
 import web.portal
 from core.judge.comparison import Comparison
 from core.verdict import Check, Verdict
-from services.accounts import credentials
 from services.projects.models import Project, Verification
 from services.projects.verifications import store_verdict
 from services.providers.routes import route_for
-from services.tasks import briefs, candidates, plans, requests
+from services.tasks import requests
 from services.tasks.events import record
 from services.tasks.lifecycle import locked
 from services.tasks.models import Plan, Task
+from services.tasks.review import briefs, candidates, plans
+from services.team import credentials
 from tests.cast import commit
 
 pytestmark = pytest.mark.django_db

@@ -13,13 +13,13 @@ from django.utils import timezone
 from core.config import ProjectConfig
 from core.engines import ENGINES
 from core.engines.base import SITE_FILE
-from services.accounts.credentials import issue_token
 from services.jobs.models import Job
 from services.previews import builds, previews
 from services.previews.models import Build, Share
 from services.projects import history
 from services.tasks.changes import propose_change
 from services.tasks.models import Task
+from services.team.credentials import issue_token
 from tests.cast import commit
 from tests.trees import contents
 from web.previews import passes

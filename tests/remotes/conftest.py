@@ -9,10 +9,10 @@ from services.jobs.models import Job
 from services.jobs.queue import claim_next
 from services.projects.models import Verification
 from services.projects.verifications import store_verdict
-from services.remotes import tracking
-from services.tasks import candidates
+from services.remotes import tracked_branch
 from services.tasks.changes import propose_change
 from services.tasks.lifecycle import locked
+from services.tasks.review import candidates
 from tests.api.conftest import administrator, api, bearer  # noqa: F401
 from tests.git_host import TOKEN, GitHost
 from workers.sandboxes import new_verifier
@@ -31,7 +31,7 @@ def host(tmp_path, monkeypatch, transactional_db):
 def tracked(host, administrator):  # noqa: F811
     def track(delivery="push", files=GAME):
         url = host.create(files) if files else host.address()
-        return tracking.import_git(administrator, "Game", url, token=TOKEN, delivery=delivery)
+        return tracked_branch.import_git(administrator, "Game", url, token=TOKEN, delivery=delivery)
 
     return track
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from services.projects import history
-from services.remotes import sending, tracking
+from services.remotes import outgoing, tracked_branch
 from services.tasks.changes import propose_change
 from tests.api.support import unzipped
 from tests.git_host import TOKEN, GitHost, Server, StorageHandler, git
@@ -44,7 +44,7 @@ def test_lfs_files_come_in_whole_and_go_out_as_pointers(
     assert {path: (host.folder / "fresh" / path).read_bytes() for path in new} == new
 
     host.commit({"art/hero.png": HERO[::-1]}, "Turn the hero")
-    tracking.request_fetch(administrator, project.id)
+    tracked_branch.request_fetch(administrator, project.id)
     step(project)
     assert project.tree_at(project.head).read("art/hero.png") == HERO[::-1]
     assert history.revisions(administrator, project.id)[0].message.startswith("Turn the hero")
@@ -55,7 +55,7 @@ def test_lfs_content_is_checked_and_other_origins_get_no_token(host, administrat
     [oid] = host.objects
 
     def attempt(**options):
-        return tracking.import_git(administrator, "Game", url, token=TOKEN, **options)
+        return tracked_branch.import_git(administrator, "Game", url, token=TOKEN, **options)
 
     with Server(StorageHandler) as storage:
         storage.objects, host.storage_url = host.objects, storage.url
@@ -103,14 +103,14 @@ def test_a_submodule_is_filled_in_read_only_and_stays_a_gitlink(
             propose_change(administrator, project.id, "Edit", {path: b"mine"})
 
     host.commit({}, "Update the kit", links={"addons/kit": new})
-    tracking.request_fetch(administrator, project.id)
+    tracked_branch.request_fetch(administrator, project.id)
     step(project)
     update, task = project.head, accepted(project, {"addons/own.gd": b"extends Node\n"})
     step(task)
     assert task.state == "applied" and task.working_tree.read("addons/kit/kit.gd") == b"new"
     assert host.ask("ls-tree", "main", "addons/kit") == f"160000 commit {new}\taddons/kit"
 
-    sending.revert(administrator, project.id, update)
+    outgoing.revert(administrator, project.id, update)
     step(project)
     assert host.ask("ls-tree", "main", "addons/kit") == f"160000 commit {old}\taddons/kit"
     assert project.tree_at(project.head).read("addons/kit/kit.gd") == b"old"
@@ -132,7 +132,9 @@ def test_a_submodule_reaches_neither_our_files_nor_our_network(host, administrat
             if modules(target) != {".gitmodules": _read(host.folder / "game/.gitmodules")}:
                 host.commit(modules(target), links=links)
             with pytest.raises(BadInput, match=f"addons/kit: .*{cause}"):
-                tracking.import_git(administrator, "Game", url, token=TOKEN, allow_local=leave)
+                tracked_branch.import_git(
+                    administrator, "Game", url, token=TOKEN, allow_local=leave
+                )
         assert {credential for *_, credential in other.seen} == {None}
 
 

@@ -7,7 +7,7 @@ from services.audit.models import Entry
 from services.jobs.models import Job
 from services.projects import history
 from services.projects.models import Membership, Role
-from services.remotes import sending, tracking
+from services.remotes import outgoing, tracked_branch
 from services.remotes.models import Remote
 from services.tasks import requests
 from tests.api.support import answer, refusal
@@ -78,7 +78,7 @@ def test_a_kill_after_the_push_applies_the_change_once(
     host, tracked, accepted, step, monkeypatch, administrator, discarded
 ):
     task = accepted(tracked(), CHANGE)
-    with kill_after(monkeypatch, sending, "push"):
+    with kill_after(monkeypatch, outgoing, "push"):
         step()
     pushed = host.ask("rev-parse", "main")
     host.commit({"player.gd": GAME["player.gd"]}, "Take it back")
@@ -111,14 +111,14 @@ def test_a_branch_that_was_wound_back_does_not_get_its_commits_again(
     host.create(GAME)
     host.commit({"leak.txt": "oops\n"})
     project = tracked(files=None)
-    task, real = accepted(project, CHANGE), sending.push
+    task, real = accepted(project, CHANGE), outgoing.push
 
     def wind_back(*arguments):
-        monkeypatch.setattr(sending, "push", real)
+        monkeypatch.setattr(outgoing, "push", real)
         host.ask("update-ref", "refs/heads/main", "main~")
         real(*arguments)
 
-    monkeypatch.setattr(sending, "push", wind_back)
+    monkeypatch.setattr(outgoing, "push", wind_back)
     step()
     step()
     pass_verdict(task)
@@ -137,14 +137,14 @@ def test_a_revert_is_pushed_once(host, tracked, api, administrator, step, monkey
     host.commit({"later.txt": "kept\n"}, "Later")
     for _ in range(2):
         answer(client.send(f"{path}/revert/", {"revision": unwanted}), 202)
-    with kill_after(monkeypatch, sending, "push"):
+    with kill_after(monkeypatch, outgoing, "push"):
         step()
     step(project)
     assert host.subjects() == ['Revert "Count on"', "Later", "Count on", "Begin"]
     assert project.head == host.ask("rev-parse", "main")
     assert contents(project.tree_at(project.head))["notes.txt"] == b"one\n"
-    [shipment] = answer(client.read(f"{path}/remote/shipments/"))["results"]
-    assert shipment["status"] == "arrived"
+    [change] = answer(client.read(f"{path}/remote/shipments/"))["results"]
+    assert change["status"] == "arrived"
     assert Entry.objects.filter(action="project.reverted").count() == 1
 
 
@@ -184,14 +184,14 @@ def test_a_branch_without_the_game_does_not_become_the_head(host, tracked, admin
     before = project.head
     git(host.folder / "game", "rm", "project.godot")
     host.commit({"notes.txt": "two\n"})
-    tracking.request_fetch(administrator, project.id)
+    tracked_branch.request_fetch(administrator, project.id)
     step(project)
     assert project.head == before and "does not fit" in Remote.objects.get().problem
 
 
 def test_nothing_is_planned_while_the_remote_refuses(host, tracked, administrator, step):
     project = tracked()
-    tracking.track(administrator, project.id, host.address(), "push", "main", token="expired")
+    tracked_branch.track(administrator, project.id, host.address(), "push", "main", token="expired")
     task = requests.create_task(administrator, project.id, "fix", "It crashes")
     step(task)
     assert task.state == "blocked" and "HTTP 401" in task.reason and "expired" not in task.reason

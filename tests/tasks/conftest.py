@@ -1,1 +1,1 @@
-from tests.holds.conftest import agent, engine, game, next_claim, offered, start  # noqa: F401
+from tests.safeguards.conftest import agent, engine, game, next_claim, offered, start  # noqa: F401

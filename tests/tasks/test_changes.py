@@ -5,9 +5,10 @@ import io
 import pytest
 from PIL import Image
 
-from services.tasks import candidates, requests
+from services.tasks import requests
 from services.tasks.changes import propose_change
-from services.tasks.footage import picture_of, reels_of
+from services.tasks.review import candidates
+from services.tasks.review.footage import footage_of, picture_of
 from tests.cast import APPROVE, FINISH, MEND, broken_game
 from tests.scripted_model import call
 from workspace.errors import BadInput
@@ -46,10 +47,10 @@ def test_new_art_is_shown_in_the_game_before_and_after(project, developer, work,
     red = b"""<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64">
         <rect width="64" height="64" fill="red"/></svg>"""
     task = work(propose_change(developer, project.id, "A red coin", {"coin.svg": red}))
-    [reel] = reels_of(task.candidate)
+    [filmed] = footage_of(task.candidate)
 
     def red_pixels(take):
         picture = Image.open(io.BytesIO(picture_of(task.candidate, take.screenshots["early"])[0]))
         return dict(map(reversed, picture.convert("RGB").getcolors(2**24))).get((255, 0, 0), 0)
 
-    assert [red_pixels(take) > 100 for take in reel.takes] == [False, True]
+    assert [red_pixels(take) > 100 for take in filmed.takes] == [False, True]

@@ -4,7 +4,9 @@ import pytest
 
 from services.errors import Forbidden, NotFound, OutOfDate
 from services.projects.models import Project, Role
-from services.tasks import briefs, messages, plans, requests
+from services.tasks import requests
+from services.tasks.chat import messages
+from services.tasks.review import briefs, plans
 from tests.cast import PLAN
 from tests.scripted_model import call, say
 from workspace.errors import BadInput

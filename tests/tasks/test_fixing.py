@@ -4,8 +4,9 @@ import pytest
 
 from services.errors import Forbidden, OutOfDate
 from services.projects import history
-from services.tasks import budgets, candidates, plans, requests
+from services.tasks import budgets, requests
 from services.tasks.events import events_after
+from services.tasks.review import candidates, plans
 from tests.cast import APPROVE, BROKEN_LINE, FINISH, GAME, MEND, PLAN, SOUND_LINE, WHOLE_FIX, commit
 from tests.scripted_model import call
 

@@ -5,9 +5,11 @@ import pytest
 from core.engines import Session
 from services.errors import Forbidden, OutOfDate
 from services.projects.models import Verification
-from services.tasks import candidates, landing, messages, plans, requests
+from services.tasks import landing, requests
+from services.tasks.chat import messages
+from services.tasks.review import candidates, plans
 from tests.cast import APPROVE, FINISH, commit
-from tests.holds.notes import FILES, MEND, head
+from tests.safeguards.notes import FILES, MEND, head
 from tests.scripted_model import call
 
 MORE = call("edit", path="game.txt", old="last", new="last\nMore.")

@@ -5,9 +5,10 @@ import io
 import pytest
 from PIL import Image
 
-from services.tasks import candidates, plans, requests
-from services.tasks.footage import picture_of, reels_of
-from services.tasks.requirements import standings
+from services.tasks import requests
+from services.tasks.review import candidates, plans
+from services.tasks.review.footage import footage_of, picture_of
+from services.tasks.review.requirements import standings
 from tests.cast import APPROVE, FINISH, GAME, commit
 from tests.scripted_model import call, say
 
@@ -69,8 +70,8 @@ def test_a_playtest_is_red_on_the_base_green_after_and_lands(
     shown_to_reviewer = [part["type"] for part in result(model, 6)]
     assert shown_to_reviewer.count("image_url") >= 2
 
-    [reel] = reels_of(task.candidate)
-    before, after = reel.takes
+    [filmed] = footage_of(task.candidate)
+    before, after = filmed.takes
     assert before.message and not after.message
     assert Image.open(io.BytesIO(picture_of(task.candidate, after.clip)[0])).n_frames > 1
     client.force_login(developer)

@@ -15,7 +15,7 @@ from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
 from tests.scripted_model import call, cut, held, http_error, say
 from tests.server import wait_for
-from workers.agent.tools.searching import Search
+from workers.agent.tools.code_search import Search
 from workspace.errors import Cancelled
 
 READ = call("read", path="score.gd")

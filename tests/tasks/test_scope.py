@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from services.tasks import plans, requests
+from services.tasks import requests
+from services.tasks.review import plans
 from tests.agent.support import GIVE_UP, results
 from tests.cast import PLAN, commit
 from tests.scripted_model import call, say

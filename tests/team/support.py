@@ -4,10 +4,10 @@ from contextlib import contextmanager
 
 from websockets.sync.client import connect
 
-from services.accounts.credentials import issue_token
 from services.audit.models import Entry
 from services.tasks.lifecycle import locked, move
 from services.tasks.requests import create_task
+from services.team.credentials import issue_token
 from tests.api.conftest import Api
 
 PASSWORD = "eleven quiet herons"

@@ -10,13 +10,13 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import InvalidStatus
 
 from playproof.logs import JsonFormatter
-from services.accounts.credentials import issue_token
 from services.accounts.models import ApiToken, KeyedRequest
 from services.audit.models import Entry
 from services.projects.models import Project
-from services.tasks import plans
 from services.tasks.lifecycle import locked, move
 from services.tasks.models import Plan, Task
+from services.tasks.review import plans
+from services.team.credentials import issue_token
 from tests.api.support import answer, refusal, zipped
 from tests.cast import GAME, commit
 from tests.team.support import logged, scoped, secret_on, socket, task_in, with_token

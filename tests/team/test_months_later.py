@@ -13,19 +13,21 @@ from django.utils import timezone
 from PIL import Image
 
 from services import housekeeping
-from services.assets import library, placing
+from services.assets import library, placement
 from services.projects.models import Project
-from services.remotes import sending
-from services.tasks import actions, briefs, candidates, landing, messages, plans, requests
+from services.remotes import outgoing
+from services.tasks import landing, requests
 from services.tasks.budgets import Budget
 from services.tasks.changes import propose_change
-from services.tasks.footage import picture_of, store_footage
+from services.tasks.chat import messages
 from services.tasks.models import Task
+from services.tasks.review import actions, briefs, candidates, plans
+from services.tasks.review.footage import picture_of, store_footage
 from tests.cast import APPROVE, FINISH, commit
-from tests.holds.conftest import engine  # noqa: F401
-from tests.holds.notes import head
 from tests.remotes.conftest import GAME, accepted, administrator, host, step, tracked  # noqa: F401
 from tests.remotes.test_content import ATTRIBUTES, HERO, VILLAIN, modules
+from tests.safeguards.conftest import engine  # noqa: F401
+from tests.safeguards.notes import head
 from tests.scripted_model import call, say
 from workspace.git import garbage
 from workspace.git.objects import blob_id, loose_path
@@ -146,7 +148,7 @@ def test_every_waiting_task_opens_and_finishes_after_two_months(
             assert client.get(reverse(page, args=[task.id])).status_code == 200
     assert picture_of(Task.objects.get(id=waiting["offer"].id).candidate, "1.png")[0] == b"Proof"
     [asset] = game.assets.all()
-    waiting["asset"] = placing.place(developer, game.id, [(asset.id, "")])
+    waiting["asset"] = placement.place(developer, game.id, [(asset.id, "")])
     waiting["ask"] = messages.send(developer, waiting["ask"].id, "Job plan. Again.", kind="ask")
     assert work(waiting.pop("ask")).state == "answered"
     for name, task in waiting.items():
@@ -197,7 +199,7 @@ def test_a_pull_request_with_lfs_files_and_a_submodule_is_merged_and_reverted_af
     for days in (64, 66):
         tidy_after(days, monkeypatch)
     assert head(Project.objects.get())["hero.png"] == VILLAIN
-    sending.revert(administrator, task.project_id, task.applied_commit)
+    outgoing.revert(administrator, task.project_id, task.applied_commit)
     step()
     host.merge(2, squash=False)
     step()

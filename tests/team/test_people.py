@@ -6,10 +6,10 @@ from django.utils import timezone
 from websockets.exceptions import ConnectionClosed
 
 from services.accounts import attempts
-from services.accounts.credentials import issue_token
 from services.accounts.models import Attempts, Invitation, User
-from services.projects import members
 from services.projects.models import Role
+from services.team import members
+from services.team.credentials import issue_token
 from tests.api.support import answer, refusal, unzipped
 from tests.cast import commit
 from tests.team.support import PASSWORD, logged, scoped, secret_on, socket, with_token

@@ -7,8 +7,9 @@ from services.jobs import queue
 from services.jobs.models import Job
 from services.projects.models import Role, Verification
 from services.projects.policy import change_policy
-from services.tasks import candidates, requests
+from services.tasks import requests
 from services.tasks.lifecycle import locked, move
+from services.tasks.review import candidates
 from tests.api.support import answer, refusal
 from tests.cast import APPROVE, FINISH
 from tests.scripted_model import call

@@ -12,15 +12,15 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from services.accounts import attempts, invitations, people
+from services.accounts import attempts
 from services.accounts.models import User
 from services.jobs import queue
-from services.projects import members
 from services.projects.models import Role
 from services.projects.policy import change_policy
 from services.spending.limits import spent_this_month
 from services.tasks.lifecycle import claimed, move
 from services.tasks.models import Spend, Task
+from services.team import invitations, members, people
 from tests.team.support import task_in, with_approved_plan
 from workspace.errors import PlayproofError
 

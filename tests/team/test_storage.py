@@ -16,11 +16,12 @@ from services import housekeeping
 from services.previews import builds, previews, shares
 from services.projects import creation, history, snapshots
 from services.projects.models import Project
-from services.remotes import tracking
-from services.tasks import plans, requests
+from services.remotes import tracked_branch
+from services.tasks import requests
 from services.tasks.budgets import Budget
 from services.tasks.changes import propose_change
-from services.tasks.footage import picture_of, store_footage
+from services.tasks.review import plans
+from services.tasks.review.footage import picture_of, store_footage
 from tests.cast import GAME, commit
 from tests.remotes.conftest import host, step, tracked  # noqa: F401
 from tests.scripted_model import call
@@ -99,7 +100,7 @@ def test_imports_candidates_pictures_and_revisions_outlast_a_power_cut(
 def test_a_fetch_outlasts_a_power_cut(host, tracked, step, flushed):  # noqa: F811
     project = tracked()
     host.commit({"levels/one.txt": "fetched"})
-    tracking.queue_fetch(project.id)
+    tracked_branch.queue_fetch(project.id)
     step(project)
     cut_power(project, flushed)
     assert files_in(project, project.head)["levels/one.txt"] == b"fetched"
@@ -238,7 +239,7 @@ def test_only_the_folder_of_an_unfinished_import_or_deletion_is_removed(project,
 
 
 def test_housekeeping_knows_every_column_that_may_name_an_object():
-    in_history = {"Project.head", "Task.applied_commit", "Shipment.reverts", "Preview.pin"}
+    in_history = {"Project.head", "Task.applied_commit", "OutgoingChange.reverts", "Preview.pin"}
     only_names = {"Artifact.tree", "Verification.tree"}
     words = {"name", "kind", "conversation", "action", "topic", "session_key"}
     known = {

@@ -11,7 +11,7 @@ import pytest
 
 from services.jobs.models import Job
 from services.projects.verifications import queue_verification, store_failure
-from services.webhooks import sending
+from services.webhooks import sender
 from services.webhooks.models import Delivery, Webhook
 from tests.api.support import answer, refusal
 from tests.team.support import logged, secret_on, task_in
@@ -77,7 +77,7 @@ def test_a_message_is_signed_and_sent_only_for_its_topics(hook, receiver, projec
 def test_a_failure_is_retried_then_given_up_and_can_be_sent_again(
     hook, receiver, api, maintainer, work, monkeypatch
 ):
-    monkeypatch.setattr(sending, "RETRY_SECONDS", (0, 3600))
+    monkeypatch.setattr(sender, "RETRY_SECONDS", (0, 3600))
     route, receiver.statuses = hook()["route"], [500, 307, 404]
     delivery = answer(api(maintainer).send(f"{route}ping/"), 201)["id"]
 
@@ -96,8 +96,8 @@ def test_a_failure_is_retried_then_given_up_and_can_be_sent_again(
 
 
 def test_a_trickling_answer_is_cut_off(hook, receiver, api, maintainer, work, monkeypatch):
-    monkeypatch.setattr(sending, "RETRY_SECONDS", ())
-    monkeypatch.setattr(sending, "ANSWER_SECONDS", 0.3)
+    monkeypatch.setattr(sender, "RETRY_SECONDS", ())
+    monkeypatch.setattr(sender, "ANSWER_SECONDS", 0.3)
     receiver.statuses = [None]
     answer(api(maintainer).send(f"{hook()['route']}ping/"), 201)
     work()

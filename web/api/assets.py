@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from core.media.facts import Facts
 from core.media.orders import Order
-from services.assets import jobs, library, placing
+from services.assets import jobs, library, placement
 from services.assets.models import Asset, AssetJob
 from web.api.base import Endpoint, Id, lists
 from web.api.task_shapes import TaskSerializer
@@ -133,7 +133,7 @@ class Place(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         body = self.body(Placements)
         placements = [(one["asset"], one["replaces"]) for one in body["placements"]]
-        task = placing.place(self.user, id, placements, keep_size=body["keep_size"])
+        task = placement.place(self.user, id, placements, keep_size=body["keep_size"])
         return self.show(TaskSerializer, task, 201)
 
 

@@ -3,8 +3,8 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from services.accounts.credentials import find_token
 from services.accounts.models import ApiToken, User
+from services.team.credentials import find_token
 from web.callers import bearer_secret
 
 

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.codex import account
+from services.providers.codex import account
 from web.api.base import Endpoint
 
 

@@ -8,8 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import actions, briefs, candidates, comments, landing, plans, requests
+from services.tasks import landing, requests
 from services.tasks.models import ApprovalMode, Task
+from services.tasks.review import actions, briefs, candidates, comments, plans
 from web.api.base import Endpoint, Id, Shape
 from web.api.task_shapes import TaskSerializer
 

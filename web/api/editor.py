@@ -11,13 +11,13 @@ from rest_framework.response import Response
 
 from core.config import CONFIG_FILE, ProjectConfig
 from core.play.playtest import described, parse
-from services.editor import choosing, pairing, projects
+from services.editor import file_selection, pairing, projects
 from services.errors import first_of
 from services.projects.access import project_for, require_role
 from services.projects.models import Role
 from services.providers.catalog import EFFORTS
 from services.tasks.access import may_choose_auto, task_for
-from services.tasks.routing import models_on_offer
+from services.tasks.model_choice import models_on_offer
 from web.api.base import Endpoint
 from web.api.folders import Offer
 from web.api.parsers import JsonParser
@@ -165,7 +165,7 @@ class Selection(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         project_for(self.user, id, Role.DEVELOPER)
         body = self.body(Names)
-        taken = choosing.chosen(body["paths"], body["rules"], body["root"])
+        taken = file_selection.chosen(body["paths"], body["rules"], body["root"])
         passwords = {
             one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)
         }

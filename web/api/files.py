@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks.browsing import version_for
+from services.tasks.overview.file_browser import version_for
 from web.api.base import LARGEST_NUMBER, Endpoint, Id, Limit, page_of
 from web.api.task_shapes import DiffSerializer
 from web.downloads import inert

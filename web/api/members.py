@@ -8,9 +8,10 @@ from rest_framework.response import Response
 
 from services.audit import log as audit
 from services.audit.models import Entry
-from services.projects import members, policy
+from services.projects import policy
 from services.projects.access import project_for
 from services.projects.models import Role
+from services.team import members
 from web.api.base import Endpoint, Id, NamedChoice, lists
 
 

@@ -13,7 +13,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import budgets, images, messages, pictures
+from services.tasks import budgets
+from services.tasks.chat import images, messages, pictures
 from services.tasks.models import Kind
 from web.api.base import Endpoint, Id
 from web.api.task_shapes import TaskSerializer

@@ -6,9 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.accounts import credentials, invitations, people
 from services.accounts.models import ApiToken, Invitation, Scope, User
 from services.projects.models import Role
+from services.team import credentials, invitations, people
 from web.api.base import Endpoint, Id, NamedChoice, lists
 from web.links import link
 

@@ -6,12 +6,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.create.starting import start_project
+from services.create.new_games import start_project
 from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
 from services.projects.models import Project
 from services.projects.verifications import latest_verification
-from services.remotes import sending, tracking
+from services.remotes import outgoing, tracked_branch
 from services.remotes.models import Delivery
 from web.api.base import LARGEST_NUMBER, Endpoint, Limit, lists, page_of
 from web.api.remotes import LEAVE_HELP
@@ -131,7 +131,7 @@ class Projects(Endpoint):
             project = creation.import_archive(self.user, name, body["archive"], root)
         elif "git_url" in body:
             options = {name: body[name] for name in GIT_OPTIONS if name in body}
-            project = tracking.import_git(self.user, name, body["git_url"], root, **options)
+            project = tracked_branch.import_git(self.user, name, body["git_url"], root, **options)
         else:
             project = start_project(self.user, name, body["engine"], body.get("starter", ""))
         return self.show(ProjectSerializer, project, 201)
@@ -174,13 +174,13 @@ class Archive(Endpoint):
 class Revert(Endpoint):
     @extend_schema(
         summary="Undo a revision with a new one",
-        description="202 if a remote is tracked: the revert is then listed among its shipments.",
+        description="202 if a remote is tracked: the revert is then listed among its pushes.",
         request=Reversal,
         responses={200: ProjectSerializer, 202: ProjectSerializer},
     )
     def post(self, request: Request, id: int) -> Response:
-        shipment = sending.revert(self.user, id, self.body(Reversal)["revision"])
-        return self.show(ProjectSerializer, project_for(self.user, id), 202 if shipment else 200)
+        change = outgoing.revert(self.user, id, self.body(Reversal)["revision"])
+        return self.show(ProjectSerializer, project_for(self.user, id), 202 if change else 200)
 
 
 urlpatterns = [

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import board, inbox, ordering
+from services.tasks.overview import board, inbox, queue_order
 from web.api.base import Endpoint, Id, Limit, NamedChoice, lists
 from web.api.task_shapes import TaskSummarySerializer
 
@@ -34,7 +34,7 @@ class BoardQuery(Limit):
 
 
 class NewPriority(serializers.Serializer):
-    priority = NamedChoice(ordering.Priority)
+    priority = NamedChoice(queue_order.Priority)
 
 
 class NewPlace(serializers.Serializer):
@@ -63,7 +63,7 @@ class TaskPriority(Endpoint):
         summary="Set a task's priority", request=NewPriority, responses=TaskSummarySerializer
     )
     def post(self, request: Request, id: int) -> Response:
-        task = ordering.set_priority(self.user, id, **self.body(NewPriority))
+        task = queue_order.set_priority(self.user, id, **self.body(NewPriority))
         return self.show(TaskSummarySerializer, task)
 
 
@@ -72,7 +72,7 @@ class TaskPlace(Endpoint):
         summary="Put a task ahead of another", request=NewPlace, responses=TaskSummarySerializer
     )
     def post(self, request: Request, id: int) -> Response:
-        task = ordering.move_before(self.user, id, **self.body(NewPlace))
+        task = queue_order.move_before(self.user, id, **self.body(NewPlace))
         return self.show(TaskSummarySerializer, task)
 
 

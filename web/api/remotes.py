@@ -4,8 +4,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.remotes import tracking
-from services.remotes.models import Delivery, Remote, Shipment
+from services.remotes import tracked_branch
+from services.remotes.models import Delivery, OutgoingChange, Remote
 from web.api.base import Endpoint, Id, lists
 
 LEAVE_HELP = (
@@ -33,11 +33,11 @@ class RemoteSerializer(serializers.ModelSerializer):
         ]
 
     def get_fetching(self, remote: Remote) -> bool:
-        return tracking.is_fetching(remote.project_id)
+        return tracked_branch.is_fetching(remote.project_id)
 
 
 class RemoteSettings(serializers.Serializer):
-    url = serializers.CharField(max_length=tracking.LONGEST_URL)
+    url = serializers.CharField(max_length=tracked_branch.LONGEST_URL)
     delivery = serializers.ChoiceField(Delivery.choices)
     branch = serializers.CharField(default="", allow_blank=True, help_text="Empty: the default.")
     username = serializers.CharField(default="", allow_blank=True)
@@ -53,12 +53,12 @@ class RemoteSettings(serializers.Serializer):
     )
 
 
-class ShipmentSerializer(serializers.ModelSerializer):
-    status = serializers.CharField(help_text=f"One of: {', '.join(Shipment.Status.values)}.")
+class OutgoingChangeSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(help_text=f"One of: {', '.join(OutgoingChange.Status.values)}.")
     number = serializers.IntegerField(allow_null=True, help_text="The pull request's.")
 
     class Meta:
-        model = Shipment
+        model = OutgoingChange
         fields = [
             "id",
             "title",
@@ -74,7 +74,7 @@ class ShipmentSerializer(serializers.ModelSerializer):
         ]
 
 
-class ShipmentFilter(serializers.Serializer):
+class OutgoingChangeFilter(serializers.Serializer):
     task = Id(required=False)
 
 
@@ -82,17 +82,17 @@ class ShipmentFilter(serializers.Serializer):
 class OneRemote(Endpoint):
     @extend_schema(summary="Read the tracked remote", responses=RemoteSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return self.show(RemoteSerializer, tracking.remote_for(self.user, id))
+        return self.show(RemoteSerializer, tracked_branch.remote_for(self.user, id))
 
     @extend_schema(summary="Track a branch", request=RemoteSettings, responses=RemoteSerializer)
     def put(self, request: Request, id: int) -> Response:
         return self.show(
-            RemoteSerializer, tracking.track(self.user, id, **self.body(RemoteSettings))
+            RemoteSerializer, tracked_branch.track(self.user, id, **self.body(RemoteSettings))
         )
 
     @extend_schema(summary="Stop tracking, and forget the token", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        tracking.stop_tracking(self.user, id)
+        tracked_branch.stop_tracking(self.user, id)
         return Response(status=204)
 
 
@@ -100,20 +100,22 @@ class OneRemote(Endpoint):
 class Fetch(Endpoint):
     @extend_schema(summary="Fetch now", request=None, responses={202: RemoteSerializer})
     def post(self, request: Request, id: int) -> Response:
-        return self.show(RemoteSerializer, tracking.request_fetch(self.user, id), 202)
+        return self.show(RemoteSerializer, tracked_branch.request_fetch(self.user, id), 202)
 
 
 @extend_schema(tags=["git"])
-class Shipments(Endpoint):
-    @lists(ShipmentSerializer, "List pushes and pull requests", ShipmentFilter)
+class OutgoingChanges(Endpoint):
+    @lists(OutgoingChangeSerializer, "List pushes and pull requests", OutgoingChangeFilter)
     def get(self, request: Request, id: int) -> Response:
-        shipments = tracking.shipments_of(self.user, id).filter(**self.query(ShipmentFilter))
-        return self.newest_first(ShipmentSerializer, shipments)
+        changes = tracked_branch.outgoing_changes_of(self.user, id).filter(
+            **self.query(OutgoingChangeFilter)
+        )
+        return self.newest_first(OutgoingChangeSerializer, changes)
 
 
 of_a_project = [
     path("", OneRemote.as_view()),
     path("fetch/", Fetch.as_view()),
-    path("shipments/", Shipments.as_view()),
+    path("shipments/", OutgoingChanges.as_view()),
 ]
 urlpatterns = [path("projects/<int:id>/remote/", include(of_a_project))]

@@ -5,11 +5,11 @@ from rest_framework import serializers
 
 from core.judge.comparison import Comparison
 from services.tasks import budgets
-from services.tasks.browsing import Version
-from services.tasks.footage import reels_of
 from services.tasks.models import Action, Brief, Candidate, Plan, Proposal, Task
-from services.tasks.ordering import Priority
-from services.tasks.requirements import standings
+from services.tasks.overview.file_browser import Version
+from services.tasks.overview.queue_order import Priority
+from services.tasks.review.footage import footage_of
+from services.tasks.review.requirements import standings
 from web.api.base import NamedChoice
 from web.api.verifications import VerdictField
 from web.links import link
@@ -80,7 +80,7 @@ class CandidateSerializer(ProposalSerializer):
 
     @extend_schema_field(serializers.ListField(child=serializers.DictField()))
     def get_footage(self, candidate: Candidate) -> list[dict]:
-        return [reel.model_dump() for reel in reels_of(candidate)]
+        return [filmed.model_dump() for filmed in footage_of(candidate)]
 
     class Meta:
         model = Candidate

@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from services.projects.snapshots import snapshot_for
 from services.tasks import events, requests
 from services.tasks.access import task_for, visible_tasks
-from services.tasks.browsing import version_for
-from services.tasks.footage import picture_of
 from services.tasks.models import ApprovalMode, Kind
+from services.tasks.overview.file_browser import version_for
 from services.tasks.requests import MAX_ATTACHMENTS, MAX_GOALS, create_task
+from services.tasks.review.footage import picture_of
 from services.tasks.states import State
 from web.api.base import Endpoint, Id, lists, page_of
 from web.api.messages import BudgetShape, images_field

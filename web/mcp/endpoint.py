@@ -9,8 +9,8 @@ from channels.db import database_sync_to_async
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 
-from services.accounts.credentials import find_token
 from services.errors import TooOften
+from services.team.credentials import find_token
 from web.api.rates import count_request
 from web.callers import bearer_secret, comes_from_portal
 from web.refusals import refuse

@@ -12,8 +12,8 @@ from pydantic import Field
 
 from core.judge.reports import as_text
 from services.accounts.models import User
-from services.mcp import inquiries
-from services.mcp.models import Inquiry
+from services.mcp import tool_calls
+from services.mcp.models import ToolCall
 from services.projects import verifications
 from services.projects.access import project_for, under_todays_rules, visible_projects
 from services.tasks import requests
@@ -66,7 +66,7 @@ async def guide(project: Number) -> str:
 async def verify(project: Number, only: Checks = (), files: Files = {}) -> str:  # noqa: B006
     """Lints, builds, tests and plays the project in the real engine, and lists what it finds."""
     user = _user()
-    tree = await _read(lambda: inquiries.head_with(user, project, files))
+    tree = await _read(lambda: tool_calls.head_with(user, project, files))
     queued = await _write(
         lambda: (
             verifications.verify_snapshot(user, project, tree, only)
@@ -86,23 +86,23 @@ async def verify(project: Number, only: Checks = (), files: Files = {}) -> str: 
 
 async def playtest(project: Number, playtest: PlaytestText, files: Files = {}) -> Any:  # noqa: B006
     """Plays the game with real input, frame by frame, and saves nothing."""
-    return await _inquire(project, Inquiry.Kind.PLAYTEST, playtest, files)
+    return await _on_a_worker(project, ToolCall.Kind.PLAYTEST, playtest, files)
 
 
 async def look_up(project: Number, query: Query) -> Any:
     """Looks up the API of the very engine and libraries that the project runs on."""
-    return await _inquire(project, Inquiry.Kind.LOOK_UP, query, {})
+    return await _on_a_worker(project, ToolCall.Kind.LOOK_UP, query, {})
 
 
-async def _inquire(project: int, kind: str, question: str, files: Files) -> Any:
-    tree = await _read(lambda: inquiries.head_with(_user(), project, files))
-    number = await _write(lambda: inquiries.inquire(_user(), project, kind, tree, question))
+async def _on_a_worker(project: int, kind: str, question: str, files: Files) -> Any:
+    tree = await _read(lambda: tool_calls.head_with(_user(), project, files))
+    number = await _write(lambda: tool_calls.submit(_user(), project, kind, tree, question))
     try:
-        look = lambda: _read(lambda: inquiries.answer_to(number))  # noqa: E731
+        look = lambda: _read(lambda: tool_calls.answer_to(number))  # noqa: E731
         answer = await polled(look, bool, PATIENCE_SECONDS) or {"error": BUSY}
     finally:
         with anyio.CancelScope(shield=True):
-            await _read(lambda: inquiries.forget(number))
+            await _read(lambda: tool_calls.forget(number))
     if "error" in answer:
         raise BadInput(answer["error"])
     return common.with_screenshots(answer["text"], map(base64.b64decode, answer["screenshots"]))

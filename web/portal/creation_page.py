@@ -12,10 +12,11 @@ from core.judge.gate.report import Report
 from services.assets.models import Asset
 from services.assets.records import recorded_in
 from services.assets.routes import routes_set
-from services.create import demands, preflight
-from services.create.setup import Setup, is_played
-from services.tasks.footage import reels_of
+from services.create import preflight
 from services.tasks.models import Kind, Task
+from services.tasks.review import demands
+from services.tasks.review.footage import footage_of
+from services.tasks.setup import Setup, is_played
 from workspace import paths
 
 MAX_FILES = 400
@@ -59,9 +60,9 @@ class CreationPage:
         task, candidate = self.task, self.task.candidate
         found = [
             (caption, reverse("task_footage", args=[task.id, candidate.number, name]))
-            for reel in (reels_of(candidate) if candidate else [])
-            for take in reel.takes
-            for caption, name in [(reel.name, take.clip), *take.screenshots.items()]
+            for filmed in (footage_of(candidate) if candidate else [])
+            for take in filmed.takes
+            for caption, name in [(filmed.name, take.clip), *take.screenshots.items()]
             if candidate and name and take.side == "after"
         ]
         if not found:

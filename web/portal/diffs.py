@@ -9,8 +9,8 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from services.tasks.browsing import Version
-from services.tasks.images import FORMATS
+from services.tasks.chat.images import FORMATS
+from services.tasks.overview.file_browser import Version
 from web.downloads import image_type
 from web.portal.text import coloured_lines
 from workspace.git.diff import FileDiff, Line, file_diff

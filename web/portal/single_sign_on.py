@@ -23,11 +23,11 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from services.accounts import invitations
-from services.accounts.credentials import digest
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import Forbidden
+from services.team import invitations
+from services.team.credentials import digest
 from web.portal.views.people import INVITATION
 from workspace.errors import PlayproofError
 

@@ -14,10 +14,10 @@ from services.projects.access import role_of
 from services.projects.models import Role
 from services.tasks import budgets
 from services.tasks.access import require_approving, require_steering
-from services.tasks.footage import Reel, reels_of
 from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
 from services.tasks.requests import require_deleting
-from services.tasks.requirements import Standing, standings
+from services.tasks.review.footage import Footage, footage_of
+from services.tasks.review.requirements import Standing, standings
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 from web.portal.creation_page import CreationPage
 
@@ -78,8 +78,8 @@ class TaskPage:
         return standings(self.task)
 
     @cached_property
-    def reels(self) -> list[Reel]:
-        return reels_of(self.candidate) if self.candidate else []
+    def footage(self) -> list[Footage]:
+        return footage_of(self.candidate) if self.candidate else []
 
     @cached_property
     def attachment_names(self) -> list[str]:

@@ -7,7 +7,7 @@ from channels.db import database_sync_to_async
 
 from services.accounts.models import User
 from services.jobs.queue import BOARD_GROUP
-from services.tasks.board import board
+from services.tasks.overview.board import board
 from web.sockets.projects import OutlineFeed
 
 PAUSE_SECONDS = 0.25

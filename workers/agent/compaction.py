@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from services.providers.transcript import Entry, Reply, Said, ToolResult
-from services.tasks.conversations import IMAGES, REMARK
+from services.tasks.chat.conversations import IMAGES, REMARK
 
 ROOM = 320_000
 """Characters: about 90,000 tokens of code. A model with less says so, and is then held to it."""

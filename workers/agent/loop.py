@@ -13,16 +13,17 @@ from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, Said, ToolResult
 from services.spending.limits import require_allowance
-from services.tasks import actions, budgets, landing, scope
-from services.tasks.conversations import Conversation
+from services.tasks import budgets, landing
+from services.tasks.chat.conversations import Conversation
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed, schedule
+from services.tasks.model_choice import route_of
 from services.tasks.models import Action, Task
-from services.tasks.routing import route_of
+from services.tasks.review import actions, scope
 from services.tasks.states import ROLE_IN
 from workers.agent import compaction, guidance, repetition, toolbox
 from workers.agent.roles import ROLES
-from workers.agent.streaming import LiveText
+from workers.agent.text_stream import LiveText
 from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
 from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
@@ -34,7 +35,7 @@ OVERTAKEN = "Not done: the person wrote meanwhile. Take that into account, then 
 INTERRUPTED = "This call was interrupted. It may or may not have taken effect; it was not repeated."
 
 
-class Turn:
+class AgentTurn:
     def __init__(self, claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
         self.claim, self.task, self.sandboxes = claim, task, sandboxes
         self.role = ROLES[ROLE_IN[task.state]]

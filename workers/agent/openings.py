@@ -7,13 +7,13 @@ from core.index.context import context_pack, whole_file
 from core.index.store import Index, index_of
 from core.judge.reports import as_text
 from core.knowledge import notes_for
-from services.create.demands import DESIGN_FILE, host_files
 from services.providers.transcript import Image
-from services.tasks.footage import picture_of, reels_of
 from services.tasks.models import Kind, Plan, Task
-from services.tasks.scope import ATTACHMENT
+from services.tasks.review.demands import DESIGN_FILE, host_files
+from services.tasks.review.footage import footage_of, picture_of
+from services.tasks.review.scope import ATTACHMENT
 from workers.agent.tools.base import both_ends
-from workers.agent.tools.planning import deleted_by
+from workers.agent.tools.plan_proposal import deleted_by
 from workspace import paths
 from workspace.git import diff
 from workspace.git.tree import Tree
@@ -132,11 +132,11 @@ def pictures_for_reviewer(task: Task) -> list[tuple[str, Image]]:
     stills = [
         (
             (take.side == "before", name == "end", len(take.screenshots) - position),
-            f"{reel.file or reel.name}, {take.side} the change: {name}",
+            f"{filmed.file or filmed.name}, {take.side} the change: {name}",
             file,
         )
-        for reel in reels_of(candidate)
-        for take in reel.takes
+        for filmed in footage_of(candidate)
+        for take in filmed.takes
         for position, (name, file) in enumerate(take.screenshots.items())
     ]
     best = sorted(stills, key=lambda still: still[0])[:MAX_STILLS]

@@ -4,26 +4,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from services.providers.transcript import Image
-from services.tasks import briefs
 from services.tasks.lifecycle import give_answer
 from services.tasks.models import Task
+from services.tasks.review import briefs
 from workers.agent import openings
 from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
-from workers.agent.tools.checking import Lookup, Verify
+from workers.agent.tools.checks import Lookup, Verify
+from workers.agent.tools.code_search import Search
 from workers.agent.tools.commands import Run
-from workers.agent.tools.editing import Delete, Edit, Write
-from workers.agent.tools.handing_over import Finish, SubmitReview
-from workers.agent.tools.planning import AmendPlan, ChangeNothing, ProposePlan
-from workers.agent.tools.playing import Play
-from workers.agent.tools.reading import Read
-from workers.agent.tools.searching import Search
+from workers.agent.tools.file_edits import Delete, Edit, Write
+from workers.agent.tools.file_reads import Read
+from workers.agent.tools.handover import Finish, SubmitReview
+from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposePlan
+from workers.agent.tools.playtests import Play
 
 READ_ONLY = (Read, Search, Lookup, Verify)
 
 
 @dataclass(frozen=True)
-class Role:
+class AgentRole:
     name: str
     tools: tuple[type[AnyTool], ...]
     opening: Callable[[Task], str]
@@ -60,35 +60,35 @@ def _brief(task: Task, text: str) -> bool:
 ROLES = {
     role.name: role
     for role in [
-        Role(
+        AgentRole(
             "answerer",
             (*READ_ONLY, Play, Run),
             openings.for_exploring,
             "Give your answer as plain text.",
             conclude=_answer,
         ),
-        Role(
+        AgentRole(
             "briefer",
             READ_ONLY,
             openings.for_exploring,
             "Reply with the brief, its requirements in a numbered list.",
             conclude=_brief,
         ),
-        Role(
+        AgentRole(
             "planner",
             (*READ_ONLY, Play, Run, ChangeNothing, ProposePlan),
             openings.for_exploring,
             "Call propose_plan to submit your plan, or change_nothing to say why there is none.",
             authors=True,
         ),
-        Role(
+        AgentRole(
             "implementer",
             (*READ_ONLY, Play, Run, Edit, Write, Delete, MakeAsset, AmendPlan, Finish),
             openings.for_implementer,
             "Go on with your tools, and call finish when the change is done.",
             authors=True,
         ),
-        Role(
+        AgentRole(
             "reviewer",
             (*READ_ONLY, Play, SubmitReview),
             openings.for_reviewer,

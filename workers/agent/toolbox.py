@@ -13,28 +13,28 @@ from pydantic import BaseModel, ValidationError
 
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
-from workers.agent import creating
-from workers.agent.roles import Role
+from workers.agent import game_creation
+from workers.agent.roles import AgentRole
 from workers.agent.tools import remote
 from workers.agent.tools.assets import MakeAsset, how_to_get_assets
 from workers.agent.tools.base import AnyTool, spec_of
 from workers.agent.tools.commands import Run
-from workers.agent.tools.editing import Edit
-from workers.agent.tools.planning import ProposePlan
-from workers.agent.tools.playing import Play
+from workers.agent.tools.file_edits import Edit
+from workers.agent.tools.plan_proposal import ProposePlan
+from workers.agent.tools.playtests import Play
 from workers.agent.tools.structure import StructuralEdit
 from workspace.errors import BadInput
 
 M = TypeVar("M", bound=BaseModel)
 
 
-def system_prompt(role: Role, task: Task, guidance: Sequence[str]) -> str:
+def system_prompt(role: AgentRole, task: Task, guidance: Sequence[str]) -> str:
     engine = task.project.game_engine
     parts = [
         f"{_prompt(role.name)}\n{_prompt('all')}",
         engine.guide.project if role.authors else f"This is a {engine.title} project.",
         engine.guide.playtests if Play in role.tools else "",
-        creating.instructions(role.name, task),
+        game_creation.instructions(role.name, task),
     ]
     if ProposePlan in role.tools:
         parts.append(how_to_get_assets(task, "the plan's files"))
@@ -43,7 +43,7 @@ def system_prompt(role: Role, task: Task, guidance: Sequence[str]) -> str:
     return "\n\n".join(filter(None, map(str.strip, [*parts, *guidance])))
 
 
-def specs_for(role: Role, task: Task) -> list[ToolSpec]:
+def specs_for(role: AgentRole, task: Task) -> list[ToolSpec]:
     specs = missing_specs(role, task, [])
     if Edit in role.tools:
         specs += [
@@ -54,7 +54,7 @@ def specs_for(role: Role, task: Task) -> list[ToolSpec]:
     return specs
 
 
-def missing_specs(role: Role, task: Task, offered: Sequence[ToolSpec]) -> list[ToolSpec]:
+def missing_specs(role: AgentRole, task: Task, offered: Sequence[ToolSpec]) -> list[ToolSpec]:
     """The role's own tools that it is due and lacks. An amended plan can make one due."""
     names = {spec.name for spec in offered}
     return [
@@ -64,7 +64,7 @@ def missing_specs(role: Role, task: Task, offered: Sequence[ToolSpec]) -> list[T
     ]
 
 
-def parse(role: Role, task: Task, offered: Sequence[ToolSpec], call: Call) -> AnyTool:
+def parse(role: AgentRole, task: Task, offered: Sequence[ToolSpec], call: Call) -> AnyTool:
     """It may be asked twice for one call, and does not act."""
     names = [spec.name for spec in offered]
     if call.name not in names:
@@ -82,13 +82,13 @@ def parse(role: Role, task: Task, offered: Sequence[ToolSpec], call: Call) -> An
     raise BadInput(f"The tool {call.name} has been withdrawn. Go on without it.")
 
 
-def _named(role: Role) -> Iterator[tuple[str, type[AnyTool]]]:
+def _named(role: AgentRole) -> Iterator[tuple[str, type[AnyTool]]]:
     return ((spec_of(tool).name, tool) for tool in role.tools)
 
 
 def _shape(tool: type[AnyTool], task: Task) -> type[AnyTool]:
     """A created game's `propose_plan` has more arguments than the usual one."""
-    return creating.planning_tool(task) if tool is ProposePlan else tool
+    return game_creation.planning_tool(task) if tool is ProposePlan else tool
 
 
 def _arguments(shape: type[M], call: Call) -> M:

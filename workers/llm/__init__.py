@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Literal
 
-from services.codex import turns as codex
 from services.providers.catalog import Route
+from services.providers.codex import turns as codex
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
 from workspace.cancellation import Cancellation

@@ -6,7 +6,7 @@ from services.assets import routes
 from services.assets.catalog import MediaRoute
 from services.assets.models import Asset, Origin
 from services.assets.records import Made, prepare
-from workers.media import painting
+from workers.media import image_recipes
 from workers.media.providers.images import PAINTERS
 from workers.media.providers.models import SCULPTORS
 from workers.media.providers.sounds import SOUND_MAKERS
@@ -51,7 +51,7 @@ def _in_code(order: Order) -> bytes:
 def _generated(run: Run, route: MediaRoute) -> list[Made]:
     order = run.order
     if order.medium == "image":
-        return painting.paint(run, PAINTERS[route.provider](run, route))
+        return image_recipes.paint(run, PAINTERS[route.provider](run, route))
     if not run.job.percent:
         run.report(1, f"Waiting for {route.name}.")
     if order.medium == "sound":

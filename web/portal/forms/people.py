@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from services.accounts.credentials import USUAL_TOKEN_DAYS
 from services.accounts.models import Scope, User
 from services.projects.access import is_administrator, visible_projects
 from services.projects.models import Role
+from services.team.credentials import USUAL_TOKEN_DAYS
 
 
 def role_field(label: Any, choices: Any = Role.choices, **options: Any) -> forms.Field:

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.play.frame_rates import RATES
 from core.verdict import Check, Finding
-from services.create.starting import target_fps
+from services.create.new_games import target_fps
 from services.projects.models import Project
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State

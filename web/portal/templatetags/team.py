@@ -6,8 +6,8 @@ from django import template
 from django.conf import settings
 
 from services.accounts.models import User
-from services.tasks.inbox import waiting_for
-from services.tasks.ordering import Priority
+from services.tasks.overview.inbox import waiting_for
+from services.tasks.overview.queue_order import Priority
 
 register = template.Library()
 MAX_COUNTED = 99

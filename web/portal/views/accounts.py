@@ -16,8 +16,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 from django.views.i18n import set_language
 
-from services.accounts import attempts, credentials, people
+from services.accounts import attempts
 from services.errors import TooOften
+from services.team import credentials, people
 from web.portal.forms.people import TokenForm
 from web.portal.views.base import Request, action, cleaned, page, submitted
 

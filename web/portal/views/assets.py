@@ -7,7 +7,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from core.media.orders import IN_CODE, KINDS
-from services.assets import jobs, library, placing, routes
+from services.assets import jobs, library, placement, routes
 from services.assets.models import Kind
 from services.errors import NotFound
 from services.projects.models import Role
@@ -75,7 +75,7 @@ def make(request: Request, project_id: int, recipe: str) -> HttpResponse:
     earlier = project.asset_jobs.filter(id=query_number(request, "job")).first()
     form = OrderForm(recipe, initial=initial_from(earlier.order) if earlier else None)
     if "source" in form.fields and recipe != "ui_kit":
-        context["files"] = placing.replaceable(project.tree_at(project.head))[:MAX_SUGGESTIONS]
+        context["files"] = placement.replaceable(project.tree_at(project.head))[:MAX_SUGGESTIONS]
     if recipe not in IN_CODE:
         try:
             context["route"] = routes.route_for(KINDS[recipe])
@@ -91,12 +91,12 @@ def place(request: Request, project_id: int) -> HttpResponse:
     if request.method == "POST":
         form = request.POST
         placements = list(zip(_ids(form.getlist("asset")), form.getlist("target"), strict=False))
-        task = placing.place(request.user, project_id, placements, keep_size="keep_size" in form)
+        task = placement.place(request.user, project_id, placements, keep_size="keep_size" in form)
         return redirect("task", task.id)
     project = context["project"]
-    files = placing.replaceable(project.tree_at(project.head))
+    files = placement.replaceable(project.tree_at(project.head))
     chosen = project.assets.filter(id__in=_ids(request.GET.getlist("asset"))).order_by("id")
-    context["rows"] = placing.likely_targets(chosen, files)
+    context["rows"] = placement.likely_targets(chosen, files)
     return render(request, "portal/assets/place.html", context | {"files": files[:MAX_SUGGESTIONS]})
 
 

@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from services.codex import account
+from services.providers.codex import account
 from web.portal.views.base import Request, page
 
 

@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.engines import ENGINES
-from services.create import preflight, starting
-from services.create.setup import is_played
+from services.create import new_games, preflight
 from services.projects.access import require_creating_projects
-from services.tasks.approvals import LONGEST_TEXT
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import create_task
+from services.tasks.review.approvals import LONGEST_TEXT
+from services.tasks.setup import is_played
 from web.portal.views.base import Request, action, cleaned, page
 from workspace.errors import BadInput
 
@@ -46,7 +46,7 @@ def new_game(request: Request) -> HttpResponse:
         return render(request, "portal/create/new.html", context)
     data = cleaned(NewGameForm(request.POST))
     engine, _colon, starter = data["starter"].partition(":")
-    project = starting.start_project(request.user, data["name"], engine, starter)
+    project = new_games.start_project(request.user, data["name"], engine, starter)
     if not data["idea"]:
         return redirect("project", project.id)
     art = data["art"] if is_played(project.game_engine) else ""
@@ -65,7 +65,7 @@ def choose_art(request: Request, task_id: int) -> HttpResponse:
 def frame_rate(request: Request, project_id: int) -> HttpResponse:
     if not (fps := request.POST.get("fps", "")).isdecimal():
         raise BadInput(_("Choose a frame rate."))
-    return redirect("task", starting.change_frame_rate(request.user, project_id, int(fps[:4])).id)
+    return redirect("task", new_games.change_frame_rate(request.user, project_id, int(fps[:4])).id)
 
 
 urlpatterns = [

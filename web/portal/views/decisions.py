@@ -6,7 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from services.tasks import actions, briefs, candidates, comments, plans, requests
+from services.tasks import requests
+from services.tasks.review import actions, briefs, candidates, comments, plans
 from web.portal.views.base import Request, action, unknown_action
 
 

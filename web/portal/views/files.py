@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.safestring import mark_safe
 
-from services.tasks.browsing import Version, version_for
+from services.tasks.overview.file_browser import Version, version_for
 from web.downloads import download, image_type, inert
 from web.portal.diffs import LINES_OF_A_FILE_ALONE, shortened, shown_diffs
 from web.portal.text import coloured_lines

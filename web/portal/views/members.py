@@ -6,8 +6,9 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from services.projects import members, policy
+from services.projects import policy
 from services.projects.models import Role
+from services.team import members
 from web.portal.forms.people import MemberForm
 from web.portal.forms.projects import PolicyForm
 from web.portal.views.base import Request, action, cleaned, page

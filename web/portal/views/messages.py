@@ -9,8 +9,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from services.tasks import images, messages, pictures, requests
+from services.tasks import requests
 from services.tasks.access import task_for
+from services.tasks.chat import images, messages, pictures
 from web.portal.views.base import Request, action, page
 from workspace.errors import BadInput
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from services.accounts import invitations, people
+from services.team import invitations, people
 from web.links import link
 from web.portal.forms.people import InvitationForm, JoinForm
 from web.portal.views.base import Request, action, cleaned, page, paged, submitted, unknown_action

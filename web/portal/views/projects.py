@@ -13,8 +13,8 @@ from services.projects import creation, history, verifications
 from services.projects.access import project_for, role_of
 from services.projects.models import Role
 from services.projects.policy import policy_of
-from services.remotes import sending, tracking
-from services.tasks import listing
+from services.remotes import outgoing, tracked_branch
+from services.tasks.overview import task_lists
 from web.downloads import revision_zip
 from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
@@ -34,7 +34,7 @@ def project_context(request: Request, project_id: int, needed: Role = Role.VIEWE
 
 @page
 def index(request: Request) -> HttpResponse:
-    projects = listing.projects_with_task_counts(request.user)
+    projects = task_lists.projects_with_task_counts(request.user)
     shown = paged(request, projects)
     return render(request, "portal/projects/index.html", {"projects": shown})
 
@@ -51,7 +51,7 @@ def import_project(request: Request) -> HttpResponse:
             raise BadInput(_("Give the address of a git repository."))
         name = data["name"] or _name_from(root or Access.of(data["git_url"]).url)
         options = {field: data[field] for field in GitForm.base_fields if field != "git_url"}
-        project = tracking.import_git(request.user, name, data["git_url"], root, **options)
+        project = tracked_branch.import_git(request.user, name, data["git_url"], root, **options)
     elif archive := data["archive"]:
         name = data["name"] or _name_from(root or archive.name)
         project = creation.import_archive(request.user, name, archive.file, root)
@@ -68,7 +68,7 @@ def _name_from(source: str) -> str:
 @page
 def overview(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
-    project, tasks = context["project"], listing.tasks_of(request.user, project_id)
+    project, tasks = context["project"], task_lists.tasks_of(request.user, project_id)
     context["verification"] = verifications.latest_verification(project, project.head)
     context["tasks"] = paged(request, tasks)
     return render(request, "portal/projects/overview.html", context)
@@ -95,7 +95,7 @@ def download(request: Request, project_id: int) -> HttpResponseBase:
 
 @action
 def revert(request: Request, project_id: int) -> HttpResponse:
-    if sending.revert(request.user, project_id, request.POST.get("revision", "")):
+    if outgoing.revert(request.user, project_id, request.POST.get("revision", "")):
         messages.success(request, _("The revert is being sent to the remote."))
         return redirect("remote", project_id)
     messages.success(request, _("Reverted, with a new revision that is now being verified."))

@@ -7,10 +7,11 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from services.projects.access import visible_projects
-from services.tasks import ordering, requests
-from services.tasks.board import Card, board
-from services.tasks.inbox import steerable_by, waiting_for
-from services.tasks.ordering import Priority
+from services.tasks import requests
+from services.tasks.overview import queue_order
+from services.tasks.overview.board import Card, board
+from services.tasks.overview.inbox import steerable_by, waiting_for
+from services.tasks.overview.queue_order import Priority
 from web.portal.views.base import Request, action, page, paged, query_number, unknown_action
 
 
@@ -63,9 +64,9 @@ def arrange(request: Request, task_id: int) -> HttpResponse:
     if verb == "stop":
         requests.stop(request.user, task_id)
     elif verb == "before" and value.isdecimal() and len(value) < 19:
-        ordering.move_before(request.user, task_id, int(value))
+        queue_order.move_before(request.user, task_id, int(value))
     elif verb == "priority" and value in map(str, Priority.values):
-        ordering.set_priority(request.user, task_id, Priority(int(value)))
+        queue_order.set_priority(request.user, task_id, Priority(int(value)))
     else:
         raise unknown_action()
     return redirect("task", task_id) if "from" in request.POST else redirect("queue")

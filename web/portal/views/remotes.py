@@ -7,7 +7,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.projects.access import is_administrator
-from services.remotes import tracking
+from services.remotes import tracked_branch
 from web.portal.forms.projects import RemoteForm
 from web.portal.views.base import Request, cleaned, page, paged, unknown_action
 from web.portal.views.projects import project_context
@@ -17,12 +17,12 @@ from web.portal.views.projects import project_context
 def settings(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
     if request.method != "POST":
-        remote = tracking.remote_of(project_id)
-        shipments = tracking.shipments_of(request.user, project_id)
+        remote = tracked_branch.remote_of(project_id)
+        changes = tracked_branch.outgoing_changes_of(request.user, project_id)
         context |= {
             "remote": remote,
             "form": RemoteForm(initial=vars(remote) | {"git_url": remote.url} if remote else {}),
-            "shipments": paged(request, shipments),
+            "changes": paged(request, changes),
         }
         return render(request, "portal/projects/remote.html", context)
     match request.POST.get("action"):
@@ -31,12 +31,12 @@ def settings(request: Request, project_id: int) -> HttpResponse:
             data["url"], data["token"] = data.pop("git_url"), data["token"] or None
             if not is_administrator(request.user):
                 del data["allow_local"]  # Their form has no such box.
-            tracking.track(request.user, project_id, **data)
+            tracked_branch.track(request.user, project_id, **data)
             messages.success(request, _("Saved."))
         case "fetch":
-            tracking.request_fetch(request.user, project_id)
+            tracked_branch.request_fetch(request.user, project_id)
         case "stop":
-            tracking.stop_tracking(request.user, project_id)
+            tracked_branch.stop_tracking(request.user, project_id)
             messages.success(request, _("The branch is no longer tracked, and its token is gone."))
         case _:
             raise unknown_action()

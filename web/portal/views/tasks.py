@@ -6,11 +6,12 @@ from django.urls import path
 
 from services.previews.previews import task_preview
 from services.projects.models import Role
-from services.tasks import listing, requests, routing
+from services.tasks import model_choice, requests
 from services.tasks.access import may_choose_auto, task_for
-from services.tasks.browsing import version_for
 from services.tasks.budgets import Budget
 from services.tasks.models import ApprovalMode, Kind, Task
+from services.tasks.overview import task_lists
+from services.tasks.overview.file_browser import version_for
 from web.attachments import by_name, read_attachment
 from web.portal.diffs import shown_diffs
 from web.portal.forms.tasks import TaskForm
@@ -30,7 +31,7 @@ def new(request: Request, project_id: int) -> HttpResponse:
         context["form"] = TaskForm(initial={"request": request.GET.get("request", "")})
         context["kind"] = request.GET["kind"] if request.GET.get("kind") in Kind else Kind.FIX
         context["may_choose_auto"] = may_choose_auto(request.user, context["project"])
-        context["models"] = sorted(routing.models_on_offer())
+        context["models"] = sorted(model_choice.models_on_offer())
         return render(request, "portal/task/new.html", context)
     data = cleaned(TaskForm(request.POST))
     task = requests.create_task(
@@ -68,13 +69,13 @@ def timeline(request: Request, task_id: int) -> HttpResponse:
     if before := query_number(request, "before"):
         context = _entries_before(task, before)
     else:
-        later = listing.lasting_events(task).filter(number__gt=query_number(request, "after"))
+        later = task_lists.lasting_events(task).filter(number__gt=query_number(request, "after"))
         context = {"events": later[:TIMELINE_PAGE]}
     return render(request, "portal/timeline/entries.html", context)
 
 
 def _entries_before(task: Task, number: int) -> dict:
-    earlier = listing.lasting_events(task).filter(number__lt=number)
+    earlier = task_lists.lasting_events(task).filter(number__lt=number)
     return {"events": list(earlier.order_by("-number")[:TIMELINE_PAGE])[::-1]}
 
 

@@ -10,9 +10,9 @@ from services.assets.records import free_path
 from services.assets.routes import routes_set
 from services.jobs.queue import NotYet
 from services.providers.transcript import Image, ToolSpec
-from services.tasks import scope
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
+from services.tasks.review import scope
 from workers.agent.tools.base import Outcome, Tool
 from workspace import paths
 from workspace.errors import BadInput

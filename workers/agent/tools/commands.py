@@ -8,7 +8,7 @@ from core.judge.commands import Ran, run_command
 from core.judge.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Permission, SandboxTool, both_ends
-from workers.agent.tools.editing import creatable, moved_to
+from workers.agent.tools.file_edits import creatable, moved_to
 from workspace.errors import BadInput
 
 LONGEST_COMMAND = 20_000

@@ -11,7 +11,7 @@ from pydantic import RootModel
 
 from services.mcp.models import Server
 from services.providers.transcript import Image, ToolSpec
-from services.tasks import images
+from services.tasks.chat import images
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, Permission, Tool
 from workspace.errors import BadInput

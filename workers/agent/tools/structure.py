@@ -4,7 +4,7 @@ from core.engines.editors import Editor
 from core.judge.verifier import Verifier
 from services.tasks.models import Task
 from workers.agent.tools.base import Outcome, SandboxTool
-from workers.agent.tools.editing import creatable, written
+from workers.agent.tools.file_edits import creatable, written
 
 
 class StructuralEdit(SandboxTool):

@@ -4,8 +4,8 @@ import base64
 import shutil
 
 from services.assets.catalog import MediaRoute
-from services.codex import turns
-from services.codex.server import app_server, home
+from services.providers.codex import turns
+from services.providers.codex.server import app_server, home
 from services.providers.errors import ModelRefused
 from services.providers.transcript import Image, Said
 from workers.media.run import Answer, Refused, Run

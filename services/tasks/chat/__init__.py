@@ -1,0 +1,1 @@
+"""What people and models say to each other in a task."""

@@ -1,0 +1,79 @@
+"""Writing to a task in any state: steering it, asking on, or following it up with another."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from services.accounts.models import User
+from services.errors import Forbidden, OutOfDate
+from services.tasks import budgets, landing, requests
+from services.tasks.access import may_choose_auto, require_steering, task_for
+from services.tasks.chat import pictures, remarks
+from services.tasks.chat.pictures import Attached
+from services.tasks.events import record
+from services.tasks.lifecycle import locked, move
+from services.tasks.models import ApprovalMode, Kind, Task
+from services.tasks.review.approvals import clean_text
+from services.tasks.states import ENDED, PAUSED, State
+from workspace.git.tree import Tree
+
+CLOSED = ENDED - {State.ANSWERED}
+
+
+def send(
+    user: User, task_id: int, text: str, images: Sequence[Attached] = (), kind: str = ""
+) -> Task:
+    """Returns the task that takes it: a new one if `kind` is given, or this one is closed."""
+    seen = task_for(user, task_id)
+    if kind or seen.state in CLOSED:
+        return _follow_up(user, seen, kind or Kind.FIX, text, images)
+    require_steering(user, seen)
+    text = clean_text(text, _("The message"), required=not images)
+    shown = pictures.prepared(seen.project, seen.working_tree, images)
+    with locked(seen.id) as task:
+        if task.state in (*CLOSED, State.LANDING, State.ACCEPTED, State.AWAITING_MERGE):
+            raise OutOfDate(_("The change is being applied. Send this again once that is done."))
+        added = remarks.add(task, text, shown)
+        record(task, "message", author=user.username, text=text, pictures=added)
+        if task.state in PAUSED:
+            requests.unpause(task)
+            state = remarks.state_to_hear(task, task.resume_state, user)
+        elif task.state == State.ANSWERED:
+            budgets.renew(task)
+            landing.catch_up(task)
+            state = State.ANSWERING
+            if task.kind != Kind.ASK:  # Its planner found nothing to change.
+                state, task.answer = State.PLANNING, ""
+        else:
+            state = remarks.state_to_hear(task, task.state, user)
+        if state != task.state:
+            move(task, state)
+    return task
+
+
+def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence[Attached]) -> Task:
+    if earlier.answer and kind == Kind.FIX and not text.strip():
+        text = _("Fix this: %s") % earlier.title
+    # Auto approval is its author's choice, and one made for a change.
+    chose = earlier.author_id == user.id and earlier.approval == ApprovalMode.AUTO
+    auto = chose and earlier.kind != Kind.ASK and may_choose_auto(user, earlier.project)
+    return requests.create_task(
+        user,
+        earlier.project_id,
+        kind,
+        text,
+        ApprovalMode.AUTO if auto else ApprovalMode.MANUAL,
+        images=images,
+        snapshot=_folder_after(user, earlier),
+        follows=earlier.id,
+        budget=budgets.budget_of(earlier),
+    )
+
+
+def _folder_after(user: User, task: Task) -> Tree | None:
+    if not task.folder_commit:
+        return None
+    if task.author_id != user.id:
+        raise Forbidden(_("Only the person whose folder it is can follow this task up."))
+    applied = task.state == State.APPLIED
+    return task.working_tree if applied else task.project.tree_at(task.folder_commit)

@@ -1,0 +1,1 @@
+"""What a person decides on: briefs, plans, tool calls and candidates."""

@@ -1,0 +1,180 @@
+"""A candidate's way from the implementer's last edit, through verdict and review, to a yes."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from core.judge.comparison import Comparison
+from core.judge.reports import as_text
+from core.verdict import counted
+from services.accounts.models import User
+from services.projects.access import require_role
+from services.projects.models import Role, Verification
+from services.tasks.access import approves_itself, require_approving, require_steering
+from services.tasks.events import record
+from services.tasks.lifecycle import block, locked_for, move, tell
+from services.tasks.models import Approval, Candidate, Task
+from services.tasks.review.approvals import awaited, clean_text, decide
+from services.tasks.review.scope import is_tooling, restore_protected
+from services.tasks.states import State
+from workspace.errors import BadInput
+
+MAX_REPAIRS = 3
+
+
+def submit(
+    task: Task, summary: str, *, review: object = None, approval: Approval | None = None
+) -> None:
+    """`review` and `approval` are those of an earlier candidate that still hold for this one."""
+    if restored := restore_protected(task):
+        # Not by name: some may be hidden.
+        undone = f"Your changes to {counted(len(restored), 'such file')} were undone."
+        send_back(task, "It changed files that the project protects.", undone)
+        return
+    if task.tree == task.base_tree.id:
+        send_back(task, gettext_noop("Nothing was changed."), "An empty change is not a success.")
+        return
+    task.project.flush(task.tree, known=task.base_tree.id)
+    candidate = task.candidates.create(
+        number=task.candidates.count() + 1,
+        summary=summary,
+        base_commit=task.base_commit,
+        tree=task.tree,
+        review=review,
+        approval=approval,
+    )
+    record(task, "candidate", number=candidate.number, summary=summary)
+    move(task, State.VERIFYING)
+
+
+def record_verdict(
+    task: Task, before: Verification, after: Verification, comparison: Comparison
+) -> None:
+    candidate = task.candidates.latest("number")
+    # The verified tree also holds the files that the engine made for new sources.
+    task.project.flush(after.tree, known=candidate.tree)
+    task.tree = candidate.tree = after.tree
+    candidate.base_verification, candidate.verification = before, after
+    candidate.comparison_data = comparison.model_dump(mode="json")
+    task.gate = candidate.comparison_data["gate"]
+    if comparison.status != "passed" and not _accepted_unverified(candidate, comparison):
+        candidate.approval = None
+    candidate.save()
+    record(
+        task,
+        "verdict",
+        number=candidate.number,
+        status=comparison.status,
+        proven=comparison.proven,
+        verification=after.id,
+        base_status=before.status,
+    )
+    if comparison.status == "failed":
+        details = as_text(after.verdict, comparison, task.working_tree)
+        missing = comparison.gate.missing if comparison.gate and not comparison.broken else []
+        refusal = " ".join(["The gate refused it.", *(item.detail for item in missing)])
+        send_back(task, refusal if missing else gettext_noop("The verdict failed."), details)
+
+
+def move_past_verdict(task: Task) -> None:
+    """A step of its own, so that people see the verdict while the pictures are being rendered."""
+    candidate = task.candidates.latest("number")
+    if candidate.review is None and not task.by_hand:
+        move(task, State.REVIEWING)
+    else:
+        _offer(task, candidate)
+
+
+def record_review(task: Task, approve: bool, findings: list[str]) -> None:
+    candidate = task.candidates.latest("number")
+    candidate.review = {"approve": approve, "findings": findings}
+    candidate.save(update_fields=["review"])
+    record(task, "review", number=candidate.number, approve=approve, findings=findings)
+    if approve:
+        _offer(task, candidate)
+    else:
+        listed = "\n".join(f"- {finding}" for finding in findings)
+        send_back(task, gettext_noop("The reviewer asked for changes."), listed)
+
+
+def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
+    reason = clean_text(reason, _("The reason"), required=False)
+    with locked_for(user, task_id, require_approving) as task:
+        candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
+        if candidate.comparison_data["status"] == "unverified":
+            require_role(user, task.project, Role.MAINTAINER)
+            if not reason:
+                raise BadInput(_("Say why this unverified change should be accepted."))
+        decide(task, candidate, user, approved=True, comment=reason)
+        move(task, State.LANDING)
+    return task
+
+
+def request_changes(user: User, task_id: int, number: int, feedback: str) -> Task:
+    feedback = clean_text(feedback, _("Feedback"))
+    with locked_for(user, task_id, require_steering) as task:
+        candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
+        decide(task, candidate, user, approved=False, comment=feedback)
+        task.repairs = 0
+        tell(task, State.EDITING, f"A person asks for changes before accepting:\n{feedback}")
+        move(task, State.EDITING)
+    return task
+
+
+def is_still_accepted(task: Task, candidate: Candidate) -> bool:
+    """The policy's yes lasts only as long as that policy does."""
+    return bool(candidate.approval and (candidate.approval.user_id or approves_itself(task)))
+
+
+def ask_again(task: Task, candidate: Candidate) -> None:
+    candidate.approval = None
+    candidate.save(update_fields=["approval"])
+    move(
+        task,
+        State.AWAITING_ACCEPTANCE,
+        gettext_noop("Auto approval has ended, so a person has to decide."),
+    )
+
+
+def send_back(task: Task, reason: str, details: str) -> None:
+    tell(task, State.EDITING, f"{reason}\n{details}\n\nMend this, then call finish again.")
+    if task.by_hand:
+        block(task, f"{reason} Continuing hands it to the agent.", resume_at=State.EDITING)
+    elif task.repairs < MAX_REPAIRS:
+        task.repairs += 1
+        move(task, State.EDITING, reason)
+    else:
+        block(task, f"{reason} {MAX_REPAIRS} repairs did not mend it.", resume_at=State.EDITING)
+
+
+def _offer(task: Task, candidate: Candidate) -> None:
+    if candidate.approval:
+        move(task, State.LANDING)
+    elif not approves_itself(task):
+        move(task, State.AWAITING_ACCEPTANCE)
+    elif reason := _why_a_person_decides(task, candidate):
+        move(task, State.AWAITING_ACCEPTANCE, reason)
+    else:
+        decide(task, candidate, None, approved=True)
+        move(task, State.LANDING)
+
+
+def _why_a_person_decides(task: Task, candidate: Candidate) -> str | None:
+    comparison = Comparison.model_validate(candidate.comparison_data)
+    before, after = candidate.trees
+    if comparison.status != "passed":
+        return gettext_noop("Some checks could not run, so a maintainer has to decide.")
+    if comparison.changed_tests:
+        return gettext_noop("It changes existing tests, so a person has to decide.")
+    if any(is_tooling(task, change.path) for change in after.changes_from(before)):
+        return gettext_noop("It changes a dependency, build or CI file, so a person has to decide.")
+    if not comparison.proven:
+        return gettext_noop("No test turned from red to green, so a person has to decide.")
+    return None
+
+
+def _accepted_unverified(candidate: Candidate, comparison: Comparison) -> bool:
+    """Whether the acceptance that it inherited was itself given to an unverified candidate."""
+    if comparison.status != "unverified" or candidate.approval is None:
+        return False
+    accepted = candidate.task.candidates.get(number=candidate.approval.number)
+    return bool(accepted.comparison_data["status"] == "unverified")
