@@ -2,9 +2,11 @@
 
 import posixpath
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, computed_field, model_validator
+
+from core.messages import Text, Worded, code_of, identity, say, term
 
 CheckName = Literal["lint", "build", "tests", "playtests", "autoplay"]
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
@@ -13,15 +15,15 @@ Extent = Literal["", "linted", "compiled", "booted", "tested"]
 EXTENTS: tuple[Extent, ...] = get_args(Extent)
 
 
-class Finding(BaseModel, frozen=True):
+class Finding(Worded, frozen=True):
     check: CheckName
     severity: Literal["error", "warning"]
     """An error is certain. Anything doubtful is a warning."""
     file: str | None = None
     line: int | None = None
-    message: str
+    message: Text
     code: str = ""
-    """Names the kind of fault. It stays the same when the wording changes."""
+    """Names the kind of fault. Taken from the message, unless that is the engine's own text."""
     count: int = 1
     """How many times this one cause was met."""
     step: str = ""
@@ -29,16 +31,28 @@ class Finding(BaseModel, frozen=True):
     replay: str = ""
     """A playtest that raises it, as YAML."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _take_code(cls, data: Any) -> Any:
+        if isinstance(data, dict) and not data.get("code"):
+            return data | {"code": code_of(data.get("message", ""))}
+        return data
+
+    @property
+    def fault(self) -> tuple[str, str]:
+        """Equal for one fault on two trees, whatever hints and doubts each adds."""
+        return self.code, identity(self.message)
+
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
 
-class Check(BaseModel):
+class Check(Worded):
     name: CheckName
     status: Status | Literal["skipped"]
     seconds: float = 0
-    note: str = ""
+    note: Text = ""
     """Why it was skipped or is unverified, or how much it covered."""
     steps: list[str] = []
     """The parts that ran to their end. Only there does the absence of a finding mean anything."""
@@ -48,14 +62,14 @@ class Check(BaseModel):
     """False when something should have been checked and could not be, even if the rest failed."""
 
 
-class Case(BaseModel, frozen=True):
+class Case(Worded, frozen=True):
     """One test or playtest that was run."""
 
     check: CheckName
     name: str
     file: str | None = None
     passed: bool
-    message: str = ""
+    message: Text = ""
     """Why it is red."""
     flaky: bool = False
     """It is red because it gave two results. That is no ground for a proof."""
@@ -118,4 +132,6 @@ def worst(*statuses: str) -> Status:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return say("count-one", "{number} {noun}", number=number, noun=term(noun))
+    return say("count-many", "{number} {noun}s", number=number, noun=term(noun))

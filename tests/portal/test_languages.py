@@ -24,7 +24,7 @@ def messages(folder):
 
 
 def test_every_marked_string_is_translated_and_compiled(tmp_path):
-    for package in ("playproof", "services", "web", "workers", "scripts"):
+    for package in ("core", "playproof", "services", "web", "workers", "scripts"):
         shutil.copytree(ROOT / package, tmp_path / package)
     environment = {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "PATH": "/usr/bin:/bin"}
     updated = subprocess.run(
@@ -72,7 +72,9 @@ def test_an_entry_of_two_sentences_is_found_among_others():
 def test_each_listed_saying_is_still_worded_so_by_the_host():
     """Fields and sentences are joined in many ways, so it looks for each run of words."""
     sources = (
-        path for name in ("sandbox", "services", "workers") for path in (ROOT / name).rglob("*.py")
+        path
+        for name in ("core", "sandbox", "services", "workers")
+        for path in (ROOT / name).rglob("*.py")
     )
     texts = "\0".join(
         node.value

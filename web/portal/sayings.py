@@ -10,6 +10,8 @@ import re
 from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_noop as _
 
+from core.messages import Message, translated
+
 LONGEST = 2000
 LONGEST_SENTENCE = 300
 SAYINGS = [
@@ -135,6 +137,8 @@ PATTERNS = {saying: _pattern(saying) for saying in SAYINGS if "%(" in saying}
 
 def said(text: object) -> str:
     text = str(text)
+    if isinstance(text, Message):
+        return translated(text, gettext)
     if not text or len(text) > LONGEST or get_language().startswith("en"):
         return text
     sentences, shown = re.split(r"(?<=\.) ", text.strip()), []

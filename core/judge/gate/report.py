@@ -2,15 +2,16 @@
 
 from pydantic import BaseModel, computed_field
 
+from core.messages import Text, Worded
 from core.verdict import Status, worst
 
 
-class Item(BaseModel):
+class Item(Worded):
     key: str
     """A behaviour, `art`, `music`, `asset:NAME`, `record`, `animation`, `speed` or `durations`."""
-    demand: str
+    demand: Text
     status: Status
-    detail: str = ""
+    detail: Text = ""
     """What was seen, or what is missing."""
 
 
