@@ -99,6 +99,8 @@ class ProjectConfig(Settings):
     """May be read, but never written by an agent."""
     fps: Literal[30, 60, 120] = 60
     """The frame rate that the game is made for, and played at."""
+    always: Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(max_length=20)] = ()
+    """Expressions that have to hold on every frame of all play."""
     gate: Terms | None = None
     """What every change to a created game has to show."""
     autoplay: AutoplayConfig = AutoplayConfig()

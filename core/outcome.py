@@ -21,6 +21,8 @@ class Outcome:
     """Files that could not be checked in full, because of an error in another."""
     reached: set[tuple[str, str]] = field(default_factory=set)
     """The functions that ran, as (file, name)."""
+    lines: set[tuple[str, int]] = field(default_factory=set)
+    """The lines that ran, as (file, number)."""
     skipped: bool = False
     runtime: str = ""
     """The engine and version that ran it, such as "Godot 4.6"."""

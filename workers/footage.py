@@ -3,7 +3,7 @@
 from functools import partial
 
 from core.judge.verifier import Verifier
-from core.play.playtest import Playtest, is_playtest, parse, playtests_in
+from core.play.playtest import Playtest, is_playtest, load, playtests_in
 from core.play.playtests import play, why
 from core.play.results import Played
 from core.play.session import PlaySession
@@ -65,7 +65,7 @@ def _scripts(session: PlaySession, tree: Tree, planned: list[str]) -> dict[str |
     scripts: dict[str | None, Playtest] = {}
     for path in list(filter(is_playtest, planned)) or playtests_in(tree)[:1]:
         try:
-            scripts[path] = parse(tree.read(path), path)
+            scripts[path] = load(tree, path)
         except BadInput:
             continue  # The verdict has already said why.
     if scripts:

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from core.play.playtest import Playtest, is_playtest, parse
+from core.play.playtest import Playtest, is_playtest, load, parse
 from core.play.playtests import why
 from workspace import paths
 from workspace.errors import BadInput
@@ -26,13 +26,15 @@ class Seen(NamedTuple):
 def playtest_from(text: str, tree: Tree) -> Playtest:
     """`text` is a playtest's path, or YAML that needs no `expect`."""
     if is_playtest(path := text.strip().removeprefix("res://")):
-        return parse(paths.visible(tree).read(path), path)
+        return load(paths.visible(tree), path)
     data = load_yaml(text, "The playtest")
     data = {"steps": data} if isinstance(data, list) else data
     if not isinstance(data, dict) or not isinstance(data.get("steps"), list):
         raise BadInput("Give a playtest's path, or YAML with `steps:` and a list of them.")
     data["steps"].append({"expect": "true"})
-    return parse(json.dumps(data, default=str, ensure_ascii=False), "The playtest")
+    return parse(
+        json.dumps(data, default=str, ensure_ascii=False), "The playtest", paths.visible(tree)
+    )
 
 
 def tried(verifier: "Verifier", tree: Tree, playtest: Playtest) -> Seen:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.config import ProjectConfig
 from core.outcome import Outcome
-from core.play.playtest import Playtest, parse
+from core.play.playtest import Playtest, load
 from core.play.playtests import play, side_by_side
 from core.play.results import Explored, Observed
 from core.play.session import PlaySession
@@ -68,7 +68,7 @@ def _start(tree: Tree, path: str | None) -> Playtest | None:
         return None
     if (path := clean_path(path)) not in tree:
         raise BadInput(f"playproof.yaml names {path}, which does not exist.")
-    return parse(tree.read(path), path)
+    return load(tree, path)
 
 
 def _with_replay(

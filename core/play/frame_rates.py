@@ -13,7 +13,7 @@ from statistics import median
 from core.config import ProjectConfig
 from core.outcome import Outcome
 from core.play.autoplay import SEED
-from core.play.playtest import Playtest, parse, playtests_in
+from core.play.playtest import Playtest, load, playtests_in
 from core.play.playtests import play, side_by_side, why
 from core.play.results import Played
 from core.play.session import PlaySession
@@ -72,7 +72,7 @@ def _playtests(session: PlaySession, tree: Tree) -> dict[str | None, Playtest]:
     found: dict[str | None, Playtest] = {}
     for path in playtests_in(tree):
         try:
-            found[path] = parse(tree.read(path), path)
+            found[path] = load(tree, path)
         except BadInput:
             continue  # The playtests check says what is wrong with it.
     if found:

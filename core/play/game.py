@@ -37,6 +37,8 @@ class Options:
     """With `draws`: frames between the pictures of `Recording.clip`."""
     watch: bool = False
     """Fills `Recording.motion` and `Recording.shown`."""
+    always: tuple[str, ...] = ()
+    """Expressions to check on every frame. One that cannot be read just then is passed over."""
     impatient: bool = False
     """A hang is expected, so a second or two of processor time is long enough for a frame."""
 
@@ -53,6 +55,10 @@ class Progress:
     """What the game raised, a crash or a hang included, with how many of the steps had begun."""
     reached: set[Line] = field(default_factory=set)
     """The lines that ran for the first time since the game's start."""
+    functions: set[tuple[str, str]] = field(default_factory=set)
+    """The same for functions, as (file, name)."""
+    staged: list[str] = field(default_factory=list)
+    """The `do` statements that ran, and the expressions that may have changed the game."""
     printed: list[str] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)
     """All that `remember` has kept, as JSON."""

@@ -1,22 +1,30 @@
 """The playtest format: reading it, writing it, and finding a project's playtests."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
-from itertools import islice
 from typing import Annotated, Any
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from core.play.repeat_step import Place, Repeat, unrolled
-from core.play.steps import MAX_FRAMES, VERBS, AnyStep, Expect, Step, Text, verbs_of
+from core.play.steps import (
+    MAX_FRAMES,
+    VERBS,
+    AnyStep,
+    Expect,
+    Invariants,
+    Reach,
+    RepeatUntil,
+    Step,
+    Text,
+)
+from core.play.unroller import MAX_STEPS, Include, Place, Repeat, Unroller, nearest
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 from workspace.yamlfile import load_yaml, reason_for
 
 FOLDER = "playtests/"
-MAX_STEPS = 10_000
+PARTS = f"{FOLDER}parts/"
 
 
 class Playtest(BaseModel):
@@ -31,6 +39,12 @@ class Playtest(BaseModel):
     """The page to start on. The default is where the game starts."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     """For all of the game's random numbers."""
+    locale: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$")] | None = (
+        None
+    )
+    """The player's language, such as de or pt_BR."""
+    always: Invariants = ()
+    """Expressions that have to hold on every frame."""
     files: dict[str, str] = {}
     """Storage starts clean but for these: each place in it, and the project's file to put there."""
     steps: Annotated[tuple[AnyStep, ...], Field(max_length=MAX_STEPS)]
@@ -55,8 +69,7 @@ class Playtest(BaseModel):
         return other
 
     def plain_steps(self) -> list[dict[str, Any]]:
-        """For a probe: JSON with every default filled in, and the verb under `do`."""
-        return [{"do": step.verb, **step.model_dump(mode="json")} for step in self.steps]
+        return [step.plain() for step in self.steps]
 
     def stored_files(self, tree: Tree) -> dict[str, bytes]:
         """The contents of `files`, by their places in storage."""
@@ -74,24 +87,24 @@ class Playtest(BaseModel):
         return "\n".join(lines) + "\n"
 
 
-def parse(text: str | bytes, path: str) -> Playtest:
-    """Raises BadInput, naming the file and the step."""
+def load(tree: Tree, path: str) -> Playtest:
+    return parse(tree.read(path), path, tree)
+
+
+def parse(text: str | bytes, path: str, tree: Tree | None = None) -> Playtest:
+    """Raises BadInput, naming the file and the step. `tree` holds what it includes."""
     data = load_yaml(text, path)
     if not isinstance(data, dict) or not isinstance(data.get("steps"), list):
         raise BadInput(f"{path} needs `steps:`, followed by a list of them.")
-    written = list(islice(unrolled(data["steps"], path), MAX_STEPS + 1))
-    if len(written) > MAX_STEPS:
-        raise BadInput(f"{path} has more than {MAX_STEPS:,} steps, repeats included. Split it.")
-    for place, step in written:
-        if problem := _verb_problem(step):
-            raise BadInput(f"{path}, step {place.number}: {problem}")
+    written = Unroller(path, tree).unroll(data["steps"])
     places, data["steps"] = [place for place, _ in written], [step for _, step in written]
     try:
         playtest = Playtest.model_validate({"name": path.rpartition("/")[2].split(".")[0]} | data)
     except ValidationError as error:
         raise BadInput(_explained(error, path, places)) from error
     playtest._places = {at: one for at, one in enumerate(places) if one != playtest.place_of(at)}
-    if not any(isinstance(step, Expect) for step in playtest.steps):
+    expects = (isinstance(step, Expect | Reach | RepeatUntil) for step in playtest.steps)
+    if not (playtest.always or any(expects)):
         raise BadInput(f"{path} has no `expect` step, so it could show nothing.")
     if playtest.scene and playtest.page:
         raise BadInput(f"{path} gives both a scene and a page. Keep one.")
@@ -101,8 +114,8 @@ def parse(text: str | bytes, path: str) -> Playtest:
 
 
 def is_playtest(path: str) -> bool:
-    """Other files in the folder, such as saves, only support the playtests."""
-    in_folder = path.startswith(FOLDER) and not path.startswith(f"{FOLDER}saves/")
+    """Other files in the folder, such as saves and parts, only support the playtests."""
+    in_folder = path.startswith(FOLDER) and not path.startswith((f"{FOLDER}saves/", PARTS))
     return in_folder and path.lower().endswith((".yaml", ".yml"))
 
 
@@ -113,11 +126,11 @@ def playtests_in(tree: Tree) -> list[str]:
 
 def described(step: Step) -> str:
     """On one line, for messages."""
-    return ", ".join(_line(*item) for item in _brief(step).items())
+    return ", ".join(_line(*item) for item in _brief(step).items() if item[0] != "steps")
 
 
 def json_schema() -> dict[str, Any]:
-    steps = Annotated[list[AnyStep | Repeat], Field(max_length=MAX_STEPS)]
+    steps = Annotated[list[AnyStep | Repeat | Include], Field(max_length=MAX_STEPS)]
     written = create_model("Playtest", __base__=Playtest, __doc__=Playtest.__doc__, steps=steps)
     schema = written.model_json_schema()
     schema["required"].remove("name")
@@ -126,6 +139,8 @@ def json_schema() -> dict[str, Any]:
 
 def _brief(step: Step) -> dict[str, Any]:
     fields = step.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(step, RepeatUntil):
+        fields["steps"] = [_brief(inner) for inner in step.steps]
     if isinstance(value := fields[step.verb], list) and len(value) == 1:
         fields[step.verb] = value[0]
     return fields
@@ -145,34 +160,20 @@ def _line(key: str, value: object) -> str:
     return f"{key}: {text.strip().removeprefix('- ')}"
 
 
-def _verb_problem(step: object) -> str:
-    verbs = verbs_of(step)
-    if len(verbs) > 1:
-        return f"it has both {verbs[0]} and {verbs[1]}. Start each with a dash of its own."
-    if verbs:
-        return ""
-    given = next(iter(step), "") if isinstance(step, dict) else step
-    known = [*VERBS, "repeat"]
-    advice = f"Write `- VERB: value`, with one of: {', '.join(known)}."
-    return f'"{given!s:.60}" is no step.{_nearest(given, known)} {advice}'
-
-
 def _explained(error: ValidationError, path: str, places: list[Place]) -> str:
     first = error.errors()[0]
     place, known = list(first["loc"]), Playtest.model_fields
-    if place[0] == "steps" and place[2:]:
-        path = f"{path}, step {places[int(place[1])].number}"
+    number = ""
+    while place[0] == "steps" and place[2:]:
+        index = int(place[1])
+        number = f"{number}.{index + 1}" if number else places[index].number
         known = VERBS[str(place[2])].model_fields
         place = place[3:] or place[2:]
+    path += f", step {number}" * bool(number)
     name, reason = place[0], reason_for(first)
     if first["type"] == "extra_forbidden":
-        return f'{path} has no "{name}".{_nearest(name, known)} It takes: {", ".join(known)}.'
+        return f'{path} has no "{name}".{nearest(name, known)} It takes: {", ".join(known)}.'
     if first["type"] != "value_error" and name in ("click", "tap", "move", "drag"):
         target = "a name, visible text or [x, y]"
         reason = f"give [from, to], each {target}" if name == "drag" else f"give {target}"
     return f"{path}, {name}: {reason}."
-
-
-def _nearest(name: object, known: Iterable[str]) -> str:
-    close = get_close_matches(str(name), list(known), n=1)
-    return f" Did you mean {close[0]}?" if close else ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from core.outcome import Outcome
-from core.play.playtest import Playtest, described, parse, playtests_in
+from core.play.playtest import Playtest, described, load, playtests_in
 from core.play.results import Played
 from core.play.session import PlaySession
 from core.verdict import Case, Finding, counted
@@ -24,7 +24,7 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
     readable = {}
     for path in paths:
         try:
-            readable[path] = parse(tree.read(path), path)
+            readable[path] = load(tree, path)
         except BadInput as error:
             outcome.cases.append(_case(path, path, str(error)))
     for path, (played, flaky) in zip(readable, _tried(session, tree, readable), strict=True):
@@ -35,6 +35,7 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
             if _fault(finding) not in known
         ]
         outcome.reached |= played.reached
+        outcome.lines |= played.lines
         if played.unverified:
             outcome.unverified = played.unverified
             continue
@@ -46,7 +47,7 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
 
 
 def try_playtests(session: PlaySession, tree: Tree, paths: Iterable[str]) -> list[Case]:
-    playtests = {path: parse(tree.read(path), path) for path in paths}
+    playtests = {path: load(tree, path) for path in paths}
     cases = []
     for path, (played, flaky) in zip(playtests, _tried(session, tree, playtests), strict=True):
         if played.unverified:

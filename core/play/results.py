@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from core.play.game import Line
 from core.play.shown import Shown
 from core.verdict import Finding
 
@@ -18,6 +19,8 @@ class Observed:
     """How many steps had begun when each was first raised, where that is known."""
     reached: set[tuple[str, str]] = field(default_factory=set)
     """The functions that ran, as (file, name)."""
+    lines: set[Line] = field(default_factory=set)
+    """The lines that ran."""
     frames: int = 0
     """How long it ran, in sixtieths of a second."""
     hung: bool = False
@@ -35,6 +38,10 @@ class Played(Observed):
     """Why it did not get to the end of its steps, with the values seen."""
     step: int | None = None
     """The index of the step that failed."""
+    staged: list[str] = field(default_factory=list)
+    """What changed the game other than by input."""
+    route: "Playtest | None" = None
+    """The plain steps that were played to their end, with `until` and `reach` written out."""
     values: dict[str, Any] = field(default_factory=dict)
     """What `remember` kept, as JSON."""
     motion: list[dict[str, list[float]]] = field(default_factory=list)

@@ -1,30 +1,21 @@
 """What an engine adds to be played. Playtests, autoplay and proof follow from it."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import cached_property
 
-from core.engines.base import Session
-from core.outcome import Outcome
+from core.play import runner
 from core.play.game import Game, Options
-from core.play.playtest import Playtest, is_playtest
+from core.play.live import Steps
+from core.play.pictures import clip_interval
+from core.play.playtest import Playtest
 from core.play.results import Explored, Played
-from core.play.shrinker import Steps
-from core.verdict import Case
 from workspace.git.tree import Tree
 
-if TYPE_CHECKING:
-    from sandbox.isolation import Sandbox
 
-
-class PlaySession(Session, ABC):
-    def __init__(self, sandbox: "Sandbox", cache: Path | None) -> None:
-        super().__init__(sandbox, cache)
-        self.steady: dict[str, bool] = {}
-        """Playtests that gave one result twice running, with that result."""
-        self.replays: dict[str, Steps] = {}
-        """The shrunk steps for each error that autoplay has met, to be tried first next time."""
+class PlaySession(ABC):
+    runs_at_once: int
+    """How many games may run side by side."""
 
     def open(
         self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]
@@ -35,7 +26,6 @@ class PlaySession(Session, ABC):
         """
         raise NotImplementedError
 
-    @abstractmethod
     def play(
         self,
         tree: Tree,
@@ -46,29 +36,25 @@ class PlaySession(Session, ABC):
         watch: bool = False,
         impatient: bool = False,
     ) -> Played:
-        """One run from a clean start, at the project's frame rate unless `fps` is given.
+        """One run from a cold start. `pictures` and `watch` fill the fields that name them."""
+        interval = clip_interval(playtest.longest) * pictures
+        options = Options(
+            fps=fps, draws=pictures, clip_interval=interval, watch=watch, impatient=impatient
+        )
+        return runner.play(self, tree, playtest, options)
 
-        `pictures` and `watch` fill the fields of Played that name them. `impatient`: a hang is
-        expected, so a second or two is long enough to wait for a frame.
-        """
-
-    @abstractmethod
     def explore(
         self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int
     ) -> Explored | None:
         """Plays by itself, after the steps of `start`. None if there is no game to start."""
+        raise NotImplementedError
 
-    def playtests(self, tree: Tree) -> Outcome:
-        from core.play import playtests
+    @cached_property
+    def steady(self) -> dict[str, bool]:
+        """Playtests that gave one result twice running, with that result."""
+        return {}
 
-        return playtests.check(self, tree)
-
-    def autoplay(self, tree: Tree) -> Outcome:
-        from core.play import autoplay
-
-        return autoplay.check(self, tree)
-
-    def try_tests(self, tree: Tree, paths: list[str]) -> list[Case]:
-        from core.play.playtests import try_playtests
-
-        return try_playtests(self, tree, filter(is_playtest, paths))
+    @cached_property
+    def replays(self) -> dict[str, Steps]:
+        """The shrunk steps for each error that autoplay has met, to be tried first next time."""
+        return {}

@@ -1,5 +1,6 @@
 """The steps of a playtest. Frames are sixtieths of a second, at any frame rate."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -51,6 +52,11 @@ Expression = Annotated[
 Inputs = Annotated[
     tuple[Text, ...], Field(min_length=1), BeforeValidator(_as_inputs, Text | list[Text])
 ]
+Invariants = Annotated[
+    tuple[Expression, ...],
+    Field(max_length=20),
+    BeforeValidator(lambda one: [one] if isinstance(one, str) else one, str | list[Expression]),
+]
 Point = tuple[int | FiniteFloat, int | FiniteFloat]
 Target = Text | Point
 Frames = Annotated[int, Field(ge=0, le=MAX_FRAMES, strict=True)]
@@ -72,6 +78,10 @@ class Step(BaseModel):
         """The most frames that it asks for."""
         lengths = ("frames", "within", "during", "wait")
         return sum(getattr(self, name, None) or 0 for name in lengths)
+
+    def plain(self) -> dict[str, Any]:
+        """For a probe: JSON with every default filled in, and the verb under `verb`."""
+        return {"verb": self.verb, **self.model_dump(mode="json")}
 
 
 class Click(Step):
@@ -170,6 +180,28 @@ class Expect(Step):
     """It must hold on every one of this many frames (after it came true, with `within`)."""
 
 
+class Do(Step):
+    do: Expression
+    """A statement that stages the game, such as `Inventory.gold = 500`."""
+
+
+class Reach(Step):
+    reach: Expression
+    """A condition to make true, or a node to get to. The explorer finds the inputs."""
+
+
+class RepeatUntil(Step):
+    repeat: Annotated[int, Field(ge=1, strict=True)]
+    """The most rounds to play."""
+    until: Expression
+    """It is checked before each round, and has to come true."""
+    steps: "Annotated[tuple[AnyStep, ...], Field(min_length=1)]"
+
+    @property
+    def longest(self) -> int:
+        return self.repeat * sum(step.longest for step in self.steps)
+
+
 class Screenshot(Step):
     screenshot: Annotated[Text, Field(max_length=80)]
 
@@ -199,6 +231,18 @@ AnyStep = Annotated[
     | Annotated[Wait, Tag("wait")]
     | Annotated[Remember, Tag("remember")]
     | Annotated[Expect, Tag("expect")]
+    | Annotated[Do, Tag("do")]
+    | Annotated[Reach, Tag("reach")]
+    | Annotated[RepeatUntil, Tag("repeat")]
     | Annotated[Screenshot, Tag("screenshot")],
     Discriminator(lambda step: next(iter(verbs_of(step)), None)),
 ]
+RepeatUntil.model_rebuild()
+
+
+def written_out(steps: Iterable[Step]) -> Iterator[Step]:
+    """Each step, and those inside it."""
+    for step in steps:
+        yield step
+        if isinstance(step, RepeatUntil):
+            yield from written_out(step.steps)

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.play.playtest import Playtest, json_schema, parse
+from core.play.playtest import Playtest, json_schema, load, parse, playtests_in
 from core.play.playtests import why
 from core.play.results import Played
 from core.play.shrinker import shrink
 from core.play.steps import Click, Expect, Hold, Type, Wait
+from tests.trees import make_tree
 from workspace.errors import BadInput
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -40,13 +41,18 @@ def test_the_schema_for_editors_is_current():
         ("- wait: 30000\n- wait: 30000" + END, "longer than 36,000 frames"),
         ("- expect: true\nscen: a", "Did you mean scene?"),
         ("- {repeat: 0, steps: [wait: 1]}" + END, "step 1, repeat: give a whole number"),
-        ("- {repeat: 2, steps: []}" + END, "step 1: repeat takes only `steps:`"),
-        ("- {press: a, repeat: 2}" + END, "step 1: repeat takes only `steps:`"),
+        ("- {repeat: 2, steps: []}" + END, "step 1: repeat takes only `until:` and `steps:`"),
+        ("- {press: a, repeat: 2}" + END, "step 1: repeat takes only `until:` and `steps:`"),
         ("- {repat: 2, steps: [wait: 1]}" + END, "Did you mean repeat?"),
         ("- {repeat: 2, steps: [wait: 1, wait: -1]}" + END, "step 1.2, wait"),
         ("- {repeat: 9, steps: [wait: 1]}\n- clik: A" + END, 'step 2: "clik"'),
         ("- {repeat: 9999999, steps: [{repeat: 9999999, steps: [wait: 0]}]}", "10,000 steps"),
         ("- {repeat: 2, steps: [wait: 30000]}" + END, "longer than 36,000 frames"),
+        ("- {repeat: 2, until: a, steps: [wait: 1, wait: -1]}", "step 1.2, wait"),
+        ("- {repeat: 9999, until: a, steps: [wait: 0, wait: 0]}", "10,000 steps"),
+        ("- include: playtests/parts/gone.yaml" + END, "gone.yaml is not in the project"),
+        ("- include: playtests/a.yaml" + END, "includes itself"),
+        ("- expect: true\nlocale: German!", "locale"),
         ("", "needs `steps:`"),
     ],
 )
@@ -98,3 +104,23 @@ def test_shrinking_keeps_only_the_steps_that_matter():
         return [steps if all(step in steps for step in needed) else None for steps in batch]
 
     assert list(shrink(steps, trial, most_runs=8)) == needed
+
+
+def test_a_part_is_played_where_it_is_included_and_never_alone():
+    tree = make_tree(
+        {
+            "playtests/parts/intro.yaml": "\ufeffsteps:\r\n- click: Start\r\n- wait: 5\r\n",
+            "playtests/a.yaml": "steps: [include: playtests/parts/intro.yaml, expect: b]",
+        }
+    )
+    playtest = load(tree, "playtests/a.yaml")
+    assert playtest.steps == (Click(click="Start"), Wait(wait=5), Expect(expect="b"))
+    assert str(playtest.place_of(1)) == "1.2"
+    assert playtests_in(tree) == ["playtests/a.yaml"]
+
+
+def test_the_steps_that_choose_survive_being_written():
+    loop = "{repeat: 3, until: a, steps: [press: b, {repeat: 2, until: c, steps: [wait: 1]}]}"
+    text = f"locale: de\nalways: x > 0\nsteps: [{loop}, do: x = 1, reach: Door]"
+    playtest = parse(text, "a.yaml")
+    assert parse(playtest.as_yaml(), "a.yaml") == playtest

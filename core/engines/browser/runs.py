@@ -48,7 +48,7 @@ def run(
     config = ProjectConfig.of(tree)
     steps = playtest.plain_steps()
     for step in steps:
-        if step["do"] == "expect":
+        if step["verb"] == "expect":
             step["parts"] = syntax.operands(step["expect"])
     page = playtest.start or built.page
     if ".." in page or "://" in page:

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter
 from core.engines.browser import ENGINE, builds, faults, load_check, project, runs, suites
 from core.engines.browser.builds import Built
 from core.engines.browser.outline import outlines_of, qualified
+from core.engines.playable import PlayableSession
 from core.outcome import Outcome
 from core.play.pictures import as_clip, clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Explored, Observed, Played
-from core.play.session import PlaySession
 from core.play.shown import Shown
 from core.play.steps import AnyStep
 from core.verdict import Case, Finding
@@ -33,7 +33,7 @@ UNUSED = (
 STEPS: TypeAdapter[Any] = TypeAdapter(tuple[AnyStep, ...])
 
 
-class BrowserSession(PlaySession):
+class BrowserSession(PlayableSession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._held = self._built_from = self._runtime = ""

@@ -16,11 +16,11 @@ from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm.imports import Imports
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
+from core.engines.playable import PlayableSession
 from core.index.store import index_of
 from core.outcome import Outcome
 from core.play.playtest import Playtest
 from core.play.results import Explored, Played
-from core.play.session import PlaySession
 from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
@@ -29,7 +29,7 @@ from workspace.git.tree import Tree
 LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
 
 
-class GodotSession(PlaySession):
+class GodotSession(PlayableSession):
     def __init__(self, sandbox: Sandbox, cache: Path | None) -> None:
         super().__init__(sandbox, cache)
         self._notes = Notes(sandbox)

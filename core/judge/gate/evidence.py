@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from core.gate_terms import Terms
 from core.play.frame_rates import RATES, compare_frame_rates
-from core.play.playtest import Playtest, parse
+from core.play.playtest import Playtest, load
 from core.play.playtests import play
 from core.play.results import Played
 from core.play.session import PlaySession
@@ -36,7 +36,7 @@ def observe(session: PlaySession, tree: Tree, terms: Terms) -> Evidence:
     rates = compare_frame_rates(session, tree, keep)
     evidence.speed, evidence.unverified = rates.findings, rates.unverified
     if (path := terms.shows.get("controls", "")) and path in tree and not evidence.unverified:
-        idle = play(session, tree, without_control(parse(tree.read(path), path)))
+        idle = play(session, tree, without_control(load(tree, path)))
         evidence.needs_input, evidence.unverified = bool(idle.failure), idle.unverified
     return evidence
 

@@ -160,7 +160,7 @@ class Explorer:
 
     def _do(self, verb: str, value: object, **options: object) -> None:
         self.steps.append({verb: value, **options})
-        self._player.do({"do": verb, **self.steps[-1]})
+        self._player.do({"verb": verb, **self.steps[-1]})
 
 
 def _identity(control: Message) -> str:

@@ -29,8 +29,8 @@ class Player:
 
     def do(self, step: Message) -> None:
         self.page.faults.steps_begun += 1
-        verb = step["do"]
-        options = {name: value for name, value in step.items() if name not in ("do", verb)}
+        verb = step["verb"]
+        options = {name: value for name, value in step.items() if name not in ("verb", verb)}
         getattr(self, f"_{verb}")(step[verb], **options)
 
     def _wait(self, frames: float, expression: str = "", stop_when: bool = True) -> bool:

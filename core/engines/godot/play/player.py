@@ -192,7 +192,7 @@ def _steps_taken(run: Run) -> list[Step]:
         if record["kind"] in ("step", "instead") and (given := record.get("step")):
             if record["kind"] == "instead":
                 steps.pop()
-            kind = VERBS[given["do"]]
+            kind = VERBS[given["verb"]]
             # A replay may wait for its target as long as any playtest does.
             fields = {name: given[name] for name in kind.model_fields.keys() & given.keys()}
             fields.pop("within", None)

@@ -41,7 +41,7 @@ func explore() -> Dictionary:
 	_began = _runner.now
 	_last_news = _began
 	var last_second: float = Watchdog.processor_seconds() + _job["processor_seconds"]
-	await _perform({"do": "wait", "wait": 4}, "")
+	await _perform({"verb": "wait", "wait": 4}, "")
 	while _runner.now < _began + _job["frames"]:
 		if Watchdog.processor_seconds() > last_second:
 			return {"slow": true, "saw_no_menu": _saw_no_menu}
@@ -119,6 +119,6 @@ func _perform(step: Dictionary, key: String) -> bool:
 		return true
 	# All that a refused click did was to move the mouse.
 	var pointer := _runner.inputs.pointer
-	var instead := {"do": "move", "move": [pointer.x, pointer.y]}
-	noted.emit("instead", {"step": instead if _runner.now > before else {"do": "wait", "wait": 0}})
+	var instead := {"verb": "move", "move": [pointer.x, pointer.y]}
+	noted.emit("instead", {"step": instead if _runner.now > before else {"verb": "wait", "wait": 0}})
 	return false

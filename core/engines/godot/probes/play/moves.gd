@@ -143,18 +143,18 @@ func _label(control: Control) -> String:
 
 
 func _press(input: String) -> Array:
-	return [{"do": "press", "press": [input]}, {"do": "wait", "wait": 10}]
+	return [{"verb": "press", "press": [input]}, {"verb": "wait", "wait": 10}]
 
 
 func _wait() -> Array:
-	return [{"do": "wait", "wait": _any(HOLDS)}]
+	return [{"verb": "wait", "wait": _any(HOLDS)}]
 
 
 func _hold(input: String) -> Array:
 	var held := [input]
 	while held.size() < 3 and _random.randf() < 0.4:
 		held.append(_any(_playing))
-	return [{"do": "hold", "hold": _together(held), "frames": _any(HOLDS)}]
+	return [{"verb": "hold", "hold": _together(held), "frames": _any(HOLDS)}]
 
 
 func _walk(way: Vector2) -> Array:
@@ -174,22 +174,22 @@ func _walk(way: Vector2) -> Array:
 	# It may be there already, or stuck behind something.
 	if held.is_empty() or _random.randf() < 0.3:
 		held = _together(held + [_any(_playing)])
-	return [{"do": "hold", "hold": held, "frames": clampi(int(way.length() / 4), 6, 45)}]
+	return [{"verb": "hold", "hold": held, "frames": clampi(int(way.length() / 4), 6, 45)}]
 
 
 func _anywhere(way: String) -> Array:
-	var step := {"do": way, "within": 0, "button": "left", "frames": 10, "touch": false}
+	var step := {"verb": way, "within": 0, "button": "left", "frames": 10, "touch": false}
 	match way:
 		"click", "tap", "move":
 			step[way] = _point()
 			step["button"] = "right" if _random.randf() < 0.25 else "left"
 		"drag", "swipe":
-			step.merge({"do": "drag", "drag": [_point(), _point()], "touch": way == "swipe"}, true)
+			step.merge({"verb": "drag", "drag": [_point(), _point()], "touch": way == "swipe"}, true)
 		"look":
 			step[way] = [_random.randi_range(-200, 200), _random.randi_range(-60, 60)]
 		"axis":
 			step[way] = {_any(_runner.inputs.AXES.slice(0, 4)): _any([-1, 1])}
-	return [step, {"do": "wait", "wait": 6}]
+	return [step, {"verb": "wait", "wait": 6}]
 
 
 func _use(item: Node) -> Array:
@@ -200,7 +200,7 @@ func _use(item: Node) -> Array:
 			item, Vector2(0.5, 0.5) if item is BaseButton else part
 		)
 		target = [roundi(point.x), roundi(point.y)]
-	return [_click(target), {"do": "wait", "wait": 10}]
+	return [_click(target), {"verb": "wait", "wait": 10}]
 
 
 func _fill(field: Control) -> Array:
@@ -214,17 +214,17 @@ func _fill(field: Control) -> Array:
 	var point := _runner.finder.point_of(field).round()
 	var steps := [_click(name if name else [point.x, point.y])]
 	if not field.text:
-		steps.append({"do": "type", "type": text})
+		steps.append({"verb": "type", "type": text})
 	return steps + _press("key:Enter")
 
 
 func _pick_from(menu: PopupMenu) -> Array:
 	var point := Vector2(menu.position) + Vector2(menu.size) * Vector2(0.5, _random.randf())
-	return [{"do": "wait", "wait": 10}, _click([roundi(point.x), roundi(point.y)])]
+	return [{"verb": "wait", "wait": 10}, _click([roundi(point.x), roundi(point.y)])]
 
 
 func _click(target: Variant) -> Dictionary:
-	return {"do": "click", "click": target, "button": "left", "within": 0}
+	return {"verb": "click", "click": target, "button": "left", "within": 0}
 
 
 func _point() -> Array:

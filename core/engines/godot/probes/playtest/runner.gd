@@ -61,7 +61,7 @@ func play(steps: Array) -> String:
 
 func perform(step: Dictionary) -> String:
 	_problem = ""
-	await call("_do_" + step["do"], step)
+	await call("_do_" + step["verb"], step)
 	return _problem
 
 

@@ -1,0 +1,120 @@
+"""Plays a playtest on a live game. The steps that choose other steps are carried out here."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from core.play.game import CannotPlay, Options, Progress
+from core.play.live import Diverged, LiveGame, Opener
+from core.play.pictures import as_clip
+from core.play.playtest import Playtest, described
+from core.play.results import Played
+from core.play.steps import Expect, Reach, RepeatUntil, Step
+from workspace.git.tree import Tree
+
+ENDINGS = {
+    "quit": "The game quit before the playtest ended.",
+    "crashed": "The game stopped before the playtest ended.",
+    "hung": "The game stopped answering.",
+}
+
+
+def play(session: Opener, tree: Tree, playtest: Playtest, options: Options) -> Played:
+    """One run from a cold start."""
+    try:
+        with LiveGame(session, tree, playtest, options) as live:
+            return play_on(live, playtest.steps)
+    except CannotPlay as refusal:
+        return unplayed(refusal)
+
+
+def unplayed(refusal: CannotPlay) -> Played:
+    return Played(failure=str(refusal)) if refusal.at_fault else Played(unverified=str(refusal))
+
+
+def play_on(live: LiveGame, steps: Sequence[Step]) -> Played:
+    """Goes on from where the game is. The result covers its whole route."""
+    run = _Run(live)
+    run.note(live.opening)
+    played = run.played
+    if not (played.failure or played.unverified):
+        try:
+            done = run.perform(steps)
+            played.step = done if played.failure and done < len(steps) else None
+        except Diverged as divergence:
+            played.unverified = f"The game is not repeatable. {divergence}"
+    here = live.here
+    played.raised_at = dict(here.findings) | run.raised
+    played.findings = list(played.raised_at)
+    played.reached, played.lines = set(here.functions), set(here.lines)
+    played.frames, played.hung = round(here.frames), here.ended == "hung"
+    played.staged, played.route = list(here.staged), live.route
+    if not (here.ended or played.unverified):
+        _add_recording(live, played)
+    return played
+
+
+class _Run:
+    def __init__(self, live: LiveGame) -> None:
+        self.live, self.played = live, Played()
+        self.raised = dict(live.here.findings)
+
+    def perform(self, steps: Sequence[Step]) -> int:
+        """How many of them ran to their end."""
+        done = 0
+        for chooses, group in groupby(steps, lambda step: isinstance(step, RepeatUntil | Reach)):
+            for batch in [[step] for step in group] if chooses else [list(group)]:
+                match batch[0]:
+                    case RepeatUntil() as loop:
+                        done += self._repeat(loop)
+                    case Reach() as goal:
+                        done += self._reach(goal)
+                    case _:
+                        done += self.note(self.live.perform(batch)).done
+                if self._stopped:
+                    return done
+        return done
+
+    def note(self, progress: Progress) -> Progress:
+        played = self.played
+        played.unverified = progress.unverified
+        if not progress.unverified:
+            played.failure = progress.failure or ENDINGS.get(progress.ended, "")
+        played.values |= progress.values
+        played.screenshots |= progress.screenshots
+        self.raised = dict.fromkeys(progress.findings, len(self.live.steps) + 1) | self.raised
+        self.raised |= self.live.here.findings
+        return progress
+
+    @property
+    def _stopped(self) -> bool:
+        return bool(self.played.failure or self.played.unverified)
+
+    def _repeat(self, loop: RepeatUntil) -> bool:
+        for round in range(1, loop.repeat + 2):
+            asked = self.note(self.live.perform([Expect(expect=loop.until)]))
+            if not asked.failure or asked.ended or asked.unverified:
+                return not self._stopped
+            if round <= loop.repeat and (done := self.perform(loop.steps)) < len(loop.steps):
+                if self.played.failure:
+                    inner = f"In round {round}, at `{described(loop.steps[done])}`"
+                    self.played.failure = f"{inner}: {self.played.failure}"
+                return False
+        self.played.failure = f"After {loop.repeat} rounds: {self.played.failure}"
+        return False
+
+    def _reach(self, goal: Reach) -> bool:
+        self.played.unverified = "The step `reach` needs the explorer."
+        return False
+
+
+def _add_recording(live: LiveGame, played: Played) -> None:
+    options = live.options
+    if not (options.watch or options.draws):
+        return
+    recording = live.recording()
+    played.motion, played.shown = recording.motion, recording.shown
+    if options.draws:
+        end = live.picture()
+        if not (played.screenshots and played.passed):
+            played.screenshots["end"] = end
+        played.clip = as_clip([*recording.clip, end], options.clip_interval)
