@@ -7,12 +7,23 @@ from filelock import FileLock, Timeout
 from sandbox.isolation import kept
 from sandbox.isolation.backend import Backend, Limits, find_backend
 from sandbox.isolation.channel import SUPERVISOR, Channel
-from sandbox.isolation.sandbox import Result, Sandbox
+from sandbox.isolation.process import Process
+from sandbox.isolation.result import Result
+from sandbox.isolation.sandbox import Sandbox
 from sandbox.isolation.toolchain import Progress, Recipe
 from workspace.cache import cache_folder
 from workspace.errors import Unavailable
 
-__all__ = ["Limits", "Recipe", "Result", "Sandbox", "open_sandbox", "sweep", "toolchain_id"]
+__all__ = [
+    "Limits",
+    "Process",
+    "Recipe",
+    "Result",
+    "Sandbox",
+    "open_sandbox",
+    "sweep",
+    "toolchain_id",
+]
 
 
 def open_sandbox(

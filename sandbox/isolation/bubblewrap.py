@@ -50,7 +50,7 @@ class Bubblewrap:
 
     def start(
         self, recipe: Recipe, argv: list[str], *, owner: str, kept: str | None, limits: Limits
-    ) -> "Process":
+    ) -> "Pipe":
         self.sweep(owner)
         with ExitStack() as cleanup:
             work = cache_folder("workspaces") / kept if kept else cleanup.enter_context(_scratch())
@@ -75,7 +75,7 @@ class Bubblewrap:
             with tempfile.TemporaryFile(buffering=0) as rules:
                 os.pwrite(rules.fileno(), self._filter, 0)
                 command = [*prefix, *_ISOLATE, "--seccomp", str(rules.fileno()), *mounts, *argv]
-                return Process(command, rules.fileno(), cleanup)
+                return Pipe(command, rules.fileno(), cleanup)
 
     def discard(self, kept: str) -> None:
         _remove(cache_folder("workspaces") / kept)
@@ -101,7 +101,7 @@ def prune_toolchain_folders() -> None:
     prune(cache_folder("toolchains"), UNUSED_DAYS)
 
 
-class Process:
+class Pipe:
     def __init__(self, command: list[str], descriptor: int, cleanup: ExitStack) -> None:
         self._errors = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         # In a session of its own it has no terminal to type into, and is killed as one group.

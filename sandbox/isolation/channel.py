@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.resources import files
 from itertools import chain, count
+from typing import Protocol
 
 from sandbox.isolation.backend import Connection
 from sandbox.isolation.guest import wire
@@ -18,7 +20,10 @@ from workspace.errors import Cancelled, PlayproofError, Unavailable
 PATIENCE = 120.0
 _PING_INTERVAL = wire.LONGEST_SILENCE / 10
 
-_GUEST_MODULES = ("wire", "files", "workspace", "usage", "processes", "relay", "supervisor")
+_GUEST_MODULES = (
+    *("wire", "files", "workspace", "usage"),
+    *("pipes", "processes", "relay", "supervisor"),
+)
 _LOADER = """import json, sys
 sys.modules["guest"] = type(sys)("guest")
 for name, source in json.loads(sys.stdin.buffer.readline()):
@@ -39,11 +44,19 @@ class _Call:
     error: Exception | None = None
 
 
+class Subscriber(Protocol):
+    def deliver(self, header: Header, body: bytes) -> None: ...
+
+    def wake(self) -> None:
+        """The channel has ended."""
+
+
 class Channel:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._ids = count()
         self._calls: dict[int, _Call] = {}
+        self._subscribers: dict[int, Subscriber] = {}
         self._writing = threading.Lock()
         self._ending = threading.Lock()
         self._ended = threading.Event()
@@ -58,6 +71,19 @@ class Channel:
     @property
     def alive(self) -> bool:
         return self._reason is None
+
+    def check(self) -> None:
+        if self._reason:
+            raise type(self._reason)(str(self._reason))
+
+    def subscribe(self, subscriber: Subscriber) -> int:
+        """Returns the id under which the supervisor is to send a process's frames."""
+        process = next(self._ids)
+        self._subscribers[process] = subscriber
+        return process
+
+    def unsubscribe(self, process: int) -> None:
+        self._subscribers.pop(process, None)
 
     def call(
         self,
@@ -91,10 +117,10 @@ class Channel:
             raise failure
         return call.answer
 
-    def send_stream(self, stream: int, data: bytes) -> None:
+    def post(self, header: Header, body: bytes = b"") -> None:
         """Unanswered, and no progress: a download does not excuse a command that overruns."""
         with self._writing, suppress(Exception):
-            self._connection.write(wire.pack({"do": "stream", "stream": stream}, data))
+            self._connection.write(wire.pack(header, body))
 
     def close(self) -> None:
         """An idle supervisor ends its processes itself, much sooner than Docker would."""
@@ -115,6 +141,8 @@ class Channel:
                 self._ended.set()
                 for call in list(self._calls.values()):
                     call.done.set()
+                for subscriber in list(self._subscribers.values()):
+                    subscriber.wake()
 
     def _send(self, frames: Iterable[Frame]) -> None:
         with self._writing:
@@ -151,6 +179,10 @@ class Channel:
         if "stream" in header:
             self.on_stream(int(header["stream"]), body)
             return
+        if "process" in header:
+            if subscriber := self._subscribers.get(header["process"]):
+                subscriber.deliver(header, body)
+            return
         call = self._calls.get(header["id"])
         if call is None:
             return
@@ -172,9 +204,5 @@ class Channel:
                 self.end(Unavailable("The sandbox stopped answering."))
             elif now - pinged > _PING_INTERVAL:
                 pinged = now
-                threading.Thread(target=self._ping, name="sandbox", daemon=True).start()
-
-    def _ping(self) -> None:
-        # Written directly: a ping is no progress, and needs no answer.
-        with self._writing, suppress(Exception):
-            self._connection.write(wire.pack({"do": "ping", "id": None}) + wire.pack({}))
+                ping = partial(self.post, {"do": "ping"})
+                threading.Thread(target=ping, name="sandbox", daemon=True).start()

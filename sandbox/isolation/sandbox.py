@@ -7,7 +7,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +15,8 @@ from sandbox.isolation.backend import Limits
 from sandbox.isolation.channel import PATIENCE, Channel
 from sandbox.isolation.guest import wire
 from sandbox.isolation.guest.wire import PROJECT, Frame, Header
+from sandbox.isolation.process import Process
+from sandbox.isolation.result import Result
 from sandbox.isolation.streams import Streams
 from sandbox.isolation.toolchain import PATH, Progress
 from workspace.errors import BadInput, Cancelled, Unavailable
@@ -22,23 +24,7 @@ from workspace.git.tree import File, Tree
 
 ENVIRONMENT = {"PATH": PATH, "HOME": "/tmp/home", "LANG": "C.UTF-8", "TZ": "UTC"}
 LARGEST_GET = 256 << 20
-
-
-@dataclass(frozen=True)
-class Result:
-    exit_code: int  # 128 + N when signal N ended it.
-    stdout: str
-    stderr: str
-    seconds: float
-    timed_out: bool = False
-    out_of_memory: bool = False
-    out_of_disk: bool = False
-    truncated: bool = False  # The middle of an output is missing.
-
-    @property
-    def ran_out_of(self) -> str:
-        """What the sandbox lacked, if anything. That is no certain fault of the project's."""
-        return "memory" if self.out_of_memory else "disk space" if self.out_of_disk else ""
+IDLE_SECONDS = 600.0
 
 
 class Sandbox:
@@ -119,28 +105,22 @@ class Sandbox:
         daemons: bool = False,
     ) -> Result:
         """With `daemons`, what the command leaves running stays until the sandbox closes."""
-        request = {
-            "do": "run",
-            "argv": list(argv),
-            "timeout": timeout,
-            "cwd": posixpath.join(PROJECT, cwd),
-            "env": {**ENVIRONMENT, **self.environment, **(env or {})},
-            "daemons": daemons,
-        }
+        command = self._command(argv, cwd, env)
+        request = {**command, "do": "run", "timeout": timeout, "daemons": daemons}
         body = stdin.encode() if isinstance(stdin, str) else stdin
-        answer, output = self._channel.call(request, body, upload=None, patience=timeout + PATIENCE)
-        split = answer["stdout_size"]
-        self._out_of_disk |= "disk" in answer["exceeded"]
-        return Result(
-            exit_code=int(answer["exit_code"]),
-            stdout=output[:split].decode(errors="replace"),
-            stderr=output[split:].decode(errors="replace"),
-            seconds=float(answer["seconds"]),
-            timed_out="time" in answer["exceeded"],
-            out_of_memory="memory" in answer["exceeded"],
-            out_of_disk="disk" in answer["exceeded"],
-            truncated=bool(answer["truncated"]),
-        )
+        answer = self._channel.call(request, body, upload=None, patience=timeout + PATIENCE)
+        return self._note(Result.from_frame(*answer))
+
+    def spawn(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: str = PROJECT,
+        env: Mapping[str, str] | None = None,
+        idle_seconds: float = IDLE_SECONDS,
+    ) -> Process:
+        """It closes by itself once nothing was sent to it or awaited for `idle_seconds`."""
+        return Process(self._channel, self._command(argv, cwd, env), idle_seconds, self._note)
 
     def put(self, files: Mapping[str, bytes]) -> None:
         _check(files)
@@ -191,7 +171,7 @@ class Sandbox:
 
     def forward(self, port: int, serve: Callable[[socket.socket], None]) -> None:
         """Gives `serve`, in a thread, each connection to this port of the sandbox's loopback."""
-        streams = Streams(self._channel.send_stream, serve)
+        streams = Streams(self._channel.post, serve)
         self._cleanup.callback(streams.close)
         self._channel.on_stream = streams.deliver
         self._channel.call({"do": "listen", "port": port})
@@ -208,6 +188,17 @@ class Sandbox:
     def close(self) -> None:
         self._channel.close()
         self._cleanup.pop_all().close()
+
+    def _command(self, argv: Sequence[str], cwd: str, env: Mapping[str, str] | None) -> Header:
+        return {
+            "argv": list(argv),
+            "cwd": posixpath.join(PROJECT, cwd),
+            "env": {**ENVIRONMENT, **self.environment, **(env or {})},
+        }
+
+    def _note(self, result: Result) -> Result:
+        self._out_of_disk |= result.out_of_disk
+        return result
 
     def _changes(self, tree: Tree) -> tuple[Mapping[str, File | None], bool]:
         """What differs from the held tree or, where this repository lacks that one, everything."""

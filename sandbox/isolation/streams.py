@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from sandbox.isolation.guest.wire import MAX_STREAMS, STREAM_PIECE
+from sandbox.isolation.guest.wire import MAX_STREAMS, STREAM_PIECE, Header
 
 # All that a sandbox may send out. Requests for packages are small.
 LARGEST_UPLOAD = 64 << 20
@@ -14,7 +14,7 @@ _PATIENCE = 10
 
 class Streams:
     def __init__(
-        self, send: Callable[[int, bytes], None], serve: Callable[[socket.socket], None]
+        self, send: Callable[[Header, bytes], None], serve: Callable[[socket.socket], None]
     ) -> None:
         self._send, self._serve = send, serve
         self._open: dict[int, socket.socket] = {}
@@ -50,14 +50,15 @@ class Streams:
         return ours
 
     def _answer(self, stream: int, ours: socket.socket) -> None:
+        header = {"do": "stream", "stream": stream}
         with ours, suppress(OSError):
             while True:
                 with suppress(TimeoutError):
                     if not (data := ours.recv(STREAM_PIECE)):
                         break
-                    self._send(stream, data)
+                    self._send(header, data)
         self._places.release()
-        self._send(stream, b"")
+        self._send(header, b"")
 
 
 def _hang_up(connection: socket.socket) -> None:

@@ -70,15 +70,19 @@ def test_a_sandbox_dies_with_its_host(backend):
     script = f"""
 from sandbox.isolation import open_sandbox
 from tests.isolation.support import PLAIN, shell
-shell(open_sandbox(PLAIN, owner="{marker}"), "touch begun; sleep 600; : {marker}", 600)"""
+sandbox = open_sandbox(PLAIN, owner="{marker}")
+sandbox.spawn(["sh", "-c", "touch begun; sleep 600; : {marker}-spawned"])
+shell(sandbox, "touch begun; sleep 600; : {marker}", 600)"""
     with subprocess.Popen([sys.executable, "-c", script]) as host:
         try:
             eventually(lambda: is_running_on_host(marker))
             sweep(marker)
             assert is_running_on_host(marker)
+            eventually(lambda: is_running_on_host(f"{marker}-spawned"))
         finally:
             host.kill()
     eventually(lambda: not is_running_on_host(marker))
+    eventually(lambda: not is_running_on_host(f"{marker}-spawned"))
     eventually(lambda: not containers(marker))
 
 

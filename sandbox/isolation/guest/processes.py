@@ -3,20 +3,30 @@
 One loop does it all, so it keeps working when project code has used up the process limit.
 """
 
+import math
 import os
 import select
 import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from . import files, usage
+from .pipes import Pipes
 from .wire import PIECE, Header
 
 TICK = 0.05
+# A spawned process may live long and say much; its last words are what explains its end.
+_SPAWNED_OUTPUT = 256 << 10
 # When memory runs out, the kernel is to pick the command and not the supervisor.
-_LAUNCH = '{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; cd "$0" && exec "$@"'
+# The limit on file locks, which Linux ignores, holds the run's number: every descendant inherits
+# it, even one that leaves its session and its parent.
+_LAUNCH = """{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
+ulimit -w %d && cd "$0" && exec "$@"
+"""
 
 
 class Output:
@@ -35,12 +45,16 @@ class Output:
 
 
 class Run:
-    def __init__(self, request: Header, output_limit: int) -> None:
+    def __init__(self, request: Header, number: int, output_limit: int) -> None:
         self.request = request
+        self.number = number
         self.started = time.monotonic()
         self.memory_kills = usage.kernel_memory_kills()
         self.outputs = [Output(output_limit), Output(output_limit)]
         self.exceeded: set[str] = set()
+        self.pipes: Pipes | None = None
+        self.reaped_seconds = 0.0  # Processor time of those that the supervisor waited for.
+        self.measured_seconds = 0.0
 
 
 class Processes:
@@ -49,10 +63,13 @@ class Processes:
         self._reply = reply
         self._disk = usage.Disk(limits["disk"])
         self._jobs: deque[Callable[[], None]] = deque()
-        self._runs: dict[int, Run] = {}  # By process id, which is also the run's session.
-        self._daemons: set[int] = set()  # Sessions that may outlive their run.
+        self._runs: dict[int, Run] = {}  # By process id.
+        self._spawned: dict[int, Run] = {}  # By the host's id for them.
+        self._daemons: set[int | None] = set()  # Numbers of runs whose processes may stay.
+        self._numbers = count(1)
+        self._reaping = threading.Lock()
         self._pipes: dict[int, Output] = {}
-        self._memory_checked = 0.0
+        self._memory_due = 0.0
         self._woken, self._wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self._poll = select.poll()
         self._poll.register(self._woken, select.POLLIN)
@@ -64,7 +81,40 @@ class Processes:
         return bool(self._runs or self._daemons)
 
     def start(self, request: Header, stdin: bytes) -> None:
-        self._soon(lambda: self._start(request, stdin))
+        if request["do"] == "spawn":
+            run = Run(request, next(self._numbers), min(self._limits["output"], _SPAWNED_OUTPUT))
+            run.pipes = Pipes(request["process"], self._reply)
+            self._spawned[request["process"]] = run
+        else:
+            run = Run(request, next(self._numbers), self._limits["output"])
+        self._soon(lambda: self._start(run, stdin))
+
+    def write(self, process: int, data: bytes) -> None:
+        if pipes := self._spawned[process].pipes:
+            pipes.write(data)
+
+    def acknowledge(self, process: int, pieces: int) -> None:
+        if pipes := self._spawned[process].pipes:
+            pipes.acknowledge(pieces)
+
+    def kill(self, process: int) -> None:
+        run = self._spawned[process]
+        pipes, run.pipes = run.pipes, None
+
+        def end() -> None:
+            self._kill(run)
+            if pipes:
+                pipes.close()
+
+        self._soon(end)
+
+    def processor_seconds(self, process: int) -> float:
+        """Never less than before, though a child that nobody waits for takes its time with it."""
+        run = self._spawned[process]
+        with self._reaping:
+            seconds = run.reaped_seconds + usage.processor_seconds(run.number)
+        run.measured_seconds = max(run.measured_seconds, seconds)
+        return run.measured_seconds
 
     def check_disk(self) -> None:
         """Counting can be slow, so this is for another thread than the loop's."""
@@ -88,31 +138,38 @@ class Processes:
         with suppress(BlockingIOError):
             os.write(self._wake, b".")
 
-    def _start(self, request: Header, stdin: bytes) -> None:
-        run = Run(request, self._limits["output"])
-        streams = [os.memfd_create("stdin")]
-        os.pwrite(streams[0], stdin, 0)
-        for output in run.outputs:
-            ours, theirs = os.pipe()
-            os.set_blocking(ours, False)
-            self._pipes[ours] = output
-            self._poll.register(ours, select.POLLIN)
-            streams.append(theirs)
+    def _start(self, run: Run, stdin: bytes) -> None:
+        request, streams = run.request, []
         try:
+            if run.pipes:
+                streams += run.pipes.open()
+            else:
+                streams += [os.memfd_create("stdin"), self._gather(run.outputs[0])]
+                os.pwrite(streams[0], stdin, 0)
+            streams.append(self._gather(run.outputs[1]))
             pid = os.posix_spawn(
                 "/bin/sh",
-                ["sh", "-c", _LAUNCH, request["cwd"], *request["argv"]],
+                ["sh", "-c", _LAUNCH % run.number, request["cwd"], *request["argv"]],
                 request["env"],
                 file_actions=[(os.POSIX_SPAWN_DUP2, fd, n) for n, fd in enumerate(streams)],
                 setsid=True,
                 setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
             )
             self._runs[pid] = run
-        except (OSError, ValueError) as error:
+            if run.pipes:
+                self._reply({"id": request["id"]}, b"")
+        except (OSError, ValueError, RuntimeError) as error:
             self._reply({"id": request["id"], "error": f"start a command: {error}"}, b"")
         finally:
             for stream in streams:
                 os.close(stream)
+
+    def _gather(self, output: Output) -> int:
+        ours, theirs = os.pipe()
+        os.set_blocking(ours, False)
+        self._pipes[ours] = output
+        self._poll.register(ours, select.POLLIN)
+        return theirs
 
     def _drain(self, pipe: int) -> None:
         with suppress(BlockingIOError):
@@ -125,14 +182,15 @@ class Processes:
 
     def _enforce(self) -> None:
         now = time.monotonic()
-        for pid, run in self._runs.items():
-            if now - run.started > run.request["timeout"] and not run.exceeded:
+        for run in self._runs.values():
+            if now - run.started > run.request.get("timeout", math.inf) and not run.exceeded:
                 run.exceeded.add("time")
-                self._kill(pid, strays=False)
-        if self.busy and now - self._memory_checked >= TICK:
-            self._memory_checked = now
+                self._kill(run)
+        if self.busy and now >= self._memory_due:
             if usage.over_memory(self._limits["memory"]):
                 self._stop_all("memory")
+            # Many forks of a large process are slow to count.
+            self._memory_due = now + max(TICK, 5 * (time.monotonic() - now))
 
     def _stop_all(self, exceeded: str) -> None:
         for run in self._runs.values():
@@ -146,20 +204,24 @@ class Processes:
 
     def _reap(self) -> None:
         with suppress(ChildProcessError):
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] in self._runs:
-                    self._finish(ended[0], os.waitstatus_to_exitcode(ended[1]))
+            while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+                with self._reaping:
+                    number = usage.label(ended.si_pid)
+                    pid, status, used = os.wait4(ended.si_pid, 0)
+                    for run in list(self._spawned.values()):
+                        if run.number == number:
+                            run.reaped_seconds += used.ru_utime + used.ru_stime
+                if pid in self._runs:
+                    self._finish(self._runs.pop(pid), os.waitstatus_to_exitcode(status))
 
-    def _finish(self, pid: int, exit_code: int) -> None:
-        run = self._runs.pop(pid)
+    def _finish(self, run: Run, exit_code: int) -> None:
         seconds = time.monotonic() - run.started
-        if run.request["daemons"] and not run.exceeded:
-            family = usage.family()
-            ours = [each for each, owner in self._owners(pid).items() if owner in (pid, None)]
-            self._daemons |= {family[each][1] for each in ours if each in family}
+        if run.request.get("daemons") and not run.exceeded:
+            self._daemons.add(run.number)
         else:
-            # A process that left both its session and its parent could be any current run's.
-            self._kill(pid, strays=not self._runs)
+            self._kill(run)
+        if self._daemons:
+            self._daemons &= set(usage.labels().values())
         for pipe in [pipe for pipe, output in self._pipes.items() if output in run.outputs]:
             self._drain(pipe)
         if usage.kernel_memory_kills() > run.memory_kills and exit_code:
@@ -168,8 +230,9 @@ class Processes:
             run.exceeded.add("disk")
             self._out_of_disk()
         stdout, stderr = run.outputs
+        key = "process" if "process" in run.request else "id"
         result = {
-            "id": run.request["id"],
+            key: run.request[key],
             "exit_code": exit_code if exit_code >= 0 else 128 - exit_code,
             "seconds": seconds,
             "exceeded": sorted(run.exceeded),
@@ -178,29 +241,20 @@ class Processes:
         }
         self._reply(result, bytes(stdout.kept + stderr.kept))
         # A daemon may write on; closing its pipes would kill it.
-        stdout.limit = stderr.limit = 0
+        for output in run.outputs:
+            output.limit, output.kept = 0, bytearray()
 
-    def _owners(self, run: int) -> dict[int, int | None]:
-        """For each process, the session of the run or daemon that it descends from."""
-        family = usage.family()
-        self._daemons &= {session for _, session in family.values()}
-        sessions = {run, *self._runs, *self._daemons}
-
-        def owner(pid: int) -> int | None:
-            for _ in family:
-                if pid not in family:
-                    break
-                pid, session = family[pid]
-                if session in sessions:
-                    return session
-            return None
-
-        return {pid: owner(pid) for pid in family}
-
-    def _kill(self, run: int, *, strays: bool) -> None:
-        owners = {run, None} if strays else {run}
+    def _kill(self, run: Run) -> None:
+        """Also kills whatever has changed its label to one that nobody owns."""
+        others = {pid: other.number for pid, other in self._runs.items() if other is not run}
+        spared = {*self._daemons, *others.values()}
         deadline = time.monotonic() + 2
-        while doomed := [pid for pid, owner in self._owners(run).items() if owner in owners]:
+        # A run that has only just started has no label yet.
+        while doomed := [
+            pid
+            for pid, label in usage.labels().items()
+            if label not in spared and pid not in others
+        ]:
             if time.monotonic() > deadline:  # They multiply faster than they can be listed.
                 kill_everything()
                 return

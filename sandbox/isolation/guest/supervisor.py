@@ -41,11 +41,7 @@ class Supervisor:
 
     def _listen(self) -> None:
         for request, body in self._incoming():
-            if request["do"] == "run":
-                self._processes.start(request, body)
-                continue
-            if request["do"] == "stream":
-                self._relay.deliver(request["stream"], body)
+            if self._take(request, body):
                 continue
             # Frames that follow a request end with an empty one.
             upload = takewhile(lambda frame: frame[0], self._incoming())
@@ -56,6 +52,23 @@ class Supervisor:
                 answer = {"error": f"{request['do']} files: {error}"}
             deque(upload, maxlen=0)
             self._send({"id": request["id"], **answer})
+
+    def _take(self, request: Header, body: bytes) -> bool:
+        """Handles the requests of one frame, which are answered later or not at all."""
+        match request["do"]:
+            case "run" | "spawn":
+                self._processes.start(request, body)
+            case "input":
+                self._processes.write(request["process"], body)
+            case "acknowledge":
+                self._processes.acknowledge(request["process"], request["pieces"])
+            case "kill":
+                self._processes.kill(request["process"])
+            case "stream":
+                self._relay.deliver(request["stream"], body)
+            case other:
+                return other == "ping"
+        return True
 
     def _incoming(self) -> Iterator[Frame]:
         for frame in self._requests:
@@ -85,6 +98,8 @@ class Supervisor:
                     files.remove(path)
             case "listen":
                 self._relay.listen(request["port"])
+            case "measure":
+                return {"seconds": self._processes.processor_seconds(request["process"])}
             case "stop":
                 kill_everything()
         return {}

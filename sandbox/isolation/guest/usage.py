@@ -1,6 +1,7 @@
 """What the sandbox's processes are, and how much memory and disk they take."""
 
 import os
+import resource
 import stat
 import threading
 import time
@@ -11,21 +12,41 @@ from .wire import WORK
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _BLOCK = 512
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_RLIMIT_LOCKS = 10
+# Fields of /proc/PID/stat, counted from the one after the name.
+_STATE, _TIMES, _THREADS = 0, slice(11, 15), 17
 
 
 def process_ids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
 
 
-def family() -> dict[int, tuple[int, int]]:
-    """The parent and session of each living process."""
-    found = {}
-    for pid in process_ids():
-        if fields := _read(f"/proc/{pid}/stat").rpartition(b")")[2].split():
-            state, parent, session, threads = fields[0], fields[1], fields[3], fields[17]
-            if state != b"Z" or int(threads) > 1:
-                found[pid] = int(parent), int(session)
-    return found
+def label(pid: int) -> int | None:
+    """The number of the run that the process descends from. See `processes._LAUNCH`."""
+    try:
+        return resource.prlimit(pid, _RLIMIT_LOCKS)[1]
+    except OSError:
+        return None
+
+
+def labels() -> dict[int, int | None]:
+    """For each living process."""
+    return {
+        pid: label(pid)
+        for pid in process_ids()
+        if (fields := _status(pid)) and (fields[_STATE] != b"Z" or int(fields[_THREADS]) > 1)
+    }
+
+
+def processor_seconds(run: int) -> float:
+    """Of the run's processes, and of the children that they have waited for."""
+    times = (_status(pid)[_TIMES] for pid in process_ids() if label(pid) == run)
+    return sum(int(ticks) for each in times for ticks in each) / _TICKS_PER_SECOND
+
+
+def _status(pid: int) -> list[bytes]:
+    return _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
 
 
 def over_memory(limit: int) -> bool:

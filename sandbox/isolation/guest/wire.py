@@ -13,6 +13,8 @@ PIECE = 1 << 20
 LARGEST_FRAME = 128 << 20
 STREAM_PIECE = 128 << 10
 MAX_STREAMS = 64
+# Pieces of a process's output that may wait unread on the host. Then the process has to wait.
+WINDOW = 64
 # A host that vanishes without closing its connection is given up after this many seconds.
 LONGEST_SILENCE = 300
 
