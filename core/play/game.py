@@ -6,7 +6,7 @@ were divided among calls, and what was looked at between them, makes no differen
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from core.play.observation import Observation
@@ -72,6 +72,22 @@ class Progress:
     """It takes no more steps, though an earlier snapshot can still be restored."""
     unverified: str = ""
     """Why this shows nothing either way, such as a lack of memory or a fault of the probe's."""
+
+    def then(self, later: "Progress") -> "Progress":
+        """This call and the next, as one."""
+        raised = {one: self.done + begun for one, begun in later.findings.items()}
+        return replace(
+            later,
+            done=self.done + later.done,
+            findings=self.findings | raised | self.findings,
+            reached=self.reached | later.reached,
+            functions=self.functions | later.functions,
+            staged=self.staged + later.staged,
+            printed=self.printed + later.printed,
+            values=self.values | later.values,
+            screenshots=self.screenshots | later.screenshots,
+            processor_seconds=self.processor_seconds + later.processor_seconds,
+        )
 
 
 class Value(NamedTuple):

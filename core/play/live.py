@@ -12,7 +12,7 @@ from core.config import ProjectConfig
 from core.play.game import Ending, Game, Line, Options, Progress, Recording, Value
 from core.play.observation import Observation
 from core.play.playtest import Playtest
-from core.play.steps import Step
+from core.play.steps import Restart, Step
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
@@ -78,6 +78,7 @@ class LiveGame:
         """All that its steps have cost, replays included."""
         self.replayed_frames = 0.0
         """How many frames were played only to get back somewhere."""
+        self._earlier_frames = 0.0
         self._drawn: LiveGame | None = None
         self.opening = self._open()
         """What happened as the game started."""
@@ -109,18 +110,15 @@ class LiveGame:
         """
         if self._strayed:
             self.go_to(self.steps)
-        if self.here.ended:
-            return Progress(ended=self.here.ended, frames=self.here.frames)
-        progress = self._game.perform(steps)
-        self.processor_seconds += progress.processor_seconds
-        if progress.failure and progress.frames == self.here.frames and not progress.done:
+        restart = next((at for at, step in enumerate(steps) if isinstance(step, Restart)), None)
+        if restart is None:
+            return self._perform(steps)
+        progress = self._perform(steps[:restart])
+        stopped = progress.failure or progress.unverified or progress.ended in ("crashed", "hung")
+        if stopped or progress.done + bool(progress.ended) < restart:
             return progress
-        # The step in which the game ended is how it got there.
-        taken = progress.done + bool(progress.ended)
-        self.here = self.here.after(steps[:taken], progress)
-        if progress.failure and not progress.ended:
-            self._strayed = tuple(steps[taken : taken + 1])
-        return progress
+        progress = replace(progress, done=restart).then(self._restart(steps[restart]))
+        return progress.then(self.perform(steps[restart + 1 :]))
 
     def evaluate(self, expressions: Sequence[str]) -> list[Value]:
         return self._game.evaluate(expressions)
@@ -149,7 +147,8 @@ class LiveGame:
         """Any game on the same tree and start can go to it. This one may keep a snapshot."""
         if self._strayed:
             self.go_to(self.steps)
-        if not self.here.ended and (snapshot := self._game.snapshot()) is not None:
+        may_keep = self._game is self._first and not self.here.ended
+        if may_keep and (snapshot := self._game.snapshot()) is not None:
             self._snapshots[id(self.here)] = self.here, snapshot
         return self.here
 
@@ -171,7 +170,8 @@ class LiveGame:
             if (mark is self.here and not self._strayed) or self._restore(mark):
                 break
         else:
-            self._game.close()
+            self._leave_restarted()
+            self._first.close()
             self._open()
         if rest := steps[len(self.steps) :]:
             before = self.here.frames
@@ -183,11 +183,49 @@ class LiveGame:
 
     def close(self) -> None:
         self._game.close()
+        self._first.close()
         if self._drawn:
             self._drawn.close()
 
+    def _perform(self, steps: Sequence[Step]) -> Progress:
+        if self.here.ended:
+            return Progress(ended=self.here.ended, frames=self.here.frames)
+        progress = self._game.perform(steps)
+        self.processor_seconds += progress.processor_seconds
+        if self._game is not self._first:
+            progress.frames += self._earlier_frames
+            progress.reached -= self.here.lines
+            progress.functions -= self.here.functions
+        if progress.failure and progress.frames == self.here.frames and not progress.done:
+            return progress
+        # The step in which the game ended is how it got there.
+        taken = progress.done + bool(progress.ended)
+        self.here = self.here.after(steps[:taken], progress)
+        if progress.failure and not progress.ended:
+            self._strayed = tuple(steps[taken : taken + 1])
+        return progress
+
+    def _restart(self, step: Step) -> Progress:
+        """The first process stays, for its snapshots."""
+        saved = self.storage()
+        self._leave_restarted()
+        if not self._snapshots:
+            self._first.close()
+        self._game = self.session.open(self.tree, self.start, self.options, saved)
+        self._earlier_frames = self.here.frames
+        self.here = replace(self.here, steps=(*self.steps, step), ended="")
+        progress = self._perform(())
+        return replace(progress, done=1, findings=dict.fromkeys(progress.findings, 1))
+
+    def _leave_restarted(self) -> None:
+        if self._game is not self._first:
+            self._game.close()
+            self._game = self._first
+
     def _open(self) -> Progress:
-        self._game = self.session.open(self.tree, self.start, self.options, self.start_storage)
+        self._game = self._first = self.session.open(
+            self.tree, self.start, self.options, self.start_storage
+        )
         self._snapshots: dict[int, tuple[Mark, Hashable]] = {}
         self._strayed: Steps = ()
         """The failed step that has taken the process off the route."""
@@ -204,9 +242,10 @@ class LiveGame:
     def _restore(self, mark: Mark) -> bool:
         if id(mark) not in self._snapshots:
             return False
-        if not self._game.restore(self._snapshots[id(mark)][1]):
+        if not self._first.restore(self._snapshots[id(mark)][1]):
             del self._snapshots[id(mark)]
             return False
+        self._leave_restarted()
         self.here, self._strayed = mark, ()
         return True
 

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-MAX_FRAMES = 60 * 60 * 10
+MAX_FRAMES = 60 * 60 * 60
 AXES = ("left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger")
 PAD_BUTTONS = (
     *("a", "b", "x", "y", "back", "guide", "start", "left_stick", "right_stick"),
@@ -185,6 +185,11 @@ class Do(Step):
     """A statement that stages the game, such as `Inventory.gold = 500`."""
 
 
+class Restart(Step):
+    restart: Literal[True]
+    """Closes the game, and starts it again with what it has saved."""
+
+
 class Reach(Step):
     reach: Expression
     """A condition to make true, or a node to get to. The explorer finds the inputs."""
@@ -232,6 +237,7 @@ AnyStep = Annotated[
     | Annotated[Remember, Tag("remember")]
     | Annotated[Expect, Tag("expect")]
     | Annotated[Do, Tag("do")]
+    | Annotated[Restart, Tag("restart")]
     | Annotated[Reach, Tag("reach")]
     | Annotated[RepeatUntil, Tag("repeat")]
     | Annotated[Screenshot, Tag("screenshot")],

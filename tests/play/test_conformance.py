@@ -15,7 +15,7 @@ from core.play.live import LiveGame
 from core.play.playtest import Playtest, parse
 from core.play.playtests import why
 from core.play.runner import play
-from core.play.steps import Click, Do, Expect, Hold, Press, Release, Wait
+from core.play.steps import Click, Do, Expect, Hold, Press, Release, Restart, Wait
 from tests.play.counter import counter
 
 SCORE, RAISE, HANG = Press(press="A"), Press(press="X"), Press(press="H")
@@ -114,6 +114,11 @@ def test_a_new_start_reads_what_was_saved(start, game):
     live.perform([SCORE, SCORE])
     assert state(start(live.storage()), game)[0][1] == 2
     assert state(start(), game)[0][1] == 0
+    mark = live.mark()
+    assert live.perform([WALK, Restart(restart=True), SCORE]).done == 3
+    assert state(live, game)[0][:2] == [0, 3]
+    live.back_to(mark)
+    assert state(live, game)[0][:2] == [0, 2]
 
 
 def test_a_picture_is_of_this_very_frame(start):
