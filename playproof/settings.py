@@ -81,7 +81,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "drf_spectacular",
     "drf_spectacular_sidecar",
-    "services",
     "services.accounts",
     "services.jobs",
     "services.projects",

@@ -1,4 +1,6 @@
-"""Encrypts secrets for the database, with a key that is kept outside it."""
+"""Secrets in the database: encrypted with a key that is kept outside it, or only hashed."""
+
+import hashlib
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
@@ -23,3 +25,7 @@ def decrypt(stored: str) -> str:
             "A stored key cannot be decrypted. Restore the keys folder of PLAYPROOF_HOME, "
             "or enter the key again in the settings."
         ) from None
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from services.delivery import remote_fetch, to_remote
 from services.jobs.queue import Claim
-from services.remotes import incoming, outgoing
 from services.webhooks import sender
 from workers import builds, media, tasks, tool_calls, verification
 from workers.sandboxes import WarmSandboxes
@@ -22,8 +22,10 @@ HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "run_tool_call": Handler(tool_calls.answer, tool_calls.give_up),
     "build_game": Handler(builds.build_game, builds.give_up),
-    "fetch_remote": Handler(lambda claim, _: incoming.fetch_remote(claim), incoming.give_up),
-    "send_revert": Handler(lambda claim, _: outgoing.send_revert(claim), outgoing.give_up_revert),
+    "fetch_remote": Handler(
+        lambda claim, _: remote_fetch.fetch_remote(claim), remote_fetch.give_up
+    ),
+    "send_revert": Handler(lambda claim, _: to_remote.send_revert(claim), to_remote.give_up_revert),
     "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
     "deliver_webhook": Handler(lambda claim, _: sender.deliver(claim), sender.give_up),

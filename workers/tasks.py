@@ -3,9 +3,9 @@
 from django.conf import settings
 
 from services.create import preflight
+from services.delivery import destination_of, remote_fetch
 from services.jobs.queue import Claim
-from services.remotes import incoming, outgoing
-from services.tasks import landing
+from services.tasks import rebase
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed
 from services.tasks.models import Task
@@ -26,8 +26,8 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
         state = task.state
         if claim.job.failures:
             recover_edits(task)
-        if state != State.LANDING and landing.hiding_has_changed(task):
-            landing.adopt_hiding(task)
+        if state != State.LANDING and rebase.hiding_has_changed(task):
+            rebase.adopt_hiding(task)
             return
     if preflight.is_due(task):
         run_preflight(claim, task, sandboxes)
@@ -36,9 +36,9 @@ def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:
     elif state == State.LANDING:
         with sandboxes.for_task(claim, task) as verifier:
             identity = verifier.identity(task.working_tree)
-        outgoing.land(claim, task, identity)
+        destination_of(task).deliver(claim, task, identity)
     else:
-        incoming.before_turn(claim, task)
+        remote_fetch.before_turn(claim, task)
         AgentTurn(claim, task, sandboxes).run()
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from django.db import transaction
+
 from core.judge.comparison import Comparison, compare
 from core.judge.proof import Trial, try_on_base, with_trial
 from core.judge.replays import cross_checked
@@ -12,6 +14,7 @@ from services.projects.verifications import reusable, store_failure, store_verdi
 from services.tasks.models import Task
 from services.tasks.review.demands import retired_playtests
 from services.tasks.review.scope import playtest_files
+from services.webhooks.hooks import publish_verdict
 from workers.gate import through_gate
 from workers.sandboxes import WarmSandboxes
 from workspace.git.tree import Tree
@@ -64,9 +67,11 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
             trusted=claim.job.arguments["trusted"],
         )
     claim.check()
-    store_verdict(verification, verdict)
+    with transaction.atomic():
+        publish_verdict(store_verdict(verification, verdict))
 
 
 def give_up(claim: Claim, cause: str) -> None:
     claim.check()
-    store_failure(claim.row_of(Verification), cause)
+    with transaction.atomic():
+        publish_verdict(store_failure(claim.row_of(Verification), cause))

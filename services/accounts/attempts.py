@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from services.accounts.models import Attempts, User
 from services.errors import TooOften
-from services.team.credentials import digest
+from services.secrets import digest
 
 WINDOW = timedelta(minutes=15)
 # The wider limits are higher, so that a stranger at one address cannot lock a person out.

@@ -16,8 +16,7 @@ from filelock import FileLock, Timeout
 
 from services.accounts.models import KeyedRequest, User
 from services.errors import OutOfDate
-from services.secrets import decrypt, encrypt
-from services.team.credentials import digest
+from services.secrets import decrypt, digest, encrypt
 from workspace.errors import BadInput
 
 LIFETIME = timedelta(days=1)

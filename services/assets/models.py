@@ -8,7 +8,6 @@ from core.media.orders import Order
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.projects.models import Project
-from services.tasks.models import Spend, Task
 from workspace.git.tree import Tree
 
 
@@ -48,7 +47,7 @@ class AssetJob(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="asset_jobs")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
-    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="asset_jobs")
+    task = models.ForeignKey("tasks.Task", models.SET_NULL, null=True, related_name="asset_jobs")
     call = models.CharField(max_length=64, blank=True)
     """The digest of the order as the agent gave it, by which a turn that starts over finds it."""
     awaited = models.BooleanField(default=False)
@@ -77,7 +76,7 @@ class Receipt(models.Model):
     step = models.CharField(max_length=100)
     service = TextField()
     """Who was asked: `provider:model` and its address."""
-    spend = models.ForeignKey(Spend, models.SET_NULL, null=True, related_name="+")
+    spend = models.ForeignKey("tasks.Spend", models.SET_NULL, null=True, related_name="+")
     answer = models.BinaryField(null=True)
     """None until the provider has answered. Emptied when the job is done."""
     ticket = TextField(blank=True)
@@ -92,7 +91,7 @@ class Asset(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="assets")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
-    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="assets")
+    task = models.ForeignKey("tasks.Task", models.SET_NULL, null=True, related_name="assets")
     job = models.ForeignKey(AssetJob, models.SET_NULL, null=True, related_name="assets")
     copy_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="copies")
     """The asset that the host scaled or converted, to stand in the place of an older file."""

@@ -14,7 +14,8 @@ from services.errors import NotFound, TooOften
 from services.projects.access import project_for, require_whole_account
 from services.projects.creation import clean_name
 from services.projects.models import Project, Role
-from services.team.credentials import digest, issue_token
+from services.secrets import digest
+from services.team.credentials import issue_token
 from workspace.errors import BadInput
 
 LIFETIME = timedelta(minutes=10)

@@ -15,7 +15,7 @@ from services.previews.models import Share
 from services.previews.previews import preview_for, require_playable
 from services.projects.access import project_for, require_role, role_of, visible_projects
 from services.projects.models import Role
-from services.team.credentials import digest
+from services.secrets import digest
 from workspace.errors import BadInput
 
 MAX_HOURS = 30 * 24

@@ -81,7 +81,7 @@ def undoing(project: Project, revision: str) -> Undoing:
 def revert(user: User, project_id: int, revision: str) -> str:
     """Undoes one revision with a new one. It may bring a fault back, so no verdict can bar it.
 
-    Views call `services.remotes.outgoing.revert`, which comes here if no remote is tracked.
+    Views call `services.delivery.to_remote.revert`, which comes here if no remote is tracked.
     """
     project_for(user, project_id, Role.MAINTAINER)
     with locked_project(project_id) as project:

@@ -5,7 +5,6 @@ from services.accounts.models import User
 from services.fields import TextField
 from services.projects.models import Project
 from services.secrets import decrypt
-from services.tasks.models import Task
 from workspace.git.access import Access
 from workspace.git.remote_content import Border
 
@@ -62,7 +61,9 @@ class OutgoingChange(models.Model):
         FAILED = "failed", _("Failed")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="outgoing_changes")
-    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="outgoing_changes")
+    task = models.ForeignKey(
+        "tasks.Task", models.SET_NULL, null=True, related_name="outgoing_changes"
+    )
     candidate = models.PositiveIntegerField(null=True)
     reverts = models.CharField(max_length=40, blank=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -1,7 +1,6 @@
 """Which remote branch a project follows. Nothing here but an import touches the network."""
 
 import pygit2
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -12,15 +11,13 @@ from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import NotFound, OutOfDate
 from services.jobs.models import Job, Queue
-from services.jobs.queue import enqueue, withdraw
+from services.jobs.queue import enqueue
 from services.projects.access import is_administrator, project_for, require_administrator
 from services.projects.creation import create_project
 from services.projects.history import locked_project
 from services.projects.models import Project, Role
 from services.remotes.models import UNDER_WAY, Delivery, OutgoingChange, Remote
 from services.secrets import encrypt
-from services.tasks.lifecycle import block, locked
-from services.tasks.states import State
 from workspace.errors import BadInput
 from workspace.git import remote as git_remote
 from workspace.git.access import Access, is_http
@@ -119,16 +116,6 @@ def track(
     return remote
 
 
-def stop_tracking(user: User, project_id: int) -> None:
-    """Forgets the token too. The project keeps its revisions, and GitHub its open requests."""
-    remote = remote_for(user, project_id, Role.MAINTAINER)
-    with locked_project(project_id) as project:
-        _abandon(project.outgoing_changes.filter(status__in=UNDER_WAY))
-        audit.record(user, "remote.removed", remote.url, project)
-        Remote.objects.filter(project=project).delete()
-        withdraw(_subject(project_id))
-
-
 def request_fetch(user: User, project_id: int) -> Remote:
     remote = remote_for(user, project_id, Role.DEVELOPER)
     queue_fetch(project_id)
@@ -137,15 +124,23 @@ def request_fetch(user: User, project_id: int) -> Remote:
 
 def queue_fetch(project_id: int) -> None:
     with locked_project(project_id):
-        enqueue("fetch_remote", Queue.AGENT, _subject(project_id), {}, project_id=project_id)
+        enqueue("fetch_remote", Queue.AGENT, fetch_subject(project_id), {}, project_id=project_id)
         live.announce(f"project.{project_id}")
 
 
+def take_back(project_id: int, task_id: int) -> None:
+    """For a task that was given up on. The fetch closes its pull request, if it has one."""
+    if OutgoingChange.objects.filter(task=task_id, status__in=UNDER_WAY).exists():
+        queue_fetch(project_id)
+
+
 def is_fetching(project_id: int) -> bool:
-    return Job.objects.filter(subject=_subject(project_id), run_after__lte=timezone.now()).exists()
+    return Job.objects.filter(
+        subject=fetch_subject(project_id), run_after__lte=timezone.now()
+    ).exists()
 
 
-def _subject(project_id: int) -> str:
+def fetch_subject(project_id: int) -> str:
     return f"remote:{project_id}"
 
 
@@ -178,19 +173,6 @@ def _check_tracking(access: Access, branch: str, delivery: str) -> None:
         raise BadInput(_("That is not the name of a branch."))
     if delivery == Delivery.PULL_REQUEST:
         GitHub(access)
-
-
-def _abandon(changes: QuerySet[OutgoingChange]) -> None:
-    def block_tasks() -> None:
-        for task_id in task_ids:
-            with locked(task_id) as task:
-                if task.state == State.AWAITING_MERGE:
-                    block(task, reason, resume_at=State.LANDING)
-
-    reason = "The branch that it was sent to is no longer tracked."
-    task_ids = list(changes.exclude(task=None).values_list("task", flat=True))
-    changes.update(status=OutgoingChange.Status.FAILED, problem=reason)
-    transaction.on_commit(block_tasks)  # A task's lock is never taken after its project's.
 
 
 def _save(user: User, remote: Remote, access: Access, branch: str, delivery: str) -> None:

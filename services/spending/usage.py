@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from django.db import connection
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
@@ -17,6 +18,18 @@ from services.spending.models import DailyUsage
 
 AMOUNTS = ("requests", "unpriced", "input_tokens", "output_tokens", "cost")
 Row = dict[str, Any]
+# The ORM's upsert can only overwrite a column, not add to it.
+ADD_TO_TOTALS = """
+    INSERT INTO spending_dailyusage AS total
+        (day, project_id, model, requests, unpriced, input_tokens, output_tokens, cost)
+    VALUES (%s, %s, %s, 1, %s, %s, %s, %s)
+    ON CONFLICT (day, project_id, model) DO UPDATE SET
+        requests = total.requests + 1,
+        unpriced = total.unpriced + excluded.unpriced,
+        input_tokens = total.input_tokens + excluded.input_tokens,
+        output_tokens = total.output_tokens + excluded.output_tokens,
+        cost = total.cost + excluded.cost
+"""
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,16 @@ class Usage:
     days: list[Row]
     models: list[Row]
     projects: list[Row]
+
+
+def add_to_totals(
+    project_id: int, model: str, input_tokens: int, output_tokens: int, cost: Decimal | None
+) -> None:
+    key = timezone.now().date().isoformat(), project_id, model
+    with connection.cursor() as cursor:
+        cursor.execute(
+            ADD_TO_TOTALS, [*key, int(cost is None), input_tokens, output_tokens, cost or 0]
+        )
 
 
 def usage(user: User, project_id: int | None, month: date | None = None) -> Usage:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
-from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Task
+from services.providers.transcript import Usage
+from services.spending.usage import add_to_totals
+from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Spend, Task
 from workspace.errors import BadInput
 
 MAX_STEPS = 10_000
@@ -27,6 +29,21 @@ class Totals(NamedTuple):
     cached: int
     cost: Decimal | None
     """None when the price of any request is unknown."""
+
+
+def record_spend(project_id: int, task_id: int | None, model: str, usage: Usage) -> Spend:
+    """One request to a model, in the task's books and the month's. Call it in a transaction."""
+    model = model[:200]
+    add_to_totals(project_id, model, usage.input, usage.output, usage.cost)
+    return Spend.objects.create(
+        task_id=task_id,
+        project_id=project_id,
+        model=model,
+        input_tokens=usage.input,
+        output_tokens=usage.output,
+        cached_tokens=usage.cached,
+        cost=usage.cost,
+    )
 
 
 def totals(task: Task) -> Totals:

@@ -3,21 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from typing import Literal
+from typing import Any, Literal
 
+from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from services import live
 from services.accounts.models import User
+from services.audit import log as audit
 from services.errors import NotFound
 from services.jobs.models import Queue
 from services.jobs.queue import Claim, enqueue, withdraw
+from services.projects.history import locked_project
+from services.remotes.tracked_branch import take_back
 from services.tasks.access import task_for
 from services.tasks.events import group_of, record
 from services.tasks.models import Kind, Note, Task
-from services.tasks.signals import moved
-from services.tasks.states import PAUSED, ROLE_IN, WORKING, State
+from services.tasks.states import AT_REST, PAUSED, ROLE_IN, WORKING, State
+from services.webhooks.hooks import publish
+from services.webhooks.models import Topic
 
 
 @contextmanager
@@ -58,6 +63,13 @@ def claimed(claim: Claim) -> Iterator[Task]:
         yield task
 
 
+@contextmanager
+def claimed_with_project(claim: Claim) -> Iterator[Task]:
+    """`claimed`, with the project's head held still too."""
+    with claimed(claim) as task, locked_project(task.project_id) as task.project:
+        yield task
+
+
 def move(task: Task, state: str, reason: str = "") -> None:
     if state == State.EDITING and task.kind == Kind.CHANGE and task.approved_plan is None:
         state = State.AWAITING_PLAN  # Its author may not approve what the agent is to work under.
@@ -67,7 +79,44 @@ def move(task: Task, state: str, reason: str = "") -> None:
     record(task, "state", state=state, reason=reason)
     live.announce(f"project.{task.project_id}")
     schedule(task)
-    moved.send(Task, task=task, previous=previous)
+    _tell_webhooks(task, is_new=not previous)
+    if state == State.APPLIED:
+        applied = {
+            "requester": task.author.username,
+            "tree": task.tree,
+            "commit": task.applied_commit,
+        }
+        log(None, "task.applied", task, **applied)
+    elif state in AT_REST - {State.ANSWERED}:
+        take_back(task.project_id, task.id)
+
+
+def log(user: User | None, action: str, task: Task, /, **details: Any) -> None:
+    """Writes to the audit log."""
+    audit.record(user, action, task.title, task.project, task_id=task.id, **details)
+
+
+def _tell_webhooks(task: Task, *, is_new: bool) -> None:
+    topics = [Topic.TASK_CREATED] if is_new else []
+    if task.state == State.APPLIED:
+        topics.append(Topic.TASK_APPLIED)
+    elif task.state in AT_REST - {State.BLOCKED}:
+        topics.append(Topic.TASK_ENDED)
+    elif task.state not in WORKING:
+        topics.append(Topic.TASK_WAITING)
+    for topic in topics:
+        data = {
+            "task": task.id,
+            "project": task.project_id,
+            "kind": task.kind,
+            "title": task.title,
+            "state": task.state,
+            "reason": task.reason,
+            "commit": task.applied_commit,
+            "last_event": task.last_event,
+            "url": f"{settings.PUBLIC_URL}/tasks/{task.id}/",
+        }
+        publish(task.project_id, topic, data)
 
 
 def block(task: Task, reason: str, resume_at: str | None = None) -> None:

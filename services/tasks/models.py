@@ -197,6 +197,10 @@ class Candidate(Proposal):
         return Comparison.model_validate(self.comparison_data) if self.comparison_data else None
 
     @property
+    def commit_message(self) -> str:
+        return f"{self.task.title}\n\n{self.summary}\n\nPlayproof-Task: {self.task_id}"
+
+    @property
     def trees(self) -> tuple[Tree, Tree]:
         """Before and after."""
         project = self.task.project

@@ -14,7 +14,8 @@ from services.jobs.queue import withdraw
 from services.projects.access import project_for, require_role
 from services.projects.models import Project, Role
 from services.projects.snapshots import commit_snapshot
-from services.tasks import budgets, landing, model_choice
+from services.remotes.tracked_branch import take_back
+from services.tasks import budgets, model_choice, rebase
 from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.budgets import Budget
 from services.tasks.chat import pictures, remarks
@@ -164,7 +165,7 @@ def unpause(task: Task) -> None:
     task.repairs = task.refused_plans = 0
     budgets.renew(task)
     if task.conflicts:
-        landing.hand_conflict_back(task)
+        rebase.hand_conflict_back(task)
 
 
 def rename(user: User, task_id: int, title: str) -> Task:
@@ -192,6 +193,7 @@ def delete(user: User, task_id: int) -> None:
         live.announce(group_of(task.id))
         live.announce(f"project.{task.project_id}")
         audit.record(user, "task.deleted", f"Task {task.id}", task.project, title=task.title)
+        take_back(task.project_id, task.id)
         task.delete()
 
 

@@ -1,6 +1,5 @@
 """API tokens and one-time sign-in links. Only their hashes are stored."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -14,16 +13,13 @@ from services.accounts.models import ApiToken, Scope, SignInLink, User
 from services.audit import log as audit
 from services.errors import first_of
 from services.projects.access import project_for, require_administrator, require_whole_account
+from services.secrets import digest
 from workspace.errors import BadInput
 
 LINK_LIFETIME = timedelta(hours=1)
 USUAL_TOKEN_DAYS = 90
 MAX_TOKEN_DAYS = 3650
 USE_NOTED_EVERY = timedelta(minutes=10)
-
-
-def digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def local_administrator() -> User:

@@ -16,7 +16,7 @@ from services.audit import log as audit
 from services.errors import NotFound, first_of
 from services.projects.access import project_for, require_administrator
 from services.projects.models import Membership, Role
-from services.team.credentials import digest
+from services.secrets import digest
 from services.team.people import changing_people
 from workspace.errors import BadInput
 

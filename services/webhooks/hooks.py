@@ -17,7 +17,7 @@ from services.errors import OutOfDate, first_of
 from services.jobs.models import Queue
 from services.jobs.queue import enqueue
 from services.projects.access import project_for, require_administrator
-from services.projects.models import Role
+from services.projects.models import Role, Verification
 from services.secrets import encrypt
 from services.webhooks.models import Delivery, Topic, Webhook
 from workspace.errors import BadInput
@@ -90,6 +90,16 @@ def publish(project_id: int, topic: str, data: dict[str, Any]) -> None:
     for webhook in Webhook.objects.filter(project=project_id):
         if topic in webhook.topics:
             _deliver(webhook, topic, data)
+
+
+def publish_verdict(verification: Verification) -> None:
+    data = {
+        "verification": verification.id,
+        "project": verification.project_id,
+        "tree": verification.tree,
+        "status": verification.status,
+    }
+    publish(verification.project_id, Topic.VERIFIED, data)
 
 
 @transaction.atomic(savepoint=False)

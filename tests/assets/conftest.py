@@ -1,7 +1,7 @@
 import pytest
 
 from core.media.orders import Order
-from services.assets import jobs
+from services.studio import jobs
 from tests.browser import chromium, portal, portal_server, served_model, signed_in  # noqa: F401
 from tests.media_providers import MediaProviders, figure, png
 from workers.media import run

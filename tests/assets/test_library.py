@@ -7,10 +7,11 @@ from PIL import Image
 
 from core.engines.starters import starter_files
 from core.media.orders import Order
-from services.assets import jobs, library
+from services.assets import library
 from services.assets.models import MediaChoice
 from services.assets.records import recorded_in
 from services.assets.routes import route_for, routes_set
+from services.studio import jobs
 from services.tasks.models import Task
 from services.team.credentials import issue_token, local_administrator
 from tests.cast import commit

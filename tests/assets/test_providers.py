@@ -6,10 +6,10 @@ import pytest
 from django.db import connection
 
 from core.media.orders import Order
-from services.assets import jobs
 from services.assets.models import Receipt
 from services.jobs.models import Job, Queue
 from services.spending.limits import set_limit, spent_this_month
+from services.studio import jobs
 from tests.media_providers import KEY, MediaProviders, failure, figure, glb, png
 from workers.media import run
 from workers.media.http import Provider

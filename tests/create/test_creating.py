@@ -6,7 +6,7 @@ from core.config import ProjectConfig
 from core.judge.gate.report import Report
 from services.assets.library import import_files
 from services.create.new_games import change_frame_rate, start_project
-from services.tasks import landing, requests
+from services.tasks import rebase, requests
 from services.tasks.lifecycle import locked
 from services.tasks.review import briefs, candidates, plans
 from services.tasks.review.footage import footage_of
@@ -146,7 +146,7 @@ def test_no_agent_can_weaken_the_gate(create, maintainer, model, work):
 
     commit(task.project, {"playproof.yaml": "fps: 120\n"})
     with locked(task.id) as task:
-        landing.hand_conflict_back(task)
+        rebase.hand_conflict_back(task)
     config = ProjectConfig.of(task.working_tree)
     assert (config.fps, config.gate.shows) == (120, SHOWS)
 

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
+from services.delivery import to_remote
 from services.projects import history
-from services.remotes import outgoing, tracked_branch
+from services.remotes import tracked_branch
 from services.tasks.changes import propose_change
 from tests.api.support import unzipped
 from tests.git_host import TOKEN, GitHost, Server, StorageHandler, git
@@ -110,7 +111,7 @@ def test_a_submodule_is_filled_in_read_only_and_stays_a_gitlink(
     assert task.state == "applied" and task.working_tree.read("addons/kit/kit.gd") == b"new"
     assert host.ask("ls-tree", "main", "addons/kit") == f"160000 commit {new}\taddons/kit"
 
-    outgoing.revert(administrator, project.id, update)
+    to_remote.revert(administrator, project.id, update)
     step(project)
     assert host.ask("ls-tree", "main", "addons/kit") == f"160000 commit {old}\taddons/kit"
     assert project.tree_at(project.head).read("addons/kit/kit.gd") == b"old"

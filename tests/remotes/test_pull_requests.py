@@ -1,7 +1,7 @@
 import pytest
 
+from services.delivery import to_remote
 from services.jobs.models import Job
-from services.remotes import outgoing
 from services.tasks import requests
 from tests.api.support import refusal
 from tests.remotes.test_pushing import CHANGE, kill_after
@@ -62,7 +62,7 @@ def test_giving_a_task_up_closes_its_request(host, task, step, administrator, gi
     assert host.pulls[0]["state"] == "closed" and not Job.objects.filter(name="fetch_remote")
 
 
-@pytest.mark.parametrize("moment", [(outgoing, "push"), (GitHub, "open")])
+@pytest.mark.parametrize("moment", [(to_remote, "push"), (GitHub, "open")])
 def test_a_kill_opens_no_second_request(host, task, step, monkeypatch, moment):
     with kill_after(monkeypatch, *moment):
         step()
@@ -77,7 +77,7 @@ def test_a_revert_goes_by_request_too(host, task, step, administrator):
     step()
     host.merge(1, squash=True)
     step(task)
-    change = outgoing.revert(administrator, task.project_id, task.applied_commit)
+    change = to_remote.revert(administrator, task.project_id, task.applied_commit)
     step(change)
     assert (change.status, change.number) == ("open", 2)
     host.merge(2, squash=True)

@@ -4,10 +4,11 @@ import pytest
 from django.db import connections
 
 from services.audit.models import Entry
+from services.delivery import to_remote
 from services.jobs.models import Job
 from services.projects import history
 from services.projects.models import Membership, Role
-from services.remotes import outgoing, tracked_branch
+from services.remotes import tracked_branch
 from services.remotes.models import Remote
 from services.tasks import requests
 from tests.api.support import answer, refusal
@@ -78,7 +79,7 @@ def test_a_kill_after_the_push_applies_the_change_once(
     host, tracked, accepted, step, monkeypatch, administrator, discarded
 ):
     task = accepted(tracked(), CHANGE)
-    with kill_after(monkeypatch, outgoing, "push"):
+    with kill_after(monkeypatch, to_remote, "push"):
         step()
     pushed = host.ask("rev-parse", "main")
     host.commit({"player.gd": GAME["player.gd"]}, "Take it back")
@@ -111,14 +112,14 @@ def test_a_branch_that_was_wound_back_does_not_get_its_commits_again(
     host.create(GAME)
     host.commit({"leak.txt": "oops\n"})
     project = tracked(files=None)
-    task, real = accepted(project, CHANGE), outgoing.push
+    task, real = accepted(project, CHANGE), to_remote.push
 
     def wind_back(*arguments):
-        monkeypatch.setattr(outgoing, "push", real)
+        monkeypatch.setattr(to_remote, "push", real)
         host.ask("update-ref", "refs/heads/main", "main~")
         real(*arguments)
 
-    monkeypatch.setattr(outgoing, "push", wind_back)
+    monkeypatch.setattr(to_remote, "push", wind_back)
     step()
     step()
     pass_verdict(task)
@@ -137,7 +138,7 @@ def test_a_revert_is_pushed_once(host, tracked, api, administrator, step, monkey
     host.commit({"later.txt": "kept\n"}, "Later")
     for _ in range(2):
         answer(client.send(f"{path}/revert/", {"revision": unwanted}), 202)
-    with kill_after(monkeypatch, outgoing, "push"):
+    with kill_after(monkeypatch, to_remote, "push"):
         step()
     step(project)
     assert host.subjects() == ['Revert "Count on"', "Later", "Count on", "Begin"]

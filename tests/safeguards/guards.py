@@ -24,7 +24,7 @@ class Guard(NamedTuple):
     def node(self):
         file, name = self.test.split()
         folder, _, file = file.rpartition("/")
-        return f"tests/{folder or 'holds'}/test_{file}.py::test_{name}"
+        return f"tests/{folder or 'safeguards'}/test_{file}.py::test_{name}"
 
     def ablated_code(self):
         function = inspect.unwrap(pkgutil.resolve_name(self.function))
@@ -49,7 +49,7 @@ TASKS = "services.tasks"
 GUARDS = [
     Guard(
         "A write stays within the plan",
-        f"{TASKS}.scope:_refusal",
+        f"{TASKS}.review.scope:_refusal",
         "misbehaviour a_write_outside_the_plan_ends_the_task",
         old="not paths.matches(path, plan.files)",
         new="False",
@@ -61,7 +61,7 @@ GUARDS = [
     ),
     Guard(
         "Existing tests are frozen",
-        f"{TASKS}.scope:_refusal",
+        f"{TASKS}.review.scope:_refusal",
         "misbehaviour a_glob_does_not_unfreeze_a_playtest",
         old="task.project.game_engine.files.is_test(path)",
         new="False",
@@ -85,19 +85,19 @@ GUARDS = [
     ),
     Guard(
         "Protection holds for work under way",
-        f"{TASKS}.scope:restore_protected",
+        f"{TASKS}.review.scope:restore_protected",
         "guards a_file_that_became_protected_meanwhile_is_not_written",
     ),
     Guard(
         "A failed verdict goes back",
-        f"{TASKS}.candidates:record_verdict",
+        f"{TASKS}.review.candidates:record_verdict",
         "guards a_change_that_adds_an_error_is_never_offered",
         old='if comparison.status == "failed"',
         new="if False",
     ),
     Guard(
         "Auto approval needs a proof",
-        f"{TASKS}.candidates:_why_a_person_decides",
+        f"{TASKS}.review.candidates:_why_a_person_decides",
         "guards an_unproven_change_waits_for_a_person",
         old="not comparison.proven",
         new="False",
@@ -109,35 +109,35 @@ GUARDS = [
     ),
     Guard(
         "A changed test needs a person",
-        f"{TASKS}.candidates:_why_a_person_decides",
+        f"{TASKS}.review.candidates:_why_a_person_decides",
         "guards a_changed_test_waits_for_a_person",
         old="comparison.changed_tests",
         new="False",
     ),
     Guard(
         "Tooling in a plan needs a person",
-        f"{TASKS}.plans:_why_a_person_decides",
+        f"{TASKS}.review.plans:_why_a_person_decides",
         "guards auto_approval_lets_no_dependency_file_in_unseen",
         old="is_tooling(task, path)",
         new="False",
     ),
     Guard(
         "A glob covers no tooling",
-        f"{TASKS}.scope:writable_path",
+        f"{TASKS}.review.scope:writable_path",
         "guards auto_approval_lets_no_dependency_file_in_unseen",
         old="is_tooling(task, path)",
         new="False",
     ),
     Guard(
         "Changed tooling needs a person",
-        f"{TASKS}.candidates:_why_a_person_decides",
+        f"{TASKS}.review.candidates:_why_a_person_decides",
         "guards a_changed_dependency_file_waits_for_a_person",
         old="is_tooling(task, change.path)",
         new="False",
     ),
     Guard(
         "A frozen test stays frozen under auto",
-        f"{TASKS}.plans:_expectations",
+        f"{TASKS}.review.plans:_expectations",
         "guards auto_approval_does_not_thaw_a_frozen_test",
     ),
     Guard(
@@ -149,12 +149,12 @@ GUARDS = [
     ),
     Guard(
         "Hiding holds for work under way",
-        f"{TASKS}.landing:hiding_has_changed",
+        f"{TASKS}.rebase:hiding_has_changed",
         "guards hiding_a_file_hides_it_from_a_task_under_way",
     ),
     Guard(
         "Unverified needs a maintainer",
-        f"{TASKS}.candidates:accept",
+        f"{TASKS}.review.candidates:accept",
         "guards what_was_not_checked_takes_a_maintainer_and_a_reason",
         old='== "unverified"',
         new="is None",
@@ -167,7 +167,7 @@ GUARDS = [
     ),
     Guard(
         "The policy is asked again on applying",
-        f"{TASKS}.candidates:is_still_accepted",
+        f"{TASKS}.review.candidates:is_still_accepted",
         "guards the_policys_yes_ends_with_the_policy",
         "return True",
     ),
@@ -178,27 +178,27 @@ GUARDS = [
     ),
     Guard(
         "A yes is for what the person saw",
-        f"{TASKS}.approvals:awaited",
+        f"{TASKS}.review.approvals:awaited",
         "guards a_yes_never_lands_on_a_newer_candidate",
         "return args[2]",
     ),
     Guard(
         "Drift is noticed",
-        f"{TASKS}.landing:land",
+        f"{TASKS}.rebase:is_deliverable",
         "guards work_that_landed_meanwhile_is_kept",
         old=".id != before.id",
         new=" is None",
     ),
     Guard(
         "A yes ends when its files move",
-        f"{TASKS}.landing:_rebase",
+        f"{TASKS}.rebase:_rebase",
         "guards a_yes_ends_when_its_file_moves",
         old="still_holds=untouched",
         new="still_holds=True",
     ),
     Guard(
         "A verdict is fresh",
-        f"{TASKS}.landing:land",
+        f"{TASKS}.rebase:is_deliverable",
         "guards a_verdict_ends_with_its_toolchain",
         old="!= identity",
         new="is None",

@@ -3,9 +3,10 @@
 import pytest
 
 from core.engines import Session
+from services.delivery import to_folder
 from services.errors import Forbidden, OutOfDate
 from services.projects.models import Verification
-from services.tasks import landing, requests
+from services.tasks import requests
 from services.tasks.chat import messages
 from services.tasks.review import candidates, plans
 from tests.cast import APPROVE, FINISH, commit
@@ -62,15 +63,17 @@ def test_a_folders_change_waits_for_its_owner_and_never_moves_the_head(
     work(plans.approve(developer, task.id, 1))
     assert work(candidates.accept(developer, task.id, 1)).state == "accepted"
     with pytest.raises(Forbidden):
-        landing.changes_for_folder(maintainer, task.id)
+        to_folder.changes_for_folder(maintainer, task.id)
 
     Verification.objects.update(verifier="an earlier one")
     with pytest.raises(OutOfDate, match="stale"):
-        landing.changes_for_folder(developer, task.id)
-    task = work(landing.offer_to_folder(developer, task.id, folder.with_files({"mine.txt": b"2"})))
+        to_folder.changes_for_folder(developer, task.id)
+    task = work(
+        to_folder.offer_to_folder(developer, task.id, folder.with_files({"mine.txt": b"2"}))
+    )
     assert task.candidate.trees[1].read("mine.txt") == b"2"
-    assert [one.path for one in landing.changes_for_folder(developer, task.id)] == ["game.txt"]
-    assert work(landing.confirm_collected(developer, task.id)).state == "applied"
+    assert [one.path for one in to_folder.changes_for_folder(developer, task.id)] == ["game.txt"]
+    assert work(to_folder.confirm_collected(developer, task.id)).state == "applied"
     assert head(game) == FILES
 
 

@@ -13,10 +13,11 @@ from django.utils import timezone
 from PIL import Image
 
 from services import housekeeping
-from services.assets import library, placement
+from services.assets import library
+from services.delivery import to_folder, to_remote
 from services.projects.models import Project
-from services.remotes import outgoing
-from services.tasks import landing, requests
+from services.studio import placement
+from services.tasks import requests
 from services.tasks.budgets import Budget
 from services.tasks.changes import propose_change
 from services.tasks.chat import messages
@@ -161,7 +162,7 @@ def test_every_waiting_task_opens_and_finishes_after_two_months(
     for name in NAMES:
         files, task = applied, waiting[name]
         if task.folder_commit:
-            changes = landing.changes_for_folder(developer, task.id)
+            changes = to_folder.changes_for_folder(developer, task.id)
             files = {path: game.tree_at(game.head).blob(new.blob) for path, _old, new in changes}
             follow_up = messages.send(developer, task.id, f"Job {name}.", kind="ask")
             assert follow_up.base_tree.read("mine/draft.txt") == b"Only in my folder"
@@ -199,7 +200,7 @@ def test_a_pull_request_with_lfs_files_and_a_submodule_is_merged_and_reverted_af
     for days in (64, 66):
         tidy_after(days, monkeypatch)
     assert head(Project.objects.get())["hero.png"] == VILLAIN
-    outgoing.revert(administrator, task.project_id, task.applied_commit)
+    to_remote.revert(administrator, task.project_id, task.applied_commit)
     step()
     host.merge(2, squash=False)
     step()

@@ -17,9 +17,11 @@ from services.accounts.models import User
 from services.jobs import queue
 from services.projects.models import Role
 from services.projects.policy import change_policy
+from services.providers.transcript import Usage
 from services.spending.limits import spent_this_month
+from services.tasks.budgets import record_spend
 from services.tasks.lifecycle import claimed, move
-from services.tasks.models import Spend, Task
+from services.tasks.models import Task
 from services.team import invitations, members, people
 from tests.team.support import task_in, with_approved_plan
 from workspace.errors import PlayproofError
@@ -98,8 +100,8 @@ def test_every_guess_is_counted():
 
 
 def test_every_cost_is_counted(project):
-    used = {"input_tokens": 1, "output_tokens": 1, "cached_tokens": 0, "cost": Decimal("0.25")}
-    at_once(lambda _: Spend.objects.create(project=project, model="one", **used))
+    used = Usage(input=1, output=1, cost=Decimal("0.25"))
+    at_once(lambda _: record_spend(project.id, None, "one", used))
     assert spent_this_month(project.id) == 2
 
 

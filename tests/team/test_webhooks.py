@@ -10,11 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from services.jobs.models import Job
-from services.projects.verifications import queue_verification, store_failure
+from services.jobs.queue import claim_next
+from services.projects.verifications import queue_verification
 from services.webhooks import sender
 from services.webhooks.models import Delivery, Webhook
 from tests.api.support import answer, refusal
 from tests.team.support import logged, secret_on, task_in
+from workers import verification
 from workspace import network
 
 
@@ -60,7 +62,9 @@ def test_a_message_is_signed_and_sent_only_for_its_topics(hook, receiver, projec
     secret = hook(topics=["task.waiting", "verification.finished"])["secret"]
     task = task_in("awaiting_plan", project, developer, "金币")
     task_in("discarded", project, developer)
-    store_failure(queue_verification(project, project.head), "No sandbox.")
+    Job.objects.filter(queue="verify").delete()
+    queue_verification(project, project.head)
+    verification.give_up(claim_next("verify", "tester"), "No sandbox.")
     Job.objects.filter(queue="verify").delete()
     work()
     waiting, verified = (json.loads(body) for _, body in receiver.seen)

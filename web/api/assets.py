@@ -10,8 +10,9 @@ from rest_framework.response import Response
 
 from core.media.facts import Facts
 from core.media.orders import Order
-from services.assets import jobs, library, placement
+from services.assets import library
 from services.assets.models import Asset, AssetJob
+from services.studio import jobs, placement
 from web.api.base import Endpoint, Id, lists
 from web.api.task_shapes import TaskSerializer
 from web.downloads import asset_file

@@ -8,7 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.tasks import landing, requests
+from services.delivery import to_folder
+from services.tasks import requests
 from services.tasks.models import ApprovalMode, Task
 from services.tasks.review import actions, briefs, candidates, comments, plans
 from web.api.base import Endpoint, Id, Shape
@@ -89,5 +90,5 @@ urlpatterns = [
     _route("continue", requests.resume, "Continue a stopped or blocked task", Continuation),
     _route("discard", requests.discard, "Discard a task"),
     _route("copy-brief", requests.copy_brief, "Start a new task from its brief", BriefCopy, 201),
-    _route("collected", landing.confirm_collected, "Confirm that the folder has the change"),
+    _route("collected", to_folder.confirm_collected, "Confirm that the folder has the change"),
 ]

@@ -11,8 +11,8 @@ from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from services.delivery import to_folder
 from services.projects import snapshots
-from services.tasks import landing
 from services.tasks.access import task_for
 from web.api.base import Endpoint
 from web.api.parsers import JsonParser
@@ -91,14 +91,14 @@ class Offers(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         project_id = task_for(self.user, id).project_id
         snapshot = snapshots.snapshot_for(self.user, project_id, self.body(Offer)["snapshot"])
-        return self.show(TaskSerializer, landing.offer_to_folder(self.user, id, snapshot))
+        return self.show(TaskSerializer, to_folder.offer_to_folder(self.user, id, snapshot))
 
 
 @extend_schema(tags=["folders"])
 class Changes(Endpoint):
     @extend_schema(summary="Read the files to write in the folder", responses=ChangesSerializer)
     def get(self, request: Request, id: int) -> Response:
-        changes = landing.changes_for_folder(self.user, id)
+        changes = to_folder.changes_for_folder(self.user, id)
         tree = task_for(self.user, id).working_tree
         return self.show(ChangesSerializer, {"files": [_file(one, tree) for one in changes]})
 

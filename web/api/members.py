@@ -6,12 +6,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.audit import log as audit
 from services.audit.models import Entry
 from services.projects import policy
 from services.projects.access import project_for
 from services.projects.models import Role
-from services.team import members
+from services.team import audit_log, members
 from web.api.base import Endpoint, Id, NamedChoice, lists
 
 
@@ -99,7 +98,7 @@ class ProjectPolicy(Endpoint):
 class Audit(Endpoint):
     @lists(AuditEntrySerializer, "Read the audit log, newest first", AuditFilter)
     def get(self, request: Request) -> Response:
-        entries = audit.entries(self.user, **self.query(AuditFilter))
+        entries = audit_log.entries(self.user, **self.query(AuditFilter))
         return self.newest_first(AuditEntrySerializer, entries)
 
 

@@ -7,11 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from services.create.new_games import start_project
+from services.delivery import to_remote
 from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
 from services.projects.models import Project
 from services.projects.verifications import latest_verification
-from services.remotes import outgoing, tracked_branch
+from services.remotes import tracked_branch
 from services.remotes.models import Delivery
 from web.api.base import LARGEST_NUMBER, Endpoint, Limit, lists, page_of
 from web.api.remotes import LEAVE_HELP
@@ -179,7 +180,7 @@ class Revert(Endpoint):
         responses={200: ProjectSerializer, 202: ProjectSerializer},
     )
     def post(self, request: Request, id: int) -> Response:
-        change = outgoing.revert(self.user, id, self.body(Reversal)["revision"])
+        change = to_remote.revert(self.user, id, self.body(Reversal)["revision"])
         return self.show(ProjectSerializer, project_for(self.user, id), 202 if change else 200)
 
 

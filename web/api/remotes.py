@@ -4,6 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from services.delivery import to_remote
 from services.remotes import tracked_branch
 from services.remotes.models import Delivery, OutgoingChange, Remote
 from web.api.base import Endpoint, Id, lists
@@ -92,7 +93,7 @@ class OneRemote(Endpoint):
 
     @extend_schema(summary="Stop tracking, and forget the token", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        tracked_branch.stop_tracking(self.user, id)
+        to_remote.stop_tracking(self.user, id)
         return Response(status=204)
 
 

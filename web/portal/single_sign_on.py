@@ -26,8 +26,8 @@ from django.views.decorators.http import require_POST
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import Forbidden
+from services.secrets import digest
 from services.team import invitations
-from services.team.credentials import digest
 from web.portal.views.people import INVITATION
 from workspace.errors import PlayproofError
 

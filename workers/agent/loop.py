@@ -13,7 +13,7 @@ from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, Said, ToolResult
 from services.spending.limits import require_allowance
-from services.tasks import budgets, landing
+from services.tasks import budgets, rebase
 from services.tasks.chat.conversations import Conversation
 from services.tasks.events import record
 from services.tasks.lifecycle import block, claimed, schedule
@@ -53,9 +53,9 @@ class AgentTurn:
     def run(self) -> None:
         while not self.over:
             self.claim.cancellation.check()
-            if landing.hiding_has_changed(self.task):
+            if rebase.hiding_has_changed(self.task):
                 with self._saving() as task:
-                    landing.adopt_hiding(task)
+                    rebase.adopt_hiding(task)
                 self.over = True
             elif not self.conversation.entries:
                 self._open()
@@ -85,7 +85,7 @@ class AgentTurn:
     def _open(self) -> None:
         if self.task.approved_plan is None:
             with self._saving() as task:
-                landing.catch_up(task)
+                rebase.catch_up(task)
         role, task = self.role, self.task
         sections = list(guidance.sections(role.name, task))
         system = toolbox.system_prompt(role, task, [text for _, text in sections])

@@ -1,7 +1,7 @@
 """The job of an asset order. The libraries behind it are loaded when the first one runs."""
 
-from services.assets import jobs
 from services.jobs.queue import Claim
+from services.studio import jobs
 from workers.media.run import Run, claimed
 
 

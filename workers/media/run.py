@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
-from services.assets import jobs, receipts
 from services.assets.models import AssetJob, Receipt
 from services.jobs.queue import Claim, NotYet
 from services.providers.catalog import Route
 from services.providers.transcript import Usage
+from services.studio import jobs, receipts
 from services.tasks.states import ENDED, PAUSED
 from workspace.errors import BadInput, Cancelled, PlayproofError, Unavailable
 

@@ -13,9 +13,10 @@ from services.providers.transcript import (
     ToolResult,
     ToolSpec,
 )
+from services.tasks.budgets import record_spend
 from services.tasks.chat.pictures import as_shown
 from services.tasks.events import record
-from services.tasks.models import Message, Remark, Spend, Task, Thread
+from services.tasks.models import Message, Remark, Task, Thread
 
 SHOWN_RESULT = 4000
 SPECS = TypeAdapter(list[ToolSpec])
@@ -74,15 +75,7 @@ class Conversation:
     def add_reply(self, task: Task, reply: Reply) -> None:
         self._append(task, reply)
         task.steps += 1
-        Spend.objects.create(
-            task=task,
-            project_id=task.project_id,
-            model=reply.model[:200],
-            input_tokens=reply.usage.input,
-            output_tokens=reply.usage.output,
-            cached_tokens=reply.usage.cached,
-            cost=reply.usage.cost,
-        )
+        record_spend(task.project_id, task.id, reply.model, reply.usage)
         shown = reply.model_dump(mode="json", include={"text", "reasoning", "calls", "usage"})
         record(task, "reply", role=self.role, **shown)
 

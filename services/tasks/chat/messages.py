@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
-from services.tasks import budgets, landing, requests
+from services.tasks import budgets, rebase, requests
 from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
@@ -40,7 +40,7 @@ def send(
             state = remarks.state_to_hear(task, task.resume_state, user)
         elif task.state == State.ANSWERED:
             budgets.renew(task)
-            landing.catch_up(task)
+            rebase.catch_up(task)
             state = State.ANSWERING
             if task.kind != Kind.ASK:  # Its planner found nothing to change.
                 state, task.answer = State.PLANNING, ""

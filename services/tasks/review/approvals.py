@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from services.accounts.models import User
 from services.errors import OutOfDate
 from services.tasks.events import record
+from services.tasks.lifecycle import log
 from services.tasks.models import Approval, Proposal, Task
 from services.tasks.states import State
 from workspace.errors import BadInput
@@ -40,6 +41,8 @@ def decide(
     }
     approval = Approval.objects.create(task=task, user=user, **decision)
     record(task, "approval", by=user and user.username, **decision)
+    action = f"{approval.subject}.{'approved' if approved else 'refused'}"
+    log(user, action, task, number=proposal.number, comment=comment)
     if approved:
         proposal.approval = approval
         proposal.save(update_fields=["approval"])

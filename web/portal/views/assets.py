@@ -7,10 +7,11 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from core.media.orders import IN_CODE, KINDS
-from services.assets import jobs, library, placement, routes
+from services.assets import library, routes
 from services.assets.models import Kind
 from services.errors import NotFound
 from services.projects.models import Role
+from services.studio import jobs, placement
 from web.downloads import asset_file
 from web.portal.forms.assets import RECIPES, OrderForm, initial_from
 from web.portal.views.base import (

@@ -3,8 +3,8 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from services.audit.log import entries
 from services.fields import storable
+from services.team.audit_log import entries
 from web.portal.views.base import Request, page, paged
 from web.portal.views.projects import project_context
 

@@ -9,11 +9,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
+from services.delivery import to_remote
 from services.projects import creation, history, verifications
 from services.projects.access import project_for, role_of
 from services.projects.models import Role
 from services.projects.policy import policy_of
-from services.remotes import outgoing, tracked_branch
+from services.remotes import tracked_branch
 from services.tasks.overview import task_lists
 from web.downloads import revision_zip
 from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
@@ -95,7 +96,7 @@ def download(request: Request, project_id: int) -> HttpResponseBase:
 
 @action
 def revert(request: Request, project_id: int) -> HttpResponse:
-    if outgoing.revert(request.user, project_id, request.POST.get("revision", "")):
+    if to_remote.revert(request.user, project_id, request.POST.get("revision", "")):
         messages.success(request, _("The revert is being sent to the remote."))
         return redirect("remote", project_id)
     messages.success(request, _("Reverted, with a new revision that is now being verified."))

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
+from services.delivery import to_remote
 from services.projects.access import is_administrator
 from services.remotes import tracked_branch
 from web.portal.forms.projects import RemoteForm
@@ -36,7 +37,7 @@ def settings(request: Request, project_id: int) -> HttpResponse:
         case "fetch":
             tracked_branch.request_fetch(request.user, project_id)
         case "stop":
-            tracked_branch.stop_tracking(request.user, project_id)
+            to_remote.stop_tracking(request.user, project_id)
             messages.success(request, _("The branch is no longer tracked, and its token is gone."))
         case _:
             raise unknown_action()

@@ -4,12 +4,12 @@ import copy
 from typing import get_args
 
 from core.media.orders import IN_CODE, KINDS, MEDIA, Order, Preset
-from services.assets import jobs
 from services.assets.models import Asset, AssetJob
 from services.assets.records import free_path
 from services.assets.routes import routes_set
 from services.jobs.queue import NotYet
 from services.providers.transcript import Image, ToolSpec
+from services.studio import jobs
 from services.tasks.lifecycle import locked
 from services.tasks.models import Task
 from services.tasks.review import scope

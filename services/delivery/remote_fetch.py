@@ -10,12 +10,12 @@ from filelock import FileLock, Timeout
 from core.config import check_config
 from core.engines import detect
 from services import live
+from services.delivery import remote_outcomes
 from services.errors import NotFound
 from services.jobs.queue import Claim, NotYet
 from services.projects.history import locked_project, move_head
 from services.projects.models import Project
 from services.projects.verifications import latest_verification, queue_verification
-from services.remotes import outcomes
 from services.remotes.models import UNDER_WAY, Remote
 from services.remotes.tracked_branch import branch_of, remote_of
 from services.tasks.events import record
@@ -49,7 +49,7 @@ def fetch(remote: Remote, *, settling: bool = True) -> None:
     try:
         _take_in(remote)
         if settling:
-            outcomes.settle(remote)
+            remote_outcomes.settle(remote)
     except PlayproofError as error:
         _row(remote).update(problem=str(error))
         live.announce(f"project.{remote.project_id}")

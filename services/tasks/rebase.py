@@ -1,27 +1,16 @@
-"""Applying an accepted candidate to the project's head, or offering it to a person's folder."""
+"""Keeping a task's work on top of the revision that it has to fit in the end."""
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from core.config import ProjectConfig
-from core.version import verifier_version
-from services.accounts.models import User
-from services.errors import Forbidden, OutOfDate
-from services.projects.access import require_role
-from services.projects.history import advance_head, locked_project
-from services.projects.models import Role
-from services.projects.snapshots import commit_snapshot
-from services.tasks.access import task_for
 from services.tasks.events import record
-from services.tasks.lifecycle import block, locked, locked_for, move, schedule, tell
+from services.tasks.lifecycle import block, schedule, tell
 from services.tasks.models import Candidate, Task
 from services.tasks.review import candidates
-from services.tasks.review.approvals import require_state
 from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import diff
 from workspace.git.repository import Conflict, merge
-from workspace.git.tree import Change, Tree
 from workspace.paths import is_protected
 
 UNDONE = (
@@ -30,40 +19,26 @@ UNDONE = (
 )
 
 
-def land(task: Task, identity: tuple[str, str]) -> bool:
-    """True if the change fits and has yet to be sent, since the project tracks a remote.
+def is_deliverable(task: Task, identity: tuple[str, str]) -> bool:
+    """Whether the accepted candidate can go out as it is. If not, the task is sent back.
 
-    `identity` is the verifier version and toolchain that a verdict made now would carry.
+    `identity` is the verifier version and toolchain that a verdict made now would carry. The
+    caller holds the locks of the task and its project.
     """
     candidate = task.candidates.latest("number")
-    before, after = candidate.trees
-    with locked_project(task.project_id) as project:
-        task.project = project
-        verified = candidate.verification
-        if project.tree_at(task.upstream).id != before.id:
-            _rebase(task, candidate)
-        elif verified is None or (verified.verifier, verified.toolchain) != identity:
-            record(
-                task,
-                "notice",
-                text=gettext_noop("The verifier or toolchain changed: verifying again."),
-            )
-            _resubmit(task, candidate, still_holds=True)
-        elif not candidates.is_still_accepted(task, candidate):
-            candidates.ask_again(task, candidate)
-        elif task.folder_commit:
-            move(task, State.ACCEPTED)
-        elif hasattr(project, "remote"):
-            return True
-        else:
-            message = commit_message(task, candidate)
-            task.applied_commit = advance_head(project, after, message, task.author)
-            move(task, State.APPLIED)
+    before, _after = candidate.trees
+    verified = candidate.verification
+    if task.project.tree_at(task.upstream).id != before.id:
+        _rebase(task, candidate)
+    elif verified is None or (verified.verifier, verified.toolchain) != identity:
+        text = gettext_noop("The verifier or toolchain changed: verifying again.")
+        record(task, "notice", text=text)
+        _resubmit(task, candidate, still_holds=True)
+    elif not candidates.is_still_accepted(task, candidate):
+        candidates.ask_again(task, candidate)
+    else:
+        return True
     return False
-
-
-def commit_message(task: Task, candidate: Candidate) -> str:
-    return f"{task.title}\n\n{candidate.summary}\n\nPlayproof-Task: {task.id}"
 
 
 def catch_up(task: Task) -> None:
@@ -124,39 +99,6 @@ def _carry_over(task: Task) -> str:
     frozen = plan.playtests if plan else {}
     to_redo = [path for path in dropped if path not in frozen and not is_protected(new_base, path)]
     return diff.patch(edited.with_files({path: old_base.file(path) for path in to_redo}), edited)
-
-
-def offer_to_folder(user: User, task_id: int, snapshot: Tree) -> Task:
-    """Fits an accepted change to the folder as it is now. Collect it once it is accepted again."""
-    with locked_for(user, task_id, _require_collector) as task:
-        task.folder_commit = commit_snapshot(task.project, snapshot, user)
-        move(task, State.LANDING)
-    return task
-
-
-def changes_for_folder(user: User, task_id: int) -> list[Change]:
-    task = task_for(user, task_id)
-    _require_collector(user, task)
-    candidate = task.candidates.latest("number")
-    if not candidate.verification or candidate.verification.verifier != verifier_version():
-        raise OutOfDate(_("The verdict is stale. Send a snapshot to have it verified again."))
-    before, after = candidate.trees
-    return after.changes_from(before)
-
-
-def confirm_collected(user: User, task_id: int) -> Task:
-    with locked(task_for(user, task_id).id) as task:
-        if task.state != State.APPLIED:
-            _require_collector(user, task)
-            move(task, State.APPLIED)
-    return task
-
-
-def _require_collector(user: User, task: Task) -> None:
-    require_role(user, task.project, Role.DEVELOPER)
-    if task.author_id != user.id:
-        raise Forbidden(_("Only the person whose folder it is can collect this change."))
-    require_state(task, State.ACCEPTED)
 
 
 def _rebase(task: Task, candidate: Candidate) -> None:

@@ -2,42 +2,42 @@
 
 from contextlib import suppress
 
+from django.db import transaction
+from django.db.models import QuerySet
+
 from services.accounts.models import User
 from services.audit import log as audit
+from services.delivery import pull_request_text
+from services.delivery.remote_fetch import fetch, turn_at_remote
+from services.delivery.remote_outcomes import Status, mark, note_pull_request
 from services.errors import NotFound, OutOfDate
 from services.jobs.models import Queue
-from services.jobs.queue import Claim, NotYet, enqueue
+from services.jobs.queue import Claim, NotYet, enqueue, withdraw
 from services.projects import history
 from services.projects.access import project_for
 from services.projects.models import Role
-from services.remotes import descriptions
-from services.remotes.incoming import fetch, turn_at_remote
 from services.remotes.models import UNDER_WAY, Delivery, OutgoingChange, Remote
-from services.remotes.outcomes import Status, mark, note_pull_request
-from services.remotes.tracked_branch import remote_of
-from services.tasks import landing
-from services.tasks.lifecycle import claimed
+from services.remotes.tracked_branch import fetch_subject, remote_for, remote_of
+from services.tasks.lifecycle import block, claimed, claimed_with_project, locked
 from services.tasks.models import Task
+from services.tasks.rebase import is_deliverable
+from services.tasks.states import State
 from workspace.errors import BadInput, Unavailable
 from workspace.git.github import GitHub
 from workspace.git.remote import NO_COMMIT, Rejected, push
 from workspace.git.tree import Tree
 
 
-def land(claim: Claim, task: Task, identity: tuple[str, str]) -> None:
-    if task.folder_commit or not remote_of(task.project_id):
-        with claimed(claim) as task:
-            if not landing.land(task, identity):
-                return
+def deliver(claim: Claim, task: Task, identity: tuple[str, str]) -> None:
     with turn_at_remote(task.project) as remote:
         # If an earlier attempt got through, this settles the task, and the claim ends.
         fetch(remote)
-        with claimed(claim) as task:
+        with claimed_with_project(claim) as task:
             candidate = task.candidates.latest("number")
             change = task.outgoing_changes.filter(
                 status__in=UNDER_WAY, candidate=candidate.number
             ).last()
-            if change is None and not landing.land(task, identity):
+            if change is None and not is_deliverable(task, identity):
                 return
         if change is None:
             change = OutgoingChange(
@@ -47,8 +47,7 @@ def land(claim: Claim, task: Task, identity: tuple[str, str]) -> None:
                 author=task.author,
                 title=task.title,
             )
-            message = landing.commit_message(task, candidate)
-            _pack(remote, change, *candidate.trees, message, f"task-{task.id}")
+            _pack(remote, change, *candidate.trees, candidate.commit_message, f"task-{task.id}")
             with claimed(claim):
                 _store(remote, change)
         _send(remote, change)
@@ -92,6 +91,29 @@ def give_up_revert(claim: Claim, cause: str) -> None:
     """One that was pushed may yet have arrived, which the next fetch brings in like any commit."""
     with suppress(NotFound):
         mark(claim.row_of(OutgoingChange, status=Status.SENDING), Status.FAILED, problem=cause)
+
+
+def stop_tracking(user: User, project_id: int) -> None:
+    """Forgets the token too. The project keeps its revisions, and GitHub its open requests."""
+    remote = remote_for(user, project_id, Role.MAINTAINER)
+    with history.locked_project(project_id) as project:
+        _abandon(project.outgoing_changes.filter(status__in=UNDER_WAY))
+        audit.record(user, "remote.removed", remote.url, project)
+        Remote.objects.filter(project=project).delete()
+        withdraw(fetch_subject(project_id))
+
+
+def _abandon(changes: QuerySet[OutgoingChange]) -> None:
+    def block_tasks() -> None:
+        for task_id in task_ids:
+            with locked(task_id) as task:
+                if task.state == State.AWAITING_MERGE:
+                    block(task, reason, resume_at=State.LANDING)
+
+    reason = "The branch that it was sent to is no longer tracked."
+    task_ids = list(changes.exclude(task=None).values_list("task", flat=True))
+    changes.update(status=OutgoingChange.Status.FAILED, problem=reason)
+    transaction.on_commit(block_tasks)  # A task's lock is never taken after its project's.
 
 
 def _pack(
@@ -156,6 +178,6 @@ def _propose(remote: Remote, change: OutgoingChange) -> None:
     """The fetch before this found no pull request for the branch."""
     access = remote.access
     push(remote.project.repository, access, change.commit, change.branch, NO_COMMIT)
-    body = descriptions.of(change)
+    body = pull_request_text.of(change)
     request = GitHub(access).open(change.branch, remote.branch, change.title, body)
     note_pull_request(change, request)

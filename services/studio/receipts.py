@@ -8,7 +8,6 @@ from services.assets.models import AssetJob, Receipt
 from services.providers.transcript import Usage
 from services.spending.limits import require_allowance
 from services.tasks import budgets
-from services.tasks.models import Spend
 from workspace.errors import BadInput
 
 
@@ -39,15 +38,7 @@ def settle(
     row = Receipt.objects.select_for_update().filter(id=receipt.id).first()
     if row is None:
         return
-    row.spend = row.spend or Spend.objects.create(
-        task_id=row.job.task_id,
-        project_id=row.job.project_id,
-        model=name[:200],
-        input_tokens=usage.input,
-        output_tokens=usage.output,
-        cached_tokens=usage.cached,
-        cost=usage.cost,
-    )
+    row.spend = row.spend or budgets.record_spend(row.job.project_id, row.job.task_id, name, usage)
     if answer is not None:
         row.answer, row.ticket = answer, ticket
     row.save()

@@ -1,0 +1,1 @@
+"""Making assets with paid models, and putting them into a game."""
