@@ -8,10 +8,10 @@ from typing import cast
 
 import pygit2
 
-from core.config import CONFIG_FILE, MISSPELT_CONFIG_FILES, ProjectConfig
 from workspace.errors import BadInput
 from workspace.git.tree import FILE_MODES, Tree
 from workspace.patterns import Patterns
+from workspace.project_file import CONFIG_FILE, MISSPELT_CONFIG_FILES, PathRules
 
 MAX_PATH_LENGTH = 1024
 MAX_PATH_DEPTH = 64
@@ -132,7 +132,7 @@ def _any_case(lines: tuple[str, ...]) -> Patterns:
 
 def visible(tree: Tree) -> Tree:
     """The tree as models and sandboxes get it: no secret or hidden file, and no known password."""
-    withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", ProjectConfig.of(tree).hidden)
+    withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree).hidden)
     return tree.with_files(withheld) if withheld else tree
 
 
@@ -165,7 +165,7 @@ def _withheld(folder: pygit2.Tree, prefix: str, hidden: tuple[str, ...]) -> dict
 
 
 def is_protected(tree: Tree, path: str) -> bool:
-    config = ProjectConfig.of(tree)
+    config = PathRules.of(tree)
     names = folded(path).split("/")
     return (
         is_secret(path)

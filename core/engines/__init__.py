@@ -3,6 +3,7 @@
 import pkgutil
 from importlib import import_module
 
+from core.config import ProjectConfig
 from core.engines.base import Engine, Session
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -26,7 +27,10 @@ class SeveralGames(BadInput):
 
 
 def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
-    """The one game in the tree, or the one at `root`, with its folder ("" is the top)."""
+    """The one game in the tree, or the one at `root`, with its folder ("" is the top).
+
+    Its settings are read too, so that a mistake in them is reported before any work starts.
+    """
     games = [(engine, folder) for engine in ENGINES.values() for folder in engine.roots(tree)]
     if root is not None:
         root = root.strip("/").removeprefix("./").removesuffix(".")
@@ -35,6 +39,7 @@ def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
     # A project inside another is that one's sample or fixture.
     wanted = [game for game in wanted if not any(_inside(game[1], other) for _, other in wanted)]
     if len(wanted) == 1:
+        _check_settings(tree.subtree(wanted[0][1]))
         return wanted[0]
     if wanted:
         raise SeveralGames(wanted)
@@ -42,6 +47,12 @@ def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
         raise BadInput(f"There is no game in {root or '.'}. Choose one folder: {_choices(games)}.")
     known = ", ".join(f"{engine.title} ({engine.marker})" for engine in ENGINES.values())
     raise BadInput(f"No game was found. Playproof looks for: {known}.")
+
+
+def _check_settings(game: Tree) -> None:
+    ProjectConfig.of(game)
+    for engine in ENGINES.values():
+        engine.settings.of(game)
 
 
 def _inside(folder: str, other: str) -> bool:

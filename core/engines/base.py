@@ -10,6 +10,7 @@ from core.outcome import Outcome
 from core.verdict import Case
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.project_file import Settings
 
 if TYPE_CHECKING:
     from sandbox.isolation import Recipe, Sandbox
@@ -25,6 +26,8 @@ class Engine(ABC):
     title: str
     marker: str
     """The file that such a project is known by, for messages."""
+    settings: type[Settings] = Settings
+    """Its own section of playproof.yaml."""
     last_resort = False
     """Its marks also turn up in other projects, so it is chosen only when no other engine is."""
     kind_names: Mapping[str, str] = {}

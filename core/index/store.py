@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from core.engines.base import Engine
+from core.index.engine import IndexedEngine
 from core.index.outline import Dependency, Outline
 from core.version import verifier_version
 from workspace import paths
@@ -74,7 +74,7 @@ class Outlines(Mapping[str, Outline]):
 
 class Index:
     def __init__(
-        self, engine: Engine, tree: Tree, contents: Contents, unpacked: dict[str, Outline]
+        self, engine: IndexedEngine, tree: Tree, contents: Contents, unpacked: dict[str, Outline]
     ) -> None:
         self.engine, self.tree, self.contents = engine, tree, contents
         self.files = contents.files.keys()
@@ -164,7 +164,7 @@ _lock = threading.Lock()
 _turns: dict[Path, threading.Lock] = {}
 
 
-def index_of(engine: Engine, tree: Tree) -> Index:
+def index_of(engine: IndexedEngine, tree: Tree) -> Index:
     """Secret and hidden files are left out."""
     tree = paths.visible(tree)
     file = _file_of(engine, tree)
@@ -173,7 +173,7 @@ def index_of(engine: Engine, tree: Tree) -> Index:
         return _index_of(engine, tree, file)
 
 
-def _index_of(engine: Engine, tree: Tree, file: Path) -> Index:
+def _index_of(engine: IndexedEngine, tree: Tree, file: Path) -> Index:
     before = _latest.get(file)
     # The repository may have been replaced meanwhile, by a restore for one.
     if before is None or before.contents.tree not in tree.git:
@@ -196,7 +196,7 @@ def _index_of(engine: Engine, tree: Tree, file: Path) -> Index:
     return index
 
 
-def _file_of(engine: Engine, tree: Tree) -> Path:
+def _file_of(engine: IndexedEngine, tree: Tree) -> Path:
     return Path(tree.git.path, f"index-{engine.name}")
 
 
@@ -211,7 +211,7 @@ def _load(file: Path, tree: Tree) -> Contents:
     return Contents()
 
 
-def _advance(engine: Engine, before: Index, tree: Tree) -> Index:
+def _advance(engine: IndexedEngine, before: Index, tree: Tree) -> Index:
     old = before.contents
     files, packed, unpacked = old.files.copy(), old.packed.copy(), before.outlines.unpacked.copy()
     changed: set[str] = set()

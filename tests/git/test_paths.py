@@ -1,9 +1,12 @@
 import pytest
 
 from core.config import ProjectConfig, check_config
+from core.engines import ENGINES, detect
+from core.engines.godot.settings import GodotSettings
 from tests.trees import contents, make_tree
 from workspace.errors import BadInput
 from workspace.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
+from workspace.project_file import SETTING_NAMES
 from workspace.yamlfile import load_yaml
 
 
@@ -84,7 +87,18 @@ def test_settings_are_read_as_editors_save_them(encoding):
 )
 def test_wrong_settings_are_explained(text, cause):
     with pytest.raises(BadInput, match=cause):
-        ProjectConfig.of(make_tree({"playproof.yaml": text}))
+        detect(make_tree({"playproof.yaml": text, "project.godot": ""}))
+
+
+@pytest.mark.parametrize("text", ["hiden: story", "private: story", "godot:\n  hidden: story"])
+def test_a_mistake_in_hidden_shows_no_file(text):
+    with pytest.raises(BadInput, match="hidden"):
+        visible(make_tree({"playproof.yaml": text, "story": ""}))
+
+
+def test_every_name_in_the_file_is_read_by_something():
+    headings = {engine.settings.heading for engine in ENGINES.values()} - {""}
+    assert set(SETTING_NAMES) == {*ProjectConfig.model_fields, *headings}
 
 
 def test_settings_above_an_imported_game_are_not_passed_over():
@@ -103,5 +117,5 @@ def test_yaml_is_bounded():
 
 @pytest.mark.parametrize("version", ["4.1", "4.10", "4.10.1"])
 def test_a_version_is_read_as_it_was_written(version):
-    config = ProjectConfig.parse(f"godot:\r\n  version: {version}\r\n".encode())
-    assert config.godot.version == version
+    config = GodotSettings.parse(f"godot:\r\n  version: {version}\r\n".encode())
+    assert config.version == version

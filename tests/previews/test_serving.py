@@ -10,9 +10,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from core.config import ProjectConfig
 from core.engines import ENGINES
 from core.engines.base import SITE_FILE
+from core.engines.browser.settings import BrowserSettings
 from services.jobs.models import Job
 from services.previews import builds, previews
 from services.previews.models import Build, Share
@@ -150,7 +150,7 @@ def test_a_game_reaches_only_the_hosts_that_accepted_files_name(game, developer)
 @pytest.mark.parametrize("host", ["*", "*.com", "https:", "a.example; script-src *", "http://a.io"])
 def test_a_host_that_would_widen_the_policy_is_refused(host):
     with pytest.raises(BadInput, match="give a host such as"):
-        ProjectConfig.parse(json.dumps({"browser": {"hosts": [host]}}).encode())
+        BrowserSettings.parse(json.dumps({"browser": {"hosts": [host]}}).encode())
 
 
 def test_knowing_the_address_is_not_enough(member, preview, outsider):

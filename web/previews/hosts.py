@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from core.config import HOST, MAX_HOSTS, ProjectConfig
+from core.engines.browser.settings import HOST, MAX_HOSTS, BrowserSettings
 from services.previews.models import Preview
 from services.projects.models import Project
 from workspace import paths
@@ -42,7 +42,7 @@ def _hosts_at(project: Project, commit: str) -> tuple[str, ...]:
 
 
 def _named_in(tree: Tree) -> Iterator[str]:
-    browser = ProjectConfig.of(tree).browser
+    browser = BrowserSettings.of(tree)
     yield from browser.hosts
     yield from _addresses(repr(list(browser.copies)).encode())
     # A library names its makers' sites, which the game has no need of.

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pygit2
 
-from core.config import CONFIG_FILE
 from workspace.atomic_write import write_whole
 from workspace.cache import DAY, cache_folder, mark_used, prune
 from workspace.errors import BadInput
@@ -22,6 +21,7 @@ from workspace.git.repository import Repository
 from workspace.git.selection import RULE_FILES, Selection, tracked_paths
 from workspace.git.tree import File, Tree
 from workspace.paths import MAX_PATH_DEPTH, may_hold_passwords, without_passwords
+from workspace.project_file import CONFIG_FILE
 
 # A second edit within one tick of the file system's clock (2 s on FAT) leaves the times as they
 # were. So a file is read again each time until it was read this long after its last change.

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import pygit2
 
-from core.config import CONFIG_FILE, MISSPELT_CONFIG_FILES, ProjectConfig
 from workspace.errors import BadInput
 from workspace.git.objects import blob_id
 from workspace.paths import is_git_name, is_secret
 from workspace.patterns import Patterns
+from workspace.project_file import CONFIG_FILE, MISSPELT_CONFIG_FILES, PathRules
 
 APPLY_FOLDER = ".playproof-apply"
 RULE_FILES = (".gitignore", CONFIG_FILE, *MISSPELT_CONFIG_FILES)
@@ -62,7 +62,7 @@ class Selection:
             return replace(rules, ignores=((prefix, Patterns(lines)), *self.ignores))
         if name != CONFIG_FILE:
             raise BadInput(f"Rename {prefix}{name} to {CONFIG_FILE}, or its settings cannot apply.")
-        config = ProjectConfig.parse(content, prefix + name)
+        config = PathRules.parse(content, prefix + name)
         return replace(
             rules,
             includes=(*self.includes, (prefix, Patterns(config.include, any_case=True))),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.engines.base import Engine, Session
 from core.engines.browser import probes, project
+from core.engines.browser.settings import BrowserSettings
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
 from core.outcome import Outcome
@@ -108,6 +109,7 @@ class Web(Engine):
     name = "web"
     title = "Browser"
     marker = project.INDEX
+    settings = BrowserSettings
     last_resort = True
     starters = {name: Starter(title, partial(_starter, name)) for name, title in STARTERS.items()}
     bundles = previewable = True

@@ -6,9 +6,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from core.config import CONFIG_FILE, ProjectConfig
+from core.config import CONFIG_FILE
 from core.engines.base import SITE_FILE
 from core.engines.browser import diagnostics, project
+from core.engines.browser.settings import BrowserSettings
 from core.verdict import Finding
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
@@ -70,7 +71,7 @@ def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -
 
 def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> Built:
     """After `install`. For play, Vite leaves the code readable and writes source maps."""
-    settings, built = ProjectConfig.of(tree).browser, Built()
+    settings, built = BrowserSettings.of(tree), Built()
     folders = []
     if command := project.Package.of(tree).build_command:
         sandbox.put({OUTPUT_NOTE: b"{}"})

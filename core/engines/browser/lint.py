@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from core.config import ProjectConfig
 from core.engines.browser import ENGINE, project, syntax
 from core.engines.browser.outline import facts_of, module_paths, resolved
+from core.engines.browser.settings import BrowserSettings
 from core.index.store import index_of
 from core.outcome import Outcome
 from core.verdict import Finding, counted
@@ -31,7 +31,7 @@ class Reference(NamedTuple):
 
 
 def lint(tree: Tree) -> Outcome:
-    named = ProjectConfig.of(tree).browser.page
+    named = BrowserSettings.of(tree).page
     try:
         package = project.Package.of(tree)
     except BadInput as error:

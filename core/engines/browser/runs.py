@@ -10,6 +10,7 @@ from core.config import ProjectConfig
 from core.engines.browser import ENGINE, probes, project, syntax
 from core.engines.browser.builds import TOOLS, Built, ran_out
 from core.engines.browser.driver.keys import BY_NAME, BY_NUMBER
+from core.engines.browser.settings import BrowserSettings
 from core.index.store import View, index_of
 from core.play.playtest import Playtest
 from sandbox.isolation import Sandbox
@@ -53,7 +54,9 @@ def run(
     page = playtest.start or built.page
     if ".." in page or "://" in page:
         raise BadInput(f"page: {page} is not a page of the game.")
-    copies = {address: clean_path(path) for address, path in config.browser.copies.items()}
+    copies = {
+        address: clean_path(path) for address, path in BrowserSettings.of(tree).copies.items()
+    }
     stored = playtest.stored_files(tree)
     request = {
         "site": {
@@ -63,7 +66,7 @@ def run(
             "hooked": built.by_vite,
         },
         "page": page,
-        "window": config.browser.window,
+        "window": BrowserSettings.of(tree).window,
         "storage": {
             key: value.decode("utf-8-sig", errors="replace").rstrip("\r\n")
             for key, value in stored.items()

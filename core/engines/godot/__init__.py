@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from core.engines.base import Engine, Session
 from core.engines.godot import project
+from core.engines.godot.settings import GodotSettings
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
 from core.outcome import Outcome
@@ -137,6 +138,7 @@ class Godot(Engine):
     name = "godot"
     title = "Godot"
     marker = project.SETTINGS
+    settings = GodotSettings
     starters = {"2d": Starter("Godot", _starter)}
     files = GodotFiles()
     reader = GodotReader()

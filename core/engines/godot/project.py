@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Container
 
-from core.config import ProjectConfig
+from core.engines.godot.settings import GodotSettings
 from core.engines.godot.text.document import parse, strings
 from workspace.git.tree import Tree
 
@@ -52,12 +52,12 @@ def version(tree: Tree) -> str:
     """The Godot that the project asks for, such as "4.6" or "4.6.1". Empty if it does not say."""
     features = strings(setting(tree, "application", "config/features"))
     named = next((name for name in features if re.fullmatch(r"\d+\.\d+", name)), "")
-    return ProjectConfig.of(tree).godot.version or named
+    return GodotSettings.of(tree).version or named
 
 
 def skipped(tree: Tree) -> tuple[str, ...]:
     """The folders of the addons that the project leaves out of verification."""
-    return tuple(f"addons/{name}/" for name in ProjectConfig.of(tree).godot.skip_addons)
+    return tuple(f"addons/{name}/" for name in GodotSettings.of(tree).skip_addons)
 
 
 def is_scanned(tree: Tree | Container[str], path: str) -> bool:

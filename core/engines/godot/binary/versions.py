@@ -5,9 +5,9 @@ import re
 import time
 from pathlib import Path
 
-from core.config import ProjectConfig
 from core.engines.godot import project
 from core.engines.godot.binary import downloads
+from core.engines.godot.settings import GodotSettings
 from sandbox.isolation import Sandbox
 from sandbox.isolation.toolchain import PATH
 from workspace.errors import BadInput
@@ -37,7 +37,7 @@ class Versions:
         if not version:
             return
         architecture, debian = self._installed()
-        numbers, pinned = _numbers(version), ProjectConfig.of(tree).godot.version
+        numbers, pinned = _numbers(version), GodotSettings.of(tree).version
         if pinned and numbers < OLDEST:
             raise BadInput(f"Godot {version} is too old to be checked. Ask for 4.5 or later.")
         binary = downloads.named_by_administrator(version) if numbers >= OLDEST else None
@@ -58,7 +58,7 @@ class Versions:
     def is_behind(self, tree: Tree) -> bool:
         """Whether project.godot itself names a newer Godot than Debian's, and nothing else does."""
         newer = _numbers(project.version(tree)) > self._installed()[1]
-        return newer and not ProjectConfig.of(tree).godot.version
+        return newer and not GodotSettings.of(tree).version
 
     def _installed(self) -> tuple[str, tuple[int, ...]]:
         """Asked of the sandbox, since Docker may be on another machine."""

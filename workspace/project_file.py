@@ -1,0 +1,93 @@
+"""Reads playproof.yaml, and its rules on paths. Each layer above reads its own part alike."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+from workspace.yamlfile import load_yaml, reason_for
+
+CONFIG_FILE = "playproof.yaml"
+MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "playproof.yaml.txt")
+# All of them are named here, so that a misspelt `hidden` is refused before any file is sent.
+SETTING_NAMES = (
+    *("include", "hidden", "protected"),
+    *("fps", "always", "gate", "autoplay", "knowledge"),
+    *("browser", "godot"),
+)
+
+
+def _as_list(value: object) -> object:
+    if value is None:
+        return []
+    return value.splitlines() if isinstance(value, str) else value
+
+
+ListOrLines = BeforeValidator(_as_list)
+
+
+def _as_gitignore(pattern: str) -> str:
+    """Paths are pasted from Godot and from Windows; read as they are, they would match nothing."""
+    pattern = re.sub(r"\\(?![ #!\[\]])", "/", pattern.strip())
+    return re.sub(
+        r"^(!?)(res://|\./)$", r"\1/*", re.sub(r"^(!?)(res://|\./)(?=.)", r"\1/", pattern)
+    )
+
+
+PathPatterns = Annotated[tuple[Annotated[str, AfterValidator(_as_gitignore)], ...], ListOrLines]
+
+
+class Settings(BaseModel):
+    """Those under one heading of the file or, with no heading, some of those at its top."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    heading: ClassVar[str] = ""
+
+    @classmethod
+    def of(cls, tree: Tree) -> Self:
+        if CONFIG_FILE in tree:
+            return cls.parse(tree.read(CONFIG_FILE))
+        for name in MISSPELT_CONFIG_FILES:
+            if name in tree:
+                raise BadInput(f"Rename {name} to {CONFIG_FILE}, or its settings cannot apply.")
+        return cls()
+
+    @classmethod
+    @lru_cache(maxsize=128)
+    def parse(cls, content: bytes, what: str = CONFIG_FILE) -> Self:
+        settings = _load(content, what)
+        own = {name: settings[name] for name in settings if name in cls.model_fields}
+        try:
+            return cls.model_validate(settings.get(cls.heading, {}) if cls.heading else own)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, (cls.heading, *first["loc"]))).removeprefix(".")
+            raise BadInput(f"{what}, {place}: {reason_for(first)}.") from error
+
+
+class PathRules(Settings):
+    include: PathPatterns = ()
+    """Taken from a folder or zip although .gitignore leaves them out."""
+    hidden: PathPatterns = ()
+    """Never shown to a model or a sandbox."""
+    protected: PathPatterns = ()
+    """May be read, but never written by an agent."""
+
+
+def _load(content: bytes, what: str) -> dict[str, Any]:
+    # As a number, version 4.10 would be 4.1.
+    content = re.sub(rb"(?m)^( +version: +)(\d\.\d0)(?!\S)", rb"\1'\2'", content)
+    settings, known = load_yaml(content, what), ", ".join(SETTING_NAMES)
+    if not isinstance(settings, dict | None):
+        raise BadInput(f"{what} must hold settings as `name: value`. The names are {known}.")
+    for name, value in (settings or {}).items():
+        if name not in SETTING_NAMES:
+            raise BadInput(f'{what} has no setting "{name}". It has {known}.')
+        for rule in PathRules.model_fields:
+            if isinstance(value, dict) and rule in value:
+                raise BadInput(f'{what} has "{rule}" under "{name}". Remove the spaces before it.')
+    # A section whose lines are all commented out has no value, and means its defaults.
+    return {name: value for name, value in (settings or {}).items() if value is not None}
