@@ -39,6 +39,8 @@ class Options:
     """Fills `Recording.motion` and `Recording.shown`."""
     always: tuple[str, ...] = ()
     """Expressions to check on every frame. One that cannot be read just then is passed over."""
+    snapshots: bool = True
+    """Without them every way back is a replay from a cold start, which is the truth."""
     impatient: bool = False
     """A hang is expected, so a second or two of processor time is long enough for a frame."""
 

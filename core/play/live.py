@@ -78,6 +78,11 @@ class LiveGame:
         """All that its steps have cost, replays included."""
         self.replayed_frames = 0.0
         """How many frames were played only to get back somewhere."""
+        self.here = Mark()
+        """Where the game is. After a failed step, it tells of that step's frames too."""
+        self._strayed: Steps = ()
+        """The failed step that has taken the process off the route."""
+        self._snapshots: dict[int, tuple[Mark, Hashable]] = {}
         self._earlier_frames = 0.0
         self._drawn: LiveGame | None = None
         self.opening = self._open()
@@ -147,7 +152,7 @@ class LiveGame:
         """Any game on the same tree and start can go to it. This one may keep a snapshot."""
         if self._strayed:
             self.go_to(self.steps)
-        may_keep = self._game is self._first and not self.here.ended
+        may_keep = self.options.snapshots and self._game is self._first and not self.here.ended
         if may_keep and (snapshot := self._game.snapshot()) is not None:
             self._snapshots[id(self.here)] = self.here, snapshot
         return self.here
@@ -226,9 +231,7 @@ class LiveGame:
         self._game = self._first = self.session.open(
             self.tree, self.start, self.options, self.start_storage
         )
-        self._snapshots: dict[int, tuple[Mark, Hashable]] = {}
-        self._strayed: Steps = ()
-        """The failed step that has taken the process off the route."""
+        self._snapshots, self._strayed = {}, ()
         try:
             opening = self._game.perform(())
         except BaseException:
@@ -236,7 +239,6 @@ class LiveGame:
             raise
         self.processor_seconds += opening.processor_seconds
         self.here = Mark().after((), opening)
-        """Where the game is. After a failed step, it tells of that step's frames too."""
         return opening
 
     def _restore(self, mark: Mark) -> bool:

@@ -36,6 +36,8 @@ class Widget(Seen):
     obstacle: Literal["", "disabled", "covered", "off-screen"] = ""
     """Why it cannot be clicked just now."""
     focused: bool = False
+    handled: bool = True
+    """False only where it is sure that nothing listens to it."""
     quits: bool = False
     """Its handler is known to end the game."""
 

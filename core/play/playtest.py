@@ -7,13 +7,14 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from core.play.steps import (
+    HOST_STEPS,
     MAX_FRAMES,
     VERBS,
     AnyStep,
     Expect,
     Invariants,
-    Reach,
     RepeatUntil,
+    RuleOut,
     Step,
     Text,
 )
@@ -103,7 +104,7 @@ def parse(text: str | bytes, path: str, tree: Tree | None = None) -> Playtest:
     except ValidationError as error:
         raise BadInput(_explained(error, path, places)) from error
     playtest._places = {at: one for at, one in enumerate(places) if one != playtest.place_of(at)}
-    expects = (isinstance(step, Expect | Reach | RepeatUntil) for step in playtest.steps)
+    expects = (isinstance(step, Expect | HOST_STEPS) for step in playtest.steps)
     if not (playtest.always or any(expects)):
         raise BadInput(f"{path} has no `expect` step, so it could show nothing.")
     if playtest.scene and playtest.page:
@@ -139,7 +140,7 @@ def json_schema() -> dict[str, Any]:
 
 def _brief(step: Step) -> dict[str, Any]:
     fields = step.model_dump(mode="json", exclude_defaults=True)
-    if isinstance(step, RepeatUntil):
+    if isinstance(step, RepeatUntil | RuleOut) and step.steps:
         fields["steps"] = [_brief(inner) for inner in step.steps]
     if isinstance(value := fields[step.verb], list) and len(value) == 1:
         fields[step.verb] = value[0]

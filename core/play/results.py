@@ -42,6 +42,8 @@ class Played(Observed):
     """What changed the game other than by input."""
     route: "Playtest | None" = None
     """The plain steps that were played to their end, with `until` and `reach` written out."""
+    fault: str = ""
+    """The code of the rule whose experiment made it fail."""
     values: dict[str, Any] = field(default_factory=dict)
     """What `remember` kept, as JSON."""
     motion: list[dict[str, list[float]]] = field(default_factory=list)

@@ -8,7 +8,8 @@ from core.play.live import Diverged, LiveGame, Opener
 from core.play.pictures import as_clip
 from core.play.playtest import Playtest, described
 from core.play.results import Played
-from core.play.steps import Expect, Reach, RepeatUntil, Step
+from core.play.rules import RULES
+from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Step
 from workspace.git.tree import Tree
 
 ENDINGS = {
@@ -61,13 +62,15 @@ class _Run:
     def perform(self, steps: Sequence[Step]) -> int:
         """How many of them ran to their end."""
         done = 0
-        for chooses, group in groupby(steps, lambda step: isinstance(step, RepeatUntil | Reach)):
+        for chooses, group in groupby(steps, lambda step: isinstance(step, HOST_STEPS)):
             for batch in [[step] for step in group] if chooses else [list(group)]:
                 match batch[0]:
                     case RepeatUntil() as loop:
                         done += self._repeat(loop)
                     case Reach() as goal:
                         done += self._reach(goal)
+                    case RuleOut() as test:
+                        done += self._rule_out(test)
                     case _:
                         done += self.note(self.live.perform(batch)).done
                 if self._stopped:
@@ -101,6 +104,14 @@ class _Run:
                 return False
         self.played.failure = f"After {loop.repeat} rounds: {self.played.failure}"
         return False
+
+    def _rule_out(self, test: RuleOut) -> bool:
+        place = self.live.mark()
+        if fault := RULES[test.rule_out].confirm(self.live, test):
+            self.played.failure, self.played.fault = fault.message, test.rule_out
+            return False
+        self.live.back_to(place)
+        return True
 
     def _reach(self, goal: Reach) -> bool:
         self.played.unverified = "The step `reach` needs the explorer."

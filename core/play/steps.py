@@ -1,7 +1,7 @@
 """The steps of a playtest. Frames are sixtieths of a second, at any frame rate."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -207,10 +207,42 @@ class RepeatUntil(Step):
         return self.repeat * sum(step.longest for step in self.steps)
 
 
+RuleCode = Literal[
+    "soft-lock",
+    "dead-control",
+    "out-of-world",
+    "stuck-input",
+    "leak",
+    "not-a-number",
+    "off-screen",
+    "clipped-text",
+    "below-zero",
+    "early-clock",
+    "stale-menu",
+]
+
+
+class RuleOut(Step):
+    rule_out: RuleCode
+    """Runs this rule's experiment here, and fails if it finds the fault."""
+    about: Annotated[str, Field(max_length=500)] = ""
+    """The node, control, text or count that it is about."""
+    steps: "Annotated[tuple[AnyStep, ...], Field(max_length=200)]" = ()
+    """The inputs that the experiment tries."""
+
+    @model_validator(mode="after")
+    def _only_inputs(self) -> Self:
+        if any(isinstance(step, HOST_STEPS) for step in self.steps):
+            raise ValueError("its steps cannot hold repeat, reach or rule_out")
+        return self
+
+
 class Screenshot(Step):
     screenshot: Annotated[Text, Field(max_length=80)]
 
 
+HOST_STEPS = RepeatUntil | Reach | RuleOut
+"""They choose other steps, so no engine meets them."""
 VERBS: dict[str, type[Step]] = {
     next(iter(kind.model_fields)): kind for kind in Step.__subclasses__()
 }
@@ -238,12 +270,14 @@ AnyStep = Annotated[
     | Annotated[Expect, Tag("expect")]
     | Annotated[Do, Tag("do")]
     | Annotated[Restart, Tag("restart")]
+    | Annotated[RuleOut, Tag("rule_out")]
     | Annotated[Reach, Tag("reach")]
     | Annotated[RepeatUntil, Tag("repeat")]
     | Annotated[Screenshot, Tag("screenshot")],
     Discriminator(lambda step: next(iter(verbs_of(step)), None)),
 ]
 RepeatUntil.model_rebuild()
+RuleOut.model_rebuild()
 
 
 def written_out(steps: Iterable[Step]) -> Iterator[Step]:

@@ -1,0 +1,96 @@
+"""Shows any play to the rules, and turns the suspicions that experiments confirm into findings."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from contextlib import ExitStack, suppress
+
+from core.play.game import CannotPlay, Options
+from core.play.live import Diverged, LiveGame, Opener, Steps
+from core.play.moment import Moment
+from core.play.playtest import Playtest
+from core.play.rules import RULES
+from core.play.rules.base import Fault
+from core.play.shrinker import shrink
+from core.play.steps import RuleOut
+from core.verdict import Finding
+from workspace.git.tree import Tree
+
+MAX_CAUSES = 200
+"""Of each rule, that are remembered."""
+SHRINK_TRIALS = 12
+SHRINK_TRIALS_BY_REPLAY = 4
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._suspected: dict[str, dict[Hashable, Playtest]] = defaultdict(dict)
+        """By rule and cause, the shortest route to it, with the experiment as its last step."""
+
+    def see(self, route: Playtest, moments: Sequence[Moment]) -> None:
+        """One unbroken stretch of play. The first moment is the end of `route` itself."""
+        for code, rule in RULES.items():
+            causes = self._suspected[code]
+            for at, key, about, steps in rule.suspects(moments):
+                taken = [step for moment in moments[: at + 1] for step in moment.steps]
+                test = RuleOut(rule_out=code, about=about[:500]).model_copy(update={"steps": steps})
+                known = causes.get(key)
+                if known is None and len(causes) >= MAX_CAUSES:
+                    continue
+                if known is None or len(route.steps) + len(taken) + 1 < len(known.steps):
+                    causes[key] = route.with_steps([*route.steps, *taken, test])
+
+    def findings(self, session: Opener, tree: Tree, thoroughness: int = 1) -> list[Finding]:
+        """`thoroughness` multiplies the number of causes that each rule experiments on."""
+        found: dict[str, Finding] = {}
+        with ExitStack() as games, suppress(CannotPlay):
+            lives: dict[str, LiveGame] = {}
+            for code, rule in RULES.items():
+                for route in list(self._suspected[code].values())[: rule.tries * thoroughness]:
+                    if (start := route.with_steps(()).as_yaml()) not in lives:
+                        lives[start] = games.enter_context(LiveGame(session, tree, route))
+                        lives[start].mark()
+                    fault = _experiment(lives[start], route.steps)
+                    if fault and fault.message not in found:
+                        finding = _confirmed_cold(lives[start], route, fault)
+                        found |= {finding.message: finding} if finding else {}
+        return _without_consequences(list(found.values()))
+
+
+def _experiment(live: LiveGame, steps: Steps) -> Fault | None:
+    *route, test = steps
+    assert isinstance(test, RuleOut)
+    with suppress(Diverged):
+        live.go_to(route)
+        if not live.here.ended:
+            return RULES[test.rule_out].confirm(live, test)
+    return None
+
+
+def _confirmed_cold(live: LiveGame, route: Playtest, fault: Fault) -> Finding | None:
+    whole, test = route.steps[:-1], route.steps[-1]
+    assert isinstance(test, RuleOut)
+
+    def trial(batch: Sequence[Steps]) -> list[Steps | None]:
+        return [steps if _experiment(live, (*steps, test)) == fault else None for steps in batch]
+
+    steps = shrink(whole, trial, SHRINK_TRIALS if live.has_snapshots else SHRINK_TRIALS_BY_REPLAY)
+    with LiveGame(live.session, live.tree, route, Options(snapshots=False)) as cold:
+        if not (seen := _experiment(cold, (*steps, test))):
+            return None
+    replay = route.with_steps([*steps, test]).model_copy(update={"name": f"No {test.rule_out}"})
+    return Finding(
+        check="autoplay",
+        severity=seen.severity,
+        file=seen.file,
+        message=seen.message,
+        code=test.rule_out,
+        step=f"replay {seen.file}: {seen.message}",
+        replay=replay.as_yaml(),
+    )
+
+
+def _without_consequences(findings: list[Finding]) -> list[Finding]:
+    """A way out that is off the screen locks the game too. The cause is enough."""
+    if not any(finding.code == "off-screen" for finding in findings):
+        return findings
+    return [one for one in findings if (one.code, one.severity) != ("soft-lock", "warning")]
