@@ -23,6 +23,8 @@ APPROVE = call("submit_review", approve=True, findings=[])
 WHOLE_FIX = (PLAN, MEND + FINISH, APPROVE)
 """What a model says to mend `broken_project`."""
 
+JUMP, CRASHING_JUMP = "velocity.y = JUMP_VELOCITY", "$Body.velocity.y = JUMP_VELOCITY"
+
 # One folder for each test process, so that the engine's import is paid for once.
 SHARED_STORAGE = uuid.uuid4()
 
@@ -30,6 +32,13 @@ SHARED_STORAGE = uuid.uuid4()
 def broken_game():
     files = read_folder(GAME)
     files["player.gd"] = files["player.gd"].replace(SOUND_LINE.encode(), BROKEN_LINE.encode())
+    return files
+
+
+def crashing_game():
+    """It loads, and crashes only once somebody starts it and jumps."""
+    files = read_folder(GAME)
+    files["player.gd"] = files["player.gd"].replace(JUMP.encode(), CRASHING_JUMP.encode())
     return files
 
 

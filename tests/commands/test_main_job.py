@@ -5,20 +5,25 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.cast import CRASHING_JUMP, GAME, JUMP, crashing_game
 from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, assert_applied
 from tests.scripted_model import call, held
 from tests.server import Install, Server
-from tests.trees import read_folder
+from tests.trees import read_folder, write_folder
 
 CHECKOUT = Path(__file__).parents[2]
 
 
-def test_with_no_server_running(model, game, tmp_path):
-    model.script(*FIX)
+def test_a_crash_is_mended_with_no_server_running(model, tmp_path):
+    game = write_folder(tmp_path / "game", crashing_game())
+    mend = call("edit", path="player.gd", old=CRASHING_JUMP, new=JUMP)
+    plan = call("propose_plan", summary="The player has no Body.", files=["player.gd"])
+    model.script(plan, mend + call("finish", summary="It jumps by itself."), APPROVE)
     install = Install(tmp_path, model.environment)
-    done = install.command("run", game, REQUEST, "--auto")
-    assert_applied(done, game)
-    assert "Mended: coin.gd:8" in done.stdout
+    done = install.command("run", game, "It crashes when I jump", "--auto")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert read_folder(game) == read_folder(GAME)
+    assert "Mended: player.gd:12" in done.stdout
     assert done.stderr == ""
     assert not (install.home / "server.json").exists()
 

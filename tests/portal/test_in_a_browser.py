@@ -8,12 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import SANDBOX_MILLISECONDS, button, game_files, link, snap, upload
+from tests.cast import CRASHING_JUMP, JUMP, crashing_game
 from tests.scripted_model import USAGE, call, held, say
 from tests.trees import zipped
 from workers.llm.replay import Response, stream
-
-GOOD_LINE = 'if is_on_floor() and Input.is_action_just_pressed("jump"):'
-BAD_LINE = 'if is_on_floor( and Input.is_action_just_pressed("jump"):'
 
 
 @pytest.fixture(scope="module")
@@ -35,20 +33,19 @@ def numbers_shown(page):
     return page.locator(".entry").evaluate_all("all => all.map(one => +one.dataset.number)")
 
 
-def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model, portal_server):
-    good = game_files()
-    broken = good | {"player.gd": good["player.gd"].replace(GOOD_LINE.encode(), BAD_LINE.encode())}
+def test_a_crashing_game_is_imported_fixed_and_downloaded(portal, served_model, portal_server):
+    good, broken = game_files(), crashing_game()
     served_model.script(
-        say("The verdict points at `player.gd`, so I will start there.", reasoning="Line 11.")
+        say("The verdict points at `player.gd`, so I will start there.", reasoning="Line 12.")
         + call("read", path="player.gd"),
         call(
             "propose_plan",
-            summary="The call to `is_on_floor` on line 11 is never closed, so the script does "
-            "not parse and the level cannot load. Close the parenthesis.",
+            summary="Line 12 asks for a node `Body` that the player does not have, so a jump "
+            "crashes. Set the player's own velocity.",
             files=["player.gd"],
         ),
-        call("edit", path="player.gd", old=BAD_LINE, new=GOOD_LINE) + call("verify"),
-        call("finish", summary="Closed the call to `is_on_floor()`, so `player.gd` parses again."),
+        call("edit", path="player.gd", old=CRASHING_JUMP, new=JUMP) + call("verify"),
+        call("finish", summary="A jump sets the player's own `velocity` again."),
         call("submit_review", approve=True, findings=[]),
     )
     portal.goto("/")
@@ -59,16 +56,17 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model, po
     snap(portal, "import")
     button(portal, "Import").click()
     expect(portal.locator("#verdict .badge")).to_have_text("Failed", timeout=SANDBOX_MILLISECONDS)
-    expect(portal.locator("#verdict")).to_contain_text("player.gd:11")
+    expect(portal.locator("#verdict")).to_contain_text("player.gd:12")
+    expect(portal.locator("#verdict")).to_contain_text("A playtest that replays it")
     snap(portal, "project-failed")
 
     link(portal, "Ask for a fix").click()
-    portal.get_by_label("Request").fill("The level does not load after pressing Start")
+    portal.get_by_label("Request").fill("The game crashes when I jump")
     portal.get_by_label("Acceptance goals").fill("The player can jump")
     portal.get_by_label("Logs").set_input_files(upload("godot.log", b"SCRIPT ERROR: 4711"))
     snap(portal, "new-task")
     button(portal, "Start task").click()
-    expect(portal.locator("#decision")).to_contain_text("Close the parenthesis")
+    expect(portal.locator("#decision")).to_contain_text("the player's own velocity")
     assert "SCRIPT ERROR: 4711" in str(served_model.requests[-1])
     snap(portal, "task-plan")
 
@@ -77,9 +75,9 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model, po
     expect(portal.locator("#verdict-before .outcome")).to_have_text("Failed")
     expect(portal.locator("#verdict-after .outcome")).to_have_text("Passed")
     expect(portal.locator("#verdict .badge")).to_have_text("Proven")
-    expect(portal.locator(".diff .removed")).to_contain_text(BAD_LINE)
-    expect(portal.locator(".diff .added")).to_contain_text(GOOD_LINE)
-    expect(portal.locator(".diff mark")).to_have_text(")")
+    expect(portal.locator(".diff .removed")).to_contain_text(CRASHING_JUMP)
+    expect(portal.locator(".diff .added")).to_contain_text(JUMP)
+    assert "".join(portal.locator(".diff mark").all_inner_texts()) == "$Body."
     expect(portal.locator("[data-call]:has(.result)")).to_have_count(6)
     expect(portal.locator("#usage")).to_contain_text("500")
     snap(portal, "task-verdict")
@@ -97,7 +95,7 @@ def test_a_broken_game_is_imported_fixed_and_downloaded(portal, served_model, po
     link(portal, "History").click()
     snap(portal, "history")
     button(portal, "Revert").click()
-    expect(portal.locator(".rows li").first).to_contain_text('Revert "The level does not load')
+    expect(portal.locator(".rows li").first).to_contain_text('Revert "The game crashes')
     assert "Warning" not in portal_server.log
 
 
@@ -175,6 +173,18 @@ def test_a_task_is_stopped_and_continued_with_a_note(portal, project, served_mod
     portal.get_by_label("A note for the agent").press("Control+Enter")
     expect(portal.locator("#answer")).to_contain_text("In score.gd.")
     assert "Be brief." in str(served_model.requests[-1])
+
+
+def test_a_page_says_when_it_cannot_be_updated(portal, project, served_model):
+    served_model.script(gate := held(say("In score.gd.")))
+    task = start_task(portal, project, "ask", "Where is the score now?")
+    gate.wait_until_asked()
+    portal.route(f"**/tasks/{task}/", lambda route: route.fulfill(status=500))
+    gate.release()
+    expect(portal.get_by_text("This page could not be updated")).to_be_visible()
+    portal.unroute(f"**/tasks/{task}/")
+    expect(portal.locator("#answer")).to_contain_text("In score.gd.")
+    expect(portal.get_by_text("This page could not be updated")).to_be_hidden()
 
 
 def test_a_live_update_leaves_a_dialog_open(portal, project, served_model):

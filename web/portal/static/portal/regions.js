@@ -1,6 +1,7 @@
 // Keeps a page current. The server renders it again, and each [data-region] that differs is swapped.
 
 const served = new Map();
+const failing = new Set();
 const ACCESS_ENDED = 4403;
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_PRESS_MILLISECONDS = 2000;
@@ -27,7 +28,10 @@ export async function get(url, headers = {}) {
   return parse(await response.text());
 }
 
-/** Runs `work` for every call, but one at a time, once for a burst, and again if it fails. */
+/**
+ * Runs `work` for every call, but one at a time, and once for a burst. If it fails it is run again,
+ * and until then the page says that it is out of date.
+ */
 export function coalesced(work, pause) {
   let wanted = false;
   let running = false;
@@ -40,10 +44,13 @@ export function coalesced(work, pause) {
       let wait = pause;
       try {
         await work();
+        failing.delete(work);
       } catch (error) {
         console.warn(error);
+        failing.add(work);
         [wanted, wait] = [true, RETRY_MILLISECONDS];
       }
+      document.getElementById("stale").hidden = !failing.size;
       await new Promise((resolve) => setTimeout(resolve, wait));
     }
     running = false;
@@ -57,6 +64,7 @@ export function prepare(root) {
   }
   for (const holder of root.querySelectorAll("[data-load]")) {
     coalesced(async () => {
+      if (!holder.isConnected) return;
       holder.replaceChildren(...(await get(holder.dataset.load)).body.children);
       document.dispatchEvent(new Event("loaded"));
     }, 0)();
