@@ -108,7 +108,16 @@ class Verdict(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> Status:
-        return worst(*(check.status for check in self.checks))
+        return worst(*(check.status for check in self.checks)) if self.ran else "unverified"
+
+    @property
+    def ran(self) -> bool:
+        return any(check.status != "skipped" for check in self.checks)
+
+    @property
+    def complete(self) -> bool:
+        """Whether it may be kept: what stood in the way of another may be gone the next time."""
+        return all(check.complete for check in self.checks)
 
     @property
     def errors(self) -> list[Finding]:

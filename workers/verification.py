@@ -1,26 +1,28 @@
-"""Getting verdicts: on a revision, and on a task's work beside its base."""
+"""Getting verdicts and storing them: on a revision, and on a task's work beside its base."""
 
+from pathlib import Path
 from typing import NamedTuple
 
-from django.db import transaction
-
-from core.judge.comparison import Comparison, compare
-from core.judge.proof import Trial, try_on_base, with_trial
-from core.judge.replays import cross_checked
+from core.config import ProjectConfig
+from core.gate_terms import Terms
+from core.judge.comparison import Comparison
+from core.judge.gate.assessment import Gate
+from core.judge.judge import Intent, Judge
+from core.judge.proof import Trial, try_on_base
 from core.judge.verifier import Verifier
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
-from services.tasks.models import Task
-from services.tasks.review.demands import retired_playtests
+from services.tasks.models import Kind, Task
+from services.tasks.review.demands import records_in, retired_playtests
 from services.tasks.review.scope import playtest_files
-from services.webhooks.hooks import publish_verdict
-from workers.gate import through_gate
+from services.tasks.setup import Setup
 from workers.sandboxes import WarmSandboxes
+from workspace import paths
 from workspace.git.tree import Tree
 
 
-class Judgement(NamedTuple):
+class Judged(NamedTuple):
     before: Verification
     after: Verification
     comparison: Comparison
@@ -38,22 +40,19 @@ def verify_base(task: Task, verifier: Verifier) -> Verification:
     return verified(task.project, verifier, task.base_tree, trusted=not task.folder_commit)
 
 
-def judge(task: Task, verifier: Verifier) -> Judgement:
+def judge(task: Task, verifier: Verifier) -> Judged:
     before, base = verify_base(task, verifier), task.base_tree
     tree = verifier.complete(task.working_tree, base)
     after = verified(task.project, verifier, tree, trusted=False)
-    old, new = cross_checked(verifier, before.verdict, after.verdict, base, tree)
-    retired = retired_playtests(task)
-    old = old.model_copy(update={"cases": [case for case in old.cases if case.file not in retired]})
-    kept = base.with_files(dict.fromkeys(retired))
-    comparison = compare(old, new, kept, tree, task.project.game_engine)
-    if (plan := task.approved_plan) and plan.trial:
-        trial = Trial.model_validate(plan.trial)
-        if trial.base != base.id:
-            trial = try_on_base(verifier, base, playtest_files(task, plan.playtests))
-            task.plans.filter(id=plan.id).update(trial=trial.model_dump(mode="json"))
-        comparison = with_trial(comparison, trial, after.verdict)
-    return Judgement(before, after, through_gate(task, verifier, after, comparison))
+    verdicts = {base.id: before.verdict, tree.id: after.verdict}
+    judging = Judge(verifier, memo_folder(task.project), lambda side: verdicts[side.id])
+    return Judged(
+        before, after, judging.judge(base, tree, _intent(task, verifier, tree)).comparison
+    )
+
+
+def memo_folder(project: Project) -> Path:
+    return project.folder / "cache" / "played"
 
 
 def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
@@ -67,11 +66,39 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
             trusted=claim.job.arguments["trusted"],
         )
     claim.check()
-    with transaction.atomic():
-        publish_verdict(store_verdict(verification, verdict))
+    store_verdict(verification, verdict)
 
 
 def give_up(claim: Claim, cause: str) -> None:
     claim.check()
-    with transaction.atomic():
-        publish_verdict(store_failure(claim.row_of(Verification), cause))
+    store_failure(claim.row_of(Verification), cause)
+
+
+def _intent(task: Task, verifier: Verifier, tree: Tree) -> Intent:
+    plan, base = task.approved_plan, task.base_tree
+    playtests = playtest_files(task, plan.playtests) if plan else {}
+    trial = Trial.model_validate(plan.trial) if plan and plan.trial else None
+    if plan and trial and trial.base != base.id:
+        trial = try_on_base(verifier, base, playtests)
+        task.plans.filter(id=plan.id).update(trial=trial.model_dump(mode="json"))
+    attached = task.attachments.values_list("text", flat=True)
+    return Intent(
+        request="\n".join([task.request, *task.goals, *attached]),
+        playtests=playtests,
+        trial=trial,
+        retired=retired_playtests(task),
+        new_game=task.kind == Kind.CREATE,
+        gate=_gate(task, paths.visible(tree)),
+    )
+
+
+def _gate(task: Task, tree: Tree) -> Gate | None:
+    """The terms are read from the candidate, where only the host can have written them."""
+    plan, assets = task.approved_plan, task.project.game_engine.assets
+    planned = Terms.model_validate(plan.gate) if plan and plan.gate else None
+    terms = ProjectConfig.of(tree).gate or planned or (Terms() if Setup.of(task).fps else None)
+    if terms is None:
+        return None
+    folders = tuple(f"{assets.folder(tree, medium)}/" for medium in assets.formats)
+    added = (change.path for change in tree.changes_from(task.base_tree) if change.new)
+    return Gate(terms, records_in(task, tree), [path for path in added if path.startswith(folders)])

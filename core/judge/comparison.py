@@ -1,19 +1,21 @@
 """Judges a candidate against its base: does it pass, and is it proven?"""
 
+import posixpath
 import re
 from collections import Counter
 from functools import cache
-
-from pydantic import BaseModel
+from typing import Any
 
 from core.engines import Engine
+from core.judge.differences.difference import Difference
 from core.judge.gate.report import Report
-from core.verdict import Case, Finding, Function, Status, Verdict
+from core.messages import Text, Worded
+from core.verdict import Case, Finding, Function, Status, Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
 
 
-class Comparison(BaseModel):
+class Comparison(Worded):
     status: Status
     """`passed`: it adds no error, and no green case turned red or vanished by itself."""
     added: list[Finding] = []
@@ -25,6 +27,11 @@ class Comparison(BaseModel):
     """Cases that are red and were not before, and green ones that no longer ran."""
     changed_tests: list[str] = []
     """Tests and playtests of the base that the candidate changed or removed."""
+    removed_tests: list[str] = []
+    """Those of them that it removed."""
+    differences: list[Difference] = []
+    note: Text = ""
+    """Why part of the comparison could not be made."""
     masked: list[str] = []
     """Files that now depend on a broken one, and so could not be checked."""
     unreached: list[Function] = []
@@ -32,6 +39,27 @@ class Comparison(BaseModel):
     proven: bool = False
     gate: Report | None = None
     """For a created game. It is part of `status`."""
+
+    @property
+    def regressions(self) -> list[Difference]:
+        return [found for found in self.differences if found.regression]
+
+    def leave_unverified(self, reason: str) -> None:
+        self.status, self.note = worst(self.status, "unverified"), self.note or reason
+
+    def under(self, folder: str) -> "Comparison":
+        """With the paths as they are seen from above a game that lies in `folder`."""
+        data = self.model_dump()
+        for name, items in data.items():
+            if isinstance(items, list):
+                data[name] = [_under(folder, item) for item in items]
+        return Comparison.model_validate(data)
+
+
+def _under(folder: str, item: str | dict[str, Any]) -> str | dict[str, Any]:
+    if isinstance(item, str):
+        return posixpath.join(folder, item)
+    return item | {"file": item["file"] and posixpath.join(folder, item["file"])}
 
 
 def compare(
@@ -89,6 +117,7 @@ def compare(
         turned_green=turned_green,
         broken=broken,
         changed_tests=changed_tests,
+        removed_tests=[path for path in changed_tests if path not in candidate_tree],
         masked=masked,
         unreached=_unreached(candidate, base_tree, candidate_tree, engine),
         proven=status == "passed" and bool(mended or turned_green),

@@ -1,14 +1,17 @@
 """A verdict for a model, for a CI server and for a terminal."""
 
+import json
 import re
 import textwrap
+from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from rich.console import Console
 from rich.text import Text
 
-from core.verdict import Case, Finding, Verdict, counted
+from core.messages import say
+from core.verdict import Case, Check, Finding, Verdict, counted
 from workspace import paths
 
 if TYPE_CHECKING:
@@ -51,6 +54,14 @@ def as_text(
     lines += _section("Red or no longer run", list(map(_case, comparison.broken)))
     lines += _section("Not checked, as they now depend on a broken file", comparison.masked)
     lines += _replays(comparison.added)
+    lines += [f"Not compared in full: {comparison.note}"] * bool(comparison.note)
+    lines += _section(
+        "Seems lost. Mend it, unless it is meant; a person then has to accept the change",
+        [found.text for found in comparison.regressions],
+    )
+    lines += _section(
+        "Plays differently", [one.text for one in comparison.differences if not one.regression]
+    )
     lines += _section(
         "Changed, but never run by a playtest or by autoplay",
         [f"{found.file}:{found.line}: {found.name}" for found in comparison.unreached],
@@ -76,8 +87,16 @@ def as_text(
     return "\n".join(lines)
 
 
-def junit(verdict: Verdict) -> str:
+def as_json(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
+    data = verdict.model_dump(mode="json")
+    if comparison:
+        data["comparison"] = comparison.model_dump(mode="json")
+    return json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def junit(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
     """One suite for each check, holding the check itself and each of its cases."""
+    verdict = _added_only(verdict, comparison) if comparison else verdict
     root = ElementTree.Element("testsuites", name="playproof")
     for check in verdict.checks:
         seconds = str(check.seconds)
@@ -107,10 +126,81 @@ def junit(verdict: Verdict) -> str:
 
 
 def print_verdict(console: Console, verdict: Verdict) -> None:
-    def show(*parts: tuple[str, str]) -> None:
-        styled = [(_printable(text), style) for text, style in parts]
-        console.print(Text.assemble(*styled), soft_wrap=True)
+    show = partial(_show, console)
+    _print_checks(console, verdict)
+    errors = len(verdict.errors)
+    counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
+    if red := sum(not case.passed for case in verdict.cases):
+        counts = f"{counted(red, 'failed test')}, {counts}"
+    if not verdict.ran:
+        counts = say("nothing-checked", "Nothing was checked.")
+    show(
+        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
+        (f": {counts}{_extent(verdict)}", ""),
+    )
 
+
+def print_comparison(console: Console, verdict: Verdict, comparison: "Comparison") -> None:
+    """Only what the change did. The base's own findings are counted."""
+    show, added = partial(_show, console), _added_only(verdict, comparison)
+    _print_checks(console, added)
+    sections = {
+        "Seems lost": [found.text for found in comparison.regressions],
+        "Differs": [found.text for found in comparison.differences if not found.regression],
+        "Mended": _described(comparison.mended),
+        "Turned green": list(map(_case, comparison.turned_green)),
+        "Tests that were changed or removed": comparison.changed_tests,
+        "Not checked, as they now depend on a broken file": comparison.masked,
+        "Changed, but never run": [f"{f.file}:{f.line}: {f.name}" for f in comparison.unreached],
+        "Not compared in full": [comparison.note] * bool(comparison.note),
+    }
+    for title, lines in sections.items():
+        for at, line in enumerate(_section(title, lines)):
+            show((f"  {line}", "") if at else (f"\n{line}", "bold"))
+    for path in dict.fromkeys(case.file for case in comparison.broken):
+        if path in comparison.changed_tests:
+            show((f"\nIf the change to {path} is meant, pass --waive {path}", "cyan"))
+    counts = [
+        counted(len(added.errors), "new error"),
+        counted(len(comparison.broken), "broken test"),
+        counted(len(comparison.differences), "difference"),
+    ]
+    old = len(comparison.inherited)
+    show(
+        (f"\n{comparison.status.capitalize()}", f"bold {STYLES[comparison.status]}"),
+        (f": {', '.join(counts)}", ""),
+        (f" ({counted(old, 'finding')} that the base has too)" * bool(old), "dim"),
+    )
+
+
+def _added_only(verdict: Verdict, comparison: "Comparison") -> Verdict:
+    """The verdict without what the base is to blame for."""
+    errors = [found for found in comparison.added if found.severity == "error"]
+    failing = {one.check for one in errors} | {one.check for one in comparison.broken}
+
+    def status(check: Check) -> str:
+        if check.name in failing:
+            return "failed"
+        if check.status == "failed":
+            return "passed" if check.complete else "unverified"
+        return check.status
+
+    return verdict.model_copy(
+        update={
+            "checks": [one.model_copy(update={"status": status(one)}) for one in verdict.checks],
+            "findings": comparison.added,
+            "cases": [case for case in verdict.cases if case.passed] + comparison.broken,
+        }
+    )
+
+
+def _show(console: Console, *parts: tuple[str, str]) -> None:
+    styled = [(_printable(text), style) for text, style in parts]
+    console.print(Text.assemble(*styled), soft_wrap=True)
+
+
+def _print_checks(console: Console, verdict: Verdict) -> None:
+    show = partial(_show, console)
     said = ""
     for check in verdict.checks:
         seconds = f"{check.seconds:.1f} s" if check.seconds else ""
@@ -138,14 +228,6 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
     if verdict.functions:
         reached = sum(map(len, verdict.reached.values()))
         show((f"\nPlay reached {reached} of {counted(verdict.functions, 'function')}.", "dim"))
-    errors = len(verdict.errors)
-    counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
-    if red := sum(not case.passed for case in verdict.cases):
-        counts = f"{counted(red, 'failed test')}, {counts}"
-    show(
-        (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
-        (f": {counts}{_extent(verdict)}", ""),
-    )
 
 
 def _extent(verdict: Verdict) -> str:

@@ -37,20 +37,39 @@ def verify(
         Path | None,
         typer.Option(metavar="FOLDER", help="Save a playtest for each error that autoplay met."),
     ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Judge it against this git revision or folder."),
+    ] = None,
+    waive: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEST", help="A test of the base that may be red once it is changed."),
+    ] = None,
 ) -> None:
     """Check a game in a sandbox. Exits 0 if it passed, 1 if it failed, 2 if it is unverified."""
     from core.judge import reports
+    from playproof.folder_judge import judge_folder
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
-    get_verdict = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
-    verdict = get_verdict(folder.resolve(), only or [], frame_rates)
+    comparison = None
+    if base is not None:
+        if only or frame_rates:
+            raise BadInput("--base runs every check, so it takes neither --only nor --frame-rates.")
+        _, verdict, comparison, _ = judge_folder(folder.resolve(), base, waive or [])
+    elif waive:
+        raise BadInput("--waive needs --base.")
+    else:
+        get_verdict = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
+        verdict = get_verdict(folder.resolve(), only or [], frame_rates)
     if as_json:
-        typer.echo(verdict.model_dump_json(indent=2).encode())
+        typer.echo(reports.as_json(verdict, comparison).encode())
+    elif comparison:
+        reports.print_comparison(Console(), verdict, comparison)
     else:
         reports.print_verdict(Console(), verdict)
     if junit:
-        _write(junit, reports.junit(verdict))
+        _write(junit, reports.junit(verdict, comparison))
     if replays:
         for finding in filter(lambda finding: finding.replay, verdict.findings):
             # Named by its content, so that it never replaces a different playtest.
@@ -58,7 +77,7 @@ def verify(
             stem = re.sub(r"\W", "_", Path(finding.file or "game").stem)
             _write(path := replays / f"{stem}-{digest}.yaml", finding.replay)
             typer.echo(f"Saved {path}", err=True)
-    raise typer.Exit(EXIT_STATUS[verdict.status])
+    raise typer.Exit(EXIT_STATUS[(comparison or verdict).status])
 
 
 def _write(path: Path, text: str) -> None:

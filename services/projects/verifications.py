@@ -74,7 +74,7 @@ def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Veri
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)
     whole = same.filter(only="", frame_rates=False, status__in=["passed", "failed"])
     found = whole.order_by("id").last()
-    return found if found and all(check.complete for check in found.verdict.checks) else None
+    return found if found and found.verdict.complete else None
 
 
 def store_verdict(verification: Verification, verdict: Verdict) -> Verification:

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from core.engines.starters import starter_files
 from core.gate_terms import Terms
-from core.judge.gate.assessment import Judge
+from core.judge.gate.assessment import Assessment
 from core.judge.gate.assets import Recorded, medium_of
 from core.judge.gate.evidence import observe
 from core.media import synth
@@ -57,7 +57,7 @@ def through_gate(verifier, starter, code, assets, *, models=(), folder=FOLDER, s
     verdict = verifier.verify(tree, only=["playtests"])
     assert verdict.status == "passed", (verdict.findings, verdict.cases, verdict.checks)
     evidence = verifier.use(tree, lambda session, shown: observe(session, shown, terms))
-    report = Judge(terms, tree, records, evidence).report(verdict, [])
+    report = Assessment(terms, tree, records, evidence).report(verdict, [])
     return {item.key.removeprefix("asset:"): item for item in report.items}
 
 

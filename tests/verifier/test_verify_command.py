@@ -68,3 +68,9 @@ def test_bad_input_names_its_cause(tmp_path, files, options, message):
     result = verify(write_folder(tmp_path / "game", files), *options)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_checks_that_had_nothing_to_run_are_no_pass(tmp_path):
+    game = write_folder(tmp_path, {"index.html": "<p>Score: 0</p>"})
+    result = verify(game, "--only", "tests", "--only", "playtests")
+    assert (result.returncode, "Nothing was checked" in result.stdout) == (2, True)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from core.config import ProjectConfig
 from core.gate_terms import BEHAVIOURS, Terms
@@ -22,7 +23,15 @@ STILL = (
 )
 
 
-class Judge:
+class Gate(NamedTuple):
+    terms: Terms
+    records: Mapping[str, Recorded]
+    """What the host knows of where each asset came from."""
+    claimed: Sequence[str]
+    """The files that the change put into the generated-assets folder."""
+
+
+class Assessment:
     def __init__(
         self, terms: Terms, tree: Tree, records: Mapping[str, Recorded], evidence: Evidence
     ) -> None:

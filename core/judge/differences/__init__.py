@@ -1,0 +1,1 @@
+"""What differs between a base and a candidate, beyond their errors and tests."""

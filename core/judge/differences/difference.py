@@ -1,0 +1,28 @@
+"""One thing that a change does to the game."""
+
+from typing import Literal
+
+from core.messages import Text, Worded, code_of
+
+Kind = Literal["behaviour", "picture", "cost"]
+
+
+class Difference(Worded, frozen=True):
+    """It is shown, and fails nothing by itself."""
+
+    kind: Kind
+    code: str
+    text: Text
+    regression: bool = False
+    """Something seems lost that no playtest asked to lose. No task lands unread with one."""
+    file: str | None = None
+    line: int | None = None
+    """In the candidate."""
+    replay: str = ""
+    """A playtest that leads to it, as YAML."""
+    pictures: dict[str, str] = {}
+    """`before`, `after` and `difference`, each the name of one of the judgement's pictures."""
+
+
+def difference(kind: Kind, text: str, **fields: object) -> Difference:
+    return Difference.model_validate({"kind": kind, "code": code_of(text), "text": text} | fields)
