@@ -42,7 +42,7 @@ RETRIED_WITHIN = timedelta(days=30)
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
     "assets.AssetJob": ("project", "tree"),
-    "mcp.ToolCall": ("project", "tree"),
+    "mcp.ToolCall": ("memory__project", "tree"),
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
     "projects.Artifact": ("project", "files"),

@@ -1,8 +1,10 @@
-"""Answers a playtest or a look-up that a client of /mcp waits for."""
+"""Answers a call that a client of /mcp waits for."""
 
 import base64
 
-from core.judge.tryout import Seen, playtest_from, tried
+from django.db import transaction
+
+from core.tools import TOOLS, Context
 from services.jobs.queue import Claim
 from services.mcp.models import ToolCall
 from workers.sandboxes import WarmSandboxes
@@ -10,15 +12,15 @@ from workers.sandboxes import WarmSandboxes
 
 def answer(claim: Claim, sandboxes: WarmSandboxes) -> None:
     call = claim.row_of(ToolCall)
-    tree, question = call.project.repository.tree(call.tree), call.question
-    with sandboxes.single_use(claim, call.project) as verifier:
-        if call.kind == ToolCall.Kind.PLAYTEST:
-            seen = tried(verifier, tree, playtest_from(question, tree))
-        else:
-            text = verifier.use(tree, lambda session, shown: session.look_up(shown, question))
-            seen = Seen(text, [])
-    screenshots = [base64.b64encode(png).decode() for png in seen.screenshots]
-    _store(claim, text=seen.text, screenshots=screenshots)
+    tool, memory = TOOLS[call.tool].model_validate(call.arguments), call.memory
+    with sandboxes.single_use(claim, memory.project) as verifier:
+        tree = memory.project.repository.tree(call.tree)
+        text, screenshots = tool.answer(Context(verifier, tree, memory.data))
+    with transaction.atomic():
+        _store(
+            claim, text=text, screenshots=[base64.b64encode(png).decode() for png in screenshots]
+        )
+        memory.save(update_fields=["data"])
 
 
 def give_up(claim: Claim, cause: str) -> None:

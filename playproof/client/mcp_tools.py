@@ -6,22 +6,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import anyio.to_thread
 
-from core.judge.reports import as_text
-from core.judge.tryout import playtest_from, tried
 from core.judge.verifier import Verifier
+from core.tools import Answer, Context, GameTool
 from playproof.client import task_driver
 from playproof.client.api import Api, Json
 from playproof.client.folder import Folder
 from playproof.client.servers import connected
 from playproof.client.sync import Sync
 from web.mcp import common
-from web.mcp.common import Checks, Kind, Number, PlaytestText, Query, T, Wait
-from workspace import paths
-from workspace.errors import Unavailable
+from web.mcp.common import Kind, Number, T, Wait
 from workspace.git.tree import Tree
 
 
@@ -29,7 +25,7 @@ def serve(directory: Path) -> None:
     with ExitStack() as stack:
         tools = FolderTools(directory, stack)
         common.new_server(
-            reading=[tools.guide, tools.verify, tools.playtest, tools.look_up, tools.get_task],
+            reading=[tools.guide, *common.game_tools(tools.answer), tools.get_task],
             acting=[tools.queue_task, tools.stop_task],
         ).run()
 
@@ -44,37 +40,19 @@ class FolderTools:
     def __init__(self, directory: Path, stack: ExitStack) -> None:
         self._directory, self._stack = directory, stack
         self._playing, self._calling = threading.Lock(), threading.Lock()
+        self._memory: Json = {}
 
     async def guide(self) -> str:
         """The engine's rules for writing files, and the format of a playtest."""
         engine = await self._on_game(lambda tree: self._folder.engine)
         return f"{engine.guide.project}\n{engine.guide.playtests}"
 
-    async def verify(self, only: Checks = ()) -> str:
-        """Lints, builds, tests and plays the game as it now is on disk, in the real engine."""
-
-        def verify(tree: Tree) -> str:
-            try:
-                verdict = self._verifier.verify(tree, only=only)
-            except Unavailable as error:
-                verdict = self._verifier.without_sandbox(tree, str(error), only=only)
-            where = f"\nPaths are relative to {self._folder.root}/." * bool(self._folder.root)
-            return as_text(verdict, tree=paths.visible(tree)) + where
-
-        return await self._on_game(verify)
-
-    async def playtest(self, playtest: PlaytestText) -> Any:
-        """Plays the game as it now is on disk with real input, frame by frame. Saves nothing."""
-        seen = await self._on_game(
-            lambda tree: tried(self._verifier, tree, playtest_from(playtest, tree))
+    async def answer(self, tool: GameTool) -> Answer:
+        text, screenshots = await self._on_game(
+            lambda tree: tool.answer(Context(self._verifier, tree, self._memory))
         )
-        return common.with_screenshots(*seen)
-
-    async def look_up(self, query: Query) -> str:
-        """Looks up the API of the very engine and libraries that the game runs on."""
-        return await self._on_game(
-            lambda tree: self._verifier.use(tree, lambda game, shown: game.look_up(shown, query))
-        )
+        where = f"\nPaths are relative to {self._folder.root}/." * bool(self._folder.root)
+        return Answer(text + where, screenshots)
 
     async def queue_task(self, request: str, kind: Kind = "fix") -> str:
         """Asks Playproof's agent for a change or an answer. A person approves and collects it."""

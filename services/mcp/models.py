@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.projects.models import Project
 
@@ -24,16 +25,23 @@ class Server(models.Model):
     )
 
 
-class ToolCall(models.Model):
-    """A playtest or a look-up that a client of /mcp waits for. It is deleted once answered."""
+class ToolMemory(models.Model):
+    """The `memory` of a `core.tools.Context`, between one person's calls of /mcp."""
 
-    class Kind(models.TextChoices):
-        PLAYTEST = "playtest"
-        LOOK_UP = "look_up"
-
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    kind = models.CharField(max_length=10, choices=Kind)
+    data = JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_tool_memory")]
+
+
+class ToolCall(models.Model):
+    """A call that a client of /mcp waits for. It is deleted once answered."""
+
+    memory = models.ForeignKey(ToolMemory, models.CASCADE, related_name="+")
+    tool = models.CharField(max_length=40)
+    arguments = JSONField()
     tree = models.CharField(max_length=40)
-    question = TextField()
     answer = JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -59,6 +59,8 @@ class Task(models.Model):
     conflicts = JSONField(default=list)
     applied_commit = models.CharField(max_length=40, blank=True)
     sandbox_holder = models.CharField(max_length=200, blank=True)
+    tool_memory = JSONField(default=dict)
+    """For each state, the `memory` of a `core.tools.Context`."""
 
     repairs = models.PositiveIntegerField(default=0)
     refused_plans = models.PositiveIntegerField(default=0)

@@ -17,6 +17,7 @@ from pydantic import Field
 
 from core.judge.comparison import Comparison
 from core.judge.reports import as_text
+from core.tools import TOOLS, Answer, GameTool
 from core.verdict import Verdict
 from workspace.errors import PlayproofError
 
@@ -24,20 +25,6 @@ T = TypeVar("T")
 Json = dict[str, Any]
 AsyncTool = Callable[..., Awaitable[Any]]
 
-Checks = Annotated[
-    tuple[Literal["lint", "build", "tests", "playtests", "autoplay"], ...],
-    Field(description="Run only these checks."),
-]
-PlaytestText = Annotated[
-    str,
-    Field(
-        description="A path under playtests/, or YAML as `guide` describes (no `expect` is "
-        "needed). `remember` steps show live values, and `screenshot` steps the screen."
-    ),
-]
-Query = Annotated[
-    str, Field(min_length=1, max_length=200, description="`Class`, `Class.member` or a word.")
-]
 Kind = Annotated[Literal["fix", "feature", "ask"], Field(description="`ask` changes nothing.")]
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 Wait = Annotated[
@@ -46,7 +33,8 @@ Wait = Annotated[
 
 INSTRUCTIONS = (
     "Playproof runs a game in a sandbox. Call verify after changing it, and playtest to see it "
-    "being played. A queued task waits for a person at each decision: nothing here can approve."
+    "being played; guide gives its format. A queued task waits for a person at each decision: "
+    "nothing here can approve."
 )
 WORKING = ("answering", "briefing", "planning", "editing", "verifying", "reviewing", "landing")
 POLL_SECONDS = 0.2
@@ -68,6 +56,29 @@ def new_server(reading: Iterable[AsyncTool], acting: Iterable[AsyncTool]) -> MCP
     return server
 
 
+def game_tools(answer: Callable[..., Awaitable[Answer]]) -> list[AsyncTool]:
+    """All of `core.tools`. `answer` is given the tool, and each gains its keyword parameters."""
+    _tool, *added = inspect.signature(answer).parameters.values()
+
+    def as_function(tool: type[GameTool]) -> AsyncTool:
+        async def function(**arguments: Any) -> Any:
+            where = {one.name: arguments.pop(one.name) for one in added}
+            text, screenshots = await answer(tool(**arguments), **where)
+            return [text, *(Image(data=png, format="png") for png in screenshots)]
+
+        own = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[field.annotation, field]
+            )
+            for name, field in tool.model_fields.items()
+        ]
+        function.__name__, function.__doc__ = tool.name, tool.__doc__
+        function.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        return function
+
+    return [as_function(tool) for tool in TOOLS.values()]
+
+
 def _explaining(tool: AsyncTool) -> AsyncTool:
     @wraps(tool)
     async def explaining(**arguments: Any) -> Any:
@@ -85,10 +96,6 @@ async def polled(look: Callable[[], Awaitable[T]], done: Callable[[T], object], 
     while not done(seen := await look()) and time.monotonic() < deadline:
         await anyio.sleep(POLL_SECONDS)
     return seen
-
-
-def with_screenshots(text: str, screenshots: Iterable[bytes]) -> list[str | Image]:
-    return [text, *(Image(data=png, format="png") for png in screenshots)]
 
 
 def task_report(task: Json, patch: str = "", hint: str = "") -> str:

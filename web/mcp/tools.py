@@ -10,20 +10,18 @@ from channels.db import database_sync_to_async
 from django.http import HttpRequest
 from pydantic import Field
 
-from core.judge.reports import as_text
+from core.tools import Answer, GameTool
 from services.accounts.models import User
 from services.mcp import tool_calls
-from services.mcp.models import ToolCall
-from services.projects import verifications
 from services.projects.access import project_for, under_todays_rules, visible_projects
 from services.tasks import requests
 from services.tasks.access import task_for, visible_tasks
 from web.api.rates import count_request
 from web.api.task_shapes import TaskSerializer
 from web.mcp import common
-from web.mcp.common import Checks, Kind, Number, PlaytestText, Query, T, Wait, as_json, polled
+from web.mcp.common import Kind, Number, T, Wait, as_json, polled
 from workspace import paths
-from workspace.errors import BadInput, Unavailable
+from workspace.errors import BadInput
 from workspace.git import diff
 
 Files = Annotated[
@@ -63,40 +61,8 @@ async def guide(project: Number) -> str:
     return f"{engine.guide.project}\n{engine.guide.playtests}"
 
 
-async def verify(project: Number, only: Checks = (), files: Files = {}) -> str:  # noqa: B006
-    """Lints, builds, tests and plays the project in the real engine, and lists what it finds."""
-    user = _user()
-    tree = await _read(lambda: tool_calls.head_with(user, project, files))
-    queued = await _write(
-        lambda: (
-            verifications.verify_snapshot(user, project, tree, only)
-            if files
-            else verifications.request_verification(user, project, only=only)
-        )
-    )
-    verification = await polled(
-        lambda: _read(lambda: verifications.verification_for(user, queued.id)),
-        lambda verification: verification.status != "queued",
-        PATIENCE_SECONDS,
-    )
-    if not verification.data:
-        raise Unavailable(verification.error or BUSY)
-    return await _read(lambda: as_text(verification.verdict, tree=paths.visible(tree)))
-
-
-async def playtest(project: Number, playtest: PlaytestText, files: Files = {}) -> Any:  # noqa: B006
-    """Plays the game with real input, frame by frame, and saves nothing."""
-    return await _on_a_worker(project, ToolCall.Kind.PLAYTEST, playtest, files)
-
-
-async def look_up(project: Number, query: Query) -> Any:
-    """Looks up the API of the very engine and libraries that the project runs on."""
-    return await _on_a_worker(project, ToolCall.Kind.LOOK_UP, query, {})
-
-
-async def _on_a_worker(project: int, kind: str, question: str, files: Files) -> Any:
-    tree = await _read(lambda: tool_calls.head_with(_user(), project, files))
-    number = await _write(lambda: tool_calls.submit(_user(), project, kind, tree, question))
+async def _on_a_worker(tool: GameTool, *, project: Number, files: Files = {}) -> Answer:  # noqa: B006
+    number = await _write(lambda: tool_calls.submit(_user(), project, tool, files))
     try:
         look = lambda: _read(lambda: tool_calls.answer_to(number))  # noqa: E731
         answer = await polled(look, bool, PATIENCE_SECONDS) or {"error": BUSY}
@@ -105,7 +71,7 @@ async def _on_a_worker(project: int, kind: str, question: str, files: Files) -> 
             await _read(lambda: tool_calls.forget(number))
     if "error" in answer:
         raise BadInput(answer["error"])
-    return common.with_screenshots(answer["text"], map(base64.b64decode, answer["screenshots"]))
+    return Answer(answer["text"], [base64.b64decode(png) for png in answer["screenshots"]])
 
 
 async def queue_task(project: Number, request: str, kind: Kind = "fix") -> str:
@@ -145,6 +111,6 @@ async def stop_task(task: Number) -> str:
 
 
 SERVER = common.new_server(
-    reading=[list_projects, guide, verify, playtest, look_up, get_task, list_tasks],
+    reading=[list_projects, guide, *common.game_tools(_on_a_worker), get_task, list_tasks],
     acting=[queue_task, stop_task],
 )

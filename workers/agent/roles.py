@@ -10,14 +10,14 @@ from services.tasks.review import briefs
 from workers.agent import openings
 from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
-from workers.agent.tools.checks import Lookup, Verify
+from workers.agent.tools.checks import Verify
 from workers.agent.tools.code_search import Search
 from workers.agent.tools.commands import Run
 from workers.agent.tools.file_edits import Delete, Edit, Write
 from workers.agent.tools.file_reads import Read
 from workers.agent.tools.handover import Finish, SubmitReview
 from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposePlan
-from workers.agent.tools.playtests import Play
+from workers.agent.tools.shared import Lookup, Play
 
 READ_ONLY = (Read, Search, Lookup, Verify)
 

@@ -21,7 +21,7 @@ from workers.agent.tools.base import AnyTool, spec_of
 from workers.agent.tools.commands import Run
 from workers.agent.tools.file_edits import Edit
 from workers.agent.tools.plan_proposal import ProposePlan
-from workers.agent.tools.playtests import Play
+from workers.agent.tools.shared import Play
 from workers.agent.tools.structure import StructuralEdit
 from workspace.errors import BadInput
 

@@ -1,6 +1,4 @@
-"""Running the host's checks, and asking the engine about itself."""
-
-from pydantic import Field
+"""Running the host's checks on the task's work."""
 
 from core.judge.reports import as_text
 from core.judge.verifier import Verifier
@@ -24,14 +22,3 @@ class Verify(SandboxTool):
             task.gate = comparison.gate and comparison.gate.model_dump(mode="json")
 
         return Outcome(as_text(after.verdict, comparison, completed), effect=effect)
-
-
-class Lookup(SandboxTool):
-    """Looks up a class or member in the API of the very engine and libraries that run here."""
-
-    query: str = Field(min_length=1, max_length=200)
-    """`Class`, `Class.member` or a word."""
-
-    def run(self, task: Task, verifier: Verifier) -> Outcome:
-        tree, query = task.working_tree, self.query
-        return Outcome(verifier.use(tree, lambda session, shown: session.look_up(shown, query)))
