@@ -65,6 +65,17 @@ def aside(text: str) -> str:
     return Message.of([Phrase(code=ASIDE, template=" {text}", params={"text": _stored(text)})])
 
 
+def doubt_aside(reason: str) -> str:
+    """Says why a finding is only a warning."""
+    return aside("(" + reason + ")")
+
+
+def quoted(text: str) -> str:
+    """What an engine or a compiler said, with its own suggestion made an aside."""
+    fault, hint, names = text.partition(" Did you mean ")
+    return fault + aside(hint.lstrip() + names)
+
+
 def joined(texts: Iterable[str], separator: str = " ") -> Message:
     """Like `str.join`, but keeps the wording and leaves out what is empty."""
     wording = [part for text in texts if text for part in _parts(separator) + _parts(text)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from core.messages import say
 from core.verdict import Case, Extent, Finding
 
 
@@ -32,5 +33,5 @@ class Outcome:
     """Filled in by the Verifier."""
 
     @classmethod
-    def skip(cls, note: str = "Nothing to run.") -> "Outcome":
-        return cls(note=note, skipped=True)
+    def skip(cls, note: str = "") -> "Outcome":
+        return cls(note=note or say("nothing-to-run", "Nothing to run."), skipped=True)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from core.index.outline import Outline, Symbol
 from core.index.store import Index
+from core.messages import aside, say
+from core.verdict import counted
 from workspace.errors import BadInput
 
 MAX_DEFINITIONS = 12
@@ -73,7 +75,12 @@ def cut(lines: list[str], most: int) -> list[str]:
 
 
 def listed(names: Sequence[str], most: int = MAX_FILES) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+    shown = ", ".join(names[:most])
+    return (
+        say("and-more", "{names} and {count} more", names=shown, count=len(names) - most)
+        if names[most:]
+        else shown
+    )
 
 
 def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -84,7 +91,19 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 def suggestion(name: str, names: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence to add to a message, or nothing."""
-    return f' Did you mean "{near}"?' if (near := nearest(name, names, cutoff)) else ""
+    return did_you_mean(f'"{near}"') if (near := nearest(name, names, cutoff)) else ""
+
+
+def did_you_mean(name: str) -> str:
+    return aside(say("did-you-mean", "Did you mean {name}?", name=name))
+
+
+def missing_file(name: str) -> str:
+    return say("missing-file", "{name} does not exist.", name=name)
+
+
+def files_read(count: int) -> str:
+    return say("files-read", "Read {files}.", files=counted(count, "file"))
 
 
 def _belongs(index: Index, path: str, symbol: Symbol, owner: str) -> bool:

@@ -1,13 +1,9 @@
 """Lint and the build often meet the same fault. It is reported once."""
 
-import re
 from collections import defaultdict
 
+from core.messages import params_of
 from core.verdict import Finding
-
-_SUBJECT = re.compile(
-    r'^\S+(?= does not exist)|\w+://.*?(?= does not exist| is |\.?$|\. )|(?<=")[^"]+(?=")'
-)
 
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:
@@ -19,9 +15,10 @@ def without_repeats(findings: list[Finding]) -> list[Finding]:
     repeats = set()
     for linted in findings:
         # One line can hold two faults, so the name at fault must match as well.
-        if linted.check == "lint" and (subject := _SUBJECT.search(linted.message)):
+        if linted.check == "lint":
+            name = params_of(linted.message).get("name")
             for other in built[linted.place]:
-                if subject[0] in other.message:
+                if other.fault == linted.fault or (name and name in other.message):
                     is_surer = (linted.severity, other.severity) == ("warning", "error")
                     repeats.add(linted if is_surer else other)
     return [finding for finding in findings if finding not in repeats]

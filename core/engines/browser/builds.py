@@ -10,6 +10,7 @@ from core.config import CONFIG_FILE
 from core.engines.base import SITE_FILE
 from core.engines.browser import diagnostics, project
 from core.engines.browser.settings import BrowserSettings
+from core.messages import say, term
 from core.verdict import Finding
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM
@@ -63,7 +64,11 @@ def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -
             provide(sandbox, NPM, tree)
     except FetchFailed as error:
         said = [line for line in str(error).splitlines() if "/work/npm-cache" not in line]
-        return _failed(" ".join(said).replace("npm error ", "")[:600], project.PACKAGE)
+        reason = " ".join(said).replace("npm error ", "")[:600]
+        message = say(
+            "uninstallable-packages", "The packages cannot be installed: {reason}", reason=reason
+        )
+        return _failed(message, project.PACKAGE)
     except NotFetched as error:
         return Built(unverified=str(error))
     return None
@@ -77,7 +82,7 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
         sandbox.put({OUTPUT_NOTE: b"{}"})
         hook = {"NODE_OPTIONS": f"--import={TOOLS}/vite.mjs", "PLAYPROOF_BUILD": purpose}
         result = sandbox.run(command, timeout=SECONDS, env=QUIET | hook)
-        if cause := ran_out(result, "The build"):
+        if cause := ran_out(result, term("The build")):
             return Built(unverified=cause)
         if result.exit_code:
             output = f"{result.stdout}\n{result.stderr}"
@@ -85,7 +90,13 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
             return (
                 Built(errors=errors)
                 if errors
-                else _failed(f"The build failed: {diagnostics.ending(output)}")
+                else _failed(
+                    say(
+                        "build-failed",
+                        "The build failed: {output}",
+                        output=diagnostics.ending(output),
+                    )
+                )
             )
         built.made, folders = sandbox.changed(), [*OUTPUTS]
         built.replaced = sandbox.get([path for path in built.made if path in tree])
@@ -106,8 +117,13 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
         return built
     if not command:
         return _failed(project.no_page(settings.page))
-    advice = "Name its folder in playproof.yaml: `browser: {output: FOLDER}`."
-    return Built(unverified=f"No {page} was found after the build. {advice}")
+    reason = say(
+        "no-built-page",
+        "No {page} was found after the build. Name its folder in playproof.yaml: "
+        "`browser: {{output: FOLDER}}`.",
+        page=page,
+    )
+    return Built(unverified=reason)
 
 
 def site_files(sandbox: Sandbox, tree: Tree, built: Built) -> dict[str, bytes]:
@@ -128,8 +144,17 @@ def site_files(sandbox: Sandbox, tree: Tree, built: Built) -> dict[str, bytes]:
 
 def ran_out(result: Result, what: str) -> str:
     if result.ran_out_of:
-        return f"{what} ran out of {result.ran_out_of}."
-    return f"{what} did not end in {result.seconds:.0f} seconds." if result.timed_out else ""
+        return say("ran-out", "{what} ran out of {lack}.", what=what, lack=result.ran_out_of)
+    return (
+        say(
+            "timed-out",
+            "{what} did not end in {seconds:.0f} seconds.",
+            what=what,
+            seconds=result.seconds,
+        )
+        if result.timed_out
+        else ""
+    )
 
 
 def plays_with_packages(tree: Tree) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from core.messages import quoted
 from core.verdict import Finding
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
@@ -38,7 +39,12 @@ def errors_in(output: str, tree: Tree) -> list[Finding]:
             if file in tree:
                 line = int(number) if number else None
                 finding = Finding(
-                    check="build", severity="error", file=file, line=line, message=match["message"]
+                    check="build",
+                    severity="error",
+                    file=file,
+                    line=line,
+                    message=quoted(match["message"]),
+                    code="compile-error",
                 )
                 found.setdefault((file, line), finding)
     return list(found.values())[:MAX_FINDINGS]

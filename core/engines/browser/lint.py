@@ -11,13 +11,16 @@ from typing import Literal, NamedTuple
 from core.engines.browser import ENGINE, project, syntax
 from core.engines.browser.outline import facts_of, module_paths, resolved
 from core.engines.browser.settings import BrowserSettings
+from core.index.queries import did_you_mean, files_read, missing_file
 from core.index.store import index_of
+from core.messages import aside, say
 from core.outcome import Outcome
-from core.verdict import Finding, counted
+from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
 SOURCES = ("script", "img", "audio", "video", "source", "iframe")
+SYNTAX_ERROR = say("syntax-error", "Syntax error.")
 CSS_COMMENT = re.compile(r"(?s)/\*.*?\*/")
 CSS_ADDRESS = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))|@import\s+["']([^"']+)""")
 
@@ -42,7 +45,7 @@ def lint(tree: Tree) -> Outcome:
         return Outcome([] if built else [_finding("error", None, None, project.no_page(named))])
     linter = _Linter(tree, start[0], built)
     findings = list(dict.fromkeys(linter.run(posixpath.join(*start))))
-    return Outcome(findings, note=f"Read {counted(len(linter.seen), 'file')}.")
+    return Outcome(findings, note=files_read(len(linter.seen)))
 
 
 def not_found(path: str, files: Iterable[str]) -> str:
@@ -51,13 +54,16 @@ def not_found(path: str, files: Iterable[str]) -> str:
     near = []
     for other in files:
         if other.lower() == path.lower():
-            return (
-                f"{path} does not exist: the file is {other}, and letter case matters on a server."
+            return say(
+                "miscased-file",
+                "{name} does not exist: the file is {other}, and letter case matters on a server.",
+                name=path,
+                other=other,
             )
         if posixpath.basename(other) == name or posixpath.dirname(other) == folder:
             near.append(other)
     close = get_close_matches(path, near[:500], n=1, cutoff=0.8)
-    return f"{path} does not exist." + (f" Did you mean {close[0]}?" if close else "")
+    return missing_file(path) + (did_you_mean(close[0]) if close else "")
 
 
 class _Linter:
@@ -85,7 +91,7 @@ class _Linter:
         for path in () if self._built else project.own_sources(self._tree):
             if path not in self.seen:
                 for line in facts_of(self._outlines.get(path)).syntax_errors:
-                    yield _finding("warning", path, line, "Syntax error.")
+                    yield _finding("warning", path, line, SYNTAX_ERROR)
 
     def _candidates(self, source: str, reference: Reference) -> tuple[str, ...]:
         target = resolved(source, reference.address, self._root)
@@ -99,7 +105,13 @@ class _Linter:
         miscased = next((path for path in paths if path.lower() in self._lowered), None)
         message = not_found(miscased or paths[0], self._tree.files)
         if reference.address.count("../") > source.count("/"):
-            message += f" {reference.address} leads out of the game's folder."
+            message += aside(
+                say(
+                    "outside-the-game",
+                    "{address} leads out of the game's folder.",
+                    address=reference.address,
+                )
+            )
         # A build may make the file, or find it by rules of its own. If not, it will say so.
         certain = reference.needed and (miscased or not self._built)
         return _finding("error" if certain else "warning", source, reference.line, message)
@@ -119,7 +131,7 @@ class _Linter:
         facts = facts_of(self._outlines.get(path))
         for line in facts.syntax_errors:
             # A build may understand more than the grammar does, and has the last word.
-            yield _finding("warning" if self._built else "error", path, line, "Syntax error.")
+            yield _finding("warning" if self._built else "error", path, line, SYNTAX_ERROR)
         for name, line in facts.assets:
             # A loader may put any folder before it.
             ending = "/" + re.sub(r"^(\.*/)+", "", name)

@@ -12,6 +12,8 @@ from typing import Any, Literal
 from core.engines.browser import builds, project
 from core.engines.browser.faults import OPTIONAL, out_of_reach
 from core.engines.browser.outline import facts_of, outlines_of
+from core.index.queries import did_you_mean
+from core.messages import say
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
@@ -55,11 +57,15 @@ class Names:
             for name in sorted(undefined & facts.read.keys()):
                 # Unless it looks like a slip, a script that is loaded later may yet define it.
                 advice = _slip(name, self._declared)
-                message = f"{name} is not declared anywhere.{advice}"
+                message = (
+                    say("undeclared-name", "{name} is not declared anywhere.", name=name) + advice
+                )
                 yield finding(bool(advice) and not offline, path, facts.read[name], message)
             for name in sorted(facts.called.keys() - known) if all_known else ():
                 if not self._may_exist(name) and (advice := _slip(name, known)):
-                    message = f"Nothing has a method {name}.{advice}"
+                    message = (
+                        say("unknown-method", "Nothing has a method {name}.", name=name) + advice
+                    )
                     yield finding(not offline, path, facts.called[name], message)
 
     def _may_exist(self, method: str) -> bool:
@@ -77,4 +83,4 @@ def finding(certain: bool, file: str, line: int | None, message: str) -> Finding
 def _slip(name: str, known: Collection[str]) -> str:
     alike = sorted(other for other in known if abs(len(other) - len(name)) <= 1)
     close = get_close_matches(name, alike, n=1, cutoff=0.8)
-    return f" Did you mean {close[0]}?" if close else ""
+    return did_you_mean(close[0]) if close else ""

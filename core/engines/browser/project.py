@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from core.engines.browser.driver.site import LIBRARY
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -53,9 +54,13 @@ class Package:
         try:
             data = json.loads(tree.text(PACKAGE)) if PACKAGE in tree else {}
         except (ValueError, RecursionError) as error:
-            raise BadInput(
-                f"{PACKAGE} is not valid JSON: {getattr(error, 'msg', error)}."
-            ) from error
+            message = say(
+                "invalid-package",
+                "{name} is not valid JSON: {reason}.",
+                name=PACKAGE,
+                reason=getattr(error, "msg", error),
+            )
+            raise BadInput(message) from error
         groups = ("dependencies", "devDependencies", "optionalDependencies")
         return cls(
             scripts={name: str(line) for name, line in _table(data, "scripts").items()},
@@ -86,8 +91,16 @@ def source_page(tree: Tree, named: str | None) -> tuple[str, str] | None:
 
 def no_page(named: str | None) -> str:
     if named:
-        return f"playproof.yaml names the page {named}, which does not exist."
-    return f"There is no {INDEX}. Name the first page in playproof.yaml: `browser: {{page: NAME}}`."
+        return say(
+            "missing-named-page",
+            "playproof.yaml names the page {name}, which does not exist.",
+            name=named,
+        )
+    return say(
+        "no-first-page",
+        "There is no {name}. Name the first page in playproof.yaml: `browser: {{page: NAME}}`.",
+        name=INDEX,
+    )
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,7 @@ from core.engines.godot.warm import stale_files
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import index_of
+from core.messages import joined, say, term
 from core.outcome import Outcome
 from core.verdict import Finding, counted
 from sandbox.isolation import Sandbox
@@ -27,7 +28,7 @@ LOAD_SECONDS = 45
 IDLE_FACTOR = 4
 """A deadlock uses none. It gets this many times as long on the clock."""
 MAX_STOPS = 3
-UNUSED = "Raised when the file was loaded on its own, outside the game."
+UNUSED = say("loaded-alone", "Raised when the file was loaded on its own, outside the game.")
 
 
 @dataclass
@@ -52,7 +53,10 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
         stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
     if settings is None:
-        return Outcome(loading.stops, unverified=loading.unverified or "Nothing could be loaded.")
+        return Outcome(
+            loading.stops,
+            unverified=loading.unverified or say("nothing-loaded", "Nothing could be loaded."),
+        )
     reading = logged.read([r for r in loading.records if r["kind"] == "logged"], tree, "build")
     findings = [*_setting_faults(tree, settings), *loading.stops]
     findings += reading.loading
@@ -62,7 +66,14 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
         if [one.native, one.method] in settings["absent_methods"]
     ]
     findings += [
-        _error(path, f"{project.resource(path)} cannot be imported. It may be damaged.")
+        _error(
+            path,
+            say(
+                "unimportable-file",
+                "{name} cannot be imported. It may be damaged.",
+                name=project.resource(path),
+            ),
+        )
         for path in loading.paths("not_imported")
     ]
     findings += _unexplained(findings, reading.blocked, loading.paths("failed"))
@@ -79,10 +90,11 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
     reasons = [*(gap.reason for gap in gaps), loading.unverified, outcome.unverified]
     count = sum(path.endswith(project.LOADED) for path in own)
+    loaded = say("files-loaded", "Loaded {files}.", files=counted(count, "file"))
     return Outcome(
         findings=sorted(findings, key=lambda finding: (finding.file or "", finding.line or 0)),
-        note=f"Loaded {counted(count, 'file')}. " * (not loading.unverified) + outcome.note,
-        unverified=" ".join(filter(None, reasons)),
+        note=joined(["" if loading.unverified else loaded, outcome.note]),
+        unverified=joined(reasons),
         steps=outcome.steps,
         masked=sorted(reading.blocked),
         runtime=f"Godot {'.'.join(map(str, settings['version']))}",
@@ -104,30 +116,50 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
         if run.finished:
             return loading
         if lack := run.result.ran_out_of:
-            loading.unverified = f"Loading ran out of the sandbox's {lack}."
+            loading.unverified = say(
+                "loading-ran-out", "Loading ran out of the sandbox's {lack}.", lack=lack
+            )
             return loading
         if last is None:
             if run.last("started"):
-                loading.stops.append(
-                    _error(None, f"Godot {_ending(run)} while making the autoloads.")
+                message = say(
+                    "stopped-in-autoloads",
+                    "Godot {ending} while making the autoloads.",
+                    ending=_ending(run),
                 )
-            loading.unverified = f"Godot {_ending(run)} before any file was loaded."
+                loading.stops.append(_error(None, message))
+            loading.unverified = say(
+                "stopped-before-loading",
+                "Godot {ending} before any file was loaded.",
+                ending=_ending(run),
+            )
             return loading
         left = left[left.index(last["path"]) :]
         # A large project may use up the time with no one file being at fault.
         if not (run.hung and run.all("loading")[1:]):
             path = project.local(left.pop(0))
-            loading.stops.append(_error(path, f"Godot {_ending(run)} while loading this file."))
-    loading.unverified = f"Loading was given up with {counted(len(left), 'file')} left."
+            message = say(
+                "stopped-while-loading",
+                "Godot {ending} while loading this file.",
+                ending=_ending(run),
+            )
+            loading.stops.append(_error(path, message))
+    loading.unverified = say(
+        "loading-given-up",
+        "Loading was given up with {files} left.",
+        files=counted(len(left), "file"),
+    )
     return loading
 
 
 def _boot(stages: Stages, tree: Tree, settings: Record) -> Outcome:
     scene = settings["paths"].get("application/run/main_scene", {}).get("path")
     if scene == "" or (scene and project.local(scene) not in tree):
-        return Outcome(note="The main scene is missing, so the game was not booted.")
+        note = say("main-scene-missing", "The main scene is missing, so the game was not booted.")
+        return Outcome(note=note)
     if settings["main_loop"] != "SceneTree":
-        return Outcome(unverified="A game with a main loop of its own cannot be booted.")
+        reason = say("own-main-loop", "A game with a main loop of its own cannot be booted.")
+        return Outcome(unverified=reason)
     step = f"boot {scene or 'autoloads'}"
     job = {"scene": scene or "", "frames": BOOT_FRAMES, "seconds": SLOW_SECONDS}
     overlay = without_arguments(tree)
@@ -145,18 +177,30 @@ def _boot(stages: Stages, tree: Tree, settings: Record) -> Outcome:
         if finding.file and not project.is_scanned(tree, finding.file)
     ]
     if lack := run.result.ran_out_of:
-        return Outcome(findings, unverified=f"The game ran out of the sandbox's {lack}.")
+        reason = say("boot-ran-out", "The game ran out of the sandbox's {lack}.", lack=lack)
+        return Outcome(findings, unverified=reason)
     end = run.last("finished")
     if end is None:
-        stop = _error(scene and project.local(scene), f"The game {_ending(run)} as it started.")
+        message = say("stopped-at-start", "The game {ending} as it started.", ending=_ending(run))
+        stop = _error(scene and project.local(scene), message)
         return Outcome([*findings, stop.model_copy(update={"step": step})])
     if not scene:
-        return Outcome(findings, note="There is no main scene to boot.", steps=[step] * whole)
+        note = say("no-main-scene", "There is no main scene to boot.")
+        return Outcome(findings, note=note, steps=[step] * whole)
     if not end["frames"]:
-        fault = [_error(project.local(scene), "The main scene cannot be opened.")] * whole
-        return Outcome(findings + fault, note="The game did not boot.")
-    slow = " (it is too slow for more)" if end["frames"] < BOOT_FRAMES else ""
-    note = f"Ran {project.local(scene)} for {counted(end['frames'], 'frame')}{slow}."
+        message = say("unopenable-main-scene", "The main scene cannot be opened.")
+        fault = [_error(project.local(scene), message)] * whole
+        return Outcome(findings + fault, note=say("not-booted", "The game did not boot."))
+    path, frames = project.local(scene), counted(end["frames"], "frame")
+    if end["frames"] < BOOT_FRAMES:
+        note = say(
+            "booted-slowly",
+            "Ran {path} for {frames} (it is too slow for more).",
+            path=path,
+            frames=frames,
+        )
+    else:
+        note = say("booted", "Ran {path} for {frames}.", path=path, frames=frames)
     return Outcome(findings, note=note, steps=[step] * whole)
 
 
@@ -167,26 +211,27 @@ def _run(sandbox: Sandbox, probe: str, job: Record, seconds: int, cwd: str = PRO
 
 def _ending(run: Run) -> str:
     if run.hung:
-        return "hung"
-    return "crashed" if run.result.exit_code > 128 else "quit"
+        return term("hung")
+    return term("crashed") if run.result.exit_code > 128 else term("quit")
 
 
 def _setting_faults(tree: Tree, settings: Record) -> list[Finding]:
     faults = []
     for name, target in settings["paths"].items():
         if not target["path"]:
-            message = f"no file has the UID {target['value']}."
+            message = messages.unknown_uid(target["value"])
         elif not target["exists"]:
             message = logged.missing(tree, target["path"])
         elif target["path"].endswith(".cs"):
-            message = f"{target['path']} cannot be loaded."
+            message = messages.unloadable(target["path"])
         else:
             continue
         line = project.line_of(tree, project.SETTINGS, target["value"])
-        faults.append(_error(project.SETTINGS, f"{name}: {message}", line))
+        faults.append(_error(project.SETTINGS, f"{name}: " + message, line))
     for name in settings["not_nodes"]:
         line = project.line_of(tree, project.SETTINGS, "[autoload]", f"{name}=")
-        faults.append(_error(project.SETTINGS, f"autoload/{name} does not extend Node.", line))
+        message = say("autoload-not-node", "autoload/{name} does not extend Node.", name=name)
+        faults.append(_error(project.SETTINGS, message, line))
     return faults
 
 
@@ -196,7 +241,7 @@ def _unexplained(
     """No failure is dropped as the echo of an error that was never reported."""
     faulty = {finding.file for finding in findings if finding.severity == "error"}
     found = [
-        _error(path, f"{project.resource(path)} cannot be loaded.")
+        _error(path, messages.unloadable(project.resource(path)))
         for path in failed
         if path not in faulty and path not in blocked
     ]

@@ -44,6 +44,7 @@ def compiler_findings(output: str, check: CheckName, tree: Tree) -> list[Finding
                 file=found["file"],
                 line=int(found["line"]),
                 message="; ".join(dict.fromkeys(filter(None, parts)))[:LONGEST_MESSAGE],
+                code="compile-error",
             )
         )
     return list(dict.fromkeys(findings))
@@ -60,6 +61,7 @@ def gradle_failure(output: str, check: CheckName, tree: Tree) -> Finding:
         file=place[1] if place else next(scripts, None),
         line=int(place[2]) if place and place[2] else None,
         message=" ".join(reasons[0].replace(f"{PROJECT}/", "").split())[:LONGEST_MESSAGE],
+        code="gradle-failure",
     )
 
 
@@ -80,5 +82,6 @@ def junit_results(
             line=int(frame[1]) if frame else None,
             # An object's identity hash differs from run to run.
             message=f"{name} failed: {re.sub(r'@[0-9a-f]{5,}', '', reason)}",
+            code="failed-test",
         )
         yield case, finding if reason else None

@@ -11,6 +11,7 @@ from core.engines.godot.errors.logged import doubted, named_files
 from core.engines.godot.runs import Record
 from core.engines.godot.suites.frameworks import FRAMEWORKS, not_installed
 from core.index.store import index_of
+from core.messages import say, term
 from core.verdict import Finding
 from workspace import paths
 from workspace.git.tree import Tree
@@ -36,7 +37,12 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
     versions = [name for name in settings["features"] if re.fullmatch(r"\d+\.\d+", name)]
     if versions and tuple(map(int, versions[0].split("."))) > running:
         have = ".".join(map(str, running))
-        reason = f"The project is made for Godot {versions[0]}, and the toolchain has {have}."
+        reason = say(
+            "newer-godot",
+            "The project is made for Godot {wanted}, and the toolchain has {have}.",
+            wanted=versions[0],
+            have=have,
+        )
         gaps.append(Gap(reason, re.compile(rf"^(?!{messages.SYNTAX.pattern}|.* does not exist)")))
 
     for framework in FRAMEWORKS:
@@ -55,34 +61,52 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
     if classes and (has_solution or any(path.endswith(".cs") for path in named)):
         names = "|".join(map(re.escape, classes))
         explains = re.compile(rf"\.cs(\"| cannot be loaded)|nonexistent signal|[\"']({names})[\"']")
-        gaps.append(Gap("C# scripts are not compiled or run.", explains))
+        gaps.append(Gap(say("csharp", "C# scripts are not compiled or run."), explains))
 
     for path in files:
         if path.endswith(".gdextension") and project.resource(path) not in settings["extensions"]:
-            reason = f"The native extension {path} has no library that loads on this Linux."
+            reason = say(
+                "unloadable-extension",
+                "The native extension {path} has no library that loads on this Linux.",
+                path=path,
+            )
             gaps.append(Gap(reason, messages.UNKNOWN_NAME))
 
     if any("No default WebRTC extension" in finding.message for finding in findings):
-        gaps.append(Gap("WebRTC needs a native extension that is not here.", re.compile("WebRTC")))
+        message = say("no-webrtc", "WebRTC needs a native extension that is not here.")
+        gaps.append(Gap(message, re.compile("WebRTC")))
 
     if settings["xr"] and any(found.step and found.severity == "error" for found in findings):
-        gaps.append(Gap("The game needs an XR headset to boot.", re.compile("OpenXR")))
+        message = say("needs-headset", "The game needs an XR headset to boot.")
+        gaps.append(Gap(message, re.compile("OpenXR")))
 
     hidden = Patterns(ProjectConfig.of(tree).hidden, any_case=True)
     unusable = {
-        "hidden from the sandbox": [
+        term("hidden from the sandbox"): [
             path for path in named if paths.is_secret(path) or hidden.covers(path)
         ],
-        "in need of Blender": [path for path in named if path.endswith(".blend") and path in tree],
-        "a Git LFS pointer, not the file itself": [
+        term("in need of Blender"): [
+            path for path in named if path.endswith(".blend") and path in tree
+        ],
+        term("a Git LFS pointer, not the file itself"): [
             path for path in named if path in tree and tree.read(path).startswith(LFS_POINTER)
         ],
     }
     for why, found in unusable.items():
         if found:
-            more = f" (and {len(found) - 1} more)" if found[1:] else ""
+            named_first = (
+                say(
+                    "file-and-more",
+                    "{path} (and {count} more)",
+                    path=min(found),
+                    count=len(found) - 1,
+                )
+                if found[1:]
+                else min(found)
+            )
             pattern = "|".join(re.escape(project.resource(path)) for path in found)
-            gaps.append(Gap(f"{min(found)}{more} is {why}.", re.compile(pattern)))
+            message = say("unusable-file", "{files} is {why}.", files=named_first, why=why)
+            gaps.append(Gap(message, re.compile(pattern)))
     return gaps
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from core.engines.godot import project
 from core.engines.godot.errors import messages
 from core.engines.godot.runs import Record
+from core.messages import code_of, doubt_aside, quoted, say
 from core.verdict import CheckName, Finding
 from workspace.git.tree import Tree
 
@@ -46,7 +47,8 @@ def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") ->
         elif not echo or (record["frames"] and not _names_a_file(finding.message, tree)):
             finding = finding.model_copy(update={"step": step})
             if lack := _lack(record) or _lack_behind(finding, tree):
-                finding = doubted(finding, f"The sandbox has no {lack}.")
+                message = say("sandbox-lacks", "The sandbox has no {lack}.", lack=lack)
+                finding = doubted(finding, message)
             reading.running.append(finding)
     reading.loading = _without_followers(list(dict.fromkeys(reading.loading)), reading.blocked)
     reading.running = _first_of_each_cause(reading.running, tree)
@@ -56,7 +58,7 @@ def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") ->
 def doubted(finding: Finding, reason: str) -> Finding:
     if finding.severity == "warning":
         return finding
-    message = f"{finding.message} ({reason})"
+    message = finding.message + doubt_aside(reason)
     return finding.model_copy(update={"severity": "warning", "message": message})
 
 
@@ -67,12 +69,7 @@ def named_files(message: str) -> list[str]:
 def missing(tree: Tree, target: str) -> str:
     path = project.local(target).lower()
     twin = next((other for other in tree.files if other.lower() == path), None)
-    hint = (
-        f" {project.resource(twin)} does, and letter case counts in an exported game."
-        if twin
-        else ""
-    )
-    return f"{target} does not exist.{hint}"
+    return messages.missing_file(target, twin and project.resource(twin))
 
 
 def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool]:
@@ -92,10 +89,15 @@ def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool
         start = project.line_of(tree, file, f'id="{inner}"', "script/source")
         line = start + line - 1 if start and line else 0
     text = re.sub(r"^(Parse|Compile) Error: ", "", _SERIAL.sub("", text)).strip()
-    text = messages.PLAINER.get(text, text)
+    text = messages.PLAINER.get(text) or quoted(text)
     severity: Literal["error", "warning"] = "warning" if record["type"] == "warning" else "error"
     finding = Finding(
-        check=check, severity=severity, file=file or None, line=line or None, message=text
+        check=check,
+        severity=severity,
+        file=file or None,
+        line=line or None,
+        message=text,
+        code=code_of(text) or f"godot-{record['type']}",
     )
     return finding, from_file
 
@@ -105,8 +107,8 @@ def _add_loading(reading: Reading, finding: Finding, tree: Tree) -> None:
     if match := _MISSING.match(finding.message):
         target, line = match[1], project.line_of(tree, file, f'"{match[1]}"') or finding.line
         exists = project.local(target) in tree
-        text = f"{target} cannot be loaded." if exists else missing(tree, target)
-        finding = finding.model_copy(update={"message": text, "line": line})
+        text = messages.unloadable(target) if exists else missing(tree, target)
+        finding = finding.model_copy(update={"message": text, "code": code_of(text), "line": line})
         if exists:
             reading.blocked.setdefault(file, finding)
             return

@@ -2,6 +2,9 @@
 
 import re
 
+from core.index import queries
+from core.messages import aside, say, term
+
 
 def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
@@ -68,32 +71,32 @@ UNKNOWN_NAME = _any(
     r"Identifier not found",
 )
 
-PLAINER = {
-    "Parse error.": "The file cannot be parsed here.",
+PLAINER: dict[str, str] = {
+    "Parse error.": say("unparsed-file", "The file cannot be parsed here."),
     "Tokenizer: Unknown character #35: '#'": (
-        "This preprocessor line failed. Is an included file missing?"
+        say("shader-preprocessor", "This preprocessor line failed. Is an included file missing?")
     ),
     "Shader type  not supported in Dummy renderer.": (
-        "The shader does not start with a valid shader_type."
+        say("shader-type", "The shader does not start with a valid shader_type.")
     ),
 }
 
 # What the sandbox lacks: (its name, the engine's message or source file, the calls that need it).
 LACKS = (
     (
-        "microphone",
+        term("microphone"),
         _any(r"(?i)audio input|input_start|microphone|audio_effect_record"),
         _any(r"get_recording\("),
     ),
-    ("speech voices", _any(r"(?i)text.to.speech|\btts\b"), _any(r"tts_get_voices")),
+    (term("speech voices"), _any(r"(?i)text.to.speech|\btts\b"), _any(r"tts_get_voices")),
     (
-        "graphics card",
+        term("graphics card"),
         _any(r"rendering/dummy/", r"RenderingDevice", r"Viewport Texture must be set"),
         _any(r"_rendering_device\(", r"get_texture\(\)\s*\.get_image\("),
     ),
-    ("display", _any(r"[Nn]ot supported by this display server"), None),
+    (term("display"), _any(r"[Nn]ot supported by this display server"), None),
     (
-        "network",
+        term("network"),
         _any(
             r"getaddrinfo",
             r"net_socket",
@@ -102,6 +105,27 @@ LACKS = (
         ),
         None,
     ),
-    ("MIDI device", _any(r"(?i)alsamidi|MIDI input"), None),
-    ("XR headset", _any(r"modules/openxr/"), None),
+    (term("MIDI device"), _any(r"(?i)alsamidi|MIDI input"), None),
+    (term("XR headset"), _any(r"modules/openxr/"), None),
 )
+
+
+def missing_file(name: str, in_other_case: str | None = None) -> str:
+    message = queries.missing_file(name)
+    if in_other_case:
+        message += aside(
+            say(
+                "other-case-exported",
+                "{other} does, and letter case counts in an exported game.",
+                other=in_other_case,
+            )
+        )
+    return message
+
+
+def unloadable(name: str) -> str:
+    return say("unloadable-file", "{name} cannot be loaded.", name=name)
+
+
+def unknown_uid(uid: str) -> str:
+    return say("unknown-uid", "No file has the UID {name}.", name=uid)

@@ -12,9 +12,11 @@ from core.engines.godot.lint.signals import Question
 from core.engines.godot.lint.spots import Places
 from core.engines.godot.suites.frameworks import FRAMEWORKS
 from core.engines.godot.text.facts import Resource, Script
+from core.index.queries import files_read
 from core.index.store import Index, View
+from core.messages import say
 from core.outcome import Outcome
-from core.verdict import Finding, counted
+from core.verdict import Finding
 from workspace import paths
 from workspace.patterns import Patterns
 
@@ -28,7 +30,7 @@ def lint(index: Index) -> Outcome:
     ]
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
-        note=f"Read {counted(len(results), 'file')}.",
+        note=files_read(len(results)),
         masked=sorted(path for path, found in results.items() if found is None),
     )
 
@@ -68,9 +70,15 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
         if path.startswith("addons/"):
             # It is written for projects that lint does not see, and is not the team's to tidy.
             found = [one for one in found if isinstance(one, Finding) and one.severity == "error"]
-            found = [_doubted(one, "The game may never use this part.") for one in found]
+            found = [
+                _doubted(one, say("maybe-unused", "The game may never use this part."))
+                for one in found
+            ]
         elif index.engine.files.is_test(path):
-            found = [_doubted(one, "A test may do this on purpose.") for one in found]
+            found = [
+                _doubted(one, say("maybe-on-purpose", "A test may do this on purpose."))
+                for one in found
+            ]
         return [*missing, *found]
 
     return index.derive(check, game.view)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from core.engines.godot import project
-from core.engines.godot.lint.game import Code, Game, finding
+from core.engines.godot.lint.game import Code, Game, finding, may_be_added_by
 from core.engines.godot.text.facts import Script
 from core.index.queries import nearest, suggestion
+from core.messages import say
 from core.verdict import Finding
 
 _COMMON = """accept select cancel focus_next focus_prev left right up down page_up page_down home
@@ -34,8 +35,13 @@ def check_actions(game: Game, code: Code, script: Script) -> Iterator[Finding]:
             continue
         doubt = ""
         if adders := adders or game.with_habit("unread code"):
-            doubt = f"{adders[0]} may add it."
+            doubt = may_be_added_by(adders[0])
         elif use.name.startswith("ui_") and not nearest(use.name, BUILT_IN, 0.8):
-            doubt = "A newer Godot may have it built in."
-        message = f'There is no input action "{use.name}" in {project.SETTINGS}.'
+            doubt = say("maybe-built-in-action", "A newer Godot may have it built in.")
+        message = say(
+            "missing-action",
+            'There is no input action "{name}" in {file}.',
+            name=use.name,
+            file=project.SETTINGS,
+        )
         yield finding(code.path, use.line, message + suggestion(use.name, declared), doubt)

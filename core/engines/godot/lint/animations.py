@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from core.engines.godot.lint.game import Code, Game, finding
+from core.engines.godot.lint.game import Code, Game, finding, may_be_added_by
 from core.engines.godot.lint.spots import Miss, Places, Spot
 from core.engines.godot.text.facts import Animations, Link, Resource, Script, Use
 from core.index.queries import listed, suggestion
+from core.messages import aside, say
 from core.verdict import Finding
 
 PLAYERS = ("AnimationPlayer", "AnimatedSprite2D", "AnimatedSprite3D")
@@ -26,7 +27,7 @@ def check_animations(game: Game, code: Code, script: Script, places: Places) -> 
             continue
         doubt: str | bool = not sure or "*has_animation" in script.guarded
         if adders := [path for path in game.with_habit("adds animations") if "addons/" not in path]:
-            doubt = f"{adders[0]} may add it."
+            doubt = may_be_added_by(adders[0])
         yield finding(code.path, use.line, _message(misses[0]), doubt)
 
 
@@ -36,9 +37,10 @@ def check_autoplay(game: Game, scene: str, facts: Resource) -> Iterator[Finding]
             spot = Spot.at(game, scene, node.path)
             miss = _has(spot, node.autoplay.name) if isinstance(spot, Spot) else None
             if isinstance(miss, Miss):
-                yield finding(
-                    scene, node.autoplay.line, f"Nothing plays at the start: {_message(miss)}", True
+                message = (
+                    say("missing-autoplay", "Nothing plays at the start:") + " " + _message(miss)
                 )
+                yield finding(scene, node.autoplay.line, message, True)
 
 
 def _look(use: Use, bound: dict[str, str], spot: Spot) -> Miss | bool | None:
@@ -76,8 +78,19 @@ def _has(player: Spot, name: str) -> Miss | bool | None:
 
 
 def _message(miss: Miss) -> str:
-    hint = (
-        suggestion(miss.name, miss.choices)
-        or f" Did you mean one of {listed(sorted(miss.choices), 8)}?"
+    hint = suggestion(miss.name, miss.choices) or aside(
+        say(
+            "did-you-mean-one-of",
+            "Did you mean one of {names}?",
+            names=listed(sorted(miss.choices), 8),
+        )
     )
-    return f'{miss.spot.name} has no animation "{miss.name}".{hint}'
+    return (
+        say(
+            "missing-animation",
+            '{node} has no animation "{name}".',
+            node=miss.spot.name,
+            name=miss.name,
+        )
+        + hint
+    )

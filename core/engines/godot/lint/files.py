@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from core.engines.godot import project
-from core.engines.godot.lint.game import Game, finding
+from core.engines.godot.errors import messages
+from core.engines.godot.lint.game import MAY_BE_TESTED, Game, finding
 from core.engines.godot.text.facts import Link, Resource, Script
-from core.index.queries import nearest
+from core.index.queries import did_you_mean, nearest
+from core.messages import say
 from core.verdict import Finding
 
 BINARY = (*project.BINARY_RESOURCES, ".translation", ".lmbake", ".occ")
@@ -41,8 +43,10 @@ class Files:
             source = path if path.endswith(project.TEXT_RESOURCES) else posixpath.splitext(path)[0]
             owners = sorted(self.game.owners(facts.uid.name), key=lambda name: (len(name), name))
             if source in owners[1:]:
-                message = (
-                    f"It has the same UID as {owners[0]}, so Godot may load either for the other."
+                message = say(
+                    "duplicate-uid",
+                    "It has the same UID as {other}, so Godot may load either for the other.",
+                    other=owners[0],
                 )
                 yield finding(source, 0, message)
 
@@ -50,34 +54,51 @@ class Files:
         game, name = self.game, project.resource(link.path)
         found, there = game.resolve(link), link.path in game.view
         if found and link.path and found != link.path:
-            instead = f"Godot loads {project.resource(found)}, which has its UID {link.uid}"
+            other = project.resource(found)
             return (
-                f"{name} is not used: {instead}."
+                say(
+                    "path-overridden-by-uid",
+                    "{name} is not used: Godot loads {other}, which has its UID {uid}.",
+                    name=name,
+                    other=other,
+                    uid=link.uid,
+                )
                 if there
-                else f"{name} does not exist, but {instead}."
+                else say(
+                    "stale-path",
+                    "{name} does not exist, but Godot loads {other}, which has its UID {uid}.",
+                    name=name,
+                    other=other,
+                    uid=link.uid,
+                )
             ), True
         if found and link.uid and self._has_other_uid(found, link.uid):
-            return f"The UID {link.uid} is stale, so Godot falls back on {name}.", True
+            message = say(
+                "stale-uid",
+                "The UID {uid} is stale, so Godot falls back on {name}.",
+                uid=link.uid,
+                name=name,
+            )
+            return message, True
         if found:
             return "", False
         if not link.path:
             if not project.UID.fullmatch(link.uid):
                 return "", False
-            return f"No file has the UID {link.uid}.", self._unread_uids(link)
+            return messages.unknown_uid(link.uid), self._unread_uids(link)
         if self._is_withheld(link.path) or self._is_made(link.path):
             return "", False
         if link.need == "mention" and not link.path.endswith((*project.LOADED, *ASSETS)):
             return "", False
         game.view.files()
         if twin := self._spellings.get(link.path.lower()):
-            hint = f" {project.resource(twin)} does, and letter case counts in an exported game."
+            message = messages.missing_file(name, project.resource(twin))
         else:
-            hint = (
-                f" Did you mean {project.resource(near)}?"
-                if (near := self._near(link.path))
-                else ""
+            near = self._near(link.path)
+            message = messages.missing_file(name) + (
+                did_you_mean(project.resource(near)) if near else ""
             )
-        return f"{name} does not exist.{hint}", self._extracted(link.path)
+        return message, self._extracted(link.path)
 
     def _has_other_uid(self, path: str, uid: str) -> bool:
         known = [name for name in self.game.view.names(path) if name.startswith("uid://")]
@@ -93,17 +114,21 @@ class Files:
         stems = (path[: match.start()] for match in re.finditer("_", path))
         models = (stem + suffix for stem in stems for suffix in project.MODELS)
         model = next((model for model in models if model in self.game.view), None)
-        return f"Importing {model} may make it." if model and path.endswith(ASSETS) else ""
+        return (
+            say("maybe-imported", "Importing {model} may make it.", model=model)
+            if model and path.endswith(ASSETS)
+            else ""
+        )
 
     def _unread_uids(self, link: Link) -> str:
         files = self.game.view.files()
         if self._withholds:
-            return "A hidden file may have it."
+            return say("maybe-hidden", "A hidden file may have it.")
         if any(path.endswith(BINARY) for path in files):
-            return "A binary resource may have it."
+            return say("maybe-binary", "A binary resource may have it.")
         unnamed = (path for path in files if path.endswith(ASSETS) and self.game.is_scanned(path))
         if any(f"{path}.import" not in files for path in unnamed):
-            return "An asset with no .import file may be given it."
+            return say("maybe-unimported", "An asset with no .import file may be given it.")
         return ""
 
     def _may_be_unmeant(self, path: str, script: Script, link: Link) -> bool:
@@ -116,11 +141,15 @@ class Files:
 
     def _may_appear(self, facts: Resource | Script) -> str:
         if isinstance(facts, Script) and facts.guarded & {"*exists", "*file_exists"}:
-            return "The script may test for it first."
+            return MAY_BE_TESTED
         if isinstance(facts, Script) and "writes files" in facts.habits:
-            return "The script may write it first."
+            return say("maybe-written", "The script may write it first.")
         packs = self.game.with_habit("loads packs")
-        return f"A pack that {packs[0]} loads may have it." if packs else ""
+        return (
+            say("maybe-in-pack", "A pack that {script} loads may have it.", script=packs[0])
+            if packs
+            else ""
+        )
 
     def _near(self, path: str) -> str | None:
         folder, name = posixpath.split(path)

@@ -10,10 +10,12 @@ from core.engines.godot import project
 from core.engines.godot.text.facts import Link, Node, Resource, Script
 from core.index.outline import Outline
 from core.index.store import View
+from core.messages import doubt_aside, say
 from core.verdict import Finding
 
 MAX_DEPTH = 64
 """Of inheritance and of instancing. Only a cycle goes deeper."""
+MAY_BE_TESTED = say("maybe-tested", "The script may test for it first.")
 
 
 class Code(NamedTuple):
@@ -146,5 +148,9 @@ class Game:
 def finding(path: str, line: int, message: str, doubt: str | bool = False) -> Finding:
     """An error, unless there is a doubt. One given in words is added to the message."""
     severity: Literal["error", "warning"] = "warning" if doubt else "error"
-    message += f" ({doubt})" if doubt and isinstance(doubt, str) else ""
+    message += doubt_aside(doubt) if doubt and isinstance(doubt, str) else ""
     return Finding(check="lint", severity=severity, file=path, line=line or None, message=message)
+
+
+def may_be_added_by(script: str) -> str:
+    return say("maybe-added", "{script} may add it.", script=script)

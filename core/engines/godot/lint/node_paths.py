@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from core.engines.godot import project
-from core.engines.godot.lint.game import Code, Game, finding
+from core.engines.godot.lint.game import MAY_BE_TESTED, Code, Game, finding
 from core.engines.godot.lint.spots import Miss, Places, Spot, around
 from core.engines.godot.text.facts import Resource, Script, Use
-from core.index.queries import listed, nearest, suggestion
+from core.index.queries import did_you_mean, listed, nearest, suggestion
+from core.messages import aside, say
 from core.verdict import Finding
 
 
@@ -31,7 +32,13 @@ def check_exported(game: Game, scene: str, facts: Resource) -> Iterator[Finding]
             if isinstance(spot, Spot) and not use.name.startswith("/"):
                 miss = spot.find(use.name)
                 if isinstance(miss, Miss):
-                    message = f'{name} of {node.name} is null: there is no node "{use.name}".'
+                    message = say(
+                        "missing-exported-node",
+                        '{property} of {node} is null: there is no node "{name}".',
+                        property=name,
+                        node=node.name,
+                        name=use.name,
+                    )
                     yield finding(scene, use.line, message + _hint(use.name, miss, spot), True)
 
 
@@ -48,21 +55,25 @@ def _fault(game: Game, script: Script, use: Use, places: Places) -> tuple[str, s
         return _absolute_fault(game, path), True
     look = partial(Spot.find, path=path)
     misses, sure = places.misses(look)
-    lack = "no scene that uses this script has it"
+    message = say(
+        "missing-node",
+        'There is no node "{name}": no scene that uses this script has it.',
+        name=path,
+    )
     if not misses and use.on_ready and len(places.direct) > 1:
         # It is looked up in every one of them, so each had better have it.
         for spot in places.direct:
             found = [look(same) for same in around(game, [spot])]
             if all(isinstance(one, Miss) for one in found):
                 misses += [one for one in found[:1] if isinstance(one, Miss)]
-        lack, sure = f"it is not in {listed([miss.spot.scene for miss in misses], 3)}", False
+        message, sure = _not_in(path, [miss.spot.scene for miss in misses]), False
     if not misses or any(game.view.meanings(f"node:{miss.name.lstrip('%')}") for miss in misses):
         return "", ""
     doubt = _doubt(game, script, misses, places)
     if doubt is None:
         return "", ""
     start = next((spot for spot in places.direct if spot.scene == misses[0].spot.scene), None)
-    return f'There is no node "{path}": {lack}.{_hint(path, misses[0], start)}', doubt or not sure
+    return message + _hint(path, misses[0], start), doubt or not sure
 
 
 def _doubt(game: Game, script: Script, misses: list[Miss], places: Places) -> str | None:
@@ -82,30 +93,32 @@ def _doubt(game: Game, script: Script, misses: list[Miss], places: Places) -> st
         name, stem = miss.name, miss.name.rstrip("0123456789")
         if name.startswith("%"):
             if "makes unique names" in habits:
-                return "A script of the scene gives unique names as it runs."
+                return say(
+                    "maybe-named-unique", "A script of the scene gives unique names as it runs."
+                )
             continue
         parts = game.view.meanings(f"root:{name}")
         if parts and (spawns or "adds nodes" in habits) and _is_loaded(game, parts):
             return None
         if parts and game.with_habit("adds nodes") and _is_loaded(game, parts):
-            return f"A script may add {parts[0]} there."
+            return say("maybe-instanced", "A script may add {scene} there.", scene=parts[0])
         if (spawns or "numbers names" in habits) and (
             stem != name or not nearest(name, miss.choices)
         ):
-            return "The scene adds nodes with readable names as it runs."
+            return say("maybe-numbered", "The scene adds nodes with readable names as it runs.")
         if any(_may_name(start, miss) for one in builders for start in one.computed_names):
-            return "A script of the scene adds nodes with computed names."
+            return say("maybe-computed", "A script of the scene adds nodes with computed names.")
         names = {node.name for node in game.layout(miss.spot.scene).nodes.values()}
         if {"moves nodes", "adds nodes"} <= habits and name in names:
-            return "A script of the scene moves nodes as it runs."
+            return say("maybe-moved", "A script of the scene moves nodes as it runs.")
     if "*has_node" in script.guarded:
-        return "The script may test for it first."
+        return MAY_BE_TESTED
     if any(
         game.view.meanings(f"new:{heir.name}")
         for heir in map(game.script, places.codes)
         if heir and heir.name
     ):
-        return "The script is also used without a scene."
+        return say("maybe-without-scene", "The script is also used without a scene.")
     return ""
 
 
@@ -133,7 +146,15 @@ def _absolute_fault(game: Game, path: str) -> str:
     scenes = [game.resolve(autoload) or ""] if autoload else game.view.meanings(f"root:{name}")
     if not scenes:
         hint = suggestion(name, settings.autoloads)
-        return f'There is no node "{path}": no autoload or scene is named {name}.{hint}'
+        return (
+            say(
+                "missing-autoload",
+                'There is no node "{name}": no autoload or scene is named {root}.',
+                name=path,
+                root=name,
+            )
+            + hint
+        )
     found = [Spot.at(game, scene, rest) if game.resource(scene) else None for scene in scenes]
     for miss in found:
         if not isinstance(miss, Miss) or any(
@@ -141,7 +162,16 @@ def _absolute_fault(game: Game, path: str) -> str:
         ):
             return ""
     assert isinstance(miss, Miss)
-    return f'There is no node "{path}": it is not in {scenes[0]}.{_hint(path, miss, None)}'
+    return _not_in(path, [scenes[0]]) + _hint(path, miss, None)
+
+
+def _not_in(path: str, scenes: list[str]) -> str:
+    return say(
+        "missing-node-in-scene",
+        'There is no node "{name}": it is not in {scenes}.',
+        name=path,
+        scenes=listed(scenes, 3),
+    )
 
 
 def _hint(path: str, miss: Miss, start: Spot | None) -> str:
@@ -149,11 +179,11 @@ def _hint(path: str, miss: Miss, start: Spot | None) -> str:
     if near := nearest(miss.name, miss.choices):
         names[names.index(miss.name) if miss.name in names else -1] = near
         if start is None or not isinstance(start.find("/".join(names)), Miss):
-            return f' Did you mean "{"/".join(names)}"?'
+            return did_you_mean(f'"{"/".join(names)}"')
     nodes = miss.spot.game.layout(miss.spot.scene).nodes.values()
     elsewhere = [node.path for node in nodes if node.name == path.split("/")[-1].lstrip("%")]
     if elsewhere and miss.name.startswith("%"):
-        return f" {elsewhere[0]} is not marked as a unique name."
+        return aside(say("not-unique", "{node} is not marked as a unique name.", node=elsewhere[0]))
     if elsewhere and start:
-        return f' Did you mean "{posixpath.relpath(f"/{elsewhere[0]}", f"/{start.path}")}"?'
-    return f' Did you mean "{"/".join(names)}"?' if near else ""
+        return did_you_mean(f'"{posixpath.relpath(f"/{elsewhere[0]}", f"/{start.path}")}"')
+    return did_you_mean(f'"{"/".join(names)}"') if near else ""

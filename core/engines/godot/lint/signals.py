@@ -8,6 +8,7 @@ from core.engines.godot.lint.game import Code, Game, finding
 from core.engines.godot.lint.spots import Miss, Spot, around
 from core.engines.godot.text.facts import Connection, Resource, Script
 from core.index.queries import nearest, suggestion
+from core.messages import say, term
 from core.verdict import Finding
 
 # No method of an engine node is named so, but for virtual ones, which only a script can supply.
@@ -35,7 +36,12 @@ def check_connections(game: Game, scene: str, facts: Resource) -> Iterator[Findi
         source, target = (Spot.at(game, scene, end) for end in (wire.source, wire.target))
         for path, end in ((wire.source, source), (wire.target, target)):
             if isinstance(end, Miss):
-                message = f'The signal "{wire.signal}" is not connected: there is no node "{path}".'
+                message = say(
+                    "missing-connection-node",
+                    'The signal "{name}" is not connected: there is no node "{node}".',
+                    name=wire.signal,
+                    node=path,
+                )
                 yield finding(scene, wire.line, message + suggestion(end.name, end.choices), True)
         if isinstance(target, Spot) and not isinstance(source, Miss):
             yield from _check_method(game, scene, wire, target)
@@ -53,21 +59,35 @@ def _check_method(
     if _is_given_later(game, target, wire.method):
         return
     if any("sets scripts" in script.habits for script in game.scripts_in(scene)):
-        doubt = "A script of this scene sets scripts as it runs."
+        doubt = say("maybe-scripted-later", "A script of this scene sets scripts as it runs.")
     if code:
-        owner = "its built-in script" if code.inner else code.path
-        lack = f"{owner} has no such method.{suggestion(wire.method, methods, ALIKE)}"
+        owner = term("its built-in script") if code.inner else code.path
+        lack = say("lacks-method", "{script} has no such method", script=owner)
     else:
-        lack = "that node has no script."
+        lack = term("that node has no script")
     sender = wire.source if wire.source != "." else Spot(game, [(scene, ".")]).name
-    wired = f'The signal "{wire.signal}" of {sender} calls "{wire.method}" on {target.name}'
-    message, native = f"{wired}, but {lack}", target.type or native
+    message = say(
+        "missing-handler",
+        'The signal "{name}" of {sender} calls "{method}" on {node}, but {lack}.',
+        name=wire.signal,
+        sender=sender,
+        method=wire.method,
+        node=target.name,
+        lack=lack,
+    )
+    message += suggestion(wire.method, methods, ALIKE)
+    native = target.type or native
     if NEVER_BUILT_IN.match(wire.method):
         yield finding(scene, wire.line, message, doubt)
         return
     yield Question(native, wire.method, finding(scene, wire.line, message, doubt))
     if not OFTEN_BUILT_IN.fullmatch(wire.method) or nearest(wire.method, methods, 0.9):
-        yield finding(scene, wire.line, message, doubt or f"It may be a method of {native}.")
+        yield finding(
+            scene,
+            wire.line,
+            message,
+            doubt or say("maybe-built-in-method", "It may be a method of {native}.", native=native),
+        )
 
 
 def _is_given_later(game: Game, target: Spot, method: str) -> bool:
@@ -85,5 +105,9 @@ def check_callables(game: Game, code: Code, script: Script) -> Iterator[Finding]
         methods = {name for scripts, _ in lineages for one in scripts for name in one.methods}
         certain = NEVER_BUILT_IN.match(use.name) and all(native for _, native in lineages)
         if certain and use.name not in methods:
-            message = f'A signal is connected to "{use.name}", but this script has no such method.'
+            message = say(
+                "missing-callable",
+                'A signal is connected to "{name}", but this script has no such method.',
+                name=use.name,
+            )
             yield finding(code.path, use.line, message + suggestion(use.name, methods, ALIKE))

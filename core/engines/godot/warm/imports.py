@@ -158,7 +158,14 @@ class Imports:
 def _unparsed_settings(log: str) -> list[Finding]:
     """The one thing taken from the log: Godot stops here, before any probe or project code runs."""
     return [
-        Finding(check="build", severity="error", file=project.SETTINGS, line=int(line), message=why)
+        Finding(
+            check="build",
+            severity="error",
+            file=project.SETTINGS,
+            line=int(line),
+            message=why,
+            code="unparsed-settings",
+        )
         for line, why in re.findall(r"Error parsing '.*project.godot' at line (\d+): (.*)", log)[:1]
     ]
 

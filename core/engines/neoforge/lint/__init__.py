@@ -3,6 +3,7 @@
 from core.engines.neoforge.lint import assets, code, data, entries, files, manifest
 from core.engines.neoforge.lint.report import Report
 from core.engines.neoforge.mod import mod_of
+from core.messages import say
 from core.outcome import Outcome
 from core.verdict import counted
 from workspace.git.tree import Tree
@@ -13,12 +14,19 @@ def lint(tree: Tree) -> Outcome:
     for part in (manifest, files, entries, assets, data, code):
         part.check(report)
     items, blocks = report.registries["item"], report.registries["block"]
-    note = (
-        f"Minecraft {'.'.join(map(str, report.mod.version))}"
-        f"{'' if report.mod.declared_version else ' (assumed)'}: "
-        f"{counted(len(items.entries), 'item')}, {counted(len(blocks.entries), 'block')}, "
-        f"{counted(len(report.mod.resources), 'resource')}."
+    version = ".".join(map(str, report.mod.version))
+    if not report.mod.declared_version:
+        version = say("assumed-version", "{version} (assumed)", version=version)
+    note = say(
+        "mod-read",
+        "Minecraft {version}: {items}, {blocks}, {resources}.",
+        version=version,
+        items=counted(len(items.entries), "item"),
+        blocks=counted(len(blocks.entries), "block"),
+        resources=counted(len(report.mod.resources), "resource"),
     )
     if items.dynamic or blocks.dynamic:
-        note += " More may be registered than can be read from the code."
+        note += " " + say(
+            "more-may-be-registered", "More may be registered than can be read from the code."
+        )
     return Outcome(list(dict.fromkeys(report.findings)), note=note, extent="linted")

@@ -4,6 +4,7 @@ from typing import Any
 
 from core.engines.neoforge.lint.report import Report, as_dict, as_list, objects, type_of
 from core.engines.neoforge.mod import CLIENT_ITEMS, Id
+from core.messages import say
 
 
 def check(report: Report) -> None:
@@ -25,13 +26,19 @@ def check(report: Report) -> None:
 def _check_item(report: Report, path: str, item: dict[str, Any]) -> list[Any]:
     if "type" not in as_dict(item.get("model")):
         example = '{"model": {"type": "minecraft:model", "model": "<id>:item/<name>"}}'
-        report.add(path, 1, f"A client item needs a model with a type, as in {example}.")
+        message = say(
+            "item-without-model",
+            "A client item needs a model with a type, as in {example}.",
+            example=example,
+        )
+        report.add(path, 1, message)
     keys = {"model": "model", "special": "base"}
     models = []
     for part in objects(item):
         if key := keys.get(type_of(part)):
             if not isinstance(part.get(key), str):
-                report.add(path, part["type"], f'"{key}" must name a model.')
+                message = say("unnamed-model", '"{key}" must name a model.', key=key)
+                report.add(path, part["type"], message)
             report.needs_file(path, part.get(key), "assets", "models")
             models.append(part.get(key))
     return models
@@ -40,12 +47,15 @@ def _check_item(report: Report, path: str, item: dict[str, Any]) -> list[Any]:
 def _check_states(report: Report, path: str, states: dict[str, Any]) -> list[Any]:
     if not {"variants", "multipart", "neoforge:definition_type"} & states.keys():
         is_custom = any(":" in key or key == "loader" for key in states)
-        report.add(path, 1, 'A blockstate file needs "variants" or "multipart".', not is_custom)
+        message = say(
+            "blockstate-without-variants", 'A blockstate file needs "variants" or "multipart".'
+        )
+        report.add(path, 1, message, not is_custom)
     parts = [as_dict(part).get("apply") for part in as_list(states.get("multipart"))]
     variants = [*as_dict(states.get("variants")).values(), *parts]
     choices = [as_dict(choice) for variant in variants for choice in as_list(variant)]
     if any("model" not in choice and "type" not in choice for choice in choices):
-        report.add(path, None, 'A variant has no "model".')
+        report.add(path, None, say("variant-without-model", 'A variant has no "model".'))
     models = [choice.get("model") for choice in choices if "type" not in choice]
     for model in dict.fromkeys(model for model in models if isinstance(model, str)):
         report.needs_file(path, model, "assets", "models")
@@ -68,7 +78,8 @@ def _check_models(report: Report, used: list[Any]) -> None:
             taken |= slots
             start = Id.parse(str(model.get("parent", "")))
         if start in chain:
-            report.add(models[start][0], "parent", f"The model {start} is its own ancestor.")
+            message = say("model-cycle", "The model {name} is its own ancestor.", name=start)
+            report.add(models[start][0], "parent", message)
     has_atlas = any(report.mod.each("assets", "atlases"))
     for found, (path, model) in models.items():
         references = [("", model.get("parent"), "models", ".json")]
@@ -84,7 +95,10 @@ def _check_models(report: Report, used: list[Any]) -> None:
 def _check_sounds(report: Report, path: str, events: dict[str, Any]) -> None:
     for event, entry in events.items():
         if not isinstance(entry, dict) or not isinstance(entry.get("sounds", []), list):
-            report.add(path, event, f'"{event}" must be an object with a list of "sounds".')
+            message = say(
+                "malformed-sound", '"{name}" must be an object with a list of "sounds".', name=event
+            )
+            report.add(path, event, message)
             continue
         for sound in entry.get("sounds", []):
             if as_dict(sound).get("type") != "event":

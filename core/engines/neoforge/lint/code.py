@@ -8,6 +8,7 @@ from core.engines.neoforge import java
 from core.engines.neoforge.java import Source, field, last_name, text
 from core.engines.neoforge.lint.report import Report, as_dict, as_list
 from core.engines.neoforge.mod import PROPERTIES_NEED_ID
+from core.messages import say, term
 
 CLIENT_PACKAGES = ("net.minecraft.client.", "com.mojang.blaze3d.")
 COMMON_BASES = re.compile(r"\w*(Item|Block|Entity|Menu|Mob|Animal|Monster)")
@@ -55,9 +56,13 @@ def _check_ids(report: Report, source: Source) -> None:
         base = lineage[-1].superclass if lineage else name
         if base.endswith(("Item", "Block")) and not any(b"setId" in c.content for c in lineage):
             kind = "Item" if base.endswith("Item") else "Block"
-            message = (
-                f'{name} is given properties without an id, and fails at load with "{kind} id not '
-                f'set". Use register{kind}(name, {name}::new) and the properties that it passes in.'
+            message = say(
+                "properties-without-id",
+                '{name} is given properties without an id, and fails at load with "{kind} '
+                'id not set". Use register{kind}(name, {name}::new) and the properties '
+                "that it passes in.",
+                name=name,
+                kind=kind,
             )
             report.add(source.path, java.line_of(node), message, bool(report.mod.declared_version))
 
@@ -92,10 +97,13 @@ def _check_sides(report: Report, source: Source) -> None:
             and not java.enclosing(node, (*java.BRANCHES, "lambda_expression", "binary_expression"))
             and not (method and re.search(r"\breturn\b", text(method)))
         )
-        message = (
-            f"{last_name(name)} exists only on a client, and a dedicated server "
-            f"{'crashes here' if certain else 'crashes if it gets here'}. "
-            "Move this to a class marked with Dist.CLIENT."
+        effect = term("crashes here") if certain else term("crashes if it gets here")
+        message = say(
+            "client-class-on-server",
+            "{name} exists only on a client, and a dedicated server {effect}. Move "
+            "this to a class marked with Dist.CLIENT.",
+            name=last_name(name),
+            effect=effect,
         )
         report.add(source.path, java.line_of(node), message, certain)
 

@@ -3,8 +3,9 @@
 import re
 
 from core.engines.neoforge.lint.registrations import Entry
-from core.engines.neoforge.lint.report import Report, as_dict
+from core.engines.neoforge.lint.report import KINDS, Report, as_dict, invalid_id
 from core.engines.neoforge.mod import CLIENT_ITEMS, PROPERTIES_NEED_ID
+from core.messages import say, term
 
 OWN_NAME = re.compile(r"getDescriptionId|overrideDescription|ITEM_NAME|Component getName\(")
 OWN_MODEL = re.compile("ITEM_MODEL")
@@ -16,11 +17,16 @@ SHARED_PROPERTIES = ("noLootTable", "overrideLootTable", "dropsLike", "lootFrom"
 def check(report: Report) -> None:
     for kind, registry in report.registries.items():
         for entry in registry.repeated:
-            message = f"The {kind} {entry.id} is registered twice, which stops the game at start."
+            message = say(
+                "registered-twice",
+                "The {kind} {name} is registered twice, which stops the game at start.",
+                kind=KINDS[kind],
+                name=entry.id,
+            )
             report.add(entry.source.path, entry.line, message)
         for entry in registry.entries.values():
             if not entry.id.is_valid:
-                message = f'"{entry.id}" is not a valid id: use a-z, 0-9, and _ - . / only.'
+                message = invalid_id(str(entry.id))
                 report.add(entry.source.path, entry.line, message, entry.certain)
             elif kind in CHECKS:
                 CHECKS[kind](report, entry, _code_of(report, entry))
@@ -29,7 +35,9 @@ def check(report: Report) -> None:
 def _check_item(report: Report, item: Entry, code: str) -> None:
     folder = "items" if report.mod.version >= CLIENT_ITEMS else "models/item"
     certain = bool(report.mod.declared_version) and not OWN_MODEL.search(code)
-    _needs(report, item, "item", item.id.resource("assets", folder), "it has no model", certain)
+    _needs(
+        report, item, "item", item.id.resource("assets", folder), term("it has no model"), certain
+    )
     own, block = _key("item", item), _key("block", item)
     is_old = report.mod.version < PROPERTIES_NEED_ID
     if is_old and "Block" in code:
@@ -49,7 +57,7 @@ def _check_block(report: Report, block: Entry, code: str) -> None:
     has_item = block.id in report.registries["item"].entries
     states = block.id.resource("assets", "blockstates")
     is_drawn = not re.search("INVISIBLE|Liquid|AirBlock|ENTITYBLOCK_ANIMATED", code)
-    _needs(report, block, "block", states, "it has no model", is_drawn)
+    _needs(report, block, "block", states, term("it has no model"), is_drawn)
     if has_item:
         # Before 1.21.2 a block's item could carry a name of its own in several ways.
         named = _key("item", block) in _names(report, block)
@@ -61,7 +69,7 @@ def _check_block(report: Report, block: Entry, code: str) -> None:
         loot = block.id.resource("data", "loot_table/blocks")
         shared = any(map(report.sources.mentioning, SHARED_PROPERTIES))
         certain = has_item and not shared and not re.search("ofFullCopy|getDrops", code)
-        _needs(report, block, "block", loot, "it drops nothing", certain)
+        _needs(report, block, "block", loot, term("it drops nothing"), certain)
 
 
 def _check_sound(report: Report, sound: Entry, code: str) -> None:
@@ -71,7 +79,13 @@ def _check_sound(report: Report, sound: Entry, code: str) -> None:
     if isinstance(events, dict) and sound.id.path not in events:
         # The event's own id, which is what is looked up, may differ from the registered name.
         literals = set(re.findall(r'"([^"]*)"', sound.code))
-        message = f'The sound {sound.id} is silent: {name} has no "{sound.id.path}".'
+        message = say(
+            "silent-sound",
+            'The sound {name} is silent: {file} has no "{event}".',
+            name=sound.id,
+            file=name,
+            event=sound.id.path,
+        )
         certain = sound.certain and literals == {sound.id.path}
         if literals.isdisjoint(events):
             report.missing(sound.source.path, sound.line, message, certain)
@@ -90,7 +104,14 @@ def _code_of(report: Report, entry: Entry) -> str:
 
 def _needs(report: Report, entry: Entry, kind: str, name: str, effect: str, certain: bool) -> None:
     if name not in report.mod.resources:
-        message = f"The {kind} {entry.id} needs {name}. Without it, {effect}."
+        message = say(
+            "entry-without-resource",
+            "The {kind} {name} needs {file}. Without it, {effect}.",
+            kind=KINDS[kind],
+            name=entry.id,
+            file=name,
+            effect=effect,
+        )
         report.missing(entry.source.path, entry.line, message, certain and entry.certain)
 
 
@@ -113,5 +134,12 @@ def _needs_name(report: Report, entry: Entry, kind: str, keys: list[str], certai
     # Translations are one table, whichever namespace they come from.
     tables = (data for found, _, data in report.mod.each("assets", "lang") if found.path == "en_us")
     if not any(key in table for table in tables for key in keys):
-        message = f'The {kind} {entry.id} has no name: {name} lacks "{keys[-1]}".'
+        message = say(
+            "unnamed-entry",
+            'The {kind} {name} has no name: {file} lacks "{key}".',
+            kind=KINDS[kind],
+            name=entry.id,
+            file=name,
+            key=keys[-1],
+        )
         report.missing(entry.source.path, entry.line, message, certain and entry.certain)

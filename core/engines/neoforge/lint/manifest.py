@@ -8,6 +8,7 @@ from core.engines.neoforge import java
 from core.engines.neoforge.lint.report import Report, as_dict, as_list
 from core.engines.neoforge.lint.values import Evaluator, Site
 from core.engines.neoforge.mod import MANIFEST, OPTIONAL_LOADER, Mod
+from core.messages import say
 
 PLACEHOLDER = re.compile(r"\$\{([^}\n]*)\}")
 UNKNOWN = "playproof_unknown"
@@ -26,7 +27,11 @@ def check(report: Report) -> None:
     if not (path := mod.manifest):
         old = mod.resources.get("META-INF/mods.toml")
         script = next(name for name in mod.tree.files if name.endswith((".gradle", ".kts")))
-        message = f"There is no {MANIFEST}, so NeoForge will not load the mod."
+        message = say(
+            "missing-manifest",
+            "There is no {name}, so NeoForge will not load the mod.",
+            name=MANIFEST,
+        )
         report.add(old or script, None, message, "neoforge.mods.toml" not in mod.scripts)
         return
     try:
@@ -34,19 +39,28 @@ def check(report: Report) -> None:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         reason, _, place = str(error).partition(" (at line ")
         line = int(place.partition(",")[0]) if place else None
-        report.add(path, line, f"This is not valid TOML: {reason}.", UNKNOWN not in reason)
+        message = say("invalid-toml", "This is not valid TOML: {reason}.", reason=reason)
+        report.add(path, line, message, UNKNOWN not in reason)
         return
     required = ["license", "mods"] + ["modLoader", "loaderVersion"] * (
         mod.version < OPTIONAL_LOADER
     )
     for key in required:
         if not report.manifest.get(key):
-            report.add(path, None, f'"{key}" is missing, so NeoForge refuses the mod.')
+            message = say(
+                "incomplete-manifest", '"{name}" is missing, so NeoForge refuses the mod.', name=key
+            )
+            report.add(path, None, message)
     ids = [str(as_dict(each).get("modId", "")) for each in as_list(report.manifest.get("mods"))]
     for mod_id in ids:
         if not MOD_ID.fullmatch(mod_id):
-            rule = "2 to 64 lowercase letters, digits and underscores, starting with a letter"
-            report.add(path, "modId", f'The modId "{mod_id}" must be {rule}.')
+            message = say(
+                "invalid-mod-id",
+                'The modId "{name}" must be 2 to 64 lowercase letters, digits and '
+                "underscores, starting with a letter.",
+                name=mod_id,
+            )
+            report.add(path, "modId", message)
     if ids and not any(UNKNOWN in mod_id for mod_id in ids):
         report.namespaces |= set(ids)
         _check_classes(report, path, ids)
@@ -68,10 +82,17 @@ def _expanded(report: Report, path: str) -> str:
         line = found.string.count("\n", 0, found.start()) + 1
         given = listed.get(name, name).strip().removeprefix("project.")
         if name.isidentifier() and listed and name not in listed:
-            message = f"${{{name}}} is not among the properties that the build script expands."
+            message = say(
+                "unexpanded-property",
+                "${{{name}}} is not among the properties that the build script expands.",
+                name=name,
+            )
             report.add(path, line, message, bool(only_map) and not extended)
         elif given.isidentifier() and given not in mod.properties and not _is_set(mod, given):
-            report.add(path, line, f"${{{name}}} has no value in gradle.properties.", False)
+            message = say(
+                "unset-property", "${{{name}}} has no value in gradle.properties.", name=name
+            )
+            report.add(path, line, message, False)
         return mod.properties.get(given, UNKNOWN)
 
     return PLACEHOLDER.sub(value, mod.tree.text(path))
@@ -91,11 +112,21 @@ def _check_classes(report: Report, path: str, ids: list[str]) -> None:
                 node = java.annotation_values(annotation).get(key)
                 value = evaluator.constant(Site(source, node)) if node else None
                 if value and value not in ids:
-                    message = f'@{name} says "{value}", but neoforge.mods.toml declares {declared}.'
+                    message = say(
+                        "wrong-mod-id",
+                        '@{annotation} says "{name}", but neoforge.mods.toml declares {declared}.',
+                        annotation=name,
+                        name=value,
+                        declared=declared,
+                    )
                     is_main = source.path.startswith("src/main/")
                     report.add(source.path, java.line_of(annotation), message, is_main)
     if not seen and report.sources.all and not report.mod.has_other_languages:
-        message = f"No class has @Mod({declared}), so the mod has no entry point."
+        message = say(
+            "no-entry-point",
+            "No class has @Mod({declared}), so the mod has no entry point.",
+            declared=declared,
+        )
         report.add(path, "modId", message, certain=False)
 
 
@@ -106,20 +137,37 @@ def _check_dependencies(report: Report, path: str, ids: list[str]) -> None:
     }
     for owner, entries in as_dict(report.manifest.get("dependencies")).items():
         if owner not in ids:
-            message = f'[[dependencies.{owner}]] is ignored, as no mod here has the id "{owner}".'
+            message = say(
+                "ignored-dependencies",
+                '[[dependencies.{name}]] is ignored, as no mod here has the id "{name}".',
+                name=owner,
+            )
             report.add(path, f"dependencies.{owner}", message, certain=False)
             continue
         for entry in map(as_dict, as_list(entries)):
             if "modId" not in entry:
-                report.add(path, None, 'A dependency has no "modId".')
+                report.add(path, None, say("unnamed-dependency", 'A dependency has no "modId".'))
             for key, choices in CHOICES.items():
                 if (value := str(entry.get(key, choices[0]))).lower() not in (*choices, UNKNOWN):
-                    report.add(path, value, f'{key}="{value}" must be one of {", ".join(choices)}.')
+                    message = say(
+                        "invalid-dependency",
+                        '{key}="{name}" must be one of {choices}.',
+                        key=key,
+                        name=value,
+                        choices=", ".join(choices),
+                    )
+                    report.add(path, value, message)
             name, wanted = str(entry.get("modId")), str(entry.get("versionRange", ""))
             is_needed = str(entry.get("type", "required")).lower() == "required"
             if is_needed and (version := versions.get(name)) and _excludes(wanted, version):
                 # NeoForge lets a few neighbouring versions stand in for each other.
-                message = f"The mod is built against {name} {version}, but asks for {wanted}."
+                message = say(
+                    "excluded-version",
+                    "The mod is built against {name} {version}, but asks for {wanted}.",
+                    name=name,
+                    version=version,
+                    wanted=wanted,
+                )
                 report.add(path, name, message, certain=False)
 
 
@@ -145,15 +193,24 @@ def _check_named_files(report: Report, path: str) -> None:
 
     for name in (*named("mixins", "config"), *named("accessTransformers", "file")):
         if name not in report.mod.resources:
-            report.add(path, name, f"{name} is named here, but is not among the resources.")
+            message = say(
+                "missing-named-resource",
+                "{name} is named here, but is not among the resources.",
+                name=name,
+            )
+            report.add(path, name, message)
     for name in named("mods", "logoFile"):
         if name and name not in report.mod.resources:
-            report.add(path, name, f"The logo {name} is not among the resources.", certain=False)
+            message = say("missing-logo", "The logo {name} is not among the resources.", name=name)
+            report.add(path, name, message, certain=False)
     configs = named("mixins", "config")
     for name, file in report.mod.resources.items():
         is_config = "/" not in name and "mixins" in name and name.endswith(".json")
         if is_config and name not in configs and name not in report.mod.scripts:
-            report.add(file, None, "No [[mixins]] entry names this file, so it is ignored.", False)
+            message = say(
+                "unlisted-mixins", "No [[mixins]] entry names this file, so it is ignored."
+            )
+            report.add(file, None, message, False)
     for name in configs:
         if name in report.mod.resources:
             _check_mixins(report, report.mod.resources[name])
@@ -162,7 +219,8 @@ def _check_named_files(report: Report, path: str) -> None:
 def _check_mixins(report: Report, path: str) -> None:
     config = report.mod.json(path)
     if not isinstance(config, dict):
-        report.add(path, None, "This mixin configuration is not a valid JSON object.")
+        message = say("invalid-mixins", "This mixin configuration is not a valid JSON object.")
+        report.add(path, None, message)
         return
     classes = {f"{each.package}.{each.name}" for each in report.sources.mentioning("Mixin")}
     for side in ("mixins", "client", "server"):
@@ -170,4 +228,5 @@ def _check_mixins(report: Report, path: str) -> None:
             full = f"{config.get('package', '')}.{name}"
             if full.partition("$")[0] not in classes:
                 certain = not report.mod.has_other_languages and "plugin" not in config
-                report.add(path, name, f"There is no mixin class {full}.", certain)
+                message = say("missing-mixin-class", "There is no mixin class {name}.", name=full)
+                report.add(path, name, message, certain)

@@ -10,11 +10,13 @@ from typing import Any
 from core.engines.neoforge.java import sources_of
 from core.engines.neoforge.lint.registrations import registries_of
 from core.engines.neoforge.mod import Id, Mod
+from core.messages import say, term
 from core.verdict import Finding
 
 # Code that supplies or replaces resources while the game runs.
 RUNTIME_PACKS = ("AddPackFindersEvent", "DynamicResourcePack", "ModifyBakingResult")
 MODEL_FOLDERS = {"item": ("items", "models/item"), "block": ("blockstates",)}
+KINDS = {"item": term("item"), "block": term("block"), "sound": term("sound"), "test": term("test")}
 MAX_SUGGESTIONS = 50
 
 
@@ -60,7 +62,7 @@ class Report:
     def valid_id(self, path: str, value: str) -> Id | None:
         if (wanted := Id.parse(value)).is_valid:
             return wanted
-        self.add(path, value, f'"{value}" is not a valid id: use a-z, 0-9, and _ - . / only.')
+        self.add(path, value, invalid_id(value))
         return None
 
     def needs_file(
@@ -73,11 +75,23 @@ class Report:
         if name in self.mod.resources:
             return
         if wanted.namespace in self.namespaces:
-            self.missing(path, value, f'"{value}" needs {name}, which does not exist.')
+            message = say(
+                "missing-resource",
+                '"{name}" needs {file}, which does not exist.',
+                name=value,
+                file=name,
+            )
+            self.missing(path, value, message)
         elif ":" not in value:
             for own in (Id(namespace, value) for namespace in sorted(self.namespaces)):
                 if own.resource(side, folder, suffix) in self.mod.resources:
-                    message = f'"{value}" has no namespace, so it means {wanted}. Write "{own}"?'
+                    message = say(
+                        "missing-namespace",
+                        '"{name}" has no namespace, so it means {meant}. Write "{own}"?',
+                        name=value,
+                        meant=wanted,
+                        own=own,
+                    )
                     self.add(path, value, message, certain=False)
 
     def needs_entry(self, path: str, value: Any, kind: str) -> None:
@@ -93,16 +107,40 @@ class Report:
         if registry.lacks(wanted):
             names = list(map(str, registry.entries)) if len(self.findings) < MAX_SUGGESTIONS else []
             # A suggestion in an error would change its identity when other entries come and go.
-            self.add(path, value, f'No {kind} "{value}" is registered.')
+            message = say(
+                "unregistered-entry",
+                'No {kind} "{name}" is registered.',
+                kind=KINDS[kind],
+                name=value,
+            )
+            self.add(path, value, message)
             for near in difflib.get_close_matches(value, names, n=1, cutoff=0.9):
-                self.add(path, value, f'"{value}" may be a misspelling of "{near}".', False)
+                message = say(
+                    "misspelt-entry",
+                    '"{name}" may be a misspelling of "{near}".',
+                    name=value,
+                    near=near,
+                )
+                self.add(path, value, message, False)
         elif wanted.namespace in self.namespaces:
             # Whatever is registered out of sight still has a model.
             models = (wanted.resource("assets", folder) for folder in MODEL_FOLDERS[kind])
             if not any(name in self.mod.resources for name in models):
-                self.add(path, value, f'There is no sign of the {kind} "{value}".', False)
+                message = say(
+                    "unseen-entry",
+                    'There is no sign of the {kind} "{name}".',
+                    kind=KINDS[kind],
+                    name=value,
+                )
+                self.add(path, value, message, False)
         elif ":" not in value and any(entry.path == value for entry in registry.entries):
-            self.add(path, value, f'"{value}" has no namespace, so it means {wanted}.', False)
+            message = say(
+                "entry-without-namespace",
+                '"{name}" has no namespace, so it means {meant}.',
+                name=value,
+                meant=wanted,
+            )
+            self.add(path, value, message, False)
 
     @cached_property
     def _has_all_resources(self) -> bool:
@@ -111,6 +149,12 @@ class Report:
         main = (self.mod.manifest or "src/").startswith("src/")
         unsaved = self.sources.mentioning("GatherDataEvent") and not generated
         return main and not unsaved and not any(map(self.sources.mentioning, RUNTIME_PACKS))
+
+
+def invalid_id(name: str) -> str:
+    return say(
+        "invalid-id", '"{name}" is not a valid id: use a-z, 0-9, and _ - . / only.', name=name
+    )
 
 
 def objects(value: Any) -> Iterator[dict[str, Any]]:
