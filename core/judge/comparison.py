@@ -1,7 +1,6 @@
 """Judges a candidate against its base: does it pass, and is it proven?"""
 
 import posixpath
-import re
 from collections import Counter
 from functools import cache
 from typing import Any
@@ -138,9 +137,7 @@ def _split(findings: list[Finding], others: list[Finding]) -> tuple[list[Finding
 
 
 def _identity(finding: Finding) -> tuple[str | None, ...]:
-    # A hint or a doubt depends on what else is there. The fault stays the same when they change.
-    fault = re.sub(r" Did you mean .*| \([^()]*\.\)$", "", finding.message)
-    return finding.check, finding.severity, finding.file, fault
+    return finding.check, finding.severity, finding.file, *finding.fault
 
 
 def _as_error(finding: Finding) -> Finding:
