@@ -62,6 +62,8 @@ class Observation(Seen):
     scene: str = ""
     """The current scene or page."""
     window: tuple[int, int] = (0, 0)
+    stage: Box | None = None
+    """The part of the window that the game is drawn in, where that is not all of it."""
     paused: bool = False
     texts: tuple[Text, ...] = ()
     widgets: tuple[Widget, ...] = ()

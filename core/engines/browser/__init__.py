@@ -88,6 +88,15 @@ class WebReader(Reader):
             if symbol.kind in ("function", "method")
         ]
 
+    def lines(self, tree: Tree) -> dict[str, list[int]]:
+        from core.engines.browser.outline import facts_of, outlines_of
+
+        return {
+            path: lines
+            for path, outline in outlines_of(tree, project.own_sources(tree)).items()
+            if (lines := sorted({line for line, _ in facts_of(outline).statements}))
+        }
+
 
 class WebGuide(Guide):
     project = GUIDE

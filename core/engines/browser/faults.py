@@ -8,8 +8,9 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from core.engines.browser import project
-from core.engines.browser.lint import not_found
-from core.play.results import Observed
+from core.engines.browser.lint import is_added_later, not_found
+from core.engines.browser.site import Site
+from core.messages import say
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
@@ -19,6 +20,9 @@ MAX_CONSOLE_LINES = 5
 MAX_ADDRESSES = 5
 # How a page turns to its own copy of a library when a CDN fails.
 FALLBACK = re.compile(r"""document\.write\([^\n]{0,80}?src=\\?["']?(?!//)([\w./-]+\.js)""")
+LACKS_CODE = re.compile(
+    r"is not (defined|a function|a constructor)|provide an export|extends value"
+)
 NEEDED = ("Document", "Script", "Stylesheet", "Image", "Media", "XHR", "Fetch")
 # No game needs these to run.
 OPTIONAL = re.compile(
@@ -29,59 +33,124 @@ OPTIONAL = re.compile(
 )
 
 
-def judge(seen: dict[str, Any], tree: Tree, files: list[str], run: Observed) -> None:
-    """Fills in the run's findings. `files` are the site's, for naming the one that was meant."""
-    faults: list[Fault] = seen["faults"]
-    data = out_of_reach(faults, tree)
-    libraries = [fault for fault in data if fault["resource"] == "Script"]
-    # An error that comes after something could not be loaded may well be the result of that.
-    later = faults if libraries else faults[faults.index(data[0]) :] if data else []
-    doubted = [fault for fault in later if fault["kind"] == "error"]
-    if libraries or doubted:
-        run.unverified = how_to_allow(libraries or data)
-    # A sound or video may be offered in several formats, of which one is enough.
-    stems = {posixpath.splitext(path)[0] for path in seen["loaded"]}
-    doubted += [
-        fault
-        for fault in faults
-        if fault.get("resource") == "Media" and posixpath.splitext(fault["message"])[0] in stems
-    ]
-    console = [fault for fault in faults if fault["kind"] == "console"][MAX_CONSOLE_LINES:]
-    for fault in faults:
-        if fault not in console and (finding := _finding(fault, tree, files, fault in doubted)):
-            run.raised_at.setdefault(finding, fault["steps"])
-    run.findings += run.raised_at
-    run.hung = any(fault["kind"] == "hang" for fault in faults)
+class Faults:
+    """Those of one run. What a fault means can depend on what came before it."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._known: dict[int, Fault] = {}
+        self._findings: dict[int, Finding | None] = {}
+        self.loaded: set[str] = set()
+        """The site's files that the page has asked for."""
+        self.unverified = ""
+
+    def add(self, faults: list[Fault], loaded: list[str]) -> dict[Finding, int]:
+        """Each with its count, and with how many steps had begun."""
+        self.loaded.update(loaded)
+        new = [fault for fault in faults if fault["number"] not in self._known]
+        self._known |= {fault["number"]: fault for fault in new}
+        lacking = self.out_of_reach() if new else []
+        if libraries := [one for one in lacking if one["kind"] == "blocked" and _is_script(one)]:
+            self.unverified = how_to_allow(libraries)
+        for fault in new:
+            self._findings[fault["number"]] = self._judge(fault, lacking)
+        return {
+            finding.model_copy(update={"count": fault["count"]}): fault["steps"]
+            for fault in faults
+            if (finding := self._findings[fault["number"]])
+            and (finding.place, finding.fault) not in self._site.warned
+        }
+
+    def has(self, *kinds: str) -> bool:
+        return any(fault["kind"] in kinds for fault in self._known.values())
+
+    def out_of_reach(self) -> list[Fault]:
+        """The scripts, pictures and data of other hosts that the game may not do without."""
+        blocked = [
+            fault
+            for fault in self._known.values()
+            if fault["kind"] in ("blocked", "waived")
+            and fault["resource"] not in ("Font", "Ping", "Stylesheet", "Document")
+            and not OPTIONAL.search(fault["message"])
+        ]
+        tree = self._site.tree
+        pages = (
+            [path for path in project.own_sources(tree) if path.endswith(project.PAGES)]
+            if blocked
+            else []
+        )
+        spares = {_library(one) for page in pages for one in FALLBACK.findall(tree.text(page))}
+        return [fault for fault in blocked if _library(fault["message"]) not in spares]
+
+    def _judge(self, fault: Fault, lacking: list[Fault]) -> Finding | None:
+        kind, doubted = fault["kind"], False
+        if kind == "probe":
+            self.unverified = say(
+                "probe-failed",
+                "Playproof's own code failed in the page: {error}",
+                error=fault["message"],
+            )
+        elif kind == "error":
+            if any(
+                one["kind"] == "probe" and one["message"] == fault["message"]
+                for one in self._known.values()
+            ):
+                return None
+            if doubted := bool(causes := [one for one in lacking if _may_cause(one, fault)]):
+                self.unverified = self.unverified or how_to_allow(causes)
+        elif kind == "console":
+            earlier = (one for one in self._known.values() if one["number"] < fault["number"])
+            if sum(one["kind"] == kind for one in earlier) >= MAX_CONSOLE_LINES:
+                return None
+        elif fault.get("resource") == "Media":
+            # A sound or video may be offered in several formats, of which one is enough.
+            doubted = _stem(fault["message"]) in map(_stem, self.loaded)
+        return _finding(fault, self._site, doubted)
 
 
-def out_of_reach(faults: list[Fault], tree: Tree) -> list[Fault]:
-    """The scripts, pictures and data of other hosts that the game may not do without."""
-    blocked = [
-        fault
-        for fault in faults
-        if fault["kind"] == "blocked"
-        and fault["resource"] not in ("Font", "Ping", "Stylesheet", "Document")
-        and not OPTIONAL.search(fault["message"])
-    ]
-    pages = (path for path in project.own_sources(tree) if blocked and path.endswith(project.PAGES))
-    spares = {_library(address) for page in pages for address in FALLBACK.findall(tree.text(page))}
-    return [fault for fault in blocked if _library(fault["message"]) not in spares]
+def _is_script(fault: Fault) -> bool:
+    return fault["resource"] == "Script"
 
 
-def how_to_allow(blocked: list[Fault]) -> str:
-    addresses = [fault["message"] for fault in blocked[:MAX_ADDRESSES]]
-    cause = f"The game could not be checked without {', '.join(addresses)}"
-    cause += ": the sandbox has no network."
+def _may_cause(lack: Fault, error: Fault) -> bool:
+    """An error that comes after something could not be loaded may well be the result of that."""
+    if not _is_script(lack):
+        return lack["number"] < error["number"]
+    # Whoever waives a script expects the game's own errors to count again.
+    return lack["kind"] == "blocked" or bool(LACKS_CODE.search(error["message"]))
+
+
+def how_to_allow(lacking: list[Fault]) -> str:
+    if waived := next((fault for fault in lacking if fault["kind"] == "waived"), None):
+        return say(
+            "copy-is-empty",
+            "The game could not be checked, since it seems to need {address}, and {copy} is "
+            "empty. Save the real file there.",
+            address=waived["message"],
+            copy=waived["copy"],
+        )
+    addresses = [fault["message"] for fault in lacking[:MAX_ADDRESSES]]
+    cause = say(
+        "host-needed",
+        "The game could not be checked without {addresses}: the sandbox has no network.",
+        addresses=", ".join(addresses),
+    )
     copies = {
         address: f"vendor/{_name(address) or 'library.js'}"
         for address in addresses
         if address.startswith("http")
     }
-    advice = (
-        " Save a copy in the project, or an empty file if the game can do without, and name it in "
-        f"playproof.yaml: `browser: {{copies: {json.dumps(copies)}}}`."
+    advice = say(
+        "save-a-copy",
+        "Save a copy in the project, or an empty file if the game can do without, and name it in "
+        "playproof.yaml: `{setting}`.",
+        setting=f"browser: {{copies: {json.dumps(copies)}}}",
     )
-    return cause + advice * bool(copies)
+    return cause + " " + advice if copies else cause
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(path)[0]
 
 
 def _name(address: str) -> str:
@@ -93,29 +162,59 @@ def _library(address: str) -> str:
     return re.sub(r"[.-]min\b|[.-]v?\d+(\.\d+)+", "", _name(address))
 
 
-def _finding(fault: Fault, tree: Tree, files: list[str], doubted: bool) -> Finding | None:
-    message, file, line = fault["message"], fault["file"], fault["line"]
-    severity: Literal["error", "warning"] = "warning" if doubted else "error"
+def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
+    words, file, line, code = fault["message"], fault["file"], fault["line"], ""
     if fault["kind"] in ("missing", "broken", "blocked"):
-        file, line = _mention(tree, message)
+        file, line = _mention(site.tree, words)
     match fault["kind"]:
+        case "error":
+            message, code = words, "script-error"
+        case "hang":
+            message = say("hang", "The game hangs: a frame never ends.")
+        case "crash":
+            message = say("page-crashed", "The page crashed, most likely by running out of memory.")
+        case "reloads":
+            message = say("endless-reload", "The page reloads itself without end.")
+        case "shader":
+            message = say("webgl-shader", "A WebGL shader does not compile: {error}", error=words)
+        case "lost":
+            message = say("webgl-lost", "The WebGL context was lost, and not restored.")
+        case "always":
+            message = say("always", "{expression} did not hold.", expression=words)
+        case "unreadable":
+            code = "always"
+            message = say(
+                "always-unreadable",
+                "{expression} cannot be checked: {error}",
+                expression=words,
+                error=fault["detail"],
+            )
         case "console":
-            severity, message = "warning", f"The game logged: {message}"
+            doubted, message = True, say("logged", "The game logged: {text}", text=words)
         case "blocked":
-            severity = "warning"
-            message = f"{message.partition('?')[0]} was not loaded: the sandbox has no network."
+            doubted = True
+            message = say(
+                "host-blocked",
+                "{address} was not loaded: the sandbox has no network.",
+                address=words.partition("?")[0],
+            )
         case "broken":
-            message = f"{message} is not a picture that a browser can read."
-        case "missing":
-            if message == "favicon.ico":
-                return None
+            message = say(
+                "broken-picture", "{path} is not a picture that a browser can read.", path=words
+            )
+        case "missing" if words != "favicon.ico":
             # An address with no file ending is more likely a server's than a file's.
-            if fault["resource"] not in NEEDED or "." not in posixpath.basename(message):
-                severity = "warning"
-            message = not_found(message, files)
-    if not isinstance(file, str) or file not in tree:
+            is_file = fault["resource"] in NEEDED and "." in posixpath.basename(words)
+            doubted |= not is_file or is_added_later(words)
+            message = not_found(words, site.files)
+        case _:
+            return None
+    if not isinstance(file, str) or file not in site.tree:
         file = line = None
-    return Finding(check="build", severity=severity, file=file, line=line, message=message)
+    severity: Literal["error", "warning"] = "warning" if doubted else "error"
+    return Finding(
+        check="build", severity=severity, file=file, line=line, message=message, code=code
+    )
 
 
 def _mention(tree: Tree, address: str) -> tuple[str | None, int | None]:

@@ -48,6 +48,16 @@ def lint(tree: Tree) -> Outcome:
     return Outcome(findings, note=files_read(len(linter.seen)))
 
 
+def is_added_later(path: str) -> bool:
+    """By the tool that packs the page as an app. In a browser the page goes on without it."""
+    return posixpath.basename(path) in (
+        "cordova.js",
+        "cordova_plugins.js",
+        "phonegap.js",
+        "capacitor.js",
+    )
+
+
 def not_found(path: str, files: Iterable[str]) -> str:
     """Names the nearest file that there is."""
     name, folder = posixpath.basename(path), posixpath.dirname(path)
@@ -113,7 +123,7 @@ class _Linter:
                 )
             )
         # A build may make the file, or find it by rules of its own. If not, it will say so.
-        certain = reference.needed and (miscased or not self._built)
+        certain = reference.needed and (miscased or not (self._built or is_added_later(paths[0])))
         return _finding("error" if certain else "warning", source, reference.line, message)
 
     def _references(self, path: str) -> Iterator[Reference]:

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from typing import Any, Literal
 
 from core.engines.browser import builds, project
-from core.engines.browser.faults import OPTIONAL, out_of_reach
+from core.engines.browser.faults import OPTIONAL, Faults
 from core.engines.browser.outline import facts_of, outlines_of
 from core.index.queries import did_you_mean
 from core.messages import say
@@ -38,20 +38,18 @@ class Names:
         read = {name for one in self._facts.values() for name in one.read}
         self.free = sorted(name for name in read - self._declared if not ELSEWHERE.match(name))
 
-    def findings(self, seen: dict[str, Any], reached: set[str]) -> Iterator[Finding]:
-        blocked = [fault for fault in seen["faults"] if fault["kind"] == "blocked"]
-        lacks_code = any(one["resource"] != "Image" for one in out_of_reach(blocked, self._tree))
-        undefined = set(seen["look"]["undefined"])
+    def findings(self, seen: dict[str, Any], faults: Faults, used: set[str]) -> Iterator[Finding]:
+        """`used`: the files that the page has loaded."""
+        blocked = faults.has("blocked", "waived")
+        lacks_code = any(one["resource"] != "Image" for one in faults.out_of_reach())
+        undefined = set(seen["undefined"])
         known = {*self._declared, *(name for one in self._facts.values() for name in one.members)}
-        known.update(seen["look"]["members"] or ())
+        known.update(seen["members"] or ())
         # The methods of a package are not in the tree to be read.
         packages = project.Package.of(self._tree).dependencies
-        all_known = seen["look"]["members"] and not (
-            packages and builds.plays_with_packages(self._tree)
-        )
+        all_known = seen["members"] and not (packages and builds.plays_with_packages(self._tree))
         for path, facts in self._facts.items():
-            in_use = path in reached or path in seen["loaded"]
-            if not in_use or facts.syntax_errors or path.endswith(project.TYPESCRIPT):
+            if path not in used or facts.syntax_errors or path.endswith(project.TYPESCRIPT):
                 continue
             offline = lacks_code or bool(blocked and TRACKING.search(self._tree.text(path)))
             for name in sorted(undefined & facts.read.keys()):

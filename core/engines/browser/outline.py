@@ -35,6 +35,10 @@ BINDINGS = {
     "field_definition": ("property", "value"),
     "public_field_definition": ("name", "value"),
 }
+STATEMENT = re.compile(
+    r"(expression|if|for|for_in|while|do|switch|return|throw|break|continue)_statement"
+    r"|(lexical|variable)_declaration"
+)
 DECLARING = re.compile(r"parameter|_pattern$|^import_|^namespace_|^export_specifier|^jsx_")
 NAMES = re.compile(r"identifier(_pattern)?$")
 ASSET = re.compile(
@@ -58,6 +62,8 @@ class Facts:
     """Each method that is called, with the first line where it is."""
     members: set[str] = field(default_factory=set)
     """Every other name of a property, and every string that could be one."""
+    statements: list[tuple[int, int]] = field(default_factory=list)
+    """The line of each that does something, and its column as V8 counts it."""
 
 
 def outlines_of(tree: Tree, paths: Iterable[str]) -> dict[str, Outline]:
@@ -82,9 +88,9 @@ def outline(path: str, content: bytes) -> Outline:
             markup = syntax.Markup(source)
             loads = [(tag.attributes.get("src", ""), tag.line) for tag in markup.tags]
             for script in markup.scripts:
-                reader.read(syntax.parse(script))
+                reader.read(script)
     else:
-        reader.read(syntax.parse(source.encode(), path))
+        reader.read(source.encode(), path)
     loads += [found for found in reader.facts.imports if found[0].startswith((".", "/"))]
     dependencies = [
         Dependency(module_paths(target), at)
@@ -134,7 +140,8 @@ class _Reader:
         self.facts = Facts()
         self._around: list[tuple[int, str]] = []
 
-    def read(self, root: Node) -> None:
+    def read(self, source: bytes, path: str = "") -> None:
+        root = syntax.parse(source, path)
         self._around, broken = [], root.is_error
         if broken:
             self.facts.syntax_errors.append(root.end_point[0] + 1)
@@ -142,6 +149,9 @@ class _Reader:
             kind = node.type
             if not broken and (broken := node.is_error or node.is_missing):
                 self.facts.syntax_errors.append(line(node))
+            if _does_something(node, parent, place):
+                before = source[node.start_byte - node.start_point[1] : node.start_byte].decode()
+                self.facts.statements.append((line(node), len(before.encode("utf-16-le")) // 2))
             if NAMES.search(kind):
                 self._name(node, parent, place)
             elif kind == "string":
@@ -208,6 +218,19 @@ class _Reader:
             Symbol(name, kind, line(node), node.end_point[0] + 1, signature, parent)
         )
         self._around.append((node.end_byte, name))
+
+
+def _does_something(node: Node, parent: Node, place: str | None) -> bool:
+    """Naming a function does not: its line would count as reached though it never ran."""
+    if parent.type == "arrow_function":
+        return place == "body" and node.type != "statement_block"
+    if not STATEMENT.fullmatch(node.type) or parent.type == "ambient_declaration":
+        return False
+    first = node.named_child(0) if node.named_child_count else None
+    if first and first.type in ("variable_declarator", "assignment_expression"):
+        value = first.child_by_field_name(BINDINGS[first.type][1])
+        return bool(value and value.type not in FUNCTIONS)
+    return not (node.type == "expression_statement" and first and first.type == "string")
 
 
 def _is_top_level(declaration: Node) -> bool:

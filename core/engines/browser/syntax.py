@@ -13,6 +13,13 @@ from core.engines.browser.project import TYPESCRIPT
 
 SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 MAX_PARTS = 6
+WRITES = ("assignment_expression", "augmented_assignment_expression", "update_expression")
+# These only read, but V8 cannot tell: they fill a cache, or it does not know them.
+READERS = {
+    *("$", "$$", "text", "shows", "visible", "scene", "phaser", "module", "includes", "startsWith"),
+    *("getItem", "getGamepads", "getImageData", "getComputedStyle", "getBoundingClientRect"),
+    *("getBounds", "getCenter", "getGlobalPosition", "getWorldPosition", "getAbsolutePosition"),
+}
 
 
 @cache
@@ -78,6 +85,21 @@ def operands(expression: str) -> list[str]:
     return list(dict.fromkeys(found))[:MAX_PARTS]
 
 
+def possible_effects(expression: str) -> list[str]:
+    """The parts of an expression that write, or call something that might."""
+    found, waiting = [], [parse(f"({expression}\n)".encode())]
+    while waiting:
+        node = waiting.pop()
+        called = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        name = text(called.child_by_field_name("property") or called) if called else ""
+        deletes = text(node.child_by_field_name("operator")) == "delete"
+        if node.type in WRITES or deletes or (called and name not in READERS):
+            found.append(text(node))
+        else:
+            waiting += reversed(node.named_children)
+    return found
+
+
 class Tag(NamedTuple):
     name: str
     attributes: dict[str, str]
@@ -85,7 +107,7 @@ class Tag(NamedTuple):
 
 
 class Markup(HTMLParser):
-    """A page's tags, and the scripts and styles inside it. Those keep their line numbers."""
+    """A page's tags, and the scripts and styles inside it. Those keep their places."""
 
     def __init__(self, source: str) -> None:
         super().__init__()
@@ -109,4 +131,5 @@ class Markup(HTMLParser):
                 self.styles.append("\n" * (self.getpos()[0] - 1) + data)
             case Tag("script", attributes, _) if "src" not in attributes:
                 if attributes.get("type", "").lower() in SCRIPT_TYPES:
-                    self.scripts.append(("\n" * (self.getpos()[0] - 1) + data).encode())
+                    row, column = self.getpos()
+                    self.scripts.append(("\n" * (row - 1) + " " * column + data).encode())

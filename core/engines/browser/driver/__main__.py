@@ -1,74 +1,48 @@
-"""Reads one request as JSON, plays it, and writes what happened as JSON."""
+"""Plays one game after another in one Chromium. It reads calls and writes answers, a line each."""
 
 import json
 import sys
-from contextlib import closing, suppress
-from pathlib import Path
 
-from .devices import Failed
 from .devtools import BrowserFailed, DevTools, Message
-from .explorer import Explorer
 from .page import Page, ReadsPicture, Stopped
 from .player import Player
+from .site import Site
 
 
-def play(browser: DevTools, request: Message) -> Message:
-    page = Page(browser, request)
-    player = Player(page, request)
-    explorer = Explorer(player, request) if request["explore"] else None
-    result: Message = {}
-    with closing(page), suppress(Stopped):
-        page.open(request["page"])
+class Driver:
+    def __init__(self) -> None:
+        self._browser = DevTools()
+        self._player: Player | None = None
+
+    def answer(self, call: str, **arguments: object) -> Message:
+        owner = self if call in ("serve", "open", "close") else self._player
         try:
-            for step in request["steps"]:
-                player.do(step)
-            if explorer:
-                explorer.run(request["explore"]["frames"], request["explore"]["seconds"])
-        except Failed as failure:
-            result["failure"] = str(failure)
-        # Whatever the last input set off still has to be heard of.
-        page.advance(0)
-        if page.command("lostContext"):
-            page.faults.add("error", "The WebGL context was lost, and not restored.")
-        page.take_coverage()
-        if request["look"]:
-            result["look"] = page.command("look", request["names"])
-        if request["look"] or request["clip_interval"]:
-            result["end"] = page.screenshot()
-    if explorer:
-        result |= {
-            "inputs": explorer.steps,
-            "menu": explorer.always_menu,
-            "slow": explorer.too_slow,
-        }
-    return result | {
-        "faults": page.faults.all,
-        "steps": page.faults.steps_begun,
-        "frames": round(player.time),
-        "reached": sorted(page.reached),
-        "loaded": sorted(page.loaded),
-        "values": page.remembered,
-        "screenshots": player.screenshots,
-        "clip": player.clip,
-        "motion": player.motion,
-        "shown": player.shown,
-    }
+            return {"result": getattr(owner, call)(**arguments)}
+        except ReadsPicture:
+            return {"reads_picture": True}
+        except Stopped:
+            return {"stopped": True}
+
+    def serve(self, **site: object) -> str:
+        self._site = Site(**site)  # type: ignore[arg-type]
+        return self._browser.version["product"].rpartition("/")[2]
+
+    def open(self, settings: Message) -> None:
+        self._player = Player(Page(self._browser, self._site, settings), settings)
+
+    def close(self) -> None:
+        if self._player:
+            self._player.page.close()
+        self._player = None
 
 
 def main() -> None:
-    request = json.load(sys.stdin)
     try:
-        browser = DevTools()
-        try:
-            result = play(browser, request)
-        except ReadsPicture:
-            result = play(browser, request | {"drawing": "all"})
-        result["version"] = browser.call("Browser.getVersion")["product"].rpartition("/")[2]
-        browser.release()
+        driver = Driver()
+        for line in sys.stdin:
+            print(json.dumps(driver.answer(**json.loads(line))), flush=True)
     except BrowserFailed as failure:
         sys.exit(str(failure))
-    # A file, because pictures are larger than what the sandbox keeps of a command's output.
-    Path(request["result"]).write_text(json.dumps(result))
 
 
 if __name__ == "__main__":

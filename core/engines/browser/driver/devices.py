@@ -29,7 +29,7 @@ class Devices:
     def set(self, name: str, down: bool) -> None:
         device, _, button = name.partition(":")
         if device == "pad" and button:
-            self._page.command("gamepad", "button", PAD.index(button), int(down))
+            self.tilt(button, int(down))
         elif device == "mouse" and button in WHEEL:
             if down:
                 self._mouse("mouseWheel", deltaX=0, deltaY=WHEEL[button])
@@ -58,6 +58,7 @@ class Devices:
 
     def tilt(self, axis: str, value: float) -> None:
         place = ("axis", AXES.index(axis)) if axis in AXES else ("button", PAD.index(axis))
+        self._page.has_news = True
         self._page.command("gamepad", *place, value)
 
     def move(self, x: float, y: float, before_press: bool = False) -> None:
@@ -68,18 +69,17 @@ class Devices:
 
     def touch(self, phase: str, x: float = 0, y: float = 0) -> None:
         points = [] if phase == "End" else [{"x": x, "y": y}]
-        self._page.call("Input.dispatchTouchEvent", type=f"touch{phase}", touchPoints=points)
+        self._send("Touch", type=f"touch{phase}", touchPoints=points)
 
     def _mouse(self, kind: str, wait: bool = True, **more: object) -> None:
         state = {"x": self.x, "y": self.y, "buttons": self._buttons, "modifiers": self._modifiers}
-        send = self._page.call if wait else self._page.tell
-        send("Input.dispatchMouseEvent", type=kind, **state, **more)
+        self._send("Mouse", wait, type=kind, **state, **more)
 
     def _key(self, key: Key, meaning: str, down: bool) -> None:
         text = "\r" if meaning == "Enter" else meaning if len(meaning) == 1 else ""
         types = down and text and not self._modifiers & ~MODIFIER_BITS["Shift"]
-        self._page.call(
-            "Input.dispatchKeyEvent",
+        self._send(
+            "Key",
             type="keyDown" if types else "rawKeyDown" if down else "keyUp",
             text=text if types else "",
             key=meaning,
@@ -87,6 +87,11 @@ class Devices:
             windowsVirtualKeyCode=key.number,
             modifiers=self._modifiers,
         )
+
+    def _send(self, device: str, wait: bool = True, **event: object) -> None:
+        self._page.has_news = True
+        send = self._page.call if wait else self._page.tell
+        send(f"Input.dispatch{device}Event", **event)
 
 
 def _with_bit(bits: int, bit: int, on: bool) -> int:

@@ -1,40 +1,51 @@
-"""What went wrong in the page, each thing once, with its place in the project's sources."""
+"""What went wrong in the page, each cause once, with its place in the project's sources."""
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from .devtools import Message
-from .site import LIBRARY, ORIGIN, Place, Site
+from .site import ORIGIN, Place, Site
 
 MAX_FAULTS = 50
-STACK_LINE = re.compile(r"(?m)^\s+at (?:.*?\()?(https?://\S+?):(\d+):(\d+)\)?")
+"""Of each kind."""
+MAX_PRINTED = 200
+PROBE = "playproof:probe"
+STACK_LINE = re.compile(rf"(?m)^\s+at (?:.*?\()?(https?://\S+?|{PROBE}):(\d+):(\d+)\)?")
 
 Frame = tuple[str, int, int]
 
 
 class Faults:
-    """Kinds: error, hang, missing, broken, blocked, console."""
+    """The host's `faults.py` knows each kind."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self.all: list[dict[str, Any]] = []
         self.steps_begun = 0
-        self._seen: set[object] = set()
+        self._known: dict[object, Message] = {}
+        self._met: dict[object, Message] = {}
+        self._printed: list[str] = []
 
     def add(self, kind: str, message: str, stack: Iterable[Frame] = (), **more: str) -> None:
-        stack = tuple(stack)
+        place = self._blame(stack)
         # A line that fails in every frame may say something else each time.
-        if (
-            identity := (kind, re.sub(r"\d+", "", message) if stack else message, stack)
-        ) in self._seen:
-            return
-        self._seen.add(identity)
-        file, line = self._blame(stack) or (None, None)
-        message = message.replace(f"{ORIGIN}/", "")[:400]
-        fault = {"kind": kind, "message": message, "file": file, "line": line, **more}
-        if sum(other["kind"] == kind for other in self.all) < MAX_FAULTS:
-            self.all.append(fault | {"steps": self.steps_begun})
+        cause = kind, re.sub(r"\d+", "", message) if place else message, place
+        if cause not in self._known:
+            if sum(other["kind"] == kind for other in self._known.values()) >= MAX_FAULTS:
+                return
+            file, line = place or (None, None)
+            message = message.replace(f"{ORIGIN}/", "")[:400]
+            fault = {"kind": kind, "message": message, "file": file, "line": line, **more}
+            self._known[cause] = fault | {"number": len(self._known)}
+        first = self._known[cause] | {"steps": self.steps_begun, "count": 0}
+        self._met.setdefault(cause, first)["count"] += 1
+
+    def take(self) -> Message:
+        """What was met and printed since the last call."""
+        printed, more = self._printed[:MAX_PRINTED], self._printed[MAX_PRINTED:]
+        printed += [f"({len(more)} more lines)"] * bool(more)
+        news = {"faults": list(self._met.values()), "printed": printed}
+        self._met, self._printed = {}, []
+        return news
 
     def thrown(self, event: Message) -> None:
         details = event["exceptionDetails"]
@@ -47,20 +58,42 @@ class Faults:
         if "in promise" in details["text"]:
             message = f"Unhandled rejection: {message}"
         top = (details.get("url", ""), details["lineNumber"], details["columnNumber"])
-        self.add("error", message, [*stack_in(described), *frames_of(details), top])
+        stack = stack_in(described)
+        kind = "probe" if {address for address, _, _ in stack} == {PROBE} else "error"
+        self.add(kind, message, [*stack, *frames_of(details), top])
 
     def logged(self, event: Message) -> None:
-        if event["type"] in ("error", "warning", "assert") and len(self.all) < MAX_FAULTS:
-            words = [str(arg.get("value", arg.get("description", ""))) for arg in event["args"]]
-            text = re.sub(
-                r"%[sdo]", lambda _: words.pop(1) if words[1:] else "", "".join(words[:1])
-            )
-            self.add("console", " ".join([text, *words[1:]]).split("\n")[0], frames_of(event))
+        words = [str(arg.get("value", arg.get("description", ""))) for arg in event["args"]]
+
+        def filled(found: re.Match[str]) -> str:
+            word = words.pop(1) if words[1:] else ""
+            return "" if found[0] == "%c" else word
+
+        text = " ".join([re.sub(r"%[sdifoOc]", filled, "".join(words[:1])), *words[1:]])
+        self._printed.append(text[:1000])
+        if event["type"] not in ("error", "warning", "assert"):
+            return
+        if crash := event["type"] == "error" and self._caught(event):
+            self.add("error", re.split(r"\n\s+at ", crash)[0], stack_in(crash))
+        else:
+            self.add("console", text.split("\n")[0], frames_of(event))
+
+    def _caught(self, event: Message) -> str:
+        """Some libraries catch what ends the game, and only log it. Returns that error, if so."""
+        errors = [arg["description"] for arg in event["args"] if arg.get("subtype") == "error"]
+        if not errors or self._is_own(frames_of(event)[:1]):
+            return ""
+        heading = str(event["args"][0].get("value", "fatal"))
+        return errors[0] if "fatal" in heading.lower() or self._is_own(stack_in(errors[0])) else ""
+
+    def _is_own(self, stack: list[Frame]) -> bool:
+        place = self._blame(stack)
+        return bool(place and self._site.is_own(place.file))
 
     def _blame(self, stack: Iterable[Frame]) -> Place | None:
         """The innermost call in the project's own code: a library is seldom the one at fault."""
         places = [place for frame in stack if (place := self._site.place(*frame))]
-        own = [place for place in places if not LIBRARY.search(place.file)]
+        own = [place for place in places if self._site.is_own(place.file)]
         return next(iter(own or places), None)
 
 

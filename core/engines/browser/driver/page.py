@@ -4,19 +4,22 @@ import base64
 import json
 import re
 import secrets
-import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .coverage import Coverage
 from .devtools import PATIENCE, BrowserFailed, DevTools, Message, Refused
-from .faults import Faults, stack_in
-from .site import LIBRARY, ORIGIN, Place, Site
+from .faults import PROBE, Faults, stack_in
+from .site import Site
 from .watchdog import Watchdog
 
 # Processor time, so that a busy machine does not look like a hung game.
 HANG_SECONDS = 4
+MAX_RELOADS = 20
 SCRIPT = Path(__file__).parent.with_name("probe.js")
+PROBE_SETTINGS = ("seed", "fps", "drawing", "watch", "always")
 
 
 class Stopped(Exception):
@@ -28,41 +31,43 @@ class ReadsPicture(Exception):
 
 
 class Page:
-    def __init__(self, browser: DevTools, request: Message) -> None:
-        self._browser, self._request = browser, request
-        self.site = Site(**request["site"])
-        self.faults = Faults(self.site)
-        self.frames = self.reloads = 0
-        self.reached: set[tuple[str, int, str]] = set()
+    def __init__(self, browser: DevTools, site: Site, settings: Message) -> None:
+        self._browser, self._settings, self.site = browser, settings, site
+        self.faults = Faults(site)
+        self.frames = 0
         self.loaded: set[str] = set()
         self.remembered: dict[str, Any] = {}
+        self.has_news = False
+        """It was given an input, and has not yet been asked what came of that."""
         self._key = secrets.token_hex(8)
         self._page_frames = self._documents = 0
         self._scripts: dict[str, Message] = {}
-        self._visited: set[str] = set()
+        self._coverage = Coverage(site, self._scripts)
         self._crashed = False
-        self._context = self._session = self._probe = ""
-
-    def open(self, page: str) -> None:
-        browser, (width, height) = self._browser, self._request["window"]
+        self._probe = self._world = ""
         self._context = browser.call("Target.createBrowserContext")["browserContextId"]
-        target = browser.call(
+        self._target = browser.call(
             "Target.createTarget", url="about:blank", browserContextId=self._context
-        )
-        self._session = browser.call("Target.attachToTarget", flatten=True, **target)["sessionId"]
-        self._watchdog = Watchdog(browser, self._session, self._scripts)
-        browser.handlers |= {
+        )["targetId"]
+        attached = browser.call("Target.attachToTarget", flatten=True, targetId=self._target)
+        self._session = browser.session = attached["sessionId"]
+        self.watchdog = Watchdog(browser, self._session, self._scripts)
+        self.watchdog.find_processes()
+
+    def load(self) -> None:
+        browser, (width, height) = self._browser, self._settings["window"]
+        browser.handlers = {
             "Fetch.requestPaused": self._serve,
             "Runtime.exceptionThrown": self.faults.thrown,
             "Runtime.consoleAPICalled": self.faults.logged,
-            "Page.frameNavigated": self._navigated,
+            "Runtime.executionContextCreated": self._document_began,
             "Page.javascriptDialogOpening": lambda _: self.tell(
                 "Page.handleJavaScriptDialog", accept=True
             ),
             "Debugger.scriptParsed": lambda script: self._scripts.update(
                 {script["scriptId"]: script}
             ),
-            "Debugger.paused": self._watchdog.on_pause,
+            "Debugger.paused": self.watchdog.on_pause,
             "Inspector.targetCrashed": lambda _: setattr(self, "_crashed", True),
         }
         browser.tell("Fetch.enable")
@@ -77,20 +82,25 @@ class Page:
         )
         self.tell("Emulation.setFocusEmulationEnabled", enabled=True)
         # Some games know only the systems that most players have.
-        agent = browser.call("Browser.getVersion")["userAgent"].replace("Headless", "")
+        agent = browser.version["userAgent"].replace("Headless", "")
         agent = re.sub(r"\(.*?\)", "(Windows NT 10.0; Win64; x64)", agent, count=1)
-        self.tell("Emulation.setUserAgentOverride", userAgent=agent, platform="Win32")
+        player = {"userAgent": agent, "platform": "Win32"}
+        if locale := self._settings["locale"]:
+            player["acceptLanguage"] = locale
+            self.tell("Emulation.setLocaleOverride", locale=locale)
+        self.tell("Emulation.setUserAgentOverride", **player)
         self.tell("Animation.setPlaybackRate", playbackRate=0)
-        self.tell("Profiler.startPreciseCoverage", callCount=False, detailed=False)
-        self._install_probe(self._request["storage"])
-        self.call("Page.navigate", url=self.site.address(page))
-        browser.wait(lambda: self._documents, PATIENCE)
+        self.tell("Profiler.startPreciseCoverage", callCount=True, detailed=True)
+        self._install_probe(self._settings["storage"])
+        documents = self._documents
+        self.call("Page.navigate", url=self.site.address(self._settings["page"]))
+        self._await_document(documents, PATIENCE)
         self.advance(0)
         self._install_probe({})
+        self.watchdog.find_processes()
 
     def close(self) -> None:
-        if self._context:
-            self._browser.call("Target.disposeBrowserContext", browserContextId=self._context)
+        self._browser.call("Target.disposeBrowserContext", browserContextId=self._context)
 
     def tell(self, method: str, **params: Any) -> None:
         self._browser.tell(method, self._session, **params)
@@ -98,60 +108,72 @@ class Page:
     def call(self, method: str, **params: Any) -> Message:
         """Anything that makes the page's code run may never come back."""
         number = self._browser.send(method, self._session, **params)
-        deadline, spent = time.monotonic() + PATIENCE, None
-        while (answer := self._browser.answer(number, 0.5)) is None:
-            if self._crashed:
-                self.faults.add("hang", "The page crashed, most likely by running out of memory.")
-                raise Stopped
-            spent = self._watchdog.processor_time() if spent is None else spent
-            if self._watchdog.processor_time() - spent > (
-                1 if self._request["impatient"] else HANG_SECONDS
-            ):
-                self.faults.add(
-                    "hang", "The game hangs: a frame never ends.", self._watchdog.stack()
-                )
-                raise Stopped
-            if time.monotonic() > deadline:
-                raise BrowserFailed(f"The page did not answer in {PATIENCE} seconds.")
-        return answer
+        limit, spent = 1 if self._settings["impatient"] else HANG_SECONDS, []
+
+        def hangs(seconds: float) -> bool:
+            self.tell("Runtime.callFunctionOn", **self._invocation("waited", [seconds * 1000]))
+            spent.append(self.watchdog.script_seconds())
+            return spent[-1] - spent[0] > limit
+
+        if not self.watchdog.wait(
+            lambda: self._browser.is_answered(number) or self._crashed, hangs
+        ):
+            self.faults.add("hang", "", self.watchdog.stack())
+            raise Stopped
+        if self._crashed:
+            self.faults.add("crash", "")
+            raise Stopped
+        return self._browser.answer(number)
 
     def command(self, name: str, *args: Any) -> Any:
-        expression = f"__playproof.command(...{json.dumps([self._key, name, args])})"
-        for _ in range(20):
+        for _ in range(MAX_RELOADS):
             documents = self._documents
             try:
-                answer = self.call(
-                    "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
-                )
+                answer = self.call("Runtime.callFunctionOn", **self._invocation(name, args))
             except Refused:
                 # The game went to another page meanwhile.
-                if not self._browser.wait(lambda: self._documents > documents, 10):  # noqa: B023
+                if not self._await_document(documents, 10):
                     raise
                 continue
             if failure := answer.get("exceptionDetails"):
                 cause = failure.get("exception", {}).get("description", failure["text"])
                 raise BrowserFailed(f"The page could not be examined: {cause[:300]}")
             return answer["result"].get("value")
-        self.faults.add("hang", "The page reloads itself without end.")
+        self.faults.add("reloads", "")
         raise Stopped
 
     def advance(self, frames: int, expression: str = "", stop_when: bool = True) -> bool:
         """Plays the game's own frames. True if the expression stopped it."""
-        end = self.frames + frames
-        for _ in range(frames + 20):
+        end, self.has_news = self.frames + frames, False
+        for _ in range(frames + MAX_RELOADS):
             documents = self._documents
             news = self.command("advance", end - self.frames, expression, stop_when)
             if news["readsPicture"]:
                 raise ReadsPicture
             self.frames += news["frames"] - self._page_frames
             self._page_frames = news["frames"]
-            self._take(news["reports"])
+            for report in news["reports"]:
+                self._take(**report)
             if news["leaving"]:
-                self._browser.wait(lambda: self._documents > documents, 5)  # noqa: B023
+                self._await_document(documents, 5)
             elif news.get("stopped") or self.frames >= end:
                 return bool(news.get("stopped"))
-        self.faults.add("hang", "The page reloads itself without end.")
+        self.faults.add("reloads", "")
         raise Stopped
+
+    def would_change(self, expressions: list[str]) -> bool:
+        """Whether one of these writes to anything that it did not make itself. None gets to."""
+        if not expressions:
+            return False
+        self.command("beginTrial", expressions)
+        trial = self.call(
+            "Runtime.evaluate",
+            expression=f'__playproof.command("{self._key}", "tryOut", [])',
+            throwOnSideEffect=True,
+            silent=True,
+        )
+        self.command("endTrial")
+        return "exceptionDetails" in trial
 
     def remember(self, name: str, value: object) -> None:
         """The page has it already; the next page that the game opens is to have it too."""
@@ -161,7 +183,7 @@ class Page:
     def screenshot(self, scale: float = 1) -> str:
         """A PNG, in base 64."""
         view = self.call("Page.getLayoutMetrics")["cssVisualViewport"]
-        width, height = self._request["window"]
+        width, height = self._settings["window"]
         clip = {
             "x": view["pageX"],
             "y": view["pageY"],
@@ -171,68 +193,56 @@ class Page:
         }
         return self.call("Page.captureScreenshot", clip=clip, optimizeForSpeed=True)["data"]
 
-    def take_coverage(self) -> int:
-        """How many of the project's functions ran for the first time since the last call."""
-        before = len(self.reached)
-        self._cover(self.call("Profiler.takePreciseCoverage"))
-        return len(self.reached) - before
+    def take_coverage(self) -> Message:
+        return self._coverage.add(self.call("Profiler.takePreciseCoverage"))
 
-    def _cover(self, coverage: Message) -> None:
-        for script in coverage["result"]:
-            address = script["url"]
-            if not address.startswith(ORIGIN) or LIBRARY.search(address):
-                continue
-            for function in script["functions"]:
-                span = function["ranges"][0]
-                is_script = not span["startOffset"] and not function["functionName"]
-                if (
-                    span["count"]
-                    and not is_script
-                    and (place := self._start_of(script, span["startOffset"]))
-                ):
-                    self.reached.add((*place, function["functionName"]))
+    def drop_coverage(self) -> None:
+        self.call("Profiler.takePreciseCoverage")
 
-    def _start_of(self, script: Message, offset: int) -> Place | None:
-        # A script inside a page counts its offsets from its own start.
-        parsed = self._scripts.get(script["scriptId"], {})
-        start = parsed.get("startLine", 0), parsed.get("startColumn", 0)
-        place = self.site.place(script["url"], *self.site.position(script["url"], start, offset))
-        return None if not place or LIBRARY.search(place.file) else place
+    def _invocation(self, name: str, args: Iterable[Any]) -> Message:
+        # Always the same source. V8 keeps each that it is sent, and goes through all for coverage.
+        return {
+            "functionDeclaration": "(...call) => __playproof.command(...call)",
+            "arguments": [{"value": value} for value in (self._key, name, list(args))],
+            "uniqueContextId": self._world,
+            "awaitPromise": True,
+            "returnByValue": True,
+        }
 
     def _install_probe(self, storage: dict[str, str]) -> None:
         if self._probe:
             self.tell("Page.removeScriptToEvaluateOnNewDocument", identifier=self._probe)
-        settings = {
-            name: self._request[name] for name in ("seed", "fps", "drawing", "look", "watch")
-        }
+        settings = {name: self._settings[name] for name in PROBE_SETTINGS} | self.site.names
         settings |= {
             "key": self._key,
             "storage": storage,
             "elapsed": self.frames * 1000 / settings["fps"],
+            "remembered": self.remembered,
         }
-        settings["remembered"] = self.remembered
         body = f"{SCRIPT.read_text()}\ninstallProbe({json.dumps(settings)});"
-        source = f"if (window === top) (() => {{\n{body}\n}})();"
+        source = f"if (window === top) (() => {{\n{body}\n}})();\n//# sourceURL={PROBE}"
         self._probe = self.call("Page.addScriptToEvaluateOnNewDocument", source=source)[
             "identifier"
         ]
 
-    def _navigated(self, event: Message) -> None:
-        if "parentId" not in event["frame"]:
+    def _document_began(self, event: Message) -> None:
+        world = event["context"]
+        if world["auxData"].get("isDefault") and world["auxData"]["frameId"] == self._target:
             self._documents += 1
-            self._page_frames = 0
-            path = event["frame"]["url"].partition("?")[0]
-            self.reloads += path in self._visited
-            self._visited.add(path)
+            self._page_frames, self._world = 0, world["uniqueId"]
 
-    def _take(self, reports: list[Message]) -> None:
-        for report in reports:
-            if address := report.get("blocked"):
-                self.faults.add("blocked", address, resource="WebSocket")
-            elif "broken" not in report:
-                self.faults.add("error", report["message"], stack_in(report.get("stack") or ""))
-            elif (file := self.site.file(report["broken"])) and file.is_file():
-                self.faults.add("broken", self.site.name(file))
+    def _await_document(self, after: int, seconds: float) -> bool:
+        return self.watchdog.wait_at_most(lambda: self._documents > after, seconds)
+
+    def _take(self, kind: str, message: str, stack: str | None = None, **more: str) -> None:
+        if kind != "broken":
+            self.faults.add(kind, message, stack_in(stack or ""), **more)
+        elif (
+            (file := self.site.file(message))
+            and file.is_file()
+            and not self.site.is_waived(message)
+        ):
+            self.faults.add(kind, self.site.name(file))
 
     def _serve(self, event: Message) -> None:
         request, kind = event["request"], event["resourceType"]
@@ -242,6 +252,8 @@ class Page:
             self.faults.add("blocked", address, resource=kind)
             self._browser.tell("Fetch.failRequest", errorReason="InternetDisconnected", **answer)
             return
+        if self.site.is_waived(address):
+            self.faults.add("waived", address, resource=kind, copy=self.site.name(file))
         status, body, media_type = 404, b"", "text/plain"
         with suppress(OSError, ValueError):
             # Modules, unlike classic scripts, are always fetched with an Origin header.

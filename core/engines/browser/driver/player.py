@@ -7,7 +7,7 @@ from typing import Any
 
 from .devices import Devices, Failed
 from .devtools import Message
-from .page import Page
+from .page import Page, Stopped
 
 PRESS_FRAMES = 2
 SAMPLE_FRAMES = 6
@@ -17,36 +17,104 @@ Target = str | list[float]
 
 
 class Player:
-    def __init__(self, page: Page, request: Message) -> None:
-        self.page, self._request = page, request
-        self._devices = Devices(page)
-        self._rate = request["fps"] / 60
-        self.time = 0.0
-        self.screenshots: dict[str, str] = {}
-        self.clip: list[str] = []
-        self.motion: list[Message] = []
-        self.shown: list[Message] = []
+    """Its public methods are the host's calls."""
 
-    def do(self, step: Message) -> None:
-        self.page.faults.steps_begun += 1
-        verb = step["verb"]
-        options = {name: value for name, value in step.items() if name not in ("verb", verb)}
-        getattr(self, f"_{verb}")(step[verb], **options)
+    def __init__(self, page: Page, settings: Message) -> None:
+        self.page, self._settings = page, settings
+        self._devices = Devices(page)
+        self._rate = settings["fps"] / 60
+        self.time = 0.0
+        self._is_loaded = self._was_read = False
+        self._staged: list[str] = []
+        self._screenshots: dict[str, str] = {}
+        self._clip: list[str] = []
+        self._motion: list[Message] = []
+        self._shown: list[Message] = []
+
+    def perform(self, steps: list[Message]) -> Message:
+        page = self.page
+        result: Message = {"done": 0, "reached": [], "functions": []}
+        spent, page.faults.steps_begun = page.watchdog.processor_seconds(), 0
+        self._staged, self._screenshots = [], {}
+        try:
+            if not self._is_loaded:
+                self._is_loaded = True
+                page.load()
+            if self._was_read:
+                self._was_read = False
+                page.drop_coverage()
+            try:
+                for step in steps:
+                    page.faults.steps_begun += 1
+                    self._step(**step)
+                    result["done"] += 1
+            except Failed as failure:
+                result["failure"] = str(failure)
+                page.advance(0)
+            for expression, calls in self._settings["invariant_calls"].items():
+                self._note_staging(expression, calls)
+            result["seconds"] = page.watchdog.processor_seconds() - spent
+            result |= page.take_coverage()
+        except Stopped:
+            result |= {"stopped": True, "seconds": page.watchdog.processor_seconds() - spent}
+        return result | {
+            **page.faults.take(),
+            "frames": self.time,
+            "loaded": sorted(page.loaded),
+            "values": page.remembered,
+            "staged": list(dict.fromkeys(self._staged)),
+            "screenshots": self._screenshots,
+        }
+
+    def evaluate(self, expressions: list[str], calls: list[str]) -> Message:
+        self._was_read = True
+        changed = self.page.would_change(calls)
+        values = self.page.command("look", expressions)
+        self.page.advance(0)
+        return {"values": [one | {"text": _shown(one, None)} for one in values], "changed": changed}
+
+    def observe(self) -> Message:
+        return self.page.command("observe")
+
+    def inspect(self, names: list[str]) -> Message:
+        return self.page.command("inspect", names)
+
+    def picture(self) -> str:
+        return self.page.screenshot()
+
+    def storage(self) -> list[list[str]]:
+        return self.page.command("storage")
+
+    def recording(self) -> Message:
+        return {"clip": self._clip, "motion": self._motion, "shown": self._shown}
+
+    def _step(self, verb: str, **options: Any) -> None:
+        getattr(self, f"_{verb}")(options.pop(verb), **options)
+        # What its last input set off belongs to this step, whichever call the next one is in.
+        if self.page.has_news:
+            self.page.advance(0)
+
+    def _note_staging(self, expression: str, calls: list[str]) -> None:
+        if expression not in self._staged and self.page.would_change(calls):
+            self._staged.append(expression)
+            self.page.has_news = True
 
     def _wait(self, frames: float, expression: str = "", stop_when: bool = True) -> bool:
         """True if it ended early, because the expression came to be `stop_when`."""
-        end, interval = self.time + frames, self._request["clip_interval"]
+        end, interval = self.time + frames, self._settings["clip_interval"]
         while self.time < end:
             stops = [end]
             if interval:
-                if self.time >= len(self.clip) * interval:
-                    self.clip.append(self.page.screenshot(CLIP_WIDTH / self._request["window"][0]))
-                stops.append(len(self.clip) * interval)
-            if self._request["watch"]:
-                if self.time >= len(self.motion) * SAMPLE_FRAMES:
-                    self.motion.append(self.page.command("motion", self._request["names"]))
-                    self.shown.append(self.page.command("shown"))
-                stops.append(len(self.motion) * SAMPLE_FRAMES)
+                if self.time >= len(self._clip) * interval:
+                    self._clip.append(
+                        self.page.screenshot(CLIP_WIDTH / self._settings["window"][0])
+                    )
+                stops.append(len(self._clip) * interval)
+            if self._settings["watch"]:
+                if self.time >= len(self._motion) * SAMPLE_FRAMES:
+                    self._motion.append(self.page.command("motion"))
+                    self._shown.append(self.page.command("shown"))
+                stops.append(len(self._motion) * SAMPLE_FRAMES)
             self.time = min(stops)
             due = math.ceil(self.time * self._rate) - self.page.frames
             if due > 0 and self.page.advance(due, expression, stop_when):
@@ -64,7 +132,8 @@ class Player:
             elif found["problem"]:
                 raise Failed(f'"{target}" {found["problem"]}.')
             else:
-                labels = get_close_matches(target, found["labels"], n=1) or found["labels"][:8]
+                labels = [one["label"] for one in self.observe()["widgets"] if one["label"]]
+                labels = get_close_matches(target, labels, n=1) or labels[:8]
                 there = f" There is: {', '.join(map(json.dumps, labels))}." if labels else ""
                 raise Failed(f'Nothing matches "{target}".{there}')
         return found["x"], found["y"]
@@ -138,40 +207,55 @@ class Player:
                 self._devices.type(letter, down)
                 self._wait(1)
 
-    def _remember(self, expressions: dict[str, str]) -> None:
+    def _do(self, statement: str) -> None:
+        self._staged.append(statement)
+        self.page.has_news = True
+        if error := self.page.command("execute", statement):
+            raise Failed(f"It could not be done: {error}.")
+
+    def _remember(self, expressions: dict[str, str], calls: dict[str, list[str]]) -> None:
+        self.page.has_news = True
         for name, expression in expressions.items():
+            self._note_staging(expression, calls[name])
             result = self.page.command("evaluate", expression, name)
             if "error" in result or result["missing"]:
                 raise Failed(f"{expression} gave {_shown(result)}.")
             self.page.remember(name, result["value"])
 
-    def _expect(self, expression: str, within: int, during: int, parts: list[str]) -> None:
+    def _expect(
+        self, expression: str, within: int, during: int, parts: list[str], calls: list[str]
+    ) -> None:
+        self.page.has_news = True
+        self._note_staging(expression, calls)
         now = self.page.command("evaluate", expression)
-        if not now["holds"] and not self._wait(within, expression, True):
-            raise self._disappointed(
-                f"It was not true{f' within {within} frames' * bool(within)}", expression, parts
-            )
-        began = self.time
-        if self._wait(during, expression, False):
-            raise self._disappointed(
-                f"It was no longer true after {self.time - began:.0f} frames", expression, parts
-            )
+        began, came_true = self.time, now["holds"] or self._wait(within, expression, True)
+        since, broke = self.time, came_true and self._wait(during, expression, False)
+        if self.time > began:
+            self._note_staging(expression, calls)
+        if not came_true:
+            what = f"It was not true{f' within {within} frames' * bool(within)}"
+            raise self._disappointed(what, expression, parts)
+        if broke:
+            what = f"It was no longer true after {self.time - since:.0f} frames"
+            raise self._disappointed(what, expression, parts)
 
     def _disappointed(self, what: str, expression: str, parts: list[str]) -> Failed:
-        whole = self.page.command("evaluate", expression)
+        whole, *values = self.page.command("look", [expression, *parts])
         if "error" in whole:
             return Failed(f"It could not be evaluated: {whole['error']}.")
-        seen = [f"{part} is {_shown(self.page.command('evaluate', part))}" for part in parts]
+        seen = [f"{part} is {_shown(value)}" for part, value in zip(parts, values, strict=True)]
         return Failed(f"{what}: {', '.join(seen)}." if seen else f"{what}.")
 
     def _screenshot(self, name: str) -> None:
-        if self._request["clip_interval"]:
-            self.screenshots[name] = self.page.screenshot()
+        if self._settings["draws"]:
+            self._screenshots[name] = self.page.screenshot()
 
 
-def _shown(result: dict[str, Any]) -> str:
+def _shown(result: Message, longest: int | None = 200) -> str:
     if "error" in result:
         return result["error"]
     return (
-        "undefined" if result["missing"] else json.dumps(result["value"], ensure_ascii=False)[:200]
+        "undefined"
+        if result["missing"]
+        else json.dumps(result["value"], ensure_ascii=False)[:longest]
     )

@@ -19,7 +19,10 @@ PROJECT = Path("/work/project")
 ORIGIN = "http://localhost"
 LIBRARY = re.compile(r"(^|/)(node_modules|bower_components|vendor)/|[.-]min\.js$")
 # A direct `eval` sees the names of the module that it stands in.
-HOOK = '\n;globalThis.__playproof?.module(%s, (__name) => eval("() => " + __name));'
+HOOK = (
+    "\n;globalThis.__playproof?.module(%s, (__name) => "
+    "eval(`(...__value) => __value.length ? ${__name} = __value[0] : ${__name}`));"
+)
 INLINE_MODULE = re.compile(rb"""(?is)(<script\b[^>]*\btype\s*=\s*["']?module[^>]*>.*?)(</script)""")
 # The hook changes a module's bytes, so the hash that a page states for it cannot match.
 INTEGRITY = re.compile(rb"(?i)(<(?:script|link)\b[^<>]*\s)integrity(?=\s*=)")
@@ -31,9 +34,30 @@ class Place(NamedTuple):
     line: int
 
 
+class Statement(NamedTuple):
+    offset: int
+    """Where it begins in the script that was served."""
+    place: Place
+
+
 class Site:
-    def __init__(self, folder: str, base: str, copies: dict[str, str], hooked: bool) -> None:
-        """`hooked`: the build has already put the modules' names within reach."""
+    def __init__(
+        self,
+        folder: str,
+        base: str,
+        copies: dict[str, str],
+        hooked: bool,
+        starts: dict[str, list[list[int]]],
+        names: dict[str, object],
+    ) -> None:
+        """`hooked`: the build has already put the modules' names within reach.
+
+        `starts`: for each of the game's own files, the line and column of each statement.
+        `names`: what the probe is told of the names in those files.
+        """
+        self._starts, self.names = starts, names
+        self.statements = cache(self._find_statements)
+        self._source = cache(self._find_source)
         self._folder, self._base = PROJECT / folder, base
         self._copies, self._hooked = copies, hooked
         self._served: dict[str, bytes] = {}
@@ -58,13 +82,18 @@ class Site:
         file = Path(os.path.normpath(self._folder / path.removeprefix(self._base).lstrip("/")))
         return file / "index.html" if file.is_dir() else file
 
+    def is_waived(self, address: str) -> bool:
+        """Whether it is another host's file, and its copy in the project is empty."""
+        file = None if address.startswith(f"{ORIGIN}/") else self.file(address)
+        return bool(file and file.is_file() and not file.stat().st_size)
+
     def name(self, file: Path) -> str:
         return os.path.relpath(file, self._folder if file.is_relative_to(self._folder) else PROJECT)
 
     def content(self, address: str, file: Path, kind: str, is_module: bool) -> tuple[bytes, str]:
         body = file.read_bytes()
         media_type = mimetypes.guess_type(file)[0] or "application/octet-stream"
-        hook = b"" if self._hooked else (HOOK % json.dumps(self.name(file))).encode()
+        hook = b"" if self._hooked else (HOOK % json.dumps(os.path.relpath(file, PROJECT))).encode()
         if kind == "Document" and media_type == "text/html":
             body = INTEGRITY.sub(rb"\1data-hash", body)
             # On the same line as the closing tag, so that the lines below keep their numbers.
@@ -85,18 +114,51 @@ class Site:
         if source_map := self._source_map(file):
             if not (found := source_map.find(line, column)):
                 return Place("node_modules/", 0)
-            source, line = found
-            if "://" in source:  # webpack://name/./src/main.js
-                file = PROJECT / urlsplit(source).path.lstrip("/")
-            elif not (file := file.parent / source).exists():
-                file = PROJECT / source  # Parcel counts from the project, not from the map.
+            return Place(self._source(file, found[0]), found[1] + 1)
         return Place(os.path.relpath(file, PROJECT), line + 1)
+
+    def is_own(self, path: str) -> bool:
+        return path in self._starts
 
     def position(self, address: str, start: tuple[int, int], offset: int) -> tuple[int, int]:
         starts = self._line_starts(address)
         offset += starts[min(start[0], len(starts) - 1)] + start[1]
         line = bisect_right(starts, offset) - 1
         return line, offset - starts[line]
+
+    def _find_source(self, built: Path, source: str) -> str:
+        if "://" in source:  # webpack://name/./src/main.js
+            file = PROJECT / urlsplit(source).path.lstrip("/")
+        elif not (file := built.parent / source).exists():
+            file = PROJECT / source  # Parcel counts from the project, not from the map.
+        return os.path.relpath(file, PROJECT)
+
+    def _find_statements(self, address: str, start: tuple[int, int]) -> list[Statement]:
+        """The game's own, in order, in the script that begins at `start` of this file."""
+        if address not in self._served or not (file := self.file(address)):
+            return []
+        found: dict[tuple[str, int, int], tuple[int, int]] = {}
+        if source_map := self._source_map(file):
+            # A map need not have a segment at the very start of a statement.
+            written: dict[tuple[str, int], list[tuple[int, tuple[int, int]]]] = {}
+            for at, source, line, column in source_map.segments():
+                if self.is_own(path := self._source(file, source)):
+                    written.setdefault((path, line + 1), []).append((column, at))
+            for path in {path for path, _ in written}:
+                for line, column in self._starts[path]:
+                    after = [one for one in written.get((path, line), ()) if one[0] >= column]
+                    if after:
+                        found[path, line, column] = min(after)[1]
+        else:
+            path = os.path.relpath(file, PROJECT)
+            found = {(path, line, at): (line - 1, at) for line, at in self._starts.get(path, ())}
+        starts = self._line_starts(address)
+        first = starts[min(start[0], len(starts) - 1)] + start[1]
+        return sorted(
+            Statement(starts[line] + column - first, Place(path, number))
+            for (path, number, _), (line, column) in found.items()
+            if line < len(starts)
+        )
 
     def _find_line_starts(self, address: str) -> list[int]:
         text = self._served.get(address, b"").decode("utf-8-sig", errors="replace")

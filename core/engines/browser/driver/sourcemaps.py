@@ -20,8 +20,8 @@ class SourceMap:
         self.sources = [
             f"{root.rstrip('/')}/{name}" if root else name or "" for name in data["sources"]
         ]
-        self._lines: dict[int, list[tuple[int, int, int]]] = {}
-        source = line = 0
+        self._lines: dict[int, list[tuple[int, int, int, int]]] = {}
+        source = line = origin_column = 0
         for number, segments in enumerate(data["mappings"].split(";")):
             column = 0
             for segment in filter(None, segments.split(",")):
@@ -29,14 +29,21 @@ class SourceMap:
                 column += step
                 if origin:
                     source, line = source + origin[0], line + origin[1]
-                    self._lines.setdefault(number, []).append((column, source, line))
+                    origin_column += origin[2]
+                    self._lines.setdefault(number, []).append((column, source, line, origin_column))
 
     def find(self, line: int, column: int) -> tuple[str, int] | None:
         if not (segments := self._lines.get(line)):
             return None
         before = bisect_right(segments, column, key=lambda segment: segment[0])
-        _, source, origin = segments[max(before - 1, 0)]
+        _, source, origin, _ = segments[max(before - 1, 0)]
         return self.sources[source], origin
+
+    def segments(self) -> Iterator[tuple[tuple[int, int], str, int, int]]:
+        """Each place in the built file, with its source, and its line and column there."""
+        for number, segments in self._lines.items():
+            for column, source, *origin in segments:
+                yield (number, column), self.sources[source], origin[0], origin[1]
 
 
 def _numbers(segment: str) -> Iterator[int]:

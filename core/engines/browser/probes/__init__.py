@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-SHARED = ("clock", "loading", "scope", "controls")
+SHARED = ("clock", "loading", "listeners", "elements")
 
 
 def _joined(*names: str) -> str:
@@ -14,7 +14,9 @@ def _joined(*names: str) -> str:
 @cache
 def probe() -> str:
     witness = ("origins", "pieces", "three", "witness")
-    return _joined(*SHARED, "media", "picture", "surroundings", "motion", *witness, "probe")
+    sight = ("libraries", "text", "controls", "variables", "observation")
+    world = ("scope", "media", "picture", "surroundings", "motion")
+    return _joined(*SHARED, *world, *sight, *witness, "probe")
 
 
 @cache

@@ -1,5 +1,8 @@
 // Virtual time and seeded randomness. The recorder uses this file too, so a recording replays.
 
+// Games declare classes of their own with names like these.
+const { Map, Set, Promise, Proxy, Event, Node, Element, Range, Request, Response, URL } = window;
+
 const EPOCH = Date.UTC(2025, 0, 1, 12);
 // Code that spins until the clock moves would never end, so many reads in one task move it a little.
 const FREE_READS = 20000;
@@ -13,14 +16,43 @@ const real = {
   listen: EventTarget.prototype.addEventListener,
   eval: window.eval,
   fetch: fetch.bind(window),
+  random: Math.random,
 };
+
+let isLooking = false;
+
+/** Runs `look` so that it draws none of the game's random numbers, and uses none of its time. */
+function looking(look) {
+  isLooking = true;
+  try {
+    return look();
+  } finally {
+    isLooking = false;
+  }
+}
+
+/** What the probe's own code threw while the game was calling it. */
+const ownErrors = [];
 
 /** Replaces a method. `replacement` gets the original, bound, and then the arguments. */
 function wrap(owner, name, replacement) {
   const original = owner?.[name];
   if (typeof original !== "function") return;
   owner[name] = function (...args) {
-    return replacement.call(this, (...given) => original.apply(this, given), ...args);
+    let refusal;
+    const bound = (...given) => {
+      try {
+        return original.apply(this, given);
+      } catch (error) {
+        throw (refusal = error);
+      }
+    };
+    try {
+      return replacement.call(this, bound, ...args);
+    } catch (error) {
+      if (error !== refusal && !ownErrors.length) ownErrors.push(`${error}`);
+      throw error;
+    }
   };
 }
 
@@ -43,6 +75,7 @@ const nextTask = (() => {
 function seedRandomness(seed) {
   let state = seed >>> 0;
   const next = () => {
+    if (isLooking) return Math.floor(real.random() * 2 ** 32);
     state = (state + 0x9e3779b9) >>> 0;
     let mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
     mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
@@ -65,7 +98,7 @@ function installClock(fps, elapsed = 0) {
   const frameCallbacks = new Map();
   let [now, frames, reads, depth, lastId] = [0, 0, 0, 0, 0];
 
-  const read = () => (++reads > FREE_READS ? (now += 0.01) : now);
+  const read = () => (!isLooking && ++reads > FREE_READS ? (now += 0.01) : now);
   const date = () => Math.floor(EPOCH + elapsed + read());
 
   function schedule(callback, delay, args, repeats, id = ++lastId) {
@@ -145,5 +178,10 @@ function installClock(fps, elapsed = 0) {
     apply: (RealDate) => new RealDate(date()).toString(),
   });
 
-  return { frame, after, cancel, now: () => now, frames: () => frames };
+  function counts() {
+    const intervals = [...timers.values()].filter((timer) => timer.repeats).length;
+    return { timers: timers.size - intervals, loops: frameCallbacks.size + intervals };
+  }
+
+  return { frame, after, cancel, counts, now: () => now, frames: () => frames };
 }

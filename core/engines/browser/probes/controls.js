@@ -1,93 +1,21 @@
-// What a player could click: elements, text drawn on a canvas, and Phaser's game objects.
+// What a player could read and click: elements, and what is drawn on canvases.
 
 const POINTER_EVENTS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"];
+const OTHER_USES = ["dblclick", "contextmenu", "touchend", "change", "input", "submit", "focus"];
 const CONTROLS =
   "button, a[href], input:not([type=hidden]), textarea, select, summary, [role=button]";
 const TEXT_FIELDS =
   "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password], [type=number])";
-const OUT_OF_USE = "canvas, :disabled, .disabled, [aria-disabled=true], [type=file]";
-const MAX_ELEMENTS = 3000;
+const OTHER_FIELDS = "select, input:is([type=checkbox], [type=radio], [type=range], [type=color])";
+const DISABLED = ":disabled, .disabled, [aria-disabled=true]";
+// The browser itself does something when one of these is used.
+const SELF_HANDLED =
+  "a[href], summary, label, select, textarea, form *, [form], [popovertarget], [commandfor], input:not([type=button])";
+const LONGEST_LABEL = 60;
 
-function watchListeners() {
-  const types = new Set();
-  const byTarget = new WeakMap();
-  wrap(EventTarget.prototype, "addEventListener", function (original, type, listener, options) {
-    const target = this ?? window;
-    original(type, listener, options);
-    types.add(type);
-    byTarget.set(target, (byTarget.get(target) ?? new Set()).add(type));
-  });
-  const listensOn = (target, type) =>
-    byTarget.get(target)?.has(type) || Boolean(target[`on${type}`]);
-  const isHeard = (type, target) =>
-    types.has(type) || [window, document, document.body, target].some((on) => on?.[`on${type}`]);
-  return { listensOn, isHeard };
-}
-
-const isShown = (element) =>
-  element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
-  element.getBoundingClientRect().width > 0;
-const tidy = (text) => `${text ?? ""}`.replace(/\s+/g, " ").trim();
-const labelOf = (element) =>
-  tidy(element.matches("input") ? element.value || element.placeholder : element.innerText) ||
-  tidy(element.ariaLabel ?? element.alt ?? element.title);
-const nameOf = (element) =>
-  element.localName +
-  (element.id ? `#${element.id}` : [...element.classList].map((name) => `.${name}`).join(""));
-
-/** The shortest selector found that matches this element first. */
-function selectorOf(element) {
-  if (element === document.documentElement) return "html";
-  const own = element.id ? `#${CSS.escape(element.id)}` : "";
-  const classes = [...element.classList].map((name) => `.${CSS.escape(name)}`);
-  const unique = [own, ...classes].find((selector) => {
-    return selector && document.querySelectorAll(selector).length === 1;
-  });
-  const parent = element.parentElement;
-  const place = `:nth-child(${[...parent.children].indexOf(element) + 1})`;
-  return unique ?? `${parent === document.body ? "body" : selectorOf(parent)} > ${place}`;
-}
-
-function onCanvas({ canvas, x, y, ...rest }) {
-  const box = canvas.getBoundingClientRect();
-  const [across, down] = [box.width / canvas.width, box.height / canvas.height];
-  return { ...rest, element: canvas, x: box.x + x * across, y: box.y + y * down };
-}
-
-function phaserObjects() {
-  const game = phaserGame;
-  const found = [];
-  function visit(object, camera) {
-    if (!object.visible || object.alpha === 0) return;
-    object.list?.forEach((child) => visit(child, camera));
-    const text = typeof object.text === "string" ? object.text : "";
-    if (!object.getBounds || !(text || object.name || object.input?.enabled)) return;
-    const { centerX, centerY } = object.getBounds();
-    const along = (at, scroll, factor, size) =>
-      (at - scroll * factor - size / 2) * camera.zoom + size / 2;
-    const x = camera.x + along(centerX, camera.scrollX, object.scrollFactorX ?? 1, camera.width);
-    const y = camera.y + along(centerY, camera.scrollY, object.scrollFactorY ?? 1, camera.height);
-    found.push({ text, name: object.name, live: object.input?.enabled, canvas: game.canvas, x, y });
-  }
-  for (const scene of game?.scene?.getScenes?.(true) ?? []) {
-    scene.sys.displayList.list.forEach((object) => visit(object, scene.sys.cameras.main));
-  }
-  return found;
-}
-
-function makeControls(listeners, canvases) {
-  const drawn = () => [...phaserObjects(), ...canvases.drawnTexts()].map(onCanvas);
-  const everything = () =>
-    [...(document.body?.querySelectorAll("*") ?? [])].slice(0, MAX_ELEMENTS);
-
-  function pointIn(element, across, down) {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return { element, x: x + (width * across) / 100, y: y + (height * down) / 100 };
-  }
-
-  const middleOf = (element) => pointIn(element, 50, 50);
-
+function makeControls(listeners, drawn) {
   const isInView = ({ x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+  const placeOf = ({ element, box = element.getBoundingClientRect() }) => ({ element, ...middleOf(box) });
 
   /** The element that would get the click instead, if any. */
   function coverOf({ element, x, y }) {
@@ -110,45 +38,58 @@ function makeControls(listeners, canvases) {
     if (selector) {
       const places = selected(selector)
         .filter(isShown)
-        .map((one) => pointIn(one, across, down));
+        .map((element) => element.getBoundingClientRect())
+        .map((box) => ({ x: box.x + (box.width * across) / 100, y: box.y + (box.height * down) / 100 }));
       return { places, hidden: selected(selector).length > 0, exact: true };
     }
     const wanted = tidy(target).toLowerCase();
     const says = (text) => tidy(text).toLowerCase() === wanted;
-    const labelled = everything().filter((element) => isShown(element) && says(labelOf(element)));
+    // Asking every element for its rendered text would be slow.
+    const maySay = (element) =>
+      element.matches("input, [aria-label], [alt], [title]") ||
+      element.textContent.toLowerCase().includes(wanted.split(" ")[0]);
+    const labelled = allElements().filter((one) => maySay(one) && isShown(one) && says(labelOf(one)));
     const innermost = labelled.filter((a) => !labelled.some((b) => a !== b && a.contains(b)));
     innermost.sort((a, b) => !a.closest(CONTROLS) - !b.closest(CONTROLS));
     const named = [...selected(target), ...selected(`#${CSS.escape(target)}`)];
+    const isMeant = (one) => one.box && (says(one.text) || (one.isNamed && one.name === target));
     const places = [
-      ...innermost.map(middleOf),
-      ...drawn().filter((item) => says(item.text) || item.name === target),
-      ...named.filter(isShown).map(middleOf),
+      ...innermost.map((element) => ({ element })),
+      ...drawn().objects.filter(isMeant),
+      ...named.filter(isShown).map((element) => ({ element })),
     ];
-    return { places, hidden: named.length > 0 };
+    return { places: places.map(placeOf), hidden: named.length > 0 };
   }
 
-  /** Where to click for a selector, an id, visible text or a Phaser name; or why not. */
+  /** Where to click for a selector, an id, visible text or an object's name; or why not. */
   function locate(target) {
     const { places, hidden, exact } = candidates(target);
-    if (exact && places.length) return { x: places[0].x, y: places[0].y };
+    if (exact && places.length) return places[0];
     let problem = hidden ? "is not visible" : "";
     for (let place of places) {
-      if (!isInView(place) && place.element.localName !== "canvas") {
-        place.element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-        place = middleOf(place.element);
+      const { element } = place;
+      const isHiddenByScrolling = () => !isInView(place) || (coverOf(place) && isScrolledAway(element));
+      if (element.localName !== "canvas" && isHiddenByScrolling() && isVisible(element)) {
+        element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+        place = placeOf({ element });
       }
       const cover = isInView(place) && coverOf(place);
       if (cover === false) problem = "is outside the window";
       else if (cover) problem = `is covered by ${nameOf(cover)}`;
-      else if (place.element.closest(":disabled")) problem = "is disabled";
+      else if (element.closest(":disabled")) problem = "is disabled";
       else return { x: place.x, y: place.y };
     }
-    return {
-      problem,
-      labels: list()
-        .map((control) => control.label)
-        .filter(Boolean),
-    };
+    return { problem };
+  }
+
+  /** Whether its middle is outside a box around it that scrolls. */
+  function isScrolledAway(element) {
+    const middle = placeOf({ element });
+    for (let at = element.parentElement; at && at !== document.body; at = at.parentElement) {
+      const scrolls = /auto|scroll/.test(getComputedStyle(at).overflow);
+      if (scrolls && !holds(at.getBoundingClientRect(), middle)) return true;
+    }
+    return false;
   }
 
   /** To another site, or to a file that is no page, from which play could not go on. */
@@ -156,7 +97,7 @@ function makeControls(listeners, canvases) {
     host && (host !== location.host || /\.(?!html?$)\w+$/i.test(pathname));
 
   function isControl(element) {
-    if (element.matches(OUT_OF_USE)) return false;
+    if (element.matches("canvas, [type=file]")) return false;
     if (element.matches("a[href]") && leadsAway(element)) return false;
     if (element.matches(CONTROLS)) return true;
     if (POINTER_EVENTS.some((type) => listeners.listensOn(element, type))) return true;
@@ -164,49 +105,89 @@ function makeControls(listeners, canvases) {
     return points(element) && !points(element.parentElement);
   }
 
-  /** Links to one page are likely to do much the same, and so are other controls side by side. */
-  const groupOf = (element) =>
-    (element.matches("a:not([href^='#'])") && element.pathname) ||
-    selectorOf(element.parentElement);
-
-  /** Everything that looks clickable now, each with a `target` that `locate` finds again. */
-  function list() {
-    const elements = everything().filter((element) => isControl(element) && isShown(element));
-    const places = elements.map(middleOf).filter((place) => !isInView(place) || !coverOf(place));
-    const controls = places.map(({ element }) => ({
-      target: selectorOf(element),
-      group: groupOf(element),
-      label: labelOf(element).slice(0, 40),
-      field: element.matches(TEXT_FIELDS),
-      number: element.type === "number",
-    }));
-    for (const item of drawn().filter((place) => isInView(place) && !coverOf(place))) {
-      const label = tidy(item.text || item.name).slice(0, 40);
-      // Numbers are scores, and a new one in each frame would look like a new button.
-      if (item.live || /^\D+$/.test(label)) {
-        const target = [Math.round(item.x), Math.round(item.y)];
-        controls.push({ target, group: label, label, drawn: true });
-      }
-    }
-    return controls;
+  function isHandled(element) {
+    const around = [window, document, ...element.querySelectorAll("*")];
+    for (let at = element; at; at = at.parentElement) around.push(at);
+    const hears = (target) => [...POINTER_EVENTS, ...OTHER_USES].some((type) => listeners.listensOn(target, type));
+    return element.matches(SELF_HANDLED) || around.some(hears);
   }
 
-  /** The part of the window in which the game is. */
-  function stage() {
-    const boxes = selected("canvas")
-      .filter(isShown)
-      .map((canvas) => canvas.getBoundingClientRect());
-    const [box] = boxes.sort((a, b) => b.width * b.height - a.width * a.height);
-    const { left, top, right, bottom } = box ?? document.documentElement.getBoundingClientRect();
-    const limits = [innerWidth - 1, innerHeight - 1];
-    return [left, top, right, bottom].map((at, n) =>
-      Math.round(Math.min(Math.max(at, 0), limits[n % 2])),
+  function elementWidget(element) {
+    const box = element.getBoundingClientRect();
+    const [place, isField] = [placeOf({ element, box }), element.matches(TEXT_FIELDS)];
+    const isOther = element.matches(OTHER_FIELDS);
+    let obstacle = element.closest(DISABLED) ? "disabled" : "";
+    if (!isInReach({ ...place, width: 0, height: 0 }, element)) obstacle ||= "off-screen";
+    else if (isInView(place) && coverOf(place) && !isScrolledAway(element)) obstacle ||= "covered";
+    const caption = tidy(element.labels?.[0]?.innerText || element.placeholder || element.ariaLabel);
+    const name = selectorOf(element);
+    return {
+      name,
+      target: name,
+      kind: isField ? "field" : isOther ? "other" : "button",
+      label: isField || isOther ? caption : labelOf(element),
+      value: element.matches("[type=checkbox], [type=radio]") ? `${element.checked}` : isField || isOther ? element.value : "",
+      box,
+      obstacle,
+      focused: document.activeElement === element,
+      handled: isHandled(element),
+    };
+  }
+
+  /** On a plain canvas, any words may be a button. Numbers are more likely scores. */
+  function drawnWidgets(objects) {
+    const hearsPointer = ({ element }) => POINTER_EVENTS.some((type) => listeners.isHeard(type, element));
+    const texts = objects.filter((one) => one.text && one.box);
+    const labelIn = (one) => tidy(one.text || texts.find(({ box }) => holds(one.box, middleOf(box)))?.text);
+    const isWidget = (one) => one.live || (one.mayBeLive && /^\D+$/.test(labelIn(one)) && hearsPointer(one));
+    return objects.filter((one) => one.box && isWidget(one)).map((one) => {
+      const place = placeOf(one);
+      const isThere = isInView(place) && holds(one.frame, place);
+      return {
+        name: one.isNamed ? one.name : labelIn(one) || one.name,
+        target: [Math.round(place.x), Math.round(place.y)],
+        kind: one.live ? "button" : "other",
+        label: labelIn(one),
+        box: one.box,
+        obstacle: !isThere ? "off-screen" : coverOf(place) ? "covered" : "",
+      };
+    });
+  }
+
+  /** All text that is not hidden. Some of it may be out of sight. */
+  function texts(objects) {
+    const written = objects.filter((one) => one.text && one.box);
+    return [...elementTexts(), ...written.map((one) => ({ ...one, text: tidy(one.text), shares: shareOnCanvas(one) }))];
+  }
+
+  /** Everything that looks clickable, each with a `target` that a click finds again. */
+  function widgets(objects, allTexts) {
+    const elements = allElements().filter((element) => isControl(element) && isShown(element));
+    const all = [...elements.slice(0, MAX_WIDGETS + 1).map(elementWidget), ...drawnWidgets(objects)];
+    const [labels, said] = [all.map(({ label }) => label), allTexts.map(({ text }) => text)].map((words) =>
+      Map.groupBy(words, (one) => one.toLowerCase()),
     );
+    // A route reads better with a button's words, and outlasts a new layout.
+    return all.map((widget) => {
+      const words = widget.label.toLowerCase();
+      const isPlain = /^\D+$/.test(words) && words.length <= LONGEST_LABEL;
+      const isOnly = labels.get(words).length === 1 && said.get(words)?.length === 1;
+      const isButton = widget.kind === "button" || typeof widget.target !== "string";
+      const label = widget.label.slice(0, LONGEST_LABEL);
+      return { ...widget, label, target: isPlain && isOnly && isButton ? label : widget.target };
+    });
   }
 
-  const text = () =>
-    [document.body?.innerText, ...drawn().map((item) => item.text)].map(tidy).join(" ").trim();
-  const countShown = () => everything().filter(isShown).length;
+  /** All that a player can read, on one line. */
+  function text() {
+    const [onCanvas, inElements] = [[], []];
+    for (const one of texts(drawn().objects)) (one.frame ? onCanvas : inElements).push(one);
+    let page = tidy(document.body?.innerText);
+    for (const { element } of inElements.filter((one) => !isLegible(one))) {
+      page = page.replace(tidy(element.innerText ?? element.textContent), "");
+    }
+    return tidy([page, ...onCanvas.filter(isLegible).map((one) => one.text)].join(" "));
+  }
 
-  return { locate, list, stage, text, countShown };
+  return { locate, texts, widgets, text };
 }

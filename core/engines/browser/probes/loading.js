@@ -4,15 +4,34 @@
 const LONGEST_LOAD = 20000;
 const LONGEST_MEDIA_LOAD = 3000;
 
-function watchLoading(onBroken = () => {}) {
+/** Timers that run only when told to. The driver leaves out the time lost to a busy machine. */
+function makePatientTimers() {
+  const timers = new Set();
+  let now = 0;
+  return {
+    now: () => now,
+    setTimeout(callback, delay) {
+      const timer = { callback, due: now + delay };
+      timers.add(timer);
+      return timer;
+    },
+    clearTimeout: (timer) => timers.delete(timer),
+    pass(milliseconds) {
+      now += milliseconds;
+      for (const timer of timers) if (timer.due <= now && timers.delete(timer)) timer.callback();
+    },
+  };
+}
+
+function watchLoading(onBroken = () => {}, timers = real) {
   const pending = new Set();
 
   /** Returns the function that ends the wait. */
   function begin(patience = LONGEST_LOAD) {
     let end;
     const ended = new Promise((resolve) => (end = resolve));
-    const finish = () => (pending.delete(ended), real.clearTimeout(timer), end());
-    const timer = real.setTimeout(finish, patience);
+    const finish = () => (pending.delete(ended), timers.clearTimeout(timer), end());
+    const timer = timers.setTimeout(finish, patience);
     pending.add(ended);
     return finish;
   }
@@ -133,8 +152,8 @@ function watchLoading(onBroken = () => {}) {
 
   async function settled() {
     // A page that always has something on its way must still be played.
-    const deadline = real.now() + 3 * LONGEST_LOAD;
-    while (pending.size && real.now() < deadline) {
+    const deadline = timers.now() + 3 * LONGEST_LOAD;
+    while (pending.size && timers.now() < deadline) {
       await Promise.all(pending);
       await nextTask();
     }

@@ -1,10 +1,10 @@
-// Watches canvases: whether they ever show anything, what text is on them, and WebGL's failures.
+// Watches canvases: whether they ever show anything, and WebGL's failures.
 
 const SMALLEST_GAME_CANVAS = 100 * 100;
-const MAX_TEXTS = 200;
+const LOST_FRAMES = 20;
 
 /** `drawing` is "all", "none", or "first": until each WebGL canvas has shown something. */
-function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
+function watchCanvases(clock, drawing, report, onRead) {
   const contexts = new Map();
   const painted = new WeakSet();
   const getContext = HTMLCanvasElement.prototype.getContext;
@@ -22,8 +22,8 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
     if (!painted.has(canvas) && !isUniform(canvas)) painted.add(canvas);
   }
 
-  // Rendering is most of a game's cost here, so what would only go to the screen is left out. If the
-  // game then reads such a picture back, the driver starts again and draws everything.
+  // Rendering is most of a game's cost here, so drawing on the page's canvases is left out. If the
+  // game then reads such a picture back, it is played again with everything drawn.
   const incomplete = new WeakSet();
   let [lastLeftOut, lastFrame] = [null, 0];
   function leaveOut(context) {
@@ -38,7 +38,7 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
     [HTMLCanvasElement, ["toDataURL", "toBlob"]],
     [CanvasRenderingContext2D, ["getImageData"]],
     [WebGLRenderingContext, ["readPixels"]],
-    [WebGL2RenderingContext, ["readPixels"]],
+    [WebGL2RenderingContext, ["readPixels", "getBufferSubData", "getQueryParameter"]],
   ]) {
     for (const name of names) {
       wrap(owner.prototype, name, function (original, ...args) {
@@ -66,24 +66,24 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
   }
 
   function watchWebGl(gl, canvas) {
-    let [onScreen, looks, looking] = [true, 0, false];
+    let [onScreen, looks, isDue] = [true, 0, false];
     wrap(gl, "bindFramebuffer", (original, target, buffer) => {
       if (target !== gl.READ_FRAMEBUFFER) onScreen = !buffer;
       original(target, buffer);
     });
     const draws = ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"];
-    for (const name of ["clear", "drawRangeElements", ...draws]) {
+    for (const name of ["clear", "blitFramebuffer", "drawRangeElements", ...draws]) {
       wrap(gl, name, (original, ...args) => {
-        const unseen = looksWanted && !painted.has(canvas);
-        if (onScreen && unseen && !looking) {
+        const unseen = drawing === "first" && !painted.has(canvas);
+        if (onScreen && unseen && !isDue) {
           // The picture can be read only until the browser shows it.
-          looking = true;
+          isDue = true;
           queueMicrotask(() => {
-            looking = false;
+            isDue = false;
             if (++looks < 10 || looks % 15 === 0) look(canvas);
           });
         }
-        if (drawing === "all" || unseen || !onScreen || !leaveOut(gl)) original(...args);
+        if (drawing === "all" || unseen || !leaveOut(gl)) original(...args);
       });
     }
     const checked = new WeakSet();
@@ -94,7 +94,7 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
       if (gl.getProgramParameter(program, gl.LINK_STATUS)) return;
       const logs = gl.getAttachedShaders(program).map((shader) => gl.getShaderInfoLog(shader));
       const [cause] = (logs.join("") || gl.getProgramInfoLog(program)).trim().split("\n");
-      report(`A WebGL shader does not compile: ${cause}`, new Error().stack);
+      report({ kind: "shader", message: cause, stack: new Error().stack });
     });
   }
 
@@ -107,32 +107,7 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
     return context;
   };
 
-  let texts = new Map();
-  let textFrame = 0;
-  wrap(CanvasRenderingContext2D.prototype, "fillText", function (original, ...args) {
-    original(...args);
-    if (!this.canvas.isConnected) return;
-    if (textFrame !== clock.frames()) [texts, textFrame] = [new Map(), clock.frames()];
-    if (texts.size >= MAX_TEXTS) return;
-    const { font, textAlign, textBaseline, canvas } = this;
-    const style = { font, textAlign, textBaseline };
-    texts.set(`${args[0]}`, { canvas, style, x: args[1], y: args[2], matrix: this.getTransform() });
-  });
-
-  /** The text of the last frame that drew any, each with its middle in the canvas's own pixels. */
-  function drawnTexts() {
-    const ruler = new OffscreenCanvas(1, 1).getContext("2d");
-    return [...texts].map(([text, { canvas, style, x, y, matrix }]) => {
-      const box = Object.assign(ruler, style).measureText(text);
-      const middle = matrix.transformPoint({
-        x: +x + (box.actualBoundingBoxRight - box.actualBoundingBoxLeft) / 2,
-        y: +y + (box.actualBoundingBoxDescent - box.actualBoundingBoxAscent) / 2,
-      });
-      return { text, canvas, x: middle.x, y: middle.y };
-    });
-  }
-
-  /** True when the page shows a canvas large enough to be the game, and none holds a picture. */
+  /** Whether no canvas that is large enough to be the game holds a picture. Null if there is none. */
   function allBlank() {
     const shown = [...document.querySelectorAll("canvas")].filter(
       (canvas) =>
@@ -140,12 +115,16 @@ function watchCanvases(clock, { drawing, look: looksWanted }, report, onRead) {
         canvas.clientWidth * canvas.clientHeight >= SMALLEST_GAME_CANVAS,
     );
     shown.forEach(look);
-    return shown.length > 0 && !shown.some((canvas) => painted.has(canvas));
+    return shown.length ? !shown.some((canvas) => painted.has(canvas)) : null;
   }
 
   // Libraries lose contexts on purpose, on canvases that they made only to see what is supported.
-  const anyLost = () =>
-    [...contexts].some(([canvas, gl]) => canvas.isConnected && gl.isContextLost());
+  let lostFrames = 0;
+  function afterFrame() {
+    const lost = [...contexts].some(([canvas, gl]) => canvas.isConnected && gl.isContextLost());
+    lostFrames = lost ? lostFrames + 1 : 0;
+    if (lostFrames === LOST_FRAMES) report({ kind: "lost", message: "" });
+  }
 
-  return { drawnTexts, allBlank, anyLost };
+  return { allBlank, afterFrame };
 }

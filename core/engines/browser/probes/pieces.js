@@ -25,11 +25,7 @@ function watchFlatCanvases({ originOf }) {
 
   function boxOf(context, x, y, width, height) {
     const matrix = context.getTransform();
-    const corners = [[x, y], [x + width, y], [x, y + height], [x + width, y + height]];
-    const points = corners.map(([left, top]) => matrix.transformPoint({ x: left, y: top }));
-    const [xs, ys] = [points.map((point) => point.x), points.map((point) => point.y)];
-    const [left, top] = [Math.min(...xs), Math.min(...ys)];
-    return { x: left, y: top, width: Math.max(...xs) - left, height: Math.max(...ys) - top };
+    return boxAround(cornersOf({ x, y, width, height }).map((at) => matrix.transformPoint(at)));
   }
 
   function add(context, piece, ...place) {

@@ -1,55 +1,55 @@
 // Runs before the page's own scripts, and gives the driver its handle on the game.
 
 // The driver takes a long silence for a hang, so long waits come back in pieces.
-const LONGEST_CALL = 500;
+const LONGEST_CALL = 250;
 
-function installProbe({
-  key,
-  seed,
-  fps,
-  elapsed,
-  drawing,
-  look,
-  watch,
-  storage,
-  remembered: earlier,
-}) {
+function installProbe(settings) {
+  const { key, fps, watch, declared } = settings;
   let [leaving, readsPicture] = [false, false];
   let reports = [];
   const handled = [];
-  const report = (message, stack) => reports.push({ message, stack });
+  const report = (fault) => reports.push(fault);
 
-  for (const item of Object.entries(storage)) localStorage.setItem(...item);
-  seedRandomness(seed);
-  const clock = installClock(fps, elapsed);
-  const loading = watchLoading((address) => reports.push({ broken: address }));
+  for (const item of Object.entries(settings.storage)) localStorage.setItem(...item);
+  const storage = localStorage;
+  seedRandomness(settings.seed);
+  const clock = installClock(fps, settings.elapsed);
+  const patience = makePatientTimers();
+  const loading = watchLoading((address) => report({ kind: "broken", message: address }), patience);
   const listeners = watchListeners();
   const animate = virtualizeAnimations(loading, listeners.isHeard);
-  const canvases = watchCanvases(clock, { drawing, look }, report, () => (readsPicture = true));
+  const canvases = watchCanvases(clock, settings.drawing, report, () => (readsPicture = true));
   const sprites = watch ? watchSprites(clock) : () => [];
-  const controls = makeControls(listeners, canvases);
-  const remembered = new Map(Object.entries(earlier));
-  const scope = makeScope(remembered, {
+  const drawn = watchLibraries(clock, () => scope.variables());
+  const controls = makeControls(listeners, drawn);
+  const remembered = new Map(Object.entries(settings.remembered));
+  let trial;
+  const allText = () => trial?.text ?? controls.text();
+  const helpers = {
     $: (selector) => document.querySelector(selector),
     $$: (selector) => [...document.querySelectorAll(selector)],
-    text: (selector) =>
-      selector ? tidy(document.querySelector(selector).innerText) : controls.text(),
-    visible: (selector) => [...document.querySelectorAll(selector)].some(isShown),
+    text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : allText()),
+    shows: (words) => allText().includes(tidy(words)),
+    visible: (selector) => [...document.querySelectorAll(selector)].some(isVisible),
     phaser: () => phaserGame,
-    scene: (name) => (name ? phaserGame.scene.getScene(name) : phaserGame.scene.getScenes(true)[0]),
-  });
+    scene(name) {
+      if (!phaserGame) return window.___EXCALIBUR_DEVTOOL.currentScene;
+      return name ? phaserGame.scene.getScene(name) : phaserGame.scene.getScenes(true)[0];
+    },
+  };
   virtualizeWebAudio(clock);
   virtualizeAudioElements(clock);
   const witness = watch && makeWitness(clock);
-  watchForPhaser();
   answerDialogs();
   grantRequests(clock);
   window.WebSocket = new Proxy(WebSocket, {
-    construct: (...args) => (
-      reports.push({ blocked: `${args[1][0]}` }),
-      Reflect.construct(...args)
-    ),
+    construct(...args) {
+      report({ kind: "blocked", message: `${args[1][0]}`, resource: "WebSocket" });
+      return Reflect.construct(...args);
+    },
   });
+  const scope = makeScope(remembered, helpers, declared);
+  const observe = makeObserver(clock, listeners, controls, drawn, scope.variables, new Set(settings.words));
 
   for (const type of ["error", "unhandledrejection"]) {
     real.listen.call(window, type, (event) => event.isTrusted && handled.push(event));
@@ -64,8 +64,9 @@ function installProbe({
     // The browser says nothing of an error that the page's own handler marks as dealt with.
     for (const event of handled.splice(0).filter((one) => one.defaultPrevented)) {
       const error = event.error ?? event.reason;
-      report(`${error ?? event.message}`, error?.stack);
+      report({ kind: "error", message: `${error ?? event.message}`, stack: error?.stack });
     }
+    for (const message of ownErrors.splice(0)) report({ kind: "probe", message });
     const all = { frames: clock.frames(), leaving, readsPicture, reports, ...more };
     [reports, leaving] = [[], false];
     return all;
@@ -81,6 +82,25 @@ function installProbe({
     }
   }
 
+  function evaluate(expression) {
+    const { value, ...result } = attempt(() => scope.compile(expression)());
+    const copy = attempt(() => plain(value));
+    return { ...result, value: copy.value ?? null, missing: value === undefined };
+  }
+
+  const invariants = settings.always.map((expression) => {
+    const { value: check, error } = attempt(() => scope.compile(expression));
+    if (error) report({ kind: "unreadable", message: expression, detail: error });
+    return { expression, check };
+  });
+
+  function checkInvariants() {
+    for (const { expression, check } of invariants) {
+      const result = check && looking(() => attempt(check));
+      if (result && !result.error && !result.holds) report({ kind: "always", message: expression });
+    }
+  }
+
   const commands = {
     /** Plays up to `frames`; stops early once `expression` is `stopWhen`. */
     async advance(frames, expression, stopWhen) {
@@ -91,45 +111,54 @@ function installProbe({
         if (played && real.now() - started > LONGEST_CALL) break;
         await clock.frame();
         animate(1000 / fps);
+        canvases.afterFrame();
         if (witness) witness.look();
         if (loading.busy()) await loading.settled();
+        checkInvariants();
         if (evaluate && attempt(evaluate).holds === stopWhen) return news({ stopped: true });
       }
       return news();
     },
     evaluate(expression, name) {
-      const { value, ...result } = attempt(() => scope.compile(expression)());
-      if (name) remembered.set(name, plain(value));
-      return { ...result, value: plain(value), missing: value === undefined };
+      const result = evaluate(expression);
+      if (name && !result.error && !result.missing) remembered.set(name, result.value);
+      return result;
     },
-    locate: controls.locate,
-    motion: (names) => motionOf(names, scope, sprites()),
+    look: (expressions) => looking(() => expressions.map(evaluate)),
+    execute: (statement) => attempt(() => scope.execute(statement)).error ?? "",
+    /** The driver has V8 run `tryOut` so that it stops short of any side effect. */
+    beginTrial(expressions) {
+      const compiled = expressions.flatMap((one) => attempt(() => scope.compile(one)).value ?? []);
+      compiled.forEach((one) => one.resolve());
+      const readsText = /\b(text|shows)\b/.test(expressions.join());
+      trial = { compiled, text: readsText ? looking(controls.text) : "" };
+      isLooking = true;
+    },
+    tryOut() {
+      for (const one of trial.compiled) {
+        try {
+          one();
+        } catch {
+          // It changed nothing before it failed.
+        }
+      }
+    },
+    endTrial: () => void ([trial, isLooking] = [undefined, false]),
+    locate: (target) => looking(() => controls.locate(target)),
+    observe: () => looking(observe),
+    motion: () => looking(() => motionOf([...new Set(Object.values(declared).flat())].slice(0, 200), scope, sprites())),
     shown: () => witness.take(),
     gamepad: makeGamepad(clock),
-    survey: () => ({
-      controls: controls.list(),
-      stage: controls.stage(),
-      text: controls.text(),
-      heard: [
-        "keydown",
-        "keyup",
-        "keypress",
-        "mousemove",
-        "pointermove",
-        "touchmove",
-        "touchend",
-        ...POINTER_EVENTS,
-      ].filter((type) => listeners.isHeard(type, document.querySelector("canvas"))),
-    }),
-    look: (names) => ({
+    storage: () => Object.keys(storage).sort().map((name) => [name, storage.getItem(name)]),
+    inspect: (names) => ({
       blankCanvas: canvases.allBlank(),
       members: attempt(memberNames).value ?? null,
-      elements: controls.countShown(),
+      elements: allElements().filter(isShown).length,
       undefined: names.filter((name) =>
         attempt(() => real.eval(name)).error?.endsWith("is not defined"),
       ),
     }),
-    lostContext: canvases.anyLost,
+    waited: patience.pass,
   };
 
   // The page can see this object, but can neither replace it nor, without the key, give commands.

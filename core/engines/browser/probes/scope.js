@@ -1,78 +1,144 @@
 // Evaluates a playtest's expressions, with the top-level names of the game's modules in reach.
 
-let phaserGame;
+// Libraries such as KAPLAY and p5.js have global functions with these names.
+const RESERVED = ["text", "shows", "visible"];
 
-/** Phaser keeps no list of its games, but each binds a method to itself as it starts. */
-function watchForPhaser() {
-  const bind = Function.prototype.bind;
-  Function.prototype.bind = function (self, ...args) {
-    const owns = (name) => Object.hasOwn(self, name);
-    if (self && ["isBooted", "scene", "loop", "canvas"].every(owns)) phaserGame = self;
-    return Reflect.apply(bind, this, [self, ...args]);
-  };
-}
-
-function makeScope(remembered, helpers) {
-  // Each module hands over a function that, given a name, returns a reader for it or throws.
+/** `declared` has the top-level names of each of the game's own files. */
+function makeScope(remembered, helpers, declared) {
+  // Each module hands over a function that, given a name, returns an accessor for it or throws.
+  // An accessor reads the variable, or sets it if it is given a value.
   const modules = new Map();
-  const readers = new Map();
+  const builtIn = new Set(Object.keys(window));
+  const isDeclared = (name) => Object.values(declared).some((names) => names.includes(name));
 
-  function readerIn(readerOf, name) {
+  function accessorIn(accessorOf, name) {
     try {
-      const reader = readerOf(name);
-      reader();
-      return reader;
+      const accessor = accessorOf(name);
+      accessor();
+      return accessor;
     } catch {
       return undefined;
     }
   }
 
+  const globalNamed = (name) => accessorIn((wanted) => real.eval(`() => ${wanted}`), name);
+
+  /** A module that only imports the name cannot set it. */
+  function setIn(accessors, value) {
+    let refusal;
+    for (const accessor of accessors) {
+      try {
+        return accessor(value);
+      } catch (error) {
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
+
+  /** Nothing for a name that is global or unknown. */
   function find(name) {
-    const global = readerIn((wanted) => real.eval(`() => ${wanted}`), name);
-    let found = [...modules].map(([file, readerOf]) => [file, readerIn(readerOf, name)]);
-    found = found.filter(([, read]) => read && !(global && Object.is(read(), global())));
-    if (found.some(([, read]) => !Object.is(read(), found[0][1]()))) {
-      const files = found.map(([file]) => file);
+    const global = globalNamed(name);
+    const found = [...modules]
+      .map(([file, { accessorOf }]) => ({ file, read: accessorIn(accessorOf, name) }))
+      .filter(({ read }) => read && !(global && Object.is(read(), global())));
+    const other = found[0]?.read ?? global;
+    const isLibrarys = () => typeof other() === "function" && !isDeclared(name);
+    if (Object.hasOwn(helpers, name)) {
+      const yields = !other || (!found.length && other() instanceof Node);
+      if (yields || (RESERVED.includes(name) && isLibrarys())) return () => helpers[name];
+    }
+    if (found.some(({ read }) => !Object.is(read(), other()))) {
+      const files = found.map(({ file }) => file);
       return () => {
         throw new Error(
           `${name} is declared in ${files.join(" and ")}. Write module("${files[0]}").${name}`,
         );
       };
     }
-    const helper = Object.hasOwn(helpers, name) && (!global || global() instanceof Node);
-    return found[0]?.[1] ?? (helper ? () => helpers[name] : undefined);
+    const accessors = found.map(({ read }) => read);
+    return found[0] && ((...value) => (value.length ? setIn(accessors, value[0]) : other()));
   }
 
-  helpers.module = (file) => {
-    if (!modules.has(file)) throw new Error(`No module ${file} has run`);
-    return new Proxy({}, { get: (_, name) => readerIn(modules.get(file), String(name))?.() });
+  helpers.module = (path) => {
+    const file = modules.has(path) ? path : [...modules.keys()].find((one) => one.endsWith(`/${path}`));
+    if (!file) throw new Error(`No module ${path} has run`);
+    const named = (name) => accessorIn(modules.get(file).accessorOf, String(name));
+    return new Proxy(
+      {},
+      { get: (_, name) => named(name)?.(), set: (_, name, value) => (named(name)(value), true) },
+    );
   };
 
-  const scope = new Proxy(
-    {},
-    {
-      has(_, name) {
-        if (remembered.has(name)) return true;
-        if (!readers.has(name)) readers.set(name, find(name));
-        return Boolean(readers.get(name));
+  /** Throws a SyntaxError at once; any other error when the result is called. */
+  function compileBody(body) {
+    const run = real.eval(`(function () { with (arguments[0]) { ${body} } })`);
+    const accessors = new Map();
+    let moduleCount = modules.size;
+    function has(_, name) {
+      if (remembered.has(name)) return true;
+      if (!accessors.has(name)) accessors.set(name, find(name));
+      return accessors.get(name) !== undefined;
+    }
+    const scope = new Proxy(
+      {},
+      {
+        has,
+        get: (_, name) => (remembered.has(name) ? remembered.get(name) : accessors.get(name)?.()),
+        set(_, name, value) {
+          remembered.has(name) ? remembered.set(name, value) : accessors.get(name)(value);
+          return true;
+        },
       },
-      get: (_, name) => (remembered.has(name) ? remembered.get(name) : readers.get(name)?.()),
-    },
-  );
+    );
+    const compiled = () => {
+      if (moduleCount !== modules.size) (moduleCount = modules.size), accessors.clear();
+      return run(scope);
+    };
+    /** After this, running it writes to nothing of the probe's. */
+    compiled.resolve = () => body.match(/[\p{L}_$][\p{L}\d_$]*/gu).forEach((name) => has(0, name));
+    return compiled;
+  }
+
+  const known = new Map();
+
+  /** The game's top-level variables, each as an expression that reads it, with its value. */
+  function variables() {
+    const found = new Map();
+    const add = (name, file, value) => found.set(name, [...(found.get(name) ?? []), [file, value]]);
+    for (const file of new Set([...Object.keys(declared), ...modules.keys()])) {
+      const module = modules.get(file);
+      for (const name of module?.names ?? declared[file] ?? []) {
+        const key = `${file} ${name}`;
+        const read =
+          known.get(key) ?? (module ? accessorIn(module.accessorOf, name) : globalNamed(name));
+        if (read) known.set(key, read), add(name, file, read());
+      }
+    }
+    for (const name of Object.keys(window)) {
+      if (builtIn.has(name) || found.has(name) || !isName(name)) continue;
+      add(name, "", Object.getOwnPropertyDescriptor(window, name).value);
+    }
+    return [...found].flatMap(([name, places]) =>
+      places.every(([, value]) => Object.is(value, places[0][1]))
+        ? [{ path: name, name, value: places[0][1] }]
+        : places.map(([file, value]) => ({
+            path: `${modules.has(file) ? `module(${JSON.stringify(file)})` : "window"}.${name}`,
+            name,
+            value,
+          })),
+    );
+  }
 
   return {
-    add(file, readerOf) {
-      modules.set(file, readerOf);
-      readers.clear();
-    },
-    /** Throws a SyntaxError at once; any other error when the result is called. */
-    compile(expression) {
-      const run = real.eval(`(function () { with (arguments[0]) return (${expression}\n); })`);
-      readers.clear();
-      return () => run(scope);
-    },
+    add: (file, accessorOf, names) => void modules.set(file, { accessorOf, names }),
+    compile: (expression) => compileBody(`return (${expression}\n);`),
+    execute: (statement) => void compileBody(`${statement}\n`)(),
+    variables,
   };
 }
+
+const isName = (word) => /^[\p{L}_$][\p{L}\d_$]*$/u.test(word);
 
 /** The name of every member of everything global, and so of all that the browser offers. */
 function memberNames() {

@@ -30,7 +30,8 @@ function grantRequests(clock) {
 /** A standard gamepad, which is plugged in when it is first used. */
 function makeGamepad(clock) {
   let pad = null;
-  navigator.getGamepads = () => [structuredClone(pad), null, null, null];
+  const copy = () => ({ ...pad, axes: [...pad.axes], buttons: [...pad.buttons] });
+  navigator.getGamepads = () => [pad && copy(), null, null, null];
   return (kind, index, value) => {
     const isNew = !pad;
     pad ??= {

@@ -1,29 +1,17 @@
 // What a three.js game renders, and the clips that it plays.
 
-function watchThree({ originOf }) {
+function watchThreeModels({ originOf }) {
   const mixers = new Set();
   const times = new WeakMap();
   let [pieces, rendered, used] = [[], [], false];
 
-  // three.js announces its renderers to this name, for browser extensions.
-  window.__THREE_DEVTOOLS__ = new EventTarget();
-  real.listen.call(window.__THREE_DEVTOOLS__, "observe", ({ detail: renderer }) => {
-    if (!renderer?.domElement) return;
+  onThreeRender((renderer, scene, camera) => {
     used = true;
-    wrap(renderer, "render", (original, scene, camera) => {
-      original(scene, camera);
-      if (!isOnScreen(renderer.domElement)) return;
-      addPicture(scene.background, { x: 0, y: 0, width: 1, height: 1 });
-      scene.traverseVisible((object) => look(object, camera));
-    });
+    if (!isOnScreen(renderer.domElement)) return;
+    addPicture(scene.background, { x: 0, y: 0, width: 1, height: 1 });
+    scene.traverseVisible((object) => look(object, camera));
   });
-  // A mixer announces itself to nobody, but its constructor sets this.
-  redefine(Object.prototype, "_nActiveActions", {
-    set(value) {
-      Object.defineProperty(this, "_nActiveActions", { value, writable: true, enumerable: true });
-      mixers.add(this);
-    },
-  });
+  onFirstSet("_nActiveActions", (mixer) => mixers.add(mixer));
 
   function addPicture(texture, box) {
     const origin = texture?.isTexture && originOf(texture.image);

@@ -13,11 +13,11 @@ const OUTPUT_NOTE = "/tmp/playproof-web/output.json";
 function declaredNames(node) {
   if (!node) return [];
   if (node.type === "Identifier") return [node.name];
-  const inner =
-    node.body?.length >= 0 ? node.body : (node.declarations ?? node.properties ?? node.elements);
-  if (/^(Program|VariableDeclaration|ObjectPattern|ArrayPattern)$/.test(node.type)) {
+  const inner = node.declarations ?? node.properties ?? node.elements;
+  if (/^(VariableDeclaration|ObjectPattern|ArrayPattern)$/.test(node.type)) {
     return inner.flatMap(declaredNames);
   }
+  if (node.type === "ImportDeclaration") return node.specifiers.map(({ local }) => local.name);
   if (node.type === "ExportDefaultDeclaration" && !/Declaration$/.test(node.declaration.type))
     return [];
   if (/^Export/.test(node.type)) return declaredNames(node.declaration);
@@ -26,6 +26,19 @@ function declaredNames(node) {
     return declaredNames(node.value ?? node.left ?? node.argument);
   }
   return [];
+}
+
+/** For each name of a top-level statement, the source of a function that reads or sets it. */
+function accessorsOf(statement, code) {
+  const canBeSet = ["let", "var"].includes((statement.declaration ?? statement).kind);
+  // An import that nothing uses may name what does not exist, which a bundler lets pass.
+  const isUsed = (name) => code.slice(statement.end).split(/[^\w$]+/).includes(name);
+  return declaredNames(statement)
+    .filter((name) => statement.type !== "ImportDeclaration" || isUsed(name))
+    .map((name) => {
+      const set = canBeSet ? `${name} = __value[0]` : `__refuse("${name}")`;
+      return `["${name}", (...__value) => __value.length ? ${set} : ${name}]`;
+    });
 }
 
 function plugin(forPlay) {
@@ -52,9 +65,13 @@ function plugin(forPlay) {
       } catch {
         return null; // The bundler is about to say where.
       }
-      const readers = declaredNames(program).map((name) => `["${name}", () => ${name}]`);
+      const accessors = program.body.flatMap((statement) => accessorsOf(statement, code));
       const file = JSON.stringify(path.relative(PROJECT, id));
-      const hook = `globalThis.__playproof?.module(${file}, (__name) => new Map([${readers}]).get(__name));`;
+      const hook = `{
+        const __refuse = (name) => { throw new TypeError(name + " is a constant"); };
+        const __all = new globalThis.Map([${accessors}]);
+        globalThis.__playproof?.module(${file}, (name) => __all.get(name), [...__all.keys()]);
+      }`;
       return { code: `${code}\n;${hook}`, map: null };
     },
   };

@@ -5,7 +5,7 @@ const MAX_TURNS = 200;
 function makeWitness(clock) {
   const origins = traceOrigins();
   const [sounds, flat, elements] = [watchSounds(origins), watchFlatCanvases(origins), watchElements(clock, origins)];
-  const [textures, three] = [watchTextures(origins), watchThree(origins)];
+  const [textures, three] = [watchTextures(origins), watchThreeModels(origins)];
   const [drawn, heard] = [new Set(), new Set()];
   let [last, turns, clips] = [[], [], []];
 

@@ -2,12 +2,22 @@
 
 import random
 import re
-import time
 from collections import Counter
+from typing import Any
 
-from .devtools import Message
-from .player import Player
+from pydantic import TypeAdapter
 
+from core.engines.browser import ENGINE
+from core.play.game import CannotPlay
+from core.play.live import LiveGame, Opener
+from core.play.playtest import Playtest
+from core.play.results import Explored
+from core.play.steps import AnyStep
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+Message = dict[str, Any]
+STEP: TypeAdapter[Any] = TypeAdapter(AnyStep)
 ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown")
 MOVEMENT = (*ARROWS, "Space", "KeyA", "KeyD", "KeyW", "KeyS")
 LEFT, RIGHT = ("ArrowLeft", "KeyA"), ("ArrowRight", "KeyD")
@@ -20,70 +30,92 @@ SURVEY_FRAMES = 45
 MAX_MENU_TEXTS = 10
 
 
+def explore(session: Opener, tree: Tree, start: Playtest, seconds: int) -> Explored:
+    try:
+        live = LiveGame(session, tree, start)
+    except CannotPlay as cause:
+        return Explored(inputs=start, unverified=str(cause).partition(". ")[0] + ".")
+    with live:
+        progress = live.perform(start.steps)
+        if progress.failure:
+            raise BadInput(f"Step {progress.done + 1} of {start.name} failed: {progress.failure}")
+        explorer = Explorer(live)
+        explorer.unverified = progress.unverified
+        explorer.run(seconds * 60)
+        here = live.here
+        raised: dict[object, Any] = {}
+        for finding, at in here.findings.items():
+            raised.setdefault((finding.place, finding.fault), (finding, at))
+        used = {file for file, _ in here.lines | here.functions}
+        in_use = sum(one.file in used for one in ENGINE.reader.functions(tree))
+        return Explored(
+            inputs=live.route,
+            findings=[finding for finding, _ in raised.values()],
+            raised_at=dict(raised.values()),
+            reached=set(here.functions),
+            lines=set(here.lines),
+            frames=round(here.frames),
+            hung=here.ended == "hung",
+            unverified=explorer.unverified,
+            left_menu=not (explorer.always_menu and 2 * len(here.functions) < in_use),
+        )
+
+
 class Explorer:
-    def __init__(self, player: Player, request: Message) -> None:
-        self._player, self._page = player, player.page
-        self._random = random.Random(request["explore"]["seed"])
-        named = request["explore"]["keys"]
-        self._keys = list(dict.fromkeys(["Enter", "Space", *named, *ARROWS]))
+    def __init__(self, live: LiveGame) -> None:
+        self._live = live
+        self._random = random.Random(live.start.seed)
+        self._keys = list(dict.fromkeys(["Enter", "Space", *live.observe().inputs, *ARROWS]))
         self._moves = [key for key in MOVEMENT if key in self._keys]
         self._tries: Counter[str] = Counter()
         self._gains: Counter[str] = Counter()
-        self._survey: Message = {}
         self._surveyed = -1e9
-        self._restarts: Counter[str] = Counter()
         self._texts: set[str] = set()
         self._always_controls = True
-        self.steps: list[Message] = []
-        self.too_slow = False
+        self.unverified = ""
 
     @property
     def always_menu(self) -> bool:
         return self._always_controls and len(self._texts) <= MAX_MENU_TEXTS
 
-    def run(self, frames: int, seconds: float) -> None:
-        end, deadline = self._player.time + frames, time.monotonic() + seconds
+    def run(self, frames: int) -> None:
+        live = self._live
+        end = live.here.frames + frames
         self._do("wait", 10)
-        self._page.take_coverage()
-        while self._player.time < end:
-            if time.monotonic() > deadline:
-                self.too_slow = True
-                return
+        while live.here.frames < end and not live.here.ended:
+            before = len(live.here.functions)
             choice = self._act()
             self._tries[choice] += 1
-            gained = self._page.take_coverage()
-            self._gains[choice] += bool(gained)
-            if gained:
+            if len(live.here.functions) > before:
+                self._gains[choice] += 1
                 self._surveyed = -1e9
 
     def _act(self) -> str:
-        if self._player.time - self._surveyed >= SURVEY_FRAMES:
-            self._survey, self._surveyed = self._page.command("survey"), self._player.time
-            self._always_controls &= bool(self._survey["controls"])
-            self._texts.add(self._survey["text"])
-        controls = {_identity(control): control for control in self._survey["controls"]}
-        heard = " ".join(self._survey["heard"])
+        if self._live.here.frames - self._surveyed >= SURVEY_FRAMES:
+            self._seen, self._surveyed = self._live.observe(), self._live.here.frames
+            self._always_controls &= bool(self._seen.widgets)
+            self._texts.add(" ".join(one.text for one in self._seen.texts))
+        usable = (one for one in self._seen.widgets if not one.obstacle)
+        controls = {f"control {one.name}": one.model_dump() for one in usable}
+        keys, gestures = self._seen.inputs, self._seen.gestures
         weights = {"wait": 1.0}
         for name, control in controls.items():
             weights[name] = self._appeal(name, control) / max(1, len(controls) / 8)
-        if "key" in heard:
+        if keys:
             weights["run"] = 8
             for key in self._keys:
                 weights[key] = self._freshness(key) * (0.2 if SETBACKS.search(key) else 1)
-        if "keyup" in heard:  # Or else the game cannot tell that a key is held.
             weights["travel"] = min(3, self._freshness("travel", floor=0.7))
-        if re.search("click|down|up|start", heard.replace("keydown", "").replace("keyup", "")):
-            weights["point"] = 3 * self._freshness("point", floor=0.5 if "key" in heard else 2)
-        for gesture, events in (("drag", "mousemove|pointermove"), ("swipe", "touchmove|touchend")):
-            if re.search(events, heard):
-                weights[gesture] = self._freshness(gesture, floor=0.1 if "key" in heard else 0.4)
+        if "click" in gestures:
+            weights["point"] = 3 * self._freshness("point", floor=0.5 if keys else 2)
+        for gesture in ("drag", "swipe"):
+            if gesture in gestures:
+                weights[gesture] = self._freshness(gesture, floor=0.1 if keys else 0.4)
         if not self._tries:
             weights["wait"] = 0.001
         [choice] = self._random.choices(list(weights), list(weights.values()))
         if choice in controls:
-            reloads = self._page.reloads
             self._use(controls[choice])
-            self._restarts[controls[choice]["group"]] += self._page.reloads > reloads
         else:
             self._gesture(choice)
         return choice
@@ -94,29 +126,19 @@ class Explorer:
 
     def _appeal(self, name: str, control: Message) -> float:
         untried = not self._tries[name]
-        if control.get("field"):
+        if control["kind"] == "field":
             return 100_000 if untried else 0.05
-        # Loading a page again is slow and loses progress. In a list of languages, every entry does.
-        doubt = 20 ** self._restarts[control["group"]]
         if SETBACKS.search(control["label"]):
-            return (0.5 if untried else 0.1) / doubt
+            return 0.5 if untried else 0.1
         if BEGINNINGS.search(control["label"]):
             return 3000 if untried else 20 / self._tries[name]
-        return 2 * self._freshness(name) / doubt
+        return 2 * self._freshness(name)
 
     def _use(self, control: Message) -> None:
         self._surveyed = -1e9
-        target = control["target"]
-        if isinstance(target, str):
-            place = self._page.command("locate", target)
-            if "x" not in place:
-                return self._do("wait", 1)
-            # A replay reads better with the button's words than with its selector.
-            if control["label"] and self._page.command("locate", control["label"]) == place:
-                target = control["label"]
-        self._do("click", target)
-        if control.get("field"):
-            return self._do("type", "7" if control["number"] else "Player")
+        self._do("click", control["target"], within=0)
+        if control["kind"] == "field":
+            return self._do("type", "Player")
         return self._do("wait", 10)
 
     def _gesture(self, choice: str) -> None:
@@ -153,17 +175,12 @@ class Explorer:
         self._do("release", ahead)
 
     def _point(self) -> list[int]:
-        left, top, right, bottom = self._survey["stage"]
+        left, top, width, height = map(int, self._seen.stage or (0, 0, *self._seen.window))
+        right, bottom = left + width, top + height
         if not self._tries["point"]:
             return [(left + right) // 2, (top + bottom) // 2]
         return [self._random.randint(left, right), self._random.randint(top, bottom)]
 
     def _do(self, verb: str, value: object, **options: object) -> None:
-        self.steps.append({verb: value, **options})
-        self._player.do({"verb": verb, **self.steps[-1]})
-
-
-def _identity(control: Message) -> str:
-    """What is drawn on a canvas may move, but keeps its words."""
-    label = control.get("drawn") and control["label"]
-    return f"control {label or control['target']}"
+        step = STEP.validate_python({verb: value, **options})
+        self.unverified = self._live.perform([step]).unverified or self.unverified
