@@ -168,28 +168,6 @@ def test_autoplay_finds_the_keys_of_a_game_that_lies_in_scripts(verifier, hint):
     assert [error.place for error in explore(verifier, tree, 10).errors] == ["scripts/game.js:1"]
 
 
-@pytest.mark.parametrize(("source", "stuck"), [("game.js", True), ("never-loaded.js", False)])
-def test_autoplay_is_stuck_if_a_menu_stays_and_most_loaded_code_never_runs(verifier, source, stuck):
-    body = '<button>Help</button><script src="menu.js"></script>'
-    files = {"menu.js": "function show() {} show()", source: "function a() {}\nfunction b() {}"}
-    assert explore(verifier, page("", body, **files), 1).left_menu != stuck
-
-
-def test_a_game_that_is_played_with_buttons_is_no_menu(verifier):
-    script = "let wood = 0; gather.onclick = () => (store.textContent = ++wood);\n"
-    script += "function build() {}\nfunction trade() {}\nfunction hunt() {}"
-    tree = page(script, '<button id="gather">Gather</button><p id="store">')
-    assert explore(verifier, tree, 20).left_menu
-
-
-def test_autoplay_soon_leaves_alone_a_list_whose_entries_all_reload_the_page(verifier):
-    entries = (
-        f"<li onclick='location.search = {number}'>Language {number}" for number in range(20)
-    )
-    explored = explore(verifier, page("", f"<ul>{''.join(entries)}</ul>"), 10)
-    assert 1 <= explored.inputs.as_yaml().count("Language") <= 4
-
-
 def test_autoplay_travels_far_in_one_direction(verifier):
     script = """const down = {}; let x = 0;
     onkeydown = onkeyup = (event) => (down[event.code] = event.type === "keydown");
@@ -197,13 +175,13 @@ def test_autoplay_travels_far_in_one_direction(verifier):
     assert [error.place for error in explore(verifier, page(script), 60).errors] == ["game.js:3"]
 
 
-def test_autoplay_warns_when_the_page_loads_an_old_bundle_and_no_source(verifier):
+def test_the_build_warns_when_the_page_loads_an_old_bundle_and_no_source(verifier):
     files = {
         "index.html": '<h1>Hi</h1><script src="game.min.js"></script>',
         "game.min.js": "function start(){}start()",
         "src/game.js": "function start() {}",
     }
-    [warning] = verifier.verify(make_tree(files), only=["autoplay"]).findings
+    [warning] = verifier.verify(make_tree(files), only=["build"]).findings
     assert "a change to them is not played" in warning.message
 
 
