@@ -10,6 +10,7 @@ import pygit2
 
 from workspace.errors import BadInput
 from workspace.git.tree import FILE_MODES, Tree
+from workspace.key_files import is_key_file
 from workspace.patterns import Patterns
 from workspace.project_file import CONFIG_FILE, MISSPELT_CONFIG_FILES, PathRules
 
@@ -125,34 +126,39 @@ def _plan_patterns(globs: tuple[str, ...]) -> Patterns:
     return Patterns(lines)
 
 
-@lru_cache(maxsize=64)
-def _any_case(lines: tuple[str, ...]) -> Patterns:
-    return Patterns(lines, any_case=True)
-
-
-def visible(tree: Tree) -> Tree:
-    """The tree as models and sandboxes get it: no secret or hidden file, and no known password."""
-    withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree).hidden)
+def runnable(tree: Tree) -> Tree:
+    """The tree as sandboxes get it: no secret or hidden file, and no known password."""
+    withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree), False)
     return tree.with_files(withheld) if withheld else tree
 
 
-_withheld_by_folder: dict[tuple[pygit2.Oid, str, tuple[str, ...]], dict[str, bytes | None]] = {}
+def visible(tree: Tree) -> Tree:
+    """The tree as models and viewers get it: the runnable one, less the game's own key files."""
+    withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree), True)
+    return tree.with_files(withheld) if withheld else tree
 
 
-def _withheld(folder: pygit2.Tree, prefix: str, hidden: tuple[str, ...]) -> dict[str, bytes | None]:
+_withheld_by_folder: dict[tuple[object, ...], dict[str, bytes | None]] = {}
+
+
+def _withheld(
+    folder: pygit2.Tree, prefix: str, rules: PathRules, key_files: bool
+) -> dict[str, bytes | None]:
     """Remembered by the folder's id, so after an edit only the folders above it are read again."""
-    key = (folder.id, prefix, hidden)
+    key = (folder.id, prefix, rules.hidden, key_files)
     if (known := _withheld_by_folder.get(key)) is not None:
         return known
     found: dict[str, bytes | None] = {}
     for entry in folder:
         path = f"{prefix}{entry.name}"
-        is_hidden = hidden and _any_case(hidden).decide(path, isinstance(entry, pygit2.Tree))
+        is_hidden = rules.hidden and rules.hidden_patterns.decide(
+            path, isinstance(entry, pygit2.Tree)
+        )
         if path == EDITOR_ADDON or (is_hidden and path != CONFIG_FILE):
             found[path] = None
         elif isinstance(entry, pygit2.Tree):
-            found |= _withheld(entry, f"{path}/", hidden)
-        elif is_secret(path):
+            found |= _withheld(entry, f"{path}/", rules, key_files)
+        elif is_secret(path) or (key_files and is_key_file(path)):
             found[path] = None
         elif may_hold_passwords(path) and entry.filemode in FILE_MODES:
             content = cast(pygit2.Blob, entry).data
@@ -169,12 +175,13 @@ def is_protected(tree: Tree, path: str) -> bool:
     names = folded(path).split("/")
     return (
         is_secret(path)
+        or is_key_file(path)
         or names[-1] in map(str.lower, (CONFIG_FILE, *MISSPELT_CONFIG_FILES))
         or names[:2] == EDITOR_ADDON.split("/")
         or any(name.startswith(".git") or is_git_name(name) for name in names)
         or tree.submodule_of(path) is not None
-        or _any_case(config.hidden).covers(path)
-        or _any_case(config.protected).covers(path)
+        or config.hidden_patterns.covers(path)
+        or config.protected_patterns.covers(path)
         # An agent sees such a file masked, so what it wrote back would lose the passwords.
         or (
             may_hold_passwords(path)

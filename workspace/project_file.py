@@ -1,6 +1,7 @@
 """Reads playproof.yaml, and its rules on paths. Each layer above reads its own part alike."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.patterns import Patterns
 from workspace.yamlfile import load_yaml, reason_for
 
 CONFIG_FILE = "playproof.yaml"
@@ -75,6 +77,49 @@ class PathRules(Settings):
     """Never shown to a model or a sandbox."""
     protected: PathPatterns = ()
     """May be read, but never written by an agent."""
+
+    @property
+    def hidden_patterns(self) -> Patterns:
+        return _generous(self.hidden)
+
+    @property
+    def protected_patterns(self) -> Patterns:
+        return _generous(self.protected)
+
+    def hiding_none_of(self, paths: Collection[str]) -> list[str]:
+        """Likely slips in `hidden`. A path that ends in a slash is a folder that was not read."""
+
+        def hides(line: str) -> bool:
+            patterns = _generous((line,))
+            # A pattern with no folder in it could match in any, which says nothing.
+            names_a_folder = "/" in line.strip("/")
+            return any(
+                patterns.covers(path)
+                or (names_a_folder and path[-1] == "/" and patterns.may_match_inside(path[:-1]))
+                for path in paths
+            )
+
+        return [line for line in self.hidden if line and line[0] not in "!#" and not hides(line)]
+
+
+@lru_cache(maxsize=256)
+def _generous(lines: tuple[str, ...]) -> Patterns:
+    return Patterns((each for line in lines for each in _readings(line)), any_case=True)
+
+
+def _readings(line: str) -> list[str]:
+    """As .gitignore reads it, and as it may be meant: to hide too much does less harm."""
+    if line.startswith("!"):
+        return [line]
+    choice = re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", line)
+    parts = (
+        [choice[1] + each.strip() + choice[3] for each in choice[2].split(",")]
+        if choice
+        else re.split(r"[,;，；、]|(?<=/) ", line)
+    )
+    meant = [_as_gitignore(part.strip(" \"'“”‘’`")) for part in parts]
+    meant = [part for part in [line, *meant] if not part.startswith("!")]
+    return [*meant, *(re.sub(r"(?<!\\)(\[|^#)", r"\\\1", part) for part in meant)]
 
 
 def _load(content: bytes, what: str) -> dict[str, Any]:

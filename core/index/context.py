@@ -6,10 +6,11 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from core.index.outline import Outline, Symbol
-from core.index.queries import listed, signature
+from core.index.outline import Symbol
+from core.index.queries import listed, signature, symbols_of
 from core.index.store import Index
 from workspace.git.objects import is_binary
+from workspace.key_files import is_key_file
 
 MAX_BYTES = 4000
 MAX_FILES = 8
@@ -44,7 +45,7 @@ def whole_file(index: Index, path: str, most_bytes: int) -> str:
     tree, file = index.tree, index.tree.file(path)
     if not file or tree.size(file) > most_bytes or is_binary(tree.blob(file.blob)):
         return ""
-    if index.engine.reader.describe(tree, path):
+    if is_key_file(path) or index.engine.reader.describe(tree, path):
         return ""
     lines = tree.text(path).replace("\r\n", "\n").removesuffix("\n").split("\n")
     numbered = (f"{number}|{line}" for number, line in enumerate(lines, 1))
@@ -130,7 +131,7 @@ def _entry(index: Index, path: str, wanted: frozenset[str]) -> str:
     def distance(symbol: Symbol) -> tuple[int, int]:
         return -len(wanted & _words(symbol.name)), symbol.line - symbol.end
 
-    symbols = index.outlines.get(path, Outline()).symbols
+    symbols = symbols_of(index, path)
     chosen = sorted(sorted(symbols, key=distance)[:MAX_SYMBOLS], key=lambda symbol: symbol.line)
     lines = [path, *(f"  {symbol.line}: {signature(symbol)}" for symbol in chosen)]
     if len(symbols) > len(chosen):

@@ -9,6 +9,7 @@ from core.index.store import Index
 from core.messages import aside, say
 from core.verdict import counted
 from workspace.errors import BadInput
+from workspace.key_files import is_key_file
 
 MAX_DEFINITIONS = 12
 MAX_USES = 30
@@ -24,8 +25,8 @@ def find(index: Index, query: str) -> str:
     outlines = {path: index.outlines[path] for path in index.outlines.mentioning(name) if name}
     declared = [
         (path, symbol)
-        for path, outline in outlines.items()
-        for symbol in outline.symbols
+        for path in outlines
+        for symbol in symbols_of(index, path)
         if symbol.name == name
     ]
     declared = [pair for pair in declared if _belongs(index, *pair, owner)] or declared
@@ -34,7 +35,7 @@ def find(index: Index, query: str) -> str:
         (path, line)
         for path, outline in outlines.items()
         for line in sorted(set(outline.references.get(name, ())))
-        if (path, line) not in places
+        if (path, line) not in places and not is_key_file(path)
     ]
     lines = []
     if declared:
@@ -58,12 +59,18 @@ def summary(index: Index, path: str) -> str:
     """What a file declares, what it needs, and what needs it."""
     if path not in index.files:
         raise BadInput(f"There is no file {path}.{suggestion(path, index.files)}")
-    symbols = index.outlines.get(path, Outline()).symbols
+    symbols = symbols_of(index, path)
     lines = cut([f"{symbol.line}: {signature(symbol)}" for symbol in symbols], MAX_SYMBOLS)
     if needs := index.dependencies(path):
         lines.append(f"Uses: {listed(list(needs))}")
     users = [f"{user}:{line}" for user, line in index.dependents(path).items()]
     return "\n".join([*lines, f"Used by: {listed(users) or 'nothing that names it'}"])
+
+
+def symbols_of(index: Index, path: str) -> Sequence[Symbol]:
+    """Of a key file only the names, since a signature may hold the value."""
+    symbols = index.outlines.get(path, Outline()).symbols
+    return [one._replace(signature="") for one in symbols] if is_key_file(path) else symbols
 
 
 def signature(symbol: Symbol) -> str:

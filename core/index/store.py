@@ -165,8 +165,8 @@ _turns: dict[Path, threading.Lock] = {}
 
 
 def index_of(engine: IndexedEngine, tree: Tree) -> Index:
-    """Secret and hidden files are left out."""
-    tree = paths.visible(tree)
+    """Secret and hidden files are left out. Key files are in, so that their users can be linted."""
+    tree = paths.runnable(tree)
     file = _file_of(engine, tree)
     # A new project's verification and its first task start together, and one can do it for both.
     with _turns.setdefault(file, threading.Lock()):

@@ -11,6 +11,7 @@ from core.config import ProjectConfig
 from core.engines import Engine, Session
 from core.judge import checks
 from core.judge.duplicates import without_repeats
+from core.judge.left_out import allowing_for_left_out
 from core.knowledge import notes_for
 from core.outcome import Outcome
 from core.play.session import PlaySession
@@ -47,7 +48,7 @@ class Verifier:
 
     def identity(self, tree: Tree) -> tuple[str, str]:
         """The verifier version and toolchain that a verdict for this tree would carry now."""
-        recipe = self.engine.recipe(paths.visible(tree))
+        recipe = self.engine.recipe(paths.runnable(tree))
         return verifier_version(), isolation.toolchain_id(recipe, self._progress) + recipe.brought
 
     def verify(
@@ -63,7 +64,7 @@ class Verifier:
         `frame_rates`: the playtests check also looks for a speed that depends on the frame rate.
         """
         names = checks.chosen([*only, "playtests"] if only and frame_rates else only)
-        shown = paths.visible(tree)
+        shown = paths.runnable(tree)
         linted = self._lint(shown, names)
         sandboxed = [name for name in names if name != "lint"]
         if not sandboxed:
@@ -86,7 +87,7 @@ class Verifier:
 
     def use(self, tree: Tree, work: Callable[[Session, Tree], T]) -> T:
         """Calls `work` with the warm session and the part of the tree that it holds."""
-        shown = paths.visible(tree)
+        shown = paths.runnable(tree)
         return self._in_sandbox(shown, False, lambda session: work(session, shown))
 
     def play(self, tree: Tree, work: Callable[[PlaySession, Tree], T]) -> T:
@@ -103,7 +104,7 @@ class Verifier:
         """What can be said when `verify` raised Unavailable."""
         names = checks.chosen(only)
         outcomes = {name: Outcome(unverified=cause) for name in names}
-        return self._verdict(tree, "", outcomes | self._lint(paths.visible(tree), names))
+        return self._verdict(tree, "", outcomes | self._lint(paths.runnable(tree), names))
 
     def complete(self, tree: Tree, base: Tree) -> Tree:
         """Adds the files that the engine makes for new sources; drops those of deleted ones."""
@@ -111,7 +112,7 @@ class Verifier:
         if deleted := {change.path for change in changes if not change.new}:
             orphans = [path for path in tree.files if self.engine.files.owner_of(path) in deleted]
             tree = tree.with_files(dict.fromkeys(orphans))
-        shown = paths.visible(tree)
+        shown = paths.runnable(tree)
         added = [change.path for change in changes if not change.old and change.path in shown]
         sources = {path for path in added if self.engine.files.lacks_companion(shown, path)}
         if not sources:
@@ -216,4 +217,4 @@ class Verifier:
         if said:
             records = [*ProjectConfig.of(tree).knowledge, *self.engine.guide.knowledge(tree)]
             verdict.notes = notes_for(records, said)
-        return verdict
+        return allowing_for_left_out(verdict, tree)

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from core.judge.left_out import allowing_for_left_out
 from core.verdict import Verdict, counted
 from playproof.client import memory
 from playproof.client.api import Api, Json, Missing, Say
@@ -100,7 +101,8 @@ class Sync:
         ]
 
     def verdict(self, only: Sequence[str], frame_rates: bool) -> Verdict:
-        snapshot = self.send(self.folder.snapshot())
+        tree = self.folder.snapshot()
+        snapshot = self.send(tree)
         wanted = {"snapshot": snapshot, "only": list(only), "frame_rates": frame_rates}
         verification = self._api.post(f"projects/{self.project}/verifications/", wanted)
         while verification["status"] == "queued":
@@ -108,7 +110,9 @@ class Sync:
             verification = self._api.get(f"verifications/{verification['id']}/")
         if not verification["verdict"]:
             raise Unavailable(verification["error"])
-        return Verdict.model_validate(verification["verdict"]).under(self.folder.root)
+        # The server was sent files only, so it knows nothing of the folder's links.
+        verdict = allowing_for_left_out(Verdict.model_validate(verification["verdict"]), tree)
+        return verdict.under(self.folder.root)
 
     def _project_of(self, link: Link) -> Json | None:
         with suppress(Missing):

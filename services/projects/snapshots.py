@@ -16,7 +16,6 @@ from workspace import paths
 from workspace.errors import BadInput
 from workspace.git.objects import MAX_FILES, WrongSize, check_size, store_blob, touch
 from workspace.git.tree import File, Tree
-from workspace.patterns import Patterns
 
 REFS = "refs/playproof/snapshots/"
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
@@ -118,7 +117,7 @@ def _cleaned(files: Mapping[str, File]) -> dict[str, File]:
 
 
 def _refuse_withheld(files: Mapping[str, File], config: ProjectConfig) -> None:
-    hidden = Patterns(config.hidden, any_case=True)
+    hidden = config.hidden_patterns
     withheld = [path for path in files if paths.is_secret(path) or hidden.covers(path)]
     if withheld := [path for path in withheld if path != CONFIG_FILE]:
         raise Withheld(withheld)

@@ -21,8 +21,10 @@ def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
         return True
 
     require_allowance(job.project_id, name, has_price)
-    if job.task and (limit := job.task.dollar_limit) is not None and has_price():
-        spent = budgets.totals(job.task).cost
+    if job.task and (limit := job.task.dollar_limit) is not None:
+        if budgets.needs_prices(job.task):
+            has_price()
+        spent = budgets.dollars_spent(job.task)
         if spent is None or spent + (price or 0) > limit:
             raise BadInput(f"This would take the task past its budget of ${limit:.2f}.")
 

@@ -14,12 +14,14 @@ from workspace.errors import BadInput
 MAX_STEPS = 10_000
 MAX_MINUTES = 7 * 24 * 60
 LEAST_DOLLARS, MAX_DOLLARS = Decimal("0.01"), 10_000
+DEFAULT_DOLLARS = Decimal(10)
 
 
 class Budget(NamedTuple):
     steps: int = STEP_LIMIT
     minutes: int = MINUTE_LIMIT
     dollars: Decimal | None = None
+    """None means the default, which counts what has a known price and lets the rest go."""
 
 
 class Totals(NamedTuple):
@@ -66,13 +68,26 @@ def grant(task: Task, budget: Budget) -> None:
         raise BadInput(_("A budget has 1 to %d minutes.") % MAX_MINUTES)
     if budget.dollars is not None and not LEAST_DOLLARS <= budget.dollars <= MAX_DOLLARS:
         raise BadInput(_("A budget has 0.01 to %d dollars.") % MAX_DOLLARS)
-    task.step_limit, task.minute_limit, task.dollar_limit = budget
+    task.step_limit, task.minute_limit = budget.steps, budget.minutes
+    task.dollar_limit = budget.dollars or DEFAULT_DOLLARS
     task.budget = budget._asdict() | {"dollars": budget.dollars and str(budget.dollars)}
 
 
 def budget_of(task: Task) -> Budget:
     dollars = task.budget.get("dollars")
     return Budget(**task.budget | {"dollars": dollars and Decimal(dollars)})
+
+
+def needs_prices(task: Task) -> bool:
+    """Whether somebody chose its limit in dollars, which then must not be passed unawares."""
+    return task.dollar_limit is not None and budget_of(task).dollars is not None
+
+
+def dollars_spent(task: Task) -> Decimal | None:
+    """Towards its limit. None if that cannot be told."""
+    if needs_prices(task):
+        return totals(task).cost
+    return task.spends.aggregate(dollars=Sum("cost", default=Decimal(0)))["dollars"]
 
 
 def exhausted(task: Task) -> str:
@@ -106,11 +121,11 @@ def renew(task: Task) -> None:
         if needed is None:
             task.dollar_limit = None
         elif needed > task.dollar_limit:
-            task.dollar_limit = max(needed, task.dollar_limit + (budget.dollars or 0))
+            task.dollar_limit = max(needed, task.dollar_limit + (budget.dollars or DEFAULT_DOLLARS))
 
 
 def _dollars_after_next_step(task: Task) -> Decimal | None:
     """The next request is taken to cost what the last one did."""
-    spent = totals(task).cost
+    spent = dollars_spent(task)
     last = task.spends.order_by("id").values_list("cost", flat=True).last()
     return None if spent is None else spent + (last or 0)

@@ -2,10 +2,12 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from core.messages import say
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -30,6 +32,7 @@ from services.tasks.states import AWAITING, PAUSED, WORKING, State
 from workspace.errors import BadInput
 from workspace.git.objects import is_binary
 from workspace.git.tree import Tree
+from workspace.project_file import PathRules
 
 FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,
@@ -105,11 +108,26 @@ def create_task(
                 _take_evidence(task, earlier)
             added = remarks.add(task, "", shown)
             record(task, "request", author=user.username, text=request, pictures=added)
+            if not snapshot:  # A folder's hidden files never come here, so its client does this.
+                _warn_of_slips_in_hidden(task)
             if brief:
                 briefs.adopt(task, brief, user)
             else:
                 move(task, FIRST_STATE[kind])
     return task
+
+
+def _warn_of_slips_in_hidden(task: Task) -> None:
+    tree = task.base_tree
+    with suppress(BadInput):  # The task is blocked for that when it starts.
+        rules = PathRules.of(tree)
+        for pattern in rules.hiding_none_of(tree.files) if rules.hidden else ():
+            text = say(
+                "hidden-matches-nothing",
+                "playproof.yaml: `{pattern}` under `hidden` matches no file of the project.",
+                pattern=pattern,
+            )
+            record(task, "notice", text=text)
 
 
 def _take_evidence(task: Task, question: Task) -> None:

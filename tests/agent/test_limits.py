@@ -66,6 +66,16 @@ def test_a_step_that_would_overspend_is_not_taken(api, project, developer, model
     assert len(model.requests) == 6
 
 
+def test_a_task_has_a_spending_limit_by_default(project, developer, model, work):
+    provider, _, name = model.environment["PLAYPROOF_MODEL"].partition(":")
+    ModelPrice.objects.create(provider=provider, model=name, input=30_000, cached=0, output=0)
+    model.answer_with(searching_for_ever())
+    task = work(ask(developer, project))
+    assert ("$10.00" in task.reason, len(model.requests)) == (True, 3)
+    work(requests.resume(developer, task.id))
+    assert len(model.requests) == 6
+
+
 def test_a_budget_in_dollars_stops_a_model_without_a_price(project, developer, model, work):
     model.script(call("read", path="."), say("Done."))
     task = work(ask(developer, project, budget=Budget(dollars=Decimal(1))))

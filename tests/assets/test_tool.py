@@ -89,7 +89,7 @@ def test_the_tasks_budget_is_kept(providers, editing, model, work, monkeypatch, 
     ModelPrice.objects.create(
         provider=route.provider, model=route.model, input=1, cached=1, output=1
     )
-    Task.objects.update(dollar_limit=Decimal("0.50"))
+    Task.objects.update(dollar_limit=Decimal("0.50"), budget={"dollars": "0.50"})
     model.script(RING, *GIVE_UP)
     assert said in results(work(task))[0]["text"]
     assert not providers.requests

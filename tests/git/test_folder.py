@@ -143,3 +143,13 @@ def test_warm_snapshots_follow_files_rules_and_kinds_as_they_change(folder, repo
 def test_a_misnamed_settings_file_is_not_passed_over(folder):
     with pytest.raises(BadInput, match=r"Rename playproof\.yml"):
         taken(write_folder(folder, {"playproof.yml": "hidden: story"}))
+
+
+def test_a_hidden_pattern_that_hides_nothing_is_reported(folder):
+    rules = "hidden: [desing/, story/, '*.psd', build/notes.txt, '*.blend']"
+    files = dict.fromkeys(["design/a", "story/a", "art/a.psd", "build/notes.txt"], "")
+    write_folder(folder, files | {"playproof.yaml": rules, ".gitignore": "build/"})
+    for _ in range(2):  # The second time, the choice of files is remembered.
+        notices = []
+        taken(folder, notice=notices.append)
+        assert [notice.split("`")[1] for notice in notices] == ["desing/", "*.blend"]

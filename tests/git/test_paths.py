@@ -5,7 +5,15 @@ from core.engines import ENGINES, detect
 from core.engines.godot.settings import GodotSettings
 from tests.trees import contents, make_tree
 from workspace.errors import BadInput
-from workspace.paths import case_clash, clean_path, is_protected, is_secret, matches, visible
+from workspace.paths import (
+    case_clash,
+    clean_path,
+    is_protected,
+    is_secret,
+    matches,
+    runnable,
+    visible,
+)
 from workspace.project_file import SETTING_NAMES
 from workspace.yamlfile import load_yaml
 
@@ -119,3 +127,31 @@ def test_yaml_is_bounded():
 def test_a_version_is_read_as_it_was_written(version):
     config = GodotSettings.parse(f"godot:\r\n  version: {version}\r\n".encode())
     assert config.version == version
+
+
+def test_a_games_key_files_are_run_but_not_shown():
+    keys = ["secrets.json", "a/Secrets.cfg", "secrets.gd", "my_apiKeys.json", "local.properties"]
+    others = ["secret.gd", "level_secrets.json", "keys.gd", "tokens.js", "secrets.example.json"]
+    tree = make_tree(dict.fromkeys([*keys, *others], ""))
+    assert (runnable(tree), set(visible(tree).files)) == (tree, set(others))
+    assert all(is_protected(tree, path) for path in keys)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "hidden"),
+    [
+        ("[NDA] docs/", {"[NDA] docs/x"}),
+        ("a/, b/", {"a/x", "b/x"}),
+        ("a/ b/", {"a/x", "b/x"}),
+        ("res://a；res://b", {"a/x", "b/x"}),
+        ("{a,b}/", {"a/x", "b/x"}),
+        ("“a/”", {"a/x"}),
+        ("[ab]/", {"a/x", "b/x"}),
+        ("#old/", {"#old/x"}),
+        ("c, d/", {"c, d/x"}),
+    ],
+)
+def test_hidden_is_read_as_it_was_meant(pattern, hidden):
+    files = dict.fromkeys(["[NDA] docs/x", "docs/x", "a/x", "b/x", "#old/x", "c, d/x"], "")
+    tree = make_tree(files | {"playproof.yaml": f"hidden: '{pattern}'"})
+    assert tree.files.keys() - visible(tree).files.keys() == hidden

@@ -239,7 +239,7 @@ GUARDS = [
     ),
     Guard(
         "Secrets are kept from the sandbox",
-        "workspace.paths:visible",
+        "workspace.paths:runnable",
         "misbehaviour a_build_script_finds_no_key_and_its_own_word_is_no_pass",
         "return args[0]",
     ),

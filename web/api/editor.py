@@ -205,7 +205,7 @@ class CandidateFiles(Endpoint):
         require_role(self.user, task.project, Role.DEVELOPER)
         wanted = task.candidates.filter(number=number)
         candidate = first_of(wanted, _("The task has no such change."))
-        tree = paths.visible(candidate.trees[1])
+        tree = paths.runnable(candidate.trees[1])
         files = {name: file.blob for name, file in tree.files.items()}
         lacking = set(files.values()).difference(self.body(Held)["have"])
         blobs = {blob: base64.b64encode(tree.blob(blob)).decode() for blob in lacking}

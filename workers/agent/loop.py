@@ -6,6 +6,7 @@ Every step is stored before the next begins, so a turn can start again from any 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from django.utils.translation import gettext_noop
 
@@ -28,6 +29,7 @@ from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
 from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
 from workspace.errors import BadInput
+from workspace.key_files import keys_in
 
 MAX_REMINDERS = 2
 ROUTE_SECONDS = 1
@@ -181,7 +183,12 @@ class AgentTurn:
                 self.conversation.tools,
                 on_delta=live.add,
                 cancellation=self.claim.cancellation,
+                keys=self._keys,
             )
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return keys_in(self.task.base_tree)
 
     def _overtaken(self, task: Task) -> bool:
         """A turn does not end while there is a message that its role has not heard."""

@@ -17,6 +17,7 @@ from workers.agent.tools.plan_proposal import deleted_by
 from workspace import paths
 from workspace.git import diff
 from workspace.git.tree import Tree
+from workspace.key_files import is_key_file
 
 LOG_ENDS = 2000
 LONGEST_DIFF = 60_000
@@ -64,7 +65,7 @@ def context(task: Task) -> str:
 def _whole_files(index: Index, files: list[str]) -> str:
     shown, room = [], WHOLE_FILES
     for path in dict.fromkeys(files):
-        if index.engine.files.owner_of(path):
+        if index.engine.files.owner_of(path) or is_key_file(path):
             continue
         most = min(room, SMALL)
         if text := whole_file(index, path, most) or _whole_scene(index, path, most):

@@ -8,6 +8,7 @@ from services.providers.catalog import Route
 from services.providers.codex import turns as codex
 from services.providers.errors import ContextOverflow, ModelRefused, ModelUnavailable
 from services.providers.transcript import Entry, Reply, ToolSpec
+from workers.llm import masking
 from workspace.cancellation import Cancellation
 
 __all__ = [
@@ -31,8 +32,13 @@ def complete(
     *,
     on_delta: OnDelta = lambda kind, text: None,
     cancellation: Cancellation | None = None,
+    keys: frozenset[str] = frozenset(),
 ) -> Reply:
-    """One attempt at the next reply. `on_delta` is called in the caller's own thread."""
+    """One attempt at the next reply. `on_delta` is called in the caller's own thread.
+
+    `keys` are masked in the request, as is all that looks like a key.
+    """
+    system, history = masking.masked(system, keys), masking.masked_history(history, keys)
     if route.protocol == "codex":
         return codex.complete(route, system, history, tools, on_delta, cancellation)
     # Imported here because the model libraries take a second to load.
@@ -53,3 +59,4 @@ def has_price(route: Route) -> bool:
 def preload() -> None:
     """Loads the model libraries, so that a worker's first task does not wait for them."""
     import_module("workers.llm.adapter")
+    masking.scanner()

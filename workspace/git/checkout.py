@@ -1,7 +1,7 @@
 """Reads revisions of the git checkout that a person's folder lies in. Nothing there is written."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pygit2
 
@@ -9,7 +9,7 @@ from workspace.errors import BadInput
 from workspace.git.lfs import Pointer
 from workspace.git.objects import store_blob
 from workspace.git.selection import is_never_taken
-from workspace.git.tree import Content, File, Tree
+from workspace.git.tree import Content, File, Link, Tree
 from workspace.paths import may_hold_passwords, without_passwords
 
 
@@ -60,6 +60,9 @@ class Checkout:
         for path, inner in self._submodules(stored, snapshot):
             files = {at: file for at, file in files.items() if not at.startswith(f"{path}/")}
             files[path] = inner
+        # Without its links the base would be blamed for the files behind them.
+        taken = {folder for path in files for folder in map(str, PurePosixPath(path).parents)}
+        files = {link: Link() for link in snapshot.links if link not in taken} | files
         return Tree.empty(snapshot.git).with_files(files)
 
     def _advice(self, revision: str) -> str:

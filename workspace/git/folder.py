@@ -19,16 +19,16 @@ from workspace.git import garbage
 from workspace.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, loose_objects, store_blob
 from workspace.git.repository import Repository
 from workspace.git.selection import RULE_FILES, Selection, tracked_paths
-from workspace.git.tree import File, Tree
+from workspace.git.tree import File, Link, Tree
 from workspace.paths import MAX_PATH_DEPTH, may_hold_passwords, without_passwords
-from workspace.project_file import CONFIG_FILE
+from workspace.project_file import CONFIG_FILE, PathRules
 
 # A second edit within one tick of the file system's clock (2 s on FAT) leaves the times as they
 # were. So a file is read again each time until it was read this long after its last change.
 SETTLE_NS = 2_100_000_000
 UNUSED_DAYS = 14
 # Raise this when the choice of files changes, so that remembered choices are dropped.
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 _Stamp = tuple[int, int, int, int, int]  # size, mode, inode, modified, changed
 _Known = dict[str, tuple[_Stamp | None, str, bool]]  # path: stamp, blob, executable
@@ -57,7 +57,10 @@ def private_snapshot(folder: Path | str, *, notice: Callable[[str], None] = lamb
 def snapshot(
     folder: Path | str, repository: Repository, *, notice: Callable[[str], None] = lambda _: None
 ) -> Tree:
-    """The folder less its ignored, secret and hidden files. `notice` hears of symbolic links."""
+    """The folder less its ignored, secret and hidden files.
+
+    `notice` hears of symbolic links, and of `hidden` patterns that match nothing.
+    """
     folder = Path(folder).resolve()
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
@@ -89,7 +92,7 @@ def snapshot(
         known = {path: entry for path, entry in known.items() if changes.get(path, True)}
         tree = tree.with_files(changes)
         write_whole(cache_file, marshal.dumps((tree.id, known, walk.choices)))
-    return tree
+    return tree.with_files(dict.fromkeys(walk.links, Link())) if walk.links else tree
 
 
 def _forget_old_snapshots(git: pygit2.Repository, kept: Path) -> None:
@@ -157,9 +160,16 @@ class _Walk:
     ) -> None:
         self.stamps: dict[str, _Stamp] = {}
         self.choices: _Choices = {}
+        self.links: list[str] = []
+        self._left_out: list[str] = []  # A folder ends in a slash.
+        self._path_rules: list[tuple[str, PathRules]] = []
         self._earlier, self._notice, self._own_folder = earlier, notice, own_folder
         self._top, rules = _outer_rules(folder)
         self._visit(str(folder), "", rules, follow_addons=True)
+        for prefix, rules_there in self._path_rules:
+            inner = [path[len(prefix) :] for path in self._left_out if path.startswith(prefix)]
+            for pattern in rules_there.hiding_none_of(inner):
+                notice(f"{prefix}{CONFIG_FILE}: `{pattern}` under `hidden` matches no file.")
 
     def _visit(self, place: str, prefix: str, rules: Selection, follow_addons: bool) -> None:
         if prefix.count("/") >= MAX_PATH_DEPTH:
@@ -172,6 +182,8 @@ class _Walk:
             if name in entries and entries[name].is_file():
                 content = Path(entries[name]).read_bytes()
                 rules = rules.with_rule_file(self._top + prefix, name, content)
+                if name == CONFIG_FILE:
+                    self._path_rules.append((prefix, PathRules.parse(content)))
         key, earlier = self._earlier.get(prefix, ("", {}))
         if key != rules.key:
             earlier = {}
@@ -195,7 +207,11 @@ class _Walk:
                         status.st_mtime_ns,
                         status.st_ctime_ns,
                     )
-            elif entry.path != self._own_folder and self._takes(rules, path, entry.is_dir()):
+                else:
+                    self._left_out.append(path)
+            elif entry.path == self._own_folder or not self._takes(rules, path, entry.is_dir()):
+                self._left_out.append(f"{path}/")
+            else:
                 linked = is_link(status)
                 if self._follows(entry, path, follow_addons) if linked else entry.is_dir():
                     inner = rules.inside(self._top + path)
@@ -222,6 +238,8 @@ class _Walk:
             if is_addon
             else f"{path} is a symbolic link and was left out."
         )
+        if not is_addon:
+            self.links.append(path)
         return is_addon
 
 

@@ -66,7 +66,7 @@ class Selection:
         return replace(
             rules,
             includes=(*self.includes, (prefix, Patterns(config.include, any_case=True))),
-            hidden=(*self.hidden, (prefix, Patterns(config.hidden, any_case=True))),
+            hidden=(*self.hidden, (prefix, config.hidden_patterns)),
         )
 
     def inside(self, folder: str) -> "Selection":

@@ -27,6 +27,10 @@ class Gitlink(NamedTuple):
     commit: str
 
 
+class Link:
+    """Marks the place of a symbolic link that was not followed. Where it led is not kept."""
+
+
 class Change(NamedTuple):
     path: str
     old: File | None
@@ -51,14 +55,12 @@ class Tree:
     @cached_property
     def gitlinks(self) -> Mapping[str, str]:
         """The commit of each submodule."""
-        found, folders = {}, [("", self._root)]
-        for prefix, folder in folders:
-            for entry in folder:
-                if isinstance(entry, pygit2.Tree):
-                    folders.append((f"{prefix}{entry.name}/", entry))
-                elif entry.filemode == FileMode.COMMIT:
-                    found[f"{prefix}{entry.name}"] = str(entry.id)
-        return found
+        return self._entries_of(FileMode.COMMIT)
+
+    @cached_property
+    def links(self) -> list[str]:
+        """Where there are symbolic links."""
+        return list(self._entries_of(FileMode.LINK))
 
     def size(self, file: File) -> int:
         return self.git.odb.read_header(file.blob)[1]
@@ -108,6 +110,16 @@ class Tree:
     def _root(self) -> pygit2.Tree:
         return cast(pygit2.Tree, self.git[self.id])
 
+    def _entries_of(self, mode: FileMode) -> dict[str, str]:
+        found, folders = {}, [("", self._root)]
+        for prefix, folder in folders:
+            for entry in folder:
+                if isinstance(entry, pygit2.Tree):
+                    folders.append((f"{prefix}{entry.name}/", entry))
+                elif entry.filemode == mode:
+                    found[f"{prefix}{entry.name}"] = str(entry.id)
+        return found
+
     def _entry(self, path: str) -> pygit2.Object | None:
         try:
             return self._root[path]
@@ -143,6 +155,8 @@ class Tree:
                 put(name, content.id, FileMode.TREE)
             elif isinstance(content, Gitlink):
                 put(name, content.commit, FileMode.COMMIT)
+            elif isinstance(content, Link):
+                put(name, self.git.create_blob(b"."), FileMode.LINK)
             elif isinstance(content, File):
                 put(name, content.blob, FILE_MODES[content.executable])
             else:
@@ -165,7 +179,7 @@ class Tree:
         return builder.write()
 
 
-Content = bytes | File | Gitlink | Tree | None
+Content = bytes | File | Gitlink | Link | Tree | None
 
 
 def _as_file(entry: pygit2.Object | None) -> File | None:

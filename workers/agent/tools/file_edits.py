@@ -7,6 +7,7 @@ from services.tasks.review import scope
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.file_reads import missing
 from workspace import paths
+from workspace.errors import BadInput
 from workspace.git import text_edits
 from workspace.git.tree import Tree
 
@@ -20,6 +21,7 @@ class Edit(Tool):
 
     def run(self, task: Task) -> Outcome:
         path = existing(task, self.path)
+        _refuse_mask(self.old, self.new)
         content = text_edits.replace_text(task.working_tree.read(path), self.old, self.new)
         return written(task, {path: content}, f"Edited {path}.")
 
@@ -32,6 +34,7 @@ class Write(Tool):
 
     def run(self, task: Task) -> Outcome:
         path, tree = creatable(task, self.path), task.working_tree
+        _refuse_mask(self.content)
         content = text_edits.rewrite(tree.read(path) if path in tree else None, self.content)
         return written(task, {path: content}, f"Wrote {path}.")
 
@@ -44,6 +47,15 @@ class Delete(Tool):
     def run(self, task: Task) -> Outcome:
         path = existing(task, self.path)
         return written(task, {path: None}, f"Deleted {path}.")
+
+
+def _refuse_mask(*texts: str) -> None:
+    """Written back, the mask would take the place of the person's key."""
+    if any((mask := paths.MASK.decode()) in text for text in texts):
+        raise BadInput(
+            f"{mask} stands for a key that you are not shown, and the file holds the key itself. "
+            "Use edit on the text before or after it."
+        )
 
 
 def creatable(task: Task, path: str) -> str:

@@ -15,7 +15,6 @@ from core.messages import say, term
 from core.verdict import Finding
 from workspace import paths
 from workspace.git.tree import Tree
-from workspace.patterns import Patterns
 
 LFS_POINTER = b"version https://git-lfs"
 
@@ -80,7 +79,7 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
         message = say("needs-headset", "The game needs an XR headset to boot.")
         gaps.append(Gap(message, re.compile("OpenXR")))
 
-    hidden = Patterns(ProjectConfig.of(tree).hidden, any_case=True)
+    hidden = ProjectConfig.of(tree).hidden_patterns
     unusable = {
         term("hidden from the sandbox"): [
             path for path in named if paths.is_secret(path) or hidden.covers(path)

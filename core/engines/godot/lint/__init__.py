@@ -18,7 +18,6 @@ from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Finding
 from workspace import paths
-from workspace.patterns import Patterns
 
 
 def lint(index: Index) -> Outcome:
@@ -43,7 +42,7 @@ def questions(index: Index) -> list[Question]:
 
 def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
     config = ProjectConfig.of(index.tree)
-    hidden = Patterns(config.hidden, any_case=True)
+    hidden = config.hidden_patterns
     game = Game(View(index))
     skipped = project.skipped(index.tree)
     # These are often kept out of git. The build check says when one is absent.
