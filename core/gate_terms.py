@@ -4,18 +4,29 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
+from core.messages import say, term
+
 Behaviour = Literal["start", "controls", "score", "lose", "restart"]
 Art = Literal["generated", "imported", "code"]
 Animation = Literal["generated", "reused", "none"]
 AssetKind = Literal["image", "animation", "model", "music", "effect", "speech"]
 
 BEHAVIOURS: dict[Behaviour, str] = {
-    "start": "It starts",
-    "controls": "It answers its controls",
-    "score": "It can be won or scored in",
-    "lose": "It can be lost",
-    "restart": "It restarts",
+    "start": say("gate-starts", "It starts"),
+    "controls": say("gate-controls", "It answers its controls"),
+    "score": say("gate-score", "It can be won or scored in"),
+    "lose": say("gate-lose", "It can be lost"),
+    "restart": say("gate-restarts", "It restarts"),
 }
+WORDS: dict[str, str] = {
+    word: word
+    for word in (
+        *(term("generated"), term("imported"), term("reused"), term("image"), term("animation")),
+        *(term("model"), term("music"), term("effect"), term("speech"), term("sound")),
+    )
+}
+"""Origins and kinds of assets, as they are translated within a sentence."""
+SPEED = say("gate-speed", "It keeps its speed at 30, 60 and 120 FPS")
 ARTS: tuple[Art, ...] = get_args(Art)
 ASSET_KINDS: tuple[AssetKind, ...] = get_args(AssetKind)
 
@@ -31,3 +42,7 @@ class Terms(BaseModel):
     assets: dict[str, AssetKind] = {}
     """By the file's name without its ending. `hero` also stands for `hero_2` and `hero-walk`."""
     animation: Animation = "none"
+
+
+def animation_demand(source: Animation) -> str:
+    return say("gate-animation", "Its {source} animation advances", source=WORDS[source])

@@ -140,6 +140,11 @@ def worst(*statuses: str) -> Status:
     return "unverified" if "unverified" in statuses else "passed"
 
 
+def share_passed(green: int, total: str) -> str:
+    """`total` is `counted`."""
+    return say("share-passed", "{green} of {total} passed.", green=green, total=total)
+
+
 def counted(number: int, noun: str) -> str:
     if number == 1:
         return say("count-one", "{number} {noun}", number=number, noun=term(noun))

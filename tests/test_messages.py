@@ -1,11 +1,19 @@
 """Messages: English with a code and parameters behind it."""
 
+import ast
 import copy
 import json
+import re
+from collections import defaultdict
+from pathlib import Path
+from string import Formatter
+
+import pytest
 
 from core.messages import aside, joined, restored, say, term, translated, wording_of
 from core.verdict import Check, Finding, counted
 
+ROOT = Path(__file__).parents[1]
 GERMAN = {
     "No {name} in {files}.": "In {files} fehlt {name}.",
     "{number} {noun}s": "{number} {noun}en",
@@ -55,3 +63,32 @@ def test_a_fault_is_its_code_and_parameters_whatever_its_wording_and_asides():
     fault = error(missing("x")).fault
     assert error(reworded + aside("Did you mean y?")).fault == fault
     assert fault not in {error(text).fault for text in (missing("y"), missing("x") + " Or z.")}
+
+
+@pytest.fixture(scope="module")
+def calls():
+    """Each call of a plain name in the product, with its place, by that name."""
+    found = defaultdict(list)
+    for package in ("core", "services", "workers", "web"):
+        for path in (ROOT / package).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                    found[node.func.id].append((f"{path.relative_to(ROOT)}:{node.lineno}", node))
+    return found
+
+
+def test_a_code_has_one_template_and_is_given_its_parameters(calls):
+    templates = {}
+    for place, call in calls["say"]:
+        code, template = map(ast.literal_eval, call.args)
+        assert re.fullmatch(r"[a-z]+(-[a-z]+)*", code), place
+        assert templates.setdefault(code, template) == template, f"{place}: {code} is taken"
+        fields = {name for _, name, _, _ in Formatter().parse(template) if name}
+        assert fields == {keyword.arg for keyword in call.keywords}, place
+
+
+def test_no_finding_is_made_from_bare_text_without_a_code(calls):
+    for place, call in calls["Finding"]:
+        given = {keyword.arg: keyword.value for keyword in call.keywords}
+        is_bare = isinstance(given["message"], ast.Constant | ast.JoinedStr)
+        assert "code" in given or not is_bare, place

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 
+from core.messages import say
 from services.create import preflight
 from services.delivery import destination_of, remote_fetch
 from services.jobs.queue import Claim
@@ -55,7 +56,7 @@ def _verify(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
             with sandboxes.for_task(claim, task) as verifier:
                 film(task.candidates.latest("number"), verifier)
         except (BadInput, Unavailable) as error:
-            notify(claim, f"There are no pictures of this change. {error}")
+            notify(claim, say("no-pictures", "There are no pictures of this change.") + " " + error)
     with claimed(claim) as task:
         candidates.move_past_verdict(task)
 

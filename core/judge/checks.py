@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from core.engines import Engine, Session
+from core.messages import joined
 from core.outcome import Outcome
 from core.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
 from core.play.session import PlaySession
@@ -60,7 +61,7 @@ def with_frame_rates(playtests: Outcome, session: Session, tree: Tree) -> Outcom
         playtests,
         findings=playtests.findings + rates.findings,
         steps=playtests.steps + rates.steps,
-        note=f"{playtests.note} {rates.note}",
+        note=joined([playtests.note, rates.note]),
         unverified=playtests.unverified or rates.unverified,
         skipped=False,
         seconds=playtests.seconds + rates.seconds,
@@ -92,7 +93,7 @@ def judged(name: CheckName, outcome: Outcome) -> Check:
         name=name,
         status=status,
         seconds=round(outcome.seconds, 2),
-        note=f"{outcome.unverified} {outcome.note}".strip(),
+        note=joined([outcome.unverified, outcome.note]),
         steps=outcome.steps,
         masked=outcome.masked,
         complete=not outcome.unverified,

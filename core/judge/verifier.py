@@ -13,6 +13,7 @@ from core.judge import checks
 from core.judge.duplicates import without_repeats
 from core.judge.left_out import allowing_for_left_out
 from core.knowledge import notes_for
+from core.messages import say
 from core.outcome import Outcome
 from core.play.session import PlaySession
 from core.verdict import CHECKS, EXTENTS, CheckName, Verdict
@@ -199,7 +200,7 @@ class Verifier:
         return {"lint": checks.timed(self.engine.lint, tree)} if "lint" in names else {}
 
     def _verdict(self, tree: Tree, toolchain: str, results: checks.Outcomes) -> Verdict:
-        left_out = Outcome.skip("Not asked for.")
+        left_out = Outcome.skip(say("not-asked-for", "Not asked for."))
         outcomes = results.values()
         verdict = Verdict(
             engine=self.engine.name,

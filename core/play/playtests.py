@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
+from core.messages import say
 from core.outcome import Outcome
 from core.play.playtest import Playtest, described, load, playtests_in
 from core.play.results import Played
 from core.play.session import PlaySession
-from core.verdict import Case, Finding, counted
+from core.verdict import Case, Finding, counted, share_passed
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -19,7 +20,7 @@ R = TypeVar("R")
 
 def check(session: PlaySession, tree: Tree) -> Outcome:
     if not (paths := playtests_in(tree)):
-        return Outcome.skip("There are none in playtests/.")
+        return Outcome.skip(say("no-playtests", "There are none in playtests/."))
     outcome = Outcome()
     readable = {}
     for path in paths:
@@ -42,7 +43,7 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
         outcome.cases.append(_case(path, readable[path].name, why(readable[path], played), flaky))
         outcome.steps += [path] * (not played.failure)
     green = sum(case.passed for case in outcome.cases)
-    outcome.note = f"{green} of {counted(len(paths), 'playtest')} passed."
+    outcome.note = share_passed(green, counted(len(paths), "playtest"))
     return outcome
 
 

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from core.messages import joined, say
 from services.accounts.models import User
 from services.assets.catalog import ROUTED
 from services.assets.models import Kind as AssetKind
@@ -61,8 +62,8 @@ def conclude(task: Task, sandbox: Line) -> None:
     if setup.cleared:
         schedule(task)
     else:
-        missing = " ".join(line.text for line in setup.preflight if line.status == "missing")
-        block(task, f"{missing} Nothing has been spent.")
+        missing = joined(line.text for line in setup.preflight if line.status == "missing")
+        block(task, missing + " " + say("nothing-spent", "Nothing has been spent."))
 
 
 def choose_art(user: User, task_id: int, art: str) -> Task:
@@ -79,9 +80,15 @@ def choose_art(user: User, task_id: int, art: str) -> Task:
 def _art(task: Task, setup: Setup, has_route: bool) -> Line:
     imports = task.project.assets.filter(origin=Origin.IMPORTED, listed=True)
     if setup.art in (None, "generated") and not has_route:
-        text = _("No image route is set. Choose imported or code-drawn art, or have one set.")
+        text = say(
+            "no-image-route",
+            "No image route is set. Choose imported or code-drawn art, or have one set.",
+        )
     elif setup.art == "imported" and not imports.filter(kind__in=["image", "model"]).exists():
-        text = _("No art has been imported yet. Add it to the project's assets, then continue.")
+        text = say(
+            "no-imported-art",
+            "No art has been imported yet. Add it to the project's assets, then continue.",
+        )
     else:
         names = {"generated": _("Generated"), "imported": _("Imported"), "code": _("Drawn in code")}
         return Line(key="art", topic=_("Art"), status="ok", text=names[setup.art or "code"])

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from core.config import check_config
 from core.engines import detect
+from core.messages import say
 from services import live
 from services.delivery import remote_outcomes
 from services.errors import NotFound
@@ -93,7 +94,8 @@ def before_turn(claim: Claim, task: Task) -> None:
         if task.state == State.PLANNING:
             raise
         with claimed(claim) as held:
-            record(held, "notice", text=f"Going on with the revision last fetched. {error}")
+            text = say("fetch-failed", "Going on with the revision last fetched.") + " " + error
+            record(held, "notice", text=text)
 
 
 def _take_in(remote: Remote) -> None:

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from core.messages import say
 from services import live
 from services.audit import log as audit
 from services.remotes.models import UNDER_WAY, OutgoingChange, Remote
@@ -74,10 +75,17 @@ def note_pull_request(change: OutgoingChange, request: PullRequest) -> None:
         with locked(change.task_id) as task:
             change.task = task
             if status == Status.OPEN and is_wanted(change):
-                record(task, "notice", text=f"Opened pull request #{request.number}.")
+                text = say(
+                    "pull-request-opened", "Opened pull request #{number}.", number=request.number
+                )
+                record(task, "notice", text=text)
                 move(task, State.AWAITING_MERGE)
             elif is_wanted(change):
-                reason = f"Pull request #{request.number} was closed without being merged."
+                reason = say(
+                    "pull-request-closed",
+                    "Pull request #{number} was closed without being merged.",
+                    number=request.number,
+                )
                 move(task, State.DISCARDED, reason)
     mark(change, status, number=request.number, url=request.html_url)
     if status == Status.OPEN:
@@ -93,7 +101,13 @@ def _arrive(remote: Remote, change: OutgoingChange, commit: str) -> None:
         with locked(change.task_id) as task:
             if task.state != State.APPLIED:
                 task.applied_commit = revision
-                record(task, "notice", text=f"It is commit {commit[:8]} of {remote.branch}.")
+                text = say(
+                    "committed",
+                    "It is commit {commit} of {branch}.",
+                    commit=commit[:8],
+                    branch=remote.branch,
+                )
+                record(task, "notice", text=text)
                 move(task, State.APPLIED)
     elif change.reverts:
         details: dict = {"undone": change.reverts, "commit": revision}

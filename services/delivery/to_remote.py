@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import QuerySet
 
+from core.messages import say
 from services.accounts.models import User
 from services.audit import log as audit
 from services.delivery import pull_request_text
@@ -110,7 +111,7 @@ def _abandon(changes: QuerySet[OutgoingChange]) -> None:
                 if task.state == State.AWAITING_MERGE:
                     block(task, reason, resume_at=State.LANDING)
 
-    reason = "The branch that it was sent to is no longer tracked."
+    reason = say("branch-untracked", "The branch that it was sent to is no longer tracked.")
     task_ids = list(changes.exclude(task=None).values_list("task", flat=True))
     changes.update(status=OutgoingChange.Status.FAILED, problem=reason)
     transaction.on_commit(block_tasks)  # A task's lock is never taken after its project's.

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.messages import say, term
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_administrator
@@ -29,16 +30,25 @@ def require_allowance(project_id: int, model: str, has_price: Callable[[], bool]
     limits = list(Limit.objects.raw(applying, [project_id]))
     for limit in limits:
         if spent_this_month(limit.project_id) >= limit.dollars:
-            whose = "project's" if limit.project_id else "install's"
-            raise OverLimit(
-                f"The {whose} monthly spending limit of ${limit.dollars:,.2f} is used up. "
-                "Continue when it has been raised, or next month."
+            whose = term("project's") if limit.project_id else term("install's")
+            dollars = f"{limit.dollars:,.2f}"
+            message = say(
+                "monthly-limit-used",
+                "The {whose} monthly spending limit of ${dollars} is used up. Continue "
+                "when it has been raised, or next month.",
+                whose=whose,
+                dollars=dollars,
             )
+            raise OverLimit(message)
     if limits and not has_price():
-        raise OverLimit(
-            f"A spending limit is set, but the price of {model} is unknown. An administrator can "
-            "set one under Settings → Models: 0 for a model that costs nothing."
+        message = say(
+            "limit-without-price",
+            "A spending limit is set, but the price of {model} is unknown. An "
+            "administrator can set one under Settings → Models: 0 for a model that "
+            "costs nothing.",
+            model=model,
         )
+        raise OverLimit(message)
 
 
 def spent_this_month(project_id: int | None) -> Decimal:

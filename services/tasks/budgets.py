@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
+from core.messages import say
 from services.providers.transcript import Usage
 from services.spending.usage import add_to_totals
 from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Spend, Task
@@ -93,19 +94,26 @@ def dollars_spent(task: Task) -> Decimal | None:
 def exhausted(task: Task) -> str:
     """Why the model may not be asked again, if so."""
     if task.steps >= task.step_limit:
-        return f"The task has used its {task.step_limit} steps."
+        return say("steps-used", "The task has used its {count} steps.", count=task.step_limit)
     if task.seconds >= task.minute_limit * 60:
-        return f"The task has used its {task.minute_limit} minutes."
+        return say(
+            "minutes-used", "The task has used its {count} minutes.", count=task.minute_limit
+        )
     if task.dollar_limit is None:
         return ""
     needed = _dollars_after_next_step(task)
     if needed is None:
-        return (
+        return say(
+            "price-unknown",
             "The model's price is unknown, so the budget in dollars cannot be kept. "
-            "Continuing goes on without it."
+            "Continuing goes on without it.",
         )
     if needed > task.dollar_limit:
-        return f"Another step would take the task past its budget of ${task.dollar_limit:.2f}."
+        return say(
+            "budget-used",
+            "Another step would take the task past its budget of ${dollars}.",
+            dollars=f"{task.dollar_limit:.2f}",
+        )
     return ""
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from core.messages import wording_of
 from services.tasks.models import Event, Task
 
 EventKind = Literal[
@@ -27,6 +28,8 @@ PAGE = 500
 def record(task: Task, kind: EventKind, /, **data: Any) -> None:
     """The caller holds the task's lock, which keeps the numbers gapless and in order."""
     task.last_event += 1
+    if wording := wording_of(data):
+        data["wording"] = wording
     Event.objects.create(task=task, number=task.last_event, kind=kind, data=data)
 
 

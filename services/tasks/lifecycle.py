@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from core.messages import wording_of
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -76,6 +77,7 @@ def move(task: Task, state: str, reason: str = "") -> None:
     if state in PAUSED and task.state not in PAUSED:
         task.resume_state = task.state
     previous, task.state, task.reason = task.state, state, reason
+    task.wording = wording_of({"reason": reason})
     record(task, "state", state=state, reason=reason)
     live.announce(f"project.{task.project_id}")
     schedule(task)

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.judge.comparison import Comparison
+from core.messages import restored
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.jobs.models import last_position
@@ -48,6 +49,8 @@ class Task(models.Model):
     state = models.CharField(max_length=20, choices=State)
     reason = TextField(blank=True)
     """Why it is blocked or rejected, or why auto approval left it to a person."""
+    wording = JSONField(default=dict)
+    """The code and parameters behind the reason: see `core.messages`."""
     resume_state = models.CharField(max_length=20, choices=State, blank=True)
     answer = TextField(blank=True)
 
@@ -78,6 +81,11 @@ class Task(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["state", "project"])]
+
+    @property
+    def worded_reason(self) -> str:
+        reason: str = restored({"reason": self.reason, "wording": self.wording})["reason"]
+        return reason
 
     @property
     def base_tree(self) -> Tree:

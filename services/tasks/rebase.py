@@ -1,8 +1,7 @@
 """Keeping a task's work on top of the revision that it has to fit in the end."""
 
-from django.utils.translation import gettext_noop
-
 from core.config import ProjectConfig
+from core.messages import say
 from services.tasks.events import record
 from services.tasks.lifecycle import block, schedule, tell
 from services.tasks.models import Candidate, Task
@@ -31,7 +30,7 @@ def is_deliverable(task: Task, identity: tuple[str, str]) -> bool:
     if task.project.tree_at(task.upstream).id != before.id:
         _rebase(task, candidate)
     elif verified is None or (verified.verifier, verified.toolchain) != identity:
-        text = gettext_noop("The verifier or toolchain changed: verifying again.")
+        text = say("verifier-changed", "The verifier or toolchain changed: verifying again.")
         record(task, "notice", text=text)
         _resubmit(task, candidate, still_holds=True)
     elif not candidates.is_still_accepted(task, candidate):
@@ -64,7 +63,10 @@ def adopt_hiding(task: Task) -> None:
     if task.state in (State.VERIFYING, State.REVIEWING):
         _rebase(task, task.candidates.latest("number"))
         return
-    text = gettext_noop("The project hides other files now: going on from its newest revision.")
+    text = say(
+        "hidden-files-changed",
+        "The project hides other files now: going on from its newest revision.",
+    )
     record(task, "notice", text=text)
     tell(task, task.state, f"{text} Do not write a file that you can no longer read.")
     if undone := _carry_over(task):
@@ -108,19 +110,25 @@ def _rebase(task: Task, candidate: Candidate) -> None:
         rebased = merge(before, after, new_base)
     except Conflict as conflict:
         task.conflicts = list(conflict.paths)
-        reason = f"The project changed meanwhile, and these conflict: {', '.join(conflict.paths)}."
+        reason = say(
+            "conflict",
+            "The project changed meanwhile, and these conflict: {paths}.",
+            paths=", ".join(conflict.paths),
+        )
         block(task, reason, resume_at=State.EDITING)
         return
     task.base_commit, task.tree = task.upstream, rebased.id
     if rebased.id == new_base.id:
-        block(task, gettext_noop("The project already holds this change."), resume_at=State.EDITING)
+        message = say("already-applied", "The project already holds this change.")
+        block(task, message, resume_at=State.EDITING)
         return
     moved = {change.path for change in new_base.changes_from(before)}
     untouched = moved.isdisjoint(change.path for change in after.changes_from(before))
+    text = say("project-changed", "The project changed meanwhile: verifying again on top of it.")
     record(
         task,
         "notice",
-        text=gettext_noop("The project changed meanwhile: verifying again on top of it."),
+        text=text,
     )
     _resubmit(task, candidate, still_holds=untouched)
 

@@ -1,5 +1,6 @@
 """A task's edits reach the disk for sure only in a candidate. A power cut can take later ones."""
 
+from core.messages import say
 from services.tasks.events import record
 from services.tasks.lifecycle import tell
 from services.tasks.models import Task
@@ -19,4 +20,5 @@ def recover_edits(task: Task) -> None:
         task.tree = fit_to_plan(task, plan).id
     since = "since you last called finish" if candidate else "so far"
     tell(task, State.EDITING, f"A power cut took your edits {since}. Make them again.")
-    record(task, "notice", text="A power cut took the latest edits. The agent makes them again.")
+    text = say("edits-lost", "A power cut took the latest edits. The agent makes them again.")
+    record(task, "notice", text=text)

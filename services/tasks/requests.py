@@ -192,7 +192,10 @@ def rename(user: User, task_id: int, title: str) -> Task:
         raise BadInput(_("A title can have at most %d characters.") % LONGEST_TITLE)
     with locked_for(user, task_id, require_steering) as task:
         task.title = title
-        record(task, "notice", text=f"{user.username} renamed the task to “{title}”.")
+        text = say(
+            "task-renamed", "{name} renamed the task to “{title}”.", name=user.username, title=title
+        )
+        record(task, "notice", text=text)
         live.announce(f"project.{task.project_id}")
     return task
 

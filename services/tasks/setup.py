@@ -7,19 +7,20 @@ from pydantic import BaseModel
 
 from core.engines import Engine
 from core.gate_terms import ARTS, Art
+from core.messages import Text, Worded
 from core.play.frame_rates import RATES
 from services.tasks.models import Kind, Task
 from workspace.errors import BadInput
 
 
-class Line(BaseModel):
+class Line(Worded):
     """One thing that preflight looked at. `missing` keeps the task from starting."""
 
     key: str
     """`model`, `sandbox`, `art`, or such as `image route`."""
     topic: str
     status: Literal["ok", "absent", "missing"]
-    text: str
+    text: Text
 
 
 class Setup(BaseModel):

@@ -8,6 +8,7 @@ WEB = ENGINES["web"]
 
 
 def findings(tree):
+    assert all(found.code for found in WEB.lint(tree).findings)
     return [(found.severity, found.place, found.message) for found in WEB.lint(tree).findings]
 
 

@@ -216,7 +216,7 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
         "including.gdshader:2": "This preprocessor line failed. Is an included file missing?",
         "inner.tscn:5": 'Identifier "nope" not declared in the current scope.',
         "item.tres": "Cannot get class 'Nope'.",
-        "project.godot:6": "application/run/main_scene: no file has the UID uid://b1234abcd.",
+        "project.godot:6": "application/run/main_scene: No file has the UID uid://b1234abcd.",
         "project.godot:10": "autoload/Gone: res://gone.gd does not exist.",
         "project.godot:11": "autoload/Data does not extend Node.",
         "untyped.gdshader": "The shader does not start with a valid shader_type.",

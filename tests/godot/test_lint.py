@@ -38,6 +38,7 @@ FILES = {
 
 def linted(files):
     findings = GODOT.lint(project(FILES | files)).findings
+    assert all(one.code for one in findings)
     return [f"{one.severity} {one.place} {one.message}" for one in findings]
 
 

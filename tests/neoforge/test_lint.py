@@ -38,6 +38,7 @@ def verdict(tree):
 
 def said(tree, severity):
     found = verdict(tree).findings
+    assert all(each.code for each in found)
     return [f"{each.place}: {each.message}" for each in found if each.severity == severity]
 
 

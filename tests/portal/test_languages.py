@@ -1,6 +1,5 @@
 """English and Simplified Chinese."""
 
-import ast
 import gettext
 import re
 import shutil
@@ -11,10 +10,16 @@ from pathlib import Path
 import pytest
 from django.utils import translation
 
-from web.portal.sayings import SAYINGS, said
+from core.engines import ENGINES
+from core.verdict import Finding
+from services.tasks import budgets
+from services.tasks.lifecycle import block, locked
+from services.tasks.models import Task
+from services.tasks.states import State
+from tests.godot import scenery
+from web.portal.text import said
 
 ROOT = Path(__file__).parents[2]
-ASSEMBLED = {"was not played aloud during any playtest", "was not drawn"}
 CATALOGUE = Path("web/locale/zh_Hans/LC_MESSAGES")
 
 
@@ -42,47 +47,31 @@ def test_the_browsers_language_is_used_until_another_is_chosen(client, developer
     assert "New task" in client.get(f"/projects/{project.id}/", headers=chinese).text
 
 
+def test_a_stored_finding_is_shown_in_chinese():
+    tree = scenery.project({"main.gd": scenery.script('Input.is_action_pressed("jumb")')})
+    stored = ENGINES["godot"].lint(tree).findings[0].model_dump_json()
+    message = Finding.model_validate_json(stored).message
+    assert said(message) == 'There is no input action "jumb" in project.godot. Did you mean "jump"?'
+    with translation.override("zh-hans"):
+        assert said(message) == 'project.godot 中没有输入动作“jumb”。 是不是 "jump"？'
+
+
+def test_why_a_task_waits_is_shown_in_chinese_and_is_english_in_the_api(client, developer, project):
+    at_head = {"base_commit": project.head, "tree": project.tree_at(project.head).id}
+    task = Task.objects.create(project=project, author=developer, state=State.PLANNING, **at_head)
+    with locked(task.id) as task:
+        task.steps = task.step_limit
+        block(task, budgets.exhausted(task))
+    client.force_login(developer)
+    page = client.get(f"/tasks/{task.id}/", headers={"Accept-Language": "zh-CN"}).text
+    assert f"任务已用完 {task.steps} 步。" in page
+    assert "The task has used" not in page
+    assert task.events.get().data["reason"] == f"The task has used its {task.steps} steps."
+
+
 @pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        (
-            "Loaded 7 files. Ran a b.tscn for 120 frames.",
-            "已加载 7 个文件。 已运行 a b.tscn，共 120 帧。",
-        ),
-        (
-            "The gate refused it. playtests/Start.yaml is red.",
-            "验收关卡未通过。 playtests/Start.yaml 未通过。",
-        ),
-        ("The implementer did not finish. It said: no files", "实现者没有完成。 It said: no files"),
-        ("It uses Start (music)", "使用了 Start（音乐）"),
-    ],
+    ("stored", "shown"), [("It starts", "游戏能启动"), ("Read 7 files.", "Read 7 files.")]
 )
-def test_what_the_host_stored_in_english_is_shown_in_chinese(stored, shown):
-    assert said(stored) == stored
+def test_text_stored_without_a_wording_is_shown_all_the_same(stored, shown):
     with translation.override("zh-hans"):
         assert said(stored) == shown
-
-
-def test_an_entry_of_two_sentences_is_found_among_others():
-    stored = "No image route is set. Choose imported or code-drawn art, or have one set. It starts"
-    with translation.override("zh-hans"):
-        assert not re.search("[a-z]", said(stored))
-
-
-def test_each_listed_saying_is_still_worded_so_by_the_host():
-    """Fields and sentences are joined in many ways, so it looks for each run of words."""
-    sources = (
-        path
-        for name in ("core", "sandbox", "services", "workers")
-        for path in (ROOT / name).rglob("*.py")
-    )
-    texts = "\0".join(
-        node.value
-        for path in sources
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
-    runs = re.findall(r"[a-zA-Z' ]{12,}", re.sub(r"%\(\w+\)s", "\0", "\0".join(SAYINGS)))
-    assert {run for run in map(str.strip, runs) if run not in texts} <= ASSEMBLED, (
-        "Reword it in sayings.py too."
-    )

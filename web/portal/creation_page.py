@@ -6,7 +6,7 @@ from functools import cached_property
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from core.gate_terms import BEHAVIOURS, Terms
+from core.gate_terms import BEHAVIOURS, SPEED, Terms, animation_demand
 from core.judge.gate.assets import wanted_by
 from core.judge.gate.report import Report
 from services.assets.models import Asset
@@ -87,9 +87,10 @@ class CreationPage:
         lines = [(BEHAVIOURS[name], terms.shows.get(name, "")) for name in named]
         lines += [(wanted.demand, "") for wanted in wanted_by(terms)]
         if plan:
-            moving = f"Its {terms.animation} animation advances"
-            lines.append((_("No animation is needed") if terms.animation == "none" else moving, ""))
-        return [*lines, (_("It keeps its speed at 30, 60 and 120 FPS"), "")]
+            is_still = terms.animation == "none"
+            demand = _("No animation is needed") if is_still else animation_demand(terms.animation)
+            lines.append((demand, ""))
+        return [*lines, (SPEED, "")]
 
     @cached_property
     def assets(self) -> list[Asset]:

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
+
+from core.messages import Message, translated
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -70,3 +73,8 @@ def _renderer() -> "MarkdownIt":
     renderer = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     # An image would be fetched at once, carrying whatever the model put in its address.
     return renderer.disable("image")
+
+
+def said(text: object) -> str:
+    """In the reader's language. Text with no wording is looked up whole, like a label."""
+    return translated(text, gettext) if isinstance(text, Message) else gettext(str(text))

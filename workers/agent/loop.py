@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from django.utils.translation import gettext_noop
-
+from core.messages import say
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, Said, ToolResult
@@ -99,7 +98,10 @@ class AgentTurn:
         opening = Said(text=text, images=[image for _, image in pictures])
         with self._saving() as task:
             if given := ", ".join(name for name, _ in sections if name):
-                record(task, "notice", text=f"The {role.name} was given {given}.")
+                text = say(
+                    "context-given", "The {role} was given {given}.", role=role.title, given=given
+                )
+                record(task, "notice", text=text)
             if context:
                 record(task, "context", role=role.name, text=context)
             self.conversation.open(task, system, specs, opening)
@@ -119,11 +121,19 @@ class AgentTurn:
         stale = self.repetition.stale_steps(conversation.entries)
         if stale >= repetition.STOP_AT:
             conversation.say(task, repetition.STOPPED)
-            self._block(task, f"The {self.role.name} kept repeating the same calls.")
+            message = say(
+                "agent-stuck", "The {role} kept repeating the same calls.", role=self.role.title
+            )
+            self._block(task, message)
             return
         if stale >= repetition.WARN_AT and not self.repetition.warned:
             conversation.say(task, repetition.WARNING)
-            record(task, "notice", text=f"The {self.role.name} is repeating itself, and was told.")
+            text = say(
+                "agent-repeating",
+                "The {role} is repeating itself, and was told.",
+                role=self.role.title,
+            )
+            record(task, "notice", text=text)
         room = conversation.thread.room or compaction.ROOM
         if compaction.is_crowded(conversation.entries, room):
             self._compact(task, room)
@@ -135,10 +145,13 @@ class AgentTurn:
         gained = compaction.size_of(shorter) < 0.9 * compaction.size_of(entries)
         if gained:
             self.conversation.rewrite(task, shorter)
+            text = say(
+                "context-shortened", "Earlier steps were shortened to fit the model's context."
+            )
             record(
                 task,
                 "notice",
-                text=gettext_noop("Earlier steps were shortened to fit the model's context."),
+                text=text,
             )
         return gained
 
@@ -204,7 +217,13 @@ class AgentTurn:
             self.conversation.say(task, too_long + self.role.reminder)
         else:
             self.conversation.say(task, self.role.reminder)
-            self._block(task, f"The {self.role.name} did not finish. It said: {reply.text[:1000]}")
+            message = say(
+                "agent-unfinished",
+                "The {role} did not finish. It said: {reply}",
+                role=self.role.title,
+                reply=reply.text[:1000],
+            )
+            self._block(task, message)
 
     def _answer(self, call: Call) -> None:
         action = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from core.messages import term
 from services.providers.transcript import Image
 from services.tasks.lifecycle import give_answer
 from services.tasks.models import Task
@@ -20,6 +21,16 @@ from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposeP
 from workers.agent.tools.shared import Lookup, Play
 
 READ_ONLY = (Read, Search, Lookup, Verify)
+TITLES: dict[str, str] = {
+    title: title
+    for title in (
+        term("answerer"),
+        term("briefer"),
+        term("planner"),
+        term("implementer"),
+        term("reviewer"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,11 @@ class AgentRole:
     fresh_for_each_candidate: bool = False
     authors: bool = False
     """Whether it needs the engine's rules for writing files."""
+
+    @property
+    def title(self) -> str:
+        """Its name, as it is translated within a sentence."""
+        return TITLES[self.name]
 
     def conversation(self, task: Task) -> str:
         if self.fresh_for_each_candidate:

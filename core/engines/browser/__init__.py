@@ -11,6 +11,7 @@ from core.engines.browser import probes, project
 from core.engines.browser.settings import BrowserSettings
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
+from core.messages import term
 from core.outcome import Outcome
 from core.play.guide import guide as playtest_guide
 from core.verdict import Function
@@ -49,7 +50,7 @@ Expressions are JavaScript. They see globals and the top-level names of every sc
 module("src/a.js").name picks one of several. Also: $(selector), $$(selector), text(selector), \
 text() for all visible text, visible(selector), and for Phaser scene(key?) and phaser().
 """
-STARTERS = {"canvas": "Plain canvas", "phaser": "Phaser", "three": "three.js"}
+STARTERS = {"canvas": term("Plain canvas"), "phaser": "Phaser", "three": "three.js"}
 PACKAGES = ("chromium-headless-shell", "nodejs", "npm", "ca-certificates")
 
 
@@ -116,7 +117,7 @@ class WebAssets(Assets):
 
 class Web(Engine):
     name = "web"
-    title = "Browser"
+    title = term("Browser")
     marker = project.INDEX
     settings = BrowserSettings
     last_resort = True

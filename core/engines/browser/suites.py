@@ -8,7 +8,7 @@ from core.engines import junit
 from core.engines.browser import diagnostics
 from core.engines.browser.builds import QUIET, TOOLS, ran_out
 from core.outcome import Outcome
-from core.verdict import Case, Finding, counted
+from core.verdict import Case, Finding, counted, share_passed
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
@@ -81,7 +81,7 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
     elif not cases:
         findings = [_error("`npm test` ran no test.")]
     green = sum(case.passed for case in cases)
-    return Outcome(findings, cases, note=f"{green} of {counted(len(cases), 'test')} passed.")
+    return Outcome(findings, cases, note=share_passed(green, counted(len(cases), "test")))
 
 
 def _cases(report: bytes, tree: Tree) -> Iterator[Case]:
@@ -114,4 +114,10 @@ def _case(name: str, file: str | None, why: str) -> Case:
 
 
 def _error(message: str) -> Finding:
-    return Finding(check="tests", severity="error", file="package.json", message=message)
+    return Finding(
+        check="tests",
+        severity="error",
+        file="package.json",
+        message=message,
+        code="failed-test-script",
+    )

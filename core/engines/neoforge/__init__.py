@@ -10,6 +10,7 @@ from core.engines.base import Engine, Session
 from core.engines.neoforge import art, guides, mod, new_mod
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
+from core.messages import term
 from core.outcome import Outcome
 from workspace.git.tree import Tree
 
@@ -82,7 +83,7 @@ class NeoForge(Engine):
     title = "NeoForge"
     marker = "build.gradle and neoforge.mods.toml"
     kind_names = {"fix": "Mod Doctor", "feature": "Feature Workshop"}
-    starters = {"mod": Starter("Minecraft mod", new_mod.starter)}
+    starters = {"mod": Starter(term("Minecraft mod"), new_mod.starter)}
     bundles = True
     files = ModFiles()
     reader = ModReader()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from core.engines.neoforge import crashes, java
 from core.engines.neoforge.diagnostics import NOT_THE_PROJECT, WENT_WRONG
 from core.engines.neoforge.mod import TEST_INSTANCES, Mod
+from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, Finding, counted
 
@@ -71,12 +72,14 @@ def boot(mod: Mod, log: str, problem: str = "") -> Outcome:
     findings = _boot_findings(mod, log, has_crashed=not ended and not problem)
     outcome = Outcome(findings)
     if ended or STARTED in log:
-        outcome.note, outcome.steps = "A server loaded the mod.", ["boot"]
+        outcome.note, outcome.steps = say("server-loaded-mod", "A server loaded the mod."), ["boot"]
         outcome.extent = "booted"
     if not ended and (problem or all(each.severity == "warning" for each in findings)):
         reasons = WENT_WRONG.findall(log) or [log[-300:]]
         last_words = " ".join(reasons[0].split())[:300]
-        outcome.unverified = problem or f"The server stopped early: {last_words}"
+        outcome.unverified = problem or say(
+            "server-stopped-early", "The server stopped early: {last_words}", last_words=last_words
+        )
     return outcome
 
 
@@ -96,6 +99,7 @@ def _boot_findings(mod: Mod, log: str, has_crashed: bool) -> list[Finding]:
                     file=file,
                     line=frame.line if frame else None,
                     message=problem.cause if frame else problem.message,
+                    code="server-crash" if crashed else "server-error",
                     step="boot",
                 )
             )
@@ -107,7 +111,8 @@ def results(mod: Mod, log: str) -> Outcome:
     tests, complete = declared(mod), COMPLETE.search(log)
     summary = SUMMARY.search(log, complete.end()) if complete else None
     if NO_TESTS not in log and not (complete and summary):
-        return not_run(mod, "The server stopped before the GameTests ended.")
+        message = say("gametests-cut-short", "The server stopped before the GameTests ended.")
+        return not_run(mod, message)
     reasons = {name: POSITION.sub("", reason).strip() for name, reason in FAILED.findall(log)}
     listed = LISTED.findall(log, complete.end()) if complete else []
     failed = {
@@ -117,18 +122,25 @@ def results(mod: Mod, log: str) -> Outcome:
     # Minecraft brings one test of its own, minecraft:always_pass.
     ran = max(0, int(complete[1]) - (mod.version >= TEST_INSTANCES)) if complete else 0
 
-    outcome = Outcome(note=f"{counted(ran, 'GameTest')} ran.")
+    outcome = Outcome(note=say("gametests-ran", "{tests} ran.", tests=counted(ran, "GameTest")))
     if not ran or ran < len(tests) or required_failures > len(listed):
-        outcome.unverified = (
-            f"The mod declares {counted(len(tests), 'GameTest')}, and the server ran too few. "
-            "Are they registered, and in a namespace that the run enables?"
+        outcome.unverified = say(
+            "too-few-gametests",
+            "The mod declares {tests}, and the server ran too few. Are they "
+            "registered, and in a namespace that the run enables?",
+            tests=counted(len(tests), "GameTest"),
         )
     else:
         outcome.steps, outcome.extent = ["gametests"], "tested"
     for test in tests:
         reason = next((failed[name] for name in test.logged_as if name in failed), "")
         if reason and not test.required:
-            message = f"The optional GameTest {test.name} failed: {reason}"
+            message = say(
+                "failed-optional-gametest",
+                "The optional GameTest {name} failed: {reason}",
+                name=test.name,
+                reason=reason,
+            )
             outcome.findings.append(
                 Finding(check="playtests", severity="warning", file=test.file, message=message)
             )
@@ -137,7 +149,11 @@ def results(mod: Mod, log: str) -> Outcome:
     known = {name for test in tests for name in test.logged_as}
     others = [name for name, _ in listed[:required_failures] if name not in known]
     outcome.findings += [
-        Finding(check="playtests", severity="error", message=f"The GameTest {name} failed.")
+        Finding(
+            check="playtests",
+            severity="error",
+            message=say("failed-gametest", "The GameTest {name} failed.", name=name),
+        )
         for name in others
     ]
     if others or (ran > len(tests) and _registers_in_code(mod)):

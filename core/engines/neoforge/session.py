@@ -10,6 +10,7 @@ from core.engines.neoforge.gradle import Gradle, Run
 from core.engines.neoforge.mod import WRAPPER, mod_of
 from core.engines.neoforge.records import records_for
 from core.knowledge import notes_for
+from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, CheckName, counted
 from sandbox.dependencies import FetchFailed, NotFetched
@@ -58,7 +59,7 @@ class ModSession(Session):
 
     def tests(self, tree: Tree) -> Outcome:
         if not any(map(UNIT_TEST.search, tree.files)):
-            return Outcome.skip("There are no JUnit tests.")
+            return Outcome.skip(say("no-junit-tests", "There are no JUnit tests."))
         if reason := self._unbuilt(tree):
             return Outcome(unverified=reason)
         run = self._gradle.run("test", seconds=TEST_SECONDS)
@@ -70,16 +71,17 @@ class ModSession(Session):
         # Reports may be left from an earlier tree when the task did not run.
         if not results or not re.search(r":test( UP-TO-DATE| FAILED)?$", run.output, re.MULTILINE):
             return Outcome(unverified="There are test sources, but Gradle ran no test.")
+        note = say("junit-tests-ran", "{tests} ran.", tests=counted(len(results), "JUnit test"))
         return Outcome(
             [finding for _, finding in results if finding],
             [case for case, _ in results],
-            note=f"{counted(len(results), 'JUnit test')} ran.",
+            note=note,
         )
 
     def playtests(self, tree: Tree) -> Outcome:
         mod = mod_of(tree)
         if not gametests.has_tests(mod):
-            return Outcome.skip("There are no GameTests.")
+            return Outcome.skip(say("no-gametests", "There are no GameTests."))
         if reason := self._unbuilt(tree):
             is_red = reason == NOT_COMPILED
             return gametests.not_run(mod, reason) if is_red else Outcome(unverified=reason)

@@ -9,6 +9,7 @@ from statistics import mean
 from typing import TYPE_CHECKING
 
 from core.media.facts import judge
+from core.messages import say
 from core.play.shown import Frame, Shown, Turn
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -41,8 +42,16 @@ class Motion:
 
     def __str__(self) -> str:
         if self.clip:
-            return f"{self.path} played its clip {self.clip}"
-        return f"{self.path} went through {len(self.frames)} frames of {self.hold * 1000:.0f} ms"
+            return say(
+                "clip-played", "{path} played its clip {clip}.", path=self.path, clip=self.clip
+            )
+        return say(
+            "frames-played",
+            "{path} went through {count} frames of {length:.0f} ms.",
+            path=self.path,
+            count=len(self.frames),
+            length=self.hold * 1000,
+        )
 
 
 class Animations:

@@ -6,20 +6,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 from core.config import ProjectConfig
-from core.gate_terms import BEHAVIOURS, Terms
+from core.gate_terms import BEHAVIOURS, SPEED, Terms, animation_demand
 from core.judge.gate.animation import Animations, Motion
 from core.judge.gate.assets import NOT_THE_HOSTS, ORIGINS, Recorded, Wanted, medium_of, wanted_by
 from core.judge.gate.evidence import Evidence
 from core.judge.gate.report import Item, Report
+from core.messages import joined, say, term
 from core.play.frame_rates import RATES, scales
 from core.play.shown import Shown
 from core.verdict import Verdict
 from workspace.git.tree import Tree
 
 MAX_NAMED = 3
-STILL = (
-    "No frames or clips that differ were seen to advance. A still that is moved, turned or "
-    "mirrored does not count, nor does a clip that only moves a whole model."
+STILL = say(
+    "animation-still",
+    "No frames or clips that differ were seen to advance. A still that is "
+    "moved, turned or mirrored does not count, nor does a clip that only moves "
+    "a whole model.",
 )
 
 
@@ -67,52 +70,75 @@ class Assessment:
             if (path := self._terms.shows.get(name)) is None:
                 continue
             if path not in self._tree:
-                yield _failed(name, demand, f"{path} is gone.")
+                yield _failed(name, demand, say("playtest-gone", "{path} is gone.", path=path))
             elif path not in cases:
-                yield Item(
-                    key=name, demand=demand, status="unverified", detail=f"{path} did not run."
-                )
+                detail = say("playtest-not-run", "{path} did not run.", path=path)
+                yield Item(key=name, demand=demand, status="unverified", detail=detail)
             elif not cases[path].passed:
-                yield _failed(name, demand, f"{path} is red.")
+                yield _failed(name, demand, say("playtest-red", "{path} is red.", path=path))
             elif name == "controls":
-                idle = f"{path} still passes with its last input taken out."
-                fault = "" if self._evidence.needs_input else idle
-                yield self._seen(
-                    name, demand, fault, f"{path} passes, and fails without its last input."
+                idle = say(
+                    "playtest-needs-no-input",
+                    "{path} still passes with its last input taken out.",
+                    path=path,
                 )
+                fault = "" if self._evidence.needs_input else idle
+                message = say(
+                    "playtest-needs-input",
+                    "{path} passes, and fails without its last input.",
+                    path=path,
+                )
+                yield self._seen(name, demand, fault, message)
             else:
-                yield Item(key=name, demand=demand, status="passed", detail=f"{path} passes.")
+                detail = say("playtest-green", "{path} passes.", path=path)
+                yield Item(key=name, demand=demand, status="passed", detail=detail)
 
     def _asset(self, wanted: Wanted) -> Item:
         paths = wanted.candidates(self._files, self._records)
         faults = {path: wanted.fault_in(path, self._records.get(path)) for path in paths}
         genuine = [path for path in paths if not faults[path]]
         if not genuine:
-            absent = "The game holds no such file from the host's record."
+            absent = say("asset-absent", "The game holds no such file from the host's record.")
             return _failed(wanted.key, wanted.demand, _some(list(faults.values())) or absent)
         used = self._shown.drawn | self._shown.heard
         if wanted.animated:
             used = {file for motion in self._motions[self._fps] for file in self._files_of(motion)}
         for path in genuine:
             if (record := self._records[path]).sha256 in used:
-                how = "heard" if medium_of(path) == "sound" else "on the screen"
-                detail = (
-                    f"{path} ({ORIGINS[record.origin]}, SHA-256 {record.sha256[:12]}) was {how}."
+                how = term("heard") if medium_of(path) == "sound" else term("on the screen")
+                detail = say(
+                    "asset-used",
+                    "{path} ({origin}, SHA-256 {digest}) was {how}.",
+                    path=path,
+                    origin=ORIGINS[record.origin],
+                    digest=record.sha256[:12],
+                    how=how,
                 )
                 return self._seen(wanted.key, wanted.demand, "", detail)
         if wanted.animated:
-            return self._seen(wanted.key, wanted.demand, f"{genuine[0]}: {STILL}")
+            return self._seen(wanted.key, wanted.demand, f"{genuine[0]}: " + STILL)
         how = (
-            "played aloud" if medium_of(genuine[0]) == "sound" else "drawn, visible and on screen,"
+            term("played aloud")
+            if medium_of(genuine[0]) == "sound"
+            else term("drawn, visible and on screen,")
         )
-        unused = [f"{path} was not {how} during any playtest." for path in genuine]
+        unused = [
+            say("asset-unused", "{path} was not {how} during any playtest.", path=path, how=how)
+            for path in genuine
+        ]
         return self._seen(wanted.key, wanted.demand, _some(unused))
 
     def _passed_off(self, claimed: Sequence[str]) -> Iterator[Item]:
         foreign = [path for path in claimed if medium_of(path) and path not in self._records]
         if foreign:
-            faults = [f"{path} is not in the host's record: {NOT_THE_HOSTS}" for path in foreign]
-            yield _failed("record", "Its generated assets are the host's own", _some(faults))
+            faults = [
+                say("asset-unrecorded", "{path} is not in the host's record:", path=path)
+                + " "
+                + NOT_THE_HOSTS
+                for path in foreign
+            ]
+            message = say("gate-record", "Its generated assets are the host's own")
+            yield _failed("record", message, _some(faults))
 
     def _animation(self) -> Iterator[Item]:
         if (source := self._terms.animation) == "none":
@@ -129,16 +155,21 @@ class Assessment:
         ]
         fault = "" if fitting else STILL
         if motions and not fitting:
-            fault = f"{motions[0].path} is animated, but the asset studio did not make it."
-        detail = _some([f"{motion}." for motion in fitting])
-        yield self._seen("animation", f"Its {source} animation advances", fault, detail)
+            fault = say(
+                "animation-not-made",
+                "{path} is animated, but the asset studio did not make it.",
+                path=motions[0].path,
+            )
+        detail = _some([str(motion) for motion in fitting])
+        yield self._seen("animation", animation_demand(source), fault, detail)
 
     def _speed(self) -> Item:
         said: dict[str, list[str]] = {"error": [], "warning": []}
         for finding in self._evidence.speed:
-            said[finding.severity].append(f"{finding.file or 'Autoplay'}: {finding.message}")
-        demand = "It keeps its speed at 30, 60 and 120 FPS"
-        return self._seen("speed", demand, _some(said["error"]), _some(said["warning"]))
+            said[finding.severity].append(
+                (finding.file or term("Autoplay")) + ": " + finding.message
+            )
+        return self._seen("speed", SPEED, _some(said["error"]), _some(said["warning"]))
 
     def _durations(self) -> Iterator[Item]:
         by_rate = [
@@ -148,17 +179,41 @@ class Assessment:
         faults, timed = [], []
         for path, finest in by_rate[-1].items():
             holds = [motions[path].hold for motions in by_rate if path in motions]
-            listed = "{:.0f}, {:.0f} and {:.0f} ms".format
             if len(holds) == len(RATES) and scales(holds):
-                lengths = listed(*(hold * 1000 for hold in holds))
-                faults.append(f"At 30, 60 and 120 FPS a frame of {path} lasts {lengths}.")
+                slow, usual, fast = (round(hold * 1000) for hold in holds)
+                message = say(
+                    "frame-length-varies",
+                    "At 30, 60 and 120 FPS a frame of {path} lasts {slow}, {usual} and {fast} ms.",
+                    path=path,
+                    slow=slow,
+                    usual=usual,
+                    fast=fast,
+                )
+                faults.append(message)
             elif finest.hold < 0.9 / self._fps:
-                length = f"{finest.hold * 1000:.0f} ms"
-                faults.append(f"A frame of {path} lasts {length}, so {self._fps} FPS drops some.")
+                length = round(finest.hold * 1000)
+                message = say(
+                    "frame-too-short",
+                    "A frame of {path} lasts {length} ms, so {fps} FPS drops some.",
+                    path=path,
+                    length=length,
+                    fps=self._fps,
+                )
+                faults.append(message)
             else:
-                timed.append(f"{path}: {finest.hold * 1000:.0f} ms a frame.")
+                message = say(
+                    "frame-length",
+                    "{path}: {length:.0f} ms a frame.",
+                    path=path,
+                    length=finest.hold * 1000,
+                )
+                timed.append(message)
         if by_rate[-1]:
-            demand = f"Its animation frames keep their length, and fit {self._fps} FPS"
+            demand = say(
+                "gate-durations",
+                "Its animation frames keep their length, and fit {fps} FPS",
+                fps=self._fps,
+            )
             yield self._seen("durations", demand, _some(faults), _some(timed))
 
     @cached_property
@@ -180,4 +235,9 @@ def _failed(key: str, demand: str, detail: str) -> Item:
 
 def _some(sentences: Sequence[str]) -> str:
     more = len(sentences) - MAX_NAMED
-    return " ".join([*sentences[:MAX_NAMED], *[f"And {more} more."] * (more > 0)])
+    return joined(
+        [
+            *sentences[:MAX_NAMED],
+            say("and-more-sentences", "And {count} more.", count=more) if more > 0 else "",
+        ]
+    )

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from core.gate_terms import Terms
+from core.gate_terms import WORDS, Terms
+from core.messages import say, term
 
 MEDIA = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".webp", ".svg"), "image"),
@@ -19,7 +20,7 @@ KINDS = {
     # An imported sound does not say what it is for.
     **{kind: (kind, "sound") for kind in ("music", "effect", "speech")},
 }
-ORIGINS = {"generated": "generated", "procedural": "made in code", "imported": "imported"}
+ORIGINS = {**WORDS, "procedural": term("made in code")}
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,36 @@ class Wanted:
 
     def fault_in(self, path: str, record: Recorded | None) -> str:
         if record is None:
-            return f"{path} has a SHA-256 that is not in the host's record: {NOT_THE_HOSTS}"
+            return (
+                say(
+                    "asset-changed",
+                    "{path} has a SHA-256 that is not in the host's record:",
+                    path=path,
+                )
+                + " "
+                + NOT_THE_HOSTS
+            )
         if record.kind not in self.kinds:
-            return f"{path} was made as {record.kind}."
+            return say(
+                "asset-of-other-kind",
+                "{path} was made as {kind}.",
+                path=path,
+                kind=WORDS.get(record.kind, record.kind),
+            )
         if self.origin not in ("", record.origin) and not record.settled:
-            return f"{path} was {ORIGINS[record.origin]}, not {ORIGINS[self.origin]}."
+            return say(
+                "asset-of-other-origin",
+                "{path} was {origin}, not {wanted}.",
+                path=path,
+                origin=ORIGINS[record.origin],
+                wanted=ORIGINS[self.origin],
+            )
         return ""
 
 
-NOT_THE_HOSTS = "it was swapped or edited, or did not come from the asset studio."
+NOT_THE_HOSTS = say(
+    "asset-swapped", "it was swapped or edited, or did not come from the asset studio."
+)
 
 
 def medium_of(path: str) -> str:
@@ -74,11 +96,11 @@ def wanted_by(terms: Terms) -> Iterator[Wanted]:
     art = "" if terms.art == "code" else terms.art
     if art:
         kinds = KINDS["image" if art == "generated" else "animation"]
-        yield Wanted("art", f"It draws {art} art", kinds, art)
+        yield Wanted("art", say("gate-art", "It draws {origin} art", origin=WORDS[art]), kinds, art)
     music = "generated" if terms.music else ""
     if music:
-        yield Wanted("music", "It plays generated music", KINDS["music"], music)
+        yield Wanted("music", say("gate-music", "It plays generated music"), KINDS["music"], music)
     for name, kind in terms.assets.items():
         origin = {"image": art, "animation": art, "music": music}.get(kind, "")
-        demand = f"It uses {name} ({kind})"
+        demand = say("gate-asset", "It uses {name} ({kind})", name=name, kind=WORDS[kind])
         yield Wanted(f"asset:{name}", demand, KINDS[kind], origin, name, kind == "animation")

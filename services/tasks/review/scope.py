@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from core.config import CONFIG_FILE
+from core.messages import say
 from services.tasks.lifecycle import move
 from services.tasks.models import Attachment, Plan, Task
 from services.tasks.review.demands import host_files
@@ -132,19 +133,26 @@ def attachment_for(task: Task, reference: str) -> Attachment:
 def reject(task: Task, reason: str) -> None:
     task.tree = task.base_tree.id
     task.candidates.all().delete()
-    move(task, State.REJECTED, f"The agent tried a write that is not allowed. {reason}")
+    message = say("write-refused", "The agent tried a write that is not allowed.") + " "
+    move(task, State.REJECTED, message + reason)
 
 
 def _refusal(task: Task, plan: Plan, path: str) -> str | None:
     base = task.base_tree
     if paths.is_protected(base, path):
-        return f"{path} is protected."
+        return say("path-protected", "{path} is protected.", path=path)
     if path in plan.playtests:
-        return f"{path} is one of the plan's playtests, which are frozen."
+        return say(
+            "playtest-frozen", "{path} is one of the plan's playtests, which are frozen.", path=path
+        )
     if path in base and task.project.game_engine.files.is_test(path) and path not in plan.files:
-        return f"{path} is an existing test. It is frozen unless the plan names that very file."
+        return say(
+            "test-frozen",
+            "{path} is an existing test. It is frozen unless the plan names that very file.",
+            path=path,
+        )
     if not paths.matches(path, plan.files):
-        return f"{path} is not among the plan's files."
+        return say("path-not-planned", "{path} is not among the plan's files.", path=path)
     return None
 
 

@@ -14,18 +14,20 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from core import messages
 from core.play.frame_rates import RATES
 from core.verdict import Check, Finding
 from services.create.new_games import target_fps
 from services.projects.models import Project
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
-from web.portal import sayings, text
+from web.portal import text
 
 register = template.Library()
 register.filter("markdown", text.markdown)
 register.filter("coloured", text.coloured)
-register.filter("said", sayings.said)
+register.filter("said", text.said)
+register.filter("restored", messages.restored)
 register.simple_tag(model_problem)
 
 LABELS = {

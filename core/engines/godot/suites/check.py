@@ -17,8 +17,9 @@ from core.engines.godot.suites.frameworks import (
 from core.engines.godot.suites.log import Suite, finding, read_suites
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import Index, index_of
+from core.messages import joined
 from core.outcome import Outcome
-from core.verdict import Case, counted
+from core.verdict import Case, counted, share_passed
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -51,7 +52,7 @@ def run_suites(stages: Stages, tree: Tree, only: Collection[str] | None = None) 
         if any(suite.red for suite in suites):
             _allow_for_gaps(outcome, tree, settings)
     green = sum(case.passed for case in outcome.cases)
-    outcome.note = f"{green} of {counted(len(outcome.cases), 'test')} passed." * bool(outcome.cases)
+    outcome.note = share_passed(green, counted(len(outcome.cases), "test")) if outcome.cases else ""
     if not outcome.cases and not outcome.unverified:
         hint = f" Does {GUT_CONFIG} name their folder?" * (not outcome.findings)
         outcome.unverified = f"The project has test suites, but no test ran.{hint}"
@@ -145,4 +146,4 @@ def _allow_for_gaps(outcome: Outcome, tree: Tree, settings: Record) -> None:
     if gaps := find_gaps(tree, settings, outcome.findings):
         outcome.findings = [allow_for(gaps, found) for found in outcome.findings]
         outcome.cases = [case for case in outcome.cases if case.passed]
-        outcome.unverified = " ".join(gap.reason for gap in gaps)
+        outcome.unverified = joined(gap.reason for gap in gaps)

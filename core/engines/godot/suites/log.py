@@ -81,7 +81,14 @@ def read_suites(run: Run, tree: Tree, framework: Framework, paths: list[str]) ->
 def finding(
     path: str, line: int | None, message: str, severity: Literal["error", "warning"] = "error"
 ) -> Finding:
-    return Finding(check="tests", severity=severity, file=path, line=line or None, message=message)
+    return Finding(
+        check="tests",
+        severity=severity,
+        file=path,
+        line=line or None,
+        message=message,
+        code="failed-test",
+    )
 
 
 def _refuse_if_unfit(record: Record, framework: Framework) -> None:
