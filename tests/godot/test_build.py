@@ -40,6 +40,15 @@ def test_line_endings_and_a_byte_order_mark_do_not_move_a_finding(verifier, game
     assert places(built(verifier, game, {"coin.gd": text})) == ["coin.gd:8"]
 
 
+def test_a_scene_with_a_byte_order_mark_is_reported_once_and_by_its_cause(verifier, game):
+    marked = written(game, {"menu.tscn": "\ufeff" + game.text("menu.tscn")})
+    for checks in (["build"], ["lint", "build"]):
+        errors = verifier.verify(marked, only=checks).errors
+        assert [(error.place, error.code) for error in errors] == [
+            ("menu.tscn:1", "byte-order-mark")
+        ]
+
+
 def test_a_game_with_a_broken_script_is_still_booted(verifier, game):
     files = {"my levels/关卡.gd": "extends Node\nfunc (", **on_start("print(get_child(0).missing)")}
     assert places(built(verifier, game, files)) == ["menu.gd:7", "my levels/关卡.gd:2"]

@@ -98,7 +98,8 @@ def test_what_may_be_right_is_not_reported(code):
 )
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_a_wrong_name_is_an_error_that_offers_the_right_one(code, said, saved):
-    files = {"main.gd": saved(script(code)), "enemy.tscn": saved(ENEMY), "model.glb.import": ""}
+    files = {"main.gd": saved(script(code)), "model.glb.import": ""}
+    files["enemy.tscn"] = saved(ENEMY).removeprefix("\ufeff")  # In a scene, that is a fault.
     (found,) = linted(files)
     assert found.startswith("error main.gd:3 ") and said in found
 

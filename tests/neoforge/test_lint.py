@@ -243,3 +243,56 @@ VALUES = st.recursive(
 def test_any_json_gives_a_verdict(mod, value):
     paths = (path for path in mod.files if path.endswith(".json"))
     assert verdict(written(mod, dict.fromkeys(paths, json.dumps(value)))).status == "failed"
+
+
+CRATES = """package com.example.ruby_works;
+class Crates {
+    static final DeferredRegister.Blocks ALL = DeferredRegister.createBlocks(RubyWorksMod.ID);
+    static final DeferredBlock<Crate> OAK = ALL.registerBlock("oak", Crate::new);
+    static final DeferredBlock<Crate> ELM = ALL.registerBlock("elm", Tall::new);
+    static final Supplier<BlockEntityType<Store>> STORE = TYPES.register("store", () -> %s);
+    static class Crate extends Block implements EntityBlock {
+        public BlockEntity newBlockEntity(BlockPos at, BlockState state) { %s }
+    }
+    static class Tall extends Crate {}
+    static class Store extends BlockEntity {
+        Store(BlockPos at, BlockState state) { super(STORE.get(), at, state); }
+    }
+}"""
+ONLY_OAK, NEW_STORE = "new BlockEntityType<>(Store::new, OAK.get())", "return new Store(at, state);"
+
+
+@pytest.mark.parametrize(
+    ("entity_type", "factory", "is_left_out"),
+    [
+        (ONLY_OAK, NEW_STORE, True),
+        (ONLY_OAK, "return STORE.get().create(at, state);", True),
+        ("BlockEntityType.Builder.of(Store::new, Crates.OAK.get()).build(null)", NEW_STORE, True),
+        ("new BlockEntityType<>(Store::new, Set.of(OAK.value()), false)", NEW_STORE, True),
+        ("new BlockEntityType<>(Store::new, OAK.get(), ELM.get())", NEW_STORE, False),
+        ("new BlockEntityType<>(Store::new, everyCrate())", NEW_STORE, False),
+        (ONLY_OAK, f"if (isTall()) return null; {NEW_STORE}", False),
+        (ONLY_OAK, f"{NEW_STORE} }} void add(BlockEntityTypeAddBlocksEvent event) {{", False),
+    ],
+)
+def test_a_block_that_its_entitys_type_does_not_list(mod, entity_type, factory, is_left_out):
+    tree = written(mod, {f"{JAVA}Crates.java": CRATES % (entity_type, factory)})
+    found = [each for each in verdict(tree).errors if each.code == "block-not-in-entity-type"]
+    assert [(each.line, "ruby_works:elm" in each.message) for each in found] == [
+        (5, True)
+    ] * is_left_out
+
+
+@pytest.mark.parametrize(
+    ("versions", "codes"),
+    [
+        ("${mc}\nneo_version=${nf}\nmc=26.1.2\nnf=${mc}.84", []),
+        ("26.1.2\nneo_version=${elsewhere}", []),
+        ("26.1.2\nneo_version=${neo_version}${neo_version}", []),
+        ("26.1.2\nneo_version=${nf}\nnf=26.1.2.83", ["excluded-version"]),
+    ],
+)
+def test_a_property_may_name_other_properties(mod, versions, codes):
+    properties = {"gradle.properties": ("26.1.2\nneo_version=26.1.2.84", versions)}
+    tree = written(mod, properties | {MANIFEST: ("${neo_version}", "26.1.2.84")})
+    assert [each.code for each in verdict(tree).findings] == codes

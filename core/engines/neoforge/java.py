@@ -24,6 +24,7 @@ PARTS = Query(
     (method_invocation) @call
     (object_creation_expression) @new
     (variable_declarator) @variable
+    (class_declaration) @class
     [(annotation) (marker_annotation)] @annotation
     """,
 )

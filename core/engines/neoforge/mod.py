@@ -16,6 +16,7 @@ WRAPPER = "gradle/wrapper/gradle-wrapper.properties"
 NEWEST = (26, 1, 2)
 # The first Minecraft versions with each rule.
 STRING_INGREDIENTS = PROPERTIES_NEED_ID = (1, 21, 2)
+VALIDATED_BLOCK_ENTITIES = (1, 21, 1)
 CLIENT_ITEMS = (1, 21, 4)
 TEST_INSTANCES = OPTIONAL_LOADER = (1, 21, 5)
 
@@ -23,6 +24,9 @@ RESOURCE = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/(?:resources|templates)/(?P
 GENERATED = re.compile(r"(?:.*?/)??src/(?P<set>generated)[^/]*/(?P<name>(?:assets|data)/.+)")
 JAVA = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/java/.+\.java")
 PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: ][ \t]*(.*?)\s*$", re.MULTILINE)
+PLACEHOLDER = re.compile(r"\$\{([^}\n]*)\}")
+MAX_NESTING = 4
+MAX_VALUE = 10_000
 COMMENT = re.compile(
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
 )
@@ -58,7 +62,7 @@ class Mod:
     @cached_property
     def properties(self) -> dict[str, str]:
         exists = "gradle.properties" in self.tree
-        return read_properties(self.tree.text("gradle.properties")) if exists else {}
+        return _filled_in(read_properties(self.tree.text("gradle.properties"))) if exists else {}
 
     @cached_property
     def scripts(self) -> str:
@@ -161,6 +165,19 @@ def steers_gradle(path: str) -> bool:
 def read_properties(text: str) -> dict[str, str]:
     joined = re.sub(r"\\\r?\n[ \t]*", "", text)
     return {name: re.sub(r"\\([:=#!])", r"\1", value) for name, value in PROPERTY.findall(joined)}
+
+
+def _filled_in(properties: dict[str, str]) -> dict[str, str]:
+    """A value may name other properties, as in `neo_version=${neo}`. Unknown names stay."""
+    filled = properties
+    for _ in range(MAX_NESTING):
+        filled = {
+            name: PLACEHOLDER.sub(lambda found: properties.get(found[1].strip(), found[0]), value)[
+                :MAX_VALUE
+            ]
+            for name, value in filled.items()
+        }
+    return filled
 
 
 def without_comments(text: str) -> str:

@@ -1,6 +1,7 @@
 """Turns what the engine logged into findings: each at its place, and one for each cause."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -89,7 +90,10 @@ def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool
         start = project.line_of(tree, file, f'id="{inner}"', "script/source")
         line = start + line - 1 if start and line else 0
     text = re.sub(r"^(Parse|Compile) Error: ", "", _SERIAL.sub("", text)).strip()
-    text = messages.PLAINER.get(text) or quoted(text)
+    if text.startswith("Expected '['") and file in tree and tree.read(file).startswith(BOM_UTF8):
+        text = messages.byte_order_mark()
+    else:
+        text = messages.PLAINER.get(text) or quoted(text)
     severity: Literal["error", "warning"] = "warning" if record["type"] == "warning" else "error"
     finding = Finding(
         check=check,

@@ -123,6 +123,14 @@ def missing_file(name: str, in_other_case: str | None = None) -> str:
     return message
 
 
+def byte_order_mark() -> str:
+    return say(
+        "byte-order-mark",
+        "The file begins with a byte order mark (BOM), which Godot cannot read here. "
+        "Save it as UTF-8 without BOM.",
+    )
+
+
 def unloadable(name: str) -> str:
     return say("unloadable-file", "{name} cannot be loaded.", name=name)
 

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from core.config import CONFIG_FILE, ProjectConfig
 from core.engines.godot import project
 from core.engines.godot.errors.logged import doubted
-from core.engines.godot.lint import actions, animations, node_paths, signals
+from core.engines.godot.lint import (
+    actions,
+    animations,
+    deltas,
+    groups,
+    node_paths,
+    signals,
+    unheard,
+)
 from core.engines.godot.lint.files import Files
 from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.lint.signals import Question
 from core.engines.godot.lint.spots import Places
+from core.engines.godot.lint.unheard import Suspect
 from core.engines.godot.suites.frameworks import FRAMEWORKS
 from core.engines.godot.text.facts import Resource, Script
 from core.index.queries import files_read
@@ -24,9 +33,10 @@ def lint(index: Index) -> Outcome:
     if reason := project.refusal(index.tree):
         return Outcome.skip(reason)
     results = _results(index)
-    findings = [
-        one for found in results.values() for one in found or () if isinstance(one, Finding)
-    ]
+    found = [one for found in results.values() for one in found or ()]
+    findings = [one for one in found if isinstance(one, Finding)]
+    for suspect in (one for one in found if isinstance(one, Suspect)):
+        findings += unheard.settle(index, suspect)
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=files_read(len(results)),
@@ -40,7 +50,7 @@ def questions(index: Index) -> list[Question]:
     return [one for one in found if isinstance(one, Question)]
 
 
-def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
+def _results(index: Index) -> dict[str, list[Finding | Question | Suspect] | None]:
     config = ProjectConfig.of(index.tree)
     hidden = config.hidden_patterns
     game = Game(View(index))
@@ -53,7 +63,7 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
 
     files = Files(game, is_withheld, bool(config.hidden))
 
-    def check(path: str) -> list[Finding | Question] | None:
+    def check(path: str) -> list[Finding | Question | Suspect] | None:
         """None for a file that does not parse, which is the build check's to report."""
         game.view.outline(CONFIG_FILE)
         facts = game.view.outline(path).facts
@@ -78,6 +88,8 @@ def _results(index: Index) -> dict[str, list[Finding | Question] | None]:
                 _doubted(one, say("maybe-on-purpose", "A test may do this on purpose."))
                 for one in found
             ]
+        elif isinstance(facts, Script):
+            return [*missing, *found, *unheard.suspects(game, Code(path), facts)]
         return [*missing, *found]
 
     return index.derive(check, game.view)
@@ -98,6 +110,7 @@ def _check(
         return
     yield from signals.check_connections(game, path, facts)
     yield from node_paths.check_exported(game, path, facts)
+    yield from groups.check_groups(game, path, facts)
     yield from animations.check_autoplay(game, path, facts)
     for inner, script in facts.scripts.items():
         if not script.broken:
@@ -109,6 +122,7 @@ def _check(
 def _check_script(game: Game, code: Code, script: Script) -> Iterator[Finding]:
     yield from actions.check_actions(game, code, script)
     yield from signals.check_callables(game, code, script)
+    yield from deltas.check_deltas(code, script)
     if script.nodes or script.animations:
         places = Places(game, code)
         yield from node_paths.check_paths(game, code, script, places)

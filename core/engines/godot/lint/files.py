@@ -39,6 +39,8 @@ class Files:
                 doubt = self._may_appear(facts)
             if message:
                 yield finding(path, link.line, message, doubt)
+        if on_load and isinstance(facts, Resource) and facts.has_bom:
+            yield finding(path, 1, messages.byte_order_mark())
         if on_load and isinstance(facts, Resource) and facts.uid:
             source = path if path.endswith(project.TEXT_RESOURCES) else posixpath.splitext(path)[0]
             owners = sorted(self.game.owners(facts.uid.name), key=lambda name: (len(name), name))

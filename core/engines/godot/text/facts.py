@@ -39,12 +39,31 @@ class Use(NamedTuple):
     on_ready: bool = False
 
 
+class Truncation(NamedTuple):
+    """A product of `delta` that is cut to a whole number."""
+
+    product: str
+    line: int
+    rate: float
+    """What `delta` is multiplied by."""
+    is_fixed_step: bool
+    """It is added to something, and its factors are constants."""
+
+
 @dataclass
 class Script:
     base: Link | str = "RefCounted"
     name: str = ""
     methods: set[str] = field(default_factory=set)
-    signals: set[str] = field(default_factory=set)
+    signals: dict[str, int] = field(default_factory=dict)
+    """Each with its line."""
+    parameters: dict[str, int] = field(default_factory=dict)
+    """How many each method and signal has."""
+    emits: list[str] = field(default_factory=list)
+    """A signal's name for each place that emits it."""
+    relays: dict[str, str] = field(default_factory=dict)
+    """Methods that do nothing but emit a signal, with that signal."""
+    truncations: list[Truncation] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     """Each with its declared type, if it has one."""
     links: list[Link] = field(default_factory=list)
@@ -86,6 +105,8 @@ class Node:
     exported: dict[str, Use] = field(default_factory=dict)
     """Properties that hold a node, each with its path."""
     autoplay: Use | None = None
+    groups_line: int = 0
+    """Of a property `groups`, which is not where Godot reads a node's groups."""
 
 
 class Connection(NamedTuple):
@@ -108,4 +129,5 @@ class Resource:
     animations: Animations = None
     actions: list[str] = field(default_factory=list)
     autoloads: dict[str, Link] = field(default_factory=dict)
+    has_bom: bool = False
     broken: bool = False

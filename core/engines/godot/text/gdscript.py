@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from core.engines.godot.text.deltas import truncations
 from core.engines.godot.text.facts import Script, Use, link
 from core.engines.godot.text.tokens import KEYWORDS, Statement, Tokens, is_string, string_value
 from core.index.outline import Dependency, Outline, Symbol
@@ -37,6 +38,7 @@ HABITS = {
 _DECLARATIONS = ("func", "var", "const", "signal", "enum", "class", "class_name", "extends")
 _ENDS_OPERAND = re.compile(r"[\w)\]}\"']$")
 _TYPED = re.compile(r":(\w+(?:\[\w+\])?)(?![.\w])")
+_HANDLER_PATTERN = re.compile(r"_?on_(\w*_)?([%{].*)?")
 _PLAIN = re.compile(r"\w+(/\w+)*")
 
 
@@ -83,6 +85,8 @@ class _Reader:
         self._nodes_and_animations()
         self._actions()
         self._habits()
+        self._signals()
+        self.script.truncations += truncations(tokens, self.symbols)
 
     def _declarations(self) -> None:
         texts = self.texts
@@ -137,6 +141,9 @@ class _Reader:
             script.name = name
             self.aliases.append(name)
             at, kind = at + 2, self.texts[at + 2]
+        if kind in ("func", "signal"):
+            has_list = self.texts[at + 2] == "(" and at + 2 < statement.end
+            script.parameters[name] = len(self.tokens.arguments(at + 2)) if has_list else 0
         if kind == "extends":
             if at + 1 in self.strings:
                 base = link(self.strings[at + 1], self.path, self.lines[at])
@@ -152,7 +159,7 @@ class _Reader:
             if name in ACTION_CALLS:
                 self.aliases.append(f"func:{name}")
         elif kind == "signal":
-            script.signals.add(name)
+            script.signals[name] = self.lines[at]
         elif kind == "var":
             typed = "".join(self.texts[at + 2 : min(at + 7, statement.end)])
             script.variables[name] = match[1] if (match := _TYPED.match(typed)) else ""
@@ -323,6 +330,29 @@ class _Reader:
             elif self._receiver(at) == "InputMap":
                 self.script.habits.add("adds actions")
                 self.script.strings = {*self.strings.values(), *self.tokens.names}
+
+    def _signals(self) -> None:
+        texts, names, script = self.texts, self.tokens.names, self.script
+        emits = {self.lines[at]: self._receiver(at) for at in names.get("emit", ())}
+        script.emits += (self._receiver(at) for at in names.get("emit", ()))
+        for at, spans in self._calls("emit_signal"):
+            if name := self._literal(spans):
+                emits[self.lines[at]] = name
+                script.emits.append(name)
+        for at, spans in self._calls("connect"):
+            self.aliases.append(f"heard:{self._literal(spans) or self._receiver(at)}")
+            self.aliases += (f"connected:{texts[end - 1]}" for _, end in spans)
+        for symbol in (symbol for symbol in self.symbols if symbol.kind == "func"):
+            if symbol.end in emits and self._statements_in(symbol) <= 2:
+                script.relays[symbol.name] = emits[symbol.end]
+            on, *words = symbol.name.lstrip("_").split("_")
+            if on == "on":
+                self.aliases += (f"handler:{'_'.join(words[at:])}" for at in range(len(words)))
+        if any(map(_HANDLER_PATTERN.fullmatch, self.strings.values())):
+            script.habits.add("computes handlers")
+
+    def _statements_in(self, symbol: Symbol) -> int:
+        return sum(symbol.line <= self.lines[at] <= symbol.end for at in self.starts)
 
     def _habits(self) -> None:
         script, names, texts = self.script, self.tokens.names, self.texts

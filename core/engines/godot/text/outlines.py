@@ -1,9 +1,11 @@
 """The outline of each kind of file in a Godot project.
 
 Aliases are class names, autoloads and UIDs. Those with a prefix (`action:`, `root:`, `node:`,
-`extends:`, `new:`, `func:`, `made:`, `habit:`) lead lint to the few files that bear on a name.
+`extends:`, `new:`, `func:`, `made:`, `habit:`, `heard:`, `handler:`, `connected:`) lead lint to the
+few files that bear on a name.
 """
 
+import codecs
 import posixpath
 import re
 from collections import defaultdict
@@ -29,7 +31,7 @@ def outline(path: str, content: bytes) -> Outline:
     if path.endswith(project.SHADERS):
         return _shader(path, text)
     if path.endswith(project.TEXT_RESOURCES):
-        return resources.outline(path, parse(text))
+        return resources.outline(path, parse(text), content.startswith(codecs.BOM_UTF8))
     if path.endswith(project.COMPANIONS):
         return _companion(path, text)
     if path in (project.SETTINGS, project.OVERRIDES):

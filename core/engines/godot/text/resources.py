@@ -32,8 +32,10 @@ def external(section: Section, source: str) -> Link | None:
     return link(section.text("path"), source, section.line, uid=section.text("uid"))
 
 
-def outline(path: str, document: Document) -> Outline:
-    return _Reader(path, document).outline()
+def outline(path: str, document: Document, has_bom: bool = False) -> Outline:
+    reader = _Reader(path, document)
+    reader.facts.has_bom = has_bom
+    return reader.outline()
 
 
 class _Reader:
@@ -63,6 +65,8 @@ class _Reader:
                 self._node(section)
             elif section.tag == "connection":
                 facts.connections.append(wire := connection(section))
+                for alias in (f"heard:{wire.signal}", f"connected:{wire.method}"):
+                    self.aliases[alias] = self.path
                 ends = (*wire.source.split("/"), *wire.target.split("/"))
                 self._refer((wire.signal, wire.method, *ends), section.line)
             elif section.tag == "resource":
@@ -119,6 +123,8 @@ class _Reader:
                     node.libraries[unquote(name)] = self._animations(value)
             elif item.key.startswith("libraries/") or item.key == "sprite_frames":
                 node.libraries[item.key.partition("/")[2]] = self._animations(item.value)
+            elif item.key == "groups":
+                node.groups_line = item.line
             elif item.key == "autoplay" and item.value.endswith('"'):
                 node.autoplay = Use(unquote(item.value), item.line)
             elif item.key in holders and item.value.startswith("NodePath("):

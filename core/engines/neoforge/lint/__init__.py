@@ -1,6 +1,6 @@
 """Finds what a green Gradle build hides, by reading files."""
 
-from core.engines.neoforge.lint import assets, code, data, entries, files, manifest
+from core.engines.neoforge.lint import assets, block_entities, code, data, entries, files, manifest
 from core.engines.neoforge.lint.report import Report
 from core.engines.neoforge.mod import mod_of
 from core.messages import say
@@ -11,7 +11,7 @@ from workspace.git.tree import Tree
 
 def lint(tree: Tree) -> Outcome:
     report = Report(mod_of(tree))
-    for part in (manifest, files, entries, assets, data, code):
+    for part in (manifest, files, entries, assets, data, code, block_entities):
         part.check(report)
     items, blocks = report.registries["item"], report.registries["block"]
     version = ".".join(map(str, report.mod.version))

@@ -96,8 +96,7 @@ CHECKS = {"item": _check_item, "block": _check_block, "sound": _check_sound}
 
 def _code_of(report: Report, entry: Entry) -> str:
     """With the project's classes that it constructs, which may override what is checked."""
-    names = {"".join(pair) for pair in re.findall(r"new (\w+)|(\w+)::new", entry.code)}
-    classes = (report.sources.named(name, entry.source) for name in names)
+    classes = (report.sources.named(name, entry.source) for name in entry.constructed)
     lineages = (source for each in classes for source in report.sources.lineage(each))
     return "\n".join([entry.code, *(source.body for source in lineages)])
 

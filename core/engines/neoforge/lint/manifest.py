@@ -7,10 +7,9 @@ from typing import Any
 from core.engines.neoforge import java
 from core.engines.neoforge.lint.report import Report, as_dict, as_list
 from core.engines.neoforge.lint.values import Evaluator, Site
-from core.engines.neoforge.mod import MANIFEST, OPTIONAL_LOADER, Mod
+from core.engines.neoforge.mod import MANIFEST, OPTIONAL_LOADER, PLACEHOLDER, Mod
 from core.messages import say
 
-PLACEHOLDER = re.compile(r"\$\{([^}\n]*)\}")
 UNKNOWN = "playproof_unknown"
 MOD_ID = re.compile(r"[a-z][a-z0-9_]{1,63}")
 CHOICES = {
@@ -93,7 +92,7 @@ def _expanded(report: Report, path: str) -> str:
                 "unset-property", "${{{name}}} has no value in gradle.properties.", name=name
             )
             report.add(path, line, message, False)
-        return mod.properties.get(given, UNKNOWN)
+        return PLACEHOLDER.sub(UNKNOWN, mod.properties.get(given, UNKNOWN))
 
     return PLACEHOLDER.sub(value, mod.tree.text(path))
 
@@ -173,7 +172,7 @@ def _check_dependencies(report: Report, path: str, ids: list[str]) -> None:
 
 def _excludes(maven_range: str, version: str) -> bool:
     bounds = re.fullmatch(r"([\[(])\s*([\d.]*)[^,]*?(?:(,)\s*([\d.]*)[^,]*?)?([\])])", maven_range)
-    if not bounds or UNKNOWN in maven_range:
+    if not bounds or UNKNOWN in maven_range or PLACEHOLDER.search(version):
         return False
     opening, low, comma, high, closing = bounds.groups()
     own, high = _numbers(version), high if comma else low

@@ -28,6 +28,13 @@ class Entry:
     """The registering call and the helper calls that lead to it."""
     certain: bool
     """False when it lies in a branch, and so may never happen."""
+    holder: Site | None
+    """The field that it is kept in."""
+
+    @property
+    def constructed(self) -> set[str]:
+        """The names of the classes that its code constructs."""
+        return {"".join(pair) for pair in re.findall(r"new (\w+)|(\w+)::new", self.code)}
 
 
 @dataclass
@@ -135,10 +142,13 @@ def _entry(entry_id: Id, call: Site, value: Value) -> Entry:
     in_branch |= any(
         re.search(r"\bif\b.*\breturn\b", text(helper), re.DOTALL) for helper in helpers
     )
+    variable = sites[-1].node.parent
+    is_held = variable and variable.parent and variable.parent.type == "field_declaration"
     return Entry(
         id=entry_id,
         source=sites[-1].source,
         line=java.line_of(sites[-1].node),
         code="\n".join(text(site.node) for site in sites),
         certain=not (in_branch or value.ambiguous),
+        holder=Site(sites[-1].source, variable) if variable and is_held else None,
     )
