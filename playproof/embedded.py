@@ -132,7 +132,9 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         if not server.started:
             raise Unavailable("The web server did not start. The cause is logged above.")
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        settings.OWN_URL = settings.PUBLIC_URL or url
+        yield url
     finally:
         server.should_exit = True
         thread.join()

@@ -38,6 +38,8 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+OWN_URL = PUBLIC_URL or "http://127.0.0.1:7529"
+"""For links that no request asked for. A server with no public address puts its own here."""
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 if SESSION_COOKIE_SECURE:
     # A game on a sibling domain cannot set a cookie with this prefix.

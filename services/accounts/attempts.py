@@ -42,6 +42,12 @@ def forgive(username: str, address: str) -> None:
         Attempts.objects.filter(key=key).update(count=F("count") - 1)
 
 
+def forget(username: str, address: str) -> None:
+    """The person has shown who they are by a link, so guesses at their name no longer bar them."""
+    *for_name, _for_address = _limits(username, address)
+    Attempts.objects.filter(key__in=for_name).delete()
+
+
 def _limits(username: str, address: str) -> dict[str, int]:
     name = User.normalize_username(username.strip()).casefold()
     return {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -95,7 +96,7 @@ def _use(
         elif error := future.exception():
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
-            cause = str(error) or type(error).__name__
+            cause = _in_plain_words(error)
         else:
             return future.result()
         log.seek(max(log.seek(0, os.SEEK_END) - 20_000, 0))
@@ -103,6 +104,15 @@ def _use(
     raise BadInput(
         _("The MCP server %(name)s failed: %(cause)s") % {"name": server.name, "cause": details}
     )
+
+
+def _in_plain_words(error: BaseException) -> str:
+    if isinstance(error, httpx2.ConnectError):
+        return _("Nothing answers at that address.") + f" ({error})"
+    # The library passes on what pydantic says of an answer, as an exception or inside its own.
+    if re.search(r"validation errors? for|Unexpected content type|Not Found", str(error)):
+        return _("It does not answer as an MCP server does. Check the address: most end in /mcp.")
+    return str(error) or type(error).__name__
 
 
 @asynccontextmanager

@@ -40,6 +40,10 @@ def policy_of(project: Project) -> Policy:
     )
 
 
+def policy_for(user: User, project_id: int) -> Policy:
+    return policy_of(project_for(user, project_id))
+
+
 def change_policy(user: User, project_id: int, **changes: Any) -> Policy:
     """It holds for the next decision of tasks that are under way, too."""
     project_for(user, project_id, Role.MAINTAINER)

@@ -116,7 +116,7 @@ def _tell_webhooks(task: Task, *, is_new: bool) -> None:
             "reason": task.reason,
             "commit": task.applied_commit,
             "last_event": task.last_event,
-            "url": f"{settings.PUBLIC_URL}/tasks/{task.id}/",
+            "url": f"{settings.OWN_URL}/tasks/{task.id}/",
         }
         publish(task.project_id, topic, data)
 

@@ -113,7 +113,7 @@ def accept(invitation: Invitation, username: str, password: str | None) -> User:
 
 
 def is_taken(username: str) -> bool:
-    return User.objects.filter(username__iexact=username).exists()
+    return User.objects.filter(Q(username__iexact=username) | Q(email__iexact=username)).exists()
 
 
 def _open() -> QuerySet[Invitation]:

@@ -6,10 +6,9 @@ from django.utils.translation import gettext as _
 from services.accounts.models import User
 from services.audit import log as audit
 from services.errors import first_of
-from services.fields import storable
 from services.projects.access import project_for, require_whole_account
 from services.projects.models import Membership, Role
-from services.team.people import changing_people, keep_a_maintainer
+from services.team.people import changing_people, keep_a_maintainer, username_for
 from workspace.errors import BadInput
 
 
@@ -22,7 +21,8 @@ def set_member(user: User, project_id: int, username: str, role: Role) -> Member
     """Adds someone who has an account, or changes their role."""
     with changing_people(user):
         project = project_for(user, project_id, Role.MAINTAINER)
-        person = User.objects.filter(username=storable(username), is_active=True).first()
+        username = username_for(username)
+        person = User.objects.filter(username=username, is_active=True).first()
         if person is None:
             message = _("Nobody is called “%s”. An administrator can invite them.")
             raise BadInput(message % username)
@@ -42,11 +42,12 @@ def set_member(user: User, project_id: int, username: str, role: Role) -> Member
 def remove_member(user: User, project_id: int, username: str) -> None:
     """Anyone may leave. Their tokens for this project end, and their others lose sight of it."""
     with changing_people(user):
+        username = username_for(username)
         leaves = username == user.username
         project = project_for(user, project_id, Role.VIEWER if leaves else Role.MAINTAINER)
         if leaves:
             require_whole_account(user)
-        current = project.memberships.filter(user__username=storable(username))
+        current = project.memberships.filter(user__username=username)
         member = first_of(current, _("There is no such member."))
         keep_a_maintainer(current)
         member.user.tokens.filter(project=project).delete()

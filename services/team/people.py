@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from services.accounts.models import SignInLink, User
 from services.audit import log as audit
 from services.errors import first_of
+from services.fields import storable
 from services.projects.access import require_administrator
 from services.projects.models import Membership, Role
 from services.team.credentials import issue_sign_in_code
@@ -29,6 +30,18 @@ def changing_people(user: User) -> Iterator[None]:
         User.objects.select_for_update(no_key=True).order_by("id").first()
         user.refresh_from_db(fields=["is_active", "is_superuser"])
         yield
+
+
+def username_for(typed: str) -> str:
+    """Of whoever has that email address or name, in any letter case. If nobody does, `typed`.
+
+    The address comes first: an administrator gave it, while anyone may choose a name with an @.
+    """
+    name = User.normalize_username(storable(typed.strip()))
+    for match in ({"email__iexact": name}, {"username": name}, {"username__iexact": name}):
+        if name and len(found := User.objects.filter(**match)[:2]) == 1:
+            return found[0].username
+    return name
 
 
 def everyone(user: User) -> QuerySet[User]:
@@ -54,7 +67,7 @@ def change_person(
             audit.record(user, f"person.{verb}", person.username)
         if active not in (None, person.is_active):
             if not active:
-                keep_a_maintainer(person.memberships.all())
+                # Even a project's last maintainer: administrators maintain every project.
                 _shut_out(person)
             person.is_active = bool(active)
             verb = "reactivated" if active else "deactivated"

@@ -37,7 +37,8 @@ def with_approved_plan(task):
 
 
 def secret_on(response):
-    return html.unescape(re.search(r'id="secret"[^>]*>([^<]+)', response.text)[1])
+    page = response.client.get(response.url).text
+    return html.unescape(re.search(r'id="secret"[^>]*>([^<]+)', page)[1])
 
 
 def logged(*things):

@@ -17,6 +17,7 @@ from tests.browser import (  # noqa: F401
 from tests.scripted_model import held, say
 from tests.server import Server
 from tests.team.identity_provider import CLIENT, IdentityProvider
+from tests.team.support import PASSWORD
 from tests.trees import zipped
 
 
@@ -95,6 +96,8 @@ def test_an_invitations_link_admits_any_identity(portal, sign_on, stranger):
     button(portal, "Create invitation").click()
     invitation = portal.locator("#secret").inner_text()
     snap(portal, "people")
+    portal.reload()
+    expect(portal.locator("#secret")).to_have_text(invitation)
     stranger.goto(invitation)
     snap(stranger, "join")
     assert "tester" in sign_on(invitation, sub="3")
@@ -150,3 +153,41 @@ def test_the_board_follows_the_queue_and_reorders_it(api, portal, served_model):
     for page in ("tokens", "usage"):
         portal.goto(f"/settings/{page}/")
         snap(portal, f"settings-{page}")
+
+
+def test_someone_who_is_removed_while_typing_is_told(api, stranger, portal_server, served_model):
+    archive = {"archive": zipped({"project.godot": "config_version=5"})}
+    project = api("projects/", data={"name": "Scratch"}, files=archive)["id"]
+    api(
+        "prices/",
+        {"provider": "openai-compatible", "model": "recorded", "input": 0, "output": 0},
+        "PUT",
+    )
+    invitation = {"email": "leaver@example.com", "project": project, "role": "maintainer"}
+    stranger.goto(api("invitations/", invitation)["url"])
+    for field in stranger.locator("[type=password]").all():
+        field.fill(PASSWORD)
+    button(stranger, "Create account").click()
+
+    questions = []
+    stranger.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    served_model.script(answering := held(say("In score.gd.")))
+    task = api("tasks/", {"project": project, "kind": "ask", "request": "Where is the score?"})
+    answering.wait_until_asked()
+    stranger.goto(f"/projects/{project}/settings/members/")
+    stranger.get_by_role("group", name="Role of leaver").get_by_text("Viewer").click()
+    stranger.goto("/queue/")
+    stranger.locator("#running").get_by_role("button", name="Stop").click()
+    assert ["lose these rights" in questions[0], "Where is the score?" in questions[1]] == [
+        True
+    ] * 2
+    answering.release()
+    portal_server.task_in(task["id"], "answered")
+
+    stranger.goto(f"/tasks/{task['id']}/")
+    stranger.locator("#composer textarea").fill("And the lives?")
+    portal_server.client.delete(f"/api/v1/projects/{project}/members/leaver/").raise_for_status()
+    expect(stranger.get_by_text("Your access to this page has ended")).to_be_visible()
+    expect(stranger.get_by_text("Reconnecting…")).to_be_hidden()
+    expect(stranger.locator("#composer textarea")).to_have_value("And the lives?")
+    snap(stranger, "access-ended")

@@ -18,9 +18,9 @@ from web.sockets import feeds
 
 def join(link, username="invitee", password=PASSWORD, client=None):
     client = client or Client()
-    client.get(link)
     form = {"username": username, "password": password, "again": password}
-    return client.post("/join/", form, follow=True)
+    page = client.get(link).url
+    return client.post(page, form, follow=True) if "join" in page else client.get(page)
 
 
 def sign_in(username, password, address="192.0.2.1"):
@@ -70,7 +70,30 @@ def test_an_invitation_ends_when_expired_revoked_or_replaced(invite, api, admini
     Invitation.objects.update(expires_at=timezone.now())
     for invitation in (replaced, revoked, expired):
         assert "already used" in join(invitation["url"]).text
-    assert "already used" in join("/join/").text
+
+
+def test_each_tab_joins_by_its_own_invitation(invite, project):
+    client = Client()
+    first = client.get(invite(project=project.id, role="viewer")["url"]).url
+    second = client.get(invite(email="boss@example.com", administrator=True)["url"]).url
+    assert "Viewer" in client.get(first).text and "Administrator" in client.get(second).text
+    assert "already used" in Client().get(second, follow=True).text
+    client.post(first, {"username": "invitee", "password": PASSWORD, "again": PASSWORD})
+    invitee = User.objects.get(username="invitee")
+    assert (invitee.email, invitee.is_superuser) == ("invitee@example.com", False)
+
+
+def test_a_person_is_known_by_address_or_name_in_any_case(invite, project, maintainer):
+    join(invite()["url"], "Artist")
+    assert "taken" in join(invite(email="b@example.com")["url"], "INVITEE@example.com").text
+    User.objects.create_user("invitee@example.com")
+    for typed in ("artist", "ARTIST ", "Invitee@Example.com", "invitee@example.com"):
+        assert sign_in(typed, PASSWORD).status_code == 302
+        assert (
+            members.set_member(maintainer, project.id, typed, Role.VIEWER).user.username == "Artist"
+        )
+    guesses = ["artist", "invitee@example.com"] * 3
+    assert [sign_in(typed, "wrong").status_code for typed in guesses][-2:] == [200, 429]
 
 
 def test_a_demoted_administrators_invitations_lapse(invite, api, administrator, developer):
@@ -113,12 +136,13 @@ def test_a_reset_ends_the_old_password_and_lets_its_owner_set_one(api, administr
     developer.set_password("forgotten")
     developer.save()
     link = answer(api(administrator).send(f"people/{developer.id}/reset-password/"))["url"]
-    assert sign_in("developer", "forgotten").status_code == 200
-    client = Client()
+    assert [sign_in("developer", "forgotten").status_code for _ in range(6)] == [200] * 5 + [429]
+    client = Client(REMOTE_ADDR="192.0.2.1")
     assert "sessionid" not in Client().get(link).cookies
     account = client.post(f"{link}?next=/settings/account/").url
     client.post(account, {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert sign_in("developer", PASSWORD).status_code == 302
+    assert "already used" in client.post(link, follow=True).text
 
 
 def test_the_last_administrator_and_maintainer_stay(api, administrator, project, maintainer):
@@ -127,13 +151,18 @@ def test_the_last_administrator_and_maintainer_stay(api, administrator, project,
         refused = admin.send(f"people/{administrator.id}/", change, "PATCH")
         assert "last administrator" in refusal(refused, 400)
     for refused in (
-        admin.send(f"people/{maintainer.id}/", {"active": False}, "PATCH"),
         admin.send(f"{member}/maintainer/", {"role": "developer"}, "PUT"),
         api(maintainer).send(f"{member}/maintainer/", method="DELETE"),
     ):
         assert "last maintainer of Coin Dash" in refusal(refused, 400)
     answer(api(maintainer).send(f"{member}/developer/", {"role": "maintainer"}, "PUT"))
     assert api(maintainer).send(f"{member}/maintainer/", method="DELETE").status_code == 204
+
+
+def test_even_a_last_maintainer_is_deactivated_at_once(api, administrator, project, maintainer):
+    token = api(maintainer)
+    answer(api(administrator).send(f"people/{maintainer.id}/", {"active": False}, "PATCH"))
+    refusal(token.read("me/"), 401)
 
 
 def test_members_are_added_changed_and_removed(browser, project, maintainer, developer, outsider):

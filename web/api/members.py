@@ -8,7 +8,6 @@ from rest_framework.response import Response
 
 from services.audit.models import Entry
 from services.projects import policy
-from services.projects.access import project_for
 from services.projects.models import Role
 from services.team import audit_log, members
 from web.api.base import Endpoint, Id, NamedChoice, lists
@@ -85,7 +84,7 @@ class Member(Endpoint):
 class ProjectPolicy(Endpoint):
     @extend_schema(summary="Read a project's policy", responses=PolicySerializer)
     def get(self, request: Request, id: int) -> Response:
-        return self.show(PolicySerializer, policy.policy_of(project_for(self.user, id)))
+        return self.show(PolicySerializer, policy.policy_for(self.user, id))
 
     @extend_schema(
         summary="Change a project's policy", request=PolicySerializer, responses=PolicySerializer

@@ -28,7 +28,7 @@ from services.audit import log as audit
 from services.errors import Forbidden
 from services.secrets import digest
 from services.team import invitations
-from web.portal.views.people import INVITATION
+from web.portal.views.people import opened_invitation
 from workspace.errors import PlayproofError
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class Adapter(DefaultSocialAccountAdapter):
 def _admit(request: HttpRequest, identity: SocialLogin) -> User:
     """An address alone never opens an account that exists: its owner has to connect the two."""
     vouched = [address.email for address in identity.email_addresses if address.verified]
-    found = [invitations.by_id(request.session.get(INVITATION))]
+    found = [opened_invitation(request, request.session.get("joining"))]
     invitation = next(filter(None, [*found, *map(invitations.by_verified_email, vouched)]), None)
     if invitation is None:
         raise Forbidden(
@@ -120,6 +120,7 @@ def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 @require_POST
 def start(request: HttpRequest, provider_id: str) -> HttpResponse:
+    request.session["joining"] = request.POST.get("invitation", "")[:20]
     response = _step(views.login, request, provider_id)
     # A script goes there: the content security policy lets no form lead to another origin.
     return HttpResponse(status=204, headers={"Location": response["Location"]})

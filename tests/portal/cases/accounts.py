@@ -44,7 +44,9 @@ def case_inviting_and_joining(site):
 
     site.get(invite(email="a@example.com", administrator="on"), "signed in as admin")
     site.get(invite(email="b@example.com", project_id=site.project.id), "to Coin Dash", user=None)
-    site.post("/join/", {"username": "b"}, "required", user=None, status=400)
+    joining = f"/join/{site.admin.invitations.latest('id').id}/"
+    site.post(joining, {"username": "b"}, "required", "Developer", user=None, status=400)
+    site.post(f"/settings/people/{site.viewer.id}/reset/", {}, "signs them in once")
 
 
 def case_people(site):

@@ -12,6 +12,7 @@ def case_members(site):
     change(site.developer, is_active=False)
     site.get(f"{site.url}settings/members/", "Deactivated", "Invite someone new", "Remove")
     site.get(f"{site.url}settings/members/", "Leave", user="viewer")
+    site.get(f"{site.url}settings/members/", "You will lose these rights", user="maintainer")
 
 
 def case_audit_log(site):

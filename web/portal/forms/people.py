@@ -3,12 +3,14 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
 from services.accounts.models import Scope, User
 from services.projects.access import is_administrator, visible_projects
 from services.projects.models import Role
 from services.team.credentials import USUAL_TOKEN_DAYS
+from services.team.people import username_for
 
 
 def role_field(label: Any, choices: Any = Role.choices, **options: Any) -> forms.Field:
@@ -30,6 +32,23 @@ def project_field(user: User, none: Any) -> forms.Field:
         empty_value=None,
         required=False,
     )
+
+
+class SignInForm(AuthenticationForm):
+    username = forms.CharField(
+        label=_("Username or email"),
+        max_length=254,
+        widget=forms.TextInput(
+            {"autocomplete": "username", "autofocus": True, "autocapitalize": "none"}
+        ),
+    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["username"].widget.attrs["maxlength"] = 254  # Django sets that of a name.
+
+    def clean_username(self) -> str:
+        return username_for(self.cleaned_data["username"])
 
 
 class TokenForm(forms.Form):
@@ -104,5 +123,5 @@ class JoinForm(forms.Form):
 
 
 class MemberForm(forms.Form):
-    username = forms.CharField(label=_("Username"), max_length=150)
+    username = forms.CharField(label=_("Username or email"), max_length=254)
     role = role_field(_("Role"))

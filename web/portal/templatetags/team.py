@@ -4,10 +4,13 @@ import json
 
 from django import template
 from django.conf import settings
+from django.forms import Form
+from django.utils.html import format_html
 
 from services.accounts.models import User
 from services.tasks.overview.inbox import waiting_for
 from services.tasks.overview.queue_order import Priority
+from web.portal.stale_forms import fingerprint
 
 register = template.Library()
 MAX_COUNTED = 99
@@ -17,6 +20,11 @@ MAX_COUNTED = 99
 def inbox_count(user: User) -> str:
     count = len(waiting_for(user).values_list("id")[: MAX_COUNTED + 1])
     return f"{MAX_COUNTED}+" if count > MAX_COUNTED else str(count or "")
+
+
+@register.simple_tag
+def seen(shown: Form | str) -> str:
+    return format_html('<input type="hidden" name="seen" value="{}">', fingerprint(shown))
 
 
 @register.simple_tag

@@ -19,20 +19,23 @@ from django.views.i18n import set_language
 from services.accounts import attempts
 from services.errors import TooOften
 from services.team import credentials, people
-from web.portal.forms.people import TokenForm
-from web.portal.views.base import Request, action, cleaned, page, submitted
+from web.portal import new_secrets
+from web.portal.forms.people import SignInForm, TokenForm
+from web.portal.views.base import Request, action, cleaned, page
 
 
 class SignIn(LoginView):
     template_name = "portal/sign_in.html"
+    authentication_form = SignInForm
     redirect_authenticated_user = True
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        who = request.POST.get("username", "")[:1000], _address(request)
+        typed = request.POST.get("username", "")[:1000]
+        who = people.username_for(typed), _address(request)
         try:
             attempts.count_attempt(*who)
         except TooOften as error:
-            unchecked = self.get_form_class()(request, initial={"username": who[0]})
+            unchecked = self.get_form_class()(request, initial={"username": typed})
             context = self.get_context_data(form=unchecked, problem=error)
             wait = {"Retry-After": str(error.retry_after)}
             return self.render_to_response(context, status=429, headers=wait)
@@ -62,9 +65,11 @@ def reset_link(request: HttpRequest, code: str) -> HttpResponse:
 def _redeem(request: HttpRequest, code: str) -> HttpResponse:
     if user := credentials.redeem_sign_in_code(code):
         login(request, user)
-    elif not request.user.is_authenticated:
+        attempts.forget(user.username, _address(request))
+    # Whoever is signed in may well open the link that `playproof serve` printed once more.
+    elif request.method == "POST" or not request.user.is_authenticated:
         messages.error(request, _("That sign-in link was already used, or has expired."))
-        return redirect("sign_in")
+        return redirect("projects" if request.user.is_authenticated else "sign_in")
     wanted = request.GET.get("next", "")
     is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
     return HttpResponseRedirect(wanted) if is_ours else redirect("projects")
@@ -78,9 +83,10 @@ def account(request: Request) -> HttpResponse:
         context = {"form": form_class(request.user), "identities": identities}
         return render(request, "portal/settings/account.html", context)
     form, who = form_class(request.user, request.POST), (request.user.username, _address(request))
-    attempts.count_attempt(*who)
-    if "old_password" not in form.errors:
-        attempts.forgive(*who)
+    if "old_password" in form.fields:
+        attempts.count_attempt(*who)
+        if "old_password" not in form.errors:
+            attempts.forgive(*who)
     people.set_password(request.user, cleaned(form)["new_password1"])
     update_session_auth_hash(request, request.user)
     messages.success(request, _("Your password is saved."))
@@ -89,10 +95,12 @@ def account(request: Request) -> HttpResponse:
 
 @page
 def tokens(request: Request) -> HttpResponse:
-    issue = partial(credentials.issue_token, request.user)
-    context = submitted(request, partial(TokenForm, request.user), issue)
-    context["tokens"] = credentials.tokens_of(request.user)
-    return render(request, "portal/settings/tokens.html", context)
+    if request.method == "POST":
+        fields = cleaned(TokenForm(request.user, request.POST))
+        issue = partial(credentials.issue_token, request.user, **fields)
+        return new_secrets.make_once(request, request.path, "token", issue)
+    context = {"form": TokenForm(request.user), "tokens": credentials.tokens_of(request.user)}
+    return render(request, "portal/settings/tokens.html", context | new_secrets.shown(request))
 
 
 @action

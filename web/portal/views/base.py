@@ -70,19 +70,6 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def submitted(
-    request: HttpRequest, make_form: Callable[[Any], forms.Form], create: Callable[..., str]
-) -> dict[str, Any]:
-    """For a form that makes a `secret`, shown in this very response: a redirect would store it."""
-    if request.method != "POST":
-        return {"form": make_form(None)}
-    form = make_form(request.POST)
-    try:
-        return {"secret": create(**cleaned(form)), "form": make_form(None)}
-    except BadInput as error:
-        return {"problem": error, "form": form}
-
-
 def unknown_action() -> BadInput:
     return BadInput(_("That button is not known. Reload the page and try again."))
 

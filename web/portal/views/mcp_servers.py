@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from services.mcp import servers
 from services.mcp.models import Server
 from web.links import link
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page
 from web.portal.views.projects import project_context
 from workspace.errors import BadInput
@@ -89,6 +90,8 @@ def index(request: Request) -> HttpResponse:
     elif request.POST.get("action") == "add" and known.filter(name=name.strip()).exists():
         raise BadInput(_("A server of that name exists."))
     else:
+        if request.POST.get("action") == "save":
+            require_unchanged(request, _form_for(servers.server_for(request.user, name)))
         servers.save_server(request.user, **_settings(request))
         messages.success(request, _("The server answered, and is saved with its tools."))
     return redirect("mcp_servers")

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from services.assets import routes
 from services.assets.catalog import PROVIDERS
 from services.assets.models import Kind
-from services.projects.access import require_administrator
 from web.portal.forms.models import MediaForm
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, cleaned, page
 
 
@@ -36,7 +36,9 @@ def _form_for(setting: routes.MediaSetting) -> MediaForm:
 
 @action
 def change(request: Request, kind: str) -> HttpResponse:
-    require_administrator(request.user)
+    for setting in routes.current_settings(request.user):
+        if setting.kind == kind:
+            require_unchanged(request, _form_for(setting))
     if request.POST.get("action") == "clear":
         routes.clear_route(request.user, kind)
         messages.success(request, _("The provider and its key are removed."))

@@ -11,6 +11,7 @@ from services.projects.models import Role
 from services.team import members
 from web.portal.forms.people import MemberForm
 from web.portal.forms.projects import PolicyForm
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, cleaned, page
 from web.portal.views.projects import project_context
 
@@ -42,6 +43,8 @@ def remove(request: Request, project_id: int) -> HttpResponse:
 
 @action
 def change_policy(request: Request, project_id: int) -> HttpResponse:
+    current = policy.policy_for(request.user, project_id)
+    require_unchanged(request, PolicyForm(initial=vars(current)))
     policy.change_policy(request.user, project_id, **cleaned(PolicyForm(request.POST)))
     messages.success(request, _("The policy is saved."))
     return redirect("project_settings", project_id)

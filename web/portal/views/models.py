@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
 from web.portal.forms.models import ModelForm, PriceForm
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, cleaned, page, unknown_action
 
 
@@ -47,6 +48,9 @@ def change(request: Request, role: str) -> HttpResponse:
             models = connection.list_models(request.user, role, **cleaned(ModelForm(request.POST)))
             return JsonResponse({"models": models})
         case "save":
+            for setting in routes.overview(request.user)["roles"]:
+                if setting.role == role:
+                    require_unchanged(request, _form_for(setting))
             routes.save_model(request.user, role, **cleaned(ModelForm(request.POST)))
             messages.success(request, _("The model is saved."))
         case "clear":

@@ -1,7 +1,5 @@
 """Inviting and managing people, and joining by an invitation."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
@@ -11,14 +9,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from services.accounts.models import Invitation
+from services.projects.models import Role
 from services.team import invitations, people
 from web.links import link
+from web.portal import new_secrets
 from web.portal.forms.people import InvitationForm, JoinForm
-from web.portal.views.base import Request, action, cleaned, page, paged, submitted, unknown_action
+from web.portal.views.base import Request, action, cleaned, page, paged, unknown_action
 from workspace.errors import PlayproofError
 
 PAGE = 50
-INVITATION = "invitation"
+OPENED = "invitations"
+"""In the session: the ids of those whose links this browser has opened."""
 CHANGES = {
     "deactivate": {"active": False},
     "reactivate": {"active": True},
@@ -29,24 +31,28 @@ CHANGES = {
 
 @page
 def index(request: Request) -> HttpResponse:
-    def invite(**fields: Any) -> str:
+    def invite() -> str:
+        fields = cleaned(InvitationForm(request.user, request.POST))
         code = invitations.invite(request.user, **fields)[1]
         return link(request, reverse("invitation", args=[code]))
 
-    context = submitted(request, lambda data: InvitationForm(request.user, data), invite)
-    advice = _("Send this link to the person you invited. It works once, for a week.")
-    return _people_page(request, advice=advice, **context)
+    if request.method == "POST":
+        return new_secrets.make_once(request, request.path, "invitation", invite)
+    context = {
+        "people": paged(request, people.everyone(request.user), PAGE),
+        "invitations": invitations.open_invitations(request.user),
+        "form": InvitationForm(request.user),
+    }
+    return render(request, "portal/settings/people.html", context | new_secrets.shown(request))
 
 
 @action
 def reset(request: Request, person_id: int) -> HttpResponse:
-    way_in = reverse("reset_link", args=[people.reset_password(request.user, person_id)])
-    return _people_page(
-        request,
-        form=InvitationForm(request.user),
-        secret=link(request, way_in),
-        advice=_("Send this link to them. It signs them in once, within a day, to set a password."),
-    )
+    def way_in() -> str:
+        code = people.reset_password(request.user, person_id)
+        return link(request, reverse("reset_link", args=[code]))
+
+    return new_secrets.make_once(request, reverse("people"), "reset", way_in)
 
 
 @action
@@ -68,17 +74,26 @@ def revoke(request: Request, invitation_id: int) -> HttpResponse:
 @never_cache
 def open_invitation(request: HttpRequest, code: str) -> HttpResponse:
     """Looking does not use it up: chat and mail programs open links by themselves."""
-    invitation = invitations.by_code(code)
-    request.session[INVITATION] = invitation and invitation.id
-    return redirect("join")
+    if (invitation := invitations.by_code(code)) is None:
+        return _spent(request)
+    request.session[OPENED] = [*request.session.get(OPENED, [])[-20:], invitation.id]
+    return redirect("join", invitation.id)  # The code stays out of logs and the page's forms.
+
+
+def opened_invitation(request: HttpRequest, invitation_id: object) -> Invitation | None:
+    opened = (one for one in request.session.get(OPENED, []) if str(one) == str(invitation_id))
+    return invitations.by_id(next(opened, None))
+
+
+def _spent(request: HttpRequest) -> HttpResponse:
+    messages.error(request, _("That invitation was already used, or has expired."))
+    return redirect("projects" if request.user.is_authenticated else "sign_in")
 
 
 @never_cache
-def join(request: HttpRequest) -> HttpResponse:
-    invitation = invitations.by_id(request.session.get(INVITATION))
-    if invitation is None:
-        messages.error(request, _("That invitation was already used, or has expired."))
-        return redirect("projects" if request.user.is_authenticated else "sign_in")
+def join(request: HttpRequest, invitation_id: int) -> HttpResponse:
+    if (invitation := opened_invitation(request, invitation_id)) is None:
+        return _spent(request)
     suggested = {"username": invitation.email.partition("@")[0]}
     form, problem = JoinForm(request.POST or None, initial=suggested), None
     if form.is_bound:
@@ -88,20 +103,18 @@ def join(request: HttpRequest) -> HttpResponse:
             return redirect("projects")
         except PlayproofError as error:
             problem = error
-    context = {"invitation": invitation, "form": form, "problem": problem}
+    context = {
+        "invitation": invitation,
+        "role": Role(invitation.role),
+        "form": form,
+        "problem": problem,
+    }
     return render(request, "portal/join.html", context, status=400 if problem else 200)
-
-
-def _people_page(request: Request, **context: object) -> HttpResponse:
-    everyone = people.everyone(request.user)
-    context["people"] = paged(request, everyone, PAGE)
-    context["invitations"] = invitations.open_invitations(request.user)
-    return render(request, "portal/settings/people.html", context)
 
 
 urlpatterns = [
     path("invitations/<str:code>/", open_invitation, name="invitation"),
-    path("join/", join, name="join"),
+    path("join/<int:invitation_id>/", join, name="join"),
     path("settings/people/", index, name="people"),
     path("settings/people/<int:person_id>/", change, name="change_person"),
     path("settings/people/<int:person_id>/reset/", reset, name="reset_password"),

@@ -10,6 +10,7 @@ from services.delivery import to_remote
 from services.projects.access import is_administrator
 from services.remotes import tracked_branch
 from web.portal.forms.projects import RemoteForm
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page, paged, unknown_action
 from web.portal.views.projects import project_context
 
@@ -17,17 +18,19 @@ from web.portal.views.projects import project_context
 @page
 def settings(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
+    remote = tracked_branch.remote_of(project_id)
+    form = RemoteForm(initial=vars(remote) | {"git_url": remote.url} if remote else {})
     if request.method != "POST":
-        remote = tracked_branch.remote_of(project_id)
         changes = tracked_branch.outgoing_changes_of(request.user, project_id)
         context |= {
             "remote": remote,
-            "form": RemoteForm(initial=vars(remote) | {"git_url": remote.url} if remote else {}),
+            "form": form,
             "changes": paged(request, changes),
         }
         return render(request, "portal/projects/remote.html", context)
     match request.POST.get("action"):
         case "save":
+            require_unchanged(request, form)
             data = cleaned(RemoteForm(request.POST))
             data["url"], data["token"] = data.pop("git_url"), data["token"] or None
             if not is_administrator(request.user):

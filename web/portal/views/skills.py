@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from services.skills import instructions, library
 from services.skills.library import Origin
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page, unknown_action
 from web.portal.views.projects import project_context
 
@@ -39,6 +40,9 @@ def _change(request: Request, project_id: int | None, name: str) -> HttpResponse
         case "on" | "off" as switch:
             library.switch_skill(request.user, project_id, name, switch == "on")
         case "save" | "add" as action:
+            if action == "save":
+                saved = library.skill_for(request.user, project_id, name)
+                require_unchanged(request, saved.skill.text)
             entry = library.save_skill(
                 request.user,
                 project_id,
@@ -75,6 +79,7 @@ def private_instructions(request: Request) -> HttpResponse:
         form.fields[role] = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
     if request.method != "POST":
         return render(request, "portal/skills/instructions.html", {"form": form})
+    require_unchanged(request, form)
     instructions.save_instructions(request.user, cleaned(form))
     messages.success(request, _("Your instructions are saved."))
     return redirect("instructions")

@@ -13,24 +13,27 @@ from django.utils.translation import gettext as _
 from services.spending import limits
 from services.spending.usage import Usage, usage
 from web.portal.forms.models import LimitForm
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page
 from web.portal.views.projects import project_context
 
 
 @page
 def month(request: Request, project_id: int | None = None) -> HttpResponse:
+    today = timezone.now().date()
+    used = usage(request.user, project_id, _month_asked(request, today))
+    form = LimitForm(initial={"dollars": used.limit})
     if request.method == "POST":
+        require_unchanged(request, form)
         limits.set_limit(request.user, project_id, **cleaned(LimitForm(request.POST)))
         messages.success(request, _("The limit is saved."))
         return redirect(request.path)
-    today = timezone.now().date()
-    used = usage(request.user, project_id, _month_asked(request, today))
     later = used.days[-1]["name"] + timedelta(days=1)
     context = project_context(request, project_id) if project_id else {"may_maintain": True}
     context |= {
         "usage": used,
         "chart": _chart(used),
-        "form": LimitForm(initial={"dollars": used.limit}),
+        "form": form,
         "earlier": used.month - timedelta(days=1),
         "later": later if later <= today else None,
     }

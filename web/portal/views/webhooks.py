@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import messages
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
@@ -7,21 +5,24 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from services.projects.models import Role
 from services.webhooks import hooks
 from services.webhooks.models import Delivery
+from web.portal import new_secrets
 from web.portal.forms.projects import WebhookForm
-from web.portal.views.base import Request, page, paged, query_number, submitted, unknown_action
+from web.portal.views.base import Request, cleaned, page, paged, query_number, unknown_action
 from web.portal.views.projects import project_context
 
 
 @page
 def index(request: Request, project_id: int) -> HttpResponse:
-    def create(**fields: Any) -> str:
+    def create() -> str:
+        fields = cleaned(WebhookForm(request.POST))
         return hooks.create_webhook(request.user, project_id, **fields)[1]
 
-    context = project_context(request, project_id, Role.MAINTAINER)
-    context |= submitted(request, WebhookForm, create)
+    if request.method == "POST":
+        return new_secrets.make_once(request, request.path, "webhook", create)
+    context = project_context(request, project_id) | new_secrets.shown(request)
+    context["form"] = WebhookForm()
     newest = Delivery.objects.filter(webhook=OuterRef("id")).order_by("-id").values("status")[:1]
     webhooks = hooks.webhooks_of(request.user, project_id).annotate(status=Subquery(newest))
     return render(request, "portal/projects/webhooks.html", context | {"webhooks": webhooks})
@@ -31,7 +32,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
 def detail(request: Request, project_id: int, webhook_id: int) -> HttpResponse:
     which = request.user, project_id, webhook_id
     if request.method != "POST":
-        context = project_context(request, project_id, Role.MAINTAINER)
+        context = project_context(request, project_id)
         context["webhook"] = webhook = hooks.webhook_for(*which)
         newest = webhook.deliveries.order_by("-id")
         context["deliveries"] = paged(request, newest)

@@ -24,6 +24,7 @@ export async function get(url, headers = {}) {
   const response = await fetch(url, { headers });
   const gone = response.redirected || [403, 404].includes(response.status);
   if (gone && !holdsTyping(document.body)) location.reload();
+  else if (gone || response.ok) document.getElementById("access-ended").hidden = !gone;
   if (response.redirected || !response.ok) throw new Error(`${url}: ${response.status}`);
   return parse(await response.text());
 }
