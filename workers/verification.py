@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from django.db import transaction
+
 from core.config import ProjectConfig
 from core.gate_terms import Terms
 from core.judge.comparison import Comparison
@@ -17,6 +19,7 @@ from services.tasks.models import Kind, Task
 from services.tasks.review.demands import records_in, retired_playtests
 from services.tasks.review.scope import playtest_files
 from services.tasks.setup import Setup
+from services.webhooks.hooks import publish_verdict
 from workers.sandboxes import WarmSandboxes
 from workspace import paths
 from workspace.git.tree import Tree
@@ -66,12 +69,14 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
             trusted=claim.job.arguments["trusted"],
         )
     claim.check()
-    store_verdict(verification, verdict)
+    with transaction.atomic():
+        publish_verdict(store_verdict(verification, verdict))
 
 
 def give_up(claim: Claim, cause: str) -> None:
     claim.check()
-    store_failure(claim.row_of(Verification), cause)
+    with transaction.atomic():
+        publish_verdict(store_failure(claim.row_of(Verification), cause))
 
 
 def _intent(task: Task, verifier: Verifier, tree: Tree) -> Intent:

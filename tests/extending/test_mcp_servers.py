@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sys
 import threading
 
@@ -28,9 +29,11 @@ def url():
     inner = tracker.server.streamable_http_app(stateless_http=True)
 
     async def guarded(scope, receive, send):
+        if kind := {"/page": "text/html", "/api": "application/json"}.get(scope.get("path")):
+            return await Response('{"ok": true}', media_type=kind)(scope, receive, send)
         sent = dict(scope.get("headers", {})).get(b"authorization")
         refused = scope["type"] == "http" and sent != f"Bearer {KEY}".encode()
-        await (Response(status_code=401) if refused else inner)(scope, receive, send)
+        return await (Response(status_code=401) if refused else inner)(scope, receive, send)
 
     server = uvicorn.Server(uvicorn.Config(guarded, log_config=None, timeout_graceful_shutdown=1))
     with listening(LOOPBACK, 0) as listener:
@@ -114,6 +117,13 @@ def test_a_maintainer_switches_on_only_what_is_shared(add, switch, api, maintain
 
 def test_a_server_that_does_not_answer_is_not_saved(add, api, administrator, url):
     assert "HTTP 401" in refusal(add(secrets={}), 400)
+    for other in ("/page", "/api", "/nothing"):
+        said = refusal(add(url=url.replace("/mcp", other)), 400)
+        assert "most end in /mcp" in said and "pydantic" not in said
+    with socket.socket() as closed:
+        closed.bind((LOOPBACK, 0))
+        nowhere = f"http://{LOOPBACK}:{closed.getsockname()[1]}/mcp"
+        assert "Nothing answers" in refusal(add(url=nowhere), 400)
     crash = [sys.executable, "-c", "import os; exit('Bad key ' + os.environ['KEY'])"]
     assert "Bad key [secret]" in refusal(add(url="", command=crash, secrets={"KEY": KEY}), 400)
     assert "no-such-program" in refusal(add(url="", command=["no-such-program"]), 400)

@@ -70,6 +70,7 @@ def test_a_message_is_signed_and_sent_only_for_its_topics(hook, receiver, projec
     waiting, verified = (json.loads(body) for _, body in receiver.seen)
     assert (waiting["data"]["task"], waiting["data"]["title"]) == (task.id, "金币")
     assert (verified["type"], verified["data"]["status"]) == ("verification.finished", "unverified")
+    assert waiting["data"]["url"].startswith("http://127.0.0.1:")
     headers, body = receiver.seen[0]
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
     expected = hmac.new(base64.b64decode(secret[6:]), signed, hashlib.sha256).digest()

@@ -51,6 +51,7 @@ def case_inviting_and_joining(site):
 
 def case_people(site):
     change(site.viewer, is_active=False)
+    change(site.maintainer, is_superuser=True)
     change(site.developer, email="developer@example.com")
     User.objects.bulk_create(User(username=f"z{number}") for number in range(50))
     site.get("/settings/people/", "developer@example.com", "Next")
