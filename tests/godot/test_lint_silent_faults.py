@@ -29,6 +29,8 @@ def also(line):
 def test_a_signal_that_nobody_hears_is_reported_beside_a_handler_that_nothing_calls():
     assert linted(DEAD_BUTTON) == ["warning sheet.gd:2 unheard-signal"]
     assert linted(UNWIRED_HUD) == ["warning bus.gd:2 unheard-signal"]
+    loosely_named = {"hud.gd": "func _on_gems_changed_or_lost(total):\n\tpass\n"}
+    assert linted(UNWIRED_HUD | loosely_named) == ["warning bus.gd:2 unheard-signal"]
     assert "carry_on in main.gd" in ENGINES["godot"].lint(project(DEAD_BUTTON)).findings[0].message
 
 

@@ -271,6 +271,7 @@ ONLY_OAK, NEW_STORE = "new BlockEntityType<>(Store::new, OAK.get())", "return ne
         ("new BlockEntityType<>(Store::new, Set.of(OAK.value()), false)", NEW_STORE, True),
         ("new BlockEntityType<>(Store::new, OAK.get(), ELM.get())", NEW_STORE, False),
         ("new BlockEntityType<>(Store::new, everyCrate())", NEW_STORE, False),
+        (ONLY_OAK, f"{NEW_STORE} }} boolean isValidBlockState() {{", False),
         (ONLY_OAK, f"if (isTall()) return null; {NEW_STORE}", False),
         (ONLY_OAK, f"{NEW_STORE} }} void add(BlockEntityTypeAddBlocksEvent event) {{", False),
     ],

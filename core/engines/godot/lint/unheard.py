@@ -4,6 +4,7 @@ Either alone is common in healthy games. Whether a name is used at all is a ques
 project, so each script only yields its suspects, which `settle` then looks for everywhere.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -60,12 +61,18 @@ def settle(index: Index, suspect: Suspect) -> Iterator[Finding]:
         yield finding(suspect.path, suspect.line, message, True)
 
 
-def _named_after(game: Game, signal: str) -> Iterator[Handler]:
-    for path in game.view.meanings(f"handler:{signal}"):
-        script = game.script(Code(path))
-        if script and game.is_scanned(path) and not path.startswith("addons/"):
-            names = (name for name in sorted(script.methods) if name.endswith(f"_{signal}"))
-            yield from (Handler(path, name) for name in names if name.lstrip("_").startswith("on_"))
+def _named_after(game: Game, signal: str) -> list[Handler]:
+    """Those named `_on_..._SIGNAL`, then those that have the signal's first two words."""
+    words = signal.split("_")
+    named = re.compile(rf"_?on(_\w+)?_{'_'.join(words[:2])}" + r"(_\w+)?" * (len(words) > 1))
+    handlers = [
+        Handler(path, name)
+        for path in game.view.meanings(f"handler:{words[0]}")
+        if game.is_scanned(path) and not path.startswith("addons/")
+        if (script := game.script(Code(path)))
+        for name in filter(named.fullmatch, script.methods)
+    ]
+    return sorted(handlers, key=lambda one: (not one.name.endswith(signal), one))
 
 
 def _is_all_a_handler_does(game: Game, script: Script, signal: str) -> bool:

@@ -347,7 +347,7 @@ class _Reader:
                 script.relays[symbol.name] = emits[symbol.end]
             on, *words = symbol.name.lstrip("_").split("_")
             if on == "on":
-                self.aliases += (f"handler:{'_'.join(words[at:])}" for at in range(len(words)))
+                self.aliases += (f"handler:{word}" for word in words)
         if any(map(_HANDLER_PATTERN.fullmatch, self.strings.values())):
             script.habits.add("computes handlers")
 

@@ -13,19 +13,14 @@ from core.engines.neoforge.lint.values import Evaluator, Site
 from core.engines.neoforge.mod import VALIDATED_BLOCK_ENTITIES
 from core.messages import say
 
-# Code that adds blocks to a type later, or gets round the check.
-LOOPHOLES = (
-    "BlockEntityTypeAddBlocksEvent",
-    "validBlocks",
-    "isValidBlockState",
-    "BlockEntityType<?> getType(",
-)
+ADDS_BLOCKS = ("BlockEntityTypeAddBlocksEvent", "validBlocks")
+OWN_CHECK = re.compile(r"isValidBlockState|BlockEntityType\S* getType\(")
 MAX_BASES = 16
 
 
 def check(report: Report) -> None:
     sources = report.sources
-    if not sources.mentioning("newBlockEntity") or any(map(sources.mentioning, LOOPHOLES)):
+    if not sources.mentioning("newBlockEntity") or any(map(sources.mentioning, ADDS_BLOCKS)):
         return
     reader = _Reader(report)
     blocks = report.registries["block"].entries.values()
@@ -87,6 +82,12 @@ class _Reader:
             and kind.node in java.ancestors(node)
         ]
         if len(makers) != 1 or makers[0].named_children[-1].type == "class_body":
+            return None
+        entities = [
+            self.sources.named(name, source) for name in re.findall(r"(\w+)::new", text(makers[0]))
+        ]
+        lineages = (each for entity in entities for each in self.sources.lineage(entity or source))
+        if any(OWN_CHECK.search(each.body) for each in lineages):
             return None
         given = [
             node for node in arguments(makers[0])[1:] if text(node) not in ("true", "false", "null")
