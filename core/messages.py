@@ -48,12 +48,12 @@ class Message(str):
         return Message.of(_parts(other) + self.wording)
 
 
-def say(code: str, template: str, /, **params: object) -> Message:
+def say(code: str, template: str, /, **params: object) -> str:
     values = {name: _stored(value) for name, value in params.items()}
     return Message.of([Phrase(code=code, template=template, params=values)])
 
 
-def term(words: str) -> Message:
+def term(words: str) -> str:
     """A few words that are translated, and mean nothing by themselves: "music", "project"."""
     return Message.of([Phrase(code="", template=words, params={})])
 
@@ -76,7 +76,7 @@ def quoted(text: str) -> str:
     return fault + aside(hint.lstrip() + names)
 
 
-def joined(texts: Iterable[str], separator: str = " ") -> Message:
+def joined(texts: Iterable[str], separator: str = " ") -> str:
     """Like `str.join`, but keeps the wording and leaves out what is empty."""
     wording = [part for text in texts if text for part in _parts(separator) + _parts(text)]
     return Message.of(wording[len(_parts(separator)) :])

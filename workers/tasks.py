@@ -56,7 +56,10 @@ def _verify(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
             with sandboxes.for_task(claim, task) as verifier:
                 film(task.candidates.latest("number"), verifier)
         except (BadInput, Unavailable) as error:
-            notify(claim, say("no-pictures", "There are no pictures of this change.") + " " + error)
+            notify(
+                claim,
+                say("no-pictures", "There are no pictures of this change.") + " " + str(error),
+            )
     with claimed(claim) as task:
         candidates.move_past_verdict(task)
 

@@ -94,7 +94,9 @@ def before_turn(claim: Claim, task: Task) -> None:
         if task.state == State.PLANNING:
             raise
         with claimed(claim) as held:
-            text = say("fetch-failed", "Going on with the revision last fetched.") + " " + error
+            text = (
+                say("fetch-failed", "Going on with the revision last fetched.") + " " + str(error)
+            )
             record(held, "notice", text=text)
 
 

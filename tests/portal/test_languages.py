@@ -23,6 +23,13 @@ ROOT = Path(__file__).parents[2]
 CATALOGUE = Path("web/locale/zh_Hans/LC_MESSAGES")
 
 
+@pytest.fixture(autouse=True)
+def english():
+    """A request leaves its language active."""
+    with translation.override("en"):
+        yield
+
+
 def messages(folder):
     with (folder / CATALOGUE / "django.mo").open("rb") as compiled:
         return gettext.GNUTranslations(compiled)._catalog

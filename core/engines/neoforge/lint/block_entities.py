@@ -48,7 +48,7 @@ class _Reader:
     def type_made_by(self, block: Entry) -> Site | None:
         """The field that holds the type of the block's entity, where there is no doubt of it."""
         classes = (self._class(name, block.source) for name in sorted(block.constructed))
-        methods = [method for each in classes if (method := self._factory_of(each))]
+        methods = [found for each in classes if (found := self._factory_of(each))]
         if len(methods) != 1 or "newBlockEntity" in block.code:
             return None
         source, method = methods[0]
