@@ -27,7 +27,7 @@ expect.set_options(timeout=60_000)
 # Playwright keeps an event loop running, beside which Django refuses to use a database. So these
 # end with their module, and such a module reaches the product only through its server.
 @pytest.fixture(scope="module")
-def chromium():
+def chromium(real_programs):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "These tests need Chromium on PATH."
     with sync_playwright() as playwright:
@@ -41,7 +41,7 @@ def served_model():
 
 
 @pytest.fixture(scope="module")
-def portal_server(tmp_path_factory, served_model):
+def portal_server(real_programs, tmp_path_factory, served_model):
     with Server(tmp_path_factory.mktemp("portal"), served_model.environment) as server:
         yield server
 

@@ -39,7 +39,7 @@ def running(command, is_ready, **options):
 
 
 @pytest.fixture
-def redis_url(tmp_path_factory):
+def redis_url(real_programs, tmp_path_factory):
     """An empty Redis. Each test has its own, as channels ignore database numbers."""
     port = str(free_port())
     command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
@@ -48,7 +48,7 @@ def redis_url(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres_server(real_programs):
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs, port, password = Path(initdb).resolve().parent, str(free_port()), uuid.uuid4().hex
     with tempfile.TemporaryDirectory() as folder:
@@ -77,4 +77,4 @@ def postgres_url(postgres_server):
     return f"{postgres_server}/{name}"
 
 
-pytest_plugins = ["tests.cast"]
+pytest_plugins = ["tests.cast", "tests.tiers"]

@@ -12,7 +12,7 @@ def game():
 
 
 @pytest.fixture(scope="session")
-def verifier():
+def verifier(real_programs):
     """One sandbox, and so one Chromium, for all the tests."""
     with Verifier(ENGINES["web"], owner="tests", cache=None) as verifier:
         yield verifier

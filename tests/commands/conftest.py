@@ -25,7 +25,7 @@ def model(shared_model):
 
 
 @pytest.fixture(scope="package")
-def server(shared_model, tmp_path_factory):
+def server(real_programs, shared_model, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), shared_model.environment) as server:
         # Folders that share a project share its verdicts, which saves most of the engine's runs.
         files = {"archive": ("game.zip", faulty_archive())}

@@ -12,7 +12,7 @@ def game():
 
 
 @pytest.fixture(scope="session")
-def verifier():
+def verifier(real_programs):
     """Warm across tests. Adding a script or editing one is quick; most else costs an import."""
     with Verifier(ENGINES["godot"], owner="tests", cache=None) as verifier:
         yield verifier

@@ -9,7 +9,7 @@ from workspace.git.tree import Tree
 
 
 @pytest.fixture(params=["bubblewrap", "docker"])
-def backend(request, monkeypatch):
+def backend(real_programs, request, monkeypatch):
     monkeypatch.setenv("PLAYPROOF_SANDBOX", request.param)
     return request.param
 
