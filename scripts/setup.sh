@@ -1,4 +1,4 @@
-# Shared by scripts/serve and scripts/test. Sourced from the root of the checkout.
+# Shared by the other scripts. Sourced from the root of the checkout.
 
 say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'Error: %s\n' "$*" >&2; exit 2; }
@@ -41,6 +41,17 @@ install_python() {
     fi
     uv pip install -q --python .venv --compile-bytecode -c requirements.lock -e "$1"
     PATH="$PWD/.venv/bin:$PATH"
+}
+
+run_linters() {
+    say "Checking the code"
+    ruff check
+    ruff format --check
+    mypy
+    lint-imports
+    # The games under tests/ and the demo's are input, and some are faulty on purpose.
+    git ls-files -z 'core/*.gd' 'addons/*.gd' | xargs -0 -r gdlint
+    python -m django makemigrations --check --dry-run --settings tests.settings
 }
 
 # Asks the engine itself: a `docker` command may be there without one, or the other way round.

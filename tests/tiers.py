@@ -8,6 +8,7 @@ import os
 import sys
 from pathlib import Path
 
+import docker
 import pytest
 
 HEAVY_PROGRAMS = {
@@ -35,6 +36,14 @@ def real_programs():
 
 def pytest_configure():
     sys.addaudithook(_refuse_heavy_programs)
+    connect = docker.APIClient.__init__
+
+    def refuse_docker(*arguments, **options):
+        if _quick_test_runs:
+            _refuse("Docker")
+        connect(*arguments, **options)
+
+    docker.APIClient.__init__ = refuse_docker
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -61,15 +70,11 @@ pytest_runtest_setup = pytest_runtest_call
 
 
 def _refuse_heavy_programs(event, arguments):
-    if not _quick_test_runs:
-        return
-    if event == "subprocess.Popen":
+    if _quick_test_runs and event == "subprocess.Popen":
         words = [os.fsdecode(word) for word in arguments[1]]
         program = words[2] if words[1:2] == ["-m"] else Path(words[0]).name
         if program in HEAVY_PROGRAMS:
             _refuse(program)
-    elif event == "socket.connect" and isinstance(arguments[1], str):
-        _refuse(arguments[1])  # Docker's is the only Unix socket that we use.
 
 
 def _refuse(program):

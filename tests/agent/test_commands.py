@@ -28,6 +28,7 @@ def shell(script, **more):
     return call("run", argv=["sh", "-c", script], **more)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_command_waits_for_a_person_even_under_auto_approval(
     api, project, developer, viewer, model, work
 ):
@@ -54,6 +55,7 @@ def test_a_command_waits_for_a_person_even_under_auto_approval(
     assert results(model)[-1] == "A person refused this call. Once is enough."
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_only_changes_that_the_plan_allows_are_kept_and_no_verdict_is_swayed(
     project, developer, model, work
 ):

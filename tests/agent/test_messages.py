@@ -72,6 +72,7 @@ def test_a_message_sends_a_waiting_plan_back_and_reaches_later_roles(
     assert "Leave the player alone." in words(model)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_message_during_review_goes_to_the_implementer_and_one_afterwards_follows_up(
     api, broken_project, developer, maintainer, model, work
 ):

@@ -73,6 +73,7 @@ def test_a_task_opens_with_a_context_that_people_can_see(project, developer, mod
     assert "ext_resource" not in words(model), "one who only answers needs no rules for writing"
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_findings_quote_their_line_and_later_roles_know_the_engine(
     broken_project, developer, model, work
 ):
@@ -88,6 +89,7 @@ def test_findings_quote_their_line_and_later_roles_know_the_engine(
     assert len(json.dumps(model.requests[2])) < 11_000
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_scene_is_read_as_a_tree_and_edited_by_structure_within_the_plan(
     project, developer, model, work
 ):
@@ -137,6 +139,7 @@ def test_the_implementer_starts_with_the_scenes_to_edit_and_not_what_is_deleted(
     assert "coin.gd" not in task.working_tree
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_each_role_is_given_the_small_files_that_it_would_read_first(
     broken_project, developer, model, work
 ):

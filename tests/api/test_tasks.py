@@ -16,6 +16,7 @@ def start(client, project, kind="fix", **fields):
     return f"tasks/{answer(client.send('tasks/', body), 201)['id']}"
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_fix_goes_from_request_to_download(api, developer, viewer, broken_project, model, work):
     model.script(PLAN, PLAN, MEND + FINISH, APPROVE, FINISH, APPROVE)
     client = api(developer)
@@ -45,6 +46,7 @@ def test_a_fix_goes_from_request_to_download(api, developer, viewer, broken_proj
     assert unzipped(client.read(f"projects/{broken_project.id}/archive/")) == read_folder(GAME)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_folder_gets_its_change_back_and_the_head_stays(
     api, developer, maintainer, project, model, work
 ):

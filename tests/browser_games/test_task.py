@@ -1,7 +1,11 @@
+import pytest
+
 from tests.godot.edits import written
 from tests.scripted_model import ScriptedModel, call
 from tests.server import Install
 from tests.trees import contents, read_folder, write_folder
+
+pytestmark = pytest.mark.usefixtures("real_programs")
 
 PLAYTEST = "playtests/catch.yaml"
 

@@ -1,6 +1,9 @@
 import httpx
+import pytest
 
 from tests.server import Install
+
+pytestmark = pytest.mark.usefixtures("real_programs")
 
 
 def test_it_plays_through_and_leaves_nothing_behind(tmp_path):

@@ -5,11 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.cast import CRASHING_JUMP, GAME, JUMP, crashing_game
 from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, assert_applied
 from tests.scripted_model import call, held
 from tests.server import Install, Server
 from tests.trees import read_folder, write_folder
+
+pytestmark = pytest.mark.usefixtures("real_programs")
 
 CHECKOUT = Path(__file__).parents[2]
 

@@ -10,6 +10,8 @@ from tests.scripted_model import call, held, say
 from tests.server import Install
 from tests.trees import read_folder
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 
 def test_a_person_decides_on_a_terminal_and_their_own_edits_stay(server, model, game):
     script = game / FAULTY_FILE

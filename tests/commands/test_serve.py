@@ -7,6 +7,8 @@ import pytest
 
 from tests.server import Install, Server
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 
 def test_the_printed_link_signs_in_once(server):
     link = server.sign_in_link()

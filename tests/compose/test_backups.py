@@ -13,6 +13,8 @@ from tests.compose.installs import Embedded, head_of, import_game, start_task
 from tests.compose.model import BROKEN
 from tests.server import Install
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 SINGLE_SIGN_ON = {"PLAYPROOF_OIDC_URL": "http://127.0.0.1/never-asked"}
 
 

@@ -12,6 +12,8 @@ from tests.compose.model import MENDED
 from tests.conftest import free_port
 from tests.server import wait_for
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 SERVICES = ("web", "agent", "verify", "postgres", "redis")
 NETWORK_OF_A_SANDBOX = """
 from core.engines import ENGINES

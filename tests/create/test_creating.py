@@ -27,6 +27,8 @@ from tests.create.games import (
 )
 from tests.scripted_model import call, say
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 FINISH = call("finish", summary="Ring Walk.")
 
 

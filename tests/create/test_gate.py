@@ -8,6 +8,8 @@ from core.judge.verifier import Verifier
 from tests.create.gallery import refused, through_gate
 from tests.trees import make_tree
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 USED = {"plain": "image", "walk": "animation", "ticked": "animation", "loud": "effect"}
 UNUSED = {
     **dict.fromkeys(["named", "loaded", "offscreen", "faded", "hidden"], "image"),

@@ -31,6 +31,7 @@ def test_the_api_makes_a_project_from_a_starter(maintainer, api, body, file):
     assert file in project.tree_at(project.head)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_new_leaves_a_persons_files_alone(tmp_path):
     def new(engine):
         return Install(tmp_path).command("new", "my game", "--engine", engine)
@@ -49,6 +50,7 @@ def test_new_leaves_a_persons_files_alone(tmp_path):
     assert before["notes.txt"] == b"Mine."
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_with_no_image_route_nothing_is_spent_until_the_art_is_chosen(maintainer, model, work):
     project = start_project(maintainer, "Game", "web")
     task = work(requests.create_task(maintainer, project.id, "create", "A game."))
@@ -101,6 +103,7 @@ def test_the_input_that_starts_the_game_is_left_in(steps, left, shows):
     assert shows_a_control(playtest) == shows
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_new_with_an_idea_starts_a_create_task(tmp_path, model):
     install = Install(tmp_path, model.environment)
     asked = install.command("new", "game", "A firefly dodges bats.", "--engine", "web")

@@ -14,6 +14,8 @@ from tests.isolation.support import OWNER, PLAIN, eventually, python, shell
 from tests.trees import make_tree, write_folder
 from workspace.errors import Cancelled
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 PRELUDE = """
 import os, socket, sys, time
 from urllib.request import Request, urlopen

@@ -9,6 +9,8 @@ from sandbox.isolation import open_sandbox
 from tests.isolation.support import OWNER
 from tests.trees import make_tree
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 
 @pytest.fixture
 def install():

@@ -112,6 +112,7 @@ def test_every_text_has_its_chinese():
         assert re.findall("%.", english) == re.findall("%.", chinese)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_the_command_enables_it_beside_other_plugins_and_can_be_repeated(tmp_path):
     files = read_folder(GAME)
     other = b'\n[editor_plugins]\n\nenabled=PackedStringArray("res://addons/other/plugin.cfg")\n'

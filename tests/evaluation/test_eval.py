@@ -45,6 +45,7 @@ def change(path, old, new):
     )
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_it_tells_a_right_change_from_a_wrong_one_that_was_applied(tmp_path):
     late, early = (
         "changed.emit(points)\n\tpoints += amount",
@@ -92,6 +93,7 @@ def test_every_built_in_case_still_fits_its_game(tmp_path):
     assert all((case.solved == case.before) == case.checks.unchanged for case in cases)
 
 
+@pytest.mark.usefixtures("real_programs")
 @pytest.mark.parametrize(
     ("wanted", "status", "said"),
     [

@@ -73,6 +73,7 @@ def served(tmp_path_factory):
         yield server, model
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_another_agent_verifies_plays_and_looks_up(served):
     with over_http(served[0], served[0].token) as use:
         assert json.loads(use("list_projects"))[0]["name"] == "Coin Dash"
@@ -85,6 +86,7 @@ def test_another_agent_verifies_plays_and_looks_up(served):
         assert "move_and_slide" in use("look_up", project=1, query="CharacterBody2D")
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_another_agent_queues_a_task_and_cannot_approve(served):
     server, model = served
     model.script(PLAN)
@@ -98,6 +100,7 @@ def test_another_agent_queues_a_task_and_cannot_approve(served):
         assert json.loads(use("list_tasks", project=1))[0]["id"] == task["id"]
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_token_is_needed_and_its_scope_holds(served):
     server, _ = served
     assert httpx.post(f"{server.url}/mcp", json={}, trust_env=False).status_code == 401
@@ -112,6 +115,7 @@ def test_a_token_is_needed_and_its_scope_holds(served):
         assert "no such project" in use("guide", True, project=2)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_the_command_works_on_a_folder(served, tmp_path):
     server, model = served
     write_folder(folder := tmp_path / "my game", broken_game())
@@ -140,6 +144,7 @@ def test_starting_the_server_does_not_load_the_protocol():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_the_command_starts_a_server_only_for_a_task(tmp_path):
     write_folder(folder := tmp_path / "game", game_files())
     with ScriptedModel().script(say("Very high.")) as model:

@@ -42,6 +42,7 @@ def tools_in(request):
     return [one.get("name", one["type"]) for tool in offered for one in tool.get("tools", [tool])]
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_fix_goes_the_usual_way(openai, maintainer, broken_project, work):
     openai.script(*WHOLE_FIX)
     task = work(fix(maintainer, broken_project, "manual"))

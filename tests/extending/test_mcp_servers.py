@@ -115,6 +115,7 @@ def test_a_maintainer_switches_on_only_what_is_shared(add, switch, api, maintain
     answer(switch(True, maintainer))
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_server_that_does_not_answer_is_not_saved(add, api, administrator, url):
     assert "HTTP 401" in refusal(add(secrets={}), 400)
     for other in ("/page", "/api", "/nothing"):
@@ -136,6 +137,7 @@ def test_a_server_that_does_not_answer_is_not_saved(add, api, administrator, url
     assert "secrets again" in refusal(again("mcp-servers/tracker/", moved, "PUT"), 400)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_command_sees_none_of_our_files_or_processes(add, settings, monkeypatch, tmp_path):
     paths = [settings.HOME / "keys" / "encryption", f"/proc/{os.getpid()}/environ", __file__]
     script = 'for p; do test -e "$p" && echo seen || echo unseen; done >&2; touch "$0" mine'
@@ -150,6 +152,7 @@ def test_a_command_sees_none_of_our_files_or_processes(add, settings, monkeypatc
     assert "\nseen\nseen\nseen\n" in refusal(add(url="", command=command), 400)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_command_gets_none_of_our_environment(
     add, switch, api, administrator, maintainer, project, model, work
 ):

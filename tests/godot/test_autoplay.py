@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from core.engines.godot.play import player
 from core.judge.comparison import compare
 from core.judge.replays import cross_checked
@@ -208,6 +210,7 @@ def test_an_error_at_the_start_is_reported_once(verifier, game):
     assert [(error.check, error.place) for error in verdict.errors] == [("build", "stage.gd:3")]
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_the_command_saves_replays_and_compares_frame_rates(game, tmp_path):
     script = """
     func _process(_delta):

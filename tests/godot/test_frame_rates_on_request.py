@@ -1,6 +1,10 @@
 """The server compares frame rates when it is asked to."""
 
+import pytest
+
 from services.projects.verifications import reusable
+
+pytestmark = pytest.mark.usefixtures("real_programs")
 
 
 def test_the_projects_page_compares_frame_rates(client, developer, project, work):

@@ -1,7 +1,11 @@
 import socket
 
+import pytest
+
 from sandbox.isolation import Limits, open_sandbox
 from tests.isolation.support import OWNER, PLAIN, programs, python, shell
+
+pytestmark = pytest.mark.usefixtures("real_programs")
 
 MIB = 1 << 20
 

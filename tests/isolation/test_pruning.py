@@ -74,6 +74,7 @@ def test_a_project_keeps_only_the_caches_of_toolchains_that_it_still_uses(tmp_pa
     assert not former.exists()
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_toolchain_folder_goes_when_it_is_neither_asked_for_nor_running(monkeypatch):
     sandboxes = bubblewrap.Bubblewrap()
     for recipe in (USED, UNUSED, BUSY):
@@ -101,6 +102,7 @@ def api(monkeypatch):
         api.remove_volume(volume["Name"])
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_docker_keeps_only_what_someone_has_used_of_late_or_still_has(api, monkeypatch):
     own, nothing, sandboxes = backend.REPOSITORY, io.BytesIO(), backend.Docker()
     tarfile.open(fileobj=nothing, mode="w").close()

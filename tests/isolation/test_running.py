@@ -90,6 +90,7 @@ def containers(owner):
     return docker.from_env().api.containers(all=True, filters={"label": f"playproof.owner={owner}"})
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_frozen_sandbox_is_given_up_and_swept(monkeypatch):
     monkeypatch.setenv("PLAYPROOF_SANDBOX", "docker")
     monkeypatch.setattr("sandbox.isolation.sandbox.PATIENCE", channel.PATIENCE / 1000)

@@ -46,6 +46,7 @@ def on_base_image(monkeypatch):
     client.images.remove(f"{name}:base", force=True)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_docker_builds_on_a_base_image_once_and_keeps_no_proxy_setting(on_base_image, monkeypatch):
     monkeypatch.setenv("no_proxy", "private.invalid")
     recipe, messages = Recipe(on_base_image, ("hello",), setup='test -n "$no_proxy"'), []
@@ -59,6 +60,7 @@ def test_docker_builds_on_a_base_image_once_and_keeps_no_proxy_setting(on_base_i
     assert "private.invalid" not in str(image.attrs)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_failed_build_says_why(on_base_image):
     with pytest.raises(Unavailable, match="the setup broke"):
         toolchain_id(Recipe(on_base_image, (), setup="echo the setup broke; false; true"))
@@ -84,6 +86,7 @@ def test_doctor_names_the_sandbox_and_what_to_do_about_a_model(backend):
     assert "PLAYPROOF_MODEL" in result.stdout
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_doctor_says_how_to_get_a_sandbox(tmp_path):
     result = doctor(DOCKER_HOST=f"unix://{tmp_path}/none", PATH=str(tmp_path), PLAYPROOF_SANDBOX="")
     assert result.returncode == 1

@@ -25,6 +25,8 @@ from tests.scripted_model import call, say
 from tests.trees import contents, make_tree
 from workspace.errors import BadInput
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 # Before the mirror takes its place.
 REAL_HOSTS = Dependencies.hosts
 OLD_NAME = ("final Identifier CHIME", "final ResourceLocation CHIME")

@@ -10,6 +10,7 @@ from tests.trees import make_tree
 
 
 @pytest.mark.real_neoforge
+@pytest.mark.usefixtures("real_programs")
 @pytest.mark.timeout(5400)
 def test_the_starter_builds_and_passes_its_gametest():
     tree = make_tree(starter_files("neoforge", "Ruby Works"))

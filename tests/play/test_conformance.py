@@ -18,6 +18,8 @@ from core.play.runner import play
 from core.play.steps import Click, Do, Expect, Hold, Press, Release, Restart, Wait
 from tests.play.counter import counter
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 SCORE, RAISE, HANG = Press(press="A"), Press(press="X"), Press(press="H")
 WALK = Hold(hold="Right", frames=10)
 

@@ -23,6 +23,7 @@ def modules(url, path="addons/kit"):
     return {".gitmodules": f'[submodule "kit"]\n\tpath = {path}\n\turl = {url}\n'}
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_lfs_files_come_in_whole_and_go_out_as_pointers(
     host, tracked, accepted, step, api, administrator
 ):
@@ -88,6 +89,7 @@ def test_attributes_are_read_as_git_reads_them(tmp_path):
     assert [rules.cover(path) for path in paths] == [line.endswith(" lfs") for line in said]
 
 
+@pytest.mark.usefixtures("real_programs")
 @pytest.mark.parametrize("url", ["../kit.git", "git@127.0.0.1:team/kit.git"])
 def test_a_submodule_is_filled_in_read_only_and_stays_a_gitlink(
     host, tracked, accepted, step, administrator, url
@@ -143,6 +145,7 @@ def _read(path):
     return path.exists() and path.read_text()
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_game_in_a_subfolder_leaves_the_rest_alone(host, tracked, accepted, step):
     files = {f"game/{path}": text for path, text in GAME.items()}
     host.create(files | ATTRIBUTES | {"press/poster.png": HERO})

@@ -8,6 +8,8 @@ from tests.remotes.test_pushing import CHANGE, kill_after
 from tests.trees import contents
 from workspace.git.github import GitHub
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 
 @pytest.fixture
 def task(tracked, accepted):

@@ -38,6 +38,7 @@ def kill_after(monkeypatch, owner, name):
     return pytest.raises(Killed)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_fix_is_planned_on_the_newest_commit_and_pushed(
     host, tracked, administrator, model, work, monkeypatch
 ):
@@ -61,6 +62,7 @@ def test_a_fix_is_planned_on_the_newest_commit_and_pushed(
     host.ask("fsck", "--strict")
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_push_that_loses_a_race_is_rebased_and_verified_again(host, tracked, accepted, step):
     task = accepted(tracked(), CHANGE)
     host.before["git-receive-pack"] = lambda: host.commit({"notes.txt": "two\n"}, "First")
@@ -74,6 +76,7 @@ def test_a_push_that_loses_a_race_is_rebased_and_verified_again(host, tracked, a
     assert host.subjects() == ["Mend the player", "First", "Begin"]
 
 
+@pytest.mark.usefixtures("real_programs")
 @pytest.mark.parametrize("discarded", [False, True])
 def test_a_kill_after_the_push_applies_the_change_once(
     host, tracked, accepted, step, monkeypatch, administrator, discarded
@@ -90,6 +93,7 @@ def test_a_kill_after_the_push_applies_the_change_once(
     assert host.subjects() == ["Take it back", "Mend the player", "Begin"]
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_protected_branch_blocks_the_task_with_the_hosts_reason(
     host, tracked, accepted, step, administrator
 ):
@@ -106,6 +110,7 @@ def test_a_protected_branch_blocks_the_task_with_the_hosts_reason(
     assert task.state == "applied"
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_branch_that_was_wound_back_does_not_get_its_commits_again(
     host, tracked, accepted, step, monkeypatch
 ):
@@ -149,6 +154,7 @@ def test_a_revert_is_pushed_once(host, tracked, api, administrator, step, monkey
     assert Entry.objects.filter(action="project.reverted").count() == 1
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_an_import_is_a_copy_unless_told_otherwise(host, api, administrator, accepted, step):
     url = host.create(GAME).replace("//", f"//{TOKEN}@")
     made = answer(api(administrator).send("projects/", {"name": "Game", "git_url": url}), 201)

@@ -31,6 +31,7 @@ def signed_in(user):
     return client
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_any_revision_or_candidate_can_be_read(project, task, api, viewer):
     first, client, path = project.head, api(viewer), f"projects/{project.id}"
     commit(project, {"notes.txt": "two\n", "zoo/a b#é.gd": "extends Node\n"})
@@ -54,6 +55,7 @@ def test_any_revision_or_candidate_can_be_read(project, task, api, viewer):
     assert "path=zoo/a%20b%23%C3%A9.gd" in page.text
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_task_is_read_only_through_its_own_project(task, make_project, api, viewer):
     other = make_project({"project.godot": b""})
     refusal(api(viewer).read(f"projects/{other.id}/files/", task=task.id), 404)
@@ -90,6 +92,7 @@ def test_a_projects_file_is_never_active_content(project, viewer, name, kind):
         assert "alert" in text and "<script>alert" not in text
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_comments_go_back_as_one_request(task, api, developer):
     def send(*comments, **more):
         body = {"comments": list(comments), **more}

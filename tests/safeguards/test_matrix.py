@@ -304,6 +304,7 @@ def test_an_mcp_tool_does_no_more_than_the_token_allows(world, sessions, tokens,
             assert SECRET not in said, case
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_single_sign_on_gives_nobody_an_account_that_is_not_theirs(tmp_path):
     """Its routes ask for no role, and exist only in a server that has a provider."""
     start = "/accounts/oidc/sso/login/"

@@ -100,6 +100,7 @@ process.exit(1);
 """
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_build_script_finds_no_key_and_its_own_word_is_no_pass(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYPROOF_MODEL_KEY", SECRET)
     (on_the_host := tmp_path / "key").write_text(SECRET)

@@ -14,6 +14,7 @@ from tests.scripted_model import call
 from workspace.errors import BadInput
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_sound_change_needs_only_a_verdict_and_a_yes(project, developer, work):
     task = work(propose_change(developer, project.id, "Add credits", {"credits.txt": b"Thanks"}))
     assert (task.state, task.candidate.review) == ("awaiting_acceptance", None)
@@ -21,6 +22,7 @@ def test_a_sound_change_needs_only_a_verdict_and_a_yes(project, developer, work)
     assert task.project.tree_at(task.project.head).read("credits.txt") == b"Thanks"
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_change_that_fails_waits_and_can_be_handed_to_the_agent(project, developer, model, work):
     files = {"player.gd": broken_game()["player.gd"]}
     task = work(propose_change(developer, project.id, "Tune the player", files))
@@ -42,6 +44,7 @@ def test_files_that_cannot_be_taken_are_refused(project, developer, files, cause
         propose_change(developer, project.id, "Change", files)
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_new_art_is_shown_in_the_game_before_and_after(project, developer, work, settings):
     settings.PICTURES = True
     red = b"""<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64">

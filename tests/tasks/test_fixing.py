@@ -22,6 +22,7 @@ def last_message(model):
     return model.requests[-1]["messages"][-1]["content"]
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_fix_is_planned_approved_verified_accepted_and_can_be_reverted(
     broken_project, developer, maintainer, model, work
 ):
@@ -50,6 +51,7 @@ def test_a_fix_is_planned_approved_verified_accepted_and_can_be_reverted(
     assert len(history.revisions(developer, broken_project.id)) == 3
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_the_reviewer_is_fresh_and_read_only(broken_project, developer, model, work):
     refusal = call("submit_review", approve=False, findings=[{"file": "player.gd", "say": "slow"}])
     model.script(PLAN, MEND + FINISH, RETUNE, refusal, RETUNE + FINISH, APPROVE)
@@ -94,6 +96,7 @@ def test_an_empty_change_is_not_a_success(project, developer, model, work):
     assert "Nothing was changed" in task.reason
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_new_script_lands_with_its_uid(broken_project, developer, model, work):
     plan = call("propose_plan", summary="Mend, and add a helper.", files=["player.gd", "tools/"])
     add = call("write", path="res://tools/extra.gd", content="extends Node\n")
@@ -103,6 +106,7 @@ def test_a_new_script_lands_with_its_uid(broken_project, developer, model, work)
     assert head_file(broken_project, "tools/extra.gd.uid").startswith(b"uid://")
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_what_the_engine_cannot_check_is_left_to_a_maintainer(
     broken_project, developer, maintainer, model, work
 ):
@@ -114,6 +118,7 @@ def test_what_the_engine_cannot_check_is_left_to_a_maintainer(
     assert task.approvals.last().comment == "I ran it."
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_an_edit_keeps_a_files_line_endings(broken_project, developer, model, work):
     before = b"\xef\xbb\xbf" + head_file(broken_project, "player.gd").replace(b"\n", b"\r\n")
     commit(broken_project, {"player.gd": before})

@@ -12,6 +12,8 @@ from services.tasks.review.requirements import standings
 from tests.cast import APPROVE, FINISH, GAME, commit
 from tests.scripted_model import call, say
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 PATH = "playtests/jump.yaml"
 JUMPS = """\
 name: The player jumps

@@ -8,6 +8,7 @@ import time
 from datetime import timedelta
 from types import SimpleNamespace
 
+import pytest
 from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
@@ -171,6 +172,7 @@ def test_every_waiting_task_opens_and_finishes_after_two_months(
     assert (applied["by/hand.txt"], applied[asset.path]) == (b"By hand", picture.getvalue())
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_a_pull_request_with_lfs_files_and_a_submodule_is_merged_and_reverted_after_two_months(
     settings,
     tmp_path,

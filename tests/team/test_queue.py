@@ -102,6 +102,7 @@ def test_a_landing_keeps_its_turn_only_while_it_is_checked(api, project, develop
     assert claim("verify") == second
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_accepted_changes_are_each_verified_once_more(make_project, developer, model, work, worker):
     project, tasks = make_project({"project.godot": b"config_version=5"}), []
     for number in range(3):

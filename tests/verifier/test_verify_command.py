@@ -9,6 +9,8 @@ import pytest
 from tests.cast import GAME
 from tests.trees import read_folder, write_folder
 
+pytestmark = pytest.mark.usefixtures("real_programs")
+
 
 def verify(*arguments, **environment):
     return subprocess.run(
