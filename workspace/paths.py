@@ -8,6 +8,7 @@ from typing import cast
 
 import pygit2
 
+from workspace.accents import with_composed_names
 from workspace.errors import BadInput
 from workspace.git.tree import FILE_MODES, Tree
 from workspace.key_files import is_key_file
@@ -129,11 +130,11 @@ def _plan_patterns(globs: tuple[str, ...]) -> Patterns:
 def runnable(tree: Tree) -> Tree:
     """The tree as sandboxes get it: no secret or hidden file, and no known password."""
     withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree), False)
-    return tree.with_files(withheld) if withheld else tree
+    return with_composed_names(tree.with_files(withheld) if withheld else tree)
 
 
 def visible(tree: Tree) -> Tree:
-    """The tree as models and viewers get it: the runnable one, less the game's own key files."""
+    """The tree as models and viewers get it: the same, less the game's own key files."""
     withheld = _withheld(cast(pygit2.Tree, tree.git[tree.id]), "", PathRules.of(tree), True)
     return tree.with_files(withheld) if withheld else tree
 

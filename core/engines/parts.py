@@ -16,7 +16,7 @@ class Files:
     """Which files the host's rules of scope and proof apply to."""
 
     def is_test(self, path: str) -> bool:
-        return path.startswith("playtests/")
+        return path.lower().startswith("playtests/")
 
     def is_dependency_file(self, path: str) -> bool:
         """Whether it steers the fetch step, so that a plan has to name that very file."""

@@ -21,7 +21,7 @@ from core.play.steps import (
 from core.play.unroller import MAX_STEPS, Include, Place, Repeat, Unroller, nearest
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
-from workspace.paths import clean_path
+from workspace.paths import case_clash, clean_path
 from workspace.yamlfile import load_yaml, reason_for
 
 FOLDER = "playtests/"
@@ -116,12 +116,19 @@ def parse(text: str | bytes, path: str, tree: Tree | None = None) -> Playtest:
 
 def is_playtest(path: str) -> bool:
     """Other files in the folder, such as saves and parts, only support the playtests."""
+    path = path.lower()
     in_folder = path.startswith(FOLDER) and not path.startswith((f"{FOLDER}saves/", PARTS))
-    return in_folder and path.lower().endswith((".yaml", ".yml"))
+    return in_folder and path.endswith((".yaml", ".yml"))
+
+
+def folder_in(tree: Tree) -> str:
+    """As the project spells it: on Windows and macOS, Playtests/ is the same folder."""
+    return f"{case_clash(tree, FOLDER.rstrip('/')) or FOLDER.rstrip('/')}/"
 
 
 def playtests_in(tree: Tree) -> list[str]:
-    paths = (FOLDER + path for path in tree.subtree(FOLDER.rstrip("/")).files)
+    folder = folder_in(tree)
+    paths = (folder + path for path in tree.subtree(folder.rstrip("/")).files)
     return sorted(filter(is_playtest, paths))
 
 

@@ -19,10 +19,11 @@ def addon(
     from workspace.git.objects import blob_id
     from workspace.paths import EDITOR_ADDON
 
-    game = Folder(folder.parent if folder.name == SETTINGS else folder, lambda _: None)
+    game = Folder(
+        folder.parent if folder.name == SETTINGS else folder, lambda _: None, to_write=True
+    )
     if not (game.path / SETTINGS).is_file():
         raise BadInput(f"{game.path} has no {SETTINGS}. The plugin is for Godot projects.")
-    game.recover()
     present = [game.path / SETTINGS, *(game.path / EDITOR_ADDON).rglob("*")]
     old = {f.relative_to(game.path).as_posix(): f.read_bytes() for f in present if f.is_file()}
     if re.search(rb"(?m)^config_version=[1-4]\s", old[SETTINGS]):

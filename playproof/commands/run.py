@@ -28,7 +28,7 @@ def run(
     ] = None,
     attach: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A log to go with it. May be repeated."),
+        typer.Option(metavar="FILE", help="A log, a saved game or a screenshot. May be repeated."),
     ] = None,
     fps: Annotated[
         int | None, typer.Option(metavar="N", help="A new target frame rate: 30, 60 or 120.")
@@ -84,8 +84,7 @@ def run_task(
     from playproof.client.view import View
 
     view = View()
-    folder = Folder(directory, view.aside)
-    folder.recover()
+    folder = Folder(directory, view.aside, to_write=True)
     with connected(view.aside) as api:
         sync = Sync(api, folder, view.aside)
         if picking_up:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -22,6 +23,12 @@ _ISOLATE = [
 ]
 _IF_FREE = fcntl.LOCK_EX | fcntl.LOCK_NB
 _LEAVE_ROOT = ["setpriv", f"--reuid={USER_ID}", f"--regid={USER_ID}", "--clear-groups"]
+_APPARMOR_REMEDY = """That is how AppArmor stops bubblewrap on Ubuntu 24.04 and later.
+Either install Docker (sudo apt install docker.io; sudo usermod -aG docker $USER; log in again),
+or allow bubblewrap to make user namespaces:
+  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' |
+    sudo tee /etc/apparmor.d/bwrap
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
 
 
 class Bubblewrap:
@@ -34,6 +41,8 @@ class Bubblewrap:
         self._filter = seccomp.program()
         trial = [*(_LEAVE_ROOT if os.getuid() == 0 else []), *_ISOLATE, "--ro-bind", "/", "/"]
         tried = subprocess.run([*trial, "/bin/sh", "-c", ":"], capture_output=True, text=True)
+        if tried.returncode and re.search("setting up uid map|RTM_NEWADDR", tried.stderr):
+            raise Unavailable(f"{tried.stderr.strip()}. {_APPARMOR_REMEDY}")
         if tried.returncode:
             raise Unavailable(
                 "bubblewrap must be 0.8 or later and be allowed to make user namespaces "

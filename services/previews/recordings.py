@@ -6,7 +6,7 @@ from itertools import count
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from core.play.playtest import FOLDER, parse
+from core.play.playtest import folder_in, parse
 from services.accounts.models import User
 from services.projects.access import project_for
 from services.projects.models import Role
@@ -34,7 +34,8 @@ def save_recording(user: User, project_id: int, name: str, steps: str, expectati
     text = json.dumps({"name": name, "steps": recorded}, default=str, ensure_ascii=False)
     playtest = parse(text, what)
     tree, stem = project.tree_at(project.head), slugify(name, allow_unicode=True)[:60] or "recorded"
-    names = (f"{FOLDER}{stem}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
+    folder = folder_in(tree)
+    names = (f"{folder}{stem}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
     path = next(path for path in names if path not in tree and not paths.case_clash(tree, path))
     title = _("Add the playtest “%s”") % name
     return propose_change(user, project_id, title, {path: playtest.as_yaml().encode()})

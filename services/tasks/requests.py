@@ -1,6 +1,5 @@
 """What a person does to a task as a whole: open, stop, continue, rename, discard and delete it."""
 
-import codecs
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -19,6 +18,7 @@ from services.projects.snapshots import commit_snapshot
 from services.remotes.tracked_branch import take_back
 from services.tasks import budgets, model_choice, rebase
 from services.tasks.access import may_choose_auto, require_steering, task_for
+from services.tasks.attachments import pictures_among, text_of
 from services.tasks.budgets import Budget
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
@@ -30,7 +30,6 @@ from services.tasks.review.approvals import clean_text, require_state
 from services.tasks.setup import checked_setup
 from services.tasks.states import AWAITING, PAUSED, WORKING, State
 from workspace.errors import BadInput
-from workspace.git.objects import is_binary
 from workspace.git.tree import Tree
 from workspace.project_file import PathRules
 
@@ -79,6 +78,7 @@ def create_task(
     earlier = task_for(user, follows) if follows else None
     if earlier and earlier.project_id != project.id:
         raise BadInput(_("A task can only follow one of the same project."))
+    images = [*images, *pictures_among(attachments)]
     shown = pictures.prepared(project, snapshot or project.tree_at(project.head), images)
     folder_commit = commit_snapshot(project, snapshot, user) if snapshot else ""
     base_commit = folder_commit or project.head
@@ -226,10 +226,8 @@ def discard(user: User, task_id: int) -> Task:
 
 
 def _attachment(task: Task, name: str, content: bytes) -> Attachment:
-    binary = is_binary(content)
-    text = f"[{len(content):,} bytes, binary]" if binary else content.decode("utf-8-sig", "replace")
     blob = task.project.store(content)
-    return Attachment(task=task, name=name, text=text, blob=blob)
+    return Attachment(task=task, name=name, text=text_of(content), blob=blob)
 
 
 def _check_request(
@@ -253,5 +251,3 @@ def _check_request(
     for name, content in attachments.items():
         if len(content) > LARGEST_ATTACHMENT:
             raise BadInput(_("%s is over 20 MB. Attach the part that matters.") % name)
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise BadInput(_("%s is not UTF-8 text. Save it as UTF-8 and attach it again.") % name)

@@ -145,7 +145,7 @@ def test_a_model_cannot_steer_the_terminal(server, model, game):
         (["Fix it"], "", "Set PLAYPROOF_TOKEN"),
         (["Fix it"], "pp_wrong", "does not know this PLAYPROOF_TOKEN"),
         (["Fix it", "--attach", "missing.log"], None, "missing.log cannot be attached"),
-        (["Fix it", "--attach", "powershell.log"], None, "powershell.log is not UTF-8"),
+        (["Fix it", "--attach", "bug.mp4"], None, "bug.mp4 is a video"),
         (["Fix it", "--kind", "poem"], None, "poem"),
         ([" "], None, "cannot be empty"),
         (["Fix the caf\udce9"], None, "The request is not valid UTF-8"),
@@ -154,7 +154,7 @@ def test_a_model_cannot_steer_the_terminal(server, model, game):
     ],
 )
 def test_what_cannot_run_says_why(server, game, arguments, token, cause):
-    (server.folder / "powershell.log").write_text("SCRIPT ERROR", "utf-16")
+    (server.folder / "bug.mp4").write_bytes(b"\0")
     remote = {} if token is None else {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": token}
     done = server.command("run", game, *arguments, environment=remote)
     assert done.returncode == 2

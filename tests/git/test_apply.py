@@ -9,6 +9,7 @@ from tests.trees import read_folder, write_folder
 from workspace.errors import BadInput
 from workspace.git import apply
 from workspace.git.apply import Drift, FileUpdate, apply_to_folder, recover
+from workspace.git.folder import snapshot
 from workspace.git.objects import blob_id
 
 BEFORE = {"a.gd": b"a\n", "gone/b.gd": b"b\n", "turns": b"file\n", "was/x": b"x", "same": b"s"}
@@ -105,13 +106,16 @@ def test_unsafe_paths_are_refused(folder, tmp_path, path, cause):
     assert read_folder(tmp_path / "outside") == {}
 
 
-def test_a_kill_at_any_step_leaves_all_or_none(tmp_path):
+def test_a_kill_at_any_step_leaves_all_or_none(tmp_path, repository):
     half_written = 0
     for step in itertools.count():
         folder = write_folder(tmp_path / str(step), BEFORE)
         if not killed_at(step, lambda: apply_to_folder(folder, UPDATES)):  # noqa: B023
             break
-        half_written += not (folder / "gone").exists() and not (folder / "was").is_file()
+        if not (folder / "gone").exists() and not (folder / "was").is_file():
+            half_written += 1
+            with pytest.raises(BadInput, match="half written"):
+                snapshot(folder, repository)
         recover(folder)
         assert read_folder(folder) in (BEFORE, AFTER), step
     assert half_written

@@ -46,6 +46,7 @@ def imported(repository):
 @pytest.mark.parametrize("separator", ["/", "\\"])
 def test_wrappers_litter_and_caches_fall_away(imported, wrapper, separator):
     litter = [".DS_Store", "scenes/._main.gd", ".git/HEAD", ".godot/a:b", "empty/", "Thumbs.db"]
+    litter += ["Icon\r"]
     files = GAME | dict.fromkeys(litter, b"")
     files = {(wrapper + path).replace("/", separator): data for path, data in files.items()}
     files |= {"__MACOSX/x": b"", link(f"{wrapper}node_modules/.bin/vite"): b"../vite"}
@@ -72,6 +73,11 @@ def test_a_download_imports_as_the_same_tree_with_its_secrets(imported):
 
 def test_a_name_that_is_not_marked_as_utf8_is_read_as_that(imported):
     assert "玩家.png" in imported(with_raw_name("玩家.png".encode(), GAME))
+
+
+def test_a_code_page_does_not_matter_in_names_that_are_dropped(imported):
+    files = {f"QQQQ/{path}": data for path, data in (GAME | {".godot/QQQQ.md5": b""}).items()}
+    assert contents(imported(zipped(files).replace(b"QQQQ", "游戏".encode("gbk")))) == GAME
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("玩家.png", "gbk"), ("Tür.png", "cp437")])

@@ -155,3 +155,11 @@ def test_hidden_is_read_as_it_was_meant(pattern, hidden):
     files = dict.fromkeys(["[NDA] docs/x", "docs/x", "a/x", "b/x", "#old/x", "c, d/x"], "")
     tree = make_tree(files | {"playproof.yaml": f"hidden: '{pattern}'"})
     assert tree.files.keys() - visible(tree).files.keys() == hidden
+
+
+def test_a_name_from_a_mac_is_run_under_the_spelling_that_the_project_uses():
+    typed, stored = "art/héros.png", "art/he\u0301ros.png"
+    files = {stored: b"\0", f"{stored}.import": f'source_file="res://{stored}"'}
+    for used in (typed, stored):
+        tree = make_tree(files | {"a.gd": f'preload("res://{used}")'})
+        assert set(runnable(tree).files) == {"a.gd", used, f"{used}.import"}

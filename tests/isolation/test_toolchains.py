@@ -92,3 +92,13 @@ def test_doctor_says_how_to_get_a_sandbox(tmp_path):
     assert result.returncode == 1
     assert "Docker Desktop" in result.stdout
     assert "apt install bubblewrap" in result.stdout
+
+
+@pytest.mark.usefixtures("real_programs")
+def test_doctor_gives_the_remedy_for_ubuntus_apparmor(tmp_path):
+    refusal = "echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1"
+    for name in ("bwrap", "setpriv"):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{refusal}\n")
+        (tmp_path / name).chmod(0o755)
+    result = doctor(PATH=str(tmp_path), PLAYPROOF_SANDBOX="bubblewrap")
+    assert "sudo apparmor_parser -r /etc/apparmor.d/bwrap" in result.stdout

@@ -124,3 +124,8 @@ def test_the_steps_that_choose_survive_being_written():
     text = f"locale: de\nalways: x > 0\nsteps: [{loop}, do: x = 1, reach: Door]"
     playtest = parse(text, "a.yaml")
     assert parse(playtest.as_yaml(), "a.yaml") == playtest
+
+
+def test_the_folder_is_found_in_any_letter_case():
+    tree = make_tree(dict.fromkeys(["Playtests/coin.yaml", "Playtests/Parts/intro.yaml"], ""))
+    assert playtests_in(tree) == ["Playtests/coin.yaml"]

@@ -77,7 +77,7 @@ def test_roles_and_policy_say_who_approves(
         ({"request": " \n"}, "cannot be empty"),
         ({"request": "x" * 50_001}, "at most 50000"),
         ({"kind": "wish"}, "kind is one of"),
-        ({"attachments": {"game.log": "Hi".encode("utf-16")}}, "game.log is not UTF-8"),
+        ({"attachments": {"bug.MP4": b"\0"}}, "bug.MP4 is a video"),
     ],
 )
 def test_a_bad_request_is_refused_with_its_cause(project, developer, options, cause):

@@ -29,21 +29,16 @@ MAX_RATIO = 100
 RATIO_FREE_BYTES = 256 << 20
 MAX_LISTING_BYTES = 128 << 20
 _ENCRYPTED = 0x1
+_SAYS_UTF8 = 0x800
 
 
 def import_zip(repository: Repository, file: IO[bytes] | Path | str) -> Tree:
     try:
         _check_listing(file)
-        # macOS and Linux write UTF-8 names without saying so.
-        with ZipFile(file, metadata_encoding="utf-8") as archive:
+        # Latin-1 keeps a name's bytes as they are, for `_decode_names`.
+        with ZipFile(file, metadata_encoding="latin-1") as archive:
             chosen = _chosen(archive)
             files = {path: _store(repository.git, archive, info) for path, info in chosen.items()}
-    except UnicodeDecodeError as error:
-        name = error.object.decode(errors="replace")
-        raise BadInput(
-            f"The zip does not say how the name {name} is encoded. "
-            "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
-        ) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, WrongSize, ValueError) as error:
         raise BadInput(f"The file is not a zip, or is damaged or cut off ({error}).") from error
     except NotImplementedError as error:
@@ -62,7 +57,22 @@ def _check_listing(file: IO[bytes] | Path | str) -> None:
     return None
 
 
+def _decode_names(archive: ZipFile) -> set[ZipInfo]:
+    """macOS and Linux write UTF-8 without saying so. Returns the entries in other encodings."""
+    unreadable = set()
+    for info in archive.infolist():
+        # From Python 3.12 on, a name that differs was taken from the entry's Unicode field.
+        as_stored = info.filename.replace("\\", "/") == info.orig_filename.replace("\\", "/")
+        if as_stored and not info.flag_bits & _SAYS_UTF8:
+            try:
+                info.filename = info.filename.encode("latin-1").decode()
+            except UnicodeDecodeError:
+                unreadable.add(info)
+    return unreadable
+
+
 def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
+    unreadable = _decode_names(archive)
     infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
     if any(info.flag_bits & _ENCRYPTED for info in infos):
         raise BadInput("The zip is encrypted. Make one without a password.")
@@ -94,6 +104,12 @@ def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
     if sum(info.file_size for info in entries.values()) > max(RATIO_FREE_BYTES, packed * MAX_RATIO):
         raise BadInput(f"The zip unpacks to over {MAX_RATIO} times its size, like a zip bomb.")
     for path, info in entries.items():
+        if info in unreadable and not path.isascii():
+            name = path.encode("latin-1").decode(errors="replace")
+            raise BadInput(
+                f"The zip does not say how the name {name} is encoded. "
+                "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
+            )
         if stat.S_ISLNK(info.external_attr >> 16):
             raise BadInput(f"{path} is a symbolic link. Zip the files that it points to instead.")
     entries = {clean_path(path): info for path, info in entries.items()}

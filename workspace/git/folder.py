@@ -18,7 +18,7 @@ from workspace.errors import BadInput
 from workspace.git import garbage
 from workspace.git.objects import CHUNK, MAX_FILES, WrongSize, check_size, loose_objects, store_blob
 from workspace.git.repository import Repository
-from workspace.git.selection import RULE_FILES, Selection, tracked_paths
+from workspace.git.selection import APPLY_FOLDER, RULE_FILES, Selection, tracked_paths
 from workspace.git.tree import File, Link, Tree
 from workspace.paths import MAX_PATH_DEPTH, may_hold_passwords, without_passwords
 from workspace.project_file import CONFIG_FILE, PathRules
@@ -33,6 +33,15 @@ _CACHE_VERSION = 2
 _Stamp = tuple[int, int, int, int, int]  # size, mode, inode, modified, changed
 _Known = dict[str, tuple[_Stamp | None, str, bool]]  # path: stamp, blob, executable
 _Choices = dict[str, tuple[str, dict[str, bool]]]  # folder: key of its rules, {name: taken}
+
+
+class HalfWritten(BadInput):
+    def __init__(self, folder: str) -> None:
+        super().__init__(
+            f"{folder} is half written: `playproof run` was cut short while it wrote a change "
+            "there. Run `playproof run` on that folder, with no request, to finish it."
+        )
+        self.folder = folder
 
 
 def folder_cache(folder: Path | str) -> Path:
@@ -178,6 +187,8 @@ class _Walk:
             raise BadInput(f"The folder holds more than {MAX_FILES:,} files.")
         with os.scandir(place) as listing:
             entries = {entry.name: entry for entry in listing}
+        if APPLY_FOLDER in entries and Path(place, APPLY_FOLDER, "journal").exists():
+            raise HalfWritten(place)
         for name in RULE_FILES:
             if name in entries and entries[name].is_file():
                 content = Path(entries[name]).read_bytes()

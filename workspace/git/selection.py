@@ -15,7 +15,7 @@ APPLY_FOLDER = ".playproof-apply"
 RULE_FILES = (".gitignore", CONFIG_FILE, *MISSPELT_CONFIG_FILES)
 _CACHES_AND_LITTER = {
     *(".godot", "node_modules", ".gradle", APPLY_FOLDER),
-    *("__macosx", ".ds_store", "thumbs.db", "desktop.ini"),
+    *("__macosx", ".ds_store", "icon\r", "thumbs.db", "desktop.ini"),
 }
 
 _Scoped = tuple[tuple[str, Patterns], ...]

@@ -7,6 +7,7 @@ from services.tasks.review import scope
 from workers.agent.tools.base import Outcome, Tool
 from workers.agent.tools.file_reads import missing
 from workspace import paths
+from workspace.accents import spelled_as_in
 from workspace.errors import BadInput
 from workspace.git import text_edits
 from workspace.git.tree import Tree
@@ -65,7 +66,7 @@ def creatable(task: Task, path: str) -> str:
 
 
 def existing(task: Task, path: str) -> str:
-    path = scope.writable_path(task, path)
+    path = spelled_as_in(task.working_tree, scope.writable_path(task, path))
     if path not in task.working_tree:
         raise missing(paths.visible(task.working_tree), path)
     return path

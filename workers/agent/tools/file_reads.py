@@ -12,6 +12,7 @@ from services.tasks.review.scope import ATTACHMENT, attachment_for
 from workers.agent import guidance
 from workers.agent.tools.base import Outcome, Tool
 from workspace import paths
+from workspace.accents import spelled_as_in
 from workspace.errors import BadInput
 from workspace.git.objects import is_binary
 from workspace.git.tree import Tree
@@ -38,7 +39,7 @@ class Read(Tool):
         if self.path.startswith(ATTACHMENT):
             return Outcome(self._page(attachment_for(task, self.path).text))
         tree = paths.visible(task.working_tree)
-        path = folder_or_file(self.path)
+        path = spelled_as_in(tree, folder_or_file(self.path))
         if path in tree:
             return self._file(task, tree, path)
         if inside := tree.subtree(path).files:
