@@ -49,6 +49,10 @@ class Reader:
         """Those of the game's own code that a PlaySession would notice running."""
         return []
 
+    def lines(self, tree: Tree) -> Mapping[str, Sequence[int]]:
+        """The same for lines: by file, each on which a statement begins."""
+        return {}
+
     def describe(self, tree: Tree, path: str) -> str | None:
         """For a file whose text is hard to read. None for any other."""
         return None

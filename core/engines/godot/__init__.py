@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -103,6 +104,11 @@ class GodotReader(Reader):
         from core.engines.godot.play.scripts import Scripts
 
         return Scripts(tree).functions
+
+    def lines(self, tree: Tree) -> Mapping[str, Sequence[int]]:
+        from core.engines.godot.play.scripts import Scripts
+
+        return Scripts(tree).lines
 
     def describe(self, tree: Tree, path: str) -> str | None:
         from core.engines.godot.scenes.node_tree import describe

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Container
 
 from core.engines.godot.settings import GodotSettings
-from core.engines.godot.text.document import parse, strings
+from core.engines.godot.text.document import parse, strings, unquote
 from workspace.git.tree import Tree
 
 SETTINGS = "project.godot"
@@ -46,6 +46,11 @@ def setting(tree: Tree, section: str, key: str) -> str:
     """As it is written in project.godot. Empty if it is not."""
     sections = parse(tree.text(SETTINGS)).all(section) if SETTINGS in tree else []
     return next(filter(None, (one.value(key) for one in reversed(sections))), "")
+
+
+def main_scene(tree: Tree) -> str:
+    """Its path or UID. Empty if there is none."""
+    return unquote(setting(tree, "application", "run/main_scene"))
 
 
 def version(tree: Tree) -> str:

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -29,15 +29,19 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Run:
+class Records:
     records: list[Record]
-    result: Result
 
     def all(self, kind: str) -> list[Record]:
         return [record for record in self.records if record.get("kind") == kind]
 
     def last(self, kind: str) -> Record | None:
         return next(reversed(self.all(kind)), None)
+
+
+@dataclass(frozen=True)
+class Run(Records):
+    result: Result
 
     @property
     def finished(self) -> bool:
@@ -70,7 +74,7 @@ def run_probe(
         command = [*_SCREEN, *command, *_RENDERING]
     if processor_seconds:
         command = ["prlimit", f"--cpu={processor_seconds}:{processor_seconds + 1}", *command]
-    with scratch(sandbox, {**_probes(), **files, "job.json": json.dumps(job).encode()}) as folder:
+    with probe_folder(sandbox, job, files) as folder:
         result = sandbox.run(
             [*command, "--script", f"{folder}/{probe}"],
             timeout=timeout,
@@ -78,15 +82,29 @@ def run_probe(
             env={"HOME": f"{folder}/home", "PROBE_FOLDER": folder},
         )
         written = b"".join(sandbox.get([f"{folder}/results.jsonl"]).values())
+    return Run(records_in(written, folder, cwd), result)
+
+
+def probe_folder(
+    sandbox: Sandbox, job: Record, files: Mapping[str, bytes]
+) -> AbstractContextManager[str]:
+    return scratch(sandbox, {**_probes(), **files, "job.json": json.dumps(job).encode()})
+
+
+def records_in(written: bytes, folder: str, cwd: str) -> list[Record]:
     # Both folders differ from run to run, and must not make two messages differ.
     written = written.replace(folder.encode(), PROBE_FOLDER.encode())
     written = written.replace(cwd.encode(), PROJECT.encode())
     records = []
     for line in written.splitlines():
         with suppress(ValueError):  # A kill may cut the last line short.
-            if isinstance(record := json.loads(line, strict=False), dict):
+            if isinstance(record := json.loads(line, strict=False), dict) and "kind" in record:
                 records.append(record)
-    return Run(records, result)
+    logged = {record["number"]: record for record in records if record["kind"] == "logged"}
+    for record in records:
+        if record["kind"] == "count" and record["number"] in logged:
+            logged[record["number"]]["count"] = record["count"]
+    return records
 
 
 def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
@@ -97,7 +115,8 @@ def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
 
 @cache
 def _probes() -> dict[str, bytes]:
-    return {path.relative_to(PROBES).as_posix(): path.read_bytes() for path in PROBES.rglob("*.gd")}
+    paths = [*PROBES.rglob("*.gd"), PROBES / "monitor.py"]
+    return {path.relative_to(PROBES).as_posix(): path.read_bytes() for path in paths}
 
 
 @contextmanager

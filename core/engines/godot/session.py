@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 from core.engines.godot import ENGINE
@@ -9,6 +10,7 @@ from core.engines.godot.api.classes import api_of
 from core.engines.godot.api.manual import look_up
 from core.engines.godot.binary.versions import Versions
 from core.engines.godot.build import build
+from core.engines.godot.play.launcher import Launcher
 from core.engines.godot.play.player import Player
 from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal
 from core.engines.godot.suites.check import has_suites, run_suites, try_suites
@@ -19,8 +21,9 @@ from core.engines.godot.warm.stages import Stages
 from core.engines.playable import PlayableSession
 from core.index.store import index_of
 from core.outcome import Outcome
+from core.play.game import CannotPlay, Game, Options
 from core.play.playtest import Playtest
-from core.play.results import Explored, Played
+from core.play.results import Explored
 from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
@@ -41,11 +44,15 @@ class GodotSession(PlayableSession):
         self._preparing = threading.RLock()
         self._problem: str | None = None
         self._player: Player | None = None
+        self._launcher: Launcher | None = None
 
     def hold(self, tree: Tree) -> None:
         """The files are left to `prepare`, so that the import counts in the check that needs it."""
         self._imports.faults, self._wrong_godot = [], ""
         self._imported, self._problem, self._player = False, None, None
+        if self._launcher and self._launcher.tree.id != tree.id:
+            self._launcher.close()
+            self._launcher = None
         # The runs share one loopback, where only one of them could have the game's port.
         self.runs_at_once = 1 if _may_listen(tree) else min(os.cpu_count() or 1, 3)
         try:
@@ -85,20 +92,14 @@ class GodotSession(PlayableSession):
             raise BadInput(f"The tests cannot be run. {problem}")
         return [*super().try_tests(tree, paths), *try_suites(self._stages, tree, paths)]
 
-    def play(
-        self,
-        tree: Tree,
-        playtest: Playtest,
-        *,
-        fps: int | None = None,
-        pictures: bool = False,
-        watch: bool = False,
-        impatient: bool = False,
-    ) -> Played:
+    def open(
+        self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]
+    ) -> Game:
         if problem := self.prepare(tree):
-            return Played(unverified=problem)
-        player = self._player_of(tree)
-        return player.play(playtest, fps=fps, pictures=pictures, watch=watch, impatient=impatient)
+            raise CannotPlay(problem)
+        with self._preparing:
+            self._launcher = launcher = self._launcher or Launcher(self._stages, tree)
+        return launcher.open(start, options, storage)
 
     def explore(
         self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int

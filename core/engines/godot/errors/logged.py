@@ -56,6 +56,13 @@ def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") ->
     return reading
 
 
+def cause(finding: Finding) -> tuple[object, ...]:
+    """Equal for findings that are reported as one."""
+    if finding.step and finding.line:
+        return finding.place, finding.severity
+    return finding.place, finding.message
+
+
 def doubted(finding: Finding, reason: str) -> Finding:
     if finding.severity == "warning":
         return finding
@@ -95,13 +102,15 @@ def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool
     else:
         text = messages.PLAINER.get(text) or quoted(text)
     severity: Literal["error", "warning"] = "warning" if record["type"] == "warning" else "error"
+    code = "push-error" if record["function"] == "push_error" else f"godot-{record['type']}"
     finding = Finding(
         check=check,
         severity=severity,
         file=file or None,
         line=line or None,
         message=text,
-        code=code_of(text) or f"godot-{record['type']}",
+        code=code_of(text) or code,
+        count=record.get("count", 1),
     )
     return finding, from_file
 

@@ -81,6 +81,7 @@ PLAINER: dict[str, str] = {
     ),
 }
 
+GRAPHICS_CARD = term("graphics card")
 # What the sandbox lacks: (its name, the engine's message or source file, the calls that need it).
 LACKS = (
     (
@@ -90,7 +91,7 @@ LACKS = (
     ),
     (term("speech voices"), _any(r"(?i)text.to.speech|\btts\b"), _any(r"tts_get_voices")),
     (
-        term("graphics card"),
+        GRAPHICS_CARD,
         _any(r"rendering/dummy/", r"RenderingDevice", r"Viewport Texture must be set"),
         _any(r"_rendering_device\(", r"get_texture\(\)\s*\.get_image\("),
     ),

@@ -20,7 +20,7 @@ ANY_KEY = r"InputEventKey|is_anything_pressed|func _(unhandled_)?(key_)?input"
 
 
 def controls(scripts: Scripts) -> Record:
-    """For the explorer's job, beside the input map that it reads for itself."""
+    """For probes/observe/, beside the input map that it reads for itself."""
     telling = {path: one.input_lines for path, one in scripts.by_path.items() if one.input_lines}
     code = "\n".join(telling.values())
     keys = {f"key:{name.replace('_', ' ').title()}" for name in re.findall(r"\bKEY_(\w+)", code)}
@@ -40,5 +40,11 @@ def controls(scripts: Scripts) -> Record:
             if re.search(r"Input\.(is_action|get_axis|get_vector|get_action|is_\w*key)", source)
         ],
         "picking": "input_event" in code or "InputEventMouseButton" in code,
-        "quitting": [number for number, span in enumerate(spans) if span.quits],
+        "gestures": sorted(ways),
+        "quitting": {
+            project.resource(path): names
+            for path, script in scripts.by_path.items()
+            if (names := [span.name for span in script.functions if span.quits])
+        },
+        "quitting_numbers": [number for number, span in enumerate(spans) if span.quits],
     }

@@ -1,20 +1,24 @@
-"""Rewrites a game's scripts for play: a fixed clock and seeds, and a note of each function run.
+"""Rewrites a game's scripts for play: a fixed clock and seeds, and a note of each line that runs.
 
 Text is only ever added to a line or swapped within one, so every line keeps its number. The
 rewritten scripts lie in a run's own folder; the project's files are never touched.
 """
 
-import json
+import base64
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.engines.godot import project
+from core.engines.godot.play.effects import Effects, effects_of
+from core.engines.godot.play.statements import statements
 from core.engines.godot.runs import HOOKS_FILE
 from core.engines.godot.text.document import parse, quote, unquote
 
 HOOKS = f'preload("res://{HOOKS_FILE}")'
+LINES_FILE = ".playproof/lines.tres"
+"""A bitmap with a bit for each line. Setting one is a native call, far cheaper than a script's."""
 METHODS = {"randomize": r"(?i)(rng|rand)\w*\.$", "is_on_screen": r"(?i)notifier\w*\.$"}
 """Methods of the engine's that are replaced, and how their objects tend to be named."""
 
@@ -53,7 +57,7 @@ _REPLACEMENTS = {
 _DRAWS = re.compile(
     r"(?<![\w.])(?<!func )(?:self\.)?(draw_texture(?:_rect(?:_region)?)?|draw_set_transform)\("
 )
-_QUITS = re.compile(r"\.quit\(|OS\.kill\(")
+_QUITS = re.compile(r"[\w.()]+\.quit\b|OS\.kill\(")
 
 
 class Span(NamedTuple):
@@ -63,46 +67,91 @@ class Span(NamedTuple):
     line: int
     last_line: int
     quits: bool
+    """It ends the game whenever it runs."""
 
 
-class Rewritten(NamedTuple):
+class Edit(NamedTuple):
+    start: int
+    end: int
     text: str
+
+
+class Reading(NamedTuple):
+    edits: tuple[Edit, ...]
     functions: tuple[Span, ...]
+    lines: dict[int, int]
+    """For each line on which a statement begins, where in the text that is."""
+
+
+def blanked(text: str) -> str:
+    """Its comments are spaces and its strings are quotes, so that neither is taken for code."""
+    return _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
 
 
 @lru_cache(maxsize=8192)
-def rewritten(text: str, counted_as: str, own_methods: tuple[str, ...]) -> Rewritten:
-    """`counted_as`: the script's path, if its functions are to be noted.
-
-    `own_methods`: those of METHODS that the game also has, so that a call may mean either.
-    """
-    code = _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
-    edits = []
+def read(text: str, own_methods: tuple[str, ...]) -> Reading:
+    """`own_methods`: those of METHODS that the game also has, so that a call may mean either."""
+    code, edits = blanked(text), []
     for call in _CALLS.finditer(code):
         receiver = code[max(0, call.start() - 40) : call.start()]
         name = call[0].removesuffix("()")
         if name == call[0] or name not in own_methods or re.search(METHODS[name], receiver):
-            edits.append((call.start(), call.end(), _REPLACEMENTS[call.lastgroup or ""]))
+            edits.append(Edit(call.start(), call.end(), _REPLACEMENTS[call.lastgroup or ""]))
     edits += [
-        (call.start(), call.end(), f"{HOOKS}.{call[1]}(self, ")
+        Edit(call.start(), call.end(), f"{HOOKS}.{call[1]}(self, ")
         for call in _DRAWS.finditer(code)
         if "func _draw(" in code and f"func {call[1]}(" not in code
     ]
-    functions: list[Span] = []
-    script, line, counted = json.dumps(project.resource(counted_as), ensure_ascii=False), 1, 0
+    breaks = [found.start() for found in re.finditer("\n", text)]
+    functions = []
     for name, start, body, end in _blocks(code):
-        if not name:
-            edits.append((body, body, f"{HOOKS}.spin(); "))
-        elif counted_as:
-            edits.append((body, body, f"{HOOKS}.hit(&{script}, {len(functions)}); "))
-            line, counted = line + text.count("\n", counted, start), start
-            quits = bool(_QUITS.search(code, body, end))
-            functions.append(Span(name, line, line + text.count("\n", start, end), quits))
+        if name:
+            first, last = (bisect_left(breaks, position) + 1 for position in (start, end))
+            functions.append(Span(name, first, last, _quits(code, body, end)))
+        else:
+            edits.append(Edit(body, body, f"{HOOKS}.spin(); "))
+    lines = {bisect_left(breaks, position) + 1: position for position in statements(code)}
+    return Reading(tuple(edits), tuple(functions), lines)
+
+
+def rewritten(text: str, own_methods: tuple[str, ...], first_bit: int | None = None) -> str:
+    """With `first_bit`, each line that runs sets the bit that lies its number after that one."""
+    reading = read(text, own_methods)
+    edits = list(reading.edits)
+    if first_bit is not None:
+        # A script inherits constants, so each has a name of its own for the bitmap.
+        bits = f"_playproof_{first_bit}"
+        edits += [
+            Edit(position, position, f"{bits}.set_bit({first_bit + line},0,true); ")
+            for line, position in reading.lines.items()
+        ]
+        edits.append(Edit(len(text), len(text), f'\nconst {bits} = preload("res://{LINES_FILE}")'))
     pieces, position = [], 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]
         position = end
-    return Rewritten("".join([*pieces, text[position:]]), tuple(functions))
+    return "".join([*pieces, text[position:]])
+
+
+def bitmap(bits: int) -> str:
+    """The text of LINES_FILE."""
+    data = f'PackedByteArray("{base64.b64encode(bytes(bits // 8)).decode()}")'
+    fields = f'"data": {data}, "size": Vector2i({bits}, 1)'
+    return f'[gd_resource type="BitMap" format=4]\n[resource]\ndata = {{{fields}}}\n'
+
+
+def effects(text: str) -> Iterator[tuple[str, Effects]]:
+    """Of each function, by the name that it is called by."""
+    code = blanked(text)
+    for name, start, body, end in _blocks(code):
+        if name:
+            yield name.rpartition(".")[2], effects_of(code[start:body], code[body:end])
+
+
+def _quits(code: str, body: int, end: int) -> bool:
+    indent = code[code.rfind("\n", 0, body) + 1 : body]
+    lines = (indent + code[body:end]).split("\n")
+    return any(_QUITS.match(line.removeprefix(indent)) for line in lines)
 
 
 def _blocks(code: str) -> Iterator[tuple[str, int, int, int]]:
@@ -137,5 +186,5 @@ def with_embedded(scene: str, own_methods: tuple[str, ...]) -> str:
         source = section.get("script/source")
         # Text that is not escaped as the editor does it could come back on other lines.
         if source and quote(text := unquote(source.value)) == source.value:
-            source.value = quote(rewritten(text, "", own_methods).text)
+            source.value = quote(rewritten(text, own_methods))
     return str(document)

@@ -122,6 +122,7 @@ class Player:
             # Only a fault in the probe itself could get this far.
             "most_frames": 3 * MAX_FRAMES + 10 * len(playtest.steps),
             "functions": self.scripts.names,
+            "first_bits": self.scripts.function_bits,
             "seeds_itself": any(script.seeds for script in self.scripts.by_path.values()),
             "fps": ProjectConfig.of(self.tree).fps,
             "patience": HUNG_SECONDS,

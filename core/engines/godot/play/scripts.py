@@ -1,23 +1,41 @@
 """What play has to know of a game's scripts. The index keeps it, so an edit reads only its own."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from core.engines.godot import ENGINE, project
-from core.engines.godot.play.instrument import METHODS, Span, rewritten, with_embedded
+from core.engines.godot.play import instrument
+from core.engines.godot.play.effects import Effects, calls_in, changing_call
+from core.engines.godot.play.instrument import LINES_FILE, METHODS, Span
 from core.engines.godot.warm.stages import Overlay
 from core.index.store import View, index_of
+from core.play.game import Line
 from core.verdict import Function
 from workspace.git.tree import Tree
 
+SCOPE = frozenset(("node", "exists", "group", "shows", "scene", "get_tree"))
+"""What probes/playtest/scope.gd offers. These only read."""
+BITS_PER_BLOCK = 256
+"""Scripts get whole blocks of the bitmap, so that an edit seldom moves the bits of the others."""
+
+_BEYOND_A_FORK = re.compile(r"WorkerThreadPool|OS\.(create_process|create_instance)")
 _ABOUT_INPUT = re.compile(
     r"Input|input|KEY_|BUTTON_|ui_|mouse_|relative|_get_drag|joy_axis|anything_"
 )
 # The build check reports warnings. Work on other threads would end on a different frame each time.
-_OVERRIDES = b"""
+_OVERRIDES = """
+[application]
+run/disable_stdout=false
 [debug]
 gdscript/warnings/enable=false
+file_logging/enable_file_logging=false
+file_logging/enable_file_logging.pc=false
+[threading]
+worker_pool/max_threads={workers}
 [navigation]
 world/map_use_async_iterations=false
 world/region_use_async_iterations=false
@@ -25,13 +43,16 @@ world/region_use_async_iterations=false
 
 
 class Script(NamedTuple):
-    """A script, or a scene with scripts built in. Of a test or an addon, only the first two."""
+    """A script, or a scene with scripts built in. Of a test or an addon, only the first three."""
 
     version: str
     """Empty if it runs as it is."""
     methods: tuple[str, ...]
     """Those of METHODS that it has one of its own for."""
+    forks: bool
+    """False if it may start work that a snapshot would leave behind."""
     functions: tuple[Span, ...] = ()
+    lines: tuple[int, ...] = ()
     input_lines: str = ""
     seeds: bool = False
     writes: bool = False
@@ -45,10 +66,15 @@ class Scripts:
         found = self._index.derive(self._read, self._view)
         self.by_path = {path: script for path in sorted(found) if (script := found[path])}
         self._methods = tuple(sorted({m for one in self.by_path.values() for m in one.methods}))
+        self.forks = all(script.forks for script in self.by_path.values())
+        self.writes = any(script.writes for script in self.by_path.values())
+        self.lines = {path: script.lines for path, script in self.by_path.items() if script.lines}
+        sizes = ((lines[-1] // BITS_PER_BLOCK + 1) for lines in self.lines.values())
+        self._starts = [blocks * BITS_PER_BLOCK for blocks in accumulate(sizes, initial=1)]
+        self._first_bits = dict(zip(self.lines, self._starts, strict=False))
 
     @cached_property
     def functions(self) -> list[Function]:
-        """A function's number is its place here."""
         scripts = self.by_path.items()
         return [one for path, script in scripts for one in _functions(path, script.functions)]
 
@@ -62,16 +88,61 @@ class Scripts:
         }
 
     @cached_property
+    def function_bits(self) -> dict[int, int]:
+        numbers = {(one.file, one.name): number for number, one in enumerate(self.functions)}
+        firsts = self._first_lines.items()
+        return {self._first_bits[path] + line: numbers[path, name] for (path, line), name in firsts}
+
+    @cached_property
     def overlay(self) -> Overlay:
         scripts, methods = self.by_path.items(), "".join(self._methods)
-        versions = {path: script.version + methods for path, script in scripts if script.version}
-        for path in (project.OVERRIDES, *self._written_files()):
-            versions[path] = str(self._tree.file(path))
+        versions = {
+            path: f"{script.version} {methods} {self._first_bits.get(path)}"
+            for path, script in scripts
+            if script.version
+        }
+        versions |= {path: str(self._tree.file(path)) for path in self._written_files()}
+        versions[project.OVERRIDES] = f"{self._tree.file(project.OVERRIDES)} {self.forks}"
+        versions[LINES_FILE] = str(self._starts[-1])
         return Overlay("play", versions, self._content)
+
+    def lines_of(self, bits: Iterable[int]) -> set[Line]:
+        paths = list(self.lines)
+        places = ((bisect_right(self._starts, bit, hi=len(paths)) - 1, bit) for bit in bits)
+        return {(paths[index], bit - self._starts[index]) for index, bit in places if index >= 0}
+
+    def functions_begun(self, lines: Iterable[Line]) -> set[tuple[str, str]]:
+        return {(line[0], name) for line in lines if (name := self._first_lines.get(line))}
+
+    def changing_call(self, expression: str) -> str:
+        """The name of something that it calls and that may change the game, if there is any."""
+        calls = calls_in(instrument.blanked(expression)) - SCOPE
+        return changing_call(calls, self._effects) if calls else ""
+
+    @cached_property
+    def _first_lines(self) -> dict[Line, str]:
+        return {
+            (path, script.lines[index]): span.name
+            for path, script in self.by_path.items()
+            for span in script.functions
+            if (index := bisect_right(script.lines, span.line - 1)) < len(script.lines)
+        }
+
+    @cached_property
+    def _effects(self) -> dict[str, list[Effects]]:
+        found: dict[str, list[Effects]] = {}
+        for functions in self._index.derive(self._read_effects, self._view).values():
+            for name, effects in functions:
+                found.setdefault(name, []).append(effects)
+        return found
+
+    def _read_effects(self, path: str) -> list[tuple[str, Effects]]:
+        is_run = path.endswith(project.SCRIPTS) and not ENGINE.files.is_test(path)
+        return list(instrument.effects(self._tree.text(path))) if is_run else []
 
     def _written_files(self) -> list[str]:
         """Some games save into res://. Through a link, that would reach the other runs."""
-        if not any(script.writes for script in self.by_path.values()):
+        if not self.writes:
             return []
         files = self._index.files
         return [
@@ -82,12 +153,17 @@ class Scripts:
 
     def _content(self, path: str) -> bytes:
         if path == project.OVERRIDES:
-            return (self._tree.read(path) if path in self._tree else b"") + _OVERRIDES
+            # As many on every machine. A snapshot has to start each of them again.
+            ours = _OVERRIDES.format(workers=1 if self.forks else 4).encode()
+            return (self._tree.read(path) if path in self._tree else b"") + ours
+        if path == LINES_FILE:
+            return instrument.bitmap(self._starts[-1]).encode()
         if path not in self.by_path:
             return self._tree.read(path)
+        text = self._tree.text(path)
         if path.endswith(project.SCRIPTS):
-            return rewritten(self._tree.text(path), _own(path), self._methods).text.encode()
-        return with_embedded(self._tree.text(path), self._methods).encode()
+            return instrument.rewritten(text, self._methods, self._first_bits.get(path)).encode()
+        return instrument.with_embedded(text, self._methods).encode()
 
     def _read(self, path: str) -> Script | None:
         is_script = path.endswith(project.SCRIPTS)
@@ -100,15 +176,17 @@ class Scripts:
         ):
             return None
         methods = tuple(name for name in METHODS if f"func {name}(" in text)
-        changed, functions = rewritten(text, _own(path), ()) if is_script else ("", ())
-        version = file.blob * (changed != text)
-        if is_script and not _own(path):
-            return Script(version, methods)
+        forks = not _BEYOND_A_FORK.search(text) or ENGINE.files.is_test(path)
+        if is_script and not _is_own(path):
+            return Script(file.blob * bool(instrument.read(text, ()).edits), methods, forks)
+        reading = instrument.read(text if is_script else "", ())
         named = re.findall(r'"res://([^"\n]+)"', text)
         return Script(
-            version,
+            file.blob,
             methods,
-            functions,
+            forks,
+            reading.functions,
+            tuple(reading.lines),
             input_lines="\n".join(filter(_ABOUT_INPUT.search, text.split("\n"))),
             seeds=bool(re.search(r"\sseed\(", text)),
             writes=bool(re.search(r"WRITE|\.save\w*\(", text)),
@@ -116,9 +194,8 @@ class Scripts:
         )
 
 
-def _own(path: str) -> str:
-    """The path, if the script is the game's own code."""
-    return "" if ENGINE.files.is_test(path) or path.startswith("addons/") else path
+def _is_own(path: str) -> bool:
+    return not (ENGINE.files.is_test(path) or path.startswith("addons/"))
 
 
 @lru_cache(maxsize=16384)

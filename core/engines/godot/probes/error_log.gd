@@ -1,24 +1,25 @@
 extends "playtest/listener.gd"
-## Sends each distinct error and warning that the engine raises to the host.
+## Sends each distinct error and warning that the engine raises to the host. Those that differ only
+## in their numbers, as for each tile of a set, are sent once and counted.
+
+signal probe_failed
 
 const Channel := preload("channel.gd")
 const MAX_RECORDS: int = 5000
+const MAX_COUNT: int = 100_000
 
 ## What the probe is busy with, such as the file that it is loading.
 var during: String = ""
 var _channel: Channel
-var _seen: Dictionary[Array, bool] = {}
+## For each that was sent: its number, and the hashes of the messages that it stands for.
+var _seen: Dictionary[Array, Array] = {}
+var _sent: int = 0
+var _numbers := RegEx.create_from_string(r"-?\b\d+\b")
 var _mutex := Mutex.new()
 
 
 func _init(channel: Channel) -> void:
 	_channel = channel
-
-
-func _heard(error: Dictionary) -> void:
-	error["during"] = during
-	if _is_news(error.values(), error["type"] == "warning"):
-		_channel.send("logged", error)
 
 
 ## What was already sent will be sent again.
@@ -28,12 +29,28 @@ func forget() -> void:
 	_mutex.unlock()
 
 
-## Warnings get half of the room, so that a flood of them cannot crowd out an error.
-func _is_news(key: Array, is_warning: bool) -> bool:
+func send_counts() -> void:
 	_mutex.lock()
-	var room := MAX_RECORDS >> int(is_warning)
-	var news := _seen.size() < room and not _seen.has(key)
-	if news:
-		_seen[key] = true
+	for seen: Array in _seen.values():
+		if seen[1].size() > 1:
+			_channel.send("count", {"number": seen[0], "count": seen[1].size()})
 	_mutex.unlock()
-	return news
+
+
+func _heard(error: Dictionary) -> void:
+	error["during"] = during
+	var message: String = error["message"]
+	var gist := message if "res://" in message else _numbers.sub(message, "", true)
+	var key := error.merged({"message": gist}, true).values()
+	_mutex.lock()
+	# Warnings get half of the room, so that a flood of them cannot crowd out an error.
+	if not _seen.has(key) and _seen.size() < MAX_RECORDS >> int(error["type"] == "warning"):
+		_sent += 1
+		_seen[key] = [_sent, {}]
+		_channel.send("logged", error.merged({"number": _sent}))
+	if _seen.has(key) and _seen[key][1].size() < MAX_COUNT:
+		_seen[key][1][message.hash()] = true
+	_mutex.unlock()
+	var is_ours: bool = error["file"].begins_with(_channel.folder) and during != "expression"
+	if is_ours and error["type"] == "script":
+		probe_failed.emit()

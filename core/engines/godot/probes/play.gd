@@ -17,6 +17,7 @@ var _runner := Runner.new(self)
 var _screen := Screen.new(self)
 var _sounds := Sounds.new(self)
 var _watchdog := Watchdog.new()
+var _coverage := preload("play/coverage.gd").new()
 var _witness: RefCounted
 var _next_clip_frame: float = 0.0
 
@@ -42,7 +43,7 @@ func _init() -> void:
 func _initialize() -> void:
 	channel.send("settings", abilities())
 	_runner.fps = _job["fps"]
-	_runner.ticked.connect(_on_tick)
+	_runner.processed.connect(_on_tick)
 	_runner.step_began.connect(func(_index: int) -> void: _note("step", {}))
 	_runner.expressions.evaluating.connect(
 		func(on: bool) -> void: error_log.during = "expression" if on else ""
@@ -89,10 +90,19 @@ func _beside(path: String) -> String:
 
 
 func _note(kind: String, record: Dictionary) -> void:
+	_note_functions()
 	channel.send(kind, record.merged({"frames": _runner.now}))
 
 
+func _note_functions() -> void:
+	for bit: int in _coverage.take():
+		if str(bit) in _job["first_bits"]:
+			Hooks.reached[_job["first_bits"][str(bit)]] = 1
+			channel.send("reached", {"id": _job["first_bits"][str(bit)]})
+
+
 func _end(summary: Dictionary) -> void:
+	_note_functions()
 	finish(summary.merged({"frames": Engine.get_process_frames() * 60.0 / _job["fps"]}))
 
 
@@ -113,7 +123,7 @@ func _values() -> Dictionary:
 func _on_tick() -> void:
 	if _runner.now > _job["most_frames"]:
 		_end({})
-	Hooks.advance(ceili(1e6 / _runner.fps))
+	Hooks.usec += ceili(1e6 / _runner.fps)
 	Hooks.await_threads()
 	# Games await these, to have a loading screen drawn for example.
 	RenderingServer.frame_pre_draw.emit()

@@ -4,7 +4,7 @@ extends SceneTree
 const Channel := preload("channel.gd")
 const ErrorLog := preload("error_log.gd")
 
-var channel := Channel.new()
+var channel: Channel = _open_channel()
 var error_log := ErrorLog.new(channel)
 
 
@@ -15,6 +15,10 @@ func _init() -> void:
 	process_frame.connect(Engine.set.bind("print_error_messages", true))
 	seed(1)
 	channel.send("started")
+
+
+func _open_channel() -> Channel:
+	return Channel.new()
 
 
 ## Without a display the window is 64 pixels square, and takes that size as it enters the tree.
@@ -50,5 +54,6 @@ func abilities() -> Dictionary:
 
 ## The host trusts no run without this record. An orderly exit would only add time and leak reports.
 func finish(summary: Dictionary = {}) -> void:
+	error_log.send_counts()
 	channel.send("finished", summary)
 	OS.kill(OS.get_process_id())

@@ -7,14 +7,18 @@ const EPOCH: int = 1735732800
 ## Each reading moves the clock on, so that a loop which waits for it comes to an end.
 const USEC_PER_READING: int = 2
 const MSEC_PER_THREAD: int = 500
+const MSEC_PER_LOOP_CALL: int = 100
 
 ## One byte for each function of the game.
 static var reached := PackedByteArray()
 static var last_entered: int = -1
 static var on_reached: Callable
-## Set from another thread when a frame does not end. The next turn of a loop then says where.
-static var on_overdue: Callable
-static var overdue: bool = false
+## Called now and then from inside the game's `while` loops, so that an endless one can be named.
+static var on_loop: Callable
+## The game's clock.
+static var usec: int = 0
+## How long the main thread has slept, which a player would feel as a slow frame.
+static var usec_slept: int = 0
 ## A headless display forgets it, and games ask before they let the mouse turn the camera.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 static var fps: float = 60.0
@@ -24,7 +28,7 @@ static var _names: Dictionary
 static var _first: Dictionary[StringName, int] = {}
 static var _threads: Array[Thread] = []
 static var _msec_for_threads: int = 3000
-static var _usec: int = 0
+static var _next_loop_call: int = 0
 static var _seeds := RandomNumberGenerator.new()
 
 
@@ -35,10 +39,6 @@ static func start(first_seed: int, names: Dictionary) -> void:
 		reached.resize(reached.size() + names[script].get_slice_count(" "))
 	_seeds.seed = first_seed
 	reseed()
-
-
-static func advance(usec: int) -> void:
-	_usec += usec
 
 
 ## -1 for a function that is not noted.
@@ -58,12 +58,16 @@ static func hit(script: StringName, index: int) -> void:
 	last_entered = function
 	if not reached[function]:
 		reached[function] = 1
-		on_reached.call(function)
+		if on_reached:
+			on_reached.call(function)
 
 
 static func spin() -> void:
-	if overdue and OS.get_thread_caller_id() == OS.get_main_thread_id():
-		on_overdue.call()
+	if Time.get_ticks_msec() < _next_loop_call:
+		return
+	if on_loop and OS.get_thread_caller_id() == OS.get_main_thread_id():
+		_next_loop_call = Time.get_ticks_msec() + MSEC_PER_LOOP_CALL
+		on_loop.call()
 
 
 static func next_seed() -> int:
@@ -99,8 +103,8 @@ static func await_threads() -> void:
 
 
 static func get_ticks_usec() -> int:
-	_usec += USEC_PER_READING
-	return _usec
+	usec += USEC_PER_READING
+	return usec
 
 
 static func get_ticks_msec() -> int:
@@ -143,10 +147,11 @@ static func delay_msec(msec: int) -> void:
 	delay_usec(msec * 1000)
 
 
-static func delay_usec(usec: int) -> void:
+static func delay_usec(length: int) -> void:
 	if OS.get_thread_caller_id() == OS.get_main_thread_id():
-		advance(usec)
-	OS.delay_usec(usec)
+		usec += length
+		usec_slept += length
+	OS.delay_usec(length)
 
 
 ## Frames pass much faster than a loading thread works, so the game waits for it.

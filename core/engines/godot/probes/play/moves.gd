@@ -126,7 +126,7 @@ func _move_for(control: Control) -> Move:
 
 func _is_quit(control: Control) -> bool:
 	var handlers := _goals.handlers(control, PRESSES)
-	var ends_game: bool = handlers.size() == 1 and float(handlers[0]) in _job["quitting"]
+	var ends_game: bool = handlers.size() == 1 and float(handlers[0]) in _job["quitting_numbers"]
 	return _quits.search(_label(control)) or (ends_game and not _starts.search(_label(control)))
 
 

@@ -4,6 +4,7 @@ extends RefCounted
 
 ## The game's calls of is_on_screen() are rewritten to ask whether it is there.
 const ON_SCREEN := &"_on_screen"
+const FAINTEST: float = 0.05
 const ENABLED_MODES: Array[Node.ProcessMode] = [
 	Node.PROCESS_MODE_INHERIT, Node.PROCESS_MODE_ALWAYS, Node.PROCESS_MODE_WHEN_PAUSED
 ]
@@ -15,11 +16,36 @@ func _init(tree: SceneTree) -> void:
 	tree.node_added.connect(_on_added)
 
 
+## Whether its viewport shows any of this Rect2 or AABB, which is in the node's own coordinates.
+static func sees(node: Node, box: Variant) -> bool:
+	var viewport := node.get_viewport()
+	if node is CanvasItem:
+		var rect: Rect2 = node.get_global_transform_with_canvas() * box
+		return viewport.get_visible_rect().intersects(rect, true)
+	if viewport.get_camera_3d() == null:
+		return false
+	var space: AABB = node.global_transform * box
+	for plane: Plane in viewport.get_camera_3d().get_frustum():
+		if plane.is_point_over(space.get_support(-plane.normal)):
+			return false
+	return true
+
+
+static func is_faint(item: CanvasItem) -> bool:
+	var opacity := item.self_modulate.a
+	var node: Node = item
+	while node is CanvasItem:
+		opacity *= node.modulate.a
+		node = node.get_parent()
+	return opacity < FAINTEST
+
+
 func update() -> void:
 	for notifier: Variant in _notifiers.keys():
 		if not (is_instance_valid(notifier) and notifier.is_inside_tree()):
 			continue
-		var seen: bool = notifier.is_visible_in_tree() and _is_in_view(notifier)
+		var box: Variant = notifier.rect if notifier is Node2D else notifier.aabb
+		var seen: bool = notifier.is_visible_in_tree() and sees(notifier, box)
 		if seen == notifier.has_meta(ON_SCREEN):
 			continue
 		notifier.set_meta(ON_SCREEN, true if seen else null)
@@ -53,17 +79,3 @@ func _on_added(node: Node) -> void:
 
 func _forget(node: Node) -> void:
 	_notifiers.erase(node)
-
-
-func _is_in_view(notifier: Node) -> bool:
-	var viewport := notifier.get_viewport()
-	if notifier is VisibleOnScreenNotifier2D:
-		var rect: Rect2 = notifier.get_global_transform_with_canvas() * notifier.rect
-		return viewport.get_visible_rect().intersects(rect, true)
-	if viewport.get_camera_3d() == null:
-		return false
-	var box: AABB = notifier.global_transform * notifier.aabb
-	for plane: Plane in viewport.get_camera_3d().get_frustum():
-		if plane.is_point_over(box.get_support(-plane.normal)):
-			return false
-	return true

@@ -9,6 +9,7 @@ const PAUSE_MSEC: int = 100
 const IDLE_FACTOR: int = 8
 
 var _thread := Thread.new()
+var _overdue: bool = false
 
 
 static func processor_seconds() -> float:
@@ -19,7 +20,7 @@ static func processor_seconds() -> float:
 
 ## `progress` gives a number that changes for as long as all is well.
 func start(patience: float, progress: Callable = Engine.get_process_frames) -> void:
-	Hooks.on_overdue = _report_loop
+	Hooks.on_loop = _report_loop
 	_thread.start(_watch.bind(patience, progress))
 
 
@@ -33,12 +34,14 @@ func _watch(patience: float, progress: Callable) -> void:
 			seen = progress.call()
 			busy_until = processor_seconds() + patience
 			idle_until = Time.get_ticks_msec() + patience * IDLE_FACTOR * 1000
-	Hooks.overdue = true
+	_overdue = true
 	OS.delay_msec(PAUSE_MSEC * 10)
 	hung.emit({"function": Hooks.last_entered})
 
 
 func _report_loop() -> void:
+	if not _overdue:
+		return
 	var stack := Engine.capture_script_backtraces()[0]
 	# Below this function and Hooks.spin.
 	hung.emit({"file": stack.get_frame_file(2), "line": stack.get_frame_line(2)})

@@ -4,7 +4,7 @@ extends RefCounted
 
 const Hooks := preload("res://.playproof/hooks.gd")
 const Pieces := preload("pieces.gd")
-const FAINTEST: float = 0.05
+const Screen := preload("screen.gd")
 const QUIETEST_DB: float = -60.0
 ## Pixels, each way.
 const SMALLEST: float = 2.0
@@ -71,7 +71,7 @@ func _note(node: Node, frames: Array, seconds: float) -> void:
 
 func _flat_pieces(item: CanvasItem) -> Array:
 	var pieces := Pieces.of_flat(item)
-	if not pieces or not item.is_visible_in_tree() or _opacity(item) < FAINTEST:
+	if not pieces or not item.is_visible_in_tree() or Screen.is_faint(item):
 		return []
 	var frames := []
 	var screen := item.get_viewport().get_visible_rect()
@@ -83,25 +83,14 @@ func _flat_pieces(item: CanvasItem) -> Array:
 	return frames
 
 
-func _opacity(item: CanvasItem) -> float:
-	var opacity := item.self_modulate.a
-	var node: Node = item
-	while node is CanvasItem:
-		opacity *= node.modulate.a
-		node = node.get_parent()
-	return opacity
-
-
 func _is_in_view(solid: GeometryInstance3D) -> bool:
 	var camera := solid.get_viewport().get_camera_3d()
 	if not (camera and solid.is_visible_in_tree() and camera.cull_mask & solid.layers):
 		return false
 	var box := solid.global_transform * solid.get_aabb()
-	if solid.transparency > 1.0 - FAINTEST or box.get_longest_axis_size() < 1e-3:
+	if solid.transparency > 1.0 - Screen.FAINTEST or box.get_longest_axis_size() < 1e-3:
 		return false
-	return camera.get_frustum().all(
-		func(plane: Plane) -> bool: return not plane.is_point_over(box.get_support(-plane.normal))
-	)
+	return Screen.sees(solid, solid.get_aabb())
 
 
 func _listen(player: Node) -> void:

@@ -9,6 +9,8 @@ const Finder := preload("finder.gd")
 const Scope := preload("scope.gd")
 const LONGEST_VALUE: int = 200
 const MAX_PARTS: int = 8
+const MAX_ITEMS: int = 100
+const MAX_DEPTH: int = 3
 ## From the loosest binding to the tightest.
 const OPERATORS: Array[String] = [
 	r"\b(and|or|not|if|else)\b|&&|\|\||!(?!=)", r"[=!<>]=|[<>]|\b(in|is)\b", r"[-+*/%]"
@@ -21,6 +23,7 @@ var problem: String = ""
 var malformed: bool = false
 var _finder: Finder
 var _compiled: Dictionary[String, Scope] = {}
+var _refused: Dictionary[String, String] = {}
 var _listening: bool = false
 
 
@@ -29,17 +32,18 @@ func _init(finder: Finder) -> void:
 
 
 func evaluate(expression: String) -> Variant:
-	problem = ""
-	_listen(true)
-	var scope := _compile(expression)
-	var value: Variant = null
-	malformed = scope == null
-	if scope:
-		scope._missing = ""
-		value = scope.call("_value", remembered)
-		problem = scope._missing if scope._missing else problem
-	_listen(false)
-	return value
+	return _run("return (%s\n\t)" % expression)
+
+
+func execute(statement: String) -> void:
+	_run(statement.strip_edges().replace("\n", "\n\t"))
+
+
+func holds(expression: String) -> bool:
+	var value: Variant = evaluate(expression)
+	if value is Callable or value is Signal:
+		problem = "It names a function or signal, which is always true. Call it with ()."
+	return not problem and value
 
 
 ## The values of its parts, such as `a.x = 3; limit = 2`.
@@ -69,6 +73,27 @@ func shown(value: Variant) -> String:
 	return text.left(LONGEST_VALUE)
 
 
+## What JSON can hold of it. A vector is a list of numbers, and an object is named.
+func as_json(value: Variant, depth: int = MAX_DEPTH) -> Variant:
+	match typeof(value):
+		TYPE_NIL, TYPE_BOOL, TYPE_INT, TYPE_STRING, TYPE_STRING_NAME:
+			return value
+		TYPE_FLOAT when is_finite(value):
+			return value
+		TYPE_VECTOR2, TYPE_VECTOR2I:
+			return [as_json(value.x), as_json(value.y)]
+		TYPE_VECTOR3, TYPE_VECTOR3I:
+			return [as_json(value.x), as_json(value.y), as_json(value.z)]
+		TYPE_DICTIONARY when depth and value.size() <= MAX_ITEMS:
+			var plain := {}
+			for key: Variant in value:
+				plain[str(as_json(key, 0))] = as_json(value[key], depth - 1)
+			return plain
+		var type when type >= TYPE_ARRAY and depth and value.size() <= MAX_ITEMS:
+			return Array(value).map(as_json.bind(depth - 1))
+	return shown(value)
+
+
 func _heard(error: Dictionary) -> void:
 	var ours := _listening and OS.get_thread_caller_id() == OS.get_main_thread_id()
 	if ours and not problem and error["type"] != "warning":
@@ -80,21 +105,36 @@ func _listen(on: bool) -> void:
 	evaluating.emit(on)
 
 
-func _compile(expression: String) -> Scope:
+func _run(code: String) -> Variant:
+	problem = ""
+	_listen(true)
+	var scope := _compile(code)
+	var value: Variant = null
+	malformed = scope == null
+	if scope:
+		scope._missing = ""
+		value = scope.call("_value", remembered)
+		problem = scope._missing if scope._missing else problem
+	_listen(false)
+	return value
+
+
+func _compile(code: String) -> Scope:
 	var lines := ['extends "%s"' % (Scope as Script).resource_path, "func _value(_kept):"]
 	for name: String in remembered:
 		lines.append('\tvar %s = _kept["%s"]' % [name, name])
-	lines.append("\treturn (%s\n\t)" % expression)
+	lines.append("\t" + code)
 	var source := "\n".join(lines)
-	if not _compiled.has(source):
+	if not (_compiled.has(source) or _refused.has(source)):
 		var script := GDScript.new()
 		script.source_code = source
-		if script.reload() != OK:
-			problem = "The expression does not compile: %s" % problem
-			return null
-		_compiled[source] = script.new()
-		_compiled[source]._finder = _finder
-	return _compiled[source]
+		if script.reload() == OK:
+			_compiled[source] = script.new()
+			_compiled[source]._finder = _finder
+		else:
+			_refused[source] = "The expression does not compile: %s" % problem
+	problem = _refused.get(source, "")
+	return _compiled.get(source)
 
 
 func _parts(text: String, level: int) -> PackedStringArray:

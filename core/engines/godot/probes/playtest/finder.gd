@@ -77,9 +77,25 @@ func text_of(item: Node) -> String:
 func visible_texts() -> PackedStringArray:
 	var texts := PackedStringArray()
 	for item: Node in _everything():
-		if is_shown(item) and text_of(item):
+		if is_shown(item) and text_of(item) and is_in_window(item):
 			texts.append(text_of(item))
 	return texts
+
+
+## True where that cannot be told, as in a viewport that is shown on a texture.
+func is_in_window(item: Node) -> bool:
+	var window := _tree.root.get_visible_rect()
+	if item is Control:
+		var box := box_of(item)
+		return not box.is_finite() or window.intersects(box, true)
+	return item.get_viewport() != _tree.root or window.has_point(point_of(item))
+
+
+func box_of(control: Control) -> Rect2:
+	if control.get_viewport() == _tree.root:
+		return control.get_global_transform_with_canvas() * Rect2(Vector2.ZERO, control.size)
+	var corner := point_of(control, Vector2.ZERO)
+	return Rect2(corner, point_of(control, Vector2.ONE) - corner).abs()
 
 
 ## In the game's own coordinates. `part` picks a point of a control; the default is its middle.

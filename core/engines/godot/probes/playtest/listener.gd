@@ -22,12 +22,21 @@ func _log_error(
 		"file": file,
 		"line": line,
 		"frames": _game_frames(script_backtraces),
+		"caller": _caller(script_backtraces),
 	}
 	_heard(error)
 
 
 func _heard(_error: Dictionary) -> void:
 	pass
+
+
+## The script that was running, whether or not it is the game's.
+func _caller(backtraces: Array[ScriptBacktrace]) -> String:
+	for backtrace: ScriptBacktrace in backtraces:
+		if not backtrace.is_empty():
+			return backtrace.get_frame_file(0)
+	return ""
 
 
 ## Each is [file, line], the innermost first.

@@ -4,15 +4,20 @@ extends Node
 ##
 ## This folder assumes nothing about where the game runs.
 
-## The game has processed a frame. Steps act and look only then.
+## The game's nodes, timers and tweens have processed a frame.
+signal processed
+## So has what they deferred, such as layout and drawing. Steps act and look only then.
 signal ticked
 signal step_began(index: int)
 signal screenshot_wanted(name: String)
+signal _settled
 
 const Expressions := preload("expressions.gd")
 const Finder := preload("finder.gd")
 const Inputs := preload("inputs.gd")
 const PRESS_FRAMES: int = 2
+## A deferred call may defer another: a new text resizes a label, which is laid out, then drawn.
+const DEFERRALS: int = 6
 
 ## The fixed rate that the game runs at. A step's frames are sixtieths of a second at any rate.
 var fps: int = 60
@@ -44,14 +49,13 @@ func _exit_tree() -> void:
 
 
 func _process(_delta: float) -> void:
-	now += 60.0 / fps
-	ticked.emit()
+	# What a timer defers is the last thing that happens in a frame.
+	get_tree().create_timer(0.0).timeout.connect(_end_frame, CONNECT_DEFERRED)
 
 
 ## Returns why the last step that began failed, or "" if none did.
 func play(steps: Array) -> String:
-	# The game gets a thirtieth of a second to start, which is whole frames at every rate.
-	await _pass(2)
+	await begin()
 	for index: int in steps.size():
 		step_began.emit(index)
 		if await perform(steps[index]):
@@ -59,10 +63,28 @@ func play(steps: Array) -> String:
 	return ""
 
 
+## The game gets a thirtieth of a second to start, which is whole frames at every rate.
+func begin() -> void:
+	await _pass(2)
+
+
 func perform(step: Dictionary) -> String:
 	_problem = ""
 	await call("_do_" + step["verb"], step)
 	return _problem
+
+
+func _end_frame() -> void:
+	now += 60.0 / fps
+	processed.emit()
+	_defer(ticked, DEFERRALS)
+
+
+func _defer(due: Signal, times: int) -> void:
+	if times:
+		_defer.call_deferred(due, times - 1)
+	else:
+		due.emit()
 
 
 func _pass(frames: int) -> void:
@@ -169,7 +191,7 @@ func _do_remember(step: Dictionary) -> void:
 func _do_expect(step: Dictionary) -> void:
 	var expression: String = step["expect"]
 	var end: float = _due + step["within"]
-	while not _holds(expression):
+	while not expressions.holds(expression):
 		if now >= end or expressions.malformed:
 			var late := "It was still false after %d frames" % step["within"]
 			_refute(expression, late if step["within"] else "It was false")
@@ -178,20 +200,20 @@ func _do_expect(step: Dictionary) -> void:
 	var start := _due
 	while now < start + step["during"]:
 		await _next()
-		if not _holds(expression):
+		if not expressions.holds(expression):
 			_refute(expression, "It turned false after %d frames" % (now - start))
 			return
 
 
+func _do_do(step: Dictionary) -> void:
+	expressions.execute(step["do"])
+	_problem = expressions.problem
+	_defer(_settled, DEFERRALS)
+	await _settled
+
+
 func _do_screenshot(step: Dictionary) -> void:
 	screenshot_wanted.emit(step["screenshot"])
-
-
-func _holds(expression: String) -> bool:
-	var value: Variant = expressions.evaluate(expression)
-	if value is Callable or value is Signal:
-		expressions.problem = "It names a function or signal, which is always true. Call it with ()."
-	return not expressions.problem and value
 
 
 func _refute(expression: String, how: String) -> void:

@@ -1,0 +1,79 @@
+"""A live game's processes in the sandbox, behind probes/monitor.py."""
+
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from core.engines.godot.runs import GODOT, Record, Records, probe_folder, records_in
+from core.engines.godot.warm.stages import Overlay, Stages
+from core.messages import say
+from workspace.errors import BadInput
+
+FORK_LIBRARY = "/usr/local/lib/playproof-fork.so"
+SILENT_SECONDS = 120
+"""The monitor speaks several times a second, even on a busy machine."""
+MEMORY_SHARE = 12
+"""One game's snapshots get this part of the sandbox's memory, since several games may be open."""
+
+_DISPLAY = ("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy")
+_RENDERER = ("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3")
+
+
+class Lost(Exception):
+    """The monitor is gone, and the snapshots with it. That is no fault of the game's."""
+
+
+class GameProcess:
+    def __init__(
+        self, stages: Stages, overlay: Overlay, job: Record, files: Mapping[str, bytes]
+    ) -> None:
+        """`job` is for probes/live.gd, and `files` go in its folder."""
+        self._sandbox = sandbox = stages.sandbox
+        with ExitStack() as cleanup:
+            self._stage = cleanup.enter_context(stages.set_with(overlay))
+            self._folder = folder = cleanup.enter_context(probe_folder(sandbox, job, files))
+            command = [*GODOT, "--fixed-fps", str(job["fps"]), "--script", f"{folder}/live.gd"]
+            command += [*_DISPLAY, *_RENDERER] if job["draws"] else []
+            settings = {
+                "storage": [f"{folder}/home", *[self._stage] * job["writes"]],
+                "snapshot_memory": sandbox.limits.memory // MEMORY_SHARE,
+                "environment": {} if job["draws"] else {"LD_PRELOAD": FORK_LIBRARY},
+                "draws": job["draws"],
+            }
+            monitor = ["python3", "-IS", f"{folder}/monitor.py", json.dumps(settings)]
+            env = {"HOME": f"{folder}/home", "PROBE_FOLDER": folder}
+            self._process = sandbox.spawn([*monitor, *command], cwd=self._stage, env=env)
+            cleanup.enter_context(self._process)
+            self._cleanup = cleanup.pop_all()
+
+    def ask(self, request: Record) -> Records:
+        """The last record is the monitor's own."""
+        self._process.send(json.dumps(request).encode() + b"\n")
+        lines = []
+        try:
+            while line := self._process.readline(SILENT_SECONDS):
+                if not line.startswith(b'{"kind":"heartbeat"'):
+                    lines.append(line)
+                if line.startswith(b'{"kind":"end"'):
+                    return Records(records_in(b"".join(lines), self._folder, self._stage))
+        except (TimeoutError, BadInput):
+            pass
+        raise Lost(self.why_gone())
+
+    def why_gone(self) -> str:
+        result = self._process.close()
+        if lack := result.ran_out_of:
+            return say("boot-ran-out", "The game ran out of the sandbox's {lack}.", lack=lack)
+        if result.timed_out:
+            return say("game-idle", "The game was closed, since it was left idle.")
+        said = result.stderr.strip()[-300:]
+        return say("godot-stopped", "Godot stopped answering. {said}", said=said)
+
+    def files_in(self, folder: str) -> dict[str, bytes]:
+        """`folder` is below the run's own, and is named as records name it."""
+        folder = self._folder + "/" + folder.split("/", 3)[3]
+        found = self._sandbox.get([folder])
+        return {path.removeprefix(f"{folder}/"): data for path, data in found.items()}
+
+    def close(self) -> None:
+        self._cleanup.pop_all().close()

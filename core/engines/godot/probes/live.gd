@@ -1,0 +1,197 @@
+extends "probe.gd"
+## A live game. It stands still at the end of a frame, and answers the host's requests one by one.
+
+const Coverage := preload("play/coverage.gd")
+const Hooks := preload("res://.playproof/hooks.gd")
+const Link := preload("play/link.gd")
+const Output := preload("play/output.gd")
+const Runner := preload("playtest/runner.gd")
+const Screen := preload("play/screen.gd")
+const Sounds := preload("play/sounds.gd")
+
+var _link: Link = channel
+var _job: Dictionary = channel.job
+var _runner := Runner.new(self)
+var _screen := Screen.new(self)
+var _sounds := Sounds.new(self)
+var _coverage := Coverage.new()
+var _output := Output.new()
+# Each of these is compiled only if it is needed.
+var _observer: RefCounted
+var _pictures: RefCounted
+var _recording: RefCounted
+## The `always` expressions that the host has been told of during this request.
+var _broken: Array[String] = []
+
+
+func _init() -> void:
+	super()
+	OS.get_environment("@started")  # See fork.c.
+	OS.unset_environment("LD_PRELOAD")
+	OS.add_logger(_output)
+	error_log.probe_failed.connect(_end.bind("failed"))
+	Hooks.start(_job["seed"], {})
+	Hooks.fps = _job["fps"]
+	Hooks.on_loop = _end_if_overdue
+	if not _job["seeds_itself"]:
+		node_added.connect(_reseed_after_particles)
+	# Before the autoloads are made, since they are what reads a save or the language.
+	for place: String in _job["files"]:
+		DirAccess.make_dir_recursive_absolute(place.get_base_dir())
+		DirAccess.copy_absolute(channel.folder.path_join(_job["files"][place]), place)
+	if _job["locale"]:
+		OS.set_environment("LANG", TranslationServer.standardize_locale(_job["locale"]))
+		TranslationServer.set_locale(_job["locale"])
+	if _job["draws"]:
+		_pictures = _script("play/pictures.gd").new(root, _screen)
+	if _job["watch"] or _job["clip_interval"]:
+		_recording = _script("play/recording.gd").new(self, _runner, _pictures, _job)
+	channel.send("settings", abilities().merged({"storage": OS.get_user_data_dir()}))
+
+
+func _initialize() -> void:
+	_runner.fps = _job["fps"]
+	_runner.processed.connect(_on_frame)
+	if _job["always"]:
+		_runner.ticked.connect(_check_always)
+	if _pictures:
+		_runner.screenshot_wanted.connect(
+			func(name: String) -> void:
+				channel.send("screenshot", {"name": name, "png": _pictures.png()})
+		)
+	_runner.expressions.evaluating.connect(
+		func(on: bool) -> void: error_log.during = "expression" if on else ""
+	)
+	root.add_child(_runner, false, Node.INTERNAL_MODE_BACK)
+	var main_scene: String = ProjectSettings.get_setting("application/run/main_scene")
+	if open_scene(_job["scene"] if _job["scene"] else main_scene):
+		_serve()
+	else:
+		_end("unopened")
+
+
+func _finalize() -> void:
+	_end("quit")
+
+
+## The monitor also crashes a game that has hung, to learn where it is.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_CRASH:
+		_end("crashed")
+
+
+func _open_channel() -> Channel:
+	return Link.new()
+
+
+func _serve() -> void:
+	root.notification(Node.NOTIFICATION_WM_MOUSE_ENTER)
+	await _runner.begin()
+	while true:
+		var request := _link.receive()
+		if request["do"] == "fork":
+			_link.fork()
+			continue
+		OS.get_environment("@resume")  # See fork.c.
+		channel.send("answer", await _answer(request))
+		error_log.forget()
+		_broken.clear()
+
+
+func _answer(request: Dictionary) -> Dictionary:
+	match request["do"]:
+		"perform":
+			return await _perform(request["steps"])
+		"evaluate":
+			return {"values": _evaluate(request["expressions"])}
+		"observe":
+			if _observer == null:
+				_observer = _script("observe/observer.gd").new(self, _runner, _job["controls"])
+			return {"observation": _observer.observe()}
+		"picture":
+			return {"png": _pictures.png()}
+	return _recording.summary() if _recording else {}
+
+
+func _perform(steps: Array) -> Dictionary:
+	var failure := ""
+	for step: Dictionary in steps:
+		channel.send("step", {"frames": _runner.now})
+		failure = await _runner.perform(step)
+		if failure:
+			break
+	error_log.send_counts()
+	var values := {}
+	for name: String in _runner.expressions.remembered:
+		values[name] = _runner.expressions.as_json(_runner.expressions.remembered[name])
+	return _progress().merged({"failure": failure, "values": values})
+
+
+## The game's own functions may be called, and neither their lines nor their time count.
+func _evaluate(texts: Array) -> Array:
+	var usec := Hooks.usec
+	var expressions := _runner.expressions
+	var values := []
+	for text: String in texts:
+		var value: Variant = expressions.evaluate(text)
+		if expressions.problem:
+			values.append([null, "", expressions.problem])
+		else:
+			values.append([expressions.as_json(value), expressions.shown(value), ""])
+	Hooks.usec = usec
+	_coverage.discard()
+	_output.take()
+	return values
+
+
+func _progress() -> Dictionary:
+	var slept := Hooks.usec_slept / 1e6
+	Hooks.usec_slept = 0
+	var lines := _coverage.take()
+	var frames := Engine.get_process_frames() * 60.0 / Hooks.fps
+	frames = _runner.now if is_instance_valid(_runner) else frames
+	return {"frames": frames, "lines": lines, "printed": _output.take(), "slept": slept}
+
+
+func _end(how: String) -> void:
+	var stack := []
+	for backtrace: ScriptBacktrace in Engine.capture_script_backtraces():
+		for index: int in backtrace.get_frame_count():
+			stack.append([backtrace.get_frame_file(index), backtrace.get_frame_line(index)])
+	finish(_progress().merged({"how": how, "stack": stack}))
+
+
+func _end_if_overdue() -> void:
+	if FileAccess.file_exists(channel.folder + "/overdue"):
+		_end("looping")
+
+
+func _on_frame() -> void:
+	_link.beat()
+	Hooks.usec += ceili(1e6 / _runner.fps)
+	Hooks.await_threads()
+	# Games await these, to have a loading screen drawn for example.
+	RenderingServer.frame_pre_draw.emit()
+	RenderingServer.frame_post_draw.emit()
+	_screen.update()
+	_sounds.advance(1.0 / _runner.fps)
+
+
+func _check_always() -> void:
+	var expressions := _runner.expressions
+	for text: String in _job["always"]:
+		if text in _broken or expressions.holds(text):
+			continue
+		if expressions.malformed or not expressions.problem:
+			_broken.append(text)
+			channel.send("always", {"expression": text, "problem": expressions.problem})
+
+
+## A real renderer draws on the game's random numbers for them, and a headless one does not.
+func _reseed_after_particles(node: Node) -> void:
+	if node is GPUParticles2D or node is GPUParticles3D:
+		Hooks.reseed()
+
+
+func _script(path: String) -> GDScript:
+	return load(channel.folder.path_join(path))

@@ -1,0 +1,91 @@
+extends RefCounted
+## What has a place in the game's world. Where there is too much, what moves and acts comes first.
+
+const Finder := preload("../playtest/finder.gd")
+const Screen := preload("../play/screen.gd")
+const MAX_THINGS: int = 150
+const KINDS: Array[String] = ["camera", "body", "trigger", "other", "other"]
+
+var omitted: int = 0
+var _finder: Finder
+## For each of KINDS, pairs of a node and whether it is visible. The last are only pictures.
+var _ranks: Array[Array] = [[], [], [], [], []]
+
+
+func _init(finder: Finder) -> void:
+	_finder = finder
+
+
+func add(node: Node, visible: bool) -> void:
+	var rank := _rank_of(node)
+	if rank >= 0:
+		_ranks[rank].append([node, visible])
+
+
+func listed() -> Array[Dictionary]:
+	var things: Array[Dictionary] = []
+	for rank: int in _ranks.size():
+		# Each rank leaves room for those after it.
+		var room := MAX_THINGS - things.size()
+		for later: Array in _ranks.slice(rank + 1):
+			room -= mini(later.size(), MAX_THINGS >> 3)
+		omitted += maxi(0, _ranks[rank].size() - room)
+		for pair: Array in _ranks[rank].slice(0, room):
+			things.append(_thing(pair[0], KINDS[rank], pair[1]))
+	return things
+
+
+func _rank_of(node: Node) -> int:
+	if node is CollisionObject2D or node is CollisionObject3D:
+		if node is Area2D or node is Area3D:
+			return 2
+		var is_fixed := node.get_class().begins_with("Static")
+		return 1 if not is_fixed else (3 if node.get_script() else -1)
+	if node is Camera2D or node is Camera3D:
+		return 0 if node.is_current() else -1
+	if node.get_script():
+		return 3
+	return 4 if _is_picture(node) else -1
+
+
+func _is_picture(node: Node) -> bool:
+	if node is Node3D:
+		return node is GeometryInstance3D or node.is_class("GridMap")
+	return (
+		node is Sprite2D
+		or node is AnimatedSprite2D
+		or node is Control
+		or node is Polygon2D
+		or node is TileMapLayer
+		or node is TileMap
+	)
+
+
+func _thing(node: Node, kind: String, visible: bool) -> Dictionary:
+	var at: Variant = node.global_position
+	var place := [at.x, at.y] if at is Vector2 else [at.x, at.y, at.z]
+	if not at.is_finite():
+		place = place.map(func(x: float) -> Variant: return x if is_finite(x) else null)
+	var thing := {"name": _finder.path_of(node), "position": place, "kind": kind}
+	if node.get_script():
+		thing["file"] = node.get_script().resource_path.trim_prefix("res://").get_slice("::", 0)
+	if node is CharacterBody2D or node is CharacterBody3D:
+		if node.motion_mode == CharacterBody2D.MOTION_MODE_GROUNDED:
+			thing["grounded"] = node.is_on_floor()
+	if not (visible and at.is_finite() and (kind == "camera" or _is_in_view(node))):
+		thing["on_screen"] = false
+	return thing
+
+
+func _is_in_view(node: Node) -> bool:
+	if node is Node3D:
+		var box: AABB = node.get_aabb() if node is GeometryInstance3D else AABB()
+		return node.is_class("GridMap") or Screen.sees(node, box)
+	if Screen.is_faint(node):
+		return false
+	var area := Rect2()
+	if node is Sprite2D:
+		area = node.get_rect()
+	elif node is Control:
+		area.size = node.size
+	return node is TileMapLayer or node is TileMap or node is Polygon2D or Screen.sees(node, area)
