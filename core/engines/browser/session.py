@@ -11,6 +11,7 @@ from core.engines.browser.builds import Built
 from core.engines.browser.game import BrowserGame
 from core.engines.browser.site import Site
 from core.engines.playable import PlayableSession
+from core.messages import say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Options
 from core.play.playtest import Playtest
@@ -55,7 +56,11 @@ class BrowserSession(PlayableSession):
             outcome = Outcome(unverified=str(cause))
         warnings = (one for one in outcome.findings if one.severity == "warning")
         site.warned |= {(one.place, one.fault) for one in warnings}
-        outcome.note = f"{'Built and loaded' if built.made else 'Loaded'} {built.page}."
+        outcome.note = (
+            say("page-built", "Built and loaded {page}.", page=built.page)
+            if built.made
+            else say("page-loaded", "Loaded {page}.", page=built.page)
+        )
         outcome.runtime = self._drivers.runtime
         return outcome
 
@@ -65,7 +70,7 @@ class BrowserSession(PlayableSession):
         except BadInput as error:
             return Outcome(unverified=str(error))
         if not suites.script_of(scripts):
-            return Outcome.skip("There is no test script in package.json.")
+            return Outcome.skip(say("no-test-script", "There is no test script in package.json."))
         if failed := builds.install(self.sandbox, tree, self._build(tree), tools=True):
             return Outcome(unverified=failed.problem)
         before = self.sandbox.fingerprint(self._built.made)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from core.engines import junit
 from core.engines.browser import diagnostics
 from core.engines.browser.builds import QUIET, TOOLS, ran_out
+from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, Finding, counted, share_passed
 from sandbox.isolation import Sandbox
@@ -46,9 +47,12 @@ def _aliases(scripts: dict[str, str]) -> list[str]:
 def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
     script = script_of(scripts)
     if runner := NEEDS_ITS_OWN_BROWSER.search(script):
-        return Outcome(
-            unverified=f"`npm test` uses {runner[0]}, whose browser is not in the sandbox."
+        reason = say(
+            "test-browser-missing",
+            "`npm test` uses {runner}, whose browser is not in the sandbox.",
+            runner=runner[0],
         )
+        return Outcome(unverified=reason)
     last = re.split("&&|;", script)[-1]
     known = next((name for name in ARGUMENTS if re.search(rf"\b{name}\b", last)), None)
     by_node = bool(re.search(r"--test(\s|$)", script)) and "--test-reporter" not in script
@@ -79,7 +83,7 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
         ]
         findings = findings or [_error(f"`npm test` failed: {diagnostics.ending(output)}")]
     elif not cases:
-        findings = [_error("`npm test` ran no test.")]
+        findings = [_error(say("no-test-ran", "`npm test` ran no test."))]
     green = sum(case.passed for case in cases)
     return Outcome(findings, cases, note=share_passed(green, counted(len(cases), "test")))
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Container
 
 from core.engines.godot.settings import GodotSettings
 from core.engines.godot.text.document import parse, strings, unquote
+from core.messages import say
 from workspace.git.tree import Tree
 
 SETTINGS = "project.godot"
@@ -36,9 +37,9 @@ def local(path: str) -> str:
 def refusal(tree: Tree) -> str:
     """Why Godot should not even be started."""
     if SETTINGS not in tree:
-        return f"There is no {SETTINGS}."
+        return say("no-settings", "There is no {name}.", name=SETTINGS)
     if parse(tree.text(SETTINGS)).sections[0].value("config_version") in ("1", "2", "3", "4"):
-        return "This is a Godot 3 project. Convert it by opening it in Godot 4."
+        return say("old-godot", "This is a Godot 3 project. Convert it by opening it in Godot 4.")
     return ""
 
 

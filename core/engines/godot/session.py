@@ -20,6 +20,7 @@ from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
 from core.engines.playable import PlayableSession
 from core.index.store import index_of
+from core.messages import say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Game, Options
 from core.play.playtest import Playtest
@@ -80,7 +81,7 @@ class GodotSession(PlayableSession):
 
     def tests(self, tree: Tree) -> Outcome:
         if not has_suites(tree):
-            return Outcome.skip("There is no GUT or gdUnit4 suite.")
+            return Outcome.skip(say("no-suite", "There is no GUT or gdUnit4 suite."))
         if problem := self.prepare(tree):
             return Outcome(unverified=problem)
         return run_suites(self._stages, tree)

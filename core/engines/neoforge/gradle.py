@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core.engines.neoforge import fetch_step
 from core.engines.neoforge.fetch_step import FACTS, GUEST, HOME, INSTALLATION
+from core.messages import say
 from sandbox.dependencies import provide
 from sandbox.isolation import Result, Sandbox
 from sandbox.isolation.guest.wire import PROJECT
@@ -73,10 +74,19 @@ class Gradle:
             return Run(result.stdout, not result.exit_code, "")
         self._stop()
         if result.ran_out_of:
-            return Run(result.stdout, False, f"The sandbox ran out of {result.ran_out_of}.")
+            message = say(
+                "sandbox-ran-out", "The sandbox ran out of {lack}.", lack=result.ran_out_of
+            )
+            return Run(result.stdout, False, message)
         if result.seconds >= seconds:
-            return Run(result.stdout, False, f"Gradle did not finish in {seconds} seconds.")
-        return Run(result.stdout, False, f"Gradle could not run: {result.stdout.strip()[-500:]}")
+            message = say(
+                "gradle-timed-out", "Gradle did not finish in {seconds} seconds.", seconds=seconds
+            )
+            return Run(result.stdout, False, message)
+        message = say(
+            "gradle-not-run", "Gradle could not run: {output}", output=result.stdout.strip()[-500:]
+        )
+        return Run(result.stdout, False, message)
 
     def _ask(self, *request: str, timeout: int) -> Result:
         return self._sandbox.run(["python3", "-IS", f"{GUEST}/ask.py", *request], timeout=timeout)

@@ -28,8 +28,11 @@ OWN_FETCH_FAULT = re.compile(
     r"Could not (compile|find|get unknown property|resolve)|was not found in any"
     r"|Script compilation error"
 )
-NOT_COMPILED = "The mod does not compile."
-NO_SERVER = "The build has no runGameTestServer task. Add a run with type = 'gameTestServer'."
+NOT_COMPILED = say("mod-not-compiled", "The mod does not compile.")
+NO_SERVER = say(
+    "no-server-task",
+    "The build has no runGameTestServer task. Add a run with type = 'gameTestServer'.",
+)
 
 
 class ModSession(Session):
@@ -64,13 +67,15 @@ class ModSession(Session):
             return Outcome(unverified=reason)
         run = self._gradle.run("test", seconds=TEST_SECONDS)
         if errors := diagnostics.compiler_findings(run.output, "tests", tree):
-            return Outcome(errors, unverified="The tests do not compile.")
+            reason = say("tests-not-compiled", "The tests do not compile.")
+            return Outcome(errors, unverified=reason)
         if run.problem or not (run.passed or "There were failing tests" in run.output):
             return _failure(run, "tests", tree)
         results = list(diagnostics.junit_results(tree, self.sandbox.get(REPORTS)))
         # Reports may be left from an earlier tree when the task did not run.
         if not results or not re.search(r":test( UP-TO-DATE| FAILED)?$", run.output, re.MULTILINE):
-            return Outcome(unverified="There are test sources, but Gradle ran no test.")
+            reason = say("no-junit-test-ran", "There are test sources, but Gradle ran no test.")
+            return Outcome(unverified=reason)
         note = say("junit-tests-ran", "{tests} ran.", tests=counted(len(results), "JUnit test"))
         return Outcome(
             [finding for _, finding in results if finding],
@@ -92,15 +97,19 @@ class ModSession(Session):
             return gametests.results(mod, run.output)
         severities = {each.severity for each in self.autoplay(tree).findings}
         if "error" in severities and not run.problem:
-            return gametests.not_run(mod, "The server crashed before the GameTests ended.")
-        return Outcome(unverified=run.problem or "The server stopped before the GameTests ended.")
+            message = say("gametests-crashed", "The server crashed before the GameTests ended.")
+            return gametests.not_run(mod, message)
+        return Outcome(
+            unverified=run.problem
+            or say("gametests-cut-short", "The server stopped before the GameTests ended.")
+        )
 
     def autoplay(self, tree: Tree) -> Outcome:
         """A dedicated server loads the mod and starts a world: the same run as the GameTests'."""
         if reason := self._unbuilt(tree):
             return Outcome(unverified=reason)
         if not self._gradle.servers:
-            return Outcome.skip(f"Not booted. {NO_SERVER}")
+            return Outcome.skip(say("mod-not-booted", "Not booted.") + " " + NO_SERVER)
         run = self._serve()
         return gametests.boot(mod_of(tree), run.output, run.problem)
 
@@ -161,7 +170,12 @@ class ModSession(Session):
 
     def _fetch(self, tree: Tree) -> Outcome:
         if WRAPPER not in tree:
-            return Outcome(unverified=f"There is no {WRAPPER} to say which Gradle builds this mod.")
+            reason = say(
+                "no-wrapper",
+                "There is no {name} to say which Gradle builds this mod.",
+                name=WRAPPER,
+            )
+            return Outcome(unverified=reason)
         try:
             self._gradle.hold(tree)
         except NotFetched as error:
@@ -175,7 +189,12 @@ class ModSession(Session):
             is_ours |= bool(diagnostics.NOT_THE_PROJECT.search(output))
             if OWN_FETCH_FAULT.search(output) and not is_ours:
                 return Outcome([finding])
-            return Outcome(unverified=f"The dependencies were not fetched: {finding.message}")
+            reason = say(
+                "dependencies-not-fetched",
+                "The dependencies were not fetched: {reason}",
+                reason=finding.message,
+            )
+            return Outcome(unverified=reason)
         return Outcome()
 
     def _compile(self, tree: Tree) -> Outcome:

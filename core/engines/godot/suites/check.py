@@ -17,7 +17,7 @@ from core.engines.godot.suites.frameworks import (
 from core.engines.godot.suites.log import Suite, finding, read_suites
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import Index, index_of
-from core.messages import joined
+from core.messages import joined, say
 from core.outcome import Outcome
 from core.verdict import Case, counted, share_passed
 from workspace.errors import BadInput
@@ -48,7 +48,11 @@ def run_suites(stages: Stages, tree: Tree, only: Collection[str] | None = None) 
         for suite in suites:
             _report(suite, index, outcome)
         if len(suites) < len(paths):
-            outcome.unverified = f"{counted(len(paths) - len(suites), 'suite')} did not get to run."
+            outcome.unverified = say(
+                "suites-not-run",
+                "{suites} did not get to run.",
+                suites=counted(len(paths) - len(suites), "suite"),
+            )
         if any(suite.red for suite in suites):
             _allow_for_gaps(outcome, tree, settings)
     green = sum(case.passed for case in outcome.cases)
@@ -81,7 +85,10 @@ def _results(
         # The first run is the repeatable one, so it stands unless the second did better.
         ran_as_much = suites[path].faults.keys() <= {"", *again.faults}
         if ran_as_much and again.red < suites[path].red:
-            again.remark = "A test failed at full speed, then passed in real time on a screen."
+            again.remark = say(
+                "passed-in-real-time",
+                "A test failed at full speed, then passed in real time on a screen.",
+            )
             suites[path] = again
     return list(suites.values()), settings
 
@@ -120,7 +127,7 @@ def _report(suite: Suite, index: Index, outcome: Outcome) -> None:
     own = suite.faults.get("", [])
     tests = {test: faults for test, faults in suite.faults.items() if test}
     if not (own or tests or suite.idle or lines):
-        own = [finding(path, None, "This suite has no test.")]
+        own = [finding(path, None, say("empty-suite", "This suite has no test."))]
     # What goes wrong around the tests leaves none of them a pass.
     for test, faults in (tests or dict.fromkeys(lines or [path] if own else [], own)).items():
         why = " ".join(f"{one.place}: {one.message}" for one in (faults or own)[:3])
@@ -134,7 +141,7 @@ def _report(suite: Suite, index: Index, outcome: Outcome) -> None:
     ]
     if idle := [test for test in dict.fromkeys(suite.idle or lines) if test not in tests]:
         names = ", ".join([*idle[:5], *["..."] * (len(idle) > 5)])
-        said = f"Skipped, pending or with no assertion: {names}"
+        said = say("tests-skipped", "Skipped, pending or with no assertion: {names}", names=names)
         found += [finding(path, lines.get(idle[0]), said, "warning")] * (not suite.red)
     found += [finding(path, None, suite.remark, "warning")] * bool(suite.remark)
     outcome.findings += dict.fromkeys(found)

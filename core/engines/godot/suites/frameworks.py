@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.engines.godot import project
 from core.index.store import Index, View
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -88,9 +89,12 @@ def tests_in(index: Index, path: str) -> dict[str, int]:
 
 
 def not_installed(framework: Framework) -> str:
-    return (
-        f"The tests need {framework.title}, and {framework.folder} is not in the project. "
-        "If .gitignore leaves it out, name it under `include` in playproof.yaml."
+    return say(
+        "framework-missing",
+        "The tests need {title}, and {folder} is not in the project. If .gitignore "
+        "leaves it out, name it under `include` in playproof.yaml.",
+        title=framework.title,
+        folder=framework.folder,
     )
 
 

@@ -16,6 +16,7 @@ from core.engines.godot.binary.versions import BUILD
 from core.engines.godot.runs import run_import
 from core.engines.godot.warm.notes import NOTES, Notes, changes_since
 from core.index.store import View, index_of
+from core.messages import say
 from core.verdict import Finding
 from sandbox.isolation import Sandbox
 from workspace.git.tree import Change, File, Tree
@@ -125,14 +126,24 @@ class Imports:
         seconds = IMPORT_SECONDS + len(tree.files)
         result = run_import(self._sandbox, timeout=seconds)
         if result.timed_out:
-            return f"Godot's import did not end within {seconds // 60} minutes."
+            return say(
+                "import-timed-out",
+                "Godot's import did not end within {minutes} minutes.",
+                minutes=seconds // 60,
+            )
         if lack := result.ran_out_of:
-            return f"Godot's import ran out of the sandbox's {lack}."
+            return say(
+                "import-ran-out", "Godot's import ran out of the sandbox's {lack}.", lack=lack
+            )
         if result.exit_code or not self._sandbox.get([CLASSES]):
             self.faults = _unparsed_settings(result.stderr)
             if self.faults:
-                return "Godot cannot open the project."
-            return f"Godot's import stopped early, with exit status {result.exit_code}."
+                return say("unopenable-project", "Godot cannot open the project.")
+            return say(
+                "import-stopped",
+                "Godot's import stopped early, with exit status {status}.",
+                status=result.exit_code,
+            )
         return ""
 
     def _hold(self, held: Tree) -> None:

@@ -33,7 +33,7 @@ def check(report: Report) -> None:
             message = say(
                 "block-not-in-entity-type",
                 "The block {name} makes a block entity of the type {type}, which does not list "
-                "it, so placing it fails. Add it to that type's blocks.",
+                "it, and since 1.21.1 that makes placing it fail. Add it to that type's blocks.",
                 name=block.id,
                 type=field(kind.node, "name"),
             )
