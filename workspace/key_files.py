@@ -51,8 +51,10 @@ def _values(content: bytes) -> list[str]:
 
 def _in_line(line: str) -> Iterator[str]:
     """Ordinary words are left, unless they are called a key: they would be masked everywhere."""
-    values = [found["value"] for found in _QUOTED.finditer(line) if not found["is_name"]]
-    if not values and (assigned := re.fullmatch(r"\s*[\w.-]+\s*[=:]\s*(\S.*?)\s*", line)):
+    values = [found["value"].strip() for found in _QUOTED.finditer(line) if not found["is_name"]]
+    if not values and (
+        assigned := re.fullmatch(r"\s*[\w.-]+\s*[=:]\s*(\S.*?)(?:\s+[#;].*)?\s*", line)
+    ):
         values = [assigned[1]]
     is_called_key = re.search(rf"(?i){CREDENTIAL_NAME}\W*(?:\w+ *)?[:=]", line)
     for value in values:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from services.tasks.chat import images
 from services.tasks.chat.pictures import Attached
 from workspace.errors import BadInput
-from workspace.git.objects import is_binary
 
 # PowerShell's, and the common code pages of Windows. With all to choose from, guesses get worse.
 _ENCODINGS = ["utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
@@ -21,11 +20,17 @@ def text_of(content: bytes) -> str:
     """For a model to read."""
     text = content.decode("utf-8-sig", "replace")
     is_utf8 = text.count("\ufffd") * 2 <= len(re.sub(r"[\0-\x7f]+", "", text))
-    if is_utf8 and not is_binary(content):
-        return text
-    if guess := from_bytes(content, cp_isolation=_ENCODINGS).best():
+    if (not is_utf8 or _is_mostly_data(text)) and (
+        guess := from_bytes(content, cp_isolation=_ENCODINGS).best()
+    ):
         text = str(guess)
-    return f"[{len(content):,} bytes, binary]" if "\0" in text[:8000] else text
+    return f"[{len(content):,} bytes, binary]" if _is_mostly_data(text) else text.replace("\0", "")
+
+
+def _is_mostly_data(text: str) -> bool:
+    """A crash may leave NULs in a log, and many of them at its end."""
+    start = text.rstrip("\0")[:8000]
+    return bool(text) and len(re.findall(r"[\0-\x08\x0e-\x1a]", start)) * 25 >= len(start)
 
 
 def pictures_among(attachments: Mapping[str, bytes]) -> list[Attached]:

@@ -26,6 +26,7 @@ def test_a_log_is_read_in_its_own_encoding(text, encoding):
 
 def test_a_cut_log_is_read_and_a_save_is_not():
     assert text_of("找不到文件".encode()[:-1]) == "找不到文\ufffd"
+    assert text_of(f"{START}\0{START}".encode() + bytes(4096)) == START * 2
     assert text_of(b"\x10\0\0\0\x02\0\0\0\x05\0\0\0abcd\0\0") == "[18 bytes, binary]"
 
 
