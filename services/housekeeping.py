@@ -1,4 +1,4 @@
-"""Gives back the disk that nothing uses any more. Workers call `tidy` now and then.
+"""What workers do every few minutes: above all, giving back the disk that nothing uses.
 
 An object is removed only if no row named it at two looks a day apart, and nobody has touched it for
 a day. So what a job is making, or what passes from one row to another, is never lost.
@@ -26,6 +26,8 @@ from services.mcp.models import ToolCall
 from services.previews.models import Build, Share
 from services.projects import snapshots
 from services.projects.models import IN_USE, Project
+from services.remotes.tracked_branch import queue_due_fetches
+from services.tasks.blocked import update_limit_reasons
 from services.tasks.models import Candidate
 from services.webhooks.models import Delivery
 from workspace.git import garbage
@@ -56,6 +58,8 @@ NAMING_OBJECTS = {
 
 
 def tidy() -> None:
+    update_limit_reasons()
+    queue_due_fetches(failing=True)
     _expire_rows()
     _remove_abandoned_folders()
     for project_id in Project.objects.values_list("id", flat=True):

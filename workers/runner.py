@@ -20,6 +20,7 @@ from services.errors import NotFound
 from services.jobs import queue
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
+from services.remotes import tracked_branch
 from workers.handlers import HANDLERS
 from workers.sandboxes import WarmSandboxes, sandbox_owner
 from workspace.errors import Cancelled, PlayproofError, Unavailable
@@ -80,7 +81,9 @@ class Worker:
     def start_watchdog(self, wake: Callable[[str], object]) -> None:
         """`wake(queue)` must get `work(queue)` called, for jobs whose own wake-up was lost."""
         threading.Thread(target=self._watch, args=[wake], name="watchdog", daemon=True).start()
-        threading.Thread(target=self._tidy, name="housekeeper", daemon=True).start()
+        self._every(TIDY_SECONDS, housekeeping.tidy)
+        if Queue.AGENT in self.capacity:
+            self._every(tracked_branch.POLL_SECONDS, tracked_branch.queue_due_fetches)
         if Queue.VERIFY in self.capacity:
             threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
 
@@ -174,14 +177,17 @@ class Worker:
             with suppress(PlayproofError, OSError):
                 isolation.sweep(sandbox_owner())
 
-    def _tidy(self) -> None:
-        while not self._stopping.wait(TIDY_SECONDS):
-            try:
-                housekeeping.tidy()
-            except Exception:
-                logger.exception("Housekeeping failed")
-            finally:
-                connection.close()
+    def _every(self, seconds: float, chore: Callable[[], None]) -> None:
+        def repeat() -> None:
+            while not self._stopping.wait(seconds):
+                try:
+                    chore()
+                except Exception:
+                    logger.exception("%s failed", chore.__name__)
+                finally:
+                    connection.close()
+
+        threading.Thread(target=repeat, name=chore.__name__, daemon=True).start()
 
 
 def _unforeseen(error: Exception) -> str:

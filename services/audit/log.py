@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from django.db import transaction
 
 from services.accounts.models import User
+from services.audit.actions import ACTIONS
 from services.audit.models import Entry
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,8 @@ def record(
     task_id: int | None = None,
     **details: Any,
 ) -> None:
-    """`action` is `thing.verb`. Secrets have no place in `target` or `details`."""
+    """Secrets have no place in `target` or `details`."""
+    assert action in ACTIONS, f"{action} needs its words in services/audit/actions.py."
     entry = Entry.objects.create(
         action=action,
         actor=user.username if user else "",

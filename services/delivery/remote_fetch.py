@@ -18,7 +18,7 @@ from services.projects.history import locked_project, move_head
 from services.projects.models import Project
 from services.projects.verifications import latest_verification, queue_verification
 from services.remotes.models import UNDER_WAY, Remote
-from services.remotes.tracked_branch import branch_of, remote_of
+from services.remotes.tracked_branch import POLL_SECONDS, branch_of, remote_of
 from services.tasks.events import record
 from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
@@ -27,7 +27,6 @@ from workspace.errors import BadInput, PlayproofError
 from workspace.git import remote as git_remote
 from workspace.git.tree import Tree
 
-POLL_SECONDS = 60
 BUSY_SECONDS = 1
 OPENING_STATES = (State.ANSWERING, State.BRIEFING, State.PLANNING)
 

@@ -34,7 +34,7 @@ def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
         raise BadInput(_("A project can have %d links at a time. Revoke one.") % MAX_SHARES)
     secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
     share = preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at)
-    audit.record(user, "share.created", f"Link {share.id}", preview.project, hours=hours)
+    audit.record(user, "share.created", f"#{share.id}", preview.project, hours=hours)
     return share, secret
 
 
@@ -48,7 +48,7 @@ def revoke_share(user: User, share_id: int) -> Share:
     shares = _unexpired().filter(preview__project__in=visible_projects(user))
     share = first_of(shares.filter(id=share_id), _("There is no such link."))
     require_role(user, share.preview.project, Role.DEVELOPER)
-    audit.record(user, "share.revoked", f"Link {share.id}", share.preview.project)
+    audit.record(user, "share.revoked", f"#{share.id}", share.preview.project)
     share.delete()
     return share
 

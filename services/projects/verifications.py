@@ -69,6 +69,14 @@ def latest_verification(project: Project, commit: str) -> Verification | None:
     return complete.order_by("id").last()
 
 
+def latest_statuses(projects: Collection[Project]) -> dict[int, str]:
+    """Of each one's `latest_verification` at its head, in one query."""
+    trees = {project.id: project.tree_at(project.head).id for project in projects}
+    found = Verification.objects.filter(project__in=list(trees), tree__in=trees.values(), only="")
+    rows = found.order_by("id").values_list("project", "tree", "status")
+    return {project: status for project, tree, status in rows if trees[project] == tree}
+
+
 def reusable(project: Project, tree: str, verifier: str, toolchain: str) -> Verification | None:
     """A result with gaps is not reused: what stood in its way may have been mended."""
     same = project.verifications.filter(tree=tree, verifier=verifier, toolchain=toolchain)

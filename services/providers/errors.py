@@ -3,6 +3,7 @@
 import json
 import re
 
+from core.messages import say
 from services.providers.catalog import Route
 from workspace.errors import BadInput, PlayproofError, Unavailable
 
@@ -47,24 +48,73 @@ def failure(
     if str(fields.get("code")).isdecimal() and status in (None, 200):
         status = int(fields["code"])
 
+    model = route.name
     if status == 402 or QUOTA.search(str(body)):
-        return ModelRefused(f"The account for {route.name} is out of credit or quota: {said}")
+        return ModelRefused(
+            say(
+                "model-out-of-credit",
+                "The account for {model} is out of credit or quota: {said}",
+                model=model,
+                said=said,
+            )
+        )
     if status != 429 and (status == 413 or OVERFLOW.search(str(body))):
-        return ContextOverflow(f"The conversation is too long for {route.name}: {said}")
+        return ContextOverflow(
+            say(
+                "model-overflow",
+                "The conversation is too long for {model}: {said}",
+                model=model,
+                said=said,
+            )
+        )
+    if status in (401, 403) and route.key:
+        return ModelRefused(
+            say(
+                "model-key-refused",
+                "{model} cannot be used: its key was refused. {said}",
+                model=model,
+                said=said,
+            )
+        )
     if status in (401, 403):
-        cause = "its key was refused" if route.key else "it needs a key, and none is set"
-        return ModelRefused(f"{route.name} cannot be used: {cause}. {said}")
+        return ModelRefused(
+            say(
+                "model-needs-key",
+                "{model} cannot be used: it needs a key, and none is set. {said}",
+                model=model,
+                said=said,
+            )
+        )
     if status == 404:
-        return ModelRefused(f"{route.name} was not found at {route.url}: {said}")
+        return ModelRefused(
+            say(
+                "model-not-found",
+                "{model} was not found at {url}: {said}",
+                url=route.url,
+                model=model,
+                said=said,
+            )
+        )
     if status and 400 <= status < 500 and status not in (408, 409, 429):
-        return ModelRefused(f"{route.name} refused the request: {said}")
-    return ModelUnavailable(f"{route.name} is unavailable: {said}", retry_after)
+        return ModelRefused(
+            say("model-refused", "{model} refused the request: {said}", model=model, said=said)
+        )
+    return ModelUnavailable(
+        say("model-unavailable", "{model} is unavailable: {said}", model=model, said=said),
+        retry_after,
+    )
 
 
 def not_a_stream(route: Route, status: int, content: bytes) -> PlayproofError:
     """Explains an answer that should have been a stream of events."""
     if 300 <= status < 400:
-        return ModelRefused(f"{route.url} redirects elsewhere. Set the address it leads to.")
+        return ModelRefused(
+            say(
+                "model-redirects",
+                "{url} redirects elsewhere. Set the address it leads to.",
+                url=route.url,
+            )
+        )
     try:
         body = json.loads(content)
     except ValueError:
@@ -72,6 +122,10 @@ def not_a_stream(route: Route, status: int, content: bytes) -> PlayproofError:
     if status >= 400 or (isinstance(body, dict) and body.get("error")):
         return failure(route, status, body)
     return ModelRefused(
-        f"{route.url} did not answer as a streaming model API does. Check the address: "
-        "most end in /v1."
+        say(
+            "model-not-streaming",
+            "{url} did not answer as a streaming model API does. Check the address: "
+            "most end in /v1.",
+            url=route.url,
+        )
     )

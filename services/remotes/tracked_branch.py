@@ -1,7 +1,9 @@
 """Which remote branch a project follows. Nothing here but an import touches the network."""
 
+from datetime import timedelta
+
 import pygit2
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -25,6 +27,7 @@ from workspace.git.github import GitHub
 from workspace.git.remote_content import Border
 from workspace.git.repository import Repository
 
+POLL_SECONDS = 60
 LONGEST_URL = 2000
 LONGEST_BRANCH = 200
 
@@ -126,6 +129,17 @@ def queue_fetch(project_id: int) -> None:
     with locked_project(project_id):
         enqueue("fetch_remote", Queue.AGENT, fetch_subject(project_id), {}, project_id=project_id)
         live.announce(f"project.{project_id}")
+
+
+def queue_due_fetches(*, failing: bool = False) -> None:
+    """Of the remotes whose last fetch worked or, far less often, of those that are `failing`."""
+    fresh = Q(fetched_at__gt=timezone.now() - timedelta(seconds=POLL_SECONDS / 2))
+    queued = Job.objects.filter(name="fetch_remote", project=OuterRef("project"))
+    due = Remote.objects.filter(
+        ~fresh, ~Exists(queued), ~Q(problem="") if failing else Q(problem="")
+    )
+    for project_id in due.values_list("project", flat=True):
+        queue_fetch(project_id)
 
 
 def take_back(project_id: int, task_id: int) -> None:

@@ -8,7 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.messages import say, term
+from core.messages import say
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_administrator
@@ -30,16 +30,7 @@ def require_allowance(project_id: int, model: str, has_price: Callable[[], bool]
     limits = list(Limit.objects.raw(applying, [project_id]))
     for limit in limits:
         if spent_this_month(limit.project_id) >= limit.dollars:
-            whose = term("project's") if limit.project_id else term("install's")
-            dollars = f"{limit.dollars:,.2f}"
-            message = say(
-                "monthly-limit-used",
-                "The {whose} monthly spending limit of ${dollars} is used up. Continue "
-                "when it has been raised, or next month.",
-                whose=whose,
-                dollars=dollars,
-            )
-            raise OverLimit(message)
+            raise OverLimit(_used_up(limit))
     if limits and not has_price():
         message = say(
             "limit-without-price",
@@ -49,6 +40,23 @@ def require_allowance(project_id: int, model: str, has_price: Callable[[], bool]
             model=model,
         )
         raise OverLimit(message)
+
+
+def _used_up(limit: Limit) -> str:
+    dollars = f"{limit.dollars:,.2f}"
+    if limit.project_id:
+        return say(
+            "project-limit-used",
+            "The project's monthly spending limit of ${dollars} is used up. Continue when a "
+            "maintainer has raised it, or next month.",
+            dollars=dollars,
+        )
+    return say(
+        "install-limit-used",
+        "The install's monthly spending limit of ${dollars} is used up. Continue when an "
+        "administrator has raised it, or next month.",
+        dollars=dollars,
+    )
 
 
 def spent_this_month(project_id: int | None) -> Decimal:

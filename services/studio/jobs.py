@@ -14,6 +14,7 @@ from services import live
 from services.accounts.models import User
 from services.assets import routes
 from services.assets.models import Asset, AssetJob
+from services.audit import log as audit
 from services.errors import OutOfDate, first_of
 from services.jobs import queue
 from services.jobs.models import Queue
@@ -35,7 +36,10 @@ def start(user: User, project_id: int, order: Order) -> AssetJob:
     tree = project.tree_at(project.head)
     if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MAX_AT_ONCE:
         raise BadInput(_("%d jobs are running in this project. Wait for one.") % MAX_AT_ONCE)
-    return create(project, user, tree, checked(order, tree))
+    order = checked(order, tree)
+    with transaction.atomic():
+        audit.record(user, "asset.ordered", order.name, project, kind=order.kind)
+        return create(project, user, tree, order)
 
 
 def checked(order: Order, tree: Tree) -> Order:

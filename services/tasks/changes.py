@@ -12,7 +12,7 @@ from services.projects.access import project_for
 from services.projects.models import Role
 from services.tasks.access import require_approving
 from services.tasks.events import record
-from services.tasks.lifecycle import locked
+from services.tasks.lifecycle import locked, log
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.requests import title_of
 from services.tasks.review import candidates
@@ -50,6 +50,7 @@ def propose_change(
         draft.save()
         with locked(draft.id) as task:
             record(task, "request", author=user.username, text=title)
+            log(user, "task.created", task, kind=task.kind)
             plan = task.plans.create(number=1, summary=title, files=list(files))
             with suppress(Forbidden):  # Then someone else is asked, if it ever comes to the agent.
                 require_approving(user, task)

@@ -23,7 +23,7 @@ from services.tasks.budgets import Budget
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
 from services.tasks.events import group_of, record
-from services.tasks.lifecycle import locked, locked_for, move
+from services.tasks.lifecycle import locked, locked_for, log, move
 from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.review import briefs
 from services.tasks.review.approvals import clean_text, require_state
@@ -110,6 +110,7 @@ def create_task(
             record(task, "request", author=user.username, text=request, pictures=added)
             if not snapshot:  # A folder's hidden files never come here, so its client does this.
                 _warn_of_slips_in_hidden(task)
+            log(user, "task.created", task, kind=kind, approval=approval)
             if brief:
                 briefs.adopt(task, brief, user)
             else:
@@ -132,8 +133,8 @@ def _warn_of_slips_in_hidden(task: Task) -> None:
 
 def _take_evidence(task: Task, question: Task) -> None:
     """The logs and images that came with a question are as much use to the change it leads to."""
-    for log in question.attachments.exclude(name__in=task.attachments.values("name")):
-        task.attachments.create(name=log.name, text=log.text, blob=log.blob)
+    for file in question.attachments.exclude(name__in=task.attachments.values("name")):
+        task.attachments.create(name=file.name, text=file.text, blob=file.blob)
     attached = question.pictures.filter(remark__isnull=False)[: pictures.MAX_IMAGES]
     remarks.add(task, "", [pictures.as_shown(picture) for picture in attached])
 
@@ -160,6 +161,7 @@ def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) ->
 def stop(user: User, task_id: int) -> Task:
     with locked_for(user, task_id, require_steering) as task:
         require_state(task, *WORKING, *AWAITING)
+        log(user, "task.stopped", task)
         move(task, State.CANCELLED)
     return task
 
@@ -169,6 +171,7 @@ def resume(user: User, task_id: int, note: str = "") -> Task:
     note = clean_text(note, _("The note"), required=False)
     with locked_for(user, task_id, require_steering) as task:
         require_state(task, *PAUSED)
+        log(user, "task.continued", task)
         unpause(task)
         state = task.resume_state
         if note:
@@ -191,6 +194,7 @@ def rename(user: User, task_id: int, title: str) -> Task:
     if len(title) > LONGEST_TITLE:
         raise BadInput(_("A title can have at most %d characters.") % LONGEST_TITLE)
     with locked_for(user, task_id, require_steering) as task:
+        log(user, "task.renamed", task, title=audit.change(task.title, title))
         task.title = title
         text = say(
             "task-renamed", "{name} renamed the task to “{title}”.", name=user.username, title=title
@@ -213,7 +217,9 @@ def delete(user: User, task_id: int) -> None:
             withdraw(f"task:{task.id}")
         live.announce(group_of(task.id))
         live.announce(f"project.{task.project_id}")
-        audit.record(user, "task.deleted", f"Task {task.id}", task.project, title=task.title)
+        cost = budgets.totals(task).cost
+        details = {"title": task.title, "cost": None if cost is None else f"${cost:.2f}"}
+        audit.record(user, "task.deleted", f"#{task.id}", task.project, task_id=None, **details)
         take_back(task.project_id, task.id)
         task.delete()
 
@@ -221,6 +227,7 @@ def delete(user: User, task_id: int) -> None:
 def discard(user: User, task_id: int) -> Task:
     with locked_for(user, task_id, require_steering) as task:
         require_state(task, *WORKING, *AWAITING, *PAUSED, State.ACCEPTED, State.AWAITING_MERGE)
+        log(user, "task.discarded", task)
         move(task, State.DISCARDED)
     return task
 

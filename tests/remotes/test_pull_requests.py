@@ -1,8 +1,15 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from services import housekeeping
 from services.delivery import to_remote
 from services.jobs.models import Job
+from services.remotes.models import Remote
+from services.remotes.tracked_branch import queue_due_fetches
 from services.tasks import requests
+from services.tasks.overview.board import board
 from tests.api.support import refusal
 from tests.remotes.test_pushing import CHANGE, kill_after
 from tests.trees import contents
@@ -32,6 +39,33 @@ def test_a_merged_request_applies_the_task(host, task, step, squash):
     assert (task.state, task.applied_commit) == ("applied", pull["merge_commit_sha"])
     assert contents(project.tree_at(project.head))["player.gd"] == CHANGE["player.gd"]
     assert not Job.objects.filter(name="fetch_remote").exists()
+
+
+def test_the_board_shows_a_task_that_waits_for_its_merge(task, step, administrator):
+    step()
+    step()
+    Job.objects.filter(name="verify_revision").delete()
+    shown = board(administrator)
+    assert [card.task for card in shown.needs_person.cards] == [task]
+    assert shown.waiting.count == shown.running.count == 0
+
+
+def test_a_push_by_someone_else_shows_up_by_itself(host, tracked, step):
+    project = tracked()
+    host.commit({"notes.txt": "two\n"})
+    queue_due_fetches()
+    assert not Job.objects.filter(name="fetch_remote")
+    Remote.objects.update(fetched_at=timezone.now() - timedelta(minutes=1), problem="HTTP 401")
+    queue_due_fetches()
+    assert not Job.objects.filter(name="fetch_remote")
+    housekeeping.tidy()
+    step(project)
+    assert project.tree_at(project.head).read("notes.txt") == b"two\n"
+    host.commit({"notes.txt": "three\n"})
+    Remote.objects.update(fetched_at=timezone.now() - timedelta(minutes=1))
+    queue_due_fetches()
+    step(project)
+    assert project.tree_at(project.head).read("notes.txt") == b"three\n"
 
 
 def test_a_closed_request_discards_the_task(host, task, step):

@@ -177,6 +177,11 @@ GUARDS = [
         "guards a_second_person_approves_where_the_policy_says_so",
     ),
     Guard(
+        "Whoever dictates does not accept alone",
+        f"{TASKS}.review.second_person:_has_steered",
+        "guards an_approver_who_dictates_does_not_accept_alone",
+    ),
+    Guard(
         "A yes is for what the person saw",
         f"{TASKS}.review.approvals:awaited",
         "guards a_yes_never_lands_on_a_newer_candidate",

@@ -11,6 +11,8 @@ from services.projects.models import Role
 from services.projects.policy import change_policy
 from services.tasks import requests
 from services.tasks.changes import propose_change
+from services.tasks.chat import messages
+from services.tasks.overview.inbox import waiting_for
 from services.tasks.review import candidates, plans
 from services.team.credentials import find_token, issue_token
 from services.webhooks.hooks import create_webhook
@@ -158,6 +160,29 @@ def test_a_direct_change_needs_the_second_person_too(game, developer, maintainer
     assert work(plans.approve(maintainer, task.id, 1)).state == "awaiting_acceptance"
     assert work(candidates.accept(maintainer, task.id, 2)).state == "applied"
     assert head(game)["game.txt"] == b"Mended\nMore\n"
+
+
+def test_an_approver_who_dictates_does_not_accept_alone(
+    start, game, developer, maintainer, agent, work, client
+):
+    change_policy(maintainer, game.id, allow_self_approval=False, approver_role=Role.MAINTAINER)
+    client.force_login(developer)
+    for dictate in (
+        messages.send,
+        lambda user, id, text: candidates.request_changes(user, id, 1, text),
+    ):
+        agent.edits = append("As requested.")
+        task = work(plans.approve(maintainer, start("manual").id, 1))
+        agent.edits = append("Something else.")
+        work(dictate(maintainer, task.id, "Do this instead."))
+        with pytest.raises(Forbidden):
+            candidates.accept(developer, task.id, 2)
+        assert work(candidates.accept(maintainer, task.id, 2)).state == "awaiting_acceptance"
+        with pytest.raises(Forbidden):
+            candidates.accept(maintainer, task.id, 2)
+        assert (list(waiting_for(maintainer)), list(waiting_for(developer))) == ([], [task])
+        assert 'value="accept"' in client.get(f"/tasks/{task.id}/").text
+        assert work(candidates.accept(developer, task.id, 2)).state == "applied"
 
 
 def test_a_yes_never_lands_on_a_newer_candidate(offered, agent, developer, work):

@@ -165,7 +165,7 @@ def test_the_audit_log_outlives_tasks_and_projects(
     task.delete()
 
     page = browser(maintainer).get(f"/projects/{project.id}/settings/audit/").text
-    assert "Mend &lt;b&gt;it" in page and "approver_role: developer → maintainer" in page
+    assert "Mend &lt;b&gt;it" in page and "Who approves: Developer → Maintainer" in page
     refusal(api(developer).read("audit/", project=project.id), 403)
     refusal(api(maintainer).read("audit/"), 403)
     api(maintainer).send(f"projects/{project.id}/", method="DELETE")
@@ -176,6 +176,7 @@ def test_the_audit_log_outlives_tasks_and_projects(
         "Coin Dash",
     )
     assert logged("task", "project", "policy") == [
+        ("developer", "task.created"),
         ("", "task.applied"),
         ("maintainer", "project.reverted"),
         ("maintainer", "policy.changed"),

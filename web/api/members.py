@@ -6,10 +6,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from services import audit_log
 from services.audit.models import Entry
 from services.projects import policy
 from services.projects.models import Role
-from services.team import audit_log, members
+from services.team import members
 from web.api.base import Endpoint, Id, NamedChoice, lists
 
 
@@ -35,6 +36,9 @@ class AuditEntrySerializer(serializers.ModelSerializer):
     project = serializers.IntegerField(source="project_id", allow_null=True)
     task = serializers.IntegerField(source="task_id", allow_null=True)
     details = serializers.DictField(help_text="A changed value has `from` and `to`.")
+    spent = serializers.DecimalField(
+        14, 8, allow_null=True, help_text="For `task.created`: the task's known cost until now."
+    )
 
     class Meta:
         model = Entry
@@ -49,6 +53,7 @@ class AuditEntrySerializer(serializers.ModelSerializer):
             "task",
             "target",
             "details",
+            "spent",
         ]
 
 
@@ -58,6 +63,7 @@ class AuditFilter(serializers.Serializer):
     )
     action = serializers.CharField(default="", help_text="Such as `plan.approved`, or `plan`.")
     actor = serializers.CharField(default="", help_text="A user name.")
+    token = serializers.CharField(default="", help_text="A token's name.")
 
 
 class Members(Endpoint):

@@ -14,6 +14,7 @@ from services.providers import routes
 from services.providers.catalog import PROVIDERS
 from services.providers.models import ModelPrice
 from services.spending import limits, usage
+from services.tasks import blocked
 from web.api.base import Endpoint
 
 
@@ -84,7 +85,7 @@ class SpendingLimit(Endpoint):
         responses=SpendingLimitSerializer,
     )
     def put(self, request: Request, id: int | None = None) -> Response:
-        limits.set_limit(self.user, id, **self.body(SpendingLimitSerializer))
+        blocked.set_limit(self.user, id, **self.body(SpendingLimitSerializer))
         return self.show(SpendingLimitSerializer, {"dollars": limits.limit_of(id)})
 
 

@@ -13,11 +13,12 @@ from services.errors import Forbidden
 from services.projects.access import role_of
 from services.projects.models import Role
 from services.tasks import budgets
-from services.tasks.access import require_approving, require_steering
+from services.tasks.access import require_steering
 from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
 from services.tasks.requests import require_deleting
 from services.tasks.review.footage import Footage, footage_of
 from services.tasks.review.requirements import Standing, standings
+from services.tasks.review.second_person import require_accepting
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 from web.portal.creation_page import CreationPage
 
@@ -124,7 +125,7 @@ class TaskPage:
 
     @cached_property
     def approval_refusal(self) -> str:
-        return self._refusal(require_approving)
+        return self._refusal(require_accepting)
 
     @cached_property
     def may_develop(self) -> bool:

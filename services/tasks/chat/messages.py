@@ -11,7 +11,7 @@ from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
 from services.tasks.events import record
-from services.tasks.lifecycle import locked, move
+from services.tasks.lifecycle import locked, log, move
 from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.review.approvals import clean_text
 from services.tasks.states import ENDED, PAUSED, State
@@ -35,6 +35,7 @@ def send(
             raise OutOfDate(_("The change is being applied. Send this again once that is done."))
         added = remarks.add(task, text, shown)
         record(task, "message", author=user.username, text=text, pictures=added)
+        log(user, "task.messaged", task)
         if task.state in PAUSED:
             requests.unpause(task)
             state = remarks.state_to_hear(task, task.resume_state, user)

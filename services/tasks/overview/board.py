@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import models
-from django.db.models import Count, ExpressionWrapper, F, QuerySet, Window
+from django.db.models import Count, ExpressionWrapper, F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -58,10 +58,12 @@ def board(user: User, project_id: int | None = None, limit: int = SHOWN) -> Boar
     projects = visible_projects(user)
     if project_id is not None:
         projects = projects.filter(id=project_for(user, project_id).id)
-    jobs = Job.objects.filter(project__in=projects)
+    # Between two looks at a pull request, it is the task that waits.
+    resting = Q(name="fetch_remote", worker="", run_after__gt=timezone.now())
+    jobs = Job.objects.filter(~resting, project__in=projects)
     tasks = Task.objects.select_related("project", "author").defer("request", "goals", "answer")
     held = Task.objects.filter(project__in=projects, state__in=NEEDS_A_PERSON)
-    counts = jobs.aggregate(all=Count("id"), waiting=Count("id", filter=models.Q(worker="")))
+    counts = jobs.aggregate(all=Count("id"), waiting=Count("id", filter=Q(worker="")))
     running = list(jobs.exclude(worker="").order_by("project", "position")[:limit])
     waiting = _next_to_run(jobs, limit)
     held_ids = list(held.order_by("-priority", "updated_at").values_list("id", flat=True)[:limit])

@@ -3,15 +3,17 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from services.accounts.models import User
-from services.projects.access import visible_projects
+from services.projects.access import is_administrator, visible_projects
 from services.projects.models import Membership, Role
+from services.tasks import blocked
 from services.tasks.access import visible_tasks
 from services.tasks.models import Candidate, Task
+from services.tasks.review.second_person import acceptances
 from services.tasks.states import AWAITING, State
 
 FOR_APPROVERS = AWAITING - {State.AWAITING_BRIEF}
 FOR_AUTHOR = {State.AWAITING_BRIEF, State.BLOCKED}
-NEEDS_A_PERSON = {*FOR_APPROVERS, *FOR_AUTHOR, State.ACCEPTED}
+NEEDS_A_PERSON = {*FOR_APPROVERS, *FOR_AUTHOR, State.ACCEPTED, State.AWAITING_MERGE}
 
 
 def steerable_by(user: User) -> QuerySet[Task]:
@@ -29,12 +31,22 @@ def waiting_for(user: User) -> QuerySet[Task]:
         Q(author__is_superuser=True) | Q(Exists(author_develops))
     )
     may_approve = approver & (~own | Q(project__allow_self_approval=True))
-    return visible_tasks(user).filter(
-        (Q(state__in=FOR_APPROVERS) & may_approve & (maintains | ~_offers_unverified_change()))
+    seconds = _accepted() & ~_accepted(user=user) & (approver | (own & develops))
+    wanted = (
+        (
+            Q(state__in=FOR_APPROVERS)
+            & may_approve
+            & ~_accepted()
+            & (maintains | ~_offers_unverified_change())
+        )
+        | seconds
         | (Q(state__in=FOR_AUTHOR) & ((own & develops) | (approver & ~author_is_here)))
-        | (Q(state=State.ACCEPTED) & own & develops),
-        state__in=NEEDS_A_PERSON,
+        | (Q(state=State.ACCEPTED) & own & develops)
+        | (blocked.by(blocked.PROJECT_LIMIT) & maintains)
     )
+    if is_administrator(user):
+        wanted |= blocked.by(blocked.INSTALL_LIMIT | blocked.MODEL_SETTINGS)
+    return visible_tasks(user).filter(wanted, state__in=NEEDS_A_PERSON)
 
 
 def _standing(user: User) -> tuple[Q, Q, Q, Q]:
@@ -49,3 +61,10 @@ def _offers_unverified_change() -> Q:
     latest = Candidate.objects.filter(~Exists(newer), task=OuterRef("id"))
     unverified = latest.filter(comparison_data__status="unverified")
     return Q(Exists(unverified), state=State.AWAITING_ACCEPTANCE)
+
+
+def _accepted(**by: User) -> Q:
+    """The change on offer has a first yes, and waits for a second."""
+    newer = Candidate.objects.filter(task=OuterRef("task"), number__gt=OuterRef("number"))
+    yes = acceptances().filter(~Exists(newer), task=OuterRef("id"), **by)
+    return Q(Exists(yes), state=State.AWAITING_ACCEPTANCE, project__allow_self_approval=False)

@@ -10,12 +10,13 @@ from services.projects.access import visible_projects
 from services.projects.models import Project
 from services.tasks.access import visible_tasks
 from services.tasks.models import Event, Task
-from services.tasks.states import AWAITING, WORKING, State
+from services.tasks.overview.inbox import NEEDS_A_PERSON
+from services.tasks.states import WORKING
 
 
 def projects_with_task_counts(user: User) -> QuerySet[Project]:
     """Each has `working` and `waiting`: its tasks that run, and those that need a person."""
-    counts = {"working": _count(WORKING), "waiting": _count({*AWAITING, State.BLOCKED})}
+    counts = {"working": _count(WORKING), "waiting": _count(NEEDS_A_PERSON)}
     return visible_projects(user).annotate(**counts).order_by("-id")
 
 

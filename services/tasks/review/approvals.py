@@ -31,8 +31,15 @@ def awaited(task: Task, state: State, latest: P | None, number: int) -> P:
 
 
 def decide(
-    task: Task, proposal: Proposal, user: User | None, *, approved: bool, comment: str = ""
+    task: Task,
+    proposal: Proposal,
+    user: User | None,
+    *,
+    approved: bool,
+    comment: str = "",
+    final: bool = True,
 ) -> None:
+    """A yes that is not `final` is recorded, and still leaves the proposal waiting."""
     decision = {
         "subject": type(proposal).__name__.lower(),
         "number": proposal.number,
@@ -43,7 +50,7 @@ def decide(
     record(task, "approval", by=user and user.username, **decision)
     action = f"{approval.subject}.{'approved' if approved else 'refused'}"
     log(user, action, task, number=proposal.number, comment=comment)
-    if approved:
+    if approved and final:
         proposal.approval = approval
         proposal.save(update_fields=["approval"])
 

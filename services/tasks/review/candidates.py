@@ -9,10 +9,11 @@ from core.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
 from services.projects.models import Role, Verification
-from services.tasks.access import approves_itself, require_approving, require_steering
+from services.tasks.access import approves_itself, require_steering
 from services.tasks.events import record
 from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Approval, Candidate, Task
+from services.tasks.review import second_person
 from services.tasks.review.approvals import awaited, clean_text, decide
 from services.tasks.review.scope import is_tooling, restore_protected
 from services.tasks.states import State
@@ -98,14 +99,14 @@ def record_review(task: Task, approve: bool, findings: list[str]) -> None:
 
 def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
     reason = clean_text(reason, _("The reason"), required=False)
-    with locked_for(user, task_id, require_approving) as task:
+    with locked_for(user, task_id, second_person.require_accepting) as task:
         candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
-        if candidate.comparison_data["status"] == "unverified":
+        is_unverified = candidate.comparison_data["status"] == "unverified"
+        if is_unverified and not second_person.first_yes(task):
             require_role(user, task.project, Role.MAINTAINER)
             if not reason:
                 raise BadInput(_("Say why this unverified change should be accepted."))
-        decide(task, candidate, user, approved=True, comment=reason)
-        move(task, State.LANDING)
+        second_person.say_yes(user, task, candidate, reason)
     return task
 
 

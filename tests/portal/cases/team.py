@@ -1,10 +1,14 @@
 """Members, the audit log, the queue, usage and webhooks."""
 
+from decimal import Decimal
+
 from django.utils import timezone
 
 from services.audit.models import Entry
 from services.jobs.models import Job
+from services.providers.transcript import Usage
 from services.spending.models import DailyUsage
+from services.tasks.budgets import record_spend
 from tests.portal.site import change
 
 
@@ -20,7 +24,20 @@ def case_audit_log(site):
     entry = {"action": "task.deleted", "project_name": "Coin Dash", "details": {"title": "Old"}}
     Entry.objects.create(**entry, target="Task 1", task_id=1, token="CI")
     Entry.objects.create(**entry, target="Task 2")
-    site.get("/settings/audit/", "with the token “CI”", "title: Old")
+    site.get("/settings/audit/", "with the token “CI”", "Title: Old", "deleted a task")
+    task = site.task()
+    Entry.objects.create(action="task.created", target="Too slow", task_id=task.id)
+    record_spend(site.project.id, task.id, "first", Usage(input=1, output=1, cost=Decimal(2)))
+    site.get("/settings/audit/", "Cost: $2.00")
+
+
+def case_project_tiles(site):
+    verification = site.verification()
+    for status, words in [("failed", "The verdict failed"), ("unverified", "Not fully checked")]:
+        change(verification, status=status)
+        assert "Nothing is waiting" not in site.get("/", words)
+    site.commit({"mended.gd": b""})
+    site.get("/", "Nothing is waiting")
 
 
 def case_inbox(site):

@@ -37,6 +37,9 @@ def project_context(request: Request, project_id: int, needed: Role = Role.VIEWE
 def index(request: Request) -> HttpResponse:
     projects = task_lists.projects_with_task_counts(request.user)
     shown = paged(request, projects)
+    statuses = verifications.latest_statuses(shown["items"])
+    for project in shown["items"]:
+        project.verdict_status = statuses.get(project.id)
     return render(request, "portal/projects/index.html", {"projects": shown})
 
 

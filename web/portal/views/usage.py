@@ -10,8 +10,8 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from services.spending import limits
 from services.spending.usage import Usage, usage
+from services.tasks import blocked
 from web.portal.forms.models import LimitForm
 from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page
@@ -25,7 +25,7 @@ def month(request: Request, project_id: int | None = None) -> HttpResponse:
     form = LimitForm(initial={"dollars": used.limit})
     if request.method == "POST":
         require_unchanged(request, form)
-        limits.set_limit(request.user, project_id, **cleaned(LimitForm(request.POST)))
+        blocked.set_limit(request.user, project_id, **cleaned(LimitForm(request.POST)))
         messages.success(request, _("The limit is saved."))
         return redirect(request.path)
     later = used.days[-1]["name"] + timedelta(days=1)
