@@ -12,6 +12,7 @@ import pytest
 from tests.scripted_model import call, say
 from tests.server import Install, Server
 
+pytestmark = pytest.mark.usefixtures("real_programs")
 STORED = Path(__file__).parent / "0.1.0"
 DJANGOS_OWN = ("django_migrations", "django_content_type", "auth_permission", "sqlite_sequence")
 
