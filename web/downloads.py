@@ -26,6 +26,16 @@ IMAGE_TYPES = {
     ".bmp": "image/bmp",
     ".svg": "image/svg+xml",
 }
+SOUND_TYPES = {
+    ".wav": "audio/wav",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".m4a": "audio/mp4",
+}
+
+
+def sound_type(path: str) -> str | None:
+    return SOUND_TYPES.get(PurePosixPath(path).suffix.lower())
 
 
 def image_type(path: str) -> str | None:
@@ -35,12 +45,18 @@ def image_type(path: str) -> str | None:
 def inert(path: str, content: bytes) -> HttpResponse:
     """A project's own file. An <img> runs no script in it, and by itself it is only downloaded."""
     headers = {
-        "Content-Type": image_type(path) or "application/octet-stream",
+        "Content-Type": image_type(path) or sound_type(path) or "application/octet-stream",
         "Content-Disposition": content_disposition_header(True, PurePosixPath(path).name),
         "Content-Security-Policy": "sandbox; default-src 'none'",
         "X-Content-Type-Options": "nosniff",
     }
     return HttpResponse(content, headers=headers)
+
+
+def plain_text(text: str) -> HttpResponse:
+    """Shown by the browser as it is, whatever it holds."""
+    headers = {"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"}
+    return HttpResponse(text, "text/plain; charset=utf-8", headers=headers)
 
 
 def asset_file(request: HttpRequest, asset: Asset, *, thumbnail: bool = False) -> HttpResponse:

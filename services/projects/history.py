@@ -1,5 +1,6 @@
 """A project's revisions: reading them, adding one, and undoing one."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -17,13 +18,25 @@ from services.projects.verifications import queue_verification
 from workspace.errors import BadInput
 from workspace.git import archive
 from workspace.git.remote_content import FILLED_IN
-from workspace.git.repository import Revision, merge
+from workspace.git.repository import Conflict, Revision, merge
 from workspace.git.tree import Tree
+
+REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
+REVISIONS_SEARCHED = 500
 
 
 def revisions(user: User, project_id: int, offset: int = 0, limit: int = 50) -> list[Revision]:
     project = project_for(user, project_id)
     return project.repository.history(project.head, project.root, offset, limit)
+
+
+def reverted_revisions(project: Project) -> set[str]:
+    """Those that a recent revision undoes, unless that was undone in its turn."""
+    reverted: set[str] = set()
+    for revision in project.repository.history(project.head, limit=REVISIONS_SEARCHED):
+        if revision.id not in reverted:
+            reverted.update(REVERTS.findall(revision.message))
+    return reverted
 
 
 def revision_zip(user: User, project_id: int, revision: str = "") -> tuple[str, Iterator[bytes]]:
@@ -71,7 +84,11 @@ def undoing(project: Project, revision: str) -> Undoing:
     if undone.parent is None or undone.message.startswith(FILLED_IN):
         raise BadInput(_("The first revision cannot be reverted."))
     head = project.tree_at(project.head)
-    tree = merge(project.tree_at(commit), head, project.tree_at(undone.parent))
+    try:
+        tree = merge(project.tree_at(commit), head, project.tree_at(undone.parent))
+    except Conflict as conflict:
+        problem = _("Nothing was reverted: a later revision changed the same part of %s.")
+        raise BadInput(problem % ", ".join(conflict.paths)) from None
     if tree.id == head.id:
         raise BadInput(_("Nothing of that revision is left to revert."))
     subject = undone.message.partition("\n")[0]

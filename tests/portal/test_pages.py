@@ -1,6 +1,7 @@
 """What the portal answers, without a browser or a worker."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -147,7 +148,9 @@ def test_a_diff_keeps_odd_files_whole_and_long_ones_a_click_away(client, task):
     page = client.get(f"/tasks/{task.id}/diff/").text
     assert all(text in page for text in ("名", "last", "Deleted", "not text", '"t-k"'))
     assert "number_699" not in page
-    assert "number_699" in client.get(re.search(r'href="([^"]*file=[^"]*)"', page)[1]).text
+    assert (
+        "number_699" in client.get(unescape(re.search(r'href="([^"]*file=[^"]*)"', page)[1])).text
+    )
 
 
 def test_a_tasks_diff_hides_from_a_viewer_what_the_project_has_since_hidden(
@@ -239,7 +242,8 @@ def test_a_price_is_set_and_removed(client):
 
 
 def test_a_token_is_shown_once_and_revoked_only_by_its_owner(client, outsider):
-    secret = re.search(r"pp_[\w-]+", client.post("/settings/tokens/", {"name": "CI"}).text)[0]
+    page = client.post("/settings/tokens/", {"name": "CI"}, follow=True).text
+    secret = re.search(r"pp_[\w-]+", page)[0]
     assert secret not in client.get("/settings/tokens/").text
     revoke = f"/settings/tokens/{credentials.find_token(secret).id}/revoke/"
     assert client_of(outsider).post(revoke).status_code == 404

@@ -1,6 +1,7 @@
 """From a private remote to a reviewed change, with comments on lines, in a real browser."""
 
 import io
+import re
 
 import PIL.Image
 from playwright.sync_api import expect
@@ -8,6 +9,8 @@ from playwright.sync_api import expect
 from tests.browser import SANDBOX_MILLISECONDS, button, link, snap
 from tests.cast import APPROVE, FINISH, MEND, PLAN, broken_game
 from tests.git_host import TOKEN, GitHost
+
+NOT_SENT = re.compile("have not been sent")
 
 
 def sprite(colour):
@@ -47,18 +50,24 @@ def test_a_tracked_game_is_browsed_and_reviewed(portal, portal_server, served_mo
         portal.goto(f"/tasks/{task}/")
         button(portal, "Approve plan").click(timeout=SANDBOX_MILLISECONDS)
         button(portal, "Accept change").wait_for(timeout=SANDBOX_MILLISECONDS)
+        link(portal, "Changes 1").click()
         portal.locator(".diff .added button").click()
         expect(portal.locator(".comment textarea")).to_be_focused()
         portal.locator(".comment textarea").fill("Is <b>this</b> enough?")
         portal.reload()
         expect(portal.locator(".comment textarea")).to_have_value("Is <b>this</b> enough?")
         snap(portal, "comments")
-        portal.get_by_role("button", name="Send comments").click()
-        expect(portal.locator(".said", has_text="player.gd:")).to_contain_text("<b>this</b>")
+        expect(button(portal, "Accept change")).to_have_attribute("data-confirm", NOT_SENT)
+        portal.get_by_label("Message").fill("See my comment.")
+        button(portal, "Send").click()
+        expect(portal.locator(".said", has_text="See my comment.")).to_contain_text("<b>this</b>")
         expect(portal.locator('#comments[data-candidate$="/2"]')).to_be_visible(
             timeout=SANDBOX_MILLISECONDS
         )
         expect(portal.locator(".comment")).to_have_count(0)
+        expect(portal.get_by_label("Message")).to_have_value("")
+        button(portal, "Since change 1").click()
+        expect(portal.locator("#changes")).to_contain_text("Nothing has changed")
 
         button(portal, "Accept change").click()
         expect(link(portal, "Pull request #1")).to_be_visible()

@@ -4,16 +4,17 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from django.core.cache import cache
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from services.tasks.chat.images import FORMATS
 from services.tasks.overview.file_browser import Version
-from web.downloads import image_type
+from web.downloads import image_type, sound_type
 from web.portal.text import coloured_lines
-from workspace.git.diff import FileDiff, Line, file_diff
+from workspace.git.diff import FileDiff, Line, file_diff, file_diffs
 from workspace.git.tree import Change, Tree
 
 FILES_OF_A_PAGE = 300
@@ -40,6 +41,14 @@ class ShownDiff(NamedTuple):
     structure: list[str]
     """The change in the engine's own terms, such as the nodes of a scene."""
     images: list[ShownImage]
+    sounds: list[tuple[str, str]]
+    """The side and the blob of each."""
+
+
+class Size(NamedTuple):
+    files: int
+    added: int
+    removed: int
 
 
 class ShownDiffs(NamedTuple):
@@ -57,9 +66,21 @@ def shown_diffs(version: Version, only: str | None) -> ShownDiffs:
         lines = sum(len(hunk.lines) for hunk in diff.hunks)
         rows = mark_safe("".join(_rows(diff, limit)))
         structure = engine.reader.describe_change(base, tree, diff.path) if rows else []
-        shown.append(ShownDiff(diff, rows, lines > limit, structure, list(_images(tree, change))))
+        images, sounds = list(_images(tree, change)), _sounds(change)
+        shown.append(ShownDiff(diff, rows, lines > limit, structure, images, sounds))
         left -= min(lines, limit)
     return ShownDiffs(shown, len(changes) - len(shown))
+
+
+def size_of(version: Version) -> Size:
+    """A live page asks at every step of the agent, so it is worked out once for each change."""
+    base, tree = version.before, version.after
+
+    def measure() -> Size:
+        diffs = file_diffs(base, tree)
+        return Size(len(diffs), sum(one.added for one in diffs), sum(one.removed for one in diffs))
+
+    return cast(Size, cache.get_or_set(f"diff-size-{base.id}-{tree.id}", measure))
 
 
 def shortened(line: str) -> str:
@@ -72,6 +93,11 @@ def _images(tree: Tree, change: Change) -> Iterator[ShownImage]:
             pixels = _pixels(tree.blob(file.blob))
             if pixels or change.path.lower().endswith(".svg"):
                 yield ShownImage(side, file.blob, size, pixels)
+
+
+def _sounds(change: Change) -> list[tuple[str, str]]:
+    sides = (("before", change.old), ("after", change.new))
+    return [(side, file.blob) for side, file in sides if file and sound_type(change.path)]
 
 
 def _pixels(content: bytes) -> tuple[int, int] | None:

@@ -7,20 +7,25 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
+from core.verdict import Check, Verdict
 from services.accounts.models import User
 from services.create import progress
 from services.errors import Forbidden
 from services.projects.access import role_of
+from services.projects.history import reverted_revisions
 from services.projects.models import Role
 from services.tasks import budgets
 from services.tasks.access import require_steering
-from services.tasks.models import Action, Brief, Candidate, Kind, Plan, Task
+from services.tasks.models import Action, Attachment, Brief, Candidate, Kind, Plan, Task
+from services.tasks.overview.file_browser import Version, version_for
 from services.tasks.requests import require_deleting
 from services.tasks.review.footage import Footage, footage_of
 from services.tasks.review.requirements import Standing, standings
 from services.tasks.review.second_person import require_accepting
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 from web.portal.creation_page import CreationPage
+from web.portal.diffs import Size, size_of
+from web.portal.file_links import FileLinks
 
 BRIEF = _("Brief"), {State.BRIEFING, State.AWAITING_BRIEF}
 ANSWER = _("Answer"), {State.ANSWERING}
@@ -83,8 +88,80 @@ class TaskPage:
         return footage_of(self.candidate) if self.candidate else []
 
     @cached_property
-    def attachment_names(self) -> list[str]:
-        return list(self.task.attachments.order_by("id").values_list("name", flat=True))
+    def attachments(self) -> list[Attachment]:
+        return list(self.task.attachments.order_by("id").only("name", "task"))
+
+    @cached_property
+    def exchanges(self) -> list[tuple[str, str]]:
+        """Answers and further questions in order, each with its asker. An answer has none."""
+        said = []
+        if self.task.kind == Kind.ASK:
+            for event in self.task.events.filter(kind__in=["message", "reply"]):
+                if event.data.get("text") and not event.data.get("calls"):
+                    said.append((event.data.get("author", ""), event.data["text"]))
+        if self.task.answer and ("", self.task.answer) not in said:
+            said.append(("", self.task.answer))
+        return said
+
+    @cached_property
+    def links(self) -> FileLinks:
+        return FileLinks(self.task.project_id, {"task": self.task.id}, lambda: self._version.after)
+
+    @cached_property
+    def links_before(self) -> FileLinks:
+        query: dict[str, object] = {"task": self.task.id, "side": "before"}
+        return FileLinks(self.task.project_id, query, lambda: self._version.before)
+
+    @cached_property
+    def size(self) -> Size:
+        return size_of(self._version)
+
+    @cached_property
+    def _version(self) -> Version:
+        return version_for(self.user, self.task.project_id, task=self.task.id)
+
+    @cached_property
+    def earlier_candidate(self) -> Candidate | None:
+        """The last one that the agent has gone on from."""
+        number = self.candidate.number + self.verdict_is_behind if self.candidate else 0
+        return self.task.candidates.filter(number=number - 1).first()
+
+    @property
+    def project_has_moved(self) -> bool:
+        return self.task.project.tree_at(self.task.upstream).id != self.task.base_tree.id
+
+    @property
+    def acceptance_has_lapsed(self) -> bool:
+        """Whether the last change was accepted, and then came back because the project moved."""
+        earlier = self.earlier_candidate
+        return bool(
+            earlier and earlier.approval_id and earlier.base_commit != self.task.base_commit
+        )
+
+    @cached_property
+    def verdict_before(self) -> Verdict | None:
+        """With the plan's new playtests, which were red on the base but are not among its files."""
+        if not (self.candidate and self.candidate.base_verification and self.candidate.comparison):
+            return None
+        verdict, comparison = self.candidate.base_verification.verdict, self.candidate.comparison
+        for name in {case.check for case in comparison.turned_green}:
+            red = ", ".join(case.name for case in comparison.turned_green if case.check == name)
+            failed = Check(name=name, status="failed", note=red)
+            verdict.checks = [
+                failed if check.name == name and check.status != "failed" else check
+                for check in verdict.checks
+            ]
+        return verdict
+
+    @cached_property
+    def status(self) -> str:
+        """Its state, or a truer word for it."""
+        task = self.task
+        if task.state == State.VERIFYING and self.candidate and self.candidate.verification_id:
+            return "filming"
+        if task.applied_commit and task.applied_commit in reverted_revisions(task.project):
+            return "reverted"
+        return task.state
 
     @cached_property
     def has_changes(self) -> bool:

@@ -1,6 +1,6 @@
 """Reading a project's files at a revision or as a task has them, and what changed there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -43,6 +43,16 @@ class Version:
     @cached_property
     def after(self) -> Tree:
         return shown_to(self.user, self.project, self._trees[1])
+
+    def since(self, number: int) -> "Version":
+        """A task's work, compared with one of its earlier candidates in place of its base."""
+        earlier = self.task.candidates.filter(number=number).first() if self.task else None
+        if earlier is None:
+            raise NotFound(_("There is no such task or candidate."))
+        # Laid over today's base, or what the project has gained since would show as the task's.
+        before, after = earlier.trees
+        edits = {change.path: change.new for change in after.changes_from(before)}
+        return replace(self, _trees=(self._trees[0].with_files(edits), self._trees[1]))
 
     def entries(self, folder: str, offset: int, limit: int) -> list[Entry]:
         """Folders first."""

@@ -33,6 +33,14 @@ COMMENTS = TypeAdapter(list[Comment])
 def request_changes(
     user: User, task_id: int, number: int, feedback: str = "", comments: Sequence[Mapping] = ()
 ) -> Task:
+    text = with_comments(user, task_id, number, feedback, comments)
+    return candidates.request_changes(user, task_id, number, text)
+
+
+def with_comments(
+    user: User, task_id: int, number: int, feedback: str, comments: Sequence[Mapping]
+) -> str:
+    """The feedback, then each comment under the line that it is about."""
     task = task_for(user, task_id)
     require_steering(user, task)
     candidate = awaited(task, State.AWAITING_ACCEPTANCE, task.candidate, number)
@@ -51,7 +59,7 @@ def request_changes(
         return trees[side].text(path).removesuffix("\n").split("\n") if path in trees[side] else []
 
     parts = [feedback.strip(), *(_quoted(one, lines_of(one.side, one.path)) for one in given)]
-    return candidates.request_changes(user, task_id, number, "\n\n".join(filter(None, parts)))
+    return "\n\n".join(filter(None, parts))
 
 
 def _quoted(comment: Comment, lines: list[str]) -> str:

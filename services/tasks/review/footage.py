@@ -1,7 +1,7 @@
 """Screenshots and clips of the same playtests, before and after a candidate."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -14,6 +14,19 @@ INDEX = "index.json"
 MEDIA_TYPES = {"png": "image/png", "webp": "image/webp"}
 
 
+class Still(BaseModel):
+    """The game as one step left it."""
+
+    number: int
+    """Of the step, from 1. The game's start is 0."""
+    step: dict[str, Any]
+    picture: str
+    values: dict[str, Any]
+    """Those of the game's variables and positions that change, or differ between the sides."""
+    problem: str = ""
+    """What went wrong in this step."""
+
+
 class Take(BaseModel):
     """One run. Pictures are named by their files in the footage."""
 
@@ -22,6 +35,7 @@ class Take(BaseModel):
     """Why the playtest was red on this side, if it was."""
     screenshots: dict[str, str]
     clip: str | None
+    stills: list[Still] = []
 
 
 class Footage(BaseModel):

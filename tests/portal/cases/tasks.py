@@ -1,28 +1,43 @@
 """Opening a task, and its page in every state."""
 
+import re
 from decimal import Decimal
 
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from core.verdict import Case, Check, Function
+from services.projects.history import undoing
 from services.remotes.models import Remote
-from services.tasks.review.footage import Footage, Take, store_footage
+from services.tasks.review.footage import Footage, Still, Take, store_footage
 from tests.portal.cases.projects import CRASH
 from tests.portal.site import MEND, change, png
+from workspace.errors import BadInput
 
 RED = Case(check="playtests", name="Runs", file="playtests/run.yaml", passed=False, message="Slow.")
 PLAYTESTS = {"playtests/run.yaml": "steps:\n- expect: speed == 2\n"}
 
 
 def film(candidate):
-    def takes(message):
+    def still(number, speed, problem=""):
+        step = {"verb": "hold", "hold": ["run"], "frames": 30} if number else {}
+        values = {"speed": speed}
+        return Still(number=number, step=step, picture="1.png", values=values, problem=problem)
+
+    def takes(problems, stills=((), ())):
         pictures = {"screenshots": {"end": "1.png"}, "clip": "2.webp"}
         return [
-            Take(side="before", message=message, **pictures),
-            Take(side="after", message="", **pictures),
+            Take(side=side, message=message, stills=list(own), **pictures)
+            for side, message, own in zip(("before", "after"), problems, stills, strict=True)
         ]
 
+    stills = (
+        [still(0, 0), still(1, 406.666442871094, "Slow.")],
+        [still(0, 0), still(1, 800), still(2, 0)],
+    )
     footage = [
-        Footage(name="Runs", file="playtests/run.yaml", takes=takes("Slow.")),
-        Footage(name="Autoplay", file=None, takes=takes("")),
+        Footage(name="Runs", file="playtests/run.yaml", takes=takes(["player.gd:2", ""], stills)),
+        Footage(name="Autoplay", file=None, takes=takes(["", "It fell."])),
     ]
     store_footage(candidate, footage, {"1.png": png(), "2.webp": png()})
 
@@ -98,11 +113,68 @@ def case_a_proven_fix(site):
     review = {"approve": True, "findings": ["Fine."]}
     film(site.candidate(task, before, after, review, status="passed", proven=True, **proof))
     site.page(task, "Accept change", "Proven", "Mended", "A playtest that replays it", "Free play")
+    site.page(task, "Hold run for 0.5 s", ">406.67<", "It never got this far.", "1 file changed")
+    site.page(task, "side=before&path=player.gd#L2")
+    site.get(f"{site.url}files/?task={task.id}&side=before&path=player.gd", ">1</span>", "Before")
     site.get(f"/tasks/{task.id}/diff/?file=player.gd", "Send comments")
     site.get(f"{site.url}files/?task={task.id}&candidate=1", "Change 1")
     site.get(f"{site.url}history/changes/?task={task.id}", "As edited so far")
+    site.page(task, "does not let you decide", user="viewer")
     change(site.project, allow_self_approval=False)
     assert "Accept change" not in site.page(task, user="developer")
+
+
+def case_a_behaviour_fix_tells_one_story(site):
+    task, green = offered(site), RED.model_copy(update={"passed": True})
+    before = {"checks": [Check(name="playtests", status="skipped")]}
+    site.candidate(task, before, status="passed", proven=True, turned_green=[green])
+    page = site.page(task)
+    assert re.findall(r'class="outcome">(\w+)', page) == ["Failed", "Passed"]
+    assert ">Verifying<" not in site.page(change(task, state="verifying"), "Filming")
+
+
+def case_the_project_moves_under_a_change(site):
+    task = offered(site)
+    first = site.candidate(task, status="passed", mended=[CRASH])
+    assert "project has changed" not in site.page(task)
+    head = site.commit({"notes.txt": b"Theirs"})
+    site.page(task, "The project has changed since this was verified")
+    change(first, approval=site.approval(task))
+    tree = site.project.tree_at(head).with_files(MEND | {"dash.gd": b"extends Node\n"})
+    site.candidate(change(task, base_commit=head, tree=tree.id), status="passed")
+    site.page(task, "it needs a new yes", "Since change 1")
+    since = site.get(f"/tasks/{task.id}/diff/?since=1", "dash.gd")
+    assert "player.gd" not in since and "notes.txt" not in since
+
+
+def case_a_reverted_change(site):
+    task = site.task("applied", MEND)
+    revision = {"revision": change(task, applied_commit=site.commit(MEND)).applied_commit}
+    site.commit({"player.gd": b"extends Node\nvar speed = 3\n"})
+    with pytest.raises(BadInput, match="Nothing was reverted"):
+        undoing(site.project, task.applied_commit)
+    site.commit(MEND)
+    history = site.post(f"{site.url}revert/", revision, ">Reverted<")
+    assert history.count(">Revert<") == 3
+    assert ">Applied<" not in site.page(task, "The change was reverted") + site.get(site.url)
+    site.project.refresh_from_db()
+    site.post(f"{site.url}revert/", {"revision": site.project.head})
+    site.page(task, "The change is applied")
+
+
+def case_questions_and_answers(site):
+    form = {"kind": "ask", "request": "Where?", "goals": "Left over", "approval": "auto"}
+    log = SimpleUploadedFile("godot.log", b"<b>SCRIPT ERROR")
+    site.post(f"{site.url}tasks/new/", form | {"logs": log})
+    task, long = site.project.tasks.get(), "Why? " * 300 + "The end."
+    assert (task.goals, task.approval) == ([], "manual")
+    site.event(task, "reply", role="answerer", text="In `player.gd:2`.", calls=[])
+    site.event(task, "message", author="admin", text=long)
+    site.event(task, "reply", role="answerer", text="Because.", calls=[])
+    page = site.page(change(task, state="answered", answer="Because."), "Show all", "gd#L2")
+    places = [page.index(text) for text in ('"lines">Where?', "player.gd:2", long, "Because.")]
+    assert places == sorted(places)
+    site.get(re.search(r"/tasks/\d+/logs/\d+/", page)[0], "<b>SCRIPT ERROR")
 
 
 def case_where_an_accepted_change_goes(site):
@@ -159,11 +231,12 @@ def case_diffs(site):
         "hero.png": png(colour="red"),
         "level.tscn": scene + b'\n[node name="Coin" type="Node" parent="."]\n',
         "a.bin": b"\0",
+        "jump.ogg": b"\0",
         "empty": b"",
         "long": b"x\n" * 501,
         **{f"z/{number}": b"" for number in range(300)},
     }
-    shown = "Before", "Coin", "not text", "No line has changed", "Show all", "More files"
+    shown = "Before", "<audio", "Coin", "not text", "No line has changed", "Show all", "More files"
     site.get(f"/tasks/{site.task(files=files).id}/diff/", *shown)
 
 

@@ -21,18 +21,26 @@ from services.create.new_games import target_fps
 from services.projects.models import Project
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
-from web.portal import text
+from web.portal import player_words, scrubber, text
+from web.portal.file_links import FileLinks
 
 register = template.Library()
 register.filter("markdown", text.markdown)
 register.filter("coloured", text.coloured)
 register.filter("said", text.said)
 register.filter("restored", messages.restored)
+register.filter("tool_title", player_words.tool_title)
+register.filter("rounded", player_words.rounded)
+register.filter("stops", scrubber.stops_of)
 register.simple_tag(model_problem)
 
 LABELS = {
     **dict(State.choices),
     "queued": _("Checking"),
+    "filming": _("Filming"),
+    "reverted": _("Reverted"),
+    "before": _("Before"),
+    "after": _("After"),
     "passed": _("Passed"),
     "failed": _("Failed"),
     "unverified": _("Unverified"),
@@ -56,7 +64,7 @@ LABELS = {
     "reviewer": _("Reviewer"),
 }
 TONES = {
-    **dict.fromkeys([*WORKING, "queued"], "busy"),
+    **dict.fromkeys([*WORKING, "queued", "filming"], "busy"),
     **dict.fromkeys(
         [*AWAITING, State.ACCEPTED, State.AWAITING_MERGE, "unverified", "warning"], "warn"
     ),
@@ -137,12 +145,27 @@ def skipped(checks: Iterable[Check]) -> list[Check]:
     return [check for check in checks if check.status == "skipped"]
 
 
-@register.inclusion_tag("portal/parts/findings.html")
-def findings(found: Iterable[Finding], mended: bool = False) -> dict:
+@register.filter
+def linked(text: str, links: FileLinks) -> SafeString:
+    return links.added_to(text)
+
+
+@register.inclusion_tag("portal/parts/place.html", takes_context=True)
+def place(context: template.Context, path: str, line: int | None = None) -> dict:
+    """A file and line, as a link into the version that the page's `links` are for."""
+    return {"path": path, "line": line, "address": context["links"].address(path, line)}
+
+
+@register.inclusion_tag("portal/parts/findings.html", takes_context=True)
+def findings(context: template.Context, found: Iterable[Finding], mended: bool = False) -> dict:
     """Errors first, then by file and line."""
     ordered = sorted(found, key=lambda one: (one.severity, one.file or "", one.line or 0))
-    more = max(len(ordered) - MAX_FINDINGS, 0)
-    return {"findings": ordered[:MAX_FINDINGS], "more": more, "mended": mended}
+    return {
+        "findings": ordered[:MAX_FINDINGS],
+        "more": max(len(ordered) - MAX_FINDINGS, 0),
+        "mended": mended,
+        "links": context["page"].links_before if mended else context["links"],
+    }
 
 
 @register.simple_tag(takes_context=True)

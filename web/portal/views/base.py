@@ -75,9 +75,13 @@ def unknown_action() -> BadInput:
 
 
 def query_number(request: HttpRequest, name: str) -> int:
+    return as_number(request.GET.get(name, ""))
+
+
+def as_number(text: str) -> int:
     try:
-        return min(max(int(request.GET[name]), 0), LARGEST_NUMBER)
-    except (KeyError, ValueError):
+        return min(max(int(text), 0), LARGEST_NUMBER)
+    except ValueError:
         return 0
 
 

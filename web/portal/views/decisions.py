@@ -31,13 +31,13 @@ def decide(request: Request, task_id: int, number: int) -> HttpResponse:
         case "accept":
             candidates.accept(*proposal, text)
         case "request-changes":
-            comments.request_changes(*proposal, text, _comments(request))
+            comments.request_changes(*proposal, text, line_comments(request))
         case _:
             raise unknown_action()
     return redirect("task", task_id)
 
 
-def _comments(request: Request) -> list[dict]:
+def line_comments(request: Request) -> list[dict]:
     try:
         return json.loads(request.POST.get("comments", "[]"))
     except (ValueError, RecursionError):

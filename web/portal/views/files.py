@@ -22,7 +22,9 @@ PAGE = 200
 
 def _version(request: Request, project_id: int) -> Version:
     task, candidate = query_number(request, "task"), query_number(request, "candidate")
-    return version_for(request.user, project_id, request.GET.get("revision", ""), task, candidate)
+    revision, since = request.GET.get("revision", ""), query_number(request, "since")
+    version = version_for(request.user, project_id, revision, task, candidate)
+    return version.since(since) if since else version
 
 
 def _context(request: Request, version: Version) -> dict:
@@ -31,6 +33,7 @@ def _context(request: Request, version: Version) -> dict:
         "revision": version.revision and version.revision.id,
         "task": version.task and version.task.id,
         "candidate": version.candidate,
+        "since": query_number(request, "since"),
     }
     query = urlencode({name: value for name, value in at.items() if value})
     return project_context(request, version.project.id) | {"version": version, "at": query}
@@ -41,11 +44,12 @@ def browse(request: Request, project_id: int) -> HttpResponse:
     version, here = _version(request, project_id), request.GET.get("path", "").strip("/")
     names = here.split("/") if here else []
     context = _context(request, version) | {"path": here}
-    if file := version.after.file(here):
+    context["before"] = before = request.GET.get("side") == "before"
+    if file := (version.before if before else version.after).file(here):
         size = version.after.size(file)
         context |= {"size": size, "is_image": image_type(here), "is_file": True}
         if size <= diff.MAX_DIFF_BYTES:
-            context |= _text(here, version.read(here))
+            context |= _text(here, version.read(here, before=before))
     else:
         context["entries"] = paged(request, partial(version.entries, here), PAGE)
     context["trail"] = [(name, "/".join(names[:depth])) for depth, name in enumerate(names, 1)]

@@ -12,7 +12,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from services.tasks import requests
 from services.tasks.access import task_for
 from services.tasks.chat import images, messages, pictures
-from web.portal.views.base import Request, action, page
+from services.tasks.review import comments
+from web.portal.views.base import Request, action, as_number, page
+from web.portal.views.decisions import line_comments
 from workspace.errors import BadInput
 
 
@@ -44,6 +46,9 @@ def _attached(listed: Listed, uploads: Iterator[UploadedFile]) -> pictures.Attac
 @action
 def send(request: Request, task_id: int) -> HttpResponse:
     text, kind = request.POST.get("text", ""), request.POST.get("kind", "")
+    if drafts := line_comments(request):
+        number = as_number(request.POST.get("candidate", ""))
+        text = comments.with_comments(request.user, task_id, number, text, drafts)
     task = messages.send(request.user, task_id, text, attached_images(request), kind)
     return redirect("task", task.id)
 

@@ -11,12 +11,13 @@ from django.utils.translation import gettext as _
 
 from services.delivery import to_remote
 from services.projects import creation, history, verifications
-from services.projects.access import project_for, role_of
+from services.projects.access import project_for, role_of, shown_to
 from services.projects.models import Role
 from services.projects.policy import policy_of
 from services.remotes import tracked_branch
 from services.tasks.overview import task_lists
 from web.downloads import revision_zip
+from web.portal.file_links import FileLinks
 from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
 from workspace.errors import BadInput
@@ -75,6 +76,10 @@ def overview(request: Request, project_id: int) -> HttpResponse:
     project, tasks = context["project"], task_lists.tasks_of(request.user, project_id)
     context["verification"] = verifications.latest_verification(project, project.head)
     context["tasks"] = paged(request, tasks)
+    context["reverted"] = history.reverted_revisions(project)
+    context["links"] = FileLinks(
+        project.id, {}, lambda: shown_to(request.user, project, project.tree_at(project.head))
+    )
     return render(request, "portal/projects/overview.html", context)
 
 
@@ -89,6 +94,7 @@ def verify(request: Request, project_id: int) -> HttpResponse:
 def revisions(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
     context["revisions"] = paged(request, partial(history.revisions, request.user, project_id))
+    context["reverted"] = history.reverted_revisions(context["project"])
     return render(request, "portal/projects/history.html", context)
 
 

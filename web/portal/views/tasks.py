@@ -3,7 +3,9 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 
+from services.errors import first_of
 from services.previews.previews import task_preview
 from services.projects.models import Role
 from services.tasks import model_choice, requests
@@ -13,6 +15,7 @@ from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.overview import task_lists
 from services.tasks.overview.file_browser import version_for
 from web.attachments import by_name, read_attachment
+from web.downloads import plain_text
 from web.portal.diffs import shown_diffs
 from web.portal.forms.tasks import TaskForm
 from web.portal.task_page import TaskPage
@@ -33,13 +36,16 @@ def new(request: Request, project_id: int) -> HttpResponse:
         context["may_choose_auto"] = may_choose_auto(request.user, context["project"])
         context["models"] = sorted(model_choice.models_on_offer())
         return render(request, "portal/task/new.html", context)
-    data = cleaned(TaskForm(request.POST))
+    data, kind = cleaned(TaskForm(request.POST)), request.POST.get("kind", "")
+    approval = request.POST.get("approval", ApprovalMode.MANUAL)
+    if kind == Kind.ASK:  # The form hides these fields, but sends what they held.
+        data["goals"], approval = "", ApprovalMode.MANUAL
     task = requests.create_task(
         request.user,
         project_id,
-        request.POST.get("kind", ""),
+        kind,
         data["request"],
-        request.POST.get("approval", ApprovalMode.MANUAL),
+        approval,
         goals=data["goals"].splitlines(),
         attachments=by_name(map(read_attachment, request.FILES.getlist("logs"))),
         images=attached_images(request),
@@ -53,7 +59,7 @@ def new(request: Request, project_id: int) -> HttpResponse:
 @page
 def detail(request: Request, task_id: int) -> HttpResponse:
     task = task_for(request.user, task_id)
-    context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
+    context = _context(request, task)
     if "X-Portal-Refresh" not in request.headers:
         context |= _entries_before(task, task.last_event + 1)
     if task.kind == Kind.CREATE and task.project.game_engine.previewable:
@@ -71,7 +77,12 @@ def timeline(request: Request, task_id: int) -> HttpResponse:
     else:
         later = task_lists.lasting_events(task).filter(number__gt=query_number(request, "after"))
         context = {"events": later[:TIMELINE_PAGE]}
-    return render(request, "portal/timeline/entries.html", context)
+    return render(request, "portal/timeline/entries.html", _context(request, task) | context)
+
+
+def _context(request: Request, task: Task) -> dict:
+    shown = TaskPage(request.user, task)
+    return {"task": task, "project": task.project, "page": shown, "links": shown.links}
 
 
 def _entries_before(task: Task, number: int) -> dict:
@@ -83,10 +94,19 @@ def _entries_before(task: Task, number: int) -> dict:
 def changes(request: Request, task_id: int) -> HttpResponse:
     task = task_for(request.user, task_id)
     version = version_for(request.user, task.project_id, task=task.id)
+    at, since = f"task={task.id}", query_number(request, "since")
+    if since:
+        version, at = version.since(since), f"{at}&since={since}"
     files = shown_diffs(version, request.GET.get("file"))
     template = "portal/task/file.html" if "file" in request.GET else "portal/task/diff.html"
-    context = {"task": task, "project": task.project, "page": TaskPage(request.user, task)}
-    return render(request, template, context | {"files": files, "at": f"task={task.id}"})
+    context = _context(request, task) | {"files": files, "at": at, "since": since}
+    return render(request, template, context)
+
+
+@page
+def log(request: Request, task_id: int, log_id: int) -> HttpResponse:
+    logs = task_for(request.user, task_id).attachments.filter(id=log_id)
+    return plain_text(first_of(logs, _("There is no such log.")).text)
 
 
 urlpatterns = [
@@ -94,4 +114,5 @@ urlpatterns = [
     path("tasks/<int:task_id>/", detail, name="task"),
     path("tasks/<int:task_id>/timeline/", timeline, name="task_timeline"),
     path("tasks/<int:task_id>/diff/", changes, name="task_diff"),
+    path("tasks/<int:task_id>/logs/<int:log_id>/", log, name="task_log"),
 ]

@@ -5,6 +5,8 @@ import { fromTemplate } from "./regions.js";
 const holder = () => document.getElementById("comments");
 const storageKey = () => `comments ${holder().dataset.candidate}`;
 const drafts = () => JSON.parse(localStorage.getItem(storageKey()) ?? "{}");
+const rescued = new Set();
+let sender;
 
 function placeOf(row) {
   const side = row.matches(".removed") ? "before" : "after";
@@ -25,6 +27,8 @@ function count() {
   const [badge, total] = [holder().querySelector("[data-count]"), Object.keys(drafts()).length];
   badge.textContent = total;
   badge.parentElement.hidden = !total;
+  const accept = document.querySelector("[data-if-comments]");
+  if (accept) accept.dataset.confirm = total ? accept.dataset.ifComments : "";
 }
 
 function open(row, text = "") {
@@ -35,10 +39,29 @@ function open(row, text = "") {
   return field;
 }
 
+/** Comments on a change that no longer waits cannot go on its lines. They become a message. */
+function rescue() {
+  const composer = document.getElementById("composer");
+  if (!composer || sender?.ariaBusy === "true") return;
+  for (const key of Object.keys(localStorage)) {
+    if (!key.startsWith(`comments ${composer.dataset.task}/`) || (holder() && key === storageKey())) continue;
+    if (rescued.has(key)) continue;
+    rescued.add(key);
+    const comments = Object.values(JSON.parse(localStorage.getItem(key)));
+    const { text } = composer.elements;
+    text.value = [text.value, ...comments.map((one) => `${one.path}:${one.line}: ${one.text}`)].join("\n").trim();
+    // From here on they are the message's, to be sent, reworded or deleted.
+    for (const type of ["sent", "input"]) composer.addEventListener(type, () => localStorage.removeItem(key));
+  }
+}
+
 function equip() {
+  rescue();
   if (!holder()) return;
   const all = drafts();
   for (const row of document.querySelectorAll(".diff :is(.added, .removed, .context):not(:has(button))")) {
+    // Its number is a line of an earlier change, not of the base.
+    if (row.matches("[data-since] .removed")) continue;
     const { cell, place, key } = placeOf(row);
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: place.line });
     button.ariaLabel = `${holder().dataset.label} ${place.line}`;
@@ -68,12 +91,17 @@ document.addEventListener("input", ({ target }) => {
   target.defaultValue = target.value;
 });
 
-// Feedback that is written on the decision's card takes the comments along.
-document.addEventListener("formdata", ({ formData }) => {
-  if (holder() && formData.get("action") === "request-changes") {
-    formData.set("comments", JSON.stringify(Object.values(drafts())));
-  }
+// Whatever answers the change takes the comments along: feedback, a message, or a confirmed yes.
+document.addEventListener("formdata", ({ target, formData }) => {
+  const answers = target.matches("#comments, #composer, #acceptance form");
+  if (!holder() || !answers) return;
+  const key = storageKey();
+  formData.set("comments", JSON.stringify(Object.values(drafts())));
+  formData.set("candidate", holder().dataset.candidate.split("/")[1]);
+  sender = target;
+  target.addEventListener("sent", () => localStorage.removeItem(key), { once: true });
 });
 
 document.addEventListener("loaded", equip);
+document.addEventListener("refreshed", equip);
 equip();

@@ -39,13 +39,13 @@ async function follow(form, response) {
     return showProblem(form, problem ?? fromTemplate("offline"));
   }
   form.querySelector("[data-problem]")?.remove();
+  form.dispatchEvent(new Event("sent", { bubbles: true }));
   const next = response.headers.get("Location");
   const region = form.closest("[data-region]");
   if (!next) {
     form.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: await response.json() }));
   } else if (form.matches(".composer") && next === location.pathname) {
     form.reset();
-    form.dispatchEvent(new Event("sent", { bubbles: true }));
     refresh();
   } else if (region && next === location.pathname) {
     release(region);

@@ -63,13 +63,18 @@ export function prepare(root) {
   for (const time of root.querySelectorAll("time[data-style]")) {
     time.textContent = timeFormats[time.dataset.style].format(new Date(time.dateTime));
   }
-  for (const holder of root.querySelectorAll("[data-load]")) {
-    coalesced(async () => {
-      if (!holder.isConnected) return;
-      holder.replaceChildren(...(await get(holder.dataset.load)).body.children);
-      document.dispatchEvent(new Event("loaded"));
-    }, 0)();
-  }
+  root.querySelectorAll("[data-load]").forEach(load);
+}
+
+export function load(holder) {
+  coalesced(async () => {
+    if (!holder.isConnected) return;
+    const address = holder.dataset.load;
+    const { children } = (await get(address)).body;
+    if (address !== holder.dataset.load) return;
+    holder.replaceChildren(...children);
+    document.dispatchEvent(new Event("loaded"));
+  }, 0)();
 }
 
 const language = document.documentElement.lang;
