@@ -86,7 +86,7 @@ class Faults:
         kind, doubted = fault["kind"], False
         if kind == "probe":
             self.unverified = say(
-                "probe-failed",
+                "page-probe-failed",
                 "Playproof's own code failed in the page: {error}",
                 error=fault["message"],
             )
