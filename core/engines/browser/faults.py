@@ -170,7 +170,7 @@ def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
         case "error":
             message, code = words, "script-error"
         case "hang":
-            message = say("hang", "The game hangs: a frame never ends.")
+            message = say("hang", "The game hung: a frame never ended.")
         case "crash":
             message = say("page-crashed", "The page crashed, most likely by running out of memory.")
         case "reloads":
@@ -180,14 +180,14 @@ def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
         case "lost":
             message = say("webgl-lost", "The WebGL context was lost, and not restored.")
         case "always":
-            message = say("always", "{expression} did not hold.", expression=words)
+            message = say("always", "`{expression}` was false.", expression=words)
         case "unreadable":
             code = "always"
             message = say(
                 "always-unreadable",
-                "{expression} cannot be checked: {error}",
+                "`always: {expression}` cannot be checked. {problem}",
                 expression=words,
-                error=fault["detail"],
+                problem=fault["detail"],
             )
         case "console":
             doubted, message = True, say("logged", "The game logged: {text}", text=words)
