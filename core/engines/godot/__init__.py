@@ -53,7 +53,6 @@ An EXPRESSION is GDScript, with autoloads and class names in scope, and:
 - shows("Score: 1"): a visible label or button has this text. scene() == "res://level.tscn"
 """,
 )
-SCREEN = ("xvfb", "xauth", "libgl1", "libgl1-mesa-dri", "libegl1")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*\.gd$)|(_test|Test)\.(gd|cs)$|^\.gutconfig\.json$")
 
 
@@ -156,13 +155,12 @@ class Godot(Engine):
         return [folder for folder, name in places if name == self.marker]
 
     def recipe(self, tree: Tree) -> "Recipe":
-        from core.engines.godot.binary import downloads
-        from sandbox.isolation.toolchain import FONTS, Recipe
+        from core.engines.godot.binary import downloads, toolchain
 
         # An official build goes by the tree. An administrator's may be replaced at any time.
         binary = downloads.named_by_administrator(project.version(tree))
         brought = f"+{downloads.identity(binary)}" if binary and binary.is_file() else ""
-        return Recipe("godot", ("godot", "ca-certificates", *SCREEN, *FONTS), brought=brought)
+        return toolchain.recipe(brought)
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from core.engines.godot.session import GodotSession

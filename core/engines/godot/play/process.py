@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+from core.engines.godot.binary.toolchain import FORK_LIBRARY
 from core.engines.godot.runs import GODOT, Record, Records, probe_folder, records_in
 from core.engines.godot.warm.stages import Overlay, Stages
 from core.messages import say
 from workspace.errors import BadInput
 
-FORK_LIBRARY = "/usr/local/lib/playproof-fork.so"
 SILENT_SECONDS = 120
 """The monitor speaks several times a second, even on a busy machine."""
 MEMORY_SHARE = 12
