@@ -26,6 +26,7 @@ def committed(folder, files):
     return git
 
 
+@pytest.mark.usefixtures("real_programs")
 def test_an_old_error_passes_but_removing_a_test_that_would_be_red_needs_a_waiver(tmp_path):
     settings = {"playproof.yaml": "autoplay: {seconds: 1}", "playtests/score.yaml": SCORE}
     committed(tmp_path, {f"game/{path}": text for path, text in (PAGE | settings).items()})
