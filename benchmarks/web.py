@@ -116,12 +116,7 @@ def main() -> None:
                 # The same as a full verdict, but it ends at the first check that fails.
                 found = (
                     verifier.verify(broken, only=["lint", "build"]).errors
-                    or verifier.play(
-                        broken,
-                        lambda session, shown: session.explore(
-                            shown, start=None, seconds=60, seed=1
-                        ),
-                    ).errors
+                    or verifier.verify(broken, only=["autoplay"]).errors
                 )
                 planted[kind] += 1
                 ours[kind] += bool(found)

@@ -24,6 +24,8 @@ class Outcome:
     """The functions that ran, as (file, name)."""
     lines: set[tuple[str, int]] = field(default_factory=set)
     """The lines that ran, as (file, number)."""
+    corpus: str = ""
+    """The routes that autoplay played."""
     skipped: bool = False
     runtime: str = ""
     """The engine and version that ran it, such as "Godot 4.6"."""

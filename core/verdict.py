@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, computed_field, model_validator
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from core.messages import Text, Worded, code_of, identity, say, term
 
@@ -100,6 +100,8 @@ class Verdict(BaseModel):
     """How many the game's own code has, if it was played. A list of them could be megabytes."""
     reached: dict[str, list[str]] = {}
     """Those that a playtest or autoplay ran: their names, by file."""
+    corpus: str = Field("", repr=False)
+    """The routes that autoplay played, for `core.play.explore.corpus.Corpus.from_bytes`."""
     extent: Extent = ""
     """How far the checks got, for an engine that has such stages."""
     notes: list[str] = []

@@ -3,6 +3,7 @@
 from functools import partial
 
 from core.judge.verifier import Verifier
+from core.play.autoplay import free_play
 from core.play.playtest import Playtest, is_playtest, load, playtests_in
 from core.play.playtests import play, why
 from core.play.results import Played
@@ -70,13 +71,12 @@ def _scripts(session: PlaySession, tree: Tree, planned: list[str]) -> dict[str |
             continue  # The verdict has already said why.
     if scripts:
         return _worth_seeing(scripts)
-    explored = session.explore(tree, start=None, seconds=FREE_PLAY_SECONDS, seed=1)
-    if explored is None:
+    if not (route := free_play(session, tree, FREE_PLAY_SECONDS)):
         return {}
     # By the end, play may have collected or destroyed the very thing that changed.
-    steps, early = explored.inputs.steps, len(explored.inputs.steps) * 2 // 5
+    steps, early = route.steps, len(route.steps) * 2 // 5
     shots = [*steps[:early], Screenshot(screenshot="early"), *steps[early:]]
-    return {None: explored.inputs.with_steps([*shots, Screenshot(screenshot="end")])}
+    return {None: route.with_steps([*shots, Screenshot(screenshot="end")])}
 
 
 def _worth_seeing(scripts: dict[str | None, Playtest]) -> dict[str | None, Playtest]:

@@ -10,6 +10,8 @@ from typing import Literal
 from core.engines import Engine, Session
 from core.messages import joined
 from core.outcome import Outcome
+from core.play import autoplay
+from core.play.autoplay import Search
 from core.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
 from core.play.session import PlaySession
 from core.verdict import CHECKS, Check, CheckName, Status
@@ -31,8 +33,18 @@ def timed(check: Callable[[Tree], Outcome], tree: Tree) -> Outcome:
     return replace(check(tree), seconds=time.monotonic() - started)
 
 
-def run(session: Session, tree: Tree, names: Collection[CheckName]) -> Outcomes:
-    checks = {name: partial(timed, getattr(session, name), tree) for name in names}
+def run(
+    engine: Engine, session: Session, tree: Tree, names: Collection[CheckName], search: Search
+) -> Outcomes:
+    def explore(tree: Tree) -> Outcome:
+        if not isinstance(session, PlaySession):
+            return session.autoplay(tree)
+        return autoplay.check(session, tree, engine.reader.functions(tree), search)
+
+    checks = {
+        name: partial(timed, explore if name == "autoplay" else getattr(session, name), tree)
+        for name in names
+    }
     with ThreadPoolExecutor() as pool:
         beside = [name for name in names if name != "build" and session.runs_at_once > 1]
         started = {name: pool.submit(checks[name]) for name in beside}

@@ -15,6 +15,9 @@ from core.judge.left_out import allowing_for_left_out
 from core.knowledge import notes_for
 from core.messages import say
 from core.outcome import Outcome
+from core.play.autoplay import Hunt, Search
+from core.play.explore.corpus import Corpus
+from core.play.game import Line
 from core.play.session import PlaySession
 from core.verdict import CHECKS, EXTENTS, CheckName, Verdict
 from core.version import verifier_version
@@ -59,11 +62,18 @@ class Verifier:
         only: Collection[str] = (),
         trusted: bool = False,
         frame_rates: bool = False,
+        corpus: Corpus | None = None,
+        aim: Collection[Line] = (),
+        hunt: Hunt | None = None,
     ) -> Verdict:
         """`trusted`: a revision of the project, from which the cache may be filled.
 
         `frame_rates`: the playtests check also looks for a speed that depends on the frame rate.
+
+        Autoplay begins with the routes of `corpus` that reach what has changed since they were
+        played, or the lines of `aim`. With `hunt`, it follows them all, and goes on for longer.
         """
+        search = Search(corpus or Corpus(), aim, hunt)
         names = checks.chosen([*only, "playtests"] if only and frame_rates else only)
         shown = paths.runnable(tree)
         linted = self._lint(shown, names)
@@ -72,7 +82,7 @@ class Verifier:
             return self._verdict(tree, "", linted)
 
         def run(session: Session) -> Verdict:
-            outcomes = linted | checks.run(session, shown, sandboxed)
+            outcomes = linted | checks.run(self.engine, session, shown, sandboxed, search)
             if frame_rates:
                 outcomes["playtests"] = checks.with_frame_rates(
                     outcomes["playtests"], session, shown
@@ -211,6 +221,7 @@ class Verifier:
             extent=max((outcome.extent for outcome in outcomes), key=EXTENTS.index),
             checks=[checks.judged(name, results.get(name, left_out)) for name in CHECKS],
             findings=without_repeats([one for outcome in outcomes for one in outcome.findings]),
+            corpus=results.get("autoplay", left_out).corpus,
             cases=[case for outcome in outcomes for case in outcome.cases],
         )
         said = [error.message for error in verdict.errors]

@@ -1,100 +1,263 @@
-"""The `autoplay` check: play with no playtest, and give each error a playtest that replays it."""
+"""The `autoplay` check: play with no playtest, and give each fault a playtest that replays it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from core.config import ProjectConfig
+from core.messages import aside, joined, say
 from core.outcome import Outcome
-from core.play.playtest import Playtest, load
-from core.play.playtests import play, side_by_side
-from core.play.results import Explored, Observed
+from core.play.explore.confirmation import confirmed, same_among
+from core.play.explore.corpus import Corpus
+from core.play.explore.explorer import Exploration, Plan, Status, explore
+from core.play.explore.lane import Guide, Run, Sighting
+from core.play.game import CannotPlay, Line
+from core.play.live import Diverged
+from core.play.playtest import Playtest, load, playtests_in
+from core.play.playtests import play, side_by_side, why
+from core.play.results import Observed
 from core.play.session import PlaySession
-from core.play.shrinker import Steps, shrink
-from core.play.steps import Expect
-from core.verdict import Finding
+from core.play.shrinker import frames_of, tidied
+from core.play.steps import RuleOut, Screenshot
+from core.play.watcher import Watcher
+from core.verdict import Finding, Function
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 
-SEED = 1
-MAX_RUNS = 40
-"""For shrinking all the errors of one verdict."""
-MAX_RUNS_EACH = 16
-MAX_RUNS_WHEN_SLOW = 4
-AFTERMATH = Expect(expect="true", during=30)
-"""Ends a replay: any error in these frames, or before them, turns it red."""
-STUCK = (
-    "Autoplay never got past a menu. Write a playtest that does, and name it in playproof.yaml "
-    "as `autoplay: {after: playtests/NAME.yaml}`."
-)
+START = Playtest(name="Autoplay", steps=())
+SLOW_SECONDS = 15.0
+"""Of processor time for each game-minute, after which it settles for what it has played."""
+HUNT_THOROUGHNESS = 4
+MAX_MENU_TEXTS = 30
+"""A menu has a few screens. A game that is played with buttons keeps saying something new."""
+MAX_NAMED = 3
 
 
-def check(session: PlaySession, tree: Tree) -> Outcome:
-    settings = ProjectConfig.of(tree).autoplay
+class Hunt(NamedTuple):
+    """Follows the whole corpus and every playtest, and then explores for so many game-seconds."""
+
+    seconds: int = 1800
+    progress: Callable[[Status], None] = lambda status: None
+
+
+class Search(NamedTuple):
+    """What to play, where it is not just the project's minute from the start."""
+
+    corpus: Corpus = Corpus()
+    aim: Collection[Line] = ()
+    hunt: Hunt | None = None
+
+
+def check(
+    session: PlaySession, tree: Tree, functions: Sequence[Function], search: Search
+) -> Outcome:
+    after = ProjectConfig.of(tree).autoplay.after
     try:
-        start = _start(tree, settings.after)
-        explored = session.explore(tree, start=start, seconds=settings.seconds, seed=SEED)
-    except BadInput as error:
-        return Outcome(unverified=f"Autoplay could not start. {error}")
-    if explored is None:
-        return Outcome.skip("There is no game to start.")
-    budget = min(MAX_RUNS_EACH, MAX_RUNS // max(1, len(explored.errors)))
-    findings = [
-        _with_replay(session, tree, explored, finding, budget)
-        if finding.severity == "error"
-        else finding
-        for finding in explored.findings
-    ]
-    if not explored.left_menu and not explored.errors and not explored.unverified:
-        findings.append(Finding(check="autoplay", severity="warning", message=STUCK))
-    note = f"Played {explored.frames / 60:.0f} game-seconds"
-    note += f" after {settings.after}" * bool(start)
-    note += f" ({explored.cut_short})" * bool(explored.cut_short)
+        start = _start(session, tree, after)
+        guide, plan = _planned(session, tree, start, functions, search)
+        trusted = {one.start for one in (start, *plan.routes)}
+        watcher = Watcher()
+
+        def watch(run: Run) -> None:
+            if run.route.start in trusted:
+                watcher.see(*run)
+
+        found = explore(session, guide, replace(plan, watch=watch))
+    except (BadInput, CannotPlay, Diverged) as error:
+        if isinstance(error, BadInput) and not after:
+            return Outcome.skip(say("autoplay-no-game", "There is no game to start."))
+        refusal = say("autoplay-cannot-start", "Autoplay could not start. {why}", why=error)
+        return Outcome(unverified=refusal)
+    thoroughness = HUNT_THOROUGHNESS if search.hunt else 1
+    findings = _findings(session, tree, found, trusted, thoroughness)
+    has_errors = any(finding.severity == "error" for finding in findings)
+    if not (found.unverified or any(one.hung for one in found.sightings.values())):
+        findings += watcher.findings(session, tree, thoroughness)
+    in_menus = _is_all_menus(found, functions)
+    if in_menus and not (has_errors or found.unverified):
+        findings.append(Finding(check="autoplay", severity="warning", message=_stuck()))
+    worth = {one: worth for one, worth in found.archive.worth.items() if one.start.start in trusted}
     return Outcome(
         [finding.model_copy(update={"check": "autoplay"}) for finding in findings],
-        note=f"{note}{'' if explored.left_menu else ', all in menus'}." * bool(explored.frames),
-        unverified=explored.unverified,
-        reached=explored.reached,
+        note=_note(found, plan, functions, after, in_menus=in_menus),
+        unverified=found.unverified,
+        reached=found.functions,
+        lines=found.lines,
+        corpus=Corpus.of(worth, tree, functions).to_bytes().decode(),
     )
 
 
+def free_play(session: PlaySession, tree: Tree, seconds: int) -> Playtest | None:
+    """One unbroken route of up to that length. None if the game cannot be played."""
+    plan = Plan(start=START, seconds=seconds, max_processor_seconds=SLOW_SECONDS)
+    with suppress(BadInput, CannotPlay):
+        entries = explore(session, Guide(tree=tree), plan).entries
+        alive = [entry.mark for entry in entries if not entry.mark.ended]
+        if longest := max(alive, key=lambda mark: mark.frames, default=None):
+            return START.with_steps(map(tidied, longest.steps))
+    return None
+
+
 def raised(error: Finding, run: Observed) -> Finding | None:
-    """The same error in another run, perhaps of another tree: its line may have moved."""
-    same = (found for found in run.errors if found.file == error.file)
-    return next((found for found in same if found.message == error.message), None)
+    return same_among(error, run.errors)
 
 
-def _start(tree: Tree, path: str | None) -> Playtest | None:
+def _start(session: PlaySession, tree: Tree, path: str | None) -> Playtest:
     if not path:
-        return None
+        return START
     if (path := clean_path(path)) not in tree:
-        raise BadInput(f"playproof.yaml names {path}, which does not exist.")
-    return load(tree, path)
+        raise BadInput(
+            say(
+                "autoplay-no-after", "playproof.yaml names {path}, which does not exist.", path=path
+            )
+        )
+    played = play(session, tree, playtest := load(tree, path))
+    if played.failure or not played.route:
+        reason = why(playtest, played)
+        red = say("autoplay-after-red", "The playtest that it follows is red. {why}", why=reason)
+        raise BadInput(played.unverified or red)
+    return _inputs_of(played.route)
 
 
-def _with_replay(
-    session: PlaySession, tree: Tree, explored: Explored, error: Finding, budget: int
-) -> Finding:
-    inputs = explored.inputs.model_copy(update={"name": f"No error: {error.message}"[:120]})
-    hang = explored.hung and error == explored.errors[-1]
+def _inputs_of(route: Playtest) -> Playtest:
+    """What a playtest asserts of its own steps need not hold of those that follow."""
+    steps = (step for step in route.steps if not isinstance(step, RuleOut | Screenshot))
+    return route.with_steps(steps).model_copy(update={"name": START.name, "always": ()})
 
-    def attempt(steps: Steps) -> Steps | None:
-        played = play(session, tree, inputs.with_steps([*steps, AFTERMATH]), impatient=hang)
-        found = raised(error, played)
-        return steps[: played.raised_at.get(found)] if found else None
 
-    def trial(batch: Sequence[Steps]) -> list[Steps | None]:
-        return side_by_side(session, attempt, batch)
+def _planned(
+    session: PlaySession,
+    tree: Tree,
+    start: Playtest,
+    functions: Sequence[Function],
+    search: Search,
+) -> tuple[Guide, Plan]:
+    changed = search.corpus.changed(tree, functions, search.aim)
+    files = {part.partition(":")[0] for part in changed} | {file for file, _ in search.aim}
+    guide = Guide(tree=tree, functions=functions, aimed_files=frozenset(files))
+    seconds = search.hunt.seconds if search.hunt else ProjectConfig.of(tree).autoplay.seconds
+    plan = Plan(
+        start=start,
+        seconds=seconds,
+        max_processor_seconds=SLOW_SECONDS * max(1, seconds / 60),
+        one_game=session.runs_alone,
+    )
+    if not search.hunt:
+        routes = search.corpus.reaching(changed, 3 * 60 * seconds)
+        followed = sum(frames_of(route.steps) for route in routes) / 60
+        return guide, replace(plan, routes=routes, seconds=max(seconds - followed, seconds / 2))
+    other_seed = start.model_copy(update={"seed": start.seed ^ 2})
+    return replace(guide, replay_share=1, restarts=True), replace(
+        plan,
+        routes=[*search.corpus.playtests, *_playtest_routes(session, tree)],
+        progress=search.hunt.progress,
+        other_starts=[other_seed, *session.other_starts(tree)],
+        max_processor_seconds=plan.max_processor_seconds * HUNT_THOROUGHNESS,
+    )
 
-    # Replaying this error is a step of its own: only that can show it mended.
-    key = f"replay {error.file}: {error.message}"
-    steps = attempt(session.replays[key]) if key in session.replays else None
-    if steps is None:
-        whole = inputs.steps[: explored.raised_at.get(error)]
-        slow = hang or explored.cut_short
-        steps = shrink(whole, trial, min(budget, MAX_RUNS_WHEN_SLOW) if slow else budget)
-        # A replay that was never seen to fail would pass for a mended error on any tree.
-        if steps is whole and attempt(whole) is None:
-            return error.model_copy(update={"step": key})
-    session.replays[key] = steps
-    replay = inputs.with_steps([*steps, AFTERMATH]).as_yaml()
-    return error.model_copy(update={"step": key, "replay": replay})
+
+def _playtest_routes(session: PlaySession, tree: Tree) -> list[Playtest]:
+    """Not those that stage the game: no player could get there, so its errors would be in doubt."""
+
+    def route(path: str) -> Playtest | None:
+        with suppress(BadInput):
+            played = play(session, tree, load(tree, path))
+            if played.route and not played.staged:
+                return _inputs_of(played.route)
+        return None
+
+    return list(filter(None, side_by_side(session, route, playtests_in(tree))))
+
+
+def _findings(
+    session: PlaySession,
+    tree: Tree,
+    found: Exploration,
+    trusted: Collection[str | None],
+    thoroughness: int,
+) -> list[Finding]:
+    sightings = [_allowing_for_refusals(one) for one in found.sightings.values()]
+    certain = [one for one in sightings if one.route.start in trusted]
+    # A scene that is opened by itself may lack what the game would have set up for it.
+    errors = [one for one in sightings if one.finding.severity == "error" and one not in certain]
+    unprepared = {one.route.start for one in errors if frames_of(one.route.steps) < 120}
+    doubtful = [one for one in errors if one.route.start not in unprepared]
+    doubt = aside(say("autoplay-opened-directly", "It was met in a scene opened by itself."))
+    return confirmed(session, tree, certain, thoroughness) + [
+        finding.model_copy(update={"severity": "warning", "message": finding.message + doubt})
+        for finding in confirmed(session, tree, doubtful, 1)
+    ]
+
+
+def _allowing_for_refusals(sighting: Sighting) -> Sighting:
+    """A game that calls push_error may only be refusing something that no player would do."""
+    if sighting.finding.code != "push-error":
+        return sighting
+    return sighting._replace(finding=sighting.finding.model_copy(update={"severity": "warning"}))
+
+
+def _is_all_menus(found: Exploration, functions: Sequence[Function]) -> bool:
+    """Some games always have buttons on the screen. Then it goes by how much has happened."""
+    archive = found.archive
+    lively = archive.has("place") or archive.has("text") + archive.has("value") > MAX_MENU_TEXTS
+    return not (found.saw_no_menu or lively or 2 * len(found.functions) >= len(functions))
+
+
+def _stuck() -> str:
+    return say(
+        "autoplay-stuck",
+        "Autoplay never got past a menu. Write a playtest that does, and name it in "
+        "playproof.yaml as `autoplay: {{after: playtests/NAME.yaml}}`.",
+    )
+
+
+def _note(
+    found: Exploration,
+    plan: Plan,
+    functions: Sequence[Function],
+    after: str | None,
+    *,
+    in_menus: bool,
+) -> str:
+    seconds = round(min(found.explored / 60, plan.seconds))
+    lines = f"{len(found.lines):,}"
+    parts: list[str] = [
+        say(
+            "autoplay-played",
+            "Played {seconds} game-seconds, and {lines} lines ran.",
+            seconds=seconds,
+            lines=lines,
+        )
+    ]
+    if after:
+        parts.append(say("autoplay-after", "It began after {path}.", path=after))
+    if plan.routes:
+        count = len(plan.routes)
+        parts.append(say("autoplay-followed", "Routes followed first: {count}.", count=count))
+    if found.too_slow:
+        parts.append(say("autoplay-slow", "The game is too slow for more."))
+    if in_menus:
+        parts.append(say("autoplay-in-menus", "It was all in menus."))
+    if unentered := never_entered(functions, found.functions)[:MAX_NAMED]:
+        names = ", ".join(unentered)
+        parts.append(say("autoplay-never-entered", "Never entered: {parts}.", parts=names))
+    return joined(parts)
+
+
+def never_entered(functions: Sequence[Function], reached: Collection[tuple[str, str]]) -> list[str]:
+    """The folders and files in which no function ran, the largest first."""
+    entered = {place for file, _ in reached for place in _places(file)}
+    sizes: Counter[str] = Counter()
+    for function in functions:
+        if place := next((one for one in _places(function.file) if one not in entered), None):
+            sizes[place] += function.last_line - function.line + 1
+    return [place for place, _ in sizes.most_common()]
+
+
+def _places(file: str) -> list[str]:
+    """From its outermost folder to the file itself."""
+    return [*(f"{folder}/" for folder in reversed(PurePosixPath(file).parents[:-1])), file]

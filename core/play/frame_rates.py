@@ -12,7 +12,7 @@ from statistics import median
 
 from core.config import ProjectConfig
 from core.outcome import Outcome
-from core.play.autoplay import SEED
+from core.play.autoplay import free_play
 from core.play.playtest import Playtest, load, playtests_in
 from core.play.playtests import play, side_by_side, why
 from core.play.results import Played
@@ -77,8 +77,8 @@ def _playtests(session: PlaySession, tree: Tree) -> dict[str | None, Playtest]:
             continue  # The playtests check says what is wrong with it.
     if found:
         return found
-    explored = session.explore(tree, start=None, seconds=AUTOPLAY_SECONDS, seed=SEED)
-    return {None: explored.inputs} if explored else {}
+    route = free_play(session, tree, AUTOPLAY_SECONDS)
+    return {None: route} if route else {}
 
 
 def _at_each_rate(session: PlaySession, tree: Tree, playtest: Playtest) -> list[Played]:

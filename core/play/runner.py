@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from core.play.explore.reach import reach
 from core.play.game import CannotPlay, Options, Progress
 from core.play.live import Diverged, LiveGame, Opener
 from core.play.pictures import as_clip
@@ -114,8 +115,11 @@ class _Run:
         return True
 
     def _reach(self, goal: Reach) -> bool:
-        self.played.unverified = "The step `reach` needs the explorer."
-        return False
+        steps, nearest = reach(self.live, goal.reach)
+        if steps is None:
+            self.played.failure = nearest
+            return False
+        return self.perform(steps) == len(steps)
 
 
 def _add_recording(live: LiveGame, played: Played) -> None:

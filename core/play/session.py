@@ -9,13 +9,15 @@ from core.play.game import Game, Options
 from core.play.live import Steps
 from core.play.pictures import clip_interval
 from core.play.playtest import Playtest
-from core.play.results import Explored, Played
+from core.play.results import Played
 from workspace.git.tree import Tree
 
 
 class PlaySession(ABC):
     runs_at_once: int
     """How many games may run side by side."""
+    runs_alone = False
+    """The game itself allows only one at a time, as when it listens on a port."""
 
     def open(
         self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]
@@ -43,11 +45,9 @@ class PlaySession(ABC):
         )
         return runner.play(self, tree, playtest, options)
 
-    def explore(
-        self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int
-    ) -> Explored | None:
-        """Plays by itself, after the steps of `start`. None if there is no game to start."""
-        raise NotImplementedError
+    def other_starts(self, tree: Tree) -> list[Playtest]:
+        """With no steps: each of the project's languages, and the scenes that code changes to."""
+        return []
 
     @cached_property
     def steady(self) -> dict[str, bool]:

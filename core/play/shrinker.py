@@ -1,69 +1,173 @@
-"""Cuts a run of random play down to the few steps that raise an error."""
+"""Cuts a route down to the steps that matter.
 
-from collections.abc import Callable, Iterator, Sequence
+Every pass proposes smaller routes, and a trial says whether one still shows what it should. The
+best so far has always passed a trial, or is the route that was given. So it can stop at any time.
+"""
 
-from core.play.steps import Click, Expect, Hold, Step, Type, Wait
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
 
-Steps = tuple[Step, ...]
-Trial = Callable[[Sequence[Steps]], list[Steps | None]]
-"""Plays each. Gives its steps up to the error, or None if the error was not raised."""
-BATCH = 2
-"""Fixed, so that the result does not depend on the machine."""
+from core.play.live import Diverged, LiveGame, Steps
+from core.play.steps import MAX_FRAMES, Click, Expect, Hold, Step, Tap, Type, Wait
 
-
-def shrink(steps: Steps, trial: Trial, most_runs: int) -> Steps:
-    """Gives back `steps` themselves if nothing smaller raised the error."""
-    tried = {repr(steps)}
-    while len(tried) <= most_runs:
-        batch: list[Steps] = []
-        for candidate in _smaller(steps):
-            if repr(candidate) not in tried and len(batch) < BATCH:
-                tried.add(repr(candidate))
-                batch.append(candidate)
-        if not batch:
-            break
-        steps = min(
-            (found for found in trial(batch) if found is not None), key=_size, default=steps
-        )
-    return steps
+Trial = Callable[[Steps], Steps | None]
+"""Gives the steps up to where they showed it, or None if they did not."""
+RESTORE_FRAMES = 30
+START_FRAMES = 600
+"""About what a snapshot and a cold start cost, in frames of play."""
 
 
-def _size(steps: Steps) -> tuple[int, int]:
-    return len(steps), sum(step.longest for step in steps)
+def shrink(
+    steps: Steps,
+    trial: Trial,
+    budget: float,
+    cost: Callable[[Steps], float] = lambda steps: 1,
+    notable: Collection[int] = (),
+) -> Steps:
+    """Gives back `steps` themselves if nothing smaller passed.
+
+    `notable`: the indexes of the steps that are most likely to matter.
+    """
+    shrinker = _Shrinker(steps, trial, budget, cost)
+    with suppress(_Spent):
+        shrinker.try_first(_guesses(steps, notable))
+        while True:
+            before = shrinker.best
+            shrinker.cut_stretches()
+            shrinker.simplify_steps()
+            if shrinker.best is before:
+                break
+    return shrinker.best
 
 
-def _smaller(steps: Steps) -> Iterator[Steps]:
-    """The boldest first. Mostly, the first steps leave a menu and the last ones meet the fault."""
-    if len(steps) > 2:
-        yield steps[-1:]
-        for last in (1, 2, 6):
-            yield (*filter(_works_a_menu, steps[:-last]), *steps[-last:])
-        for ends in (2, 4):
-            if len(steps) > 2 * ends:
-                yield steps[:ends] + steps[-ends:]
-        # Some faults need only time to pass.
-        yield (*filter(_works_a_menu, steps), _idle(steps))
-        yield tuple(step for step in steps if not isinstance(step, Wait))
-    size = len(steps)
-    while size > 1:
-        size = (size + 1) // 2
-        for start in reversed(range(0, len(steps), size)):
-            yield steps[:start] + steps[start + size :]
-    for index, step in enumerate(steps):
-        if isinstance(step, Hold) and len(step.hold) > 1:
-            for name in step.hold:
-                yield (*steps[:index], Hold(hold=(name,), frames=step.frames), *steps[index + 1 :])
-    if steps:
-        yield ()
+class Trials:
+    """Plays one route after another on a live game, from where each parts from those before."""
+
+    def __init__(self, live: LiveGame) -> None:
+        self._live = live
+        self._last: Steps = live.mark().steps
+
+    def play(self, steps: Steps) -> bool:
+        """Whether all of them were played."""
+        shared = self._shared(steps)
+        try:
+            self._live.go_to(steps[:shared])
+        except Diverged:
+            return False
+        self._live.mark()
+        self._live.perform(steps[shared:])
+        self._last = self._live.steps
+        return len(self._last) == len(steps)
+
+    def cost(self, steps: Steps) -> float:
+        if self._live.has_snapshots:
+            return RESTORE_FRAMES + frames_of(steps[self._shared(steps) :])
+        return START_FRAMES + frames_of(steps)
+
+    def _shared(self, steps: Steps) -> int:
+        pairs = enumerate(zip(steps, self._last, strict=False))
+        return next((at for at, (one, other) in pairs if one != other), 0)
+
+
+def frames_of(steps: Iterable[Step]) -> int:
+    """About how long they take."""
+    return sum(
+        step.longest if isinstance(step, Wait | Hold | Expect) else getattr(step, "frames", 0) or 4
+        for step in steps
+    )
+
+
+def tidied(step: Step) -> Step:
+    """The explorer gives up on a target at once. A replay may wait as long as any playtest."""
+    if isinstance(step, Click | Tap) and not step.within:
+        return type(step).model_validate(step.model_dump(exclude={"within"}))
+    return step
+
+
+class _Spent(Exception):
+    pass
+
+
+class _Shrinker:
+    def __init__(
+        self, steps: Steps, trial: Trial, budget: float, cost: Callable[[Steps], float]
+    ) -> None:
+        self.best, self._trial, self._budget, self._cost = steps, trial, budget, cost
+        self._tried = {repr(steps)}
+
+    def try_first(self, candidates: Iterable[Steps]) -> bool:
+        """Stops at the first that passes."""
+        for candidate in map(_with_waits_joined, candidates):
+            if _size(candidate) >= _size(self.best) or repr(candidate) in self._tried:
+                continue
+            if self._budget <= 0:
+                raise _Spent
+            self._tried.add(repr(candidate))
+            self._budget -= self._cost(candidate)
+            if (found := self._trial(candidate)) is not None:
+                self.best = found
+                return True
+        return False
+
+    def cut_stretches(self) -> None:
+        """From the end, so that what comes before can be restored. Time alone may be needed."""
+        size = len(self.best)
+        while size > 1:
+            size = (size + 1) // 2
+            end = len(self.best)
+            while (end := min(end, len(self.best))) > 0:
+                start = max(0, end - size)
+                head, cut, tail = self.best[:start], self.best[start:end], self.best[end:]
+                self.try_first([head + tail, (*head, _idle(cut), *tail)])
+                end = start
+        self.try_first([()])
+
+    def simplify_steps(self) -> None:
+        for at in reversed(range(len(self.best))):
+            while at < len(self.best) and self.try_first(_simpler(self.best, at)):
+                pass
+
+
+def _guesses(steps: Steps, notable: Collection[int]) -> Iterator[Steps]:
+    """Mostly, the first steps leave a menu and the last ones meet the fault."""
+    yield steps[-1:]
+    for last in (2, 6):
+        yield (*filter(_works_a_menu, steps[:-last]), *steps[-last:])
+    yield (*filter(_works_a_menu, steps), _idle(steps))
+    if notable:
+        kept = {*notable, *range(len(steps) - 2, len(steps))}
+        yield tuple(step if at in kept else _idle([step]) for at, step in enumerate(steps))
+
+
+def _simpler(steps: Steps, at: int) -> Iterator[Steps]:
+    head, step, tail = steps[:at], steps[at], steps[at + 1 :]
+    if isinstance(step, Hold) and step.frames:
+        for name in step.hold if step.hold[1:] else ():
+            rest = tuple(other for other in step.hold if other != name)
+            yield (*head, Hold(hold=rest, frames=step.frames), *tail)
+        if tail and isinstance(following := tail[0], Hold) and following.frames:
+            for names in (step.hold, following.hold):
+                yield (*head, Hold(hold=names, frames=step.frames + following.frames), *tail[1:])
+    if isinstance(step, Wait) and step.wait > 120:
+        yield (*head, Wait(wait=step.wait // 2), *tail)
+
+
+def _size(steps: Steps) -> tuple[int, int, int]:
+    inputs = sum(
+        len(step.hold) if isinstance(step, Hold) else step.verb != "wait" for step in steps
+    )
+    return len(steps), inputs, frames_of(steps)
 
 
 def _works_a_menu(step: Step) -> bool:
     return isinstance(step, Type) or (isinstance(step, Click) and isinstance(step.click, str))
 
 
-def _idle(steps: Steps) -> Wait:
-    lengths = (
-        step.longest if isinstance(step, Wait | Hold | Expect) else getattr(step, "frames", 4) or 0
-        for step in steps
-    )
-    return Wait.model_construct(wait=sum(lengths))
+def _idle(steps: Iterable[Step]) -> Wait:
+    return Wait(wait=min(frames_of(steps), MAX_FRAMES))
+
+
+def _with_waits_joined(steps: Steps) -> Steps:
+    groups = groupby(steps, lambda step: isinstance(step, Wait))
+    return tuple(step for waits, group in groups for step in ([_idle(group)] if waits else group))

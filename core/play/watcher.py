@@ -10,7 +10,7 @@ from core.play.moment import Moment
 from core.play.playtest import Playtest
 from core.play.rules import RULES
 from core.play.rules.base import Fault
-from core.play.shrinker import shrink
+from core.play.shrinker import shrink, tidied
 from core.play.steps import RuleOut
 from core.verdict import Finding
 from workspace.git.tree import Tree
@@ -67,11 +67,11 @@ def _experiment(live: LiveGame, steps: Steps) -> Fault | None:
 
 
 def _confirmed_cold(live: LiveGame, route: Playtest, fault: Fault) -> Finding | None:
-    whole, test = route.steps[:-1], route.steps[-1]
+    whole, test = tuple(map(tidied, route.steps[:-1])), route.steps[-1]
     assert isinstance(test, RuleOut)
 
-    def trial(batch: Sequence[Steps]) -> list[Steps | None]:
-        return [steps if _experiment(live, (*steps, test)) == fault else None for steps in batch]
+    def trial(steps: Steps) -> Steps | None:
+        return steps if _experiment(live, (*steps, test)) == fault else None
 
     steps = shrink(whole, trial, SHRINK_TRIALS if live.has_snapshots else SHRINK_TRIALS_BY_REPLAY)
     with LiveGame(live.session, live.tree, route, Options(snapshots=False)) as cold:

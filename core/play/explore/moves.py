@@ -1,0 +1,306 @@
+"""What a player could do just now. A move yields its steps in parts, and looks between them.
+
+Words such as "start" and "pause" only set the order in which things are first tried.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from random import Random
+from typing import NamedTuple
+
+from core.play.explore.controls import Controls, Vector, dot, place_of
+from core.play.explore.policy import Choice, Policy
+from core.play.live import Steps
+from core.play.observation import Box, Observation, Thing, Widget
+from core.play.steps import (
+    AXES,
+    Axis,
+    Click,
+    Drag,
+    Hold,
+    Look,
+    Move,
+    Press,
+    Release,
+    Restart,
+    Step,
+    Tap,
+    Type,
+    Wait,
+)
+
+Parts = Iterator[Steps]
+HOLDS = (6, 12, 20, 30, 45, 90)
+BROWSING_FRAMES = 300
+"""How long to look around the menus before making for the game."""
+MAX_TARGETS = 3
+MAX_HOPS = 10
+SETTLE = Wait(wait=10)
+
+
+def _words(choices: str) -> Callable[[str], bool]:
+    pattern = re.compile(rf"(?i)(?<![a-z])({choices})(?![a-z])")
+    return lru_cache(4096)(
+        lambda name: bool(pattern.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    )
+
+
+_starts = _words("start|play|begin|new|continue|resume|retry|again|ok|go|yes|next|host|开始|играть")
+_leaves = _words("quit|exit|desktop|beenden|salir|quitter|退出|終了|выход|reset|delete|clear")
+_goes_back = _words("back|close|cancel|return|menu|pause|restart|返回")
+_interrupts = _words("pause|menu|escape|cancel|restart|reset|reload|quit|exit|^back$|^key.[pr]$")
+_numeric = _words("port|age|number|seed|count|amount|spin")
+_address = _words("ip|address|host|server|url")
+
+
+class Offer(NamedTuple):
+    choice: Choice
+    play: Callable[[], Parts]
+
+
+@dataclass
+class Situation:
+    """The lane keeps it up to date."""
+
+    view: Observation
+    player: Thing | None = None
+    played: float = 0
+    """Frames, on all of the lane's routes."""
+    stale: float = 0
+    """Frames since anything was new."""
+
+
+class Moves:
+    def __init__(
+        self,
+        now: Situation,
+        random: Random,
+        policy: Policy,
+        controls: Controls,
+        lure: Callable[[Thing], float],
+        has_saved: Callable[[], bool] | None,
+    ) -> None:
+        """`lure`: how much a thing is worth walking to. Without `has_saved`, it never restarts."""
+        self._now, self._random, self._policy, self._controls = now, random, policy, controls
+        self._lure, self._has_saved = lure, has_saved
+
+    def offered(self) -> list[Offer]:
+        view = self._now.view
+        widgets = [widget for widget in view.widgets if not widget.obstacle]
+        # However many buttons there are, they leave the game's other inputs their share.
+        share = 1 / max(1, len(widgets)) ** 0.5
+        offers = [self._for_widget(widget, share) for widget in widgets if not widget.quits]
+        # A game's jump key is often the one that presses a button.
+        if not any(widget.focused and widget.quits for widget in widgets):
+            in_menu = bool(widgets) and (view.paused or not self._now.player)
+            offers += self._plays(0.4 if in_menu else 1)
+        return [*offers, Offer(Choice("wait", 1, 1), self._wait)]
+
+    def _for_widget(self, widget: Widget, share: float) -> Offer:
+        key, words = f"click {widget.name}", f"{widget.name.rpartition('/')[2]} {widget.label}"
+        browsing = self._now.played < BROWSING_FRAMES
+        if widget.kind == "field":
+            choice = Choice(key, 1e5, 0.2 if widget.value else 50, wears=4)
+            return Offer(choice, partial(self._fill, widget, words))
+        if _leaves(words):
+            choice = Choice(key, 0.3 * share, 0.3 * share, wears=1)
+        elif _starts(words):
+            choice = Choice(key, 30 if browsing else 1000, 8, wears=1)
+        elif _goes_back(words):
+            choice = Choice(key, 4 * share, 1.5 * share, wears=1)
+        else:
+            choice = Choice(key, (200 if browsing else 30) * share, 3 * share, wears=0.5)
+        return Offer(choice, partial(self._use, widget))
+
+    def _plays(self, share: float) -> Iterator[Offer]:
+        view, player = self._now.view, self._now.player
+        crowd = min(1, 10 / max(1, len(view.inputs)))
+        for name in view.inputs:
+            if _leaves(name) or _interrupts(name):
+                # It may throw progress away, so there should be some play before it.
+                due = view.paused or self._now.played > 1500
+                choice = Choice(name, 8 if due else 0.02, 2 if view.paused else 0.15, wears=0.3)
+                yield Offer(choice, partial(self._press, name))
+            else:
+                yield Offer(Choice(name, 10 * share, share * crowd), partial(self._hold, name))
+        for gesture in view.gestures:
+            usual = (1.5 if view.inputs else 4) if gesture in ("click", "tap") else 0.7
+            choice = Choice(gesture, 10 * share, usual * share)
+            yield Offer(choice, partial(self._gesture, gesture))
+        if view.paused:
+            return
+        if ways := self._ways():
+            yield Offer(Choice("travel", 3 * share, 1.5 * share), partial(self._travel, ways))
+            if self._policy.pauses:
+                yield Offer(Choice("let go", 2, 0.1, wears=1), partial(self._let_go_paused, ways))
+        for lure, target in self._targets(player) if player and ways else ():
+            choice = Choice(f"seek {target.name}", 5 * lure, lure, wears=2)
+            yield Offer(choice, partial(self._seek, target.name))
+        if self._has_saved:
+            yield Offer(Choice("restart", 0.05, 0.05), partial(self._restart, self._has_saved))
+
+    def _wait(self) -> Parts:
+        """Some games are played by waiting, for much longer than a jump takes."""
+        frames = max(self._random.choice((20, 60, 120)), min(int(self._now.stale / 3), 1200))
+        yield (Wait(wait=frames),)
+
+    def _press(self, name: str) -> Parts:
+        yield Press(press=(name,)), SETTLE
+
+    def _hold(self, name: str) -> Parts:
+        pick = self._random
+        if not self._policy.is_safe(name):
+            yield (Hold(hold=(name,), frames=16),)
+        elif abs(self._direction(name)) < 0.3 and pick.random() < 0.4:
+            # As through a dialogue, or in a temper after dying.
+            yield (Press(press=(name,)), Wait(wait=pick.choice((2, 8)))) * pick.choice((2, 4))
+        else:
+            held = [name]
+            while len(held) < 3 and pick.random() < 0.35:
+                held.append(pick.choice(self._safe_inputs() or held))
+            yield (_holding(held, pick.choice(HOLDS)),)
+
+    def _travel(self, ways: list[str]) -> Parts:
+        """Short runs cancel each other out. Levels mostly go on to the right or ahead."""
+        pick = self._random
+        onward = [1 + 2 * max(0, dot(self._direction(name), 1 - 0.4j)) for name in ways]
+        [name] = pick.choices(ways, onward)
+        blocked = 0
+        for _ in range(pick.choice((2, 4, 6, MAX_HOPS))):
+            before = self._place()
+            yield from self._hop([name], pick.choice((20, 30, 45)), blocked > 0 or before is None)
+            blocked = blocked + 1 if before is not None and self._gone(before) < 0.3 else 0
+            if blocked > 1 or name not in self._now.view.inputs:
+                return
+
+    def _seek(self, name: str) -> Parts:
+        blocked = 0
+        for _ in range(MAX_HOPS):
+            player, here = self._now.player, self._place()
+            there = next((place_of(one) for one in self._now.view.things if one.name == name), None)
+            if not player or here is None or there is None or blocked > 2:
+                return
+            way, cell = there - here, self._controls.cell_size(player)
+            if abs(way) < cell * (1.5 if blocked else 0.3):
+                break
+            held, frames = self._towards(way), abs(way) / self._controls.speed(player)
+            if blocked > 1 or not held:
+                held, frames = [self._random.choice(self._ways() or held)], 30
+            yield from self._hop(held, int(min(max(frames, 4), 40)), blocked > 0)
+            blocked = blocked + 1 if self._gone(here) < 0.1 else 0
+        # It is there, and may have to talk, open or strike.
+        actions = [name for name in self._safe_inputs() if abs(self._direction(name)) < 0.3]
+        for action in self._random.sample(actions, min(3, len(actions))):
+            yield Press(press=(action,)), Wait(wait=6)
+
+    def _hop(self, held: list[str], frames: int, must_act: bool) -> Parts:
+        """Goes on, perhaps with a jump or a shot, and looks again as soon as it has landed."""
+        pick, player = self._random, self._now.player
+        others = [name for name in self._safe_inputs() if name not in held]
+        weights = [
+            (0.1 if abs(self._direction(name).real) > 0.3 else 1 + self._policy.gain(name))
+            + 12 * self._controls.jumps(player, name)
+            for name in others
+        ]
+        if others and (must_act or pick.random() < 0.5):
+            both = [*held, *pick.choices(others, weights)]
+            yield _holding(both, min(frames, pick.choice((6, 20, 30)))), _holding(held, 8)
+        else:
+            yield (_holding(held, frames),)
+        for _ in range(4):
+            if self._now.player and self._controls.is_airborne(self._now.player):
+                yield (_holding(held, 12),) if pick.random() < 0.8 else (Wait(wait=12),)
+
+    def _let_go_paused(self, ways: list[str]) -> Parts:
+        held, pause = (self._random.choice(ways),), Press(press=(self._policy.pauses[0],))
+        yield Hold(hold=held), SETTLE, pause, SETTLE, Release(release=held), SETTLE, pause, SETTLE
+
+    def _restart(self, has_saved: Callable[[], bool]) -> Parts:
+        yield (Restart(restart=True), SETTLE) if has_saved() else (SETTLE,)
+
+    def _use(self, widget: Widget) -> Parts:
+        target = widget.target
+        if widget.kind == "other" and widget.box:
+            target = self._point(widget.box)
+        if self._policy.tries(f"click {widget.name}") and self._random.random() < 0.1:
+            yield Tap(tap=target, within=0), SETTLE
+        else:
+            yield Click(click=target, within=0), SETTLE
+
+    def _fill(self, field: Widget, words: str) -> Parts:
+        text = "12" if _numeric(words) else "127.0.0.1" if _address(words) else "Player"
+        yield Click(click=field.target, within=0), Type(type=f"{text * (not field.value)}\n")
+
+    def _gesture(self, gesture: str) -> Parts:
+        pick, view = self._random, self._now.view
+        stage = view.stage or (0, 0, *view.window)
+        boxes = [one.box for one in (*view.widgets, *view.texts) if one.box]
+        start = self._point(pick.choice(boxes) if boxes and pick.random() < 0.3 else stage)
+        if not self._policy.tries(gesture):
+            start = int(stage[0] + stage[2] / 2), int(stage[1] + stage[3] / 2)
+        step: Step
+        match gesture:
+            case "click":
+                step = Click(click=start, button="right" if pick.random() < 0.15 else "left")
+            case "tap":
+                step = Tap(tap=start)
+            case "move":
+                step = Move(move=start)
+            case "look":
+                step = Look(look=(pick.randint(-200, 200), pick.randint(-60, 60)), frames=10)
+            case "axis":
+                step = Axis(axis={pick.choice(AXES[:4]): pick.choice((-1, 1))}, frames=20)
+            case _:
+                step = Drag(drag=(start, self._point(stage)), frames=4, touch=gesture == "swipe")
+        yield step, Wait(wait=pick.choice((8, 20)))
+
+    def _point(self, box: Box) -> tuple[int, int]:
+        left, top, width, height = box
+        x, y = (0.05 + 0.9 * self._random.random() for _ in range(2))
+        return int(left + x * width), int(top + y * height)
+
+    def _targets(self, player: Thing) -> list[tuple[float, Thing]]:
+        """The nearest of those that have seldom been made for."""
+        here, cell, found = place_of(player) or 0, self._controls.cell_size(player), []
+        for thing in self._now.view.things:
+            related = thing.name.startswith(f"{player.name}/") or thing is player
+            if related or len(thing.position) != len(player.position):
+                continue
+            if (lure := self._lure(thing)) and (there := place_of(thing)) is not None:
+                tries = self._policy.tries(f"seek {thing.name}")
+                found.append(((2 + abs(there - here) / cell) * (1 + tries) / lure, lure, thing))
+        found.sort(key=lambda one: one[0])
+        return [(lure, thing) for _, lure, thing in found[:MAX_TARGETS]]
+
+    def _towards(self, way: Vector) -> list[str]:
+        """At most one input for each axis."""
+        held = []
+        for part in (complex(way.real, 0), complex(0, way.imag)):
+            if abs(part) > 0.3 * abs(way):
+                fits = {name: dot(self._direction(name), part) / abs(part) for name in self._ways()}
+                held += [name for name in fits if fits[name] == max(fits.values()) > 0.2][:1]
+        return held
+
+    def _ways(self) -> list[str]:
+        return [name for name in self._safe_inputs() if abs(self._direction(name)) >= 0.25]
+
+    def _safe_inputs(self) -> list[str]:
+        inputs = (name for name in self._now.view.inputs if self._policy.is_safe(name))
+        return [name for name in inputs if not (_interrupts(name) or _leaves(name))]
+
+    def _direction(self, name: str) -> Vector:
+        return self._controls.direction(self._now.player, name)
+
+    def _place(self) -> Vector | None:
+        return place_of(self._now.player) if self._now.player else None
+
+    def _gone(self, before: Vector) -> float:
+        """In cells."""
+        player, here = self._now.player, self._place()
+        return abs(here - before) / self._controls.cell_size(player) if player and here else 0
+
+
+def _holding(names: list[str], frames: int) -> Hold:
+    return Hold(hold=tuple(dict.fromkeys(names)), frames=frames)

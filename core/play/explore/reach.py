@@ -1,0 +1,151 @@
+"""Finds inputs that make a condition true, or that take the player to a node."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from core.messages import say
+from core.play.explore.controls import Controls
+from core.play.explore.features import Feature
+from core.play.explore.lane import Guide, Lane
+from core.play.live import LiveGame, Steps
+from core.play.observation import Observation, Thing
+from core.play.shrinker import Trials, shrink, tidied
+
+SECONDS = 600
+MAX_PROCESSOR_SECONDS = 60
+SHRINK_FRAMES = 200 * 60
+ARRIVED = {2: 32.0, 3: 1.0}
+"""By the number of dimensions: in pixels, and in world units."""
+NAME = re.compile(r"%?[^\W\d][\w /-]*")
+COMPARISON = re.compile(r"([^<>=!&|]+?)\s*(?:[<>]=?|===?)\s*([^<>=!&|]+)")
+
+
+class Reached(NamedTuple):
+    steps: Steps | None
+    """From where the game was. None if no way was found."""
+    nearest: str = ""
+    """How near it came, or why it could not look."""
+
+
+def reach(live: LiveGame, goal: str, seconds: int = SECONDS) -> Reached:
+    """Leaves the game where it was. Raises Diverged if it is not repeatable."""
+    origin, first_view = live.mark(), live.observe()
+    [value] = live.evaluate([goal])
+    is_node = bool(NAME.fullmatch(goal)) and not isinstance(value.json, bool)
+    aim = _Aim(tree=live.tree, replay_share=1, goal=_Goal(goal, is_node))
+    lane = Lane(lambda _: live, aim, goal, patient=False)
+    lane.archive.add_start(lane.begin(live.route))
+
+    def going() -> bool:
+        lane.report()  # Nobody reads it, and it would only grow.
+        return aim.goal.route is None and lane.processor_seconds < MAX_PROCESSOR_SECONDS
+
+    lane.play(seconds * 60, going)
+    if (route := aim.goal.route) is None:
+        live.back_to(origin)
+        return Reached(None, lane.unverified or aim.goal.missed(lane.explored / 60, value.error))
+    trials, player = Trials(live), aim.goal.player
+
+    def trial(steps: Steps) -> Steps | None:
+        if not trials.play((*origin.steps, *steps)) or live.here.ended:
+            return None
+        view = live.observe() if is_node else first_view
+        body = next((thing for thing in view.things if thing.name == player), None)
+        return steps if aim.goal.distance(live, view, body) == 0 else None
+
+    found = tuple(map(tidied, route[len(origin.steps) :]))
+    steps = shrink(found, trial, SHRINK_FRAMES, trials.cost)
+    live.back_to(origin)
+    return Reached(steps)
+
+
+@dataclass
+class _Goal:
+    text: str
+    is_node: bool
+    route: Steps | None = None
+    player: str = ""
+    least: float = math.inf
+    nearest: str = ""
+    places: dict[str, tuple[float | None, ...]] = field(default_factory=dict)
+    """Where the node was last seen in each scene. A coin is gone as soon as it is reached."""
+
+    def is_target(self, thing: Thing) -> bool:
+        if self.is_node:
+            return f"/{thing.name}".endswith(f"/{self.text.lstrip('%/')}")
+        return bool(re.search(rf"\b{re.escape(thing.name.rpartition('/')[2])}\b", self.text))
+
+    def distance(self, live: LiveGame, view: Observation, player: Thing | None) -> float:
+        """Zero when it is met, and infinite when there is no telling."""
+        return self._to_node(view, player) if self.is_node else self._to_condition(live)
+
+    def missed(self, seconds: float, error: str) -> str:
+        none = say(
+            "reach-none", "No way was found in {seconds} game-seconds.", seconds=round(seconds)
+        )
+        if self.nearest:
+            return none + " " + self.nearest
+        if self.is_node and not self.places:
+            never = say("reach-no-node", "Nothing named {name} was ever seen.", name=self.text)
+            return none + " " + never
+        if self.is_node:
+            return none + " " + say("reach-no-player", "Nothing moved with the inputs.")
+        return none + (f" {error}" if error else "")
+
+    def _to_node(self, view: Observation, player: Thing | None) -> float:
+        if target := next(filter(self.is_target, view.things), None):
+            self.places[view.scene] = target.position
+        there = self.places.get(view.scene, ())
+        if not player or len(there) != len(player.position) or None in (*there, *player.position):
+            return math.inf
+        distance = math.dist(there, player.position)  # type: ignore[arg-type]
+        if (distance < self.least and player.grounded is not False) or not self.nearest:
+            self.least = distance
+            self.nearest = say(
+                "reach-nearest-place",
+                "The nearest that {player} came was {distance} away, at {place}.",
+                player=player.name.rpartition("/")[2],
+                distance=f"{distance:.4g}",
+                place=f"({', '.join(f'{part:.4g}' for part in player.position)})",
+            )
+        # The centres of a hero and a coin are still apart when they touch.
+        return 0 if distance <= ARRIVED[len(there)] * (1 if target else 3) else distance
+
+    def _to_condition(self, live: LiveGame) -> float:
+        compared = COMPARISON.fullmatch(self.text)
+        value, *sides = live.evaluate([self.text, *(compared.groups() if compared else ())])
+        if value.json and not value.error:
+            return 0
+        numbers = [side.json for side in sides if isinstance(side.json, int | float)]
+        if not compared or len(numbers) < 2:
+            return math.inf
+        if (distance := abs(numbers[0] - numbers[1]) + 1e-6) < self.least:
+            self.least = distance
+            self.nearest = say(
+                "reach-nearest-value",
+                "At the nearest, {expression} was {value}.",
+                expression=compared[1].strip(),
+                value=sides[0].text,
+            )
+        return float(distance)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Aim(Guide):
+    goal: _Goal
+
+    def sense(self, live: LiveGame, view: Observation, controls: Controls) -> list[Feature]:
+        goal, player, least = self.goal, controls.player(view), self.goal.least
+        distance = goal.distance(live, view, player)
+        if distance == 0 and goal.route is None:
+            goal.route, goal.player = live.steps, player.name if player else ""
+        if 0 < distance < least * 0.97 and not (player and controls.is_airborne(player)):
+            return [Feature("nearer", view.scene, distance)]
+        return []
+
+    def lure(self, thing: Thing, usual: float) -> float:
+        if not self.goal.is_target(thing):
+            return usual
+        return 12 if self.goal.is_node else usual + 2
