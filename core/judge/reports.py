@@ -88,7 +88,7 @@ def as_text(
 
 
 def as_json(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
-    data = verdict.model_dump(mode="json")
+    data = verdict.model_dump(mode="json", exclude={"corpus"})
     if comparison:
         data["comparison"] = comparison.model_dump(mode="json")
     return json.dumps(data, indent=2, ensure_ascii=False)

@@ -81,13 +81,16 @@ def check(
     if in_menus and not (has_errors or found.unverified):
         findings.append(Finding(check="autoplay", severity="warning", message=_stuck()))
     worth = {one: worth for one, worth in found.archive.worth.items() if one.start.start in trusted}
+    corpus = Corpus.of(worth, tree, functions)
+    if search.hunt and (found.unverified or len(found.functions) < search.corpus.functions / 2):
+        corpus = search.corpus  # A version that is broken for the day must not cost the routes.
     return Outcome(
         [finding.model_copy(update={"check": "autoplay"}) for finding in findings],
         note=_note(found, plan, functions, after, in_menus=in_menus),
         unverified=found.unverified,
         reached=found.functions,
         lines=found.lines,
-        corpus=Corpus.of(worth, tree, functions).to_bytes().decode(),
+        corpus=corpus.to_bytes().decode(),
     )
 
 

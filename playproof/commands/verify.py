@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from workspace.errors import BadInput, Unavailable
+from workspace.errors import BadInput
 
 if TYPE_CHECKING:
     from core.verdict import Verdict
@@ -71,13 +71,17 @@ def verify(
     if junit:
         _write(junit, reports.junit(verdict, comparison))
     if replays:
-        for finding in filter(lambda finding: finding.replay, verdict.findings):
-            # Named by its content, so that it never replaces a different playtest.
-            digest = hashlib.sha256(finding.replay.encode()).hexdigest()[:8]
-            stem = re.sub(r"\W", "_", Path(finding.file or "game").stem)
-            _write(path := replays / f"{stem}-{digest}.yaml", finding.replay)
-            typer.echo(f"Saved {path}", err=True)
+        save_replays(verdict, replays)
     raise typer.Exit(EXIT_STATUS[(comparison or verdict).status])
+
+
+def save_replays(verdict: "Verdict", folder: Path) -> None:
+    for finding in filter(lambda finding: finding.replay, verdict.findings):
+        # Named by its content, so that it never replaces a different playtest.
+        digest = hashlib.sha256(finding.replay.encode()).hexdigest()[:8]
+        stem = re.sub(r"\W", "_", Path(finding.file or "game").stem)
+        _write(path := folder / f"{stem}-{digest}.yaml", finding.replay)
+        typer.echo(f"Saved {path}", err=True)
 
 
 def _write(path: Path, text: str) -> None:
@@ -89,25 +93,9 @@ def _write(path: Path, text: str) -> None:
 
 
 def _verdict(folder: Path, only: list[str], frame_rates: bool) -> "Verdict":
-    from core.engines import detect
-    from core.judge.verifier import Verifier
-    from workspace.git.folder import private_snapshot
+    from playproof.folder_verdict import verdict_on
 
-    whole = private_snapshot(folder, notice=lambda message: typer.echo(message, err=True))
-    engine, root = detect(whole)
-    tree = whole.subtree(root)
-    with Verifier(
-        engine,
-        owner="verify",
-        cache=None,
-        keep=str(folder),
-        progress=lambda message: typer.echo(message, err=True),
-    ) as verifier:
-        try:
-            verdict = verifier.verify(tree, only=only, frame_rates=frame_rates)
-        except Unavailable as error:
-            verdict = verifier.without_sandbox(tree, str(error), only=only)
-    return verdict.under(root)
+    return verdict_on(folder, only=only, frame_rates=frame_rates)
 
 
 def _verdict_of_server(path: Path, only: list[str], frame_rates: bool) -> "Verdict":

@@ -39,6 +39,11 @@ class Corpus(BaseModel, frozen=True):
     def playtests(self) -> list[Playtest]:
         return [route.playtest for route in self.routes]
 
+    @property
+    def functions(self) -> int:
+        """How many its routes reach."""
+        return sum(part.partition(":")[0] not in ("res", part) for part in self.digests)
+
     def to_bytes(self) -> bytes:
         """ASCII, so that a verdict's JSON can hold it."""
         return b64encode(zlib.compress(self.model_dump_json(exclude_defaults=True).encode(), 9))

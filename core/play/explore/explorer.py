@@ -74,7 +74,7 @@ def lanes_for(seconds: float) -> int:
 
 
 def explore(session: Opener, guide: Guide, plan: Plan) -> Exploration:
-    """Raises BadInput or CannotPlay as opening the game does, and Diverged for a start that fails."""
+    """Raises what opening the game does, and Diverged if the steps of the start fail."""
     count = 1 if plan.one_game else lanes_for(plan.seconds)
     with ExitStack() as stack:
         games = [stack.enter_context(_OneGame(session, guide)) for _ in range(count)]
