@@ -13,6 +13,7 @@ from core.outcome import Outcome
 from core.play import autoplay
 from core.play.autoplay import Search
 from core.play.frame_rates import NOTHING_TO_PLAY, compare_frame_rates
+from core.play.handling import compare_handling
 from core.play.session import PlaySession
 from core.verdict import CHECKS, Check, CheckName, Status
 from workspace.errors import BadInput
@@ -68,7 +69,7 @@ def run(
 def with_frame_rates(playtests: Outcome, session: Session, tree: Tree) -> Outcome:
     rates = Outcome(unverified=NOTHING_TO_PLAY)
     if isinstance(session, PlaySession):
-        rates = timed(partial(compare_frame_rates, session), tree)
+        rates = timed(partial(_at_other_rates, session), tree)
     return replace(
         playtests,
         findings=playtests.findings + rates.findings,
@@ -78,6 +79,13 @@ def with_frame_rates(playtests: Outcome, session: Session, tree: Tree) -> Outcom
         skipped=False,
         seconds=playtests.seconds + rates.seconds,
     )
+
+
+def _at_other_rates(session: PlaySession, tree: Tree) -> Outcome:
+    outcome = compare_frame_rates(session, tree)
+    if not (outcome.unverified or any(one.severity == "error" for one in outcome.findings)):
+        outcome.findings += compare_handling(session, tree)
+    return outcome
 
 
 def coverage(engine: Engine, tree: Tree, outcomes: Outcomes) -> tuple[int, dict[str, list[str]]]:

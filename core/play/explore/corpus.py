@@ -61,7 +61,8 @@ class Corpus(BaseModel, frozen=True):
     def of(
         cls, worth: Mapping[Entry, float], tree: Tree, functions: Sequence[Function]
     ) -> "Corpus":
-        routes, frames = [], 0.0
+        routes: list[Route] = []
+        frames = 0.0
         for entry in _covering(worth):
             if not routes or frames + entry.mark.frames <= MAX_FRAMES:
                 frames += entry.mark.frames

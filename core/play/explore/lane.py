@@ -120,6 +120,14 @@ class Lane:
         assert self._live
         return self._live
 
+    @property
+    def player(self) -> Thing | None:
+        return self._now.player
+
+    def ways(self) -> list[str]:
+        """The inputs that move the player."""
+        return self._moves.ways()
+
     def begin(self, start: Playtest) -> Entry:
         """Starts a run where the steps of `start` end. Raises Diverged if they fail."""
         self._open(start)

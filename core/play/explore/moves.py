@@ -98,6 +98,9 @@ class Moves:
             offers += self._plays(0.4 if in_menu else 1)
         return [*offers, Offer(Choice("wait", 1, 1), self._wait)]
 
+    def ways(self) -> list[str]:
+        return [name for name in self._safe_inputs() if abs(self._direction(name)) >= 0.25]
+
     def _for_widget(self, widget: Widget, share: float) -> Offer:
         key, words = f"click {widget.name}", f"{widget.name.rpartition('/')[2]} {widget.label}"
         browsing = self._now.played < BROWSING_FRAMES
@@ -131,7 +134,7 @@ class Moves:
             yield Offer(choice, partial(self._gesture, gesture))
         if view.paused:
             return
-        if ways := self._ways():
+        if ways := self.ways():
             yield Offer(Choice("travel", 3 * share, 1.5 * share), partial(self._travel, ways))
             if self._policy.pauses:
                 yield Offer(Choice("let go", 2, 0.1, wears=1), partial(self._let_go_paused, ways))
@@ -187,7 +190,7 @@ class Moves:
                 break
             held, frames = self._towards(way), abs(way) / self._controls.speed(player)
             if blocked > 1 or not held:
-                held, frames = [self._random.choice(self._ways() or held)], 30
+                held, frames = [self._random.choice(self.ways() or held)], 30
             yield from self._hop(held, int(min(max(frames, 4), 40)), blocked > 0)
             blocked = blocked + 1 if self._gone(here) < 0.1 else 0
         # It is there, and may have to talk, open or strike.
@@ -236,7 +239,8 @@ class Moves:
     def _gesture(self, gesture: str) -> Parts:
         pick, view = self._random, self._now.view
         stage = view.stage or (0, 0, *view.window)
-        boxes = [one.box for one in (*view.widgets, *view.texts) if one.box]
+        boxes = [one.box for one in view.widgets if one.box]
+        boxes += [one.box for one in view.texts if one.box]
         start = self._point(pick.choice(boxes) if boxes and pick.random() < 0.3 else stage)
         if not self._policy.tries(gesture):
             start = int(stage[0] + stage[2] / 2), int(stage[1] + stage[3] / 2)
@@ -279,12 +283,9 @@ class Moves:
         held = []
         for part in (complex(way.real, 0), complex(0, way.imag)):
             if abs(part) > 0.3 * abs(way):
-                fits = {name: dot(self._direction(name), part) / abs(part) for name in self._ways()}
+                fits = {name: dot(self._direction(name), part) / abs(part) for name in self.ways()}
                 held += [name for name in fits if fits[name] == max(fits.values()) > 0.2][:1]
         return held
-
-    def _ways(self) -> list[str]:
-        return [name for name in self._safe_inputs() if abs(self._direction(name)) >= 0.25]
 
     def _safe_inputs(self) -> list[str]:
         inputs = (name for name in self._now.view.inputs if self._policy.is_safe(name))
