@@ -100,7 +100,8 @@ class Controls:
             pairs = combinations([way for way in response.directions.values() if abs(way) > 0.1], 2)
             opposed = max((-dot(*pair) for pair in pairs), default=0)
             hint = 0.2 * (motion.reads_input and bool(response.speeds))
-            response.score = motion.likelihood * (max(opposed, 0) + hint)
+            score = motion.likelihood * (max(opposed, 0) + hint)
+            response.score = max(score, response.score * (0.9 if speed else 1))
 
     def player(self, view: Observation) -> Thing | None:
         scored = ((self._score(role_of(thing)), thing) for thing in view.things)

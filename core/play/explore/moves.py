@@ -110,7 +110,7 @@ class Moves:
         if _leaves(words):
             choice = Choice(key, 0.3 * share, 0.3 * share, wears=1)
         elif _starts(words):
-            choice = Choice(key, 30 if browsing else 1000, 8, wears=1)
+            choice = Choice(key, 30 if browsing else 1000, 4, wears=1)
         elif _goes_back(words):
             choice = Choice(key, 4 * share, 1.5 * share, wears=1)
         else:
@@ -135,7 +135,7 @@ class Moves:
         if view.paused:
             return
         if ways := self.ways():
-            yield Offer(Choice("travel", 3 * share, 1.5 * share), partial(self._travel, ways))
+            yield Offer(Choice("travel", 3 * share, 0.8 * share), partial(self._travel, ways))
             if self._policy.pauses:
                 yield Offer(Choice("let go", 2, 0.1, wears=1), partial(self._let_go_paused, ways))
         for lure, target in self._targets(player) if player and ways else ():
@@ -162,7 +162,7 @@ class Moves:
         else:
             held = [name]
             while len(held) < 3 and pick.random() < 0.35:
-                held.append(pick.choice(self._safe_inputs() or held))
+                held.append(pick.choice(self._companions(held) or held))
             yield (_holding(held, pick.choice(HOLDS)),)
 
     def _travel(self, ways: list[str]) -> Parts:
@@ -201,7 +201,7 @@ class Moves:
     def _hop(self, held: list[str], frames: int, must_act: bool) -> Parts:
         """Goes on, perhaps with a jump or a shot, and looks again as soon as it has landed."""
         pick, player = self._random, self._now.player
-        others = [name for name in self._safe_inputs() if name not in held]
+        others = self._companions(held)
         weights = [
             (0.1 if abs(self._direction(name).real) > 0.3 else 1 + self._policy.gain(name))
             + 12 * self._controls.jumps(player, name)
@@ -286,6 +286,12 @@ class Moves:
                 fits = {name: dot(self._direction(name), part) / abs(part) for name in self.ways()}
                 held += [name for name in fits if fits[name] == max(fits.values()) > 0.2][:1]
         return held
+
+    def _companions(self, held: list[str]) -> list[str]:
+        """Those that do not work against these."""
+        way = sum(map(self._direction, held))
+        others = (name for name in self._safe_inputs() if name not in held)
+        return [name for name in others if dot(self._direction(name), way) > -0.15]
 
     def _safe_inputs(self) -> list[str]:
         inputs = (name for name in self._now.view.inputs if self._policy.is_safe(name))

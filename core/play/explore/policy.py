@@ -64,7 +64,7 @@ class Policy:
             self._barren[kin] = 0 if lesson.worth >= 1 else self._barren[kin] + 1
         for record in (anywhere, self._here[lesson.context, lesson.key]):
             record.tries += lesson.first
-            record.gain = record.gain * (0.6 if lesson.first else 1) + min(lesson.worth, 3) / 2
+            record.gain = record.gain * 0.7 + min(lesson.worth, 3) * 0.3
             record.endings += bool(lesson.ended)
             record.hung |= lesson.ended == "hung"
             record.led_to.append(lesson.led_to)
