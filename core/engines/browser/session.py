@@ -15,7 +15,6 @@ from core.messages import say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Options
 from core.play.playtest import Playtest
-from core.play.results import Explored
 from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
@@ -94,11 +93,6 @@ class BrowserSession(PlayableSession):
             raise CannotPlay(built.problem, at_fault=not built.unverified)
         hold = partial(self._build, tree)
         return BrowserGame(self._drivers, self._site, hold, start, options, storage)
-
-    def explore(self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int) -> Explored:
-        from core.engines.browser.explorer import explore
-
-        return explore(self, tree, start or Playtest(name="Autoplay", seed=seed, steps=()), seconds)
 
     def bundle(self, tree: Tree) -> dict[str, bytes]:
         self._held = self._built_from = ""
