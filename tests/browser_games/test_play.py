@@ -13,9 +13,8 @@ CANVAS = '<canvas width="300" height="200"></canvas>'
 
 
 def explore(verifier, tree, seconds):
-    return verifier.use(
-        tree, lambda session, shown: session.explore(shown, start=None, seconds=seconds, seed=1)
-    )
+    settings = {"playproof.yaml": f"autoplay: {{seconds: {seconds}}}"}
+    return verifier.verify(make_tree(settings, tree), only=["autoplay"])
 
 
 def test_a_failed_expectation_shows_the_values_it_saw(verifier, game):
@@ -166,6 +165,15 @@ def test_autoplay_finds_the_keys_of_a_game_that_lies_in_scripts(verifier, hint):
     html = '<h1>Hi</h1><script src="scripts/game.js"></script>'
     tree = make_tree({"index.html": html, "scripts/game.js": script})
     assert [error.place for error in explore(verifier, tree, 10).errors] == ["scripts/game.js:1"]
+
+
+@pytest.mark.parametrize(("action", "stuck"), [("", True), ("store.textContent = ++wood", False)])
+def test_a_game_that_is_played_with_buttons_is_no_menu(verifier, action, stuck):
+    script = f"let wood = 0; gather.onclick = () => {{ {action} }};\n"
+    script += "function build() {}\nfunction trade() {}\nfunction hunt() {}"
+    tree = page(script, '<button id="gather">Gather</button><p id="store">')
+    codes = [finding.code for finding in explore(verifier, tree, 20).findings]
+    assert ("autoplay-stuck" in codes) == stuck
 
 
 def test_autoplay_travels_far_in_one_direction(verifier):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from core.play.playtest import Playtest, json_schema, load, parse, playtests_in
 from core.play.playtests import why
 from core.play.results import Played
-from core.play.shrinker import shrink
-from core.play.steps import Click, Expect, Hold, Type, Wait
+from core.play.shrinker import frames_of, shrink
+from core.play.steps import Click, Expect, Hold, Press, Type, Wait
 from tests.trees import make_tree
 from workspace.errors import BadInput
 
@@ -100,10 +100,20 @@ def test_shrinking_keeps_only_the_steps_that_matter():
     needed = [Click(click="Start"), Hold(hold=("fire",), frames=6)]
     steps = (needed[0], *(Wait(wait=n) for n in range(1, 200)), needed[1])
 
-    def trial(batch):
-        return [steps if all(step in steps for step in needed) else None for steps in batch]
+    def trial(steps):
+        return steps if all(step in steps for step in needed) else None
 
-    assert list(shrink(steps, trial, most_runs=8)) == needed
+    assert list(shrink(steps, trial, 8)) == needed
+
+
+def test_shrinking_keeps_time_that_has_to_pass_as_one_wait():
+    fire = Hold(hold=("fire",), frames=6)
+    steps = (*[Hold(hold=("left", "jump"), frames=30)] * 20, fire, *[Press(press=("use",))] * 9)
+
+    def trial(steps):
+        return steps if fire in steps and frames_of(steps[: steps.index(fire)]) >= 600 else None
+
+    assert shrink(steps, trial, 100) == (Wait(wait=600), fire)
 
 
 def test_a_part_is_played_where_it_is_included_and_never_alone():
