@@ -11,6 +11,7 @@ from itertools import pairwise
 from statistics import median
 
 from core.config import ProjectConfig
+from core.messages import say
 from core.outcome import Outcome
 from core.play.autoplay import free_play
 from core.play.playtest import Playtest, load, playtests_in
@@ -31,7 +32,7 @@ SAMPLES = 5
 MAX_NAMED = 3
 AUTOPLAY_SECONDS = 15
 STEP = "frame rates"
-NOTHING_TO_PLAY = "There is nothing to play at different frame rates."
+NOTHING_TO_PLAY = say("rates-nothing", "There is nothing to play at different frame rates.")
 
 
 def compare_frame_rates(

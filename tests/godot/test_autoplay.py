@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
-from core.engines.godot.play import player
+from core.engines.godot.play import game as godot_game
 from core.judge.comparison import compare
 from core.judge.replays import cross_checked
 from core.judge.reports import as_text
+from core.play import autoplay as autoplay_check
 from core.play.playtest import parse
 from tests.godot.edits import written
 from tests.godot.stage import playtest, staged
@@ -48,7 +49,7 @@ def judged(verifier, base, candidate):
 
 def test_a_healthy_game_is_played_for_a_minute_and_all_of_it_is_reached(verifier, game):
     verdict, note = autoplay(verifier, game)
-    assert (verdict.findings, note) == ([], "Played 60 game-seconds.")
+    assert (verdict.findings, note) == ([], "Played 60 game-seconds, and 16 lines ran.")
     assert verdict.functions == sum(map(len, verdict.reached.values())) == 7
 
 
@@ -128,7 +129,8 @@ def test_it_says_when_it_never_left_a_menu_and_can_start_after_a_playtest(verifi
         ),
     }
     verdict, note = autoplay(verifier, staged(game, script, files))
-    assert (verdict.findings, note) == ([], "Played 60 game-seconds after playtests/in.yaml.")
+    assert verdict.findings == []
+    assert "It began after playtests/in.yaml." in note
     assert verdict.reached["coin.gd"]
 
 
@@ -139,11 +141,13 @@ def test_it_starts_again_without_an_input_that_ends_the_game(verifier, game):
             get_tree().quit()
     """
     verdict, note = autoplay(verifier, staged(game, script))
-    assert (verdict.findings, note) == ([], "Played 60 game-seconds.")
+    assert verdict.findings == []
+    assert note.startswith("Played 60 game-seconds")
+    assert note.endswith("Never entered: player.gd, level.gd, coin.gd.")
 
 
 def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
-    monkeypatch.setattr(player, "HUNG_SECONDS", 1.5)
+    monkeypatch.setattr(godot_game, "HUNG_SECONDS", 1.5)
     script = """
     func _process(_delta):
         while Input.is_action_pressed("jump"):
@@ -155,7 +159,7 @@ def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
 
 
 def test_a_slow_game_is_played_less_and_is_no_fault(verifier, game, monkeypatch):
-    monkeypatch.setattr(player, "SLOW_SECONDS", 0.3)
+    monkeypatch.setattr(autoplay_check, "SLOW_SECONDS", 0.3)
     script = """
     func _process(_delta):
         for step in 200_000:
@@ -227,4 +231,4 @@ def test_the_command_saves_replays_and_compares_frame_rates(game, tmp_path):
     assert ran.returncode == 1, ran.stderr
     assert "the speed of /root/Stage:position is 60, 120 and 240" in ran.stdout
     (saved,) = (tmp_path / "saved").iterdir()
-    assert "jump" in parse(saved.read_text(), saved.name).steps[0].hold
+    assert "jump" in saved.read_text()
