@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import median
 
 from core.config import ProjectConfig
-from core.messages import say
+from core.messages import joined, say, term
 from core.outcome import Outcome
 from core.play.autoplay import free_play
 from core.play.playtest import Playtest, load, playtests_in
@@ -53,20 +53,31 @@ def compare_frame_rates(
         for rate, run in zip(RATES, runs, strict=True):
             keep(rate, run)
         if evidence := _confirmed(session, tree, playtest, _differences(runs)):
-            said = "; ".join(evidence[:MAX_NAMED])
-            message = f"The game's speed depends on the frame rate. At 30, 60 and 120 FPS, {said}."
+            message = say(
+                "speed-follows-fps",
+                "The game's speed depends on the frame rate. At 30, 60 and 120 FPS, {evidence}.",
+                evidence=joined(evidence[:MAX_NAMED], "; "),
+            )
             outcome.findings.append(_finding(path, message, certain=True))
         elif path and runs[RATES.index(target)].passed:
             outcome.findings += [
-                _finding(
-                    path, f"It passes at {target} FPS, but not at {rate}. {why(playtest, run)}"
-                )
+                _finding(path, _red_at(rate, target, why(playtest, run)))
                 for rate, run in zip(RATES, runs, strict=True)
                 if not run.passed
             ]
-    played = "autoplay" if None in playtests else counted(len(playtests), "playtest")
-    outcome.note = f"Compared {played} at 30, 60 and 120 FPS."
+    played = term("autoplay") if None in playtests else counted(len(playtests), "playtest")
+    outcome.note = say("rates-compared", "Compared {played} at 30, 60 and 120 FPS.", played=played)
     return outcome
+
+
+def _red_at(rate: int, target: int, reason: str) -> str:
+    return say(
+        "red-at-other-fps",
+        "It passes at {target} FPS, but not at {rate}. {why}",
+        target=target,
+        rate=rate,
+        why=reason,
+    )
 
 
 def _playtests(session: PlaySession, tree: Tree) -> dict[str | None, Playtest]:
@@ -102,7 +113,7 @@ def _confirmed(
     other_seed = playtest.model_copy(update={"seed": playtest.seed ^ 1})
     again = _differences(_at_each_rate(session, tree, other_seed)) if found else {}
     return [
-        f"{what} {_listed(values)}"
+        _listed(what, values)
         for what, values in found.items()
         if what in again and all(map(_alike, _ratios(values), _ratios(again[what])))
     ]
@@ -118,7 +129,7 @@ def _moved_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]]]:
         for measure in (median, max):
             speeds = [measure(speeds) for _, speeds in movements]
             if scales(speeds):
-                yield f"the speed of {name} is", speeds
+                yield say("rates-speed-of", "the speed of {name}", name=name), speeds
                 break
 
 
@@ -139,7 +150,7 @@ def _remembered_apart(runs: Sequence[Played]) -> Iterator[tuple[str, list[float]
         numbers = [abs(value) for value in values if isinstance(value, int | float)]
         # Small counts, such as a score of 1, 2 and 3, can fall in line by chance.
         if len(numbers) == len(runs) and max(numbers) >= 20 and scales(numbers):
-            yield f"{name} is", numbers
+            yield name, numbers
 
 
 def scales(values: Sequence[float]) -> bool:
@@ -158,8 +169,16 @@ def _alike(one: float, other: float) -> bool:
     return math.isclose(one, other, rel_tol=0.05)
 
 
-def _listed(values: Sequence[float]) -> str:
-    return "{:.4g}, {:.4g} and {:.4g}".format(*values)
+def _listed(what: str, values: Sequence[float]) -> str:
+    low, middle, high = (f"{value:.4g}" for value in values)
+    return say(
+        "rates-values",
+        "{what} is {low}, {middle} and {high}",
+        what=what,
+        low=low,
+        middle=middle,
+        high=high,
+    )
 
 
 def _finding(path: str | None, message: str, *, certain: bool = False) -> Finding:

@@ -33,6 +33,8 @@ func _process(_delta):
         fire()
 func fire():
     nothing.bang()
+func _physics_process(_delta):
+    position.x = Engine.get_physics_frames() % 97 if playing else 0
 """
 
 

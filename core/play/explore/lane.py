@@ -7,6 +7,7 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
+from core.messages import code_of
 from core.play.explore import features
 from core.play.explore.archive import Archive, Entry
 from core.play.explore.controls import Controls
@@ -32,6 +33,8 @@ PATIENCE = (120, 180, 300, 300, 600, 1200)
 FIRST_PATIENCE = 900
 FOLLOWING_FRAMES = 120
 """How often it looks, on a route that it was given."""
+DEAD_ENDS = ("crashed-without-graphics",)
+"""What the sandbox lacks ends a route there, and casts no doubt on the others."""
 MAX_MOMENTS = 400
 MAX_ROUTE_FRAMES = MAX_FRAMES // 2
 MAX_ROUTE_STEPS = MAX_STEPS - 100
@@ -264,7 +267,7 @@ class Lane:
         before, view, context = self.live.here, self._now.view, self._context
         progress = self.live.perform(steps)
         self.processor_seconds += progress.processor_seconds
-        if progress.unverified:
+        if progress.unverified and code_of(progress.unverified) not in DEAD_ENDS:
             self.unverified = progress.unverified
             return progress
         if progress.failure and not progress.ended:
