@@ -100,7 +100,7 @@ class Verdict(BaseModel):
     """How many the game's own code has, if it was played. A list of them could be megabytes."""
     reached: dict[str, list[str]] = {}
     """Those that a playtest or autoplay ran: their names, by file."""
-    corpus: str = Field("", repr=False)
+    corpus: str = Field("", repr=False, exclude_if=lambda corpus: not corpus)
     """The routes that autoplay played, for `core.play.explore.corpus.Corpus.from_bytes`."""
     extent: Extent = ""
     """How far the checks got, for an engine that has such stages."""
