@@ -7,7 +7,7 @@ a day. So what a job is making, or what passes from one row to another, is never
 import logging
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -26,12 +26,13 @@ from services.mcp.models import ToolCall
 from services.previews.models import Build, Share
 from services.projects import snapshots
 from services.projects.models import IN_USE, Project
-from services.remotes.tracked_branch import queue_due_fetches
+from services.remotes.tracked_branch import lock_on_remote, queue_due_fetches, remote_of
 from services.tasks.blocked import update_limit_reasons
 from services.tasks.models import Candidate
 from services.webhooks.models import Delivery
 from workspace.git import garbage
 from workspace.git.objects import loose_objects, remove_file
+from workspace.git.remote import FETCHED
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ GRACE = timedelta(days=1)
 REMADE_AFTER = timedelta(days=7)
 """Builds and snapshots, which are made again when they are wanted."""
 RETRIED_WITHIN = timedelta(days=30)
-"""Webhook deliveries, and asset jobs that did not finish, with the answers that they stored."""
+"""Webhook deliveries, asset jobs with the answers that they stored, and unlisted assets."""
 
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
@@ -103,18 +104,43 @@ def _tidy_project(project: Project) -> None:
         (project.folder / IN_USE).touch()
         if noted.exists() and noted.stat().st_mtime > _ago(GRACE):
             return
-        _expire_artifacts(project)
-        snapshots.expire(project, _ago(REMADE_AFTER))
-        loose = loose_objects(git).keys()
-        history = garbage.reachable(git, [project.head], strict=True)
-        # A power cut may have taken the last edits of a task.
-        named = garbage.reachable(git, _roots(project), history, strict=False)
-        unreachable = loose - history - named
-        earlier = noted.read_text().split() if noted.exists() else []
-        garbage.remove_untouched(git, unreachable.intersection(earlier), _ago(GRACE))
-        garbage.remove_drafts(git, _ago(GRACE))
-        noted.write_text("\n".join(unreachable))
-        garbage.pack(git, history)
+        with lock_on_remote(project).acquire(blocking=False):
+            _collect(project, noted)
+
+
+def _collect(project: Project, noted: Path) -> None:
+    """`noted` lists what nothing named at the last look."""
+    git = project.repository.git
+    history = garbage.reachable(git, [project.head], strict=True)
+    _expire_artifacts(project)
+    _expire_assets(project, history)
+    snapshots.expire(project, _ago(REMADE_AFTER))
+    if not remote_of(project.id):
+        for name in [name for name in git.references if name.startswith(FETCHED)]:
+            git.references.delete(name)
+    loose = set(loose_objects(git))
+    stored = loose.union(*garbage.packed_objects(git).values())
+    # A power cut may have taken the last edits of a task.
+    unreachable = stored - history - garbage.reachable(git, _roots(project), history, strict=False)
+    unwanted = unreachable.intersection(noted.read_text().split() if noted.exists() else [])
+    garbage.remove_untouched(git, unwanted & loose, _ago(GRACE))
+    garbage.remove_packed(git, unwanted, _ago(GRACE))
+    garbage.remove_drafts(git, _ago(GRACE))
+    noted.write_text("\n".join(unreachable))
+    garbage.pack(git, history)
+
+
+def _expire_assets(project: Project, history: set[str]) -> None:
+    """One that was taken out of the library stays on record if a revision or a task has it."""
+    long_ago = timezone.now() - RETRIED_WITHIN
+    unlisted = project.assets.filter(listed=False, created_at__lt=long_ago, copies=None)
+    if blobs := dict(unlisted.values_list("id", "blob")):
+        tasks = _named(project, [label for label in NAMING_OBJECTS if label.startswith("tasks.")])
+        used = history | garbage.reachable(project.repository.git, tasks, history, strict=False)
+        project.assets.filter(id__in=[id for id in blobs if blobs[id] not in used]).delete()
+    done = project.asset_jobs.filter(state="done", awaited=False, updated_at__lt=long_ago)
+    done.filter(assets=None).delete()
+    done.update(tree="")  # The whole game as it then was, which only a running job reads.
 
 
 @transaction.atomic
@@ -136,7 +162,12 @@ def _roots(project: Project) -> Iterator[str]:
     yield from (str(reference.target) for reference in git.references.iterator())
     # A verdict that has been given uses its tree's id only as a name.
     yield from project.verifications.filter(status="queued").values_list("tree", flat=True)
-    for label, (way, *columns) in NAMING_OBJECTS.items():
+    yield from _named(project, NAMING_OBJECTS)
+
+
+def _named(project: Project, labels: Iterable[str]) -> Iterator[str]:
+    for label in labels:
+        way, *columns = NAMING_OBJECTS[label]
         for row in apps.get_model(label).objects.filter(**{way: project}).values_list(*columns):
             yield from filter(None, row)
 

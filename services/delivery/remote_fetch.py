@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from core.config import check_config
 from core.engines import detect
@@ -18,7 +18,7 @@ from services.projects.history import locked_project, move_head
 from services.projects.models import Project
 from services.projects.verifications import latest_verification, queue_verification
 from services.remotes.models import UNDER_WAY, Remote
-from services.remotes.tracked_branch import POLL_SECONDS, branch_of, remote_of
+from services.remotes.tracked_branch import POLL_SECONDS, branch_of, lock_on_remote, remote_of
 from services.tasks.events import record
 from services.tasks.lifecycle import claimed
 from services.tasks.models import Task
@@ -33,9 +33,9 @@ OPENING_STATES = (State.ANSWERING, State.BRIEFING, State.PLANNING)
 
 @contextmanager
 def turn_at_remote(project: Project) -> Iterator[Remote]:
-    """One job at a time speaks to a project's remote. The lock dies with its process."""
+    """One job at a time speaks to a project's remote."""
     try:
-        held = FileLock(project.folder / "remote.lock").acquire(timeout=BUSY_SECONDS)
+        held = lock_on_remote(project).acquire(timeout=BUSY_SECONDS)
     except Timeout:
         raise NotYet(BUSY_SECONDS) from None
     with held:

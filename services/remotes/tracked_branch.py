@@ -6,6 +6,7 @@ import pygit2
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from filelock import FileLock
 
 from core.engines import detect
 from services import live
@@ -72,6 +73,11 @@ def branch_of(tip: git_remote.Tip) -> str:
 
 def remote_of(project_id: int) -> Remote | None:
     return Remote.objects.select_related("project").filter(project=project_id).first()
+
+
+def lock_on_remote(project: Project) -> FileLock:
+    """Whoever fetches or pushes holds it. It dies with its process."""
+    return FileLock(project.folder / "remote.lock")
 
 
 def remote_for(user: User, project_id: int, needed: Role = Role.VIEWER) -> Remote:

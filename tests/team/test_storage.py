@@ -11,8 +11,10 @@ from pathlib import Path
 import pygit2
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
 from services import housekeeping
+from services.assets import library
 from services.previews import builds, previews, shares
 from services.projects import creation, history, snapshots
 from services.projects.models import Project
@@ -23,6 +25,7 @@ from services.tasks.changes import propose_change
 from services.tasks.review import plans
 from services.tasks.review.footage import picture_of, store_footage
 from tests.cast import GAME, commit
+from tests.portal.site import png
 from tests.remotes.conftest import host, step, tracked  # noqa: F401
 from tests.scripted_model import call
 from tests.trees import read_folder
@@ -215,6 +218,41 @@ def test_history_is_packed_under_those_who_read_it(project, tmp_path, monkeypatc
     assert len(list(Path(git.path).glob("objects/pack/*.pack"))) == 1
     assert reader.tree_at(project.head).read("player.gd") == read_folder(GAME)["player.gd"]
     subprocess.run(["git", "-C", git.path, "fsck", "--strict", project.head], check=True)
+
+
+def test_a_fetch_that_became_no_revision_goes(settings, tmp_path, host, tracked, step):  # noqa: F811
+    settings.HOME = tmp_path / "home"
+    project, unwanted = tracked(), os.urandom(50_000).hex()
+    begin = host.ask("rev-parse", "main")
+    host.commit({"video.txt": unwanted, "playproof.yaml": "no_such_setting: 1"})
+    refused = host.ask("rev-parse", "main")
+    for tip, is_kept in [(refused, True), (begin, False), (refused, True)]:
+        host.ask("update-ref", "refs/heads/main", tip)
+        if tip == begin:
+            host.commit({"notes.txt": "two\n"})
+        tracked_branch.queue_fetch(project.id)
+        step(project)
+        pass_days(settings.HOME, 3)
+        git = Repository.open(project.repository.git.path).git
+        assert (blob_id(unwanted.encode()) in git) == is_kept
+        subprocess.run(["git", "-C", git.path, "fsck", "--strict", project.head], check=True)
+    assert files_in(project, project.head)["notes.txt"] == b"two\n"
+
+
+def test_an_unlisted_asset_goes_unless_the_game_or_a_task_has_it(project, maintainer, tmp_path):
+    colours = {"listed": "red", "unused": "blue", "applied": "green", "proposed": "white"}
+    files = [(f"{name}.png", io.BytesIO(png(colour=colour))) for name, colour in colours.items()]
+    library.import_files(maintainer, project.id, files)
+    content = {asset.name: asset.read() for asset in project.assets.all()}
+    commit(project, {"a.png": content["applied.png"]})
+    propose_change(maintainer, project.id, "Add", {"b.png": content["proposed.png"]})
+    project.assets.exclude(source="listed.png").update(listed=False)
+    pass_days(tmp_path, 1)
+    assert project.assets.count() == 4
+    project.assets.update(created_at=timezone.now() - timedelta(days=31))
+    pass_days(tmp_path, 3)
+    assert {asset.name for asset in project.assets.all()} == content.keys() - {"unused.png"}
+    assert [name for name in content if not holds(project, content[name])] == ["unused.png"]
 
 
 def test_nothing_is_removed_from_a_damaged_history_or_during_a_backup(project, tmp_path):

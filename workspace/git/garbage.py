@@ -1,7 +1,7 @@
 """Removes the objects that nothing holds, and packs a project's history, while it is in use.
 
 Whoever starts to use an object that nothing holds touches its file first, as libgit2 does when it
-is asked to write one that exists. Packs hold only history, which never shrinks.
+is asked to write one that exists. Packs hold history, which never shrinks, and what was fetched.
 """
 
 import struct
@@ -22,6 +22,8 @@ MAX_SMALL_PACKS = 20
 # Large files are assets, which are compressed already, and would only cost memory.
 LARGEST_PACKED = 1 << 20
 SMALL_PACK = 32 << 20
+LEAST_FREED = 0.1
+"""Of the size of the packs that have to be written anew for it."""
 
 
 def lock_on(repository: Path) -> FileLock:
@@ -74,6 +76,27 @@ def remove_drafts(git: pygit2.Repository, since: float) -> None:
                 remove_file(file)
 
 
+def packed_objects(git: pygit2.Repository) -> dict[Path, set[str]]:
+    """By the index of their pack."""
+    indexes = Path(git.path, "objects", "pack").glob("pack-*.idx")
+    return {one: set(_ids_in(one)) for one in indexes if one.with_suffix(".pack").exists()}
+
+
+def remove_packed(git: pygit2.Repository, ids: set[str], since: float) -> None:
+    """Writes their packs anew without them, if that gives enough back. No fetch may be running.
+
+    It is all of them or none, since a fetch takes a commit that is here to be here whole.
+    """
+    packs = {index: held for index, held in packed_objects(git).items() if held & ids}
+    files = [index.with_suffix(".pack").stat() for index in packs]
+    if not packs or any(file.st_mtime >= since for file in files):
+        return
+    held = set().union(*packs.values())
+    freed = sum(git.odb.read_header(object_id)[1] for object_id in held & ids)
+    if freed >= LEAST_FREED * sum(file.st_size for file in files):
+        _replace(git, held - ids, list(packs), [])
+
+
 def pack(git: pygit2.Repository, history: Collection[str]) -> None:
     """Each fetch leaves a pack, and every pack slows every look-up, so small ones are joined."""
     folder = Path(git.path, "objects", "pack")
@@ -88,10 +111,22 @@ def pack(git: pygit2.Repository, history: Collection[str]) -> None:
         if (data := index.with_suffix(".pack")).exists() and data.stat().st_size < SMALL_PACK
     ]
     joined = small if len(small) > MAX_SMALL_PACKS else []
-    if len(loose) < LEAST_PACKED and not joined:
-        return
-    builder = pygit2.PackBuilder(git)
-    for object_id in set(loose).union(*map(_ids_in, joined)):
+    if len(loose) >= LEAST_PACKED or joined:
+        _replace(git, set(loose).union(*map(_ids_in, joined)), joined, list(loose.values()))
+
+
+def _replace(git: pygit2.Repository, ids: set[str], indexes: list[Path], loose: list[Path]) -> None:
+    """Puts one pack of `ids` in the place of these packs and files."""
+    new = _write_pack(git, ids) if ids else None
+    old = [file for index in indexes if index != new for file in _files_of(index)]
+    for file in [*loose, *old]:
+        with suppress(PermissionError):  # Windows keeps a file that somebody is reading.
+            remove_file(file)
+
+
+def _write_pack(git: pygit2.Repository, ids: set[str]) -> Path:
+    folder, builder = Path(git.path, "objects", "pack"), pygit2.PackBuilder(git)
+    for object_id in ids:
         builder.add(pygit2.Oid(hex=object_id))
     with TemporaryDirectory(prefix="tmp_", dir=folder.parent) as draft:
         builder.write(draft)
@@ -100,10 +135,7 @@ def pack(git: pygit2.Repository, history: Collection[str]) -> None:
         for file in (data, index):  # A pack is found by its index, so that comes last.
             file.replace(folder / file.name)
     flush_files([folder])
-    old = [file for one in joined if one.name != index.name for file in _files_of(one)]
-    for file in [*loose.values(), *old]:
-        with suppress(PermissionError):  # Windows keeps a file that somebody is reading.
-            remove_file(file)
+    return folder / index.name
 
 
 def _files_of(index: Path) -> list[Path]:

@@ -19,6 +19,7 @@ from workspace.git.tree import FILE_MODES
 from workspace.paths import MAX_PATH_DEPTH, is_git_name, refuse_case_clashes
 
 MAX_SECONDS = 30 * 60
+FETCHED = "refs/fetched/"
 NO_COMMIT = "0" * 40
 
 
@@ -52,7 +53,7 @@ def fetch(
         commit = repository.git[heads[name].oid].peel(pygit2.Commit)
     check_files(repository.git, commit.tree)
     # The next fetch tells the host what our refs hold, and so gets only what is new.
-    repository.set_ref("refs/fetched/tip", str(commit.id))
+    repository.set_ref(f"{FETCHED}tip", str(commit.id))
     return Tip(str(commit.id), ref)
 
 
@@ -69,6 +70,7 @@ def fetch_commit(repository: Repository, access: Access, commit: str) -> None:
     if not isinstance(found := git.get(commit), pygit2.Commit):
         raise BadInput(f"Its repository has no commit {commit[:8]}. Was that pushed?")
     check_files(git, found.tree)
+    repository.set_ref(f"{FETCHED}submodules/{commit}", commit)
 
 
 def push(repository: Repository, access: Access, commit: str, branch: str, expected: str) -> None:

@@ -11,12 +11,14 @@ from typing import IO
 from filelock import FileLock
 
 from sandbox.isolation.toolchain import Progress
-from workspace.cache import cache_folder
+from workspace.cache import cache_folder, mark_used, prune
 from workspace.errors import BadInput
 
 RELEASES = "https://github.com/godotengine/godot-builds/releases/download"
 CHECKSUMS = "SHA512-SUMS.txt"
 LARGEST = 1 << 30
+BUILDS = "godot-builds"
+UNUSED_DAYS = 60
 
 
 def named_by_administrator(version: str) -> Path | None:
@@ -27,20 +29,23 @@ def named_by_administrator(version: str) -> Path | None:
 
 def identity(binary: Path) -> str:
     status = binary.stat()
-    return f"{binary.name}-{status.st_size}-{int(status.st_mtime)}"
+    # A release never changes, and its file's time says when it was last used.
+    changed = 0 if binary.parent == cache_folder(BUILDS) else int(status.st_mtime)
+    return f"{binary.name}-{status.st_size}-{changed}"
 
 
 def official(version: str, architecture: str, progress: Progress) -> Path:
     """Downloaded once for each user. Raises BadInput with the reason."""
     release = f"{version.removesuffix('.0')}-stable"
-    binary = cache_folder("godot-builds") / f"Godot_v{release}_linux.{architecture}"
+    binary = cache_folder(BUILDS) / f"Godot_v{release}_linux.{architecture}"
     with FileLock(f"{binary}.lock"):
-        if not binary.exists():
+        if not mark_used(binary):
             source = os.environ.get("PLAYPROOF_GODOT_MIRROR") or RELEASES
             if source == "off":
                 raise BadInput("Downloads are off (PLAYPROOF_GODOT_MIRROR).")
             progress(f"Downloading Godot {version}. This happens once.")
             _fetch(f"{source.rstrip('/')}/{release}", binary)
+    prune(binary.parent, UNUSED_DAYS)
     return binary
 
 
