@@ -10,6 +10,7 @@ from pydantic import Field
 
 from core.gate_terms import Terms
 from core.knowledge import Record
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.project_file import CONFIG_FILE, ListOrLines, PathRules, Settings
@@ -41,7 +42,14 @@ def check_config(whole: Tree, root: str) -> None:
     ProjectConfig.of(whole.subtree(root))
     for parent in PurePosixPath(root).parents:
         if (stray := str(parent / CONFIG_FILE)) in whole:
-            raise BadInput(f"Move {stray} into {root}, beside the game, or it cannot apply.")
+            raise BadInput(
+                say(
+                    "settings-misplaced",
+                    "Move {stray} into {root}, beside the game, or it cannot apply.",
+                    stray=stray,
+                    root=root,
+                )
+            )
 
 
 def with_settings(content: bytes | None, settings: dict[str, object]) -> bytes:

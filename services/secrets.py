@@ -5,6 +5,7 @@ import hashlib
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
+from core.messages import say
 from workspace.errors import BadInput
 
 
@@ -22,8 +23,11 @@ def decrypt(stored: str) -> str:
         return stored and Fernet(settings.ENCRYPTION_KEY).decrypt(stored).decode()
     except InvalidToken:
         raise UnreadableSecret(
-            "A stored key cannot be decrypted. Restore the keys folder of PLAYPROOF_HOME, "
-            "or enter the key again in the settings."
+            say(
+                "key-unreadable",
+                "A stored key cannot be decrypted. Restore the keys folder of "
+                "PLAYPROOF_HOME, or enter the key again in the settings.",
+            )
         ) from None
 
 

@@ -12,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from core.messages import say
 from workspace.errors import BadInput
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -33,12 +34,18 @@ def checked_addresses(host: str, *, allow_local: bool) -> list[str]:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise BadInput(f"The host {host} was not found.") from None
+        raise BadInput(
+            say("network-no-host", "The host {host} was not found.", host=host)
+        ) from None
     addresses = [str(entry[4][0]) for entry in found]
     if not allow_local and not all(map(is_public, addresses)):
         raise BadInput(
-            f"{host} is on the server's own machine or private network, "
-            "which only an administrator may open."
+            say(
+                "network-private",
+                "{host} is on the server's own machine or private network, which only an "
+                "administrator may open.",
+                host=host,
+            )
         )
     return addresses
 

@@ -8,6 +8,7 @@ from typing import cast
 
 import pygit2
 
+from core.messages import say
 from workspace.accents import with_composed_names
 from workspace.errors import BadInput
 from workspace.git.tree import FILE_MODES, Tree
@@ -66,21 +67,49 @@ def clean_path(text: str) -> str:
     """The one spelling of a path inside the project, fit for every system's disk."""
     path = text.replace("\\", "/").removeprefix("res://")
     if len(path) > MAX_PATH_LENGTH or path.count("/") >= MAX_PATH_DEPTH:
-        raise BadInput(f"The path {text[:80]!r}... is too long or too deep.")
+        raise BadInput(
+            say(
+                "path-too-long", "The path {text}... is too long or too deep.", text=repr(text[:80])
+            )
+        )
     if path.startswith("/") or re.match(r"[A-Za-z]:|\w+://", path):
-        raise BadInput(f"{text!r} is not inside the project. Give a path such as scenes/main.tscn.")
+        raise BadInput(
+            say(
+                "path-outside",
+                "{text} is not inside the project. Give a path such as scenes/main.tscn.",
+                text=repr(text),
+            )
+        )
     names = [name for name in path.split("/") if name not in ("", ".")]
     if not names:
-        raise BadInput("The path is empty.")
+        raise BadInput(say("path-empty", "The path is empty."))
     for name in names:
         if name == "..":
-            raise BadInput(f"{text!r} could lead out of the project: a path may not contain '..'.")
+            raise BadInput(
+                say(
+                    "path-climbs",
+                    "{text} could lead out of the project: a path may not contain '..'.",
+                    text=repr(text),
+                )
+            )
         if is_git_name(name):
-            raise BadInput(f"{text!r} is part of git's own data.")
+            raise BadInput(say("path-in-git", "{text} is part of git's own data.", text=repr(text)))
         if _UNFIT_FOR_WINDOWS.search(name):
-            raise BadInput(f"{text!r} is not a name that Windows can hold.")
+            raise BadInput(
+                say(
+                    "path-not-on-windows",
+                    "{text} is not a name that Windows can hold.",
+                    text=repr(text),
+                )
+            )
         if re.search("[\ud800-\udfff]", name) or len(name.encode()) > 255:
-            raise BadInput(f"{text!r} is not a name that every system can hold.")
+            raise BadInput(
+                say(
+                    "path-not-portable",
+                    "{text} is not a name that every system can hold.",
+                    text=repr(text),
+                )
+            )
     return "/".join(names)
 
 
@@ -211,7 +240,7 @@ def check_room_for(tree: Tree, path: str) -> None:
     if twin := case_clash(tree, path):
         raise CaseClash(path, twin)
     if tree.subtree(path).files:
-        raise BadInput(f"{path} is a folder.")
+        raise BadInput(say("path-is-folder", "{path} is a folder.", path=path))
 
 
 def refuse_case_clashes(paths: Iterable[str]) -> None:

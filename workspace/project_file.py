@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.patterns import Patterns
@@ -54,7 +55,14 @@ class Settings(BaseModel):
             return cls.parse(tree.read(CONFIG_FILE))
         for name in MISSPELT_CONFIG_FILES:
             if name in tree:
-                raise BadInput(f"Rename {name} to {CONFIG_FILE}, or its settings cannot apply.")
+                raise BadInput(
+                    say(
+                        "settings-misnamed",
+                        "Rename {name} to {config_file}, or its settings cannot apply.",
+                        name=name,
+                        config_file=CONFIG_FILE,
+                    )
+                )
         return cls()
 
     @classmethod
@@ -127,12 +135,35 @@ def _load(content: bytes, what: str) -> dict[str, Any]:
     content = re.sub(rb"(?m)^( +version: +)(\d\.\d0)(?!\S)", rb"\1'\2'", content)
     settings, known = load_yaml(content, what), ", ".join(SETTING_NAMES)
     if not isinstance(settings, dict | None):
-        raise BadInput(f"{what} must hold settings as `name: value`. The names are {known}.")
+        raise BadInput(
+            say(
+                "settings-no-mapping",
+                "{what} must hold settings as `name: value`. The names are {known}.",
+                what=what,
+                known=known,
+            )
+        )
     for name, value in (settings or {}).items():
         if name not in SETTING_NAMES:
-            raise BadInput(f'{what} has no setting "{name}". It has {known}.')
+            raise BadInput(
+                say(
+                    "settings-unknown",
+                    '{what} has no setting "{name}". It has {known}.',
+                    what=what,
+                    name=name,
+                    known=known,
+                )
+            )
         for rule in PathRules.model_fields:
             if isinstance(value, dict) and rule in value:
-                raise BadInput(f'{what} has "{rule}" under "{name}". Remove the spaces before it.')
+                raise BadInput(
+                    say(
+                        "settings-indented",
+                        '{what} has "{rule}" under "{name}". Remove the spaces before it.',
+                        what=what,
+                        rule=rule,
+                        name=name,
+                    )
+                )
     # A section whose lines are all commented out has no value, and means its defaults.
     return {name: value for name, value in (settings or {}).items() if value is not None}

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from core.messages import say
 from workspace.errors import BadInput
 
 MAX_YAML_BYTES = 1 << 20
@@ -18,7 +19,14 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 def load_yaml(text: str | bytes, what: str) -> Any:
     """`what` names the file in messages."""
     if len(text) > MAX_YAML_BYTES:
-        raise BadInput(f"{what} is larger than {MAX_YAML_BYTES >> 20} MiB.")
+        raise BadInput(
+            say(
+                "yaml-too-large",
+                "{what} is larger than {limit} MiB.",
+                what=what,
+                limit=MAX_YAML_BYTES >> 20,
+            )
+        )
     try:
         _check_shape(text, what)
         return yaml.load(text, _Loader)
@@ -26,9 +34,18 @@ def load_yaml(text: str | bytes, what: str) -> Any:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{what}{where}: {error.problem}.{_hint(error, text)}") from error
     except yaml.YAMLError as error:
-        raise BadInput(f"{what} is not plain text. Save it as UTF-8.") from error
+        raise BadInput(
+            say("yaml-not-text", "{what} is not plain text. Save it as UTF-8.", what=what)
+        ) from error
     except (ValueError, KeyError, AttributeError) as error:
-        raise BadInput(f"{what} holds a value that cannot be read: {error}.") from error
+        raise BadInput(
+            say(
+                "yaml-bad-value",
+                "{what} holds a value that cannot be read: {error}.",
+                what=what,
+                error=error,
+            )
+        ) from error
 
 
 def reason_for(error: Mapping[str, Any]) -> str:
@@ -74,20 +91,48 @@ def _check_shape(text: str | bytes, what: str) -> None:
             if not isinstance(event, yaml.AliasEvent):
                 values += 1
             elif any(start.anchor == event.anchor for start, _, _ in opened):
-                raise BadInput(f"{what}: the alias *{event.anchor} contains itself.")
+                raise BadInput(
+                    say(
+                        "yaml-circular",
+                        "{what}: the alias *{anchor} contains itself.",
+                        what=what,
+                        anchor=event.anchor,
+                    )
+                )
             else:
                 values += sizes.get(event.anchor, 1)
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event, values, []))
         if len(opened) > MAX_YAML_DEPTH:
-            raise BadInput(f"{what} is nested more than {MAX_YAML_DEPTH} levels deep.")
+            raise BadInput(
+                say(
+                    "yaml-too-deep",
+                    "{what} is nested more than {limit} levels deep.",
+                    what=what,
+                    limit=MAX_YAML_DEPTH,
+                )
+            )
         if values > MAX_YAML_VALUES:
-            raise BadInput(f"{what} holds more than {MAX_YAML_VALUES:,} values.")
+            raise BadInput(
+                say(
+                    "yaml-too-many-values",
+                    "{what} holds more than {limit} values.",
+                    what=what,
+                    limit=f"{MAX_YAML_VALUES:,}",
+                )
+            )
 
 
 def _refuse_repeats(keys: list[str | None], what: str) -> None:
     seen = set()
     for key in filter(None, keys):
         if key in seen:
-            raise BadInput(f'{what} gives "{key}" twice in one place. Keep one, or join them.')
+            raise BadInput(
+                say(
+                    "yaml-duplicate",
+                    '{what} gives "{key}" twice in one place. Keep one, or join them.',
+                    what=what,
+                    key=key,
+                )
+            )
         seen.add(key)

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from core.config import ProjectConfig
 from core.engines.base import Engine, Session
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -44,9 +45,18 @@ def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
     if wanted:
         raise SeveralGames(wanted)
     if games:
-        raise BadInput(f"There is no game in {root or '.'}. Choose one folder: {_choices(games)}.")
+        raise BadInput(
+            say(
+                "game-not-in-folder",
+                "There is no game in {root}. Choose one folder: {games}.",
+                root=root or ".",
+                games=_choices(games),
+            )
+        )
     known = ", ".join(f"{engine.title} ({engine.marker})" for engine in ENGINES.values())
-    raise BadInput(f"No game was found. Playproof looks for: {known}.")
+    raise BadInput(
+        say("game-not-found", "No game was found. Playproof looks for: {known}.", known=known)
+    )
 
 
 def _check_settings(game: Tree) -> None:

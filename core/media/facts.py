@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from core.messages import say
 from workspace.errors import BadInput
 
 Medium = Literal["image", "sound", "model"]
@@ -66,7 +67,9 @@ class Facts(BaseModel):
 def judge(content: bytes) -> Facts:
     """Reads all of the file. Raises BadInput for one that a game could not use by itself."""
     if len(content) > LARGEST_FILE:
-        raise BadInput(f"The file is larger than {LARGEST_FILE >> 20} MiB.")
+        raise BadInput(
+            say("asset-too-large", "The file is larger than {limit} MiB.", limit=LARGEST_FILE >> 20)
+        )
     riff = content[8:12] if content.startswith(b"RIFF") else b""
     if content.startswith((b"\x89PNG", b"\xff\xd8\xff")) or riff == b"WEBP":
         from core.media import images
@@ -80,7 +83,7 @@ def judge(content: bytes) -> Facts:
         from core.media import glb
 
         return glb.facts_of(content)
-    raise BadInput("Its content is not PNG, JPEG, WebP, WAV, MP3, OGG or GLB.")
+    raise BadInput(say("asset-format", "Its content is not PNG, JPEG, WebP, WAV, MP3, OGG or GLB."))
 
 
 def thumbnail(content: bytes, facts: Facts, side: int = 256) -> bytes:
@@ -100,8 +103,17 @@ def converted(content: bytes, facts: Facts, suffix: str) -> bytes:
         return content
     if facts.medium == "image" and suffix in images.FORMATS:
         if suffix == "jpg" and facts.transparent:
-            raise BadInput("It has transparency, which a JPEG file cannot hold.")
+            raise BadInput(
+                say("asset-transparent", "It has transparency, which a JPEG file cannot hold.")
+            )
         return images.encoded(images.opened(content), suffix)
     if facts.medium == "sound" and suffix in sounds.FORMATS:
         return sounds.converted(content, suffix)
-    raise BadInput(f"A .{facts.format} file cannot become a .{suffix} file.")
+    raise BadInput(
+        say(
+            "asset-not-convertible",
+            "A .{format} file cannot become a .{suffix} file.",
+            format=facts.format,
+            suffix=suffix,
+        )
+    )

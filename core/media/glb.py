@@ -12,6 +12,7 @@ import numpy as np
 
 from core.media import images
 from core.media.facts import Clip, Facts
+from core.messages import say
 from workspace.errors import BadInput
 
 JSON_CHUNK, BINARY_CHUNK = 0x4E4F534A, 0x004E4942
@@ -32,29 +33,50 @@ def reading() -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, struct.error):
-        raise BadInput("The GLB is malformed: a part of it is missing or does not fit.") from None
+        raise BadInput(
+            say("glb-malformed", "The GLB is malformed: a part of it is missing or does not fit.")
+        ) from None
     except RecursionError:
-        raise BadInput("The GLB is nested too deeply.") from None
+        raise BadInput(say("glb-too-deep", "The GLB is nested too deeply.")) from None
 
 
 class Glb:
     def __init__(self, content: bytes) -> None:
         version, length, text_size, kind = struct.unpack_from("<4I", content, 4)
         if version != 2 or kind != JSON_CHUNK:
-            raise BadInput("The GLB is not of glTF version 2.")
+            raise BadInput(say("glb-version", "The GLB is not of glTF version 2."))
         if length != len(content):
-            raise BadInput(f"The GLB should have {length:,} bytes, but has {len(content):,}.")
+            raise BadInput(
+                say(
+                    "glb-length",
+                    "The GLB should have {length} bytes, but has {content}.",
+                    length=f"{length:,}",
+                    content=f"{len(content):,}",
+                )
+            )
         if text_size > LARGEST_JSON:
-            raise BadInput(f"The GLB's description is larger than {LARGEST_JSON >> 20} MiB.")
+            raise BadInput(
+                say(
+                    "glb-description-too-large",
+                    "The GLB's description is larger than {limit} MiB.",
+                    limit=LARGEST_JSON >> 20,
+                )
+            )
         self.json: dict[str, Any] = json.loads(content[20 : 20 + text_size])
         rest, binary = memoryview(content)[20 + text_size :], memoryview(b"")
         if rest and (chunk := struct.unpack_from("<2I", rest))[1] == BINARY_CHUNK:
             binary = rest[8 : 8 + chunk[0]]
         if self.json["asset"]["version"] != "2.0":
-            raise BadInput("The GLB is not of glTF version 2.")
+            raise BadInput(say("glb-version", "The GLB is not of glTF version 2."))
         for name in self.all("extensionsRequired"):
             if not name.startswith(READABLE):
-                raise BadInput(f"The GLB needs {name[:80]}. Export it without compression.")
+                raise BadInput(
+                    say(
+                        "glb-compressed",
+                        "The GLB needs {name}. Export it without compression.",
+                        name=name[:80],
+                    )
+                )
         self._buffers = [
             _part(_embedded(one["uri"]) if "uri" in one else binary, 0, one["byteLength"])
             for one in self.all("buffers")
@@ -84,7 +106,13 @@ class Glb:
         # Accessors may overlap or have no data at all, so the file's size does not bound this.
         self._numbers += max(shape[0] * shape[1], 200)
         if self._numbers > MAX_NUMBERS:
-            raise BadInput(f"The GLB unfolds to more than {MAX_NUMBERS:,} numbers.")
+            raise BadInput(
+                say(
+                    "glb-too-many-numbers",
+                    "The GLB unfolds to more than {limit} numbers.",
+                    limit=f"{MAX_NUMBERS:,}",
+                )
+            )
         kind = np.dtype(COMPONENTS[accessor["componentType"]])
         has_data = "bufferView" in accessor
         values = self._stored(accessor, shape, kind) if has_data else np.zeros(shape, kind)
@@ -111,7 +139,7 @@ class Glb:
                 order += (own := self.one("nodes", index).get("children", []))
                 parents |= dict.fromkeys(own, index)
         if len(parents) != len(nodes) or len(children) != len(set(children)):
-            raise BadInput("The GLB's nodes do not form a tree.")
+            raise BadInput(say("glb-no-tree", "The GLB's nodes do not form a tree."))
         return parents
 
     def triangles(self, primitive: Any) -> np.ndarray:
@@ -130,7 +158,13 @@ class Glb:
 
 def _embedded(uri: str) -> memoryview:
     if not uri.startswith("data:"):
-        raise BadInput(f"The GLB refers to {uri[:80]!r}, outside itself. Export it embedded.")
+        raise BadInput(
+            say(
+                "glb-external",
+                "The GLB refers to {uri}, outside itself. Export it embedded.",
+                uri=repr(uri[:80]),
+            )
+        )
     return memoryview(base64.b64decode(uri.partition(",")[2]))
 
 
@@ -152,9 +186,15 @@ def facts_of(content: bytes) -> Facts:
         drawn = [node for node in model.all("nodes") if "mesh" in node]
         triangles = sum(sizes[node["mesh"]] for node in drawn)
         if triangles > MAX_TRIANGLES:
-            raise BadInput(f"The GLB has more than {MAX_TRIANGLES:,} triangles.")
+            raise BadInput(
+                say(
+                    "glb-too-many-triangles",
+                    "The GLB has more than {limit} triangles.",
+                    limit=f"{MAX_TRIANGLES:,}",
+                )
+            )
         if not (drawn or model.all("animations")):
-            raise BadInput("The GLB holds neither a mesh nor an animation.")
+            raise BadInput(say("glb-empty", "The GLB holds neither a mesh nor an animation."))
         return Facts(
             medium="model",
             format="glb",
@@ -172,7 +212,7 @@ def _check_references(model: Glb) -> None:
     for index in range(len(model.all("images"))):
         width, height = images.opened(model.image(index)).size
         if (pixels := pixels + max(width * height, 2**18)) > MAX_TEXTURE_PIXELS:
-            raise BadInput("The GLB has too many textures, or too large ones.")
+            raise BadInput(say("glb-textures", "The GLB has too many textures, or too large ones."))
     primitives = [one for mesh in model.all("meshes") for one in mesh["primitives"]]
     references = {
         "nodes": [

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from core.media.facts import Facts
+from core.messages import say
 from workspace.errors import BadInput
 
 FORMATS = {"png": "PNG", "jpg": "JPEG", "webp": "WEBP"}
@@ -31,7 +32,7 @@ def opened(content: bytes) -> Image.Image:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):
-        raise BadInput("The image is damaged or cut short.") from None
+        raise BadInput(say("image-damaged", "The image is damaged or cut short.")) from None
 
 
 def facts_of(content: bytes) -> Facts:

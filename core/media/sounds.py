@@ -9,6 +9,7 @@ import soundfile
 from PIL import Image, ImageDraw
 
 from core.media.facts import Facts
+from core.messages import say
 from workspace.errors import BadInput
 
 FORMATS = {"wav": "PCM_16", "ogg": "VORBIS", "mp3": "MPEG_LAYER_III"}
@@ -30,7 +31,9 @@ def _opened(content: bytes) -> Iterator[soundfile.SoundFile]:
         with soundfile.SoundFile(io.BytesIO(content)) as sound:
             yield sound
     except soundfile.SoundFileError:
-        raise BadInput("The sound is damaged, or in an encoding that is not supported.") from None
+        raise BadInput(
+            say("sound-damaged", "The sound is damaged, or in an encoding that is not supported.")
+        ) from None
 
 
 def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
@@ -40,7 +43,13 @@ def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
     while len(block := sound.read(BLOCK, dtype="float32", always_2d=True)):
         frames += len(block)
         if frames > most or most < sound.frames < 2**62:
-            raise BadInput(f"The sound is longer than {LONGEST_SECONDS // 60} minutes of stereo.")
+            raise BadInput(
+                say(
+                    "sound-too-long",
+                    "The sound is longer than {limit} minutes of stereo.",
+                    limit=LONGEST_SECONDS // 60,
+                )
+            )
         yield np.nan_to_num(block).clip(-1, 1)
 
 
@@ -48,17 +57,32 @@ def facts_of(content: bytes) -> Facts:
     with _opened(content) as sound:
         suffix = sound.format.lower()[:3]
         if suffix not in FORMATS:
-            raise BadInput(f"The sound is {sound.format}, and not WAV, MP3 or OGG.")
+            raise BadInput(
+                say(
+                    "sound-format",
+                    "The sound is {format}, and not WAV, MP3 or OGG.",
+                    format=sound.format,
+                )
+            )
         if sound.subtype == "OPUS":
-            raise BadInput("It is Ogg Opus, which Godot and Minecraft cannot play. Use Ogg Vorbis.")
+            raise BadInput(
+                say(
+                    "sound-opus",
+                    "It is Ogg Opus, which Godot and Minecraft cannot play. Use Ogg Vorbis.",
+                )
+            )
         if not sound.subtype.startswith(PLAYABLE):
             raise BadInput(
-                f"It is encoded as {sound.subtype_info}, which games cannot play. "
-                "Export it as PCM WAV, MP3 or Ogg Vorbis."
+                say(
+                    "sound-encoding",
+                    "It is encoded as {subtype_info}, which games cannot play. Export it as "
+                    "PCM WAV, MP3 or Ogg Vorbis.",
+                    subtype_info=sound.subtype_info,
+                )
             )
         blocks = [(len(block), float(np.abs(block).max())) for block in _blocks(sound)]
         if not blocks:
-            raise BadInput("The sound is empty.")
+            raise BadInput(say("sound-empty", "The sound is empty."))
         return Facts(
             medium="sound",
             format=suffix,
@@ -75,8 +99,14 @@ def converted(content: bytes, suffix: str, *, mono: bool = False) -> bytes:
         channels = 1 if mono else sound.channels
         if sound.samplerate not in RATES[suffix] or (suffix == "mp3" and channels > 2):
             raise BadInput(
-                f"{suffix.upper()} cannot hold {channels} channels at {sound.samplerate:,} Hz. "
-                "Export the sound in mono or stereo, at 44,100 or 48,000 Hz."
+                say(
+                    "sound-channels",
+                    "{suffix} cannot hold {channels} channels at {samplerate} Hz. Export the "
+                    "sound in mono or stereo, at 44,100 or 48,000 Hz.",
+                    suffix=suffix.upper(),
+                    channels=channels,
+                    samplerate=f"{sound.samplerate:,}",
+                )
             )
         with soundfile.SoundFile(
             file, "w", sound.samplerate, channels, FORMATS[suffix], format=suffix

@@ -3,6 +3,7 @@
 import base64
 import re
 
+from core.messages import say
 from workspace.errors import BadInput
 
 NUMBER = r"(\d{1,6}(?:\.\d{1,20})?)"
@@ -19,7 +20,7 @@ def size_of(content: bytes) -> tuple[float, float]:
     if box and not re.search(r"""\s(width|height)=["'][\d.]+[^%"']*["']""", tag):
         numbers = [float(box[1]), float(box[2])]
     if len(numbers) != 2 or not all(numbers):
-        raise BadInput("The SVG does not state its size in pixels.")
+        raise BadInput(say("svg-no-size", "The SVG does not state its size in pixels."))
     return numbers[0], numbers[1]
 
 

@@ -62,7 +62,7 @@ def fetch_remote(claim: Claim) -> None:
     """The job. It comes back for as long as a change is on its way."""
     remote = remote_of(claim.job.project_id or 0)
     if remote is None:
-        raise NotFound("The project tracks no remote.")
+        raise NotFound(say("remote-not-tracked", "The project tracks no remote."))
     waiting = remote.project.outgoing_changes.filter(status__in=UNDER_WAY)
     try:
         with turn_at_remote(remote.project) as remote:
@@ -119,10 +119,16 @@ def _check_game(project: Project, whole: Tree) -> None:
     try:
         engine, _root = detect(whole, project.root)
         if engine.name != project.engine:
-            raise BadInput(f"It holds a game for {engine.title}.")
+            raise BadInput(
+                say("remote-other-engine", "It holds a game for {title}.", title=engine.title)
+            )
         check_config(whole, project.root)
     except BadInput as error:
-        raise BadInput(f"The tracked branch does not fit this project. {error}") from None
+        raise BadInput(
+            say(
+                "remote-unfit", "The tracked branch does not fit this project. {error}", error=error
+            )
+        ) from None
 
 
 def _row(remote: Remote) -> QuerySet[Remote]:

@@ -143,7 +143,9 @@ def _store(remote: Remote, change: OutgoingChange) -> None:
     with history.locked_project(remote.project_id):
         now = remote_of(remote.project_id)
         if now is None or (now.url, now.branch) != (remote.url, remote.branch):
-            raise OutOfDate("The project's remote was changed while this was being sent.")
+            raise OutOfDate(
+                say("remote-changed", "The project's remote was changed while this was being sent.")
+            )
         change.save()
 
 

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from django.db import transaction
 
+from core.messages import say
 from services.assets.models import AssetJob, Receipt
 from services.providers.transcript import Usage
 from services.spending.limits import require_allowance
@@ -15,8 +16,12 @@ def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
     def has_price() -> bool:
         if price is None:
             raise BadInput(
-                f"The price of {name} is unknown, so a limit in dollars could not be kept. "
-                "An administrator can set one in the settings."
+                say(
+                    "asset-price-unknown",
+                    "The price of {name} is unknown, so a limit in dollars could not be kept."
+                    " An administrator can set one in the settings.",
+                    name=name,
+                )
             )
         return True
 
@@ -26,7 +31,13 @@ def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
             has_price()
         spent = budgets.dollars_spent(job.task)
         if spent is None or spent + (price or 0) > limit:
-            raise BadInput(f"This would take the task past its budget of ${limit:.2f}.")
+            raise BadInput(
+                say(
+                    "asset-over-budget",
+                    "This would take the task past its budget of ${limit}.",
+                    limit=f"{limit:.2f}",
+                )
+            )
 
 
 @transaction.atomic

@@ -3,11 +3,13 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from services.accounts.models import SignInLink
 from services.audit.models import Entry
 from services.mcp import client as mcp_client
 from tests.team.support import secret_on
+from tests.trees import zipped
 
 SKILL = "---\nname: jumps\ndescription: For jumps\n---\n"
 REMOTE = {"action": "save", "git_url": "https://git.example.com/a.git", "delivery": "push"}
@@ -88,3 +90,14 @@ def test_an_old_page_undoes_nothing(
     refused = client.post(page + target, mine | opened)
     assert refused.status_code == 409 and "changed after you opened" in refused.text
     assert seen() == saved != opened
+
+
+def test_what_the_server_refuses_is_said_in_chinese(browser, developer):
+    def refusal(**form):
+        page = browser(developer).post("/projects/import/", form, headers={"Accept-Language": "zh"})
+        return re.search(r'role="alert">([^<]+)', page.text)[1]
+
+    assert "不是 zip" in refusal(archive=SimpleUploadedFile("game.zip", b"No zip."))
+    assert "没有找到游戏" in refusal(archive=SimpleUploadedFile("a.zip", zipped({"a.txt": "A"})))
+    assert "不支持 SSH" in refusal(source="git", git_url="git@example.com:a/b.git")
+    assert "127.0.0.1 位于服务器本机" in refusal(source="git", git_url="https://127.0.0.1:9/a.git")

@@ -25,6 +25,7 @@ from services.tasks.changes import propose_change
 from services.tasks.review import plans
 from services.tasks.review.footage import picture_of, store_footage
 from tests.cast import GAME, commit
+from tests.git_host import git
 from tests.portal.site import png
 from tests.remotes.conftest import host, step, tracked  # noqa: F401
 from tests.scripted_model import call
@@ -229,13 +230,14 @@ def test_a_fetch_that_became_no_revision_goes(settings, tmp_path, host, tracked,
     for tip, is_kept in [(refused, True), (begin, False), (refused, True)]:
         host.ask("update-ref", "refs/heads/main", tip)
         if tip == begin:
+            git(host.folder / "game", "reset", "--hard", begin)
             host.commit({"notes.txt": "two\n"})
         tracked_branch.queue_fetch(project.id)
         step(project)
         pass_days(settings.HOME, 3)
-        git = Repository.open(project.repository.git.path).git
-        assert (blob_id(unwanted.encode()) in git) == is_kept
-        subprocess.run(["git", "-C", git.path, "fsck", "--strict", project.head], check=True)
+        stored = Repository.open(project.repository.git.path).git
+        assert (blob_id(unwanted.encode()) in stored) == is_kept
+        subprocess.run(["git", "-C", stored.path, "fsck", "--strict", project.head], check=True)
     assert files_in(project, project.head)["notes.txt"] == b"two\n"
 
 

@@ -77,4 +77,5 @@ def _renderer() -> "MarkdownIt":
 
 def said(text: object) -> str:
     """In the reader's language. Text with no wording is looked up whole, like a label."""
-    return translated(text, gettext) if isinstance(text, Message) else gettext(str(text))
+    words = str(text)  # That of an error keeps its wording.
+    return translated(words, gettext) if isinstance(words, Message) else gettext(words)

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import httpx
 
+from core.messages import say
 from workspace import network
 from workspace.errors import BadInput, Unavailable
 from workspace.git.objects import CHUNK
@@ -44,7 +45,12 @@ class Access:
             username = username or (given.username if token != given.username else "")
             url = str(given.copy_with(userinfo=b"", query=None, fragment=None))
         if not re.fullmatch(r"[ -~]*", token := token.strip()):
-            raise BadInput("The token holds a character that no token has. Copy it again.")
+            raise BadInput(
+                say(
+                    "git-token-invalid",
+                    "The token holds a character that no token has. Copy it again.",
+                )
+            )
         return cls(url, username.strip(), token, **leave)
 
     def leading_to(self, url: str) -> "Access":
@@ -74,7 +80,7 @@ class Access:
         timeout: float = STALL_SECONDS,
     ) -> Iterator[httpx.Response]:
         if url.scheme not in ("http", "https") or not url.host:
-            raise BadInput("The git host led to an address that is not HTTP.")
+            raise BadInput(say("git-not-http", "The git host led to an address that is not HTTP."))
         home = self.is_home(url)
         signed = signed and home and "authorization" not in map(str.lower, headers)
         auth = (self.username or DEFAULT_USERNAME, self.token) if signed and self.token else None
@@ -85,13 +91,29 @@ class Access:
             ) as response:
                 if response.status_code in (429, 500, 502, 503, 504):
                     status = response.status_code
-                    raise Unavailable(f"{url.host} answered HTTP {status}. Try again later.")
+                    raise Unavailable(
+                        say(
+                            "git-host-failed",
+                            "{host} answered HTTP {status}. Try again later.",
+                            host=url.host,
+                            status=status,
+                        )
+                    )
                 yield response
         except httpx.TimeoutException:
-            raise Unavailable(f"{url.host} took too long to answer.") from None
+            raise Unavailable(
+                say("git-host-slow", "{host} took too long to answer.", host=url.host)
+            ) from None
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
             cause = self.redacted(error)
-            raise Unavailable(f"The connection to {url.host} failed: {cause}") from None
+            raise Unavailable(
+                say(
+                    "git-connection-failed",
+                    "The connection to {host} failed: {cause}",
+                    host=url.host,
+                    cause=cause,
+                )
+            ) from None
 
 
 def is_http(url: str) -> bool:
@@ -111,7 +133,9 @@ def parsed(url: str) -> httpx.URL:
             return found
     except (httpx.InvalidURL, UnicodeError):
         pass
-    raise BadInput("The git URL is not valid. Percent-encode / ? and # in a password.")
+    raise BadInput(
+        say("git-url-invalid", "The git URL is not valid. Percent-encode / ? and # in a password.")
+    )
 
 
 def json_of(response: httpx.Response) -> Any:

@@ -17,6 +17,7 @@ from zipfile import ZipFile, ZipInfo
 
 import pygit2
 
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.objects import CHUNK, WrongSize, check_size, is_binary, store_blob
 from workspace.git.repository import Repository
@@ -40,9 +41,17 @@ def import_zip(repository: Repository, file: IO[bytes] | Path | str) -> Tree:
             chosen = _chosen(archive)
             files = {path: _store(repository.git, archive, info) for path, info in chosen.items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, WrongSize, ValueError) as error:
-        raise BadInput(f"The file is not a zip, or is damaged or cut off ({error}).") from error
+        raise BadInput(
+            say(
+                "zip-damaged",
+                "The file is not a zip, or is damaged or cut off ({error}).",
+                error=error,
+            )
+        ) from error
     except NotImplementedError as error:
-        raise BadInput(f"The zip uses a feature that cannot be read: {error}.") from error
+        raise BadInput(
+            say("zip-feature", "The zip uses a feature that cannot be read: {error}.", error=error)
+        ) from error
     return Tree.empty(repository.git).with_files(files)
 
 
@@ -53,7 +62,12 @@ def _check_listing(file: IO[bytes] | Path | str) -> None:
             return _check_listing(stream)
     end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
     if end and end[zipfile._ECD_SIZE] > MAX_LISTING_BYTES:  # type: ignore[attr-defined]
-        raise BadInput("The zip lists too many files. Leave out node_modules and other caches.")
+        raise BadInput(
+            say(
+                "zip-too-many-files",
+                "The zip lists too many files. Leave out node_modules and other caches.",
+            )
+        )
     return None
 
 
@@ -75,7 +89,7 @@ def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
     unreadable = _decode_names(archive)
     infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
     if any(info.flag_bits & _ENCRYPTED for info in infos):
-        raise BadInput("The zip is encrypted. Make one without a password.")
+        raise BadInput(say("zip-encrypted", "The zip is encrypted. Make one without a password."))
     if any(info.header_offset < 0 for info in infos):
         raise zipfile.BadZipFile("its start is missing")
     entries: dict[str, ZipInfo] = {}
@@ -85,33 +99,55 @@ def _chosen(archive: ZipFile) -> dict[str, ZipInfo]:
         parts = [part for part in name.replace("\\", "/").split("/") if part != "."]
         path = "/".join(parts)
         if ".." in parts or re.match("/|[A-Za-z]:", path):
-            raise BadInput(f"The zip holds {name!r}, which leads outside its folder.")
+            raise BadInput(
+                say(
+                    "zip-escapes",
+                    "The zip holds {name}, which leads outside its folder.",
+                    name=repr(name),
+                )
+            )
         if parts[-2:] == [".git", "index"]:
             git_index[path.removesuffix(".git/index")] = info
         if not any(map(is_never_taken, parts)):
             if path in entries:
-                raise BadInput(f"The zip holds {path} twice.")
+                raise BadInput(say("zip-duplicate", "The zip holds {path} twice.", path=path))
             entries[path] = info
 
     # `git archive`, GitHub and Playproof sign a zip with an id. It holds tracked files only.
     if not re.fullmatch(rb"[0-9a-f]{40}", archive.comment):
         entries = _not_ignored(archive, entries, git_index)
     if not entries:
-        raise BadInput("The zip holds no project files.")
+        raise BadInput(say("zip-empty", "The zip holds no project files."))
     entries = _unwrapped(entries)
     check_size(((path, info.file_size) for path, info in entries.items()), "The zip")
     packed = min(sum(info.compress_size for info in entries.values()), archive.start_dir)
     if sum(info.file_size for info in entries.values()) > max(RATIO_FREE_BYTES, packed * MAX_RATIO):
-        raise BadInput(f"The zip unpacks to over {MAX_RATIO} times its size, like a zip bomb.")
+        raise BadInput(
+            say(
+                "zip-bomb",
+                "The zip unpacks to over {limit} times its size, like a zip bomb.",
+                limit=MAX_RATIO,
+            )
+        )
     for path, info in entries.items():
         if info in unreadable and not path.isascii():
             name = path.encode("latin-1").decode(errors="replace")
             raise BadInput(
-                f"The zip does not say how the name {name} is encoded. "
-                "Make it again with UTF-8 names (in 7-Zip, give the parameter cu=on)."
+                say(
+                    "zip-name-encoding",
+                    "The zip does not say how the name {name} is encoded. Make it again with "
+                    "UTF-8 names (in 7-Zip, give the parameter cu=on).",
+                    name=name,
+                )
             )
         if stat.S_ISLNK(info.external_attr >> 16):
-            raise BadInput(f"{path} is a symbolic link. Zip the files that it points to instead.")
+            raise BadInput(
+                say(
+                    "zip-link",
+                    "{path} is a symbolic link. Zip the files that it points to instead.",
+                    path=path,
+                )
+            )
     entries = {clean_path(path): info for path, info in entries.items()}
     refuse_case_clashes(entries)
     return entries
@@ -121,8 +157,12 @@ def _open(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
     # Python bounds what one read unpacks only for these two methods.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BadInput(
-            f"{info.filename} is packed with Deflate64, BZip2, LZMA or the like. "
-            "Make the zip again with the usual method, Deflate."
+            say(
+                "zip-method",
+                "{filename} is packed with Deflate64, BZip2, LZMA or the like. Make the "
+                "zip again with the usual method, Deflate.",
+                filename=info.filename,
+            )
         )
     return archive.open(info)
 
@@ -146,7 +186,13 @@ def _not_ignored(
         paths: set[str] = set()
         for prefix, info in git_index.items():
             if info.file_size > MAX_LISTING_BYTES:
-                raise BadInput(f"{prefix}.git/index lists too many files.")
+                raise BadInput(
+                    say(
+                        "zip-index-too-large",
+                        "{prefix}.git/index lists too many files.",
+                        prefix=prefix,
+                    )
+                )
             with tempfile.TemporaryDirectory() as scratch, _open(archive, info) as stream:
                 with Path(scratch, "index").open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
@@ -170,7 +216,14 @@ def _not_ignored(
 
     for path in entries:
         if path.count("/") > MAX_PATH_DEPTH:
-            raise BadInput(f"{path[:80]}... is more than {MAX_PATH_DEPTH} folders deep.")
+            raise BadInput(
+                say(
+                    "zip-too-deep",
+                    "{path}... is more than {limit} folders deep.",
+                    path=path[:80],
+                    limit=MAX_PATH_DEPTH,
+                )
+            )
     return {
         path: info
         for path, info in entries.items()

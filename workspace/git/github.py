@@ -8,6 +8,7 @@ from typing import Any, Literal
 import httpx
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from core.messages import say
 from workspace.errors import BadInput, Unavailable
 from workspace.git.access import Access, json_of
 
@@ -28,9 +29,14 @@ class GitHub:
         url = httpx.URL(access.url)
         named = re.fullmatch(r"/([\w.-]+)/([\w.-]+?)(?:\.git)?/?", url.path)
         if named is None:
-            raise BadInput("Pull requests need an address like https://github.com/OWNER/NAME.")
+            raise BadInput(
+                say(
+                    "github-address",
+                    "Pull requests need an address like https://github.com/OWNER/NAME.",
+                )
+            )
         if not access.token:
-            raise BadInput("Pull requests need a token.")
+            raise BadInput(say("github-needs-token", "Pull requests need a token."))
         # GitHub Enterprise Server has its API on the repository's own origin.
         on_github_com = url.host in ("github.com", "www.github.com")
         api = "https://api.github.com" if on_github_com else str(url.copy_with(path="/api/v3"))
@@ -66,14 +72,29 @@ class GitHub:
             answer, status = json_of(response), response.status_code
         spent = response.headers.get("X-RateLimit-Remaining") == "0"
         if status == 403 and (spent or "Retry-After" in response.headers):
-            raise Unavailable("GitHub's rate limit is used up.")
+            raise Unavailable(say("github-rate-limit", "GitHub's rate limit is used up."))
         if response.is_redirect:
-            raise BadInput("The repository has moved on GitHub. Give its new address.")
+            raise BadInput(
+                say("github-moved", "The repository has moved on GitHub. Give its new address.")
+            )
         if not response.is_success:
             said = answer if isinstance(answer, dict) else {}
             why = self._access.redacted(f"{said.get('message', '')} {said.get('errors', '')}")
-            raise BadInput(f"GitHub refused a request about pull requests (HTTP {status}). {why}")
+            raise BadInput(
+                say(
+                    "github-refused",
+                    "GitHub refused a request about pull requests (HTTP {status}). {why}",
+                    status=status,
+                    why=why,
+                )
+            )
         try:
             return TypeAdapter(shape).validate_python(answer)
         except ValidationError:
-            raise BadInput(f"{url.host} does not answer as GitHub's API does.") from None
+            raise BadInput(
+                say(
+                    "github-other-api",
+                    "{host} does not answer as GitHub's API does.",
+                    host=url.host,
+                )
+            ) from None

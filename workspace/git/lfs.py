@@ -15,6 +15,7 @@ from urllib.request import url2pathname
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from core.messages import say
 from workspace.atomic_write import write_whole
 from workspace.errors import BadInput
 from workspace.git.access import MAX_REDIRECTS, Access, chunks_of, is_http, json_of, origin
@@ -130,18 +131,30 @@ class Store:
                 try:
                     answers = {o.oid: o for o in _Batch.model_validate(json_of(response)).objects}
                 except ValidationError:
-                    raise BadInput("The Git LFS server's answer cannot be read.") from None
+                    raise BadInput(
+                        say("lfs-unreadable", "The Git LFS server's answer cannot be read.")
+                    ) from None
             for pointer in asked:
                 answer = answers.get(pointer.oid)
                 if error := answer.error if answer else {"message": "No answer."}:
                     why = self._access.redacted(error.get("message"))
-                    raise BadInput(f"Git LFS cannot {operation} {paths[pointer]}: {why}")
+                    raise BadInput(
+                        say(
+                            "lfs-failed",
+                            "Git LFS cannot {operation} {paths}: {why}",
+                            operation=operation,
+                            paths=paths[pointer],
+                            why=why,
+                        )
+                    )
             yield {pointer: answers[pointer.oid] for pointer in asked}
 
     def _get(self, pointer: Pointer, answer: _Object, path: str) -> None:
         action = (answer.actions or {}).get("download")
         if action is None:
-            raise BadInput(f"The Git LFS server does not offer {path}.")
+            raise BadInput(
+                say("lfs-not-offered", "The Git LFS server does not offer {path}.", path=path)
+            )
         with (
             self._open("GET", action, {}, None, path, signed=not answer.authenticated) as response,
             TemporaryFile(dir=self._tree.git.path) as file,
@@ -159,14 +172,26 @@ class Store:
             if (stored := git_folder / "lfs" / "objects" / oid[:2] / oid[2:4] / oid).is_file():
                 with stored.open("rb") as file:
                     return self._keep(pointer, file, path)
-        raise BadInput(f"That folder lacks the content of {path}. Run `git lfs pull` in it.")
+        raise BadInput(
+            say(
+                "lfs-not-pulled",
+                "That folder lacks the content of {path}. Run `git lfs pull` in it.",
+                path=path,
+            )
+        )
 
     def _keep(self, pointer: Pointer, file: IO[bytes], path: str) -> None:
         digest = hashlib.sha256()
         for chunk in chunks_of(file):
             digest.update(chunk)
         if Pointer(digest.hexdigest(), file.tell()) != pointer:
-            raise BadInput(f"What Git LFS holds for {path} does not match its pointer.")
+            raise BadInput(
+                say(
+                    "lfs-mismatch",
+                    "What Git LFS holds for {path} does not match its pointer.",
+                    path=path,
+                )
+            )
         file.seek(0)
         self._remember(pointer, store_blob(self._tree.git, file, pointer.size))
 
@@ -202,7 +227,9 @@ class Store:
             sent = httpx.Headers(headers)
             sent.update(action.header)
         except (httpx.InvalidURL, UnicodeError):
-            raise BadInput(f"The Git LFS address of {path} is not valid.") from None
+            raise BadInput(
+                say("lfs-address", "The Git LFS address of {path} is not valid.", path=path)
+            ) from None
         sent.pop("Transfer-Encoding", None)
         if body:
             sent["Content-Length"] = str(body.seek(0, io.SEEK_END))
@@ -218,8 +245,23 @@ class Store:
                         said.get("message", "") if type(said) is dict else ""
                     )
                     status = response.status_code
-                    raise BadInput(f"Git LFS at {url.host} refused {path} (HTTP {status}). {why}")
+                    raise BadInput(
+                        say(
+                            "lfs-refused",
+                            "Git LFS at {host} refused {path} (HTTP {status}). {why}",
+                            host=url.host,
+                            path=path,
+                            status=status,
+                            why=why,
+                        )
+                    )
                 url, former = url.join(response.headers["Location"]), url
             if origin(url) != origin(former):
                 sent.pop("Authorization", None)
-        raise BadInput(f"The Git LFS address of {path} redirects too many times.")
+        raise BadInput(
+            say(
+                "lfs-redirects",
+                "The Git LFS address of {path} redirects too many times.",
+                path=path,
+            )
+        )

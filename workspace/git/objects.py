@@ -12,6 +12,7 @@ from typing import IO
 
 import pygit2
 
+from core.messages import say
 from workspace.errors import BadInput
 
 MAX_FILES = 200_000
@@ -38,11 +39,32 @@ def check_size(sizes: Iterable[tuple[str, int]], what: str) -> None:
     for count, (path, size) in enumerate(sizes, 1):
         total += size
         if size > MAX_FILE_BYTES:
-            raise BadInput(f"{path} is larger than {MAX_FILE_BYTES >> 30} GiB.")
+            raise BadInput(
+                say(
+                    "size-of-file",
+                    "{path} is larger than {limit} GiB.",
+                    path=path,
+                    limit=MAX_FILE_BYTES >> 30,
+                )
+            )
         if total > MAX_PROJECT_BYTES:
-            raise BadInput(f"{what} holds more than {MAX_PROJECT_BYTES >> 30} GiB.")
+            raise BadInput(
+                say(
+                    "size-of-project",
+                    "{what} holds more than {limit} GiB.",
+                    what=what,
+                    limit=MAX_PROJECT_BYTES >> 30,
+                )
+            )
         if count > MAX_FILES:
-            raise BadInput(f"{what} holds more than {MAX_FILES:,} files.")
+            raise BadInput(
+                say(
+                    "size-in-files",
+                    "{what} holds more than {limit} files.",
+                    what=what,
+                    limit=f"{MAX_FILES:,}",
+                )
+            )
 
 
 def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:

@@ -16,6 +16,7 @@ from typing import IO, cast
 
 import httpx
 
+from core.messages import say
 from workspace.errors import BadInput, PlayproofError, Unavailable
 from workspace.git.access import MAX_REDIRECTS, STALL_SECONDS, Access, chunks_of
 from workspace.git.objects import CHUNK
@@ -63,28 +64,53 @@ class Relay(ThreadingHTTPServer):
                     self._check(response, pushing=ending.endswith("receive-pack"))
                     return self._pass_on(response, request)
                 self._move_to(url.join(response.headers["Location"]), ending)
-        raise BadInput("The git URL redirects too many times.")
+        raise BadInput(say("git-redirects", "The git URL redirects too many times."))
 
     def _move_to(self, url: httpx.URL, ending: str) -> None:
         suffix = ending.partition("?")[0]
         if url.scheme not in ("https", self._remote.scheme) or not url.path.endswith(suffix):
-            raise BadInput("The git URL redirects to something that is not a git repository.")
+            raise BadInput(
+                say(
+                    "git-redirects-elsewhere",
+                    "The git URL redirects to something that is not a git repository.",
+                )
+            )
         path = url.path.removesuffix(suffix)
         self._remote = url.copy_with(userinfo=b"", path=path, query=None, fragment=None)
 
     def _check(self, response: httpx.Response, *, pushing: bool) -> None:
         host, status = self._remote.host, response.status_code
         if status in (401, 403, 404) and pushing:
-            raise BadInput(f"{host} does not let the stored token push (HTTP {status}).")
+            raise BadInput(
+                say(
+                    "git-may-not-push",
+                    "{host} does not let the stored token push (HTTP {status}).",
+                    host=host,
+                    status=status,
+                )
+            )
         if status in (401, 403, 404):
             raise BadInput(
-                f"{host} has no such repository, or does not give access to it (HTTP {status}). "
-                "A private one needs a token that can read it."
+                say(
+                    "git-no-access",
+                    "{host} has no such repository, or does not give access to it (HTTP "
+                    "{status}). A private one needs a token that can read it.",
+                    host=host,
+                    status=status,
+                )
             )
         if status == 413:
-            raise BadInput(f"{host} refuses a push of this size.")
+            raise BadInput(
+                say("git-push-too-large", "{host} refuses a push of this size.", host=host)
+            )
         if status != 200 or "x-git-" not in response.headers.get("Content-Type", ""):
-            raise BadInput(f"That address on {host} is not a git repository. Use its clone URL.")
+            raise BadInput(
+                say(
+                    "git-no-repository",
+                    "That address on {host} is not a git repository. Use its clone URL.",
+                    host=host,
+                )
+            )
 
     def _pass_on(self, response: httpx.Response, request: "_Handler") -> None:
         request.send_response(200)
@@ -97,15 +123,25 @@ class Relay(ThreadingHTTPServer):
             self._received += len(chunk)
             if self._received > self._max_bytes:
                 raise BadInput(
-                    f"The repository is over {self._max_bytes >> 20:,} MiB with its history. "
-                    "Import a zip of its files instead."
+                    say(
+                        "git-too-large",
+                        "The repository is over {max_bytes} MiB with its history. Import a zip of"
+                        " its files instead.",
+                        max_bytes=f"{self._max_bytes >> 20:,}",
+                    )
                 )
             request.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
         request.wfile.write(b"0\r\n\r\n")
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
-            raise Unavailable(f"The repository took longer than {self._seconds:g} s to answer.")
+            raise Unavailable(
+                say(
+                    "git-slow",
+                    "The repository took longer than {seconds} s to answer.",
+                    seconds=f"{self._seconds:g}",
+                )
+            )
         return left
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pygit2
 
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.access import Access, is_http
 from workspace.git.durability import flush_files
@@ -68,7 +69,13 @@ def fetch_commit(repository: Repository, access: Access, commit: str) -> None:
                 names = [str(head.name) for head in remote.list_heads()]
                 remote.fetch([n for n in names if re.fullmatch(r"refs/(heads|tags)/[^^]+", n)])
     if not isinstance(found := git.get(commit), pygit2.Commit):
-        raise BadInput(f"Its repository has no commit {commit[:8]}. Was that pushed?")
+        raise BadInput(
+            say(
+                "git-no-commit",
+                "Its repository has no commit {commit}. Was that pushed?",
+                commit=commit[:8],
+            )
+        )
     check_files(git, found.tree)
     repository.set_ref(f"{FETCHED}submodules/{commit}", commit)
 
@@ -82,7 +89,9 @@ def push(repository: Repository, access: Access, commit: str, branch: str, expec
         except pygit2.GitError as error:
             # libgit2's own check for a fast-forward has no error code in pygit2.
             if re.search("fastforward|not present locally", str(error)):
-                raise Rejected(f"{branch} has moved.") from None
+                raise Rejected(
+                    say("git-branch-moved", "{branch} has moved.", branch=branch)
+                ) from None
             raise
 
 
@@ -94,7 +103,7 @@ class _PushWatcher(pygit2.RemoteCallbacks):
     def push_negotiation(self, updates: list[Any]) -> None:
         """A branch that was wound back would take the push, and get its dropped commits again."""
         if any(str(update.src) not in self._expected for update in updates):
-            raise Rejected("The branch has moved.")
+            raise Rejected(say("git-tip-moved", "The branch has moved."))
 
     def sideband_progress(self, string: str) -> None:
         self._said = (self._said + string)[:10_000]
@@ -102,7 +111,7 @@ class _PushWatcher(pygit2.RemoteCallbacks):
     def push_update_reference(self, refname: str, message: str | None) -> None:
         if message:
             why = self._access.redacted(f"{message}. {self._said}")
-            raise Rejected(f"The git host refused the push: {why}")
+            raise Rejected(say("git-push-refused", "The git host refused the push: {why}", why=why))
 
 
 @contextmanager
@@ -122,7 +131,14 @@ def _connected(
             yield repository.git.remotes.create_anonymous(url)
         except (pygit2.GitError, OSError, KeyError, ValueError) as error:
             cause = access.redacted(str(error).replace(url, "the URL"))
-            raise BadInput(f"The repository could not be {verb}: {cause}.") from None
+            raise BadInput(
+                say(
+                    "git-transfer-failed",
+                    "The repository could not be {verb}: {cause}.",
+                    verb=verb,
+                    cause=cause,
+                )
+            ) from None
     if fetched := set(packs.iterdir()) - earlier:
         flush_files([*fetched, packs])
 
@@ -139,12 +155,24 @@ def _address(access: Access, seconds: float, max_bytes: int) -> Iterator[str]:
                     raise relay.failure from None
                 raise
     elif re.match(r"(?!file:)[\w+]+://|[^/\\]+@", url):
-        raise BadInput("Give the repository's https:// address: SSH and git:// are not supported.")
+        raise BadInput(
+            say(
+                "git-needs-https",
+                "Give the repository's https:// address: SSH and git:// are not supported.",
+            )
+        )
     elif not access.trusted:
-        raise BadInput("Give the repository's https:// address, not a path on the server.")
+        raise BadInput(
+            say(
+                "git-local-path",
+                "Give the repository's https:// address, not a path on the server.",
+            )
+        )
     # Path.is_dir would raise on a name that is too long.
     elif not url.startswith("file://") and not os.path.isdir(url):  # noqa: PTH112
-        raise BadInput("That is neither an https:// address nor a folder on the server.")
+        raise BadInput(
+            say("git-no-address", "That is neither an https:// address nor a folder on the server.")
+        )
     else:
         yield url
 
@@ -158,9 +186,16 @@ def _choose(names: list[str], branch: str | None) -> str:
     if found := next((name for name in wanted if name in names), None):
         return found
     if not branches:
-        raise BadInput("The repository has no commits yet.")
+        raise BadInput(say("git-empty", "The repository has no commits yet."))
     listed = ", ".join(name.removeprefix("refs/heads/") for name in branches[:20])
-    raise BadInput(f"The repository has no branch or tag {branch!r}. Its branches: {listed}.")
+    raise BadInput(
+        say(
+            "git-no-branch",
+            "The repository has no branch or tag {branch}. Its branches: {listed}.",
+            branch=repr(branch),
+            listed=listed,
+        )
+    )
 
 
 def check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
@@ -169,12 +204,23 @@ def check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
     folders = [("", root)]
     for prefix, folder in folders:
         if len(folders) + len(sizes) > 2 * MAX_FILES or prefix.count("/") >= MAX_PATH_DEPTH:
-            raise BadInput("The repository holds too many files, or folders nested too deep.")
+            raise BadInput(
+                say(
+                    "git-too-many-files",
+                    "The repository holds too many files, or folders nested too deep.",
+                )
+            )
         for entry in folder:
             name = (entry.raw_name or b"").decode(errors="replace")
             unfit = name in (".", "..") or re.search(r"[/\\\ufffd]", name) or is_git_name(name)
             if unfit:
-                raise BadInput(f"The repository holds {prefix + name!r}, which is not a safe name.")
+                raise BadInput(
+                    say(
+                        "git-unsafe-name",
+                        "The repository holds {name}, which is not a safe name.",
+                        name=repr(prefix + name),
+                    )
+                )
             if isinstance(entry, pygit2.Tree):
                 folders.append((f"{prefix}{name}/", entry))
             elif entry.filemode in FILE_MODES:

@@ -13,6 +13,7 @@ from typing import cast
 import httpx
 import pygit2
 
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git import remote
 from workspace.git.access import Access, is_http
@@ -109,7 +110,9 @@ class Border:
                 pointers[path], uploads[pointer] = pointer.text, path
         tree = whole.with_files(pointers)
         if tree.id == self.repository.tree_at(onto).id:
-            raise BadInput("That would change nothing in the remote repository.")
+            raise BadInput(
+                say("remote-unchanged", "That would change nothing in the remote repository.")
+            )
         store.upload(uploads, branch)
         return self.repository.commit(tree, parent=onto, message=message, author=author)
 
@@ -137,15 +140,27 @@ class Border:
             tally.submodules += 1
             if tally.submodules > MAX_SUBMODULES or depth == DEEPEST_SUBMODULE:
                 raise BadInput(
-                    f"There are over {MAX_SUBMODULES} submodules, "
-                    f"or they nest more than {DEEPEST_SUBMODULE} deep."
+                    say(
+                        "remote-many-submodules",
+                        "There are over {limit} submodules, or they nest more than "
+                        "{deepest_submodule} deep.",
+                        limit=MAX_SUBMODULES,
+                        deepest_submodule=DEEPEST_SUBMODULE,
+                    )
                 )
             try:
                 inner = access.leading_to(_submodule_url(access.url, modules[path]["url"]))
                 remote.fetch_commit(self.repository, inner, pinned)
                 content = self._filled(pinned, inner, "", tally, depth + 1)
             except BadInput as error:
-                raise BadInput(f"The submodule {path}: {error}") from None
+                raise BadInput(
+                    say(
+                        "remote-submodule-failed",
+                        "The submodule {path}: {error}",
+                        path=path,
+                        error=error,
+                    )
+                ) from None
             changes[path] = content.with_files({SUBMODULE_MARK: f"{pinned}\n".encode()})
         return whole.with_files(changes)
 
@@ -173,9 +188,22 @@ def _outgoing(before: Tree, after: Tree, prefix: str) -> Iterator[tuple[str, Con
             continue
         mark = f"{folder}/{SUBMODULE_MARK}"
         if before.file(mark) == after.file(mark):
-            raise BadInput(f"{path} is in the submodule {folder}, which cannot be changed here.")
+            raise BadInput(
+                say(
+                    "remote-in-submodule",
+                    "{path} is in the submodule {folder}, which cannot be changed here.",
+                    path=path,
+                    folder=folder,
+                )
+            )
         if mark not in after or mark not in before:
-            raise BadInput(f"That adds or removes the submodule {folder}. Do it with git.")
+            raise BadInput(
+                say(
+                    "remote-submodule-added",
+                    "That adds or removes the submodule {folder}. Do it with git.",
+                    folder=folder,
+                )
+            )
         yield prefix + folder, Gitlink(after.text(mark).strip())
 
 

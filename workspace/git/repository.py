@@ -11,6 +11,7 @@ import pygit2
 from filelock import FileLock
 from pygit2.enums import ObjectType, Option, RepositoryOpenFlag
 
+from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.durability import flush_files
 from workspace.git.tree import Tree
@@ -125,10 +126,22 @@ class Repository:
             try:
                 found = self.git.get(revision)
             except ValueError:
-                raise BadInput(f"{revision} could mean several revisions. Give more.") from None
+                raise BadInput(
+                    say(
+                        "revision-ambiguous",
+                        "{revision} could mean several revisions. Give more.",
+                        revision=revision,
+                    )
+                ) from None
             if found is not None and self.reaches(head, str(found.id)):
                 return str(found.id)
-        raise BadInput(f"This project has no revision {revision[:60]!r}.")
+        raise BadInput(
+            say(
+                "revision-unknown",
+                "This project has no revision {revision}.",
+                revision=repr(revision[:60]),
+            )
+        )
 
     def reaches(self, head: str, commit: str) -> bool:
         """Whether `commit` is `head` or one of its ancestors."""

@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 import pygit2
 from pygit2.enums import FileMode
 
+from core.messages import say
 from workspace.errors import BadInput
 
 FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
@@ -74,7 +75,7 @@ class Tree:
     def read(self, path: str) -> bytes:
         file = self.file(path)
         if file is None:
-            raise BadInput(f"There is no file {path}.")
+            raise BadInput(say("tree-no-file", "There is no file {path}.", path=path))
         return self.blob(file.blob)
 
     def text(self, path: str) -> str:
@@ -138,7 +139,14 @@ class Tree:
             try:
                 builder.insert(name, target, mode)
             except (pygit2.GitError, ValueError) as error:
-                raise BadInput(f"{prefix}{name} is not a name that git can store.") from error
+                raise BadInput(
+                    say(
+                        "tree-bad-name",
+                        "{prefix}{name} is not a name that git can store.",
+                        prefix=prefix,
+                        name=name,
+                    )
+                ) from error
 
         def remove(name: str) -> None:
             if builder.get(name) is not None:
@@ -169,7 +177,14 @@ class Tree:
             if not is_folder and all(content is None for content in inner.values()):
                 continue
             if entry is not None and not is_folder:
-                raise BadInput(f"{prefix}{name} is not a folder.")
+                raise BadInput(
+                    say(
+                        "tree-no-folder",
+                        "{prefix}{name} is not a folder.",
+                        prefix=prefix,
+                        name=name,
+                    )
+                )
             old_folder = None if entry is None else cast(pygit2.Tree, self.git[entry.id])
             rebuilt = self._rebuild(old_folder, inner, f"{prefix}{name}/")
             if len(cast(pygit2.Tree, self.git[rebuilt])):

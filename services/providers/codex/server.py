@@ -19,6 +19,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from core.messages import say
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import CODEX_URL, Route
 from services.providers.errors import ModelRefused, ModelUnavailable
@@ -98,7 +99,13 @@ class AppServer:
         while "method" in (message := self._next()) or message["id"] != number:
             self._early.append(message)
         if "error" in message:
-            raise ModelRefused(f"Codex refused: {message['error']['message'][:500]}")
+            raise ModelRefused(
+                say(
+                    "codex-refused",
+                    "Codex refused: {message}",
+                    message=message["error"]["message"][:500],
+                )
+            )
         return message["result"]
 
     def wait_for(self, method: str, wanted: Callable[[], bool]) -> Json | None:
@@ -133,10 +140,10 @@ class AppServer:
         try:
             line = self._inbox.get(timeout=PATIENCE_SECONDS)
         except Empty:
-            raise ModelUnavailable("Codex did not answer in time.") from None
+            raise ModelUnavailable(say("codex-slow", "Codex did not answer in time.")) from None
         self._cancellation.check()
         if not line.endswith(b"\n"):
-            raise ModelUnavailable("Codex ended unexpectedly.")
+            raise ModelUnavailable(say("codex-ended", "Codex ended unexpectedly."))
         return json.loads(line)
 
 
@@ -220,7 +227,12 @@ def _features_off() -> Json:
     """Asked of the program, so that a feature which a later release adds is off as well."""
     names = re.findall(r"^(\w+) +(?!removed)\w[\w ]*? true$", _output("features", "list"), re.M)
     if "shell_tool" not in names:
-        raise ModelRefused("Codex did not list its features, so they cannot be switched off.")
+        raise ModelRefused(
+            say(
+                "codex-no-features",
+                "Codex did not list its features, so they cannot be switched off.",
+            )
+        )
     return {f"features.{name}": False for name in names}
 
 
