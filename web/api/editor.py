@@ -1,30 +1,18 @@
 """What the editor plugin needs beside the other routes. It is thin, so the rules stay here."""
 
-import base64
-
 from django.urls import path, reverse
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.config import CONFIG_FILE, ProjectConfig
-from core.play.playtest import described, parse
-from services.editor import file_selection, pairing, projects
-from services.errors import first_of
-from services.projects.access import project_for, require_role
-from services.projects.models import Role
-from services.providers.catalog import EFFORTS
-from services.tasks.access import may_choose_auto, task_for
-from services.tasks.model_choice import models_on_offer
+from services.editor import pairing, projects, requests
 from web.api.base import Endpoint
 from web.api.folders import Offer
 from web.api.parsers import JsonParser
 from web.api.task_shapes import texts
 from web.links import link
 from web.sockets.protocol import PROTOCOLS
-from workspace import paths
 from workspace.git.objects import MAX_FILES
 
 tagged = extend_schema(tags=["editor"])
@@ -136,16 +124,7 @@ class PairingToken(Open):
 class Choices(Endpoint):
     @extend_schema(summary="Read what an editor can offer", responses=EditorSerializer)
     def get(self, request: Request, id: int) -> Response:
-        project = project_for(self.user, id, Role.DEVELOPER)
-        choices = {
-            "name": project.name,
-            "user": self.user.username,
-            "empty": projects.is_empty(project),
-            "allow_auto_approval": may_choose_auto(self.user, project),
-            "models": sorted(models_on_offer()),
-            "efforts": EFFORTS,
-            "protocols": PROTOCOLS,
-        }
+        choices = requests.choices(self.user, id) | {"protocols": PROTOCOLS}
         return self.show(EditorSerializer, choices)
 
 
@@ -163,13 +142,7 @@ class Selection(Endpoint):
 
     @extend_schema(summary="Ask which files to send", request=Names, responses=ChosenSerializer)
     def post(self, request: Request, id: int) -> Response:
-        project_for(self.user, id, Role.DEVELOPER)
-        body = self.body(Names)
-        taken = file_selection.chosen(body["paths"], body["rules"], body["root"])
-        passwords = {
-            one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)
-        }
-        shown = {"paths": taken, "passwords": passwords, "mask": paths.MASK.decode()}
+        shown = requests.files_to_send(self.user, id, **self.body(Names))
         return self.show(ChosenSerializer, shown)
 
 
@@ -177,19 +150,7 @@ class Selection(Endpoint):
 class Playtests(Endpoint):
     @extend_schema(summary="Parse a playtest", request=PlaytestText, responses=PlaytestSerializer)
     def post(self, request: Request, id: int) -> Response:
-        project_for(self.user, id, Role.DEVELOPER)
-        body = self.body(PlaytestText)
-        playtest = parse(body["text"], body["name"])
-        shown = {
-            "yaml": playtest.as_yaml(),
-            "scene": playtest.scene,
-            "seed": playtest.seed,
-            "fps": ProjectConfig.parse(body["config"].encode(), CONFIG_FILE).fps,
-            "files": {place: paths.clean_path(file) for place, file in playtest.files.items()},
-            "steps": playtest.plain_steps(),
-            "lines": list(map(described, playtest.steps)),
-            "numbers": [playtest.place_of(at).number for at in range(len(playtest.steps))],
-        }
+        shown = requests.parsed_playtest(self.user, id, **self.body(PlaytestText))
         return self.show(PlaytestSerializer, shown)
 
 
@@ -201,15 +162,8 @@ class CandidateFiles(Endpoint):
         responses=CandidateFilesSerializer,
     )
     def post(self, request: Request, id: int, number: int) -> Response:
-        task = task_for(self.user, id)
-        require_role(self.user, task.project, Role.DEVELOPER)
-        wanted = task.candidates.filter(number=number)
-        candidate = first_of(wanted, _("The task has no such change."))
-        tree = paths.runnable(candidate.trees[1])
-        files = {name: file.blob for name, file in tree.files.items()}
-        lacking = set(files.values()).difference(self.body(Held)["have"])
-        blobs = {blob: base64.b64encode(tree.blob(blob)).decode() for blob in lacking}
-        return self.show(CandidateFilesSerializer, {"files": files, "blobs": blobs})
+        shown = requests.candidate_files(self.user, id, number, **self.body(Held))
+        return self.show(CandidateFilesSerializer, shown)
 
 
 urlpatterns = [

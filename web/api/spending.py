@@ -9,7 +9,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.projects.access import require_administrator
 from services.providers import routes
 from services.providers.catalog import PROVIDERS
 from services.providers.models import ModelPrice
@@ -102,7 +101,6 @@ class Prices(Endpoint):
 
     @extend_schema(summary="Remove a price", parameters=[PricedModel], responses={204: None})
     def delete(self, request: Request) -> Response:
-        require_administrator(self.user)
         routes.clear_price(self.user, **self.query(PricedModel))
         return Response(status=204)
 

@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy
 
 from core.engines import ENGINES
 from services.create import new_games, preflight
-from services.projects.access import require_creating_projects
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import create_task
 from services.tasks.review.approvals import LONGEST_TEXT
@@ -34,7 +33,6 @@ class NewGameForm(forms.Form):
 
 @page
 def new_game(request: Request) -> HttpResponse:
-    require_creating_projects(request.user)
     if request.method != "POST":
         lines = preflight.routes()
         context = {

@@ -1,0 +1,70 @@
+"""What an editor asks of its project. All of it is for developers."""
+
+import base64
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from core.config import CONFIG_FILE, ProjectConfig
+from core.play.playtest import described, parse
+from services.accounts.models import User
+from services.editor import file_selection, projects
+from services.errors import first_of
+from services.projects.access import project_for, require_role
+from services.projects.models import Role
+from services.providers.catalog import EFFORTS
+from services.tasks.access import may_choose_auto, task_for
+from services.tasks.model_choice import models_on_offer
+from workspace import paths
+
+
+def choices(user: User, project_id: int) -> dict[str, Any]:
+    project = project_for(user, project_id, Role.DEVELOPER)
+    return {
+        "name": project.name,
+        "user": user.username,
+        "empty": projects.is_empty(project),
+        "allow_auto_approval": may_choose_auto(user, project),
+        "models": sorted(models_on_offer()),
+        "efforts": EFFORTS,
+    }
+
+
+def files_to_send(user: User, project_id: int, **folder: Any) -> dict[str, Any]:
+    """`folder` has the `paths` that it holds, its `rules` and its `root`."""
+    project_for(user, project_id, Role.DEVELOPER)
+    taken = file_selection.chosen(folder["paths"], folder["rules"], folder["root"])
+    passwords = {
+        one: paths.password_pattern(one) for one in filter(paths.may_hold_passwords, taken)
+    }
+    return {"paths": taken, "passwords": passwords, "mask": paths.MASK.decode()}
+
+
+def parsed_playtest(
+    user: User, project_id: int, text: str, name: str, config: str
+) -> dict[str, Any]:
+    project_for(user, project_id, Role.DEVELOPER)
+    playtest = parse(text, name)
+    return {
+        "yaml": playtest.as_yaml(),
+        "scene": playtest.scene,
+        "seed": playtest.seed,
+        "fps": ProjectConfig.parse(config.encode(), CONFIG_FILE).fps,
+        "files": {place: paths.clean_path(file) for place, file in playtest.files.items()},
+        "steps": playtest.plain_steps(),
+        "lines": list(map(described, playtest.steps)),
+        "numbers": [playtest.place_of(at).number for at in range(len(playtest.steps))],
+    }
+
+
+def candidate_files(user: User, task_id: int, number: int, have: list[str]) -> dict[str, Any]:
+    task = task_for(user, task_id)
+    require_role(user, task.project, Role.DEVELOPER)
+    candidate = first_of(task.candidates.filter(number=number), _("The task has no such change."))
+    tree = paths.visible(candidate.trees[1])
+    files = {name: file.blob for name, file in tree.files.items()}
+    lacking = set(files.values()).difference(have)
+    return {
+        "files": files,
+        "blobs": {blob: base64.b64encode(tree.blob(blob)).decode() for blob in lacking},
+    }
