@@ -115,5 +115,6 @@ def world(make_project, developer, outsider, only_host, monkeypatch):
     # A request is undone by rolling it back, which would bring no deleted repository back.
     monkeypatch.setattr(creation, "shutil", Mock())
     # Inside the test's transaction, a block that expects to be outermost needs a savepoint.
-    monkeypatch.setattr(Atomic, "savepoint", property(lambda _: True, lambda *_: None), False)
+    always = property(lambda _: True, lambda block, value: vars(block).update(savepoint=value))
+    monkeypatch.setattr(Atomic, "savepoint", always, False)
     return World(make_project, developer, only_host.url)

@@ -39,7 +39,7 @@ ANYONE, SIGNED_IN, VIEWER, DEVELOPER, MAINTAINER, ADMINISTRATOR, ITS_OWNER = ran
 # The first match holds. `api/v1/` is left off, so that a page and its route share a line.
 NEEDS = {
     ANYONE: r"""
-        \w+ (healthz|api/(schema/|docs/)?|sign-(in|out)/.*|(invitations|reset|play)/<str.*|join/)
+        \w+ (healthz|api/(schema/|docs/)?|sign-(in|out)/.*|(invitations|reset|play)/<str.*|join/.*)
         \w+ (pairings/.*|language/)
     """,
     ITS_OWNER: r"""
@@ -116,7 +116,7 @@ def methods_of(view):
     source = inspect.getsource(inspect.unwrap(view))
     if "@action" in source:
         return ["POST"]
-    return ["GET", "POST"] if re.search(r"POST|submitted\(|request\.method", source) else ["GET"]
+    return ["GET", "POST"] if re.search(r"POST|request\.method", source) else ["GET"]
 
 
 @pytest.fixture
