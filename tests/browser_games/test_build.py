@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.browser_games.support import errors, page, silence
+from tests.browser_games.support import errors, page, play, silence
 from tests.dependencies.servers import Host
 from tests.godot.edits import written
 from tests.trees import make_tree
@@ -106,12 +106,43 @@ def test_a_picture_that_is_drawn_once_or_late_is_not_blank(verifier, start):
     assert build(verifier, page(WEBGL + start, CANVAS)).findings == []
 
 
+def test_a_picture_that_is_blitted_to_the_canvas_is_not_blank(verifier):
+    script = """const [target, store] = [gl.createFramebuffer(), gl.createRenderbuffer()];
+    gl.bindRenderbuffer(gl.RENDERBUFFER, store);
+    gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, 300, 200);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, store);
+    paint();
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    gl.blitFramebuffer(0, 0, 300, 200, 0, 0, 300, 200, gl.COLOR_BUFFER_BIT, gl.NEAREST);"""
+    second = WEBGL.replace('"webgl"', '"webgl2", { antialias: false }')
+    assert build(verifier, page(second + script, CANVAS)).findings == []
+
+
+def test_what_a_page_goes_on_without_only_warns(verifier):
+    tree = page(
+        "fetch(navigator.language + '.json')", '<h1>Hi</h1><script src="cordova.js"></script>'
+    )
+    verdict = verifier.verify(tree, only=["lint", "build"])
+    assert (verdict.status, len(verdict.findings)) == ("passed", 2)
+
+
+def test_an_import_from_a_folder_that_is_gone_names_the_file(verifier):
+    html = '<h1>Hi</h1><script type="module" src="game.js"></script>'
+    tree = make_tree({"index.html": html, "game.js": '\nimport "./levels/one.js";'})
+    verdict = verifier.verify(tree, only=["lint", "build"])
+    assert errors(verdict) == [("game.js:2", "levels/one.js does not exist.")]
+
+
 def test_a_library_from_a_cdn_is_unverified_until_the_advice_is_followed(verifier):
     tree = page("Engine.start()", f'<h1>Hi</h1><script src="{LIBRARY}"></script>')
     verdict = build(verifier, tree)
     assert (verdict.status, verdict.errors) == ("unverified", [])
 
     setting = re.search("`(browser: .*)`", verdict.checks[1].note)[1]
+    empty = build(verifier, make_tree({"playproof.yaml": setting, "vendor/engine.js": ""}, tree))
+    assert (empty.status, empty.errors) == ("unverified", [])
+    assert "vendor/engine.js is empty" in empty.checks[1].note
     copy = {"playproof.yaml": setting, "vendor/engine.js": "var Engine = {start() {}}"}
     assert build(verifier, make_tree(copy, tree)).status == "passed"
 
@@ -122,6 +153,7 @@ def test_one_piece_of_advice_covers_every_script_that_the_game_can_do_without(ve
     setting = re.search("`(browser: .*)`", build(verifier, tree).checks[1].note)[1]
     empty = {"playproof.yaml": setting, "vendor/menu.js": "", "vendor/ad.js": ""}
     assert build(verifier, make_tree(empty, tree)).status == "passed"
+    assert build(verifier, make_tree(empty | {"game.js": "null.x"}, tree)).status == "failed"
 
 
 def test_a_page_that_falls_back_on_its_own_copy_of_a_library_is_checked(verifier):
@@ -133,9 +165,12 @@ def test_a_page_that_falls_back_on_its_own_copy_of_a_library_is_checked(verifier
 
 
 def test_a_page_that_waits_for_another_hosts_picture_is_unverified_and_not_blank(verifier):
-    verdict = build(verifier, page("new Image().src = 'https://cdn.example/hero.png'", CANVAS))
+    tree = page("new Image().src = 'https://cdn.example/hero.png'", CANVAS)
+    verdict = build(verifier, tree)
     assert (verdict.status, verdict.errors) == ("unverified", [])
-    assert '"vendor/hero.png"' in verdict.checks[1].note
+    setting = re.search("`(browser: .*)`", verdict.checks[1].note)[1]
+    empty = make_tree({"playproof.yaml": setting, "vendor/hero.png": ""}, tree)
+    assert build(verifier, empty).status == "unverified"
 
 
 def test_one_format_of_a_sound_is_enough(verifier):
@@ -164,6 +199,20 @@ def test_a_source_map_may_count_its_paths_from_the_project(verifier):
         "src/main.js": "\n\nnull.x",
     }
     assert [place for place, _ in errors(build(verifier, make_tree(files)))] == ["src/main.js:3"]
+
+
+def test_a_script_that_a_build_put_into_the_page_keeps_its_source_map(verifier):
+    source_map = {"version": 3, "sources": ["../src/main.js"], "mappings": "AAEA;AACA"}
+    script = "function go() {\nnull.x } go()\n//# sourceMappingURL=a.js.map"
+    files = {
+        "dist/index.html": f"<h1>Hi</h1>\n<script>{script}</script>",
+        "dist/a.js.map": json.dumps(source_map),
+        "src/main.js": "\n\nfunction go() {\nnull.x } go()",
+    }
+    tree = make_tree(files)
+    played = play(verifier, tree, ["expect: true"])
+    assert [error.place for error in played.errors] == ["src/main.js:4"]
+    assert ("src/main.js", 4) in played.lines
 
 
 def test_packages_that_a_plain_page_does_not_load_are_not_fetched(verifier, host, monkeypatch):

@@ -13,9 +13,10 @@ from core.engines.browser.settings import BrowserSettings
 from core.messages import say, term
 from core.verdict import Finding
 from sandbox.dependencies import FetchFailed, NotFetched, provide
-from sandbox.dependencies.npm import NPM
+from sandbox.dependencies.npm import NPM, TOOL_SETTINGS, TOOLS_PATH, tools_run_by
 from sandbox.isolation import Result, Sandbox
 from sandbox.isolation.guest.wire import PROJECT
+from sandbox.isolation.toolchain import PATH
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
@@ -26,7 +27,10 @@ OUTPUTS = ("dist", "build", "out", "www", "public", "docs")
 SECONDS = 600
 UNPUBLISHED = re.compile(rf"^(?i:playtests)/|^playproof\.yaml$|(^|/)\.|{project.TEST.pattern}")
 PACKAGE_PATH = re.compile(rb"node_modules/(?:@[\w.-]+/)?\w[\w.-]*")
-QUIET = {"CI": "1", "NO_COLOR": "1", "npm_config_update_notifier": "false"}
+SCRIPT_ENVIRONMENT = {
+    **{"CI": "1", "NO_COLOR": "1", "npm_config_update_notifier": "false"},
+    **{"PATH": f"{PATH}:{TOOLS_PATH}", **TOOL_SETTINGS},
+}
 
 
 @dataclass
@@ -54,9 +58,10 @@ def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -
     `tools`: the packages are wanted even if the game needs none of them to be played.
     """
     try:
-        has_packages = bool(project.Package.of(tree).dependencies)
+        package = project.Package.of(tree)
     except BadInput as error:
         return _failed(str(error), project.PACKAGE)
+    has_packages = package.dependencies or tools_run_by(package.scripts.values())
     sandbox.hold(tree, spare=[*NPM.outputs, *kept.made] if has_packages else kept.made)
     sandbox.put(kept.replaced)
     try:
@@ -81,7 +86,7 @@ def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> 
     if command := project.Package.of(tree).build_command:
         sandbox.put({OUTPUT_NOTE: b"{}"})
         hook = {"NODE_OPTIONS": f"--import={TOOLS}/vite.mjs", "PLAYPROOF_BUILD": purpose}
-        result = sandbox.run(command, timeout=SECONDS, env=QUIET | hook)
+        result = sandbox.run(command, timeout=SECONDS, env=SCRIPT_ENVIRONMENT | hook)
         if cause := ran_out(result, term("The build")):
             return Built(unverified=cause)
         if result.exit_code:

@@ -20,6 +20,8 @@ MAX_CONSOLE_LINES = 5
 MAX_ADDRESSES = 5
 # How a page turns to its own copy of a library when a CDN fails.
 FALLBACK = re.compile(r"""document\.write\([^\n]{0,80}?src=\\?["']?(?!//)([\w./-]+\.js)""")
+# Libraries try the player's language first, and fall back on another.
+TRANSLATION = re.compile(r"(^|/)[a-z]{2}-[A-Z]{2}(/[\w-]+)?\.json$")
 LACKS_CODE = re.compile(
     r"is not (defined|a function|a constructor)|provide an export|extends value"
 )
@@ -30,6 +32,7 @@ OPTIONAL = re.compile(
     r"|piwik|goatcounter|gc\.zgo\.at|cloudflareinsights|hotjar|clarity\.ms|statcounter|hm\.baidu"
     r"|mixpanel|segment\.(com|io)|sentry|platform\.(twitter|x)\.com|connect\.facebook|addthis"
     r"|sharethis|disqus|buttons\.github|//fonts\.|typekit|font-?awesome"
+    r"|/p5[@\d.]*/translations/"
 )
 
 
@@ -164,7 +167,7 @@ def _library(address: str) -> str:
 
 def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
     words, file, line, code = fault["message"], fault["file"], fault["line"], ""
-    if fault["kind"] in ("missing", "broken", "blocked"):
+    if fault["kind"] in ("missing", "broken", "blocked", "unbuilt"):
         file, line = _mention(site.tree, words)
     match fault["kind"]:
         case "error":
@@ -198,6 +201,13 @@ def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
                 "{address} was not loaded: the sandbox has no network.",
                 address=words.partition("?")[0],
             )
+        case "unbuilt":
+            doubted = True
+            message = say(
+                "outside-public",
+                "{path} is outside public/, so Vite serves it in development and leaves it out of a build.",
+                path=words,
+            )
         case "broken":
             message = say(
                 "broken-picture", "{path} is not a picture that a browser can read.", path=words
@@ -205,7 +215,7 @@ def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
         case "missing" if words != "favicon.ico":
             # An address with no file ending is more likely a server's than a file's.
             is_file = fault["resource"] in NEEDED and "." in posixpath.basename(words)
-            doubted |= not is_file or is_added_later(words)
+            doubted |= not is_file or is_added_later(words) or bool(TRANSLATION.search(words))
             message = not_found(words, site.files)
         case _:
             return None

@@ -47,6 +47,8 @@ class Site:
             "base": self.built.base,
             "copies": {address: clean_path(path) for address, path in self.settings.copies.items()},
             "hooked": self.built.by_vite,
+            "developed": self.built.by_vite
+            and "build" not in project.Package.of(self.tree).scripts,
             "starts": {path: one.statements for path, one in facts.items()},
             "names": {"declared": declared, "words": sorted(words)},
         }

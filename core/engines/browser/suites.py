@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from core.engines import junit
 from core.engines.browser import diagnostics
-from core.engines.browser.builds import QUIET, TOOLS, ran_out
+from core.engines.browser.builds import SCRIPT_ENVIRONMENT, TOOLS, ran_out
 from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, Finding, counted, share_passed
@@ -60,7 +60,7 @@ def run(sandbox: Sandbox, tree: Tree, scripts: dict[str, str]) -> Outcome:
     result = sandbox.run(
         ["npm", "test", *["--"] * len(_aliases(scripts)), *ARGUMENTS.get(known or "", [])],
         timeout=SECONDS,
-        env=QUIET | ({"NODE_OPTIONS": NODE_REPORTER} if by_node else {}),
+        env=SCRIPT_ENVIRONMENT | ({"NODE_OPTIONS": NODE_REPORTER} if by_node else {}),
     )
     if cause := ran_out(result, "`npm test`"):
         return Outcome([_error(cause)]) if result.timed_out else Outcome(unverified=cause)

@@ -252,6 +252,9 @@ class Page:
             self.faults.add("blocked", address, resource=kind)
             self._browser.tell("Fetch.failRequest", errorReason="InternetDisconnected", **answer)
             return
+        if source := self.site.left_out(file):
+            file = source
+            self.faults.add("unbuilt", self.site.name(file))
         if self.site.is_waived(address):
             self.faults.add("waived", address, resource=kind, copy=self.site.name(file))
         status, body, media_type = 404, b"", "text/plain"

@@ -26,6 +26,8 @@ HOOK = (
 INLINE_MODULE = re.compile(rb"""(?is)(<script\b[^>]*\btype\s*=\s*["']?module[^>]*>.*?)(</script)""")
 # The hook changes a module's bytes, so the hash that a page states for it cannot match.
 INTEGRITY = re.compile(rb"(?i)(<(?:script|link)\b[^<>]*\s)integrity(?=\s*=)")
+INLINE_SCRIPT = re.compile(r"(?is)<script\b[^>]*>(.*?)</script")
+MAP_ADDRESS = re.compile(r"(?m)^//[#@] sourceMappingURL=(\S+)")
 DYNAMIC_IMPORT = re.compile(rb"""(?<![\w.$])import\(\s*(["'`])[\w./@${}-]+\1\s*\)""")
 
 
@@ -47,15 +49,17 @@ class Site:
         base: str,
         copies: dict[str, str],
         hooked: bool,
+        developed: bool,
         starts: dict[str, list[list[int]]],
         names: dict[str, object],
     ) -> None:
         """`hooked`: the build has already put the modules' names within reach.
 
+        `developed`: its author knows it only from Vite's server, which serves the sources too.
         `starts`: for each of the game's own files, the line and column of each statement.
         `names`: what the probe is told of the names in those files.
         """
-        self._starts, self.names = starts, names
+        self._starts, self.names, self._developed = starts, names, developed
         self.statements = cache(self._find_statements)
         self._source = cache(self._find_source)
         self._folder, self._base = PROJECT / folder, base
@@ -81,6 +85,12 @@ class Site:
             return self._folder / "(outside the base path)" / path.lstrip("/")
         file = Path(os.path.normpath(self._folder / path.removeprefix(self._base).lstrip("/")))
         return file / "index.html" if file.is_dir() else file
+
+    def left_out(self, file: Path) -> Path | None:
+        """The project's file that stands in for one that the build did not copy."""
+        source = PROJECT / self.name(file)
+        is_needed = self._developed and file.is_relative_to(self._folder) and not file.exists()
+        return source if is_needed and source.is_file() else None
 
     def is_waived(self, address: str) -> bool:
         """Whether it is another host's file, and its copy in the project is empty."""
@@ -114,7 +124,7 @@ class Site:
         if source_map := self._source_map(file):
             if not (found := source_map.find(line, column)):
                 return Place("node_modules/", 0)
-            return Place(self._source(file, found[0]), found[1] + 1)
+            return Place(self._source(file, found.source), found.source_line + 1)
         return Place(os.path.relpath(file, PROJECT), line + 1)
 
     def is_own(self, path: str) -> bool:
@@ -141,9 +151,10 @@ class Site:
         if source_map := self._source_map(file):
             # A map need not have a segment at the very start of a statement.
             written: dict[tuple[str, int], list[tuple[int, tuple[int, int]]]] = {}
-            for at, source, line, column in source_map.segments():
-                if self.is_own(path := self._source(file, source)):
-                    written.setdefault((path, line + 1), []).append((column, at))
+            for row, segments in source_map.lines.items():
+                for at, source, line, column in segments:
+                    if self.is_own(path := self._source(file, source)):
+                        written.setdefault((path, line + 1), []).append((column, (row, at)))
             for path in {path for path, _ in written}:
                 for line, column in self._starts[path]:
                     after = [one for one in written.get((path, line), ()) if one[0] >= column]
@@ -169,13 +180,20 @@ class Site:
         return list(accumulate(lengths, initial=0))
 
     def _read_source_map(self, file: Path) -> SourceMap | None:
-        named = re.findall(rb"(?m)^//[#@] sourceMappingURL=(\S+)", file.read_bytes())
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            name = named[-1].decode()
-            if name.startswith("data:"):
-                return SourceMap(json.loads(base64.b64decode(name.partition(",")[2])))
-            return SourceMap(json.loads((file.parent / unquote(name)).read_bytes()))
-        return None
+        text, source_map = file.read_text(errors="replace"), SourceMap()
+        is_page, is_mapped = file.suffix in (".html", ".htm"), False
+        scripts = [one.span(1) for one in INLINE_SCRIPT.finditer(text)] if is_page else []
+        for start, end in scripts or [(0, len(text))]:
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                name = MAP_ADDRESS.findall(text, start, end)[-1]
+                if name.startswith("data:"):
+                    data = base64.b64decode(name.partition(",")[2])
+                else:
+                    data = (file.parent / unquote(name)).read_bytes()
+                column = start - text.rfind("\n", 0, start) - 1
+                source_map.add(json.loads(data), (text.count("\n", 0, start), column))
+                is_mapped = True
+        return source_map if is_mapped else None
 
 
 def _hook_inline(found: re.Match[bytes], hook: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 DIGITS = {
     letter: value
@@ -12,38 +12,40 @@ DIGITS = {
 }
 
 
-class SourceMap:
-    """Lines and columns count from 0."""
+class Segment(NamedTuple):
+    column: int
+    source: str
+    source_line: int
+    source_column: int
 
-    def __init__(self, data: dict[str, Any]) -> None:
+
+class SourceMap:
+    """Of a script, or of all the scripts in a page. Lines and columns count from 0."""
+
+    def __init__(self) -> None:
+        self.lines: dict[int, list[Segment]] = {}
+
+    def add(self, data: dict[str, Any], start: tuple[int, int]) -> None:
+        """`start`: where the script begins in its file."""
         root = data.get("sourceRoot") or ""
-        self.sources = [
-            f"{root.rstrip('/')}/{name}" if root else name or "" for name in data["sources"]
-        ]
-        self._lines: dict[int, list[tuple[int, int, int, int]]] = {}
-        source = line = origin_column = 0
+        sources = [f"{root.rstrip('/')}/{name}" if root else name or "" for name in data["sources"]]
+        source = line = source_column = 0
         for number, segments in enumerate(data["mappings"].split(";")):
-            column = 0
+            column = 0 if number else start[1]
             for segment in filter(None, segments.split(",")):
                 step, *origin = _numbers(segment)
                 column += step
                 if origin:
                     source, line = source + origin[0], line + origin[1]
-                    origin_column += origin[2]
-                    self._lines.setdefault(number, []).append((column, source, line, origin_column))
+                    source_column += origin[2]
+                    found = Segment(column, sources[source], line, source_column)
+                    self.lines.setdefault(start[0] + number, []).append(found)
 
-    def find(self, line: int, column: int) -> tuple[str, int] | None:
-        if not (segments := self._lines.get(line)):
+    def find(self, line: int, column: int) -> Segment | None:
+        if not (segments := self.lines.get(line)):
             return None
-        before = bisect_right(segments, column, key=lambda segment: segment[0])
-        _, source, origin, _ = segments[max(before - 1, 0)]
-        return self.sources[source], origin
-
-    def segments(self) -> Iterator[tuple[tuple[int, int], str, int, int]]:
-        """Each place in the built file, with its source, and its line and column there."""
-        for number, segments in self._lines.items():
-            for column, source, *origin in segments:
-                yield (number, column), self.sources[source], origin[0], origin[1]
+        before = bisect_right(segments, column, key=lambda segment: segment.column)
+        return segments[max(before - 1, 0)]
 
 
 def _numbers(segment: str) -> Iterator[int]:

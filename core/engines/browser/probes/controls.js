@@ -121,10 +121,11 @@ function makeControls(listeners, drawn) {
     else if (isInView(place) && coverOf(place) && !isScrolledAway(element)) obstacle ||= "covered";
     const caption = tidy(element.labels?.[0]?.innerText || element.placeholder || element.ariaLabel);
     const name = selectorOf(element);
+    const isPlayfield = !element.matches(CONTROLS) && box.width * box.height > (innerWidth * innerHeight) / 8;
     return {
       name,
       target: name,
-      kind: isField ? "field" : isOther ? "other" : "button",
+      kind: isField ? "field" : isOther || isPlayfield ? "other" : "button",
       label: isField || isOther ? caption : labelOf(element),
       value: element.matches("[type=checkbox], [type=radio]") ? `${element.checked}` : isField || isOther ? element.value : "",
       box,

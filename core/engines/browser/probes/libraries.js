@@ -65,12 +65,12 @@ function watchPhaser() {
     const all = phaserGame?.scene?.scenes?.filter(({ sys }) => sys.settings.visible && sys.cameras?.main);
     if (!all) return;
     const keyOf = (scene) => scene.sys.settings.key;
-    const running = all.filter(({ sys }) => sys.isActive());
+    const running = all.filter(({ sys }) => sys.settings.active);
     const isHidden = (object) => !object.visible || object.alpha === 0;
     return {
       canvas: phaserGame.canvas,
       scene: running.map(keyOf).join(" + "),
-      paused: phaserGame.isPaused || all.some(({ sys }) => sys.isPaused()),
+      paused: phaserGame.isPaused || all.some(({ sys }) => sys.isPaused?.()),
       roots: all.map((scene) => ({
         path: `scene(${JSON.stringify(keyOf(scene))})`,
         value: scene,
@@ -79,7 +79,7 @@ function watchPhaser() {
       objects: all.flatMap(({ sys }) =>
         descendants(sys.displayList.list, (object) => object.list, isHidden)
           .map((object) => describe(object, sys.cameras.main))
-          .map((one) => ({ ...one, live: one.live && sys.isActive() })),
+          .map((one) => ({ ...one, live: one.live && sys.settings.active })),
       ),
     };
   };
@@ -123,7 +123,7 @@ function watchKaplay(variables) {
   function describe(object) {
     const isFixed = (one) => one && (one.fixed || isFixed(one.parent));
     const seen = (point) => (isFixed(object) ? point : k.toScreen(point));
-    const tags = object.tags?.filter((tag) => tag !== "*") ?? [];
+    const tags = object.tags?.filter((tag) => tag !== "*" && !object.c(tag)) ?? [];
     let box;
     if (object.renderArea && object.transform) {
       const { pos, width, height } = object.renderArea().bbox();
@@ -188,7 +188,7 @@ function watchExcalibur() {
       box: boxAround(cornersOf({ x: left, y: top, width, height }).map(seen)),
       text: textOf(graphics.current),
       live: ["pointerdown", "pointerup"].some(heard),
-      kind: { Active: "body", Passive: "trigger" }[body?.collisionType],
+      kind: actor.collider?.get() && { Active: "body", Passive: "trigger" }[body?.collisionType],
     };
   }
 
@@ -235,6 +235,16 @@ function watchThree(clock, textsOn) {
     canvas = renderer.domElement;
   });
 
+  // A TextGeometry keeps only the shapes that a font made of its text.
+  const spelt = new WeakMap();
+  onFirstSet("isFont", (font) =>
+    wrap(font, "generateShapes", (original, text, ...rest) => {
+      const shapes = original(text, ...rest);
+      spelt.set(shapes, `${text}`);
+      return shapes;
+    }),
+  );
+
   function describe(object, camera) {
     const place = camera.position.clone().setFromMatrixPosition(object.matrixWorld);
     const pictures = [object.material ?? []].flat().map((material) => material.map?.image);
@@ -245,7 +255,7 @@ function watchThree(clock, textsOn) {
       isNamed: Boolean(object.name),
       position: place.toArray(),
       box: object.isCamera ? undefined : projected(place.project(camera)),
-      text: textIn(object) || written.map(({ text }) => text).join(" "),
+      text: textIn(object) || spelt.get(object.geometry?.parameters?.shapes) || written.map(({ text }) => text).join(" "),
       kind: object.isCamera ? "camera" : "other",
     };
   }
@@ -310,7 +320,7 @@ function watchBabylon(textsOn) {
       objects: scenes.flatMap((scene) => [
         { object: scene.activeCamera, name: scene.activeCamera.name, position: scene.activeCamera.position.asArray(), kind: "camera" },
         ...descendants(scene.meshes, () => [], isHidden).map((mesh) => describeMesh(mesh, scene)),
-        ...scene.layers.filter((layer) => layer.isEnabled && layer.texture?.rootContainer).flatMap((layer) => describeControls(layer.texture)),
+        ...(scene.layers ?? []).filter((layer) => layer.isEnabled && layer.texture?.rootContainer).flatMap((layer) => describeControls(layer.texture)),
       ]),
     };
   };

@@ -3,6 +3,8 @@
 
 const LONGEST_LOAD = 20000;
 const LONGEST_MEDIA_LOAD = 3000;
+// In one frame. A game may pass messages to itself without end.
+const MAX_MESSAGES = 50;
 
 /** Timers that run only when told to. The driver leaves out the time lost to a busy machine. */
 function makePatientTimers() {
@@ -143,6 +145,19 @@ function watchLoading(onBroken = () => {}, timers = real) {
     wrap(kind.prototype, "observe", (original, ...args) => (untilPainted(), original(...args)));
   }
 
+  // React and others put work off with a message, which would else wait until the frames pause.
+  const { port1, port2 } = new MessageChannel();
+  const post = port2.postMessage.bind(port2);
+  const posted = [];
+  port1.onmessage = () => posted.shift()();
+  let messagesLeft = MAX_MESSAGES;
+  for (const owner of [window, MessagePort.prototype]) {
+    wrap(owner, "postMessage", (original, ...args) => {
+      original(...args);
+      if (messagesLeft-- > 0) posted.push(begin()), post(0);
+    });
+  }
+
   const loaded = begin(60000);
   real.listen.call(window, "load", () => {
     document.querySelectorAll("audio, video").forEach(watchElement);
@@ -157,6 +172,7 @@ function watchLoading(onBroken = () => {}, timers = real) {
       await Promise.all(pending);
       await nextTask();
     }
+    messagesLeft = MAX_MESSAGES;
   }
 
   return { until, untilPainted, settled, busy: () => pending.size > 0 };

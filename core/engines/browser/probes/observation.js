@@ -37,7 +37,7 @@ function makeObserver(clock, listeners, controls, drawn, variables, words) {
       .filter((element) => element.localName !== "canvas" && isShown(element))
       .map((element) => {
         const { x, y } = element.getBoundingClientRect();
-        const name = element.id ? `#${element.id}` : `${element.localName}.${element.classList[0] ?? ""}`;
+        const name = element.id ? `#${element.id}` : nameOf(element).split(".", 2).join(".");
         return { name, position: [x + scrollX, y + scrollY] };
       });
     const [leading, scenery] = [true, false].map((wanted) => ofLibrary.filter((one) => (one.kind !== "other") === wanted));

@@ -4,6 +4,8 @@ const MAX_DRAWN_TEXTS = 200;
 const MAX_TEXT_NODES = 2000;
 // Lines of text are taller than their letters, and often stick out of a tight box.
 const LEAST_WHOLE = [0.95, 0.7];
+// A library pads the box of its text.
+const LEAST_WHOLE_OBJECT = [0.85, 0.6];
 
 /** Each block's text, with a share of 0 along an axis if it is out of sight for good. */
 function elementTexts() {
@@ -34,8 +36,8 @@ function elementTexts() {
 }
 
 const isLegible = ({ text, shares }) => text && shares.every((share) => share > 0);
-const isClipped = ({ shares, isTrimmed }) =>
-  !isTrimmed && shares.some((share, axis) => share < LEAST_WHOLE[axis]);
+const isClipped = ({ shares, isTrimmed, object }) =>
+  !isTrimmed && shares.some((share, axis) => share < (object ? LEAST_WHOLE_OBJECT : LEAST_WHOLE)[axis]);
 
 /** Follows text from canvas to canvas. It stays until it is covered, or a later frame writes more. */
 function watchCanvasText(clock) {
