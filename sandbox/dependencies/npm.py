@@ -136,7 +136,7 @@ def _manager(files: Mapping[str, bytes]) -> str:
     locked = {
         "npm": any(name in files for name in LOCK_FILES),
         "pnpm": PNPM_LOCK in files,
-        "yarn": b"\n__metadata:" in files.get(YARN_LOCK, b""),
+        "yarn": b"__metadata:" in files.get(YARN_LOCK, b""),
     }
     named = re.findall(r'"packageManager"\s*:\s*"(\w+)@', str(files.get("package.json")))
     return next((name for name in (*named, *locked) if locked.get(name)), "npm")

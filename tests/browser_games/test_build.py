@@ -49,7 +49,7 @@ def test_a_healthy_game_passes_every_check_and_play_reaches_its_functions(verifi
         (
             "function spin() {\n for (;;) Math.abs(1);\n}\nsetTimeout(spin, 50)",
             "game.js:2",
-            "hangs",
+            "hung",
         ),
     ],
 )

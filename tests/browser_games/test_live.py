@@ -71,6 +71,8 @@ def test_looking_changes_nothing_even_with_an_expression_that_would(start):
 def test_an_expression_stages_the_game_only_if_it_writes(start):
     script = """let foes = [{ life: 1 }], won = false;
     const hidden = (() => { let life = 3; return { hurt: () => life--, life: () => life }; })();
+    function lives() { const all = []; for (let n = 0; n < 2; n++) all.push(n); return all; }
+    function getPrize() { return win(); }
     export const win = () => (won = true), age = () => performance.now();"""
     html = '<h1>Hi</h1><script type="module" src="game.js"></script>'
     live = start(make_tree({"index.html": html, "game.js": script}))
@@ -81,9 +83,12 @@ def test_an_expression_stages_the_game_only_if_it_writes(start):
         'JSON.stringify(foes) && Number(text("h1").replace("Hi", "1")) && new Date().getTime()',
         '!$("h1").classList.contains("a") && !$("h1").getAttribute("b") && Object.keys(foes)',
         'document.querySelectorAll("h1").length && !document.getElementById("a") && Date.now()',
+        "[...foes].sort((a, b) => a.life - b.life).reduce((sum, foe) => sum += foe.life, 0)",
+        "lives().length",
         'parseInt(getComputedStyle($("h1")).width) && /H/.test(text()) && text().match(/H/)',
     ]
-    writes = ["(won = true)", "won || win()", "hidden.hurt()", "foes.map(win)", "foes.pop()"]
+    writes = ["(won = true)", "won || win()", "hidden.hurt()", "foes.map(win)", "getPrize()"]
+    writes += ["foes.some((foe) => foe.life++)", "foes.pop()", '!$("h1").click()']
     progress = live.perform([Expect(expect=one) for one in reads + writes])
     assert (progress.failure, progress.staged) == ("", writes)
     assert not live.perform([Do(do="foes = 7; won = 1"), Expect(expect="foes + won === 8")]).failure

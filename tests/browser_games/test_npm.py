@@ -1,8 +1,10 @@
 """Vite, TypeScript and Phaser, installed by the real fetch step."""
 
+import json
+
 import pytest
 
-from tests.browser_games.support import GAMES, errors, play
+from tests.browser_games.support import GAMES, errors, page, play
 from tests.godot.edits import written
 from tests.trees import folder_tree
 
@@ -39,3 +41,57 @@ def test_the_bundlers_own_errors_have_their_place(verifier, project):
     )
     verdict = verifier.verify(tree, only=["build"])
     assert [place for place, _ in errors(verdict)] == ["src/rules.js:2"]
+
+
+INTEGRITY = "sha512-Wu1VHeILBK8KAWJUAiSZQX94GmOE45Rg6/538fKw"
+INTEGRITY += "iloUu21KncEkYGPqob2oSZ5mUT73vLGrHQjKw3KMPwfDzg=="
+PNPM_LOCK = f"""\
+lockfileVersion: '9.0'
+importers:
+  .:
+    dependencies:
+      is-number: {{specifier: '>=6', version: 6.0.0}}
+packages:
+  is-number@6.0.0:
+    resolution: {{integrity: {INTEGRITY}}}
+snapshots:
+  is-number@6.0.0: {{}}
+"""
+YARN_1_LOCK = f"""\
+# yarn lockfile v1
+
+is-number@>=6:
+  version "6.0.0"
+  resolved "https://registry.example/is-number/-/is-number-6.0.0.tgz"
+  integrity {INTEGRITY}
+"""
+YARN_LOCK = """\
+__metadata:
+  version: 8
+
+"is-number@npm:>=6":
+  version: 6.0.0
+  resolution: "is-number@npm:6.0.0"
+  languageName: node
+  linkType: hard
+"""
+
+
+@pytest.mark.parametrize(
+    ("tool", "lock"),
+    [
+        ("pnpm@9.1.0", {"pnpm-lock.yaml": PNPM_LOCK}),
+        ("yarn@1.22.0", {"yarn.lock": YARN_1_LOCK}),
+        ("yarn@4.1.0", {"yarn.lock": YARN_LOCK}),
+    ],
+)
+def test_another_tools_lock_file_is_followed_and_its_scripts_run(verifier, tool, lock):
+    write = "node -p \"'var got = ' + parseInt(require('is-number/package').version)\" > game.js"
+    scripts = {
+        "build": f"{tool.partition('@')[0]} run write",
+        "write": write,
+        "postinstall": "exit 1",
+    }
+    package = {"packageManager": tool, "scripts": scripts, "dependencies": {"is-number": ">=6"}}
+    tree = page(**{"package.json": json.dumps(package)}, **lock)
+    assert play(verifier, tree, ["expect: got === 6"]).message == ""

@@ -205,7 +205,7 @@ def _finding(fault: Fault, site: Site, doubted: bool) -> Finding | None:
             doubted = True
             message = say(
                 "outside-public",
-                "{path} is outside public/, so Vite serves it in development and leaves it out of a build.",
+                "{path} is outside public/, so a build by Vite leaves it out.",
                 path=words,
             )
         case "broken":

@@ -20,7 +20,7 @@ from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recordin
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.shown import Shown
-from core.play.steps import Expect, Remember, Step
+from core.play.steps import Do, Expect, Remember, Step
 from workspace.errors import BadInput, Cancelled, Unavailable
 
 Message = dict[str, Any]
@@ -57,7 +57,6 @@ class BrowserGame(Game):
             "watch": options.watch,
             "impatient": options.impatient,
             "always": options.always,
-            "invariant_calls": {one: syntax.possible_effects(one) for one in options.always},
         }
         """For the driver. They may be changed until the first call."""
         self.faults = Faults(site)
@@ -79,8 +78,9 @@ class BrowserGame(Game):
             self._ended = "crashed"
             return Progress(ended=self._ended, frames=self._frames, unverified=str(cause))
         failure = seen.get("failure", "")
+        begun, is_first = steps[: seen["done"] + bool(failure)], not self._history
         self._history = self._history or [[]]
-        self._history[-1] += plain[: seen["done"] + bool(failure)]
+        self._history[-1] += plain[: len(begun)]
         self._history += [[]] if failure else []
         self._frames = seen["frames"]
         findings = self.faults.add(seen["faults"], seen["loaded"])
@@ -93,7 +93,7 @@ class BrowserGame(Game):
             findings=findings,
             reached={(file, line) for file, line in seen["reached"]},
             functions=self._site.functions_at(seen["functions"]),
-            staged=seen["staged"],
+            staged=self._staged(begun, is_first),
             printed=seen["printed"],
             values=seen["values"],
             screenshots={name: base64.b64decode(png) for name, png in seen["screenshots"].items()},
@@ -104,16 +104,15 @@ class BrowserGame(Game):
         )
 
     def evaluate(self, expressions: Sequence[str]) -> list[Value]:
-        calls = [call for one in expressions for call in syntax.possible_effects(one)]
         try:
-            seen = self._ask("evaluate", expressions=list(expressions), calls=calls)
+            seen = self._ask("evaluate", expressions=list(expressions))
         except CannotPlay as cause:
             return [Value(error=str(cause))] * len(expressions)
-        if seen["changed"]:
+        if any(map(self._site.may_write, expressions)):
             self._release()
         return [
             Value(error=one["error"]) if "error" in one else Value(one["value"], one["text"])
-            for one in seen["values"]
+            for one in seen
         ]
 
     def observe(self) -> Observation:
@@ -148,6 +147,16 @@ class BrowserGame(Game):
             self._busy.release()
         elif driver := self._driver:
             driver.kill()
+
+    def _staged(self, steps: Sequence[Step], is_first: bool) -> list[str]:
+        staged = [one for one in self.settings["always"] if is_first and self._site.may_write(one)]
+        for step in steps:
+            if isinstance(step, Do):
+                staged.append(step.do)
+            elif isinstance(step, Expect | Remember):
+                read = [step.expect] if isinstance(step, Expect) else step.remember.values()
+                staged += filter(self._site.may_write, read)
+        return staged
 
     def _ask(self, call: str, **arguments: object) -> Any:
         if self._ended or self._closed:
@@ -199,7 +208,4 @@ def _plain(step: Step) -> Message:
     plain = step.plain()
     if isinstance(step, Expect):
         plain["parts"] = syntax.operands(step.expect)
-        plain["calls"] = syntax.possible_effects(step.expect)
-    elif isinstance(step, Remember):
-        plain["calls"] = {name: syntax.possible_effects(one) for name, one in step.remember.items()}
     return plain

@@ -151,7 +151,7 @@ class _Reader:
                 self.facts.syntax_errors.append(line(node))
             if _does_something(node, parent, place):
                 before = source[node.start_byte - node.start_point[1] : node.start_byte].decode()
-                self.facts.statements.append((line(node), len(before.encode("utf-16-le")) // 2))
+                self.facts.statements.append((line(node), syntax.width(before)))
             if NAMES.search(kind):
                 self._name(node, parent, place)
             elif kind == "string":

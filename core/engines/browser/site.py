@@ -8,6 +8,7 @@ from typing import Any
 
 from core.engines.browser import inputs, project
 from core.engines.browser.builds import Built
+from core.engines.browser.effects import Effects
 from core.engines.browser.outline import facts_of, outlines_of, qualified
 from core.engines.browser.settings import BrowserSettings
 from core.index.outline import Symbol
@@ -24,6 +25,7 @@ class Site:
         """The place and fault of each of the load check's warnings, which play does not repeat."""
         outlines = outlines_of(tree, project.own_sources(tree))
         self._outlines = {path: outline for path, outline in outlines.items() if outline.facts}
+        self.may_write = Effects(tree, self._outlines).may_write
 
     @cached_property
     def files(self) -> list[str]:

@@ -13,13 +13,6 @@ from core.engines.browser.project import TYPESCRIPT
 
 SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 MAX_PARTS = 6
-WRITES = ("assignment_expression", "augmented_assignment_expression", "update_expression")
-# These only read, but V8 cannot tell: they fill a cache, or it does not know them.
-READERS = {
-    *("$", "$$", "text", "shows", "visible", "scene", "phaser", "module", "includes", "startsWith"),
-    *("getItem", "getGamepads", "getImageData", "getComputedStyle", "getBoundingClientRect"),
-    *("getBounds", "getCenter", "getGlobalPosition", "getWorldPosition", "getAbsolutePosition"),
-}
 
 
 @cache
@@ -62,6 +55,11 @@ def line(node: Node) -> int:
     return node.start_point[0] + 1
 
 
+def width(text: str) -> int:
+    """In UTF-16 units, as V8 counts columns."""
+    return len(text.encode("utf-16-le", errors="replace")) // 2
+
+
 def operands(expression: str) -> list[str]:
     """The values that an expectation compares, for the message when it fails."""
     found, waiting = [], [parse(f"({expression}\n)".encode())]
@@ -85,21 +83,6 @@ def operands(expression: str) -> list[str]:
     return list(dict.fromkeys(found))[:MAX_PARTS]
 
 
-def possible_effects(expression: str) -> list[str]:
-    """The parts of an expression that write, or call something that might."""
-    found, waiting = [], [parse(f"({expression}\n)".encode())]
-    while waiting:
-        node = waiting.pop()
-        called = node.child_by_field_name("function") or node.child_by_field_name("constructor")
-        name = text(called.child_by_field_name("property") or called) if called else ""
-        deletes = text(node.child_by_field_name("operator")) == "delete"
-        if node.type in WRITES or deletes or (called and name not in READERS):
-            found.append(text(node))
-        else:
-            waiting += reversed(node.named_children)
-    return found
-
-
 class Tag(NamedTuple):
     name: str
     attributes: dict[str, str]
@@ -115,6 +98,7 @@ class Markup(HTMLParser):
         self.scripts: list[bytes] = []
         self.styles: list[str] = []
         self._inside: Tag | None = None
+        self._lines = source.split("\n")
         self.feed(source)
         self.close()
 
@@ -132,4 +116,5 @@ class Markup(HTMLParser):
             case Tag("script", attributes, _) if "src" not in attributes:
                 if attributes.get("type", "").lower() in SCRIPT_TYPES:
                     row, column = self.getpos()
-                    self.scripts.append(("\n" * (row - 1) + " " * column + data).encode())
+                    indent = " " * width(self._lines[row - 1][:column])
+                    self.scripts.append(("\n" * (row - 1) + indent + data).encode())

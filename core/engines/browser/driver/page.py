@@ -161,20 +161,6 @@ class Page:
         self.faults.add("reloads", "")
         raise Stopped
 
-    def would_change(self, expressions: list[str]) -> bool:
-        """Whether one of these writes to anything that it did not make itself. None gets to."""
-        if not expressions:
-            return False
-        self.command("beginTrial", expressions)
-        trial = self.call(
-            "Runtime.evaluate",
-            expression=f'__playproof.command("{self._key}", "tryOut", [])',
-            throwOnSideEffect=True,
-            silent=True,
-        )
-        self.command("endTrial")
-        return "exceptionDetails" in trial
-
     def remember(self, name: str, value: object) -> None:
         """The page has it already; the next page that the game opens is to have it too."""
         self.remembered[name] = value

@@ -25,7 +25,6 @@ class Player:
         self._rate = settings["fps"] / 60
         self.time = 0.0
         self._is_loaded = self._was_read = False
-        self._staged: list[str] = []
         self._screenshots: dict[str, str] = {}
         self._clip: list[str] = []
         self._motion: list[Message] = []
@@ -35,7 +34,7 @@ class Player:
         page = self.page
         result: Message = {"done": 0, "reached": [], "functions": []}
         spent, page.faults.steps_begun = page.watchdog.processor_seconds(), 0
-        self._staged, self._screenshots = [], {}
+        self._screenshots = {}
         try:
             if not self._is_loaded:
                 self._is_loaded = True
@@ -51,8 +50,6 @@ class Player:
             except Failed as failure:
                 result["failure"] = str(failure)
                 page.advance(0)
-            for expression, calls in self._settings["invariant_calls"].items():
-                self._note_staging(expression, calls)
             result["seconds"] = page.watchdog.processor_seconds() - spent
             result |= page.take_coverage()
         except Stopped:
@@ -62,16 +59,14 @@ class Player:
             "frames": self.time,
             "loaded": sorted(page.loaded),
             "values": page.remembered,
-            "staged": list(dict.fromkeys(self._staged)),
             "screenshots": self._screenshots,
         }
 
-    def evaluate(self, expressions: list[str], calls: list[str]) -> Message:
+    def evaluate(self, expressions: list[str]) -> list[Message]:
         self._was_read = True
-        changed = self.page.would_change(calls)
         values = self.page.command("look", expressions)
         self.page.advance(0)
-        return {"values": [one | {"text": _shown(one, None)} for one in values], "changed": changed}
+        return [one | {"text": _shown(one, None)} for one in values]
 
     def observe(self) -> Message:
         return self.page.command("observe")
@@ -93,11 +88,6 @@ class Player:
         # What its last input set off belongs to this step, whichever call the next one is in.
         if self.page.has_news:
             self.page.advance(0)
-
-    def _note_staging(self, expression: str, calls: list[str]) -> None:
-        if expression not in self._staged and self.page.would_change(calls):
-            self._staged.append(expression)
-            self.page.has_news = True
 
     def _wait(self, frames: float, expression: str = "", stop_when: bool = True) -> bool:
         """True if it ended early, because the expression came to be `stop_when`."""
@@ -208,36 +198,30 @@ class Player:
                 self._wait(1)
 
     def _do(self, statement: str) -> None:
-        self._staged.append(statement)
         self.page.has_news = True
         if error := self.page.command("execute", statement):
             raise Failed(f"It could not be done: {error}.")
 
-    def _remember(self, expressions: dict[str, str], calls: dict[str, list[str]]) -> None:
+    def _remember(self, expressions: dict[str, str]) -> None:
         self.page.has_news = True
         for name, expression in expressions.items():
-            self._note_staging(expression, calls[name])
             result = self.page.command("evaluate", expression, name)
             if "error" in result or result["missing"]:
                 raise Failed(f"{expression} gave {_shown(result)}.")
             self.page.remember(name, result["value"])
 
-    def _expect(
-        self, expression: str, within: int, during: int, parts: list[str], calls: list[str]
-    ) -> None:
+    def _expect(self, expression: str, within: int, during: int, parts: list[str]) -> None:
         self.page.has_news = True
-        self._note_staging(expression, calls)
         now = self.page.command("evaluate", expression)
-        began, came_true = self.time, now["holds"] or self._wait(within, expression, True)
-        since, broke = self.time, came_true and self._wait(during, expression, False)
-        if self.time > began:
-            self._note_staging(expression, calls)
-        if not came_true:
-            what = f"It was not true{f' within {within} frames' * bool(within)}"
-            raise self._disappointed(what, expression, parts)
-        if broke:
-            what = f"It was no longer true after {self.time - since:.0f} frames"
-            raise self._disappointed(what, expression, parts)
+        if not now["holds"] and not self._wait(within, expression, True):
+            raise self._disappointed(
+                f"It was not true{f' within {within} frames' * bool(within)}", expression, parts
+            )
+        began = self.time
+        if self._wait(during, expression, False):
+            raise self._disappointed(
+                f"It was no longer true after {self.time - began:.0f} frames", expression, parts
+            )
 
     def _disappointed(self, what: str, expression: str, parts: list[str]) -> Failed:
         whole, *values = self.page.command("look", [expression, *parts])

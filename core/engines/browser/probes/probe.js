@@ -23,13 +23,11 @@ function installProbe(settings) {
   const drawn = watchLibraries(clock, () => scope.variables());
   const controls = makeControls(listeners, drawn);
   const remembered = new Map(Object.entries(settings.remembered));
-  let trial;
-  const allText = () => trial?.text ?? controls.text();
   const helpers = {
     $: (selector) => document.querySelector(selector),
     $$: (selector) => [...document.querySelectorAll(selector)],
-    text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : allText()),
-    shows: (words) => allText().includes(tidy(words)),
+    text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : controls.text()),
+    shows: (words) => controls.text().includes(tidy(words)),
     visible: (selector) => [...document.querySelectorAll(selector)].some(isVisible),
     phaser: () => phaserGame,
     scene(name) {
@@ -126,24 +124,6 @@ function installProbe(settings) {
     },
     look: (expressions) => looking(() => expressions.map(evaluate)),
     execute: (statement) => attempt(() => scope.execute(statement)).error ?? "",
-    /** The driver has V8 run `tryOut` so that it stops short of any side effect. */
-    beginTrial(expressions) {
-      const compiled = expressions.flatMap((one) => attempt(() => scope.compile(one)).value ?? []);
-      compiled.forEach((one) => one.resolve());
-      const readsText = /\b(text|shows)\b/.test(expressions.join());
-      trial = { compiled, text: readsText ? looking(controls.text) : "" };
-      isLooking = true;
-    },
-    tryOut() {
-      for (const one of trial.compiled) {
-        try {
-          one();
-        } catch {
-          // It changed nothing before it failed.
-        }
-      }
-    },
-    endTrial: () => void ([trial, isLooking] = [undefined, false]),
     locate: (target) => looking(() => controls.locate(target)),
     observe: () => looking(observe),
     motion: () => looking(() => motionOf([...new Set(Object.values(declared).flat())].slice(0, 200), scope, sprites())),

@@ -72,7 +72,7 @@ function makeScope(remembered, helpers, declared) {
 
   /** Throws a SyntaxError at once; any other error when the result is called. */
   function compileBody(body) {
-    const run = real.eval(`(function () { with (arguments[0]) { ${body} } })`);
+    const run = real.eval(`(function (__scope) { with (__scope) { ${body} } })`);
     const accessors = new Map();
     let moduleCount = modules.size;
     function has(_, name) {
@@ -91,13 +91,10 @@ function makeScope(remembered, helpers, declared) {
         },
       },
     );
-    const compiled = () => {
+    return () => {
       if (moduleCount !== modules.size) (moduleCount = modules.size), accessors.clear();
       return run(scope);
     };
-    /** After this, running it writes to nothing of the probe's. */
-    compiled.resolve = () => body.match(/[\p{L}_$][\p{L}\d_$]*/gu).forEach((name) => has(0, name));
-    return compiled;
   }
 
   const known = new Map();
