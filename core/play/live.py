@@ -153,7 +153,11 @@ class LiveGame:
         if self._strayed:
             self.go_to(self.steps)
         may_keep = self.options.snapshots and self._game is self._first and not self.here.ended
-        if may_keep and (snapshot := self._game.snapshot()) is not None:
+        if (
+            may_keep
+            and id(self.here) not in self._snapshots
+            and (snapshot := self._game.snapshot()) is not None
+        ):
             self._snapshots[id(self.here)] = self.here, snapshot
         return self.here
 

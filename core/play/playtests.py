@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from core.messages import say
 from core.outcome import Outcome
+from core.play.batch import play_all
 from core.play.playtest import Playtest, described, load, playtests_in
 from core.play.results import Played
 from core.play.session import PlaySession
@@ -93,12 +94,19 @@ def _tried(
     texts = {path: playtest.as_yaml() for path, playtest in playtests.items()}
     runs: dict[str, list[Played]] = {path: [] for path in playtests}
 
-    def run(paths: list[str]) -> None:
-        results = side_by_side(session, lambda path: play(session, tree, playtests[path]), paths)
-        for path, played in zip(paths, results, strict=True):
-            runs[path].append(played)
+    def run(*rounds: list[str]) -> None:
+        """Each round has processes of its own, or its runs could not differ from the other's."""
+        each = max(1, session.runs_at_once // max(1, sum(map(bool, rounds))))
+        lanes = [paths[at::each] for paths in rounds for at in range(min(each, len(paths)))]
 
-    run([*playtests, *(path for path in playtests if texts[path] not in session.steady)])
+        def play_lane(lane: list[str]) -> list[Played]:
+            return play_all(session, tree, [playtests[path] for path in lane])
+
+        for lane, results in zip(lanes, side_by_side(session, play_lane, lanes), strict=True):
+            for path, played in zip(lane, results, strict=True):
+                runs[path].append(played)
+
+    run([*playtests], [path for path in playtests if texts[path] not in session.steady])
     run(
         [
             path

@@ -10,6 +10,7 @@ from PIL import Image
 
 from core.engines import ENGINES
 from core.judge.verifier import Verifier
+from core.play.batch import play_all
 from core.play.game import Options
 from core.play.live import LiveGame
 from core.play.playtest import Playtest, parse
@@ -191,3 +192,19 @@ def test_a_branch_equals_a_cold_replay(start, game, engine, before, abandoned, a
         assert state(live, game) == state(cold, game)
         assert live.observe() == cold.observe()
         assert live.has_snapshots == (engine == "godot")
+
+
+def test_playtests_that_share_a_process_give_what_each_gives_alone(session, game):
+    score = f"expect: '{game.scope}score == 2'"
+    texts = [
+        f"steps: [press: A, remember: {{a: '1'}}, press: A, {score}]",
+        f"steps: [press: A, remember: {{a: '1'}}, press: X, {score}]",
+        f"steps: [press: A, remember: {{a: '1'}}, wait: 5, press: A, {score}]",
+        f"steps: [{score}, press: A, {score}]",
+        f"steps: [{score}, press: A, press: A, {score}]",
+        f"seed: 2\nsteps: [press: A, press: A, {score}]",
+    ]
+    playtests = [parse(text, "a.yaml") for text in texts]
+    together = play_all(session, game.tree, playtests)
+    assert [played.passed for played in together] == [True, False, True, False, False, True]
+    assert together == [play(session, game.tree, one, Options()) for one in playtests]
