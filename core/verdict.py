@@ -44,6 +44,11 @@ class Finding(Worded, frozen=True):
         return self.code, identity(self.message)
 
     @property
+    def cause(self) -> tuple[object, ...]:
+        """Equal each time that one fault is met on one tree."""
+        return self.severity, self.place, self.fault
+
+    @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 

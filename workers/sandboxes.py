@@ -1,10 +1,10 @@
-"""The sandboxes that a worker keeps warm: one for each task, never shared."""
+"""The sandboxes that a worker keeps warm: one for each task or MCP client, never shared."""
 
 import hashlib
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from django.conf import settings
 
@@ -18,6 +18,8 @@ from services.tasks.states import AT_REST
 
 MAX_IDLE = 4
 IDLE_SECONDS = 600
+Holder = int | str
+"""A task's id, or the name of a client of /mcp."""
 
 
 def sandbox_owner() -> str:
@@ -34,7 +36,7 @@ class WarmSandboxes:
     def __init__(self, worker: str) -> None:
         self.worker = worker
         self._lock = threading.Lock()
-        self._idle: dict[int, tuple[Verifier, float]] = {}
+        self._idle: dict[Holder, tuple[Verifier, float]] = {}
 
     @contextmanager
     def for_task(self, claim: Claim, task: Task) -> Iterator[Verifier]:
@@ -42,17 +44,14 @@ class WarmSandboxes:
         if task.sandbox_holder != self.worker:
             with claimed(claim) as held:
                 task.sandbox_holder = held.sandbox_holder = self.worker
-        with self._lock:
-            warm = self._idle.pop(task.id, None)
-        verifier = warm[0] if warm else new_verifier(task.project, _progress_of(task.id))
-        try:
-            with claim.cancellation.interrupting(verifier.close):
-                yield verifier
-        finally:
-            if claim.cancellation.requested:
-                verifier.close()
-            else:
-                self._rest(task.id, verifier)
+        with self._warm(claim, task.id, task.project, _progress_of(task.id)) as verifier:
+            yield verifier
+
+    def for_caller(
+        self, claim: Claim, project: Project, caller: str
+    ) -> AbstractContextManager[Verifier]:
+        """For a client of /mcp, whose game waits between its calls."""
+        return self._warm(claim, caller, project, None)
 
     @contextmanager
     def single_use(self, claim: Claim, project: Project) -> Iterator[Verifier]:
@@ -64,24 +63,41 @@ class WarmSandboxes:
 
     def retire_unwanted(self) -> None:
         with self._lock:
-            used = {task_id: when for task_id, (_, when) in self._idle.items()}
-        active = Task.objects.filter(id__in=used).exclude(state__in=AT_REST)
-        recent = {task_id for task_id in used if used[task_id] > time.monotonic() - IDLE_SECONDS}
-        self._retire(used.keys() - (recent & set(active.values_list("id", flat=True))))
+            used = {holder: when for holder, (_, when) in self._idle.items()}
+        tasks = [holder for holder in used if isinstance(holder, int)]
+        active = Task.objects.filter(id__in=tasks).exclude(state__in=AT_REST)
+        stale = {holder for holder in used if used[holder] < time.monotonic() - IDLE_SECONDS}
+        self._retire(stale | (set(tasks) - set(active.values_list("id", flat=True))))
 
     def close(self) -> None:
         self._retire(set(self._idle))
 
-    def _rest(self, task_id: int, verifier: Verifier) -> None:
-        self._retire({task_id})
+    @contextmanager
+    def _warm(
+        self, claim: Claim, holder: Holder, project: Project, progress: Callable[[str], None] | None
+    ) -> Iterator[Verifier]:
         with self._lock:
-            self._idle[task_id] = verifier, time.monotonic()
+            warm = self._idle.pop(holder, None)
+        verifier = warm[0] if warm else new_verifier(project, progress)
+        try:
+            with claim.cancellation.interrupting(verifier.close):
+                yield verifier
+        finally:
+            if claim.cancellation.requested:
+                verifier.close()
+            else:
+                self._rest(holder, verifier)
+
+    def _rest(self, holder: Holder, verifier: Verifier) -> None:
+        self._retire({holder})
+        with self._lock:
+            self._idle[holder] = verifier, time.monotonic()
             oldest = list(self._idle)[:-MAX_IDLE]
         self._retire(set(oldest))
 
-    def _retire(self, task_ids: set[int]) -> None:
+    def _retire(self, holders: set[Holder]) -> None:
         with self._lock:
-            retired = [self._idle.pop(task_id) for task_id in task_ids & self._idle.keys()]
+            retired = [self._idle.pop(holder) for holder in holders & self._idle.keys()]
         for verifier, _ in retired:
             verifier.close()
 

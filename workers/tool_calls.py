@@ -13,7 +13,7 @@ from workers.sandboxes import WarmSandboxes
 def answer(claim: Claim, sandboxes: WarmSandboxes) -> None:
     call = claim.row_of(ToolCall)
     tool, memory = TOOLS[call.tool].model_validate(call.arguments), call.memory
-    with sandboxes.single_use(claim, memory.project) as verifier:
+    with sandboxes.for_caller(claim, memory.project, f"caller {memory.pk}") as verifier:
         tree = memory.project.repository.tree(call.tree)
         text, screenshots = tool.answer(Context(verifier, tree, memory.data))
     with transaction.atomic():

@@ -70,6 +70,9 @@ class Guide:
     playtests = ""
     """How to write one: `core.play.guide.guide`, if the engine's session is a PlaySession."""
 
+    tree_expression = ""
+    """An expression that gives the running game's nodes or elements as indented text."""
+
     def editors(self) -> "list[type[Editor]]":
         return []
 

@@ -5,7 +5,7 @@ were divided among calls, and what was looked at between them, makes no differen
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -77,11 +77,10 @@ class Progress:
 
     def then(self, later: "Progress") -> "Progress":
         """This call and the next, as one."""
-        raised = {one: self.done + begun for one, begun in later.findings.items()}
         return replace(
             later,
             done=self.done + later.done,
-            findings=self.findings | raised | self.findings,
+            findings=merged(self.findings, later.findings, self.done),
             reached=self.reached | later.reached,
             functions=self.functions | later.functions,
             staged=self.staged + later.staged,
@@ -90,6 +89,19 @@ class Progress:
             screenshots=self.screenshots | later.screenshots,
             processor_seconds=self.processor_seconds + later.processor_seconds,
         )
+
+
+def merged(
+    earlier: Mapping[Finding, int], later: Mapping[Finding, int], steps: int
+) -> dict[Finding, int]:
+    """One finding for each cause, with its whole count. `steps` came before the later ones."""
+    causes: dict[Hashable, tuple[Finding, int]] = {}
+    for finding, begun in (*earlier.items(), *((one, steps + at) for one, at in later.items())):
+        if known := causes.get(finding.cause):
+            first, begun = known
+            finding = first.model_copy(update={"count": first.count + finding.count})
+        causes[finding.cause] = finding, begun
+    return dict(causes.values())
 
 
 class Value(NamedTuple):

@@ -13,7 +13,11 @@ next steps, until release: INPUT. An INPUT is {inputs}, pad:a or mouse:left, or 
 - axis: {{left_x: -1}} with `frames:`. type: text. wait: FRAMES. screenshot: name.
 - remember: {{name: EXPRESSION}} keeps a value for later expressions.
 - expect: EXPRESSION must be true now, or `within: N` frames, or on every frame `during: N`.
-- repeat: N with a list of `steps:`.
+- repeat: N with a list of `steps:`. With `until: EXPRESSION` it stops as soon as that is true.
+- reach: EXPRESSION or a node's name. The host finds inputs that get there, and fails if none do.
+- include: playtests/parts/NAME.yaml plays its steps. restart: true keeps only what was saved.
+- do: STATEMENT stages the game (`Bag.gold = 500`). Expressions only read.
+Beside `steps:` it may have `locale: de`, and `always: [EXPRESSION]` for every frame.
 Steer by the game's state: [{{hold: Left}}, {{expect: ARRIVED, within: 120}}, {{release: Left}}].
 It needs at least one expect, and fails on any error that the game raises. Put expressions in \
 single quotes. Expect what a player would notice, and get there by input.

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 from core.config import ProjectConfig
-from core.play.game import Ending, Game, Line, Options, Progress, Recording, Value
+from core.messages import joined, say
+from core.play.game import Ending, Game, Line, Options, Progress, Recording, Value, merged
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.steps import Restart, Step
@@ -17,6 +18,7 @@ from core.verdict import Finding
 from workspace.git.tree import Tree
 
 Steps = tuple[Step, ...]
+MAX_PRINTED = 200
 
 
 class Opener(Protocol):
@@ -41,20 +43,23 @@ class Mark:
     """Each with the number of steps that had begun when it was first raised."""
     staged: tuple[str, ...] = ()
     ended: Ending = ""
+    printed: tuple[str, ...] = ()
+    """The latest lines."""
+    printed_count: int = 0
 
     def after(self, steps: Sequence[Step], progress: Progress) -> "Mark":
-        raised = {one: len(self.steps) + begun for one, begun in progress.findings.items()}
         return Mark(
             (*self.steps, *steps),
             progress.frames,
             self.lines | progress.reached if progress.reached else self.lines,
             self.functions | progress.functions if progress.functions else self.functions,
-            {
-                **self.findings,
-                **{one: at for one, at in raised.items() if one not in self.findings},
-            },
+            merged(self.findings, progress.findings, len(self.steps))
+            if progress.findings
+            else self.findings,
             (*self.staged, *progress.staged),
             progress.ended,
+            (*self.printed, *progress.printed)[-MAX_PRINTED:] if progress.printed else self.printed,
+            self.printed_count + len(progress.printed),
         )
 
 
@@ -167,7 +172,7 @@ class LiveGame:
             return
         self.go_to(mark.steps)
         if (self.here.frames, self.here.lines) != (mark.frames, mark.lines):
-            raise Diverged("The same steps ran other code when they were played again.")
+            raise Diverged(say("other-code", "The same steps ran other code when played again."))
 
     def go_to(self, steps: Sequence[Step]) -> None:
         """Plays as little as it can to be at the end of this route. Raises Diverged if it fails."""
@@ -187,8 +192,12 @@ class LiveGame:
             progress = self.perform(rest)
             self.replayed_frames += progress.frames - before
             if len(self.steps) < len(steps):
-                why = progress.failure or progress.unverified or f"The game {progress.ended}."
-                raise Diverged(f"Step {len(self.steps) + 1} could not be played again. {why}")
+                said = say(
+                    "not-replayed",
+                    "Step {number} could not be played again.",
+                    number=len(self.steps) + 1,
+                )
+                raise Diverged(joined([said, progress.failure or progress.unverified]))
 
     def close(self) -> None:
         self._game.close()
@@ -205,7 +214,8 @@ class LiveGame:
             progress.frames += self._earlier_frames
             progress.reached -= self.here.lines
             progress.functions -= self.here.functions
-        if progress.failure and progress.frames == self.here.frames and not progress.done:
+        nothing_happened = not (progress.done or progress.findings or progress.ended)
+        if progress.failure and nothing_happened and progress.frames == self.here.frames:
             return progress
         # The step in which the game ended is how it got there.
         taken = progress.done + bool(progress.ended)

@@ -56,6 +56,8 @@ class Thing(Seen):
     grounded: bool | None = None
     """Whether it stands on something, where the engine knows."""
     on_screen: bool = True
+    box: Box | None = None
+    """Where it is in the window, if that is known. Its size may be zero."""
 
 
 class Observation(Seen):

@@ -1,10 +1,18 @@
-"""Makes a short clip of the frames that an engine captured."""
+"""Makes clips, close-ups and contact sheets of the frames that an engine captured."""
 
 import io
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from core.play.observation import Box
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_CLIP_FRAMES = 60
 CLIP_WIDTH = 480
+MODEL_PIXELS = 960
+"""The longest side of a picture for a model. It can zoom for more."""
 LAST_FRAME_MILLISECONDS = 1000
 
 
@@ -15,12 +23,7 @@ def clip_interval(frames: int) -> int:
 
 def as_clip(pictures: Sequence[bytes], interval: int) -> bytes | None:
     """An animated WebP. A long playtest is shown faster than it was played."""
-    from PIL import Image
-
-    frames = [
-        Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]).convert("RGB")
-        for picture in pictures
-    ]
+    frames = [_opened(picture) for picture in pictures]
     if not frames:
         return None
     frames[0].thumbnail((CLIP_WIDTH, CLIP_WIDTH))
@@ -29,3 +32,59 @@ def as_clip(pictures: Sequence[bytes], interval: int) -> bytes | None:
     clip = io.BytesIO()
     frames[0].save(clip, "WEBP", save_all=True, append_images=rest, duration=durations, method=2)
     return clip.getvalue()
+
+
+def for_model(picture: bytes) -> bytes:
+    image = _opened(picture)
+    image.thumbnail((MODEL_PIXELS, MODEL_PIXELS))
+    return _small_png(image)
+
+
+def close_up(picture: bytes, box: Box, window: tuple[int, int]) -> bytes:
+    """A part of the window, enlarged, under a grid in the coordinates that a click takes."""
+    from PIL import Image, ImageDraw
+
+    image, (left, top, width, height) = _opened(picture), box
+    scale, zoom = image.width / window[0], min(MODEL_PIXELS / max(width, height), 12)
+    corners = (left * scale, top * scale, (left + width) * scale, (top + height) * scale)
+    size = max(1, round(width * zoom)), max(1, round(height * zoom))
+    image = image.crop(corners).resize(size, Image.Resampling.NEAREST)
+    spacing = next((step for step in (5, 10, 20, 50, 100, 200) if step * zoom >= 90), 500)
+    pen = ImageDraw.Draw(image, "RGBA")
+    for axis, (origin, length) in enumerate([(left, width), (top, height)]):
+        for value in range(int(-(-origin // spacing) * spacing), int(origin + length), spacing):
+            at = (value - origin) * zoom
+            pen.line((0, at, size[0], at) if axis else (at, 0, at, size[1]), (255, 255, 255, 90))
+            pen.text(
+                (2, at) if axis else (at + 2, 0), str(value), stroke_width=1, stroke_fill="black"
+            )
+    return _small_png(image)
+
+
+def contact_sheet(pictures: dict[str, bytes]) -> bytes:
+    """In rows of three, each under its caption."""
+    from PIL import Image, ImageDraw
+
+    frames = [_opened(picture) for picture in pictures.values()]
+    width = MODEL_PIXELS // 3
+    height = round(frames[0].height * width / frames[0].width)
+    sheet = Image.new("RGB", (width * 3, height * -(-len(frames) // 3)))
+    pen = ImageDraw.Draw(sheet)
+    for index, (caption, frame) in enumerate(zip(pictures, frames, strict=True)):
+        left, top = index % 3 * width, index // 3 * height
+        sheet.paste(frame.resize((width - 2, height - 2)), (left, top))
+        pen.text((left + 4, top + 2), caption, stroke_width=2, stroke_fill="black")
+    return _small_png(sheet)
+
+
+def _opened(picture: bytes) -> "Image":
+    from PIL import Image
+
+    return Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]).convert("RGB")
+
+
+def _small_png(image: "Image") -> bytes:
+    """With a palette it is a third of the size, and every request carries it again."""
+    png = io.BytesIO()
+    image.quantize().save(png, "PNG")
+    return png.getvalue()

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from core.messages import say
+from core.messages import joined, say
 from core.outcome import Outcome
 from core.play.batch import play_all
 from core.play.playtest import Playtest, described, load, playtests_in
 from core.play.results import Played
 from core.play.session import PlaySession
-from core.verdict import Case, Finding, counted, share_passed
+from core.verdict import Case, counted, share_passed
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -30,11 +30,11 @@ def check(session: PlaySession, tree: Tree) -> Outcome:
         except BadInput as error:
             outcome.cases.append(_case(path, path, str(error)))
     for path, (played, flaky) in zip(readable, _tried(session, tree, readable), strict=True):
-        known = set(map(_fault, outcome.findings))
+        known = {finding.cause for finding in outcome.findings}
         outcome.findings += [
             finding.model_copy(update={"check": "playtests", "step": path})
             for finding in played.findings
-            if _fault(finding) not in known
+            if finding.cause not in known
         ]
         outcome.reached |= played.reached
         outcome.lines |= played.lines
@@ -62,8 +62,14 @@ def why(playtest: Playtest, played: Played) -> str:
     """Why it is red, from the step that failed on."""
     if played.passed or played.step is None or played.step >= len(playtest.steps):
         return played.message
-    step = f"Step {playtest.place_of(played.step)} ({described(playtest.steps[played.step])})"
-    return f"{step}, at frame {played.frames}: {played.message}"
+    return say(
+        "step-failed",
+        "Step {number} ({step}), at frame {frame}: {why}",
+        number=playtest.place_of(played.step),
+        step=described(playtest.steps[played.step]),
+        frame=played.frames,
+        why=played.message,
+    )
 
 
 def play(session: PlaySession, tree: Tree, playtest: Playtest, **options: object) -> Played:
@@ -72,10 +78,6 @@ def play(session: PlaySession, tree: Tree, playtest: Playtest, **options: object
         return session.play(tree, playtest, **options)  # type: ignore[arg-type]
     except BadInput as error:
         return Played(failure=str(error))
-
-
-def _fault(finding: Finding) -> tuple[str, str, str]:
-    return finding.severity, finding.place, finding.message
 
 
 def side_by_side(session: PlaySession, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -120,8 +122,10 @@ def _tried(
         flaky = len({one.passed for one in played}) > 1 and not red.unverified
         if flaky:
             session.steady.pop(texts[path], None)
-            reason = "Flaky: it passed once and failed once, with the same files and seed."
-            red = replace(red, failure=f"{reason} {red.failure}".strip())
+            reason = say(
+                "flaky", "Flaky: it passed once and failed once, with the same files and seed."
+            )
+            red = replace(red, failure=joined([reason, red.failure]))
         elif not red.unverified:
             session.steady[texts[path]] = red.passed
         results.append((red, flaky))

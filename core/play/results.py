@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from core.messages import joined, term
 from core.play.game import Line
 from core.play.shown import Shown
 from core.verdict import Finding
@@ -63,8 +64,10 @@ class Played(Observed):
     @property
     def message(self) -> str:
         """Why it is not a pass."""
-        raised = [f"{error.place or 'The game'}: {error.message}" for error in self.errors[:3]]
-        return " ".join(filter(None, [self.failure, *raised, self.unverified]))
+        raised = [
+            (error.place or term("The game")) + ": " + error.message for error in self.errors[:3]
+        ]
+        return joined([self.failure, *raised, self.unverified])
 
 
 @dataclass(kw_only=True)

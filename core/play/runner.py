@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from core.messages import say
 from core.play.explore.reach import reach
 from core.play.game import CannotPlay, Options, Progress
 from core.play.live import Diverged, LiveGame, Opener
@@ -14,9 +15,9 @@ from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Ste
 from workspace.git.tree import Tree
 
 ENDINGS = {
-    "quit": "The game quit before the playtest ended.",
-    "crashed": "The game stopped before the playtest ended.",
-    "hung": "The game stopped answering.",
+    "quit": say("quit-early", "The game quit before the playtest ended."),
+    "crashed": say("stopped-early", "The game stopped before the playtest ended."),
+    "hung": say("stopped-answering", "The game stopped answering."),
 }
 
 
@@ -43,9 +44,11 @@ def play_on(live: LiveGame, steps: Sequence[Step]) -> Played:
             done = run.perform(steps)
             played.step = done if played.failure and done < len(steps) else None
         except Diverged as divergence:
-            played.unverified = f"The game is not repeatable. {divergence}"
+            played.unverified = say(
+                "diverged", "The game is not repeatable. {how}", how=str(divergence)
+            )
     here = live.here
-    played.raised_at = dict(here.findings) | run.raised
+    played.raised_at = dict(here.findings)
     played.findings = list(played.raised_at)
     played.reached, played.lines = set(here.functions), set(here.lines)
     played.frames, played.hung = round(here.frames), here.ended == "hung"
@@ -58,7 +61,6 @@ def play_on(live: LiveGame, steps: Sequence[Step]) -> Played:
 class _Run:
     def __init__(self, live: LiveGame) -> None:
         self.live, self.played = live, Played()
-        self.raised = dict(live.here.findings)
 
     def perform(self, steps: Sequence[Step]) -> int:
         """How many of them ran to their end."""
@@ -85,8 +87,6 @@ class _Run:
             played.failure = progress.failure or ENDINGS.get(progress.ended, "")
         played.values |= progress.values
         played.screenshots |= progress.screenshots
-        self.raised = dict.fromkeys(progress.findings, len(self.live.steps) + 1) | self.raised
-        self.raised |= self.live.here.findings
         return progress
 
     @property
@@ -100,10 +100,20 @@ class _Run:
                 return not self._stopped
             if round <= loop.repeat and (done := self.perform(loop.steps)) < len(loop.steps):
                 if self.played.failure:
-                    inner = f"In round {round}, at `{described(loop.steps[done])}`"
-                    self.played.failure = f"{inner}: {self.played.failure}"
+                    self.played.failure = say(
+                        "failed-in-round",
+                        "In round {round}, at ({step}): {why}",
+                        round=round,
+                        step=described(loop.steps[done]),
+                        why=self.played.failure,
+                    )
                 return False
-        self.played.failure = f"After {loop.repeat} rounds: {self.played.failure}"
+        self.played.failure = say(
+            "rounds-ran-out",
+            "After {rounds} rounds: {why}",
+            rounds=loop.repeat,
+            why=self.played.failure,
+        )
         return False
 
     def _rule_out(self, test: RuleOut) -> bool:

@@ -3,14 +3,28 @@
 from abc import ABC
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from core.play import runner
 from core.play.game import Game, Options
-from core.play.live import Steps
+from core.play.live import LiveGame, Steps
 from core.play.pictures import clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Played
 from workspace.git.tree import Tree
+
+
+class Kept(NamedTuple):
+    """A game that waits for its player's next call."""
+
+    live: LiveGame
+    routes: dict[str, Steps]
+    """For steps as the player wrote them, the plain steps that they came to."""
+
+    def serves(self, start: Playtest) -> bool:
+        """False too once it has closed itself for being idle."""
+        live = self.live
+        return live.start == start and bool(live.here.ended or not live.evaluate(["1"])[0].error)
 
 
 class PlaySession(ABC):
@@ -18,6 +32,8 @@ class PlaySession(ABC):
     """How many games may run side by side."""
     runs_alone = False
     """The game itself allows only one at a time, as when it listens on a port."""
+
+    kept: Kept | None = None
 
     def open(
         self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]

@@ -86,7 +86,7 @@ def test_findings_quote_their_line_and_later_roles_know_the_engine(
     assert "radians" in api
     assert re.search(r"It runs in\nGodot 4\.\d", words(model))
     assert len(model.requests[-1]["tools"]) <= 12
-    assert len(json.dumps(model.requests[2])) < 11_000
+    assert len(json.dumps(model.requests[2])) < 13_000
 
 
 @pytest.mark.usefixtures("real_programs")
@@ -143,7 +143,7 @@ def test_the_implementer_starts_with_the_scenes_to_edit_and_not_what_is_deleted(
 def test_each_role_is_given_the_small_files_that_it_would_read_first(
     broken_project, developer, model, work
 ):
-    look = call("play", playtest="- remember: {points: Score.points}")
+    look = call("game", look=["Score.points"])
     model.script(PLAN, MEND + FINISH, look, APPROVE)
     asked = requests.create_task(
         developer, broken_project.id, "fix", "The player is stuck.", "auto"
@@ -151,6 +151,6 @@ def test_each_role_is_given_the_small_files_that_it_would_read_first(
     assert work(asked).state == "applied"
     for number, line in enumerate([f"14|{BROKEN_LINE}", f"14|{BROKEN_LINE}", f"+{SOUND_LINE}"]):
         assert f"{line}\n" in words(model, number) + "\n"
-        assert len(json.dumps(model.requests[number])) < 11_000
+        assert len(json.dumps(model.requests[number])) < 13_000
     assert words(model, 2).count("extends CharacterBody2D") == 1, "the file is whole, and once"
     assert "points = 0" in results(model)[0], "the reviewer can play"

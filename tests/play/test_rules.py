@@ -74,7 +74,7 @@ ROUND = """if state != "begun" and not BROKEN: clock = 0
 
 def godot(code, steps, **parts):
     blank = dict.fromkeys(("ready", "frame", "escape", "act"), "pass") | {"hears": "true"}
-    return pytest.param("godot", code, steps, blank | parts, id=f"godot-{code}-{len(str(parts))}")
+    return pytest.param("godot", code, steps, blank | parts, id=f"godot-{code}")
 
 
 def browser(code, steps, script):
@@ -180,7 +180,7 @@ CASES = [
 
 
 @pytest.fixture(scope="module")
-def verifiers():
+def verifiers(real_programs):
     with (
         Verifier(ENGINES["godot"], owner="tests", cache=None) as godot,
         Verifier(ENGINES["web"], owner="tests", cache=None) as web,
@@ -213,9 +213,7 @@ def test_every_rule_can_be_named_in_a_playtest_and_has_a_case():
 
 
 @pytest.mark.parametrize(("engine", "code", "steps", "parts"), CASES)
-def test_a_fault_is_found_and_its_replay_is_red_until_it_is_mended(
-    verifiers, engine, code, steps, parts
-):
+def test_a_faults_replay_is_red_until_it_is_mended(verifiers, engine, code, steps, parts):
     def on_broken(session, tree):
         [finding] = watched(session, tree, steps)
         replay = parse(finding.replay, "replay.yaml")

@@ -122,7 +122,7 @@ def test_a_players_save_is_tried_and_becomes_the_playtests_start(project, develo
     )
     from_save = "files: {'user://s': playtests/saves/slot}\nsteps:\n  - expect: Score.points == 0\n"
     model.script(
-        call("play", playtest=look),
+        call("game", start=look, look="seen"),
         plan(playtests={PATH: from_save, "playtests/saves/slot": "attachment:slot.sav"}),
         *[say("I am stuck.")] * 3,
     )

@@ -66,7 +66,9 @@ class CreationPage:
             if candidate and name and take.side == "after"
         ]
         if not found:
-            results = task.events.filter(kind="tool_result", data__name="play").order_by("-number")
+            results = task.events.filter(
+                kind="tool_result", data__name__in=("game", "play")
+            ).order_by("-number")
             played = (data.get("pictures") for data in results.values_list("data", flat=True)[:20])
             latest: list[int] = next(filter(None, played), [])
             found = [("", reverse("task_picture", args=[task.id, number])) for number in latest]

@@ -18,7 +18,7 @@ from workers.agent.tools.file_edits import Delete, Edit, Write
 from workers.agent.tools.file_reads import Read
 from workers.agent.tools.handover import Finish, SubmitReview
 from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposePlan
-from workers.agent.tools.shared import Lookup, Play
+from workers.agent.tools.shared import Game, Lookup
 
 READ_ONLY = (Read, Search, Lookup, Verify)
 TITLES: dict[str, str] = {
@@ -78,7 +78,7 @@ ROLES = {
     for role in [
         AgentRole(
             "answerer",
-            (*READ_ONLY, Play, Run),
+            (*READ_ONLY, Game, Run),
             openings.for_exploring,
             "Give your answer as plain text.",
             conclude=_answer,
@@ -92,21 +92,21 @@ ROLES = {
         ),
         AgentRole(
             "planner",
-            (*READ_ONLY, Play, Run, ChangeNothing, ProposePlan),
+            (*READ_ONLY, Game, Run, ChangeNothing, ProposePlan),
             openings.for_exploring,
             "Call propose_plan to submit your plan, or change_nothing to say why there is none.",
             authors=True,
         ),
         AgentRole(
             "implementer",
-            (*READ_ONLY, Play, Run, Edit, Write, Delete, MakeAsset, AmendPlan, Finish),
+            (*READ_ONLY, Game, Run, Edit, Write, Delete, MakeAsset, AmendPlan, Finish),
             openings.for_implementer,
             "Go on with your tools, and call finish when the change is done.",
             authors=True,
         ),
         AgentRole(
             "reviewer",
-            (*READ_ONLY, Play, SubmitReview),
+            (*READ_ONLY, Game, SubmitReview),
             openings.for_reviewer,
             "Call submit_review to give your review.",
             pictures=openings.pictures_for_reviewer,

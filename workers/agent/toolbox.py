@@ -21,7 +21,7 @@ from workers.agent.tools.base import AnyTool, spec_of
 from workers.agent.tools.commands import Run
 from workers.agent.tools.file_edits import Edit
 from workers.agent.tools.plan_proposal import ProposePlan
-from workers.agent.tools.shared import Play
+from workers.agent.tools.shared import Game
 from workers.agent.tools.structure import StructuralEdit
 from workspace.errors import BadInput
 
@@ -33,7 +33,7 @@ def system_prompt(role: AgentRole, task: Task, guidance: Sequence[str]) -> str:
     parts = [
         f"{_prompt(role.name)}\n{_prompt('all')}",
         engine.guide.project if role.authors else f"This is a {engine.title} project.",
-        engine.guide.playtests if Play in role.tools else "",
+        engine.guide.playtests if Game in role.tools else "",
         game_creation.instructions(role.name, task),
     ]
     if ProposePlan in role.tools:

@@ -104,6 +104,7 @@ class WebGuide(Guide):
     playtests = playtest_guide(
         example=EXAMPLE, inputs="a key (ArrowLeft, Space, Enter, A)", expressions=EXPRESSIONS
     )
+    tree_expression = "document.body.outerHTML.replace(/<(script|style).*?<.\\1>/gs, '')"
 
 
 class WebAssets(Assets):

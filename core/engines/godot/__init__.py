@@ -126,6 +126,7 @@ class GodotReader(Reader):
 class GodotGuide(Guide):
     project = GUIDE
     playtests = PLAYTEST_GUIDE
+    tree_expression = "get_tree().root.get_tree_string_pretty()"
 
     def editors(self) -> "list[type[Editor]]":
         from core.engines.godot.scenes.tool import EditScene

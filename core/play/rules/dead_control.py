@@ -27,15 +27,11 @@ class DeadControl(Rule):
             return None
         # The game may still poll it, or hear the click in some other way.
         place, saved = live.mark(), live.storage()
-        if not lab.wait(live, 90):
-            return None
-        idle = live.here
-        live.back_to(place)
         click = (Click(click=button.target, within=0), Wait(wait=60))
         if lab.has_effect(live, [click]):
             return None
         live.back_to(place)
-        if not lab.after(live, *click) or live.here.lines - idle.lines or live.storage() != saved:
+        if not lab.after(live, *click) or live.storage() != saved:
             return None
         return Fault(
             say(

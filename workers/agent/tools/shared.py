@@ -34,5 +34,5 @@ class Lookup(tools.LookUp, SharedTool):
     pass
 
 
-class Play(tools.TryPlaytest, SharedTool):
+class Game(tools.Game, SharedTool):
     pass
