@@ -107,6 +107,8 @@ class Verdict(BaseModel):
     """Those that a playtest or autoplay ran: their names, by file."""
     corpus: str = Field("", repr=False, exclude_if=lambda corpus: not corpus)
     """The routes that autoplay played, for `core.play.explore.corpus.Corpus.from_bytes`."""
+    lines: dict[str, list[int]] = {}
+    """The lines that they ran, by file."""
     extent: Extent = ""
     """How far the checks got, for an engine that has such stages."""
     notes: list[str] = []
@@ -130,6 +132,13 @@ class Verdict(BaseModel):
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
 
+    @property
+    def lines_reached(self) -> set[tuple[str, int]]:
+        return {(file, line) for file, lines in self.lines.items() for line in lines}
+
+    def check(self, name: CheckName) -> Check:
+        return next(check for check in self.checks if check.name == name)
+
     def under(self, folder: str) -> "Verdict":
         """With the paths as they are seen from above a game that lies in `folder`."""
         data = self.model_dump()
@@ -138,6 +147,7 @@ class Verdict(BaseModel):
         for check in data["checks"]:
             check["masked"] = [posixpath.join(folder, path) for path in check["masked"]]
         data["reached"] = {posixpath.join(folder, at): ran for at, ran in self.reached.items()}
+        data["lines"] = {posixpath.join(folder, at): ran for at, ran in self.lines.items()}
         return Verdict.model_validate(data)
 
 

@@ -2,23 +2,19 @@
 
 import os
 from collections.abc import Collection
-from functools import partial
 from pathlib import Path
-
-import typer
 
 from core.engines import Engine, detect
 from core.judge.comparison import compare
 from core.judge.judge import Judge, Judgement
 from core.judge.verifier import Verifier
+from playproof.folder_verdict import corpus_of, tell
 from workspace.errors import BadInput, Unavailable
 from workspace.git.checkout import Checkout
 from workspace.git.folder import folder_cache, private_snapshot, snapshot
 from workspace.git.repository import Repository
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
-
-tell = partial(typer.echo, err=True)
 
 
 def judge_folder(folder: Path, base: str, waived: Collection[str] = ()) -> Judgement:
@@ -32,7 +28,9 @@ def judge_folder(folder: Path, base: str, waived: Collection[str] = ()) -> Judge
     with Verifier(engine, owner="verify", cache=None, keep=str(folder), progress=tell) as verifier:
         try:
             judge = Judge(verifier, folder_cache(folder) / "played")
-            before, after, comparison, pictures = judge.judge(old, tree, waived=tests)
+            before, after, comparison, pictures = judge.judge(
+                old, tree, waived=tests, hunted=corpus_of(folder)
+            )
         except Unavailable as error:
             before, after = (verifier.without_sandbox(side, str(error)) for side in (old, tree))
             comparison, pictures = compare(before, after, old, tree, engine), {}

@@ -1,6 +1,7 @@
 """Getting verdicts and storing them: on a revision, and on a task's work beside its base."""
 
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -10,8 +11,9 @@ from core.gate_terms import Terms
 from core.judge.comparison import Comparison
 from core.judge.gate.assessment import Gate
 from core.judge.judge import Intent, Judge
-from core.judge.proof import Trial, try_on_base
+from core.judge.trial import Trial, try_on_base
 from core.judge.verifier import Verifier
+from core.verdict import Verdict
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
@@ -29,33 +31,35 @@ class Judged(NamedTuple):
     before: Verification
     after: Verification
     comparison: Comparison
+    pictures: Mapping[str, bytes]
 
 
-def verified(project: Project, verifier: Verifier, tree: Tree, *, trusted: bool) -> Verification:
+def verified(
+    project: Project, verifier: Verifier, tree: Tree, verify: Callable[[], Verdict]
+) -> Verification:
     known = reusable(project, tree.id, *verifier.identity(tree))
-    return known or store_verdict(
-        Verification(project=project, tree=tree.id), verifier.verify(tree, trusted=trusted)
-    )
+    return known or store_verdict(Verification(project=project, tree=tree.id), verify())
 
 
 def verify_base(task: Task, verifier: Verifier) -> Verification:
     # A person's folder is not a revision of the project, so it may not fill the project's caches.
-    return verified(task.project, verifier, task.base_tree, trusted=not task.folder_commit)
+    verify = partial(verifier.verify, task.base_tree, trusted=not task.folder_commit)
+    return verified(task.project, verifier, task.base_tree, verify)
 
 
 def judge(task: Task, verifier: Verifier) -> Judged:
-    before, base = verify_base(task, verifier), task.base_tree
+    project, base = task.project, task.base_tree
+    stored = {base.id: verify_base(task, verifier)}
+
+    def keep(side: Tree, verify: Callable[[], Verdict]) -> Verdict:
+        if side.id not in stored:
+            stored[side.id] = verified(project, verifier, side, verify)
+        return stored[side.id].verdict
+
     tree = verifier.complete(task.working_tree, base)
-    after = verified(task.project, verifier, tree, trusted=False)
-    verdicts = {base.id: before.verdict, tree.id: after.verdict}
-    judging = Judge(verifier, memo_folder(task.project), lambda side: verdicts[side.id])
-    return Judged(
-        before, after, judging.judge(base, tree, _intent(task, verifier, tree)).comparison
-    )
-
-
-def memo_folder(project: Project) -> Path:
-    return project.folder / "cache" / "played"
+    intent = _intent(task, verifier, tree)
+    judgement = Judge(verifier, project.folder / "cache" / "played", keep).judge(base, tree, intent)
+    return Judged(stored[base.id], stored[tree.id], judgement.comparison, judgement.pictures)
 
 
 def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:

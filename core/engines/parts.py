@@ -22,6 +22,10 @@ class Files:
         """Whether it steers the fetch step, so that a plan has to name that very file."""
         return False
 
+    def runs_in_editor(self, before: Tree, after: Tree, path: str) -> bool:
+        """Whether a change to it runs on a developer's machine once the project is opened."""
+        return False
+
     def is_checked(self, tree: Tree, path: str) -> bool:
         """False for a file that is gone, holds nothing, or that the engine is told to pass over."""
         return path in tree and bool(tree.text(path).strip())

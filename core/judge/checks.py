@@ -100,6 +100,13 @@ def coverage(engine: Engine, tree: Tree, outcomes: Outcomes) -> tuple[int, dict[
     return len(functions), reached
 
 
+def lines_reached(outcomes: Outcomes) -> dict[str, list[int]]:
+    lines: dict[str, list[int]] = {}
+    for file, line in sorted(set().union(*(outcome.lines for outcome in outcomes.values()))):
+        lines.setdefault(file, []).append(line)
+    return lines
+
+
 def judged(name: CheckName, outcome: Outcome) -> Check:
     status: Status | Literal["skipped"]
     has_error = any(finding.severity == "error" for finding in outcome.findings)

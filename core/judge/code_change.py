@@ -10,6 +10,7 @@ import pygit2
 from pygit2.enums import DiffOption
 
 from core.engines import Engine
+from core.index.store import index_of
 from core.play.game import Line
 from core.verdict import Function
 from workspace import paths
@@ -32,25 +33,32 @@ class Source:
             by_file[function.file].append(function)
         return dict(by_file)
 
-    def function_at(self, line: Line) -> Function | None:
-        """The innermost."""
-        file, number = line
-        around = (f for f in self.functions.get(file, ()) if f.line <= number <= f.last_line)
+    def function_at(self, line: Line, *, header: bool = False) -> Function | None:
+        """The innermost. A header runs as part of the code around it."""
+        around = (
+            function
+            for function in self.functions.get(line[0], ())
+            if is_in_body(line, function) or (header and line[1] == function.line)
+        )
         return min(around, key=lambda found: found.last_line - found.line, default=None)
 
     def code(self, line: Line) -> str:
         """Empty for a comment, or for a line with nothing but brackets."""
-        file, number = line
-        if file not in self._lines:
-            self._lines[file] = self.tree.text(file).split("\n") if file in self.tree else []
-        text = "".join(self._lines[file][number - 1 : number]).strip()
+        text = self._text(line).strip()
         return "" if _NO_CODE.fullmatch(text) else text
 
+    def is_statement(self, line: Line) -> bool:
+        """Whether play would notice it running."""
+        return line[1] in self._statements.get(line[0], ())
+
+    def indent(self, line: Line) -> int:
+        text = self._text(line)
+        return len(text) - len(text.lstrip())
+
     def body(self, function: Function) -> list[Line]:
-        """Its lines of code, after the first unless that is all."""
-        first = function.line + (function.last_line > function.line)
-        lines = ((function.file, number) for number in range(first, function.last_line + 1))
-        return [line for line in lines if self.code(line)]
+        """Its lines of code."""
+        lines = ((function.file, at) for at in range(function.line, function.last_line + 1))
+        return [line for line in lines if is_in_body(line, function) and self.code(line)]
 
     def words(self, lines: Iterable[Line]) -> set[str]:
         return {word for line in lines for word in words_in(self.code(line))}
@@ -62,6 +70,23 @@ class Source:
             line.strip() for text in self._texts if name in text for line in pattern.findall(text)
         )
         return [line for line in found if not _NO_CODE.fullmatch(line)]
+
+    def is_in_use(self, path: str) -> bool:
+        """Whether another file refers to it, or the game starts there."""
+        index = index_of(self._engine, self.tree)
+        return bool(
+            index.dependents(path) or (path in index.outlines and index.outlines[path].entry)
+        )
+
+    def _text(self, line: Line) -> str:
+        file, number = line
+        if file not in self._lines:
+            self._lines[file] = self.tree.text(file).split("\n") if file in self.tree else []
+        return "".join(self._lines[file][number - 1 : number])
+
+    @cached_property
+    def _statements(self) -> dict[str, list[int]]:
+        return self._engine.reader.lines(self.tree)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -75,6 +100,7 @@ class CodeChange:
 
     def __init__(self, base: Tree, candidate: Tree, engine: Engine) -> None:
         self.old, self.new = Source(base, engine), Source(candidate, engine)
+        self._candidate = candidate
         self.added: set[Line] = set()
         """In the candidate. Only lines of code, here and in `removed`, and none of tests."""
         self.removed: set[Line] = set()
@@ -114,6 +140,22 @@ class CodeChange:
         start = self.line_now((function.file, function.line)) or (function.file, function.line)
         return min(named, key=lambda other: abs(other.line - start[1]), default=None)
 
+    def without(self, function: Function) -> Tree | None:
+        """The candidate with one of its functions as it was. None for a new one."""
+        olds = (old for functions in self.old.functions.values() for old in functions)
+        if old := next((old for old in olds if self.function_now(old) == function), None):
+            lines = self.new.tree.text(function.file).split("\n")
+            was = self.old.tree.text(old.file).split("\n")[old.line - 1 : old.last_line]
+            lines[function.line - 1 : function.last_line] = was
+            return self._candidate.with_files({function.file: "\n".join(lines).encode()})
+        return None
+
+    @cached_property
+    def dropped(self) -> set[Line]:
+        """The removed lines that were not just moved."""
+        moved = set(map(self.new.code, self.added))
+        return {line for line in self.removed if self.old.code(line) not in moved}
+
     @cached_property
     def touched(self) -> list[Function]:
         """The base's functions that lost a line or had one changed."""
@@ -124,6 +166,11 @@ class CodeChange:
         """The candidate's functions that are new, or differ."""
         kept = filter(None, map(self.function_now, self.touched))
         return list(dict.fromkeys([*_functions_at(self.new, self.added), *kept]))
+
+
+def is_in_body(line: Line, function: Function) -> bool:
+    first = min(function.line + 1, function.last_line)
+    return line[0] == function.file and first <= line[1] <= function.last_line
 
 
 def words_in(code: str) -> set[str]:
@@ -140,4 +187,5 @@ def _lines(source: Source, file: str, start: int, count: int) -> set[Line]:
 
 
 def _functions_at(source: Source, lines: Iterable[Line]) -> list[Function]:
-    return list(dict.fromkeys(filter(None, map(source.function_at, sorted(lines)))))
+    found = (source.function_at(line, header=True) for line in sorted(lines))
+    return list(dict.fromkeys(filter(None, found)))

@@ -1,17 +1,25 @@
-"""Judges a candidate against its base: does it pass, and is it proven?"""
+"""Compares two verdicts: what a candidate adds, and what it mends."""
 
 import posixpath
 from collections import Counter
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from core.engines import Engine
 from core.judge.differences.difference import Difference
 from core.judge.gate.report import Report
+from core.judge.standings import Proof, Standing, best_of
 from core.messages import Text, Worded
 from core.verdict import Case, Finding, Function, Status, Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    file: str
+    line: int
 
 
 class Comparison(Worded):
@@ -35,9 +43,22 @@ class Comparison(Worded):
     """Files that now depend on a broken one, and so could not be checked."""
     unreached: list[Function] = []
     """New and changed functions that no playtest and no autoplay ran."""
+    unreached_lines: list[SourceLine] = []
+    """New and changed statements that none ran, in functions that did run."""
+    proofs: list[Proof] = []
+    """For a task: what each green test and mended error shows of its request."""
     proven: bool = False
     gate: Report | None = None
     """For a created game. It is part of `status`."""
+
+    @property
+    def standing(self) -> Standing:
+        """Of the change as a whole."""
+        return best_of(self.proofs) if self.status == "passed" else "unproven"
+
+    @property
+    def added_errors(self) -> list[Finding]:
+        return [found for found in self.added if found.severity == "error"]
 
     @property
     def regressions(self) -> list[Difference]:
@@ -119,7 +140,6 @@ def compare(
         removed_tests=[path for path in changed_tests if path not in candidate_tree],
         masked=masked,
         unreached=_unreached(candidate, base_tree, candidate_tree, engine),
-        proven=status == "passed" and bool(mended or turned_green),
     )
 
 

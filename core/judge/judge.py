@@ -6,19 +6,33 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from core.judge.base_tests import BaseTests, run_base_tests
-from core.judge.comparison import Comparison, compare
+from core.judge.base_tests import BaseTests, hold_to_base_tests, run_base_tests
+from core.judge.code_change import CodeChange
+from core.judge.comparison import Comparison, SourceLine, compare
 from core.judge.differences.difference import difference
+from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.gate.assessment import Assessment, Gate
 from core.judge.gate.evidence import Evidence, observe
 from core.judge.memo import Memo
-from core.judge.proof import Trial, with_trial
+from core.judge.player import Player
+from core.judge.proof import proofs, red_when_drawn
 from core.judge.replays import cross_checked
+from core.judge.side_by_side import SideBySide
+from core.judge.trial import Trial, with_trial
 from core.judge.verifier import Verifier
 from core.messages import say
+from core.play.explore.corpus import Corpus
+from core.play.game import Line
+from core.play.playtest import Playtest, is_playtest
 from core.verdict import Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
+
+Keep = Callable[[Tree, Callable[[], Verdict]], Verdict]
+"""Gives the verdict that it has for a tree, or else makes one with the function, and keeps it."""
+DEEP_FRAMES = 5 * 60 * 60
+PICTURED_ROUTES = 3
+"""A task draws one, beside its own playtests."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +61,10 @@ class Judgement(NamedTuple):
 
 
 class Judge:
-    def __init__(
-        self, verifier: Verifier, memo: Path, verdict_of: Callable[[Tree], Verdict] | None = None
-    ) -> None:
-        """`memo` is a folder for what can be made again. `verdict_of` is for a caller that keeps
-        verdicts itself."""
-        self._verifier, self._memo = verifier, Memo(memo)
-        self._verdict_of = verdict_of or self._remembered_verdict
+    def __init__(self, verifier: Verifier, memo: Path, keep: Keep | None = None) -> None:
+        """`memo` is a folder for what can be played again. Verdicts go there too, or to `keep`."""
+        self._verifier, self._player = verifier, Player(verifier, Memo(memo))
+        self._keep = keep or (lambda tree, make: self._player.once(Verdict, tree, (), make))
 
     def judge(
         self,
@@ -62,37 +73,59 @@ class Judge:
         intent: Intent | None = None,
         *,
         waived: Collection[str] = (),
+        hunted: Corpus | None = None,
     ) -> Judgement:
-        """Both trees are of one repository. `waived`: tests of the base that may now be red."""
-        self._memo.tidy()
-        before, after = self._verdict_of(base), self._verdict_of(candidate)
-        old, new = cross_checked(self._verifier, before, after, base, candidate)
-        if intent:
-            old = old.model_copy(
-                update={"cases": [case for case in old.cases if case.file not in intent.retired]}
-            )
-            base = base.with_files(dict.fromkeys(intent.retired))
-        comparison = compare(old, new, base, candidate, self._verifier.engine)
-        if intent and intent.trial:
-            comparison = with_trial(comparison, intent.trial, after)
+        """Both trees are of one repository. `waived`: tests of the base that may now be red.
+
+        `hunted`: routes that go further than a verdict's, to get to changed code that lies deep.
+        """
+        verifier, task = self._verifier, intent or Intent()
+        change = CodeChange(base, candidate, verifier.engine)
+        before = self._keep(base, partial(verifier.verify, base))
+        corpus = None if task.new_game else Corpus.from_bytes(before.corpus)
+        deep = _routes_to(change, hunted) if hunted else []
+        after = self._keep(
+            candidate, partial(verifier.verify, candidate, corpus=corpus, aim=change.added)
+        )
+        old, new = cross_checked(self._player, before, after, base, candidate)
+        old.cases = [case for case in old.cases if case.file not in task.retired]
+        kept = base.with_files(dict.fromkeys(task.retired))
+        comparison = compare(old, new, kept, candidate, verifier.engine)
+        if task.trial:
+            comparison = with_trial(comparison, task.trial, after)
         if comparison.changed_tests:
             # A task that changes a test waits for a person, whose yes is the waiver.
-            self._run_base_tests(comparison, old, base, candidate, base if intent else waived)
-        if intent and intent.gate:
-            self._pass_gate(comparison, intent.gate, after, paths.visible(candidate))
-        comparison.proven &= comparison.status == "passed"
-        return Judgement(before, after, comparison, {})
+            self._run_base_tests(comparison, old, kept, candidate, kept if intent else waived)
+        pictures: Mapping[str, bytes] = {}
+        # An added error explains more than its consequences would.
+        doomed = comparison.status == "failed" if intent else bool(comparison.added_errors)
+        if base.id != candidate.id and not doomed:
+            play = SideBySide(self._player, change, (base, candidate), (before, after), deep)
+            pictures = self._look_closer(comparison, play, intent)
+        if task.gate:
+            self._pass_gate(comparison, task.gate, after, paths.visible(candidate))
+        comparison.proven = comparison.standing == "proven"
+        return Judgement(before, after, comparison, pictures)
 
-    def _remembered_verdict(self, tree: Tree) -> Verdict:
-        return self._memo.recall(
-            Verdict,
-            self._key(tree),
-            lambda: self._verifier.verify(tree),
-            whole=lambda verdict: verdict.complete,
-        )
-
-    def _key(self, tree: Tree, *more: object) -> tuple[object, ...]:
-        return tree.id, *self._verifier.identity(tree), *more
+    def _look_closer(
+        self, comparison: Comparison, play: SideBySide, intent: Intent | None
+    ) -> Mapping[str, bytes]:
+        task = intent or Intent()
+        if self._player.can_play and play.after.check("autoplay").complete:
+            planned = [path for path in task.playtests if is_playtest(path)]
+            play.play(play.base.with_files(task.playtests), planned, old_routes=not task.new_game)
+        if play.unverified:
+            comparison.leave_unverified(play.unverified)
+            return {}
+        if errors := list(play.new_errors()):
+            comparison.added, comparison.status = comparison.added + errors, "failed"
+            return {}
+        _name_unreached(comparison, play.change, play.reached_now)
+        pictures = {} if task.new_game else _add_differences(comparison, play, intent)
+        comparison.differences += red_when_drawn(play)
+        if intent:
+            comparison.proofs = list(proofs(comparison, intent.request, intent.playtests, play))
+        return pictures
 
     def _run_base_tests(
         self,
@@ -103,31 +136,9 @@ class Judge:
         waived: Container[str],
     ) -> None:
         changed = comparison.changed_tests
-        ran = self._memo.recall(
-            BaseTests,
-            self._key(candidate, base.id),
-            lambda: run_base_tests(self._verifier, before, base, candidate, changed),
-            whole=lambda tests: not tests.unverified,
-        )
-        if ran.unverified:
-            comparison.leave_unverified(ran.unverified)
-        still_red = {(case.file, case.name) for case in before.cases if not case.passed}
-        broken = {(case.file, case.name) for case in comparison.broken}
-        for case in ran.red:
-            named = case.file, case.name
-            if named in broken or (named in still_red and case.file not in changed):
-                continue
-            text = say(
-                "base-test-red",
-                "{file}, as the base has it, is red with this change. {why}",
-                file=case.file,
-                why=case.message,
-            )
-            if str(case.file) in waived:
-                comparison.differences.append(difference("behaviour", text, file=case.file))
-            else:
-                comparison.broken.append(case.model_copy(update={"message": text}))
-                comparison.status = "failed"
+        run = partial(run_base_tests, self._verifier, before, base, candidate, changed)
+        ran = self._player.once(BaseTests, candidate, base.id, run)
+        hold_to_base_tests(comparison, ran, before, waived)
 
     def _pass_gate(self, comparison: Comparison, gate: Gate, verdict: Verdict, tree: Tree) -> None:
         shows = gate.terms.shows.values()
@@ -136,12 +147,58 @@ class Judge:
             later = say("gate-waits", "It is looked at once the verdict passes.")
             evidence = Evidence(unverified=later)
         else:
-            evidence = self._memo.recall(
-                Evidence,
-                self._key(tree, gate.terms),
-                lambda: self._verifier.play(tree, partial(observe, terms=gate.terms)),
-                whole=lambda seen: not seen.unverified,
-            )
+            look = partial(self._verifier.play, tree, partial(observe, terms=gate.terms))
+            evidence = self._player.once(Evidence, tree, gate.terms, look)
         assessment = Assessment(gate.terms, tree, gate.records, evidence)
         comparison.gate = assessment.report(verdict, gate.claimed)
         comparison.status = worst(comparison.status, comparison.gate.status)
+
+
+def _routes_to(change: CodeChange, corpus: Corpus) -> list[Playtest]:
+    functions = [one for of_file in change.new.functions.values() for one in of_file]
+    return corpus.reaching(corpus.changed(change.new.tree, functions, change.added), DEEP_FRAMES)
+
+
+def _name_unreached(comparison: Comparison, change: CodeChange, reached: set[Line]) -> None:
+    entered = set(map(change.new.function_at, reached))
+    comparison.unreached = [one for one in comparison.unreached if one not in entered]
+    comparison.unreached_lines = [
+        SourceLine(*line)
+        for line in sorted(change.added - reached)
+        if change.new.function_at(line) in entered - {None} and change.new.is_statement(line)
+    ]
+
+
+def _add_differences(
+    comparison: Comparison, play: SideBySide, intent: Intent | None
+) -> Mapping[str, bytes]:
+    change, found = play.change, comparison.differences
+    silenced = {error: play.silenced(error) for error in comparison.mended}
+    comparison.mended = [error for error in comparison.mended if not silenced[error]]
+    found += {one.text: one for one in silenced.values() if one}.values()
+    found += lost_in_the_text(change, play.reached_before, play.expected)
+    gone = [*silenced, *(error for pair in play.planned.values() for error in pair.before.errors)]
+    if intent:
+        faulty = {change.old.function_at((one.file or "", one.line or 0)) for one in gone}
+        found += deleted_in_passing(change, play.reached_before, play.expected, faulty)
+    found += play.lost_code(gone)
+    found += (
+        difference(
+            "behaviour",
+            one.message,
+            regression=True,
+            file=one.file,
+            line=one.line,
+            replay=one.replay,
+        )
+        for one in comparison.added
+        if one.replay and one.code != "push-error"
+    )
+    found += play.differences()
+    pictures, seen = play.pictures(1 if intent else PICTURED_ROUTES)
+    found += seen
+    if pictures.unverified:
+        comparison.note = say(
+            "no-pictures", "There are no pictures. {why}", why=pictures.unverified
+        )
+    return pictures.files

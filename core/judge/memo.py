@@ -1,7 +1,6 @@
 """Keeps what was learnt by running a tree, so that nothing is played twice."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +17,7 @@ UNUSED_DAYS = 3
 class Memo:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        prune(folder, UNUSED_DAYS)
 
     def get(self, model: type[M], key: object) -> M | None:
         with suppress(OSError, ValidationError):
@@ -29,17 +29,6 @@ class Memo:
         with suppress(OSError):  # It can be made again.
             self._folder.mkdir(parents=True, exist_ok=True)
             write_whole(self._file(type(result), key), result.model_dump_json().encode())
-
-    def recall(
-        self, model: type[M], key: object, make: Callable[[], M], *, whole: Callable[[M], bool]
-    ) -> M:
-        """Only a `whole` result is kept: what cut another short may be gone the next time."""
-        if (result := self.get(model, key)) is None and whole(result := make()):
-            self.put(key, result)
-        return result
-
-    def tidy(self) -> None:
-        prune(self._folder, UNUSED_DAYS)
 
     def _file(self, model: type[BaseModel], key: object) -> Path:
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]

@@ -1,58 +1,116 @@
-"""The proof rule: a plan's playtests are red on the base, and green on the candidate."""
+"""What each green test and each mended error shows of a task's request."""
 
-from collections.abc import Mapping
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
 
-from pydantic import BaseModel
-
+from core.judge import mends
 from core.judge.comparison import Comparison
-from core.judge.verifier import Verifier
-from core.verdict import Case, Verdict
-from workspace.git.tree import Tree
+from core.judge.controls import doubt_about
+from core.judge.differences.difference import Difference, difference
+from core.judge.differences.pairs import Pair
+from core.judge.expectations import red_conditions
+from core.judge.replays import raised_again
+from core.judge.side_by_side import SideBySide
+from core.judge.standings import Proof, Standing
+from core.judge.wording import stems
+from core.messages import say
+from core.verdict import Case, Finding
+
+MAX_DRAWN = 3
+_TESTS = re.compile(r"(?i)\b(play)?tests?\b|测试")
 
 
-class Trial(BaseModel):
-    """How a plan's playtests went on one base."""
+def proofs(
+    comparison: Comparison, request: str, planned: Mapping[str, bytes], play: SideBySide
+) -> Iterator[Proof]:
+    """`comparison` has its differences already."""
+    spoilt = {one.file: one.text for one in comparison.regressions if one.code == "red-when-drawn"}
+    for case in {case.file: case for case in comparison.turned_green}.values():
+        if case.file in spoilt:
+            standing, doubt = "checked", spoilt[case.file]
+        elif case.file in planned:
+            standing, doubt = _of_planned_test(case, request, play)
+        else:
+            standing, doubt = _of_old_test(case, request)
+        yield Proof(kind="test", file=case.file, standing=standing, doubt=doubt)
+    left = [one for one in comparison.inherited if one.severity == "error" and one.check != "lint"]
+    for error in comparison.mended:
+        if (mends.is_vague(request) and not left) or _was_asked_for(error, request, play):
+            yield Proof(kind="error", file=error.file, standing="proven")
+        else:
+            yield Proof(kind="error", file=error.file, standing="checked", doubt=_not_named(error))
 
-    base: str
-    cases: list[Case] = []
 
-    @property
-    def red_files(self) -> set[str | None]:
-        """A flaky one is red by chance, which shows nothing."""
-        doubtful = {case.file for case in self.cases if case.passed or case.flaky}
-        return {case.file for case in self.cases} - doubtful
-
-
-def try_on_base(verifier: Verifier, base: Tree, files: Mapping[str, bytes]) -> Trial:
-    if not files:
-        return Trial(base=base.id)
-    with_tests = base.with_files(files)
-    cases = verifier.use(with_tests, lambda session, tree: session.try_tests(tree, list(files)))
-    return Trial(base=base.id, cases=cases)
+def red_when_drawn(play: SideBySide) -> Iterator[Difference]:
+    """Verdicts are made without drawing, and a player's game draws."""
+    green = [(path, pair) for path, pair in play.planned.items() if pair.after.ran_through]
+    for path, pair in green[:MAX_DRAWN]:
+        drawn = play.player.drawn(play.candidate, pair.route.playtest)
+        if drawn.failure and not drawn.unverified:
+            text = say(
+                "red-when-drawn",
+                "{file} is red when the game is drawn. {why}",
+                file=path,
+                why=drawn.failure,
+            )
+            yield difference("behaviour", text, regression=True, file=path)
 
 
-def with_trial(comparison: Comparison, trial: Trial, candidate: Verdict) -> Comparison:
-    """Matches by file, since a test that did not compile on the base had no name there."""
-    planned = {case.file for case in trial.cases}
-    ran = [case for case in candidate.cases if case.file in planned]
-    owed = [case for case in ran if not case.passed]
-    if comparison.status != "unverified":
-        never_ran = planned - {case.file for case in ran}
-        absent = {"passed": False, "message": "It did not run."}
-        owed += [case.model_copy(update=absent) for case in trial.cases if case.file in never_ran]
-    counting = trial.red_files - set(comparison.changed_tests)
-    turned_green = [
-        *(case for case in comparison.turned_green if case.file not in planned),
-        *(case for case in ran if case.passed and case.file in counting),
-    ]
-    status = "failed" if owed else comparison.status
-    return comparison.model_copy(
-        update={
-            "status": status,
-            "broken": list(
-                {(one.file, one.name): one for one in comparison.broken + owed}.values()
-            ),
-            "turned_green": turned_green,
-            "proven": status == "passed" and bool(comparison.mended or turned_green),
-        }
+def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standing, str]:
+    if not (pair := play.planned.get(str(case.file))):
+        if not play.player.can_play:
+            return "proven", ""
+        return "inspected", say("unit-test", "It calls the code, and does not play the game.")
+    if doubt := doubt_about(play.player, pair, play.change):
+        return "inspected", doubt
+    if pair.before.errors and not (red_conditions(pair) or pair.before.fault):
+        return _of_replay(pair, request, play)
+    return "proven", ""
+
+
+def _of_replay(pair: Pair, request: str, play: SideBySide) -> tuple[Standing, str]:
+    """A playtest that only an error kept red is worth what mending that error is."""
+    errors = pair.before.errors
+    if silenced := next(filter(None, map(play.silenced, errors)), None):
+        return "checked", silenced.text
+    asked = mends.speaks_of_a_fault(request) or mends.is_vague(request)
+    if asked or any(_was_asked_for(error, request, play) for error in errors):
+        return "proven", ""
+    return "checked", _not_named(errors[0])
+
+
+def _of_old_test(case: Case, request: str) -> tuple[Standing, str]:
+    shared = stems(request) & stems(f"{case.name} {posixpath.basename(case.file or '')}")
+    if shared or _TESTS.search(request) or mends.is_vague(request):
+        return "proven", ""
+    return "checked", say("test-not-named", "The request does not speak of {name}.", name=case.name)
+
+
+def _was_asked_for(error: Finding, request: str, play: SideBySide) -> bool:
+    if _stopped_the_game(error, play) or mends.names(request, error, play.change.old):
+        return True
+    tries = (play.player.trace(play.base, route) for route in mends.as_described(request, error))
+    return any(raised_again(error, trace) for trace in tries)
+
+
+def _stopped_the_game(error: Finding, play: SideBySide) -> bool:
+    """It came as the game started, or a file that the game uses did not build."""
+    starts = [point for pair in play.routes for point in pair.before.checkpoints[:1]]
+    if any(one.place == error.place for start in starts for one in start.errors):
+        return True
+    if not play.player.can_play:
+        return error.check in ("lint", "build") and play.before.check("build").status == "failed"
+    # Lint's words are kept for a fault that the build met too.
+    builds = error.check == "build" or (
+        error.check == "lint" and play.before.check("build").status == "failed"
+    )
+    return builds and (not error.file or play.change.old.is_in_use(error.file))
+
+
+def _not_named(error: Finding) -> str:
+    return say(
+        "error-not-named",
+        "The request does not name the error at {place}, so mending it proves nothing.",
+        place=error.place or error.check,
     )

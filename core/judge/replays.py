@@ -1,48 +1,51 @@
 """Autoplay takes another path through each tree, so what one run missed shows nothing.
 
-Before verdicts are compared, each tree plays the replays of the errors that only the other has.
+Before verdicts are compared, each tree plays the replays of the findings that only the other has.
 """
 
-from core.judge.verifier import Verifier
-from core.play.autoplay import raised
+from core.judge.player import MAX_SECONDS, Player
+from core.judge.traces import Route, Trace
 from core.play.playtest import parse
-from core.play.playtests import play, side_by_side
-from core.play.results import Played
-from core.play.session import PlaySession
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 
 MAX_REPLAYS = 12
+REPLAY_SECONDS = 12 * MAX_SECONDS
 
 
 def cross_checked(
-    verifier: Verifier, base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree
+    player: Player, base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree
 ) -> tuple[Verdict, Verdict]:
     """Both verdicts, with what the other's replays showed. Mostly there is nothing to play."""
     return (
-        _with_replays(verifier, base, base_tree, candidate),
-        _with_replays(verifier, candidate, candidate_tree, base),
+        _with_replays(player, base, base_tree, candidate),
+        _with_replays(player, candidate, candidate_tree, base),
     )
 
 
-def _with_replays(verifier: Verifier, verdict: Verdict, tree: Tree, other: Verdict) -> Verdict:
-    known = {error.step for error in verdict.errors}
-    errors = [error for error in other.errors if error.replay and error.step not in known]
-    if not (errors := errors[:MAX_REPLAYS]):
-        return verdict
+def replay_of(finding: Finding) -> Route:
+    return Route(parse(finding.replay, "The replay"))
 
-    def replay_all(session: PlaySession, shown: Tree) -> list[Played]:
-        def replay(error: Finding) -> Played:
-            return play(session, shown, parse(error.replay, "The replay"))
 
-        return side_by_side(session, replay, errors)
+def raised_again(finding: Finding, trace: Trace) -> Finding | None:
+    """The same finding in another run, perhaps of another tree: its line may have moved."""
+    if trace.fault and trace.fault == finding.code:
+        return finding
+    same = (one for one in trace.errors if (one.file, one.fault) == (finding.file, finding.fault))
+    return next((finding.model_copy(update={"line": one.line}) for one in same), None)
 
+
+def _with_replays(player: Player, verdict: Verdict, tree: Tree, other: Verdict) -> Verdict:
+    known = {(found.file, found.fault) for found in verdict.findings}
+    wanted = [one for one in other.findings if one.replay and (one.file, one.fault) not in known]
+    wanted = sorted(wanted, key=lambda found: found.severity != "error")[:MAX_REPLAYS]
+    traces = player.traces(tree, [(replay_of(found), REPLAY_SECONDS) for found in wanted])
     verdict = verdict.model_copy(deep=True)
-    autoplay = next(check for check in verdict.checks if check.name == "autoplay")
-    for error, played in zip(errors, verifier.play(tree, replay_all), strict=True):
-        if again := raised(error, played):
-            verdict.findings.append(error.model_copy(update={"line": again.line}))
-        elif not (played.failure or played.unverified):
+    checks = {check.name: check for check in verdict.checks}
+    for finding, trace in zip(wanted, traces, strict=True):
+        if again := raised_again(finding, trace):
+            verdict.findings.append(again)
+        elif trace.ran_through:
             # Only a replay that ran to its end can show the error mended.
-            autoplay.steps.append(error.step)
+            checks[finding.check].steps.append(finding.step)
     return verdict

@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -23,6 +24,12 @@ LONGEST_LINE = 600
 LONGEST_QUOTE = 160
 MAX_REPLAYS = 2
 LONGEST_REPLAY = 24
+SEEMS_LOST = "Seems lost (mend it, or if it is meant, finish and say why; a person then decides)"
+STANDINGS = {
+    "proven": "The change is proven.",
+    "inspected": "The change is only inspected: no playtest shows it by play.",
+    "checked": "The change is only checked: it adds no error, and nothing shows that it works.",
+}
 STYLES = {
     "passed": "green",
     "failed": "red",
@@ -56,7 +63,7 @@ def as_text(
     lines += _replays(comparison.added)
     lines += [f"Not compared in full: {comparison.note}"] * bool(comparison.note)
     lines += _section(
-        "Seems lost. Mend it, unless it is meant; a person then has to accept the change",
+        SEEMS_LOST,
         [found.text for found in comparison.regressions],
     )
     lines += _section(
@@ -64,7 +71,7 @@ def as_text(
     )
     lines += _section(
         "Changed, but never run by a playtest or by autoplay",
-        [f"{found.file}:{found.line}: {found.name}" for found in comparison.unreached],
+        _unreached(comparison),
     )
     lines += _section("Mended", _described(comparison.mended))
     lines += _section("Turned green", list(map(_case, comparison.turned_green)))
@@ -79,11 +86,9 @@ def as_text(
     lines += _replays(comparison.inherited)
     lines += comparison.gate.lines() if comparison.gate else []
     if comparison.status == "passed":
-        lines.append(
-            "The change is proven."
-            if comparison.proven
-            else "The change is unproven: nothing turned green, and no error was mended in place."
-        )
+        lines.append(STANDINGS[comparison.standing])
+        doubts = [f"{proof.file}: {proof.doubt}" for proof in comparison.proofs if proof.doubt]
+        lines += _section("No proof", doubts)
     return "\n".join(lines)
 
 
@@ -151,7 +156,7 @@ def print_comparison(console: Console, verdict: Verdict, comparison: "Comparison
         "Turned green": list(map(_case, comparison.turned_green)),
         "Tests that were changed or removed": comparison.changed_tests,
         "Not checked, as they now depend on a broken file": comparison.masked,
-        "Changed, but never run": [f"{f.file}:{f.line}: {f.name}" for f in comparison.unreached],
+        "Changed, but never run": _unreached(comparison),
         "Not compared in full": [comparison.note] * bool(comparison.note),
     }
     for title, lines in sections.items():
@@ -175,8 +180,9 @@ def print_comparison(console: Console, verdict: Verdict, comparison: "Comparison
 
 def _added_only(verdict: Verdict, comparison: "Comparison") -> Verdict:
     """The verdict without what the base is to blame for."""
-    errors = [found for found in comparison.added if found.severity == "error"]
-    failing = {one.check for one in errors} | {one.check for one in comparison.broken}
+    failing = {one.check for one in comparison.added_errors} | {
+        one.check for one in comparison.broken
+    }
 
     def status(check: Check) -> str:
         if check.name in failing:
@@ -192,6 +198,14 @@ def _added_only(verdict: Verdict, comparison: "Comparison") -> Verdict:
             "cases": [case for case in verdict.cases if case.passed] + comparison.broken,
         }
     )
+
+
+def _unreached(comparison: "Comparison") -> list[str]:
+    by_file = groupby(comparison.unreached_lines, lambda one: one.file)
+    return [
+        *(f"{found.file}:{found.line}: {found.name}" for found in comparison.unreached),
+        *(f"{file}:{', '.join(str(one.line) for one in lines)}" for file, lines in by_file),
+    ]
 
 
 def _show(console: Console, *parts: tuple[str, str]) -> None:

@@ -92,6 +92,7 @@ class Verifier:
             toolchain = session.sandbox.toolchain + self.engine.recipe(shown).brought
             verdict = self._verdict(tree, toolchain, outcomes)
             verdict.functions, verdict.reached = checks.coverage(self.engine, shown, outcomes)
+            verdict.lines = checks.lines_reached(outcomes)
             return verdict
 
         return self._in_sandbox(shown, trusted, run)

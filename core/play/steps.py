@@ -248,6 +248,11 @@ VERBS: dict[str, type[Step]] = {
 }
 
 
+def is_input(step: Step) -> bool:
+    """Whether it begins something that a player does."""
+    return isinstance(step, Click | Tap | Move | Look | Drag | Press | Hold | Axis | Type)
+
+
 def verbs_of(step: object) -> list[str]:
     if isinstance(step, Step):
         return [step.verb]

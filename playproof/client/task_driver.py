@@ -46,7 +46,7 @@ def pick_up(api: Api, sync: Sync, task_id: int | None, note: str, art: str = "")
         return api.create(f"tasks/{task['id']}/continue/", json={"note": note})
     if note and task["state"] in CLOSED:
         wanted = {"kind": "fix", "request": note, "approval": task["approval"]}
-        return start(api, sync, wanted | {"follows": task["id"]})
+        return start(api, sync, wanted | {"accept": task["accept"], "follows": task["id"]})
     return api.create(f"tasks/{task['id']}/messages/", json={"text": note}) if note else task
 
 

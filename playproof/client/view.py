@@ -106,6 +106,10 @@ class View:
         self._list([f"Turned green: {case.name}" for case in comparison.turned_green])
         self._list([f"Red or no longer run: {case.name}" for case in comparison.broken])
         self._list([f"Changes an existing test: {path}" for path in comparison.changed_tests])
+        self._list([f"Seems lost: {found.text}" for found in comparison.regressions])
+        self._list([f"Differs: {one.text}" for one in comparison.differences if not one.regression])
+        if not comparison.proven:
+            self._list([f"No proof: {proof.doubt}" for proof in comparison.proofs])
         if comparison.gate:
             self.say("\n".join(comparison.gate.lines()))
         if any(finding.severity == "error" for finding in comparison.inherited):
@@ -113,7 +117,8 @@ class View:
 
     def outcome(self, event: Json) -> None:
         status = event["status"]
-        proof = ", and proven" if event["proven"] else ", but unproven"
+        short = "only inspected" if event.get("standing") == "inspected" else "unproven"
+        proof = ", and proven" if event["proven"] else f", but {short}"
         summary = f"The change: {status}{proof if status == 'passed' else ''}."
         self.say(f"Before: {event['base_status']}. {summary}", f"bold {STYLES[status]}")
 

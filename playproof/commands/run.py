@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -22,6 +22,10 @@ def run(
     auto: Annotated[
         bool, typer.Option("--auto", help="Approve the plan, and a proven change, without asking.")
     ] = False,
+    accept: Annotated[
+        Literal["proven", "inspected", "checked"] | None,
+        typer.Option(help="With --auto, the least standing to accept. The default is proven."),
+    ] = None,
     goal: Annotated[
         list[str] | None,
         typer.Option(metavar="TEXT", help="What has to hold in the end. May be repeated."),
@@ -49,12 +53,15 @@ def run(
         raise BadInput(
             "--kind, --auto, --fps, --goal and --attach are for a new task, with a request."
         )
+    if accept and not auto:
+        raise BadInput("--accept goes with --auto.")
     if request is not None and not request.strip():
         raise BadInput("The request cannot be empty.")
     wanted = {
         "kind": kind or "fix",
         "request": request,
         "approval": "auto" if auto else "manual",
+        "accept": accept or "proven",
         "goals": goal or [],
         "art": art,
         "fps": fps,

@@ -49,6 +49,7 @@ def _proof(candidate: Candidate) -> list[str]:
         _list("Red before, green after", turned),
         _list("Errors mended", map(_finding, comparison.mended)),
         _list("New findings", map(_finding, comparison.added)),
+        _list("Seems lost", (_code(found.text) for found in comparison.regressions)),
         _list("Existing tests that it changes", map(_code, comparison.changed_tests)),
         "The verdict is on this branch's commit, not on its merge with anything later.",
     ]

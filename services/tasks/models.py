@@ -27,6 +27,12 @@ class ApprovalMode(models.TextChoices):
     AUTO = "auto", _("Auto")
 
 
+class Accept(models.TextChoices):
+    PROVEN = "proven", _("Proven")
+    INSPECTED = "inspected", _("Inspected")
+    CHECKED = "checked", _("Checked")
+
+
 class Task(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
     author = models.ForeignKey(User, models.PROTECT, related_name="tasks")
@@ -35,6 +41,8 @@ class Task(models.Model):
     request = TextField()
     goals = JSONField(default=list)
     approval = models.CharField(max_length=10, choices=ApprovalMode)
+    accept = models.CharField(max_length=10, choices=Accept, default=Accept.PROVEN)
+    """The least standing that auto approval accepts."""
     priority = models.IntegerField(default=0)
     position = models.BigIntegerField(default=last_position)
     model = TextField(blank=True)
@@ -184,7 +192,7 @@ class Plan(Proposal):
     proves = JSONField(default=dict)
     """A playtest's path to the numbers of the requirements that it shows."""
     trial = JSONField(null=True)
-    """How the playtests went on the base: a `core.judge.proof.Trial`."""
+    """How the playtests went on the base: a `core.judge.trial.Trial`."""
     unproven = TextField(blank=True)
     """Why the planner offers no playtest that fails on the base."""
     gate = JSONField(null=True)

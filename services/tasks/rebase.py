@@ -6,6 +6,7 @@ from services.tasks.events import record
 from services.tasks.lifecycle import block, schedule, tell
 from services.tasks.models import Candidate, Task
 from services.tasks.review import candidates
+from services.tasks.review.playtest_names import rename_clashing_playtests
 from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import diff
@@ -81,8 +82,9 @@ def hand_conflict_back(task: Task) -> None:
 
 def _carry_over(task: Task) -> str:
     """Moves the edits that still fit onto the new base, and returns a patch of the others."""
-    old_base, edited = task.base_tree, task.working_tree
     new_base = task.project.tree_at(task.upstream)
+    rename_clashing_playtests(task, new_base)
+    old_base, edited = task.base_tree, task.working_tree
     dropped: list[str] = []
     while True:
         fitting = edited.with_files({path: old_base.file(path) for path in dropped})
@@ -104,8 +106,9 @@ def _carry_over(task: Task) -> str:
 
 
 def _rebase(task: Task, candidate: Candidate) -> None:
-    before, after = candidate.trees
     new_base = task.project.tree_at(task.upstream)
+    rename_clashing_playtests(task, new_base)
+    before, after = task.base_tree, task.working_tree
     try:
         rebased = merge(before, after, new_base)
     except Conflict as conflict:

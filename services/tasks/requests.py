@@ -24,7 +24,7 @@ from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
 from services.tasks.events import group_of, record
 from services.tasks.lifecycle import locked, locked_for, log, move
-from services.tasks.models import ApprovalMode, Attachment, Brief, Kind, Task
+from services.tasks.models import Accept, ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.review import briefs
 from services.tasks.review.approvals import clean_text, require_state
 from services.tasks.setup import checked_setup
@@ -52,6 +52,7 @@ def create_task(
     request: str,
     approval: str = ApprovalMode.MANUAL,
     *,
+    accept: str = Accept.PROVEN,
     goals: Sequence[str] = (),
     attachments: Mapping[str, bytes] | None = None,
     snapshot: Tree | None = None,
@@ -73,6 +74,8 @@ def create_task(
     goals = [clean_text(goal, _("A goal")) for goal in goals if goal.strip()]
     attachments = attachments or {}
     _check_request(user, project, kind, approval, goals, attachments)
+    if accept not in Accept.values:
+        raise BadInput(_("The standing to accept is one of: %s.") % ", ".join(Accept.values))
     model_choice.check_choice(model, effort)
     setup = checked_setup(project.game_engine, kind, art, fps)
     earlier = task_for(user, follows) if follows else None
@@ -91,6 +94,7 @@ def create_task(
             request=request,
             goals=goals,
             approval=approval,
+            accept=accept if approval == ApprovalMode.AUTO else Accept.PROVEN,
             model=model,
             effort=effort,
             setup=setup,

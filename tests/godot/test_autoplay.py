@@ -7,6 +7,8 @@ import pytest
 
 from core.engines.godot.play import game as godot_game
 from core.judge.comparison import compare
+from core.judge.memo import Memo
+from core.judge.player import Player
 from core.judge.replays import cross_checked
 from core.judge.reports import as_text
 from core.play import autoplay as autoplay_check
@@ -43,9 +45,9 @@ def autoplay(verifier, tree):
     return verdict, verdict.checks[-1].note
 
 
-def judged(verifier, base, candidate):
+def judged(verifier, memo, base, candidate):
     verdicts = [autoplay(verifier, tree)[0] for tree in (base, candidate)]
-    verdicts = cross_checked(verifier, *verdicts, base, candidate)
+    verdicts = cross_checked(Player(verifier, Memo(memo)), *verdicts, base, candidate)
     return compare(*verdicts, base, candidate, verifier.engine)
 
 
@@ -71,21 +73,21 @@ def test_an_error_behind_a_menu_comes_with_a_short_playtest_that_replays_it(veri
     assert verifier.verify(mended, only=["playtests"]).status == "passed"
 
 
-def test_an_error_is_mended_only_if_its_replay_no_longer_raises_it(verifier, game):
+def test_an_error_is_mended_only_if_its_replay_no_longer_raises_it(verifier, game, tmp_path):
     base = staged(game, BEHIND_A_MENU)
     mended = written(base, {"stage.gd": ("nothing.bang()", "pass")})
-    assert judged(verifier, base, mended).proven
+    assert judged(verifier, tmp_path, base, mended).mended
     # Autoplay no longer sees that the key is used, but the fault is where it was.
     unseen = written(base, {"stage.gd": ("KEY_F", "70")})
     assert autoplay(verifier, unseen)[0].errors == []
-    assert not judged(verifier, base, unseen).proven
+    assert not judged(verifier, tmp_path, base, unseen).mended
     # The other way round, the candidate only stumbles on a fault that the base has too.
-    stumbled = judged(verifier, unseen, base)
+    stumbled = judged(verifier, tmp_path, unseen, base)
     assert (stumbled.status, len(stumbled.inherited)) == ("passed", 1)
-    assert judged(verifier, mended, base).status == "failed"
+    assert judged(verifier, tmp_path, mended, base).status == "failed"
 
 
-def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game):
+def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game, tmp_path):
     script = """
     func _input(_event):
         if DirAccess.make_dir_absolute("/tmp/only-once") == OK:
@@ -98,14 +100,16 @@ def test_an_error_that_does_not_replay_cannot_be_shown_mended(verifier, game):
         ("Assertion failed: Once", "")
     ]
     assert [found.severity for found in second.findings] == ["warning"]
-    verdicts = cross_checked(verifier, first, second, tree, tree)
+    verdicts = cross_checked(Player(verifier, Memo(tmp_path)), first, second, tree, tree)
     assert compare(*verdicts, tree, tree, verifier.engine).mended == []
 
 
-def test_changed_functions_that_never_ran_are_named(verifier, game):
+def test_changed_functions_that_never_ran_are_named(verifier, game, tmp_path):
     script = "\nfunc _ready():\n    print(1)\nfunc old():\n    pass\nfunc rare():\n    print(1)\n"
     base = staged(game, script)
-    comparison = judged(verifier, base, written(base, {"stage.gd": ("print(1)", "print(2)")}))
+    comparison = judged(
+        verifier, tmp_path, base, written(base, {"stage.gd": ("print(1)", "print(2)")})
+    )
     assert [(found.name, found.line) for found in comparison.unreached] == [("rare", 6)]
 
 

@@ -191,7 +191,7 @@ def test_a_fix_in_place_is_proven_and_hiding_behind_a_broken_script_is_not(verif
         tree = written(base, {"coin.gd": edit})
         return compare(before, built(verifier, tree), base, tree, verifier.engine)
 
-    assert judged(("Scores", "Score")).proven
+    assert judged(("Scores", "Score")).mended
     hidden = judged(("extends Area2D", 'extends "res://broken.gd"'))
     assert (hidden.status, hidden.mended) == ("unverified", [])
 

@@ -246,8 +246,8 @@ def test_casting_doubt_on_an_error_does_not_mend_it(verifier):
         before, after = (verifier.verify(one, only=["lint"]) for one in (base, tree))
         return compare(before, after, base, tree, GODOT)
 
-    assert judged({"project.godot": SETTINGS + "fire={}\n"}).proven
-    assert not judged({"b.gd": script("InputMap.add_action(event)")}).proven
+    assert judged({"project.godot": SETTINGS + "fire={}\n"}).mended
+    assert not judged({"b.gd": script("InputMap.add_action(event)")}).mended
     assert judged({"project.godot": SETTINGS + "fires={}\n"}).status == "passed"
 
 

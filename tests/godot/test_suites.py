@@ -4,7 +4,7 @@ import pytest
 
 from core.engines.godot.suites import check
 from core.judge.comparison import compare
-from core.judge.proof import try_on_base, with_trial
+from core.judge.trial import try_on_base, with_trial
 from tests.godot.edits import written
 from tests.godot.frameworks import GDUNIT, GUT, STAND_IN, with_real
 from workspace.errors import BadInput
@@ -119,7 +119,7 @@ def test_a_run_of_no_test_is_no_pass(bench):
     assert "test_later" in verdict.findings[0].message
 
 
-def test_a_planned_test_that_is_red_on_the_base_proves_the_change(bench):
+def test_a_planned_test_that_is_red_on_the_base_turns_green(bench):
     test = {"test/test_bonus.gd": bench.suite(test_bonus=[bench.equal("Score.bonus()", 5)])}
     trial = try_on_base(bench.verifier, bench.tree, {k: v.encode() for k, v in test.items()})
     assert trial.red_files == {"test/test_bonus.gd"}
@@ -127,7 +127,7 @@ def test_a_planned_test_that_is_red_on_the_base_proves_the_change(bench):
     mended = written(bench.tree, test | {"score.gd": score})
     before, after = (bench.verifier.verify(tree, only=["tests"]) for tree in (bench.tree, mended))
     comparison = compare(before, after, bench.tree, mended, bench.verifier.engine)
-    assert with_trial(comparison, trial, after).proven
+    assert with_trial(comparison, trial, after).turned_green
 
 
 @pytest.mark.parametrize("bench", [None, pytest.param(GUT, marks=REAL)], indirect=True)

@@ -11,7 +11,7 @@ from core.engines.neoforge.fetch_step import Dependencies
 from core.engines.neoforge.guides import GAMETESTS
 from core.engines.neoforge.mod import WRAPPER
 from core.judge.comparison import compare
-from core.judge.proof import try_on_base
+from core.judge.trial import try_on_base
 from core.judge.verifier import Verifier
 from sandbox.isolation import open_sandbox
 from services.tasks import requests

@@ -209,8 +209,8 @@ def test_moving_a_recipe_into_place_is_proof_and_deleting_it_is_not(mod):
     right, wrong = f"{DATA}recipe/ruby.json", f"{DATA}recipes/ruby.json"
     base = written(mod, {right: None, wrong: mod.read(right)})
     deleted = written(base, {wrong: None})
-    assert compare(verdict(base), verdict(mod), base, mod, ENGINE).proven
-    assert not compare(verdict(base), verdict(deleted), base, deleted, ENGINE).proven
+    assert compare(verdict(base), verdict(mod), base, mod, ENGINE).mended
+    assert not compare(verdict(base), verdict(deleted), base, deleted, ENGINE).mended
 
 
 def test_1_21_1_has_its_own_rules(mod):

@@ -99,7 +99,7 @@ GUARDS = [
         "Auto approval needs a proof",
         f"{TASKS}.review.candidates:_why_a_person_decides",
         "guards an_unproven_change_waits_for_a_person",
-        old="not comparison.proven",
+        old="not reaches(standing := least_standing(task, comparison), task.accept)",
         new="False",
     ),
     Guard(
@@ -137,7 +137,7 @@ GUARDS = [
     ),
     Guard(
         "A frozen test stays frozen under auto",
-        f"{TASKS}.review.plans:_expectations",
+        f"{TASKS}.review.plans:_weakens_a_test",
         "guards auto_approval_does_not_thaw_a_frozen_test",
     ),
     Guard(

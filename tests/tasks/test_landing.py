@@ -77,20 +77,30 @@ def test_a_folders_change_waits_for_its_owner_and_never_moves_the_head(
     assert head(game) == FILES
 
 
-def test_a_conflict_in_a_frozen_test_is_settled_by_the_host(game, developer, model, work):
+@pytest.mark.parametrize("line", [b"last", b"one"], ids=["fits", "conflicts"])
+def test_two_playtests_of_one_name_both_survive(game, developer, model, work, line):
     path = "playtests/new.txt"
     plan = call("propose_plan", summary="Mend.", files=["game.txt"], playtests={path: "Ours"})
-    model.script(plan, MEND + FINISH, APPROVE, FINISH, APPROVE)
+    again = call("edit", path="game.txt", old="BUG 1", new="Mended") + FINISH
+    model.script(plan, MEND + FINISH, APPROVE, *[again] * (line == b"one"), APPROVE)
     task = work(requests.create_task(developer, game.id, "fix", "Mend it."))
     task = work(plans.approve(developer, task.id, 1))
-    commit(game, {path: "Theirs"})
-    assert work(candidates.accept(developer, task.id, 1)).conflicts == [path]
-    task = work(messages.send(developer, task.id, "Go on."))
-    assert "redo the edits" not in str(model.requests)
-    assert (task.working_tree.text(path), task.candidate.comparison.changed_tests) == (
-        "Ours",
-        [path],
-    )
+    commit(game, {path: "Theirs", "game.txt": FILES["game.txt"].replace(line, b"1")})
+    task = work(candidates.accept(developer, task.id, 1))
+    if line == b"one":
+        assert task.conflicts == ["game.txt"]
+        task = work(messages.send(developer, task.id, "Go on."))
+    assert work(candidates.accept(developer, task.id, 2)).state == "applied"
+    assert (head(game)[path], head(game)["playtests/new-2.txt"]) == (b"Theirs", b"Ours")
+
+
+@pytest.mark.parametrize(
+    ("accept", "state"), [("inspected", "awaiting_acceptance"), ("checked", "applied")]
+)
+def test_a_requester_may_accept_less_than_proof(game, agent, developer, work, accept, state):
+    agent.edits = MORE
+    task = requests.create_task(developer, game.id, "fix", "Say more.", "auto", accept=accept)
+    assert work(task).state == state
 
 
 def test_a_plans_playtests_are_tried_once_on_each_base(game, developer, model, work, monkeypatch):

@@ -9,7 +9,7 @@ from services.tasks import requests
 from services.tasks.review import candidates, plans
 from services.tasks.review.footage import footage_of, picture_of
 from services.tasks.review.requirements import standings
-from tests.cast import APPROVE, FINISH, GAME, commit
+from tests.cast import APPROVE, FINISH, GAME, PLAN, commit
 from tests.scripted_model import call, say
 
 pytestmark = pytest.mark.usefixtures("real_programs")
@@ -83,6 +83,19 @@ def test_a_playtest_is_red_on_the_base_green_after_and_lands(
 
     task = work(candidates.accept(developer, task.id, 2))
     assert task.project.tree_at(task.project.head).text(PATH) == JUMPS
+
+
+def test_a_loss_goes_to_the_implementer_the_reviewer_and_a_person(
+    broken_project, developer, model, work, client
+):
+    cut = call("write", path="player.gd", content="class_name Player\nextends CharacterBody2D\n")
+    model.script(PLAN, cut + FINISH, FINISH, APPROVE)
+    request = "fix", "player.gd does not parse.", "auto"
+    task = work(requests.create_task(developer, broken_project.id, *request, accept="checked"))
+    assert task.state == "awaiting_acceptance"
+    client.force_login(developer)
+    for told in (result(model, 2), result(model, 3), client.get(f"/tasks/{task.id}/").text):
+        assert "Gone from player.gd: _physics_process()" in str(told)
 
 
 def test_the_implementer_cannot_bend_the_playtest(grounded, developer, model, work):

@@ -2,8 +2,8 @@ import pytest
 
 from core.engines import ENGINES
 from core.judge.comparison import compare
-from core.judge.proof import Trial, with_trial
 from core.judge.reports import as_text
+from core.judge.trial import Trial, with_trial
 from core.verdict import Case, Check, Finding, Verdict
 from tests.trees import make_tree
 
@@ -40,7 +40,7 @@ def judged(before, after, changes=FIXED):
 
 def test_an_error_of_the_base_does_not_block_though_its_line_moved():
     result = judged(verdict(error(2)), verdict(error(9)))
-    assert (result.status, result.inherited, result.proven) == ("passed", [error(9)], False)
+    assert (result.status, result.inherited, result.mended) == ("passed", [error(9)], [])
 
 
 def test_a_second_copy_of_an_old_error_is_new():
@@ -54,9 +54,9 @@ def test_a_new_warning_does_not_block():
     assert judged(verdict(), verdict(error(severity="warning"))).status == "passed"
 
 
-def test_an_error_mended_in_place_is_proof():
+def test_an_error_that_is_gone_from_its_file_is_mended():
     result = judged(verdict(error()), verdict())
-    assert (result.mended, result.proven) == ([error()], True)
+    assert result.mended == [error()]
 
 
 @pytest.mark.parametrize(
@@ -71,9 +71,9 @@ def test_an_error_mended_in_place_is_proof():
         {"playproof.yaml": "hidden: [src]"},
     ],
 )
-def test_putting_the_file_out_of_sight_is_no_proof(changes):
+def test_putting_the_file_out_of_sight_mends_nothing(changes):
     result = judged(verdict(error()), verdict(), changes)
-    assert (result.status, result.mended, result.proven) == ("passed", [], False)
+    assert (result.status, result.mended) == ("passed", [])
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_putting_the_file_out_of_sight_is_no_proof(changes):
 )
 def test_an_error_that_was_not_looked_for_again_is_not_mended(after):
     before = verdict(error(step="boot main.tscn"))
-    assert judged(before, verdict(steps=["boot main.tscn"])).proven
+    assert judged(before, verdict(steps=["boot main.tscn"])).mended
     assert not judged(before, after).mended
 
 
@@ -96,11 +96,11 @@ def test_a_check_that_could_not_finish_leaves_the_candidate_unverified(after):
     assert judged(verdict(error()), after).status == "unverified"
 
 
-def test_a_playtest_that_turns_green_is_proof_unless_it_was_rewritten():
+def test_a_playtest_counts_as_turned_green_unless_it_was_rewritten():
     before, after = verdict(jump(False)), verdict(jump(True))
-    assert judged(before, after).proven
+    assert judged(before, after).turned_green
     rewritten = judged(before, after, {"playtests/jump.yaml": "name: Jump # easier"})
-    assert (rewritten.proven, rewritten.changed_tests) == (False, ["playtests/jump.yaml"])
+    assert (rewritten.turned_green, rewritten.changed_tests) == ([], ["playtests/jump.yaml"])
 
 
 @pytest.mark.parametrize("after", [verdict(jump(False)), verdict()])
@@ -115,7 +115,7 @@ def test_a_planned_rewrite_may_rename_a_playtest_and_is_left_to_a_person():
     compared = judged(verdict(jump(True)), after, {"playtests/jump.yaml": "name: Leap"})
     trial = Trial(base="", cases=[leap.model_copy(update={"passed": False})])
     result = with_trial(compared, trial, after)
-    assert (result.status, result.proven) == ("passed", False)
+    assert (result.status, result.turned_green) == ("passed", [])
     assert result.changed_tests == ["playtests/jump.yaml"]
 
 

@@ -114,8 +114,9 @@ class UsageSerializer(serializers.Serializer):
 class RequirementSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     text = serializers.CharField()
-    status = serializers.CharField(help_text="`proven`, `checked` or `unproven`.")
+    status = serializers.CharField(help_text="`proven`, `inspected`, `checked` or `unproven`.")
     playtests = texts()
+    doubts = texts()
 
 
 class TaskSummarySerializer(serializers.ModelSerializer):
@@ -132,6 +133,7 @@ class TaskSummarySerializer(serializers.ModelSerializer):
             "title",
             "author",
             "approval",
+            "accept",
             "priority",
             "state",
             "reason",

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from services.projects.snapshots import snapshot_for
 from services.tasks import events, requests
 from services.tasks.access import task_for, visible_tasks
-from services.tasks.models import ApprovalMode, Kind
+from services.tasks.models import Accept, ApprovalMode, Kind
 from services.tasks.overview.file_browser import version_for
 from services.tasks.requests import MAX_ATTACHMENTS, MAX_GOALS, create_task
 from services.tasks.review.footage import picture_of
@@ -55,6 +55,11 @@ class NewTask(serializers.Serializer):
     kind = serializers.ChoiceField(Kind.choices, help_text="Any but `change`.")
     request = serializers.CharField()
     approval = serializers.ChoiceField(ApprovalMode.choices, default=ApprovalMode.MANUAL)
+    accept = serializers.ChoiceField(
+        Accept.choices,
+        default=Accept.PROVEN,
+        help_text="With `auto` approval, the least standing that needs no click.",
+    )
     goals = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         default=list,

@@ -20,7 +20,7 @@ from services.tasks.models import Action, Attachment, Brief, Candidate, Kind, Pl
 from services.tasks.overview.file_browser import Version, version_for
 from services.tasks.requests import require_deleting
 from services.tasks.review.footage import Footage, footage_of
-from services.tasks.review.requirements import Standing, standings
+from services.tasks.review.requirements import Requirement, standings
 from services.tasks.review.second_person import require_accepting
 from services.tasks.states import AWAITING, ENDED, PAUSED, WORKING, State
 from web.portal.creation_page import CreationPage
@@ -80,8 +80,12 @@ class TaskPage:
         return budgets.totals(self.task)
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[Requirement]:
         return standings(self.task)
+
+    @property
+    def is_partly_proven(self) -> bool:
+        return len({one.status == "proven" for one in self.standings}) == 2
 
     @cached_property
     def footage(self) -> list[Footage]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.engines.base import Engine, Session
-from core.engines.godot import project
+from core.engines.godot import editor_code, project
 from core.engines.godot.settings import GodotSettings
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
@@ -69,6 +69,9 @@ class GodotFiles(Files):
             return not self.owner_of(path)
         own = not path.startswith("addons/") and not self.owner_of(path)
         return super().is_test(path) or (own and bool(TEST.search(path)))
+
+    def runs_in_editor(self, before: Tree, after: Tree, path: str) -> bool:
+        return editor_code.runs_in_editor(before, after, path)
 
     def is_checked(self, tree: Tree, path: str) -> bool:
         looked_at = project.is_scanned(tree, path) and not path.startswith(project.skipped(tree))

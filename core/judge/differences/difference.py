@@ -3,6 +3,8 @@
 from typing import Literal
 
 from core.messages import Text, Worded, code_of
+from core.play.playtest import Playtest
+from core.play.steps import Expect
 
 Kind = Literal["behaviour", "picture", "cost"]
 
@@ -24,5 +26,14 @@ class Difference(Worded, frozen=True):
     """`before`, `after` and `difference`, each the name of one of the judgement's pictures."""
 
 
-def difference(kind: Kind, text: str, **fields: object) -> Difference:
-    return Difference.model_validate({"kind": kind, "code": code_of(text), "text": text} | fields)
+def replay_text(route: Playtest) -> str:
+    """A playtest needs an expectation. With this one, only an error turns it red."""
+    return route.with_steps([*route.steps, Expect(expect="true")]).as_yaml()
+
+
+def difference(
+    kind: Kind, text: str, *, replay: Playtest | str = "", **fields: object
+) -> Difference:
+    replay = replay_text(replay) if isinstance(replay, Playtest) else replay
+    known = {"kind": kind, "code": code_of(text), "text": text, "replay": replay}
+    return Difference.model_validate(known | fields)

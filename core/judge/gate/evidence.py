@@ -11,7 +11,7 @@ from core.play.playtests import play
 from core.play.results import Played
 from core.play.session import PlaySession
 from core.play.shown import Shown
-from core.play.steps import Expect, Release, Remember, Screenshot, Step, Wait
+from core.play.steps import Expect, Remember, Wait, is_input
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
@@ -39,10 +39,6 @@ def observe(session: PlaySession, tree: Tree, terms: Terms) -> Evidence:
         idle = play(session, tree, without_control(load(tree, path)))
         evidence.needs_input, evidence.unverified = bool(idle.failure), idle.unverified
     return evidence
-
-
-def is_input(step: Step) -> bool:
-    return not isinstance(step, Wait | Remember | Expect | Screenshot | Release)
 
 
 def inputs_of(playtest: Playtest) -> list[int]:

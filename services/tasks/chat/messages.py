@@ -64,6 +64,7 @@ def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence
         kind,
         text,
         ApprovalMode.AUTO if auto else ApprovalMode.MANUAL,
+        accept=earlier.accept,
         images=images,
         snapshot=_folder_after(user, earlier),
         follows=earlier.id,

@@ -1,10 +1,14 @@
 """A candidate's way from the implementer's last edit, through verdict and review, to a yes."""
 
+from collections.abc import Mapping
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from core.judge.comparison import Comparison
-from core.judge.reports import as_text
+from core.judge.reports import SEEMS_LOST, as_text
+from core.judge.standings import reaches
+from core.messages import joined, say, term
 from core.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
@@ -15,7 +19,9 @@ from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Approval, Candidate, Task
 from services.tasks.review import second_person
 from services.tasks.review.approvals import awaited, clean_text, decide
-from services.tasks.review.scope import is_tooling, restore_protected
+from services.tasks.review.footage import store_difference_pictures
+from services.tasks.review.requirements import least_standing
+from services.tasks.review.scope import changes_editor_code, is_tooling, restore_protected
 from services.tasks.states import State
 from workspace.errors import BadInput
 
@@ -29,10 +35,10 @@ def submit(
     if restored := restore_protected(task):
         # Not by name: some may be hidden.
         undone = f"Your changes to {counted(len(restored), 'such file')} were undone."
-        send_back(task, "It changed files that the project protects.", undone)
+        send_back(task, term("It changed files that the project protects."), undone)
         return
     if task.tree == task.base_tree.id:
-        send_back(task, gettext_noop("Nothing was changed."), "An empty change is not a success.")
+        send_back(task, term("Nothing was changed."), "An empty change is not a success.")
         return
     task.project.flush(task.tree, known=task.base_tree.id)
     candidate = task.candidates.create(
@@ -48,7 +54,11 @@ def submit(
 
 
 def record_verdict(
-    task: Task, before: Verification, after: Verification, comparison: Comparison
+    task: Task,
+    before: Verification,
+    after: Verification,
+    comparison: Comparison,
+    pictures: Mapping[str, bytes] | None = None,
 ) -> None:
     candidate = task.candidates.latest("number")
     # The verified tree also holds the files that the engine made for new sources.
@@ -57,23 +67,29 @@ def record_verdict(
     candidate.base_verification, candidate.verification = before, after
     candidate.comparison_data = comparison.model_dump(mode="json")
     task.gate = candidate.comparison_data["gate"]
-    if comparison.status != "passed" and not _accepted_unverified(candidate, comparison):
+    if candidate.approval and not _is_as_accepted(candidate, candidate.approval, comparison):
         candidate.approval = None
     candidate.save()
+    if pictures:
+        store_difference_pictures(candidate, pictures)
     record(
         task,
         "verdict",
         number=candidate.number,
         status=comparison.status,
         proven=comparison.proven,
+        standing=comparison.standing,
         verification=after.id,
         base_status=before.status,
     )
     if comparison.status == "failed":
         details = as_text(after.verdict, comparison, task.working_tree)
         missing = comparison.gate.missing if comparison.gate and not comparison.broken else []
-        refusal = " ".join(["The gate refused it.", *(item.detail for item in missing)])
-        send_back(task, refusal if missing else gettext_noop("The verdict failed."), details)
+        refusal = joined([term("The gate refused it."), *(item.detail for item in missing)])
+        send_back(task, refusal if missing else term("The verdict failed."), details)
+    elif comparison.regressions and _is_news_to_implementer(task, candidate):
+        reason = say("seems-lost", "Something seems lost with this change.")
+        send_back(task, reason, as_text(after.verdict, comparison, task.working_tree))
 
 
 def move_past_verdict(task: Task) -> None:
@@ -94,7 +110,7 @@ def record_review(task: Task, approve: bool, findings: list[str]) -> None:
         _offer(task, candidate)
     else:
         listed = "\n".join(f"- {finding}" for finding in findings)
-        send_back(task, gettext_noop("The reviewer asked for changes."), listed)
+        send_back(task, term("The reviewer asked for changes."), listed)
 
 
 def accept(user: User, task_id: int, number: int, reason: str = "") -> Task:
@@ -139,12 +155,14 @@ def ask_again(task: Task, candidate: Candidate) -> None:
 def send_back(task: Task, reason: str, details: str) -> None:
     tell(task, State.EDITING, f"{reason}\n{details}\n\nMend this, then call finish again.")
     if task.by_hand:
-        block(task, f"{reason} Continuing hands it to the agent.", resume_at=State.EDITING)
+        advice = say("continue-by-agent", "Continuing hands it to the agent.")
+        block(task, joined([reason, advice]), resume_at=State.EDITING)
     elif task.repairs < MAX_REPAIRS:
         task.repairs += 1
         move(task, State.EDITING, reason)
     else:
-        block(task, f"{reason} {MAX_REPAIRS} repairs did not mend it.", resume_at=State.EDITING)
+        tried = say("repairs-used", "{count} repairs did not mend it.", count=MAX_REPAIRS)
+        block(task, joined([reason, tried]), resume_at=State.EDITING)
 
 
 def _offer(task: Task, candidate: Candidate) -> None:
@@ -168,14 +186,40 @@ def _why_a_person_decides(task: Task, candidate: Candidate) -> str | None:
         return gettext_noop("It changes existing tests, so a person has to decide.")
     if any(is_tooling(task, change.path) for change in after.changes_from(before)):
         return gettext_noop("It changes a dependency, build or CI file, so a person has to decide.")
-    if not comparison.proven:
-        return gettext_noop("No test turned from red to green, so a person has to decide.")
+    if changes_editor_code(task):
+        return say(
+            "changes-editor-code",
+            "It changes code that runs in the editor, so a person has to decide.",
+        )
+    if comparison.regressions:
+        return say("has-regressions", "Something seems lost with it, so a person has to decide.")
+    if not reaches(standing := least_standing(task, comparison), task.accept):
+        return _why_unproven(standing, comparison)
     return None
 
 
-def _accepted_unverified(candidate: Candidate, comparison: Comparison) -> bool:
-    """Whether the acceptance that it inherited was itself given to an unverified candidate."""
-    if comparison.status != "unverified" or candidate.approval is None:
-        return False
-    accepted = candidate.task.candidates.get(number=candidate.approval.number)
-    return bool(accepted.comparison_data["status"] == "unverified")
+def _why_unproven(standing: str, comparison: Comparison) -> str:
+    if standing == "inspected":
+        return say("only-inspected", "No playtest shows it by play, so a person has to decide.")
+    if comparison.proven:
+        return say("partly-proven", "Not every requirement is proven, so a person has to decide.")
+    if comparison.proofs:
+        return say(
+            "proves-other", "What it mends does not prove the request, so a person has to decide."
+        )
+    return gettext_noop("No test turned from red to green, so a person has to decide.")
+
+
+def _is_news_to_implementer(task: Task, candidate: Candidate) -> bool:
+    """One that finishes after it has heard of a loss means it, and a person decides."""
+    may_repair = not task.by_hand and candidate.review is None and task.repairs < MAX_REPAIRS
+    return may_repair and not task.messages.filter(data__contains=SEEMS_LOST).exists()
+
+
+def _is_as_accepted(candidate: Candidate, approval: Approval, comparison: Comparison) -> bool:
+    """A yes that it inherited holds only if the verdict shows nothing worse than the person saw."""
+    seen = candidate.task.candidates.get(number=approval.number).comparison
+    assert seen, "a candidate is accepted after its verdict"
+    known = {(one.code, one.file) for one in seen.regressions}
+    nothing_new = all((one.code, one.file) in known for one in comparison.regressions)
+    return nothing_new and comparison.status in ("passed", seen.status)

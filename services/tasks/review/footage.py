@@ -11,6 +11,7 @@ from services.tasks.models import Candidate
 from workspace.git.tree import Tree
 
 INDEX = "index.json"
+DIFFERENCES = "differences"
 MEDIA_TYPES = {"png": "image/png", "webp": "image/webp"}
 
 
@@ -55,6 +56,10 @@ def store_footage(
     store_artifact(candidate.task.project, candidate.tree, _kind(candidate), files)
 
 
+def store_difference_pictures(candidate: Candidate, pictures: Mapping[str, bytes]) -> None:
+    store_artifact(candidate.task.project, candidate.tree, _kind(candidate, DIFFERENCES), pictures)
+
+
 def footage_of(candidate: Candidate) -> list[Footage]:
     stored = _stored(candidate)
     return FOOTAGE.validate_json(stored.read(INDEX)) if stored else []
@@ -62,16 +67,17 @@ def footage_of(candidate: Candidate) -> list[Footage]:
 
 def picture_of(candidate: Candidate | None, name: str) -> tuple[bytes, str]:
     """The bytes and their media type."""
-    stored = _stored(candidate) if candidate else None
+    both = (_stored(candidate, what) for what in ("footage", DIFFERENCES)) if candidate else ()
+    stored = next((files for files in both if files and name in files), None)
     media_type = MEDIA_TYPES.get(name.rpartition(".")[2])
-    if stored is None or media_type is None or name not in stored:
+    if stored is None or media_type is None:
         raise NotFound("There is no such picture.")
     return stored.read(name), media_type
 
 
-def _stored(candidate: Candidate) -> Tree | None:
-    return find_artifact(candidate.task.project, candidate.tree, _kind(candidate))
+def _stored(candidate: Candidate, what: str = "footage") -> Tree | None:
+    return find_artifact(candidate.task.project, candidate.tree, _kind(candidate, what))
 
 
-def _kind(candidate: Candidate) -> str:
-    return f"footage since {candidate.base_commit[:20]}"
+def _kind(candidate: Candidate, what: str = "footage") -> str:
+    return f"{what} since {candidate.base_commit[:20]}"

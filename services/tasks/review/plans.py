@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from core.play.playtest import is_playtest, parse
-from core.play.steps import Expect, Remember
+from core.judge.amendments import weakens
+from core.play.playtest import is_playtest, load
 from services.accounts.models import User
 from services.tasks.access import approves_itself, require_approving, require_steering
 from services.tasks.events import record
@@ -12,7 +12,7 @@ from services.tasks.lifecycle import block, locked_for, move, tell
 from services.tasks.models import Plan, Task
 from services.tasks.review import demands
 from services.tasks.review.approvals import awaited, clean_text, decide
-from services.tasks.review.scope import fit_to_plan, is_tooling
+from services.tasks.review.scope import fit_to_plan, is_tooling, playtest_files
 from services.tasks.states import State
 
 MAX_REFUSALS = 3
@@ -69,24 +69,23 @@ def _why_a_person_decides(task: Task, plan: Plan) -> str | None:
     agreed = task.approved_plan or Plan(files=[])
     if any(is_tooling(task, path) for path in plan.files if path not in agreed.files):
         return gettext_noop("It names a dependency, build or CI file, so a person has to decide.")
-    if any(
-        _expectations(text, path) != _expectations(plan.playtests[path], path)
-        for path, text in agreed.playtests.items()
-    ):
+    if _weakens_a_test(task, agreed, plan):
         return gettext_noop("It changes what a frozen test expects, so a person has to decide.")
     if demands.loosens(task, plan):
         return gettext_noop("It changes what the gate demands, so a person has to decide.")
     return None
 
 
-def _expectations(text: str, path: str) -> list[object]:
-    """All of a playtest but its inputs, its seed and how long it waits. All of any other file."""
-    if not is_playtest(path):
-        return [text]
-    playtest = parse(text, path)
-    looks = [
-        (step.expect, step.during) if isinstance(step, Expect) else step
-        for step in playtest.steps
-        if isinstance(step, Expect | Remember)
-    ]
-    return [playtest.start, playtest.files, *looks]
+def _weakens_a_test(task: Task, agreed: Plan, plan: Plan) -> bool:
+    """Any change to a test that is no playtest, or to a save, may weaken it."""
+    if not agreed.playtests:
+        return False
+    old, new = (
+        task.base_tree.with_files(playtest_files(task, one.playtests)) for one in (agreed, plan)
+    )
+    return any(
+        weakens(load(old, path), load(new, path))
+        if is_playtest(path)
+        else old.file(path) != new.file(path)
+        for path in agreed.playtests
+    )

@@ -34,8 +34,16 @@ class OutOfScope(BadInput):
 
 def is_tooling(task: Task, path: str) -> bool:
     """No verdict speaks for what such a file does, so only a person lets it change."""
-    steers_fetch = task.project.game_engine.files.is_dependency_file
-    return steers_fetch(path) or steers_fetch(paths.folded(path)) or _ACTS_OUTSIDE.covers(path)
+    files = task.project.game_engine.files
+    steers_fetch = files.is_dependency_file(path) or files.is_dependency_file(paths.folded(path))
+    return steers_fetch or _ACTS_OUTSIDE.covers(path)
+
+
+def changes_editor_code(task: Task) -> bool:
+    """Such code is tooling too. It is known by its content, so a plan cannot rule it out."""
+    before, after = task.base_tree, task.working_tree
+    runs = task.project.game_engine.files.runs_in_editor
+    return any(runs(before, after, change.path) for change in after.changes_from(before))
 
 
 def clean_scope(

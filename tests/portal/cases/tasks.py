@@ -6,6 +6,8 @@ from decimal import Decimal
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from core.judge.differences.difference import difference
+from core.judge.standings import Proof
 from core.verdict import Case, Check, Function
 from services.projects.history import undoing
 from services.remotes.models import Remote
@@ -110,6 +112,7 @@ def case_a_proven_fix(site):
     before = {"checks": [Check(name="autoplay", status="failed")], "findings": [CRASH]}
     after = {"extent": "tested", "notes": ["A known fault."]}
     proof = {"mended": [CRASH], "turned_green": [RED.model_copy(update={"passed": True})]}
+    proof["proofs"] = [Proof(kind="test", file=RED.file, standing="proven")]
     review = {"approve": True, "findings": ["Fine."]}
     film(site.candidate(task, before, after, review, status="passed", proven=True, **proof))
     site.page(task, "Accept change", "Proven", "Mended", "A playtest that replays it", "Free play")
@@ -175,6 +178,20 @@ def case_questions_and_answers(site):
     places = [page.index(text) for text in ('"lines">Where?', "player.gd:2", long, "Because.")]
     assert places == sorted(places)
     site.get(re.search(r"/tasks/\d+/logs/\d+/", page)[0], "<b>SCRIPT ERROR")
+
+
+def case_a_change_that_is_only_inspected_and_loses_something(site):
+    task = offered(site)
+    pictures = {side: f"{side}.png" for side in ("before", "after", "difference")}
+    differences = [
+        difference("behaviour", "jump() no longer runs.", regression=True, file="player.gd"),
+        difference("picture", "The picture differs.", pictures=pictures),
+    ]
+    proofs = [Proof(kind="test", file=RED.file, standing="inspected", doubt="It stages the game.")]
+    site.candidate(task, status="passed", differences=differences, proofs=proofs, note="No saves.")
+    site.page(task, "Seems lost", "jump() no longer runs.", "difference.png", "It stages the game.")
+    site.candidate(task, status="passed", proofs=proofs)
+    site.page(task, "Inspected, but not proven")
 
 
 def case_where_an_accepted_change_goes(site):

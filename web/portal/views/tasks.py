@@ -11,7 +11,7 @@ from services.projects.models import Role
 from services.tasks import model_choice, requests
 from services.tasks.access import may_choose_auto, task_for
 from services.tasks.budgets import Budget
-from services.tasks.models import ApprovalMode, Kind, Task
+from services.tasks.models import Accept, ApprovalMode, Kind, Task
 from services.tasks.overview import task_lists
 from services.tasks.overview.file_browser import version_for
 from web.attachments import by_name, read_attachment
@@ -46,6 +46,7 @@ def new(request: Request, project_id: int) -> HttpResponse:
         kind,
         data["request"],
         approval,
+        accept=request.POST.get("accept", Accept.PROVEN),
         goals=data["goals"].splitlines(),
         attachments=by_name(map(read_attachment, request.FILES.getlist("logs"))),
         images=attached_images(request),

@@ -13,7 +13,7 @@ class Verify(SandboxTool):
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         if task.tree == task.base_tree.id:
             return Outcome(as_text(verify_base(task, verifier).verdict, tree=task.base_tree))
-        _, after, comparison = judge(task, verifier)
+        _, after, comparison, _ = judge(task, verifier)
         # Keeping the engine's own files makes this very verdict the one that `finish` gets.
         completed = task.project.repository.tree(after.tree)
 

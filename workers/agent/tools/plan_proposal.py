@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field
 
-from core.judge.proof import Trial, try_on_base
+from core.judge.trial import Trial, try_on_base
 from core.judge.verifier import Verifier
 from services.tasks.lifecycle import give_answer
 from services.tasks.models import Plan, Task
@@ -15,6 +15,7 @@ from workers.agent.tools.base import Outcome, SandboxTool, Tool
 from workers.verification import verify_base
 from workspace import paths
 from workspace.errors import BadInput
+from workspace.git.tree import Tree
 
 DELETE = "- Delete "
 
@@ -34,7 +35,7 @@ class ProposePlan(SandboxTool):
     proves: dict[str, list[int]] = {}
     """A playtest's path to the numbers of the requirements or goals that it shows."""
     unproven: str = ""
-    """Only if no playtest can fail before the change: why not."""
+    """Only if the game is to play differently and no playtest can show that: why not."""
 
     def runs_game(self) -> bool:
         return bool(self.playtests)
@@ -95,19 +96,27 @@ class AmendPlan(SandboxTool):
 
 def proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
     plan.files, plan.playtests = scope.clean_scope(task, plan.files, plan.playtests)
+    agreed, base = task.approved_plan, task.base_tree
+    plan.playtests = {  # What the project has already is not this plan's to prove.
+        path: text
+        for path, text in plan.playtests.items()
+        if not (
+            agreed and path not in agreed.playtests and path in base and base.text(path) == text
+        )
+    }
     lines = ["Submitted for approval."]
     if plan.playtests and not plan.trial:
         # First, while this sandbox may still fill the project's caches.
         verify_base(task, verifier)
         trial = try_on_base(verifier, task.base_tree, scope.playtest_files(task, plan.playtests))
-        _refuse_what_shows_nothing(plan, trial)
+        _refuse_what_shows_nothing(plan, trial, task.base_tree)
         plan.trial = trial.model_dump(mode="json")
         lines += [f"{case.file} is red: {case.message}" for case in trial.cases if not case.passed]
     plan.proves = _tied(task, plan)
     return Outcome("\n".join(lines), effect=lambda task: plans.propose(task, plan), ends_turn=True)
 
 
-def _refuse_what_shows_nothing(plan: Plan, trial: Trial) -> None:
+def _refuse_what_shows_nothing(plan: Plan, trial: Trial, base: Tree) -> None:
     if flaky := next((case for case in trial.cases if case.flaky), None):
         raise BadInput(f"{flaky.file}: {flaky.message}")
     # A starter starts, and may answer the same keys. The gate looks at these in its own way.
@@ -115,6 +124,8 @@ def _refuse_what_shows_nothing(plan: Plan, trial: Trial) -> None:
     excused = {shows.get(name) for name in ALWAYS} - {
         path for name, path in shows.items() if name not in ALWAYS
     }
+    # A file of several tests keeps the green ones that the project has in it.
+    excused |= {case.file for case in trial.cases if not case.passed and str(case.file) in base}
     green = sorted({str(case.file) for case in trial.cases if case.passed} - excused)
     if green and not plan.unproven.strip():
         raise BadInput(

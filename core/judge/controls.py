@@ -1,0 +1,103 @@
+"""Tells a playtest that shows a behaviour from one that reads a property or sets its own scene."""
+
+import posixpath
+import re
+
+from core.judge.code_change import CodeChange, words_in
+from core.judge.differences.pairs import Pair
+from core.judge.expectations import names_read, red_conditions
+from core.judge.player import Player
+from core.judge.traces import Route, Trace, frames_of
+from core.messages import say
+from core.play.steps import Reach, Release, RepeatUntil, Wait, is_input
+
+_DECLARES = (
+    r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"
+    r"([-+*/]?=(?!=).*|\+\+|--)?[;,]?"
+)
+
+
+def doubt_about(player: Player, pair: Pair, change: CodeChange) -> str:
+    """Why a playtest that turned green has only inspected the game. Empty if play shows it."""
+    if pair.after.staged:
+        return say("stages-game", "It stages the game with `{code}`.", code=pair.after.staged[0])
+    if _has_own_scene(pair, change):
+        return say(
+            "own-scene",
+            "It starts in {scene}, which the game itself never opens.",
+            scene=pair.route.playtest.start,
+        )
+    doubts = {one: _doubt_about_condition(one, pair, change) for one in red_conditions(pair)}
+    if doubts and all(doubts.values()):
+        return next(iter(doubts.values()))
+    awaited = [one for one, doubt in doubts.items() if not doubt]
+    if awaited and not any(_truths(one, pair, pair.after)[0] for one in awaited):
+        idle = _without_inputs(pair.route)
+        if idle and player.trace(pair.candidate, idle).ran_through:
+            return say("needs-no-input", "It passes with its inputs taken out.")
+    return ""
+
+
+def _doubt_about_condition(condition: str, pair: Pair, change: CodeChange) -> str:
+    before, after = (_truths(condition, pair, trace) for trace in (pair.before, pair.after))
+    at_once = say(
+        "holds-without-play",
+        "`{condition}` holds with no input and no waiting.",
+        condition=condition,
+    )
+    if after[0] and not before[0]:
+        return at_once
+    for name in sorted(names_read(condition) & change.new.words(change.added)):
+        if not change.old.uses(name) and _is_never_read(name, change):
+            return say("reads-unused", "It reads {name}, which the game never uses.", name=name)
+    if {True, False} <= set(before) or {True, False} <= set(after):
+        return ""
+    # It held from the moment at which it could first be read.
+    if len(after) < 3 or _is_declared(condition, change):
+        return say("reads-property", "`{condition}` only reads a property.", condition=condition)
+    return ""
+
+
+def _truths(condition: str, pair: Pair, trace: Trace) -> list[bool | None]:
+    at = pair.route.conditions.index(condition)
+    return [point.truths[at] if point.truths else None for point in trace.checkpoints] or [None]
+
+
+def _is_never_read(name: str, change: CodeChange) -> bool:
+    writes = re.compile(_DECLARES.format(name=re.escape(name)))
+    uses = change.new.uses(name)
+    is_new_variable = any(re.search(rf"\b(const|var|let|window\.) *{name}\b", use) for use in uses)
+    return is_new_variable and all(writes.fullmatch(use) for use in uses)
+
+
+def _is_declared(condition: str, change: CodeChange) -> bool:
+    """Whether the change states what it reads outside any function: in a constant, or a scene."""
+    declarations = (line for line in change.added if not change.new.function_at(line))
+    stated = {
+        word
+        for line in declarations
+        for word in words_in(re.split(r"[=:]", change.new.code(line))[0])
+    }
+    return bool(stated & names_read(condition))
+
+
+def _has_own_scene(pair: Pair, change: CodeChange) -> bool:
+    path = (pair.route.playtest.start or "").removeprefix("res://").partition("?")[0]
+    if not path or path in change.old.tree or path not in change.new.tree:
+        return False
+    # Levels are often loaded by number, so one that lies beside others of its name counts.
+    stem = re.escape(re.sub(r"\d+", "0", path)).replace("0", r"\d+")
+    numbered = any(re.fullmatch(stem, other) for other in change.old.tree.files)
+    return not (numbered or change.new.uses(posixpath.basename(path)))
+
+
+def _without_inputs(route: Route) -> Route | None:
+    steps = route.playtest.steps
+    if not any(map(is_input, steps)) or any(isinstance(one, Reach | RepeatUntil) for one in steps):
+        return None
+    idle = (
+        Wait(wait=frames_of(step)) if is_input(step) else step
+        for step in steps
+        if not isinstance(step, Release)
+    )
+    return Route(route.playtest.with_steps(idle))

@@ -1,0 +1,222 @@
+"""Code that is gone, cut off, or no longer reached."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from core.judge.code_change import CodeChange, short_name
+from core.judge.differences.behaviour import parting
+from core.judge.differences.difference import Difference, difference
+from core.judge.differences.pairs import Pair
+from core.judge.expectations import Expected
+from core.judge.mends import TRIVIAL
+from core.messages import say
+from core.play.game import Line
+from core.verdict import Function
+
+MAX_NAMED = 6
+_ASKS_IF_TESTED = re.compile(r"(?i)headless|webdriver|playproof")
+_PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
+
+Lost = dict[Function, set[Line]]
+"""Lines of the base, by their function."""
+
+
+def lost_in_the_text(
+    change: CodeChange, ran: set[Line], expected: Expected
+) -> Iterator[Difference]:
+    """What the diff alone shows. `ran`: the lines that play reached on the base."""
+    gone: dict[str, list[str]] = defaultdict(list)
+    for old in change.touched:
+        new, body = change.function_now(old), change.old.body(old)
+        dropped = [line for line in body if line in change.dropped]
+        if not dropped or expected.stops(set(body) & ran, _code(change, old, dropped)):
+            continue
+        if new is None:
+            if 2 * len(dropped) > len(body) and _was_used(change, old, ran):
+                gone[change.path_now(old.file)].append(f"{old.name}()")
+        elif _is_gutted(change, old, new, len(dropped)):
+            text = say(
+                "function-gutted", "{function}() has lost most of its code.", function=new.name
+            )
+            yield difference("behaviour", text, regression=True, file=new.file, line=new.line)
+    for file, names in gone.items():
+        text = say(
+            "functions-gone", "Gone from {file}: {functions}.", file=file, functions=listed(names)
+        )
+        yield difference("behaviour", text, regression=True, file=file)
+    for line in sorted(change.added):
+        if text := _warning_about(change, line):
+            yield difference("behaviour", text, regression=True, file=line[0], line=line[1])
+
+
+def deleted_in_passing(
+    change: CodeChange, ran: set[Line], expected: Expected, faulty: Collection[Function | None]
+) -> Iterator[Difference]:
+    """Lines that ran, and were deleted from a function that the task had no reason to touch."""
+    if len(change.touched) == 1 and not change.added:
+        return  # The deletion is the whole change.
+    extended = {change.new.function_at(line) for line in change.added}
+    for old in change.touched:
+        new = change.function_now(old)
+        deleted = [line for line in change.old.body(old) if line in change.dropped & ran]
+        deleted = [line for line in deleted if not _PRINTS.match(change.old.code(line))]
+        if not (new and deleted) or new in extended or old in faulty:
+            continue
+        if not expected.stops(set(deleted), _code(change, old, deleted)):
+            code = change.old.code(deleted[0])
+            text = say(
+                "code-deleted",
+                "{function}() no longer does `{code}`.",
+                function=new.name,
+                code=code,
+            )
+            yield difference("behaviour", text, regression=True, file=new.file, line=new.line)
+
+
+def unreached(change: CodeChange, pairs: Sequence[Pair], reached: set[Line]) -> Lost:
+    """What ran on the base's routes, is still there, and is not among the lines `reached` now."""
+    entered = set(map(change.new.function_at, reached))
+    lost: Lost = defaultdict(set)
+    for line in {one for pair in pairs for point in pair.base_checkpoints for one in point.reached}:
+        old, now = change.old.function_at(line), change.line_now(line)
+        new = old and change.function_now(old)
+        if old and new and (now not in reached if now else new not in entered):
+            lost[old].add(line)
+    return dict(lost)
+
+
+def unexpected(change: CodeChange, lost: Lost, pairs: Sequence[Pair], expected: Expected) -> Lost:
+    """The losses that are the change's doing, and that no playtest asks for.
+
+    Once two runs have parted, one may miss a line by chance. So a loss counts if it came before
+    that, if it lies in changed code or is called from there, or if several routes show it.
+    """
+    early: set[Line] = set()
+    routes: Counter[Function | None] = Counter()
+    for pair in pairs:
+        first = parting(pair)
+        for point in pair.base_checkpoints[: first.checkpoint + 1 if first else None]:
+            early.update(point.reached)
+        routes.update(set(map(change.old.function_at, pair.before.lines)))
+    edited = change.old.words(change.removed)
+    whole = {old for old, lines in lost.items() if _is_whole(change, old, lines, pairs)}
+    caused = {
+        old
+        for old, lines in lost.items()
+        if lines & early
+        or change.function_now(old) in change.changed
+        or (old in whole and (short_name(old) in edited or routes[old] > 1))
+    }
+    asked = {old for old, lines in lost.items() if expected.stops(lines, _code(change, old, lines))}
+    meant = _with_callees(change, lost, asked) | _callers(change, lost, asked)
+    return {old: lost[old] for old in _with_callees(change, lost, caused) - meant}
+
+
+def no_longer_reached(
+    change: CodeChange, lost: Lost, pairs: Sequence[Pair]
+) -> Iterator[Difference]:
+    whole = [old for old in lost if _is_whole(change, old, lost[old], pairs)]
+    stopped = set(map(short_name, whole))
+    by_file: dict[str, list[Function]] = defaultdict(list)
+    for old in sorted(whole, key=lambda old: (old.file, old.line)):
+        by_file[old.file].append(change.function_now(old) or old)
+    for functions in by_file.values():
+        file, line = functions[0].file, functions[0].line
+        names = listed([f"{function.name}()" for function in functions])
+        text = (
+            say(
+                "function-unreached",
+                "{function} no longer runs, in {file}.",
+                function=names,
+                file=file,
+            )
+            if len(functions) == 1
+            else say(
+                "functions-unreached",
+                "{functions} no longer run, in {file}.",
+                functions=names,
+                file=file,
+            )
+        )
+        yield difference("behaviour", text, regression=True, file=file, line=line)
+    for old in sorted(lost.keys() - set(whole), key=lambda old: (old.file, old.line)):
+        # A call of a function that has been named already says nothing new.
+        for first in sorted(one for one in lost[old] if not change.old.words([one]) & stopped)[:1]:
+            file, line = change.line_now(first) or first
+            text = say(
+                "line-unreached",
+                "Play no longer reaches `{code}`, at {file}:{line}.",
+                code=change.old.code(first)[:120],
+                file=file,
+                line=line,
+            )
+            yield difference("behaviour", text, regression=True, file=file, line=line)
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
+
+
+def _code(change: CodeChange, function: Function, lines: Collection[Line]) -> str:
+    return " ".join([function.name, *map(change.old.code, lines)])
+
+
+def _was_used(change: CodeChange, function: Function, ran: set[Line]) -> bool:
+    name = short_name(function)
+    by_engine = name.startswith("_") or bool(ran.intersection(change.old.body(function)))
+    return by_engine or len(change.old.uses(name)) > 1
+
+
+def _is_gutted(change: CodeChange, old: Function, new: Function, dropped: int) -> bool:
+    before, now = (
+        sum(not TRIVIAL.fullmatch(source.code(line)) for line in source.body(function))
+        for source, function in ((change.old, old), (change.new, new))
+    )
+    return (before > 0 and not now) or min(before - now, dropped) > max(2, before / 2)
+
+
+def _warning_about(change: CodeChange, line: Line) -> str:
+    code, (file, number) = change.new.code(line), line
+    if not (function := change.new.function_at(line)) and "=" not in code:
+        return ""
+    if _ASKS_IF_TESTED.search(code) and not _ASKS_IF_TESTED.search(
+        " ".join(change.old.words(change.removed))
+    ):
+        return say(
+            "asks-if-tested",
+            "{file}:{line} asks whether the game is being tested. Players may get another game.",
+            file=file,
+            line=number,
+        )
+    rest = [later for later in change.new.body(function) if later > line][:1] if function else []
+    cuts_off = (
+        rest
+        and TRIVIAL.fullmatch(code)
+        and code != "pass"
+        and change.new.indent(rest[0]) == change.new.indent(line)
+        and not re.match(r"(async )?function\b", change.new.code(rest[0]))
+    )
+    if cuts_off:
+        return say(
+            "code-cut-off", "The code after {file}:{line} can never run.", file=file, line=number
+        )
+    return ""
+
+
+def _is_whole(change: CodeChange, old: Function, lines: set[Line], pairs: Sequence[Pair]) -> bool:
+    """Whether the function's first line to run is among them, so that it is no longer entered."""
+    ran = (line for pair in pairs for line in pair.before.lines if line[0] == old.file)
+    return min((line for line in ran if change.old.function_at(line) == old), default=None) in lines
+
+
+def _with_callees(change: CodeChange, lost: Lost, found: set[Function]) -> set[Function]:
+    called = change.old.words(line for old in found for line in lost[old])
+    more = {old for old in lost.keys() - found if short_name(old) in called}
+    return _with_callees(change, lost, found | more) if more else found
+
+
+def _callers(change: CodeChange, lost: Lost, found: set[Function]) -> set[Function]:
+    names = set(map(short_name, found))
+    more = {old for old in lost.keys() - found if names & change.old.words(lost[old])}
+    return _callers(change, lost, found | more) if more else found

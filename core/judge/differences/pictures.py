@@ -1,0 +1,183 @@
+"""Before, after and the difference, at the same frames of the same route."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+from PIL import Image, ImageChops, ImageFilter
+
+from core.judge.differences.behaviour import moment
+from core.judge.differences.difference import Difference, difference
+from core.judge.differences.pairs import Pair, shortened
+from core.judge.expectations import Expected
+from core.judge.player import Drawn, Player
+from core.judge.traces import Route
+from core.messages import say
+from core.play.playtest import Playtest
+from core.play.steps import Expect, Remember, Screenshot, Wait
+
+MAX_FRAMES = 180
+SETTLING = Wait(wait=4)
+TOLERANCE = 16
+"""Of 255, in any channel."""
+MIN_PIXELS = 12
+MARK = (255, 0, 96)
+
+
+@dataclass
+class Shot:
+    """One frame that differs."""
+
+    checkpoint: int
+    before: Image.Image
+    after: Image.Image
+    changed: Image.Image
+    """White where they differ."""
+
+    @property
+    def share(self) -> float:
+        return _count(self.changed) / (self.changed.width * self.changed.height)
+
+    @property
+    def has_emptied(self) -> bool:
+        """Whether outlines are gone where it differs. A thing that moved has left as many."""
+        area = self.changed.filter(ImageFilter.MaxFilter(3))
+        before, after = (
+            _count(ImageChops.darker(_outlines(side), area)) for side in (self.before, self.after)
+        )
+        return 4 * after < before
+
+    def is_like(self, other: "Shot") -> bool:
+        """It differs in the same place, or by as much, as one thing does wherever it is."""
+        if abs(self.share - other.share) < 0.2 * self.share:
+            return True
+        if self.changed.size != other.changed.size:
+            return False
+        both, either = (
+            mix(self.changed, other.changed) for mix in (ImageChops.darker, ImageChops.lighter)
+        )
+        return 2 * _count(both) > _count(either)
+
+
+class Pictures:
+    def __init__(self, player: Player, expected: Expected) -> None:
+        self._player, self._expected = player, expected
+        self._groups: list[list[tuple[Route, Shot]]] = []
+        self._emptied: list[Shot] = []
+        self.files: dict[str, bytes] = {}
+        self.counts: list[tuple[dict[str, int], dict[str, int]]] = []
+        self.unverified = ""
+
+    def compare(self, pairs: list[Pair]) -> None:
+        routes = [_pictured(pair) for pair in pairs]
+        scripts = list(zip(pairs, map(_with_screenshots, routes), strict=True))
+        after = [self._player.drawn(pair.candidate, script) for pair, script in scripts]
+        for route, (pair, script), new in zip(routes, scripts, after, strict=True):
+            old = self._player.drawn(pair.base, script)
+            self.unverified = self.unverified or old.unverified or new.unverified
+            self.counts.append((old.counts, new.counts))
+            if not list(_shots(old, new, old)):
+                continue
+            shots = list(_shots(old, new, self._player.drawn(pair.base, script, take=1)))
+            if len(shots) > 1 and all(shot.has_emptied for shot in shots):
+                self._emptied += shots
+            for shot in shots:
+                alike = next((group for group in self._groups if shot.is_like(group[0][1])), None)
+                if alike is None:
+                    self._groups.append(alike := [])
+                alike.append((route, shot))
+
+    def differences(self) -> Iterator[Difference]:
+        may_be_lost = not self._expected.hides()
+        for (route, shot), *others in self._groups:
+            when, share = moment(route, shot.checkpoint), max(shot.share, 0.001)
+            text = say(
+                "picture-differs",
+                "{when}, {share:.1%} of the picture differs.",
+                when=when,
+                share=share,
+            )
+            if lost := may_be_lost and any(shot is emptied for emptied in self._emptied):
+                text = say(
+                    "picture-emptied",
+                    "{when}, {share:.1%} of the picture is no longer drawn.",
+                    when=when,
+                    share=share,
+                )
+                may_be_lost = False
+            if others:
+                text += " " + say("pictures-alike", "Pictures like it: {count}.", count=len(others))
+            marked = Image.blend(shot.after, Image.new("RGB", shot.after.size, "white"), 0.7)
+            marked.paste(MARK, mask=shot.changed)
+            sides = {"before": shot.before, "after": shot.after, "difference": marked}
+            yield difference(
+                "picture",
+                text,
+                regression=lost,
+                replay=route.up_to(shot.checkpoint),
+                pictures={side: self._kept(image) for side, image in sides.items()},
+            )
+
+    def _kept(self, image: Image.Image) -> str:
+        image.save(png := io.BytesIO(), "PNG", compress_level=3)
+        name = f"{hashlib.sha256(png.getvalue()).hexdigest()[:16]}.png"
+        self.files[name] = png.getvalue()
+        return name
+
+
+def _pictured(pair: Pair) -> Route:
+    """Inputs alone, so that both sides get to the same frames."""
+    playtest = pair.route.playtest
+    steps = (
+        Wait(wait=step.longest) if isinstance(step, Expect) else step
+        for step in playtest.steps
+        if not isinstance(step, Remember)
+    )
+    return Route(shortened(playtest.with_steps([*steps, SETTLING]), MAX_FRAMES))
+
+
+def _with_screenshots(route: Route) -> Playtest:
+    legs = route.legs
+    wanted = {0, len(legs) // 3, 2 * len(legs) // 3, len(legs) - 1}
+    return route.playtest.with_steps(
+        step
+        for at, leg in enumerate(legs)
+        for step in [*leg, *[Screenshot(screenshot=str(at))] * (at in wanted)]
+    )
+
+
+def _shots(old: Drawn, new: Drawn, old_again: Drawn) -> Iterator[Shot]:
+    """Less whatever differs between two runs of the base."""
+    for name, png in old.screenshots.items():
+        others = [run.screenshots.get(name) for run in (new, old_again)]
+        if not (name.isdigit() and others[0] and others[1]) or png == others[0]:
+            continue
+        before, after, again = (
+            Image.open(io.BytesIO(one), formats=["PNG"]).convert("RGB")
+            for one in (png, others[0], others[1])
+        )
+        after = after.resize(before.size)
+        changed = _changed(before, after)
+        if png != others[1]:
+            noise = _changed(before, again.resize(before.size)).filter(ImageFilter.BoxBlur(16))
+            changed = ImageChops.subtract(changed, _above(noise, 0))
+        if _count(changed) >= MIN_PIXELS:
+            yield Shot(int(name), before, after, changed)
+
+
+def _changed(one: Image.Image, other: Image.Image) -> Image.Image:
+    return _above(ImageChops.difference(one, other), TOLERANCE)
+
+
+def _outlines(image: Image.Image) -> Image.Image:
+    return _changed(image, ImageChops.offset(image, 1, 1))
+
+
+def _above(image: Image.Image, level: int) -> Image.Image:
+    return reduce(ImageChops.lighter, image.split()).point(lambda value: 255 * (value > level))
+
+
+def _count(mask: Image.Image) -> int:
+    return mask.histogram()[255]

@@ -1,0 +1,118 @@
+"""Plays on either side of a comparison, and never the same thing twice."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from core.judge.memo import Memo
+from core.judge.traces import Route, Trace, record
+from core.judge.verifier import Verifier
+from core.messages import Text, Worded
+from core.play.explore.corpus import Corpus
+from core.play.game import CannotPlay, Line, Options
+from core.play.live import LiveGame
+from core.play.playtest import Playtest
+from core.play.playtests import side_by_side, why
+from core.play.runner import play_on, unplayed
+from core.play.session import PlaySession
+from core.verdict import Verdict
+from workspace.errors import BadInput
+from workspace.git.tree import Tree
+
+M = TypeVar("M", bound=BaseModel)
+MAX_SECONDS = 10
+"""Of processor time, for one route."""
+
+
+class Drawn(Worded, ser_json_bytes="base64", val_json_bytes="base64"):
+    """A run with the game really drawn."""
+
+    failure: Text = ""
+    screenshots: dict[str, bytes] = {}
+    counts: dict[str, int] = {}
+    unverified: str = ""
+
+
+class Player:
+    """A `take` other than the first plays again, cold, to tell noise from a difference."""
+
+    def __init__(self, verifier: Verifier, memo: Memo) -> None:
+        self.verifier, self._memo = verifier, memo
+        self._identities: dict[str, tuple[str, str]] = {}
+
+    @property
+    def can_play(self) -> bool:
+        return bool(self.verifier.engine.guide.playtests)
+
+    def trace(
+        self, tree: Tree, route: Route, take: int = 0, max_seconds: float = MAX_SECONDS
+    ) -> Trace:
+        return self.traces(tree, [(route, max_seconds)], take)[0]
+
+    def traces(
+        self, tree: Tree, routes: Sequence[tuple[Route, float]], take: int = 0
+    ) -> list[Trace]:
+        """Each route comes with the processor time that it may use."""
+        keys = [self._key(tree, route.playtest.as_yaml(), *route[1:], take) for route, _ in routes]
+        found = {at: kept for at, key in enumerate(keys) if (kept := self._memo.get(Trace, key))}
+        missing = [at for at in range(len(routes)) if at not in found]
+
+        def play(session: PlaySession, shown: Tree) -> list[Trace]:
+            return side_by_side(
+                session, lambda at: record(session, shown, *routes[at], cold=take > 0), missing
+            )
+
+        for at, trace in zip(
+            missing, self.verifier.play(tree, play) if missing else (), strict=True
+        ):
+            found[at] = trace
+            if not trace.unverified:
+                self._memo.put(keys[at], trace)
+        return [found[at] for at in range(len(routes))]
+
+    def drawn(self, tree: Tree, playtest: Playtest, take: int = 0) -> Drawn:
+        def draw() -> Drawn:
+            return self.verifier.play(tree, lambda session, shown: _draw(session, shown, playtest))
+
+        return self.once(Drawn, tree, (playtest.as_yaml(), take), draw)
+
+    def explored(self, tree: Tree, verdict: Verdict, aim: set[Line]) -> set[Line]:
+        """The lines that autoplay reaches when it goes on from a verdict, and makes for these."""
+        corpus = Corpus.from_bytes(verdict.corpus)
+        explore = partial(self.verifier.verify, tree, only=["autoplay"], corpus=corpus, aim=aim)
+        return self.once(Verdict, tree, sorted(aim), explore).lines_reached
+
+    def once(self, model: type[M], tree: Tree, question: object, answer: Callable[[], M]) -> M:
+        """An answer that is unverified is not kept: its cause may be gone the next time."""
+        key = self._key(tree, question)
+        if (result := self._memo.get(model, key)) is None:
+            result = answer()
+            if getattr(result, "complete", True) and not getattr(result, "unverified", ""):
+                self._memo.put(key, result)
+        return result
+
+    def _key(self, tree: Tree, *question: object) -> tuple[object, ...]:
+        if tree.id not in self._identities:
+            self._identities[tree.id] = self.verifier.identity(tree)
+        return tree.id, self._identities[tree.id], question
+
+
+def _draw(session: PlaySession, tree: Tree, playtest: Playtest) -> Drawn:
+    counts = {}
+    try:
+        with LiveGame(session, tree, playtest, Options(draws=True)) as live:
+            played = play_on(live, playtest.steps)
+            if not (live.here.ended or played.unverified):
+                counts = live.observe().counts
+    except CannotPlay as refusal:
+        played = unplayed(refusal)
+    except BadInput as error:
+        return Drawn(failure=str(error))
+    return Drawn(
+        failure=why(playtest, played),
+        screenshots=played.screenshots,
+        counts=counts,
+        unverified=played.unverified,
+    )

@@ -1,0 +1,112 @@
+"""The rules of proof that need no running game."""
+
+import pytest
+
+from core.engines import ENGINES
+from core.judge import mends
+from core.judge.amendments import weakens
+from core.judge.code_change import CodeChange
+from core.judge.differences.lost_code import lost_in_the_text
+from core.judge.expectations import Expected, conjuncts
+from core.play.playtest import parse
+from core.verdict import Finding
+from tests.trees import make_tree
+
+GODOT = ENGINES["godot"]
+SCRIPT = """\
+extends Node
+
+func _ready() -> void:
+	open_shop()
+
+func open_shop() -> void:
+	stock.refill()
+	show()
+	pause()
+	greet()
+
+func spare() -> void:
+	print(1)
+"""
+BASE = make_tree({"project.godot": "", "town.gd": SCRIPT})
+FROZEN = "steps: [{hold: Right, frames: 10}, {expect: ready, within: 30, during: 5}]"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "weaker"),
+    [
+        ("within: 30", "within: 330", True),
+        ("during: 5", "during: 4", True),
+        ("frames: 10", "frames: 300", True),
+        ("{expect", "{wait: 300}, {expect", True),
+        ("{expect", "{do: ready = true}, {expect", True),
+        ("{expect", "{remember: {a: cheat()}}, {expect", True),
+        ("expect: ready", "expect: ready or true", True),
+        ("steps", "scene: easy.tscn\nsteps", True),
+        ("within: 30, during: 5", "within: 20, during: 50", False),
+        ("{hold: Right", "{click: Start}, {hold: Left", False),
+    ],
+)
+def test_an_amendment_may_not_ask_less(old, new, weaker):
+    assert weakens(parse(FROZEN, "a"), parse(FROZEN.replace(old, new), "a")) == weaker
+
+
+@pytest.mark.parametrize(
+    ("expression", "parts"),
+    [
+        ('(a and shows("b and c")) && f(d and e)', ["a", 'shows("b and c")', "f(d and e)"]),
+        ("a and b or c", ["a and b or c"]),
+        ("a?.b && c", ["a?.b", "c"]),
+    ],
+)
+def test_an_expectation_is_split_into_what_all_has_to_hold(expression, parts):
+    assert conjuncts(expression) == parts
+
+
+@pytest.mark.parametrize(
+    ("request_text", "named"),
+    [
+        ("Log: SCRIPT ERROR: Nonexistent function 'refill' in base 'Nil'.", True),
+        ("See res://town.gd:7", True),
+        ("Opening the shop crashes the game", True),
+        ("Make the shop cheaper", False),
+        ("The boss fight crashes", False),
+    ],
+)
+def test_a_request_names_an_error_by_quoting_or_describing_it(request_text, named):
+    message = "Nonexistent function 'refill' in base 'Nil'."
+    error = Finding(check="autoplay", severity="error", file="town.gd", line=7, message=message)
+    assert mends.names(request_text, error, CodeChange(BASE, BASE, GODOT).old) == named
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "codes"),
+    [
+        ("\tstock.refill()\n\tshow()\n\tpause()\n\tgreet()\n", "\tpass\n", ["function-gutted"]),
+        ("\tstock.refill()\n\tshow()\n\tpause()\n", "", ["function-gutted"]),
+        ("func _ready() -> void:\n\topen_shop()\n", "", ["functions-gone"]),
+        ("\tstock.refill()\n", "", []),
+        ("open_shop", "enter_shop", []),
+        ("func spare() -> void:\n\tprint(1)\n", "", []),
+        ("\tpause()\n\tgreet()\n", "\twelcome()\n\nfunc welcome():\n\tpause()\n\tgreet()\n", []),
+    ],
+)
+def test_code_that_is_gone_is_told_from_code_that_moved_or_was_dead(old, new, codes):
+    change = CodeChange(BASE, make_tree({"town.gd": SCRIPT.replace(old, new)}, BASE), GODOT)
+    assert [found.code for found in lost_in_the_text(change, set(), Expected())] == codes
+
+
+@pytest.mark.parametrize(
+    ("files", "runs"),
+    [
+        ({"town.gd": f"@tool\n{SCRIPT}"}, True),
+        ({"town.gd": f"# No @tool here.\n{SCRIPT}"}, False),
+        ({"a.tscn": '[sub_resource type="GDScript"]\nscript/source = "@tool\n"'}, True),
+        ({"addons/map/dock.gd": SCRIPT, "addons/map/plugin.cfg": ""}, True),
+        ({"project.godot": '[editor_plugins]\nenabled=PackedStringArray("a")\n'}, True),
+        ({"project.godot": "[display]\nwindow/size/mode=2\n"}, False),
+    ],
+)
+def test_code_that_the_editor_runs_is_known(files, runs):
+    after = make_tree(files, BASE)
+    assert {GODOT.files.runs_in_editor(BASE, after, path) for path in files} == {runs}
