@@ -24,7 +24,7 @@ from services.accounts.models import SignInLink
 from services.assets.models import AssetJob
 from services.mcp.models import ToolCall
 from services.previews.models import Build, Share
-from services.projects import snapshots
+from services.projects import covers, snapshots
 from services.projects.models import IN_USE, Project
 from services.remotes.tracked_branch import lock_on_remote, queue_due_fetches, remote_of
 from services.tasks.blocked import update_limit_reasons
@@ -154,7 +154,8 @@ def _expire_artifacts(project: Project) -> None:
     bundles.exclude(tree__in=project.builds.values("tree")).delete()
     project.previews.exclude(files__in=bundles.values("files")).update(files="")
     candidates = Candidate.objects.filter(task__project=project).values("tree")
-    project.artifacts.exclude(kind=Build.ARTIFACT).exclude(tree__in=candidates).delete()
+    lasting = (Build.ARTIFACT, covers.ARTIFACT)
+    project.artifacts.exclude(kind__in=lasting).exclude(tree__in=candidates).delete()
 
 
 def _roots(project: Project) -> Iterator[str]:

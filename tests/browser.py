@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from PIL import ImageFont
 from playwright.sync_api import expect, sync_playwright
 
 from tests.scripted_model import ScriptedModel
@@ -27,11 +28,21 @@ expect.set_options(timeout=60_000)
 # Playwright keeps an event loop running, beside which Django refuses to use a database. So these
 # end with their module, and such a module reaches the product only through its server.
 @pytest.fixture(scope="module")
-def chromium(real_programs):
+def chromium(tmp_path_factory, real_programs):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "These tests need Chromium on PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        for_people = os.environ.get("PLAYPROOF_TEST_SCREENSHOTS")
+        fonts = {} if for_people else only_one_font(tmp_path_factory.mktemp("fonts"))
+        yield playwright.chromium.launch(executable_path=program, env=os.environ | fonts)
+
+
+def only_one_font(folder):
+    """Pillow's own, so that text is as wide on every machine."""
+    (folder / "font.ttf").write_bytes(ImageFont.load_default(12).font_bytes)
+    settings = f"<fontconfig><dir>{folder}</dir><cachedir>{folder}/cache</cachedir></fontconfig>"
+    (folder / "fonts.conf").write_text(settings)
+    return {"FONTCONFIG_FILE": str(folder / "fonts.conf")}
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from services.delivery import remote_fetch, to_remote
 from services.jobs.queue import Claim
 from services.webhooks import sender
-from workers import builds, media, tasks, tool_calls, verification
+from workers import builds, footage, media, recordings, tasks, tool_calls, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -22,6 +22,8 @@ HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "run_tool_call": Handler(tool_calls.answer, tool_calls.give_up),
     "build_game": Handler(builds.build_game, builds.give_up),
+    "take_cover": Handler(footage.take_cover, footage.give_up_cover),
+    "try_recording": Handler(recordings.try_recording, recordings.give_up),
     "fetch_remote": Handler(
         lambda claim, _: remote_fetch.fetch_remote(claim), remote_fetch.give_up
     ),

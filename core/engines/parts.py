@@ -98,6 +98,8 @@ class Assets:
         "model": ("glb",),
     }
     """What the engine loads. An asset in any other format is converted to the first."""
+    ascii_names = False
+    """Whether it loads only files whose names are ASCII."""
 
     def folder(self, tree: Tree, medium: str) -> str:
         return "assets/generated"

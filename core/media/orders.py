@@ -1,6 +1,7 @@
 """What to make. The portal, the API and the agent's tool all ask in this one form."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
@@ -134,13 +135,15 @@ class Order(Strict):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     @classmethod
-    def of(cls, fields: Any) -> "Order":
+    def of(cls, fields: Any, labels: Mapping[str, str] | None = None) -> "Order":
+        """`labels` are what a form calls the fields, for the error."""
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
             problems = (
-                f"{'.'.join(map(str, one['loc'])) or 'order'}: "
+                f"{(labels or {}).get(place, place) or 'order'}: "
                 + one["msg"].removeprefix("Value error, ")
                 for one in error.errors()[:10]
+                for place in [".".join(map(str, one["loc"]))]
             )
             raise BadInput("; ".join(problems)) from None

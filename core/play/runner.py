@@ -1,6 +1,6 @@
 """Plays a playtest on a live game. The steps that choose other steps are carried out here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from core.messages import say
@@ -34,14 +34,19 @@ def unplayed(refusal: CannotPlay) -> Played:
     return Played(failure=str(refusal)) if refusal.at_fault else Played(unverified=str(refusal))
 
 
-def play_on(live: LiveGame, steps: Sequence[Step]) -> Played:
-    """Goes on from where the game is. The result covers its whole route."""
+def play_on(
+    live: LiveGame, steps: Sequence[Step], after_step: Callable[[int, Played], None] | None = None
+) -> Played:
+    """Goes on from where the game is. The result covers its whole route.
+
+    `after_step` is called with each step's number, from 1, also if the step failed.
+    """
     run = _Run(live)
     run.note(live.opening)
     played = run.played
     if not (played.failure or played.unverified):
         try:
-            done = run.perform(steps)
+            done = run.one_by_one(steps, after_step) if after_step else run.perform(steps)
             played.step = done if played.failure and done < len(steps) else None
         except Diverged as divergence:
             played.unverified = say(
@@ -78,6 +83,15 @@ class _Run:
                         done += self.note(self.live.perform(batch)).done
                 if self._stopped:
                     return done
+        return done
+
+    def one_by_one(self, steps: Sequence[Step], after_step: Callable[[int, Played], None]) -> int:
+        done = 0
+        for number, step in enumerate(steps, 1):
+            done += self.perform([step])
+            after_step(number, self.played)
+            if self._stopped:
+                break
         return done
 
     def note(self, progress: Progress) -> Progress:

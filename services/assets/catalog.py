@@ -53,6 +53,12 @@ class MediaRoute(Route):
     def name(self) -> str:
         return super().name.removesuffix(":")
 
+    @property
+    def key_headers(self) -> dict[str, str]:
+        header = PROVIDERS[self.provider].key_header
+        key = f"Bearer {self.key}" if header == "Authorization" else self.key
+        return {header: key} if self.key else {}
+
 
 def providers_of(kind: str) -> dict[str, MediaProvider]:
     return {name: provider for name, provider in PROVIDERS.items() if kind in provider.models}

@@ -16,7 +16,7 @@ from services.assets.models import Asset, Origin
 from services.assets.records import Made, prepare
 from services.errors import first_of
 from services.projects.access import project_for, require_role, visible_projects
-from services.projects.models import Role
+from services.projects.models import Project, Role
 from workspace import paths
 from workspace.errors import BadInput
 
@@ -54,7 +54,10 @@ def import_files(user: User, project_id: int, files: Sequence[tuple[str, IO[byte
         raise BadInput(_("Choose 1 to %d files.") % MAX_FILES)
     tree, result = project.tree_at(project.head), Imported([], [])
     for filename, file in files:
-        made = Made(_plain_name(filename), file.read(LARGEST_FILE + 1))
+        made = Made(
+            _plain_name(filename, project.game_engine.assets.ascii_names),
+            file.read(LARGEST_FILE + 1),
+        )
         try:
             asset = prepare(
                 project, tree, made, author=user, origin=Origin.IMPORTED, source=filename[:255]
@@ -72,9 +75,11 @@ def import_files(user: User, project_id: int, files: Sequence[tuple[str, IO[byte
     return result
 
 
-def _plain_name(filename: str) -> str:
-    """Minecraft loads only names of lower-case ASCII."""
-    name = slugify(PurePosixPath(filename).stem.replace(" ", "_"))[:60] or "asset"
+def _plain_name(filename: str, ascii_only: bool) -> str:
+    name = slugify(PurePosixPath(filename).stem.replace(" ", "_"), allow_unicode=True)
+    if ascii_only:  # A letter with no ASCII form goes by its number, so that names stay apart.
+        name = "".join(one if one.isascii() else slugify(one) or f"u{ord(one):x}" for one in name)
+    name = name[:60] or "asset"
     try:
         return paths.clean_path(name)
     except BadInput:  # Such as aux, which Windows keeps for itself.
@@ -99,11 +104,27 @@ def in_game(assets: Sequence[Asset]) -> set[int]:
     return {number for number, blob in pairs if number and blob in held}
 
 
+def in_use(assets: Sequence[Asset]) -> set[int]:
+    """The ids of those that the current revision holds, and that one of its files names."""
+    if not assets:
+        return set()
+    copies = Asset.objects.filter(copy_of__in=assets).values_list("copy_of", "blob")
+    pairs = [*((asset.id, asset.blob) for asset in assets), *copies]
+    project = assets[0].project
+    files = project.tree_at(project.head).files
+    uses = _uses(project, {blob for _number, blob in pairs}, most_mentions=1)
+    named = {files[use.path].blob for use in uses if use.mentions}
+    return {number for number, blob in pairs if number and blob in named}
+
+
 def uses_of(asset: Asset) -> list[Use]:
     """Where the current revision holds it, and the lines that name it. Nothing is run."""
-    project = asset.project
-    engine, tree = project.game_engine, paths.visible(project.tree_at(project.head))
     blobs = {asset.blob, *asset.copies.values_list("blob", flat=True)}
+    return _uses(asset.project, blobs, MAX_MENTIONS)
+
+
+def _uses(project: Project, blobs: set[str], most_mentions: int) -> list[Use]:
+    engine, tree = project.game_engine, paths.visible(project.tree_at(project.head))
     uses = [Use(path, []) for path, file in tree.files.items() if file.blob in blobs]
     patterns = [_pattern(engine.assets.mentions(tree, use.path)) for use in uses]
     for path, file in tree.files.items() if uses else ():
@@ -114,7 +135,7 @@ def uses_of(asset: Asset) -> list[Use]:
             continue
         text = tree.blob(file.blob)
         for use, pattern in zip(uses, patterns, strict=True):
-            if len(use.mentions) < MAX_MENTIONS and (found := pattern.search(text)):
+            if len(use.mentions) < most_mentions and (found := pattern.search(text)):
                 line = text.count(b"\n", 0, found.start()) + 1
                 use.mentions.append(f"{path}:{line}")
     return uses

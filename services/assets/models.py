@@ -1,3 +1,4 @@
+from decimal import Decimal
 from functools import cached_property
 
 from django.db import models
@@ -67,6 +68,18 @@ class AssetJob(models.Model):
     @cached_property
     def order(self) -> Order:
         return Order.model_validate(self.order_data)
+
+    @property
+    def cost(self) -> Decimal | None:
+        """In US dollars. None if the price of one of its requests is unknown."""
+        costs = [one.spend.cost if one.spend else None for one in self.receipts.all()]
+        return None if None in costs else sum(filter(None, costs), Decimal(0))
+
+    @property
+    def can_resume(self) -> bool:
+        """Not if the answers that it has, or one that it lost, would only fail it again."""
+        lost = self.receipts.filter(answer=None)
+        return not (self.decisions.get("dead_end") or lost.exists())
 
 
 class Receipt(models.Model):

@@ -2,8 +2,9 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -93,6 +94,14 @@ def save_route(
     )
     shown = {"provider": route.name, "url": route.url, "price": "" if price is None else str(price)}
     audit.record(user, "media.changed", kind, task_id=None, key_changed=key is not None, **shown)
+
+
+def draft_route(user: User, kind: str, *, key: str | None = None, **choice: Any) -> MediaRoute:
+    """The route that `save_route` would give, so that it can be tried first."""
+    _require_editable(user, kind)
+    route = _checked(kind, key=key or "", **choice)
+    stored = MediaChoice.objects.filter(kind=kind).first() if key is None else None
+    return replace(route, key=decrypt(keys.to_store(route, stored)))
 
 
 @transaction.atomic

@@ -47,6 +47,8 @@ ACTIONS = {
     "candidate.refused": _("sent a change back"),
     "asset.ordered": _("ordered an asset"),
     "project.created": _("created a project"),
+    "project.renamed": _("renamed a project"),
+    "project.updated": _("imported a newer zip"),
     "project.reverted": _("reverted a revision"),
     "project.deleted": _("deleted a project"),
     "revert.requested": _("asked for a revert"),

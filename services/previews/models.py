@@ -80,6 +80,8 @@ class Share(models.Model):
 
     preview = models.ForeignKey(Preview, models.CASCADE, related_name="shares")
     creator = models.ForeignKey(User, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100, blank=True)
+    """Who or what it is for."""
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()

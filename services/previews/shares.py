@@ -20,10 +20,11 @@ from workspace.errors import BadInput
 
 MAX_HOURS = 30 * 24
 MAX_SHARES = 100
+LONGEST_NAME = 100
 
 
 @transaction.atomic
-def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
+def create_share(user: User, preview_id: int, hours: int, name: str = "") -> tuple[Share, str]:
     """Also returns the link's secret, which cannot be had again."""
     preview = preview_for(user, preview_id)
     require_role(user, preview.project, Role.DEVELOPER)
@@ -32,8 +33,13 @@ def create_share(user: User, preview_id: int, hours: int) -> tuple[Share, str]:
         raise BadInput(_("A link lasts from 1 hour to %d days.") % (MAX_HOURS // 24))
     if shares_of(user, preview.project_id).count() >= MAX_SHARES:
         raise BadInput(_("A project can have %d links at a time. Revoke one.") % MAX_SHARES)
+    name = " ".join(name.split())
+    if len(name) > LONGEST_NAME or not name.isprintable():
+        raise BadInput(_("A link's name has at most %d printable characters.") % LONGEST_NAME)
     secret, expires_at = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=hours)
-    share = preview.shares.create(creator=user, digest=digest(secret), expires_at=expires_at)
+    share = preview.shares.create(
+        creator=user, name=name, digest=digest(secret), expires_at=expires_at
+    )
     audit.record(user, "share.created", f"#{share.id}", preview.project, hours=hours)
     return share, secret
 

@@ -7,11 +7,14 @@ from typing import BinaryIO
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core.config import check_config
-from core.engines import detect
+from core.config import CONFIG_FILE, check_config
+from core.engines import SeveralGames, detect
+from core.play.playtest import FOLDER
+from services import live
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
+from services.projects.history import advance_head, locked_project
 from services.projects.models import IN_USE, Membership, Project, Role
 from services.projects.verifications import queue_verification
 from workspace.errors import BadInput
@@ -67,6 +70,42 @@ def create_project(
         shutil.rmtree(project.folder, ignore_errors=True)
         raise
     (project.folder / IN_USE).touch()
+    return project
+
+
+@transaction.atomic
+def rename_project(user: User, project_id: int, name: str) -> Project:
+    project = project_for(user, project_id, Role.MAINTAINER)
+    old, project.name = project.name, clean_name(name)
+    project.save(update_fields=["name"])
+    audit.record(
+        user, "project.renamed", project.name, project, title=audit.change(old, project.name)
+    )
+    live.announce(f"project.{project.id}")
+    return project
+
+
+def import_newer(user: User, project_id: int, file: BinaryIO) -> Project:
+    """The zip's game becomes the next revision. Playtests and settings that it lacks are kept."""
+    project = project_for(user, project_id, Role.MAINTAINER)
+    whole = archive.import_zip(project.repository, file)
+    try:
+        engine, root = detect(whole)
+    except SeveralGames:
+        engine, root = detect(whole, project.root)
+    if engine.name != project.engine:
+        raise BadInput(_("That zip holds a game for another engine: %s.") % engine.title)
+    with locked_project(project_id) as project:
+        if hasattr(project, "remote"):
+            raise BadInput(_("This project follows a git branch. Push the newer files there."))
+        head, game = project.tree_at(project.head), whole.subtree(root)
+        ours = (path for path in head.files if path == CONFIG_FILE or path.startswith(FOLDER))
+        game = game.with_files({path: head.file(path) for path in ours if path not in game})
+        if game.id == head.id:
+            raise BadInput(_("The project already holds exactly these files."))
+        advance_head(project, game, "Import a newer zip", user)
+        audit.record(user, "project.updated", project.name, project, commit=project.head)
+        queue_verification(project, project.head)
     return project
 
 

@@ -23,14 +23,25 @@ class OverLimit(BadInput):
     """A job that raises it blocks its task, which a person can continue later."""
 
 
-def require_allowance(project_id: int, model: str, has_price: Callable[[], bool]) -> None:
-    """`has_price` is asked only where a limit applies."""
+def require_allowance(
+    project_id: int, model: str, has_price: Callable[[], bool], cost: Decimal = Decimal(0)
+) -> None:
+    """`has_price` is asked only where a limit applies. `cost` is for a price known in advance."""
     # Every step of an agent asks, and the ORM takes five times as long.
     applying = "SELECT * FROM spending_limit WHERE project_id = %s OR project_id IS NULL"
     limits = list(Limit.objects.raw(applying, [project_id]))
     for limit in limits:
         if spent_this_month(limit.project_id) >= limit.dollars:
             raise OverLimit(_used_up(limit))
+        if cost and cost > (left := limit.dollars - spent_this_month(limit.project_id)):
+            raise OverLimit(
+                say(
+                    "over-monthly-limit",
+                    "This needs ${cost:,.2f}, and ${left:,.2f} of the monthly limit is left.",
+                    cost=float(cost),
+                    left=float(left),
+                )
+            )
     if limits and not has_price():
         message = say(
             "limit-without-price",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core.media.facts import judge
@@ -13,7 +13,7 @@ from core.media.orders import IN_CODE, Order
 from services import live
 from services.accounts.models import User
 from services.assets import routes
-from services.assets.models import Asset, AssetJob
+from services.assets.models import Asset, AssetJob, Receipt
 from services.audit import log as audit
 from services.errors import OutOfDate, first_of
 from services.jobs import queue
@@ -21,6 +21,7 @@ from services.jobs.models import Queue
 from services.projects.access import project_for, require_role, visible_projects
 from services.projects.models import Project, Role
 from services.providers import routes as model_routes
+from services.spending.limits import require_allowance
 from services.tasks.models import Task
 from workspace import paths
 from workspace.errors import BadInput
@@ -28,6 +29,8 @@ from workspace.git.tree import Tree
 
 State = AssetJob.State
 MAX_AT_ONCE = 10
+RECENT_JOBS = 5
+MAX_LISTED = 200
 LONGEST_SOURCE_SIDE = 4096
 
 
@@ -37,6 +40,8 @@ def start(user: User, project_id: int, order: Order) -> AssetJob:
     if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MAX_AT_ONCE:
         raise BadInput(_("%d jobs are running in this project. Wait for one.") % MAX_AT_ONCE)
     order = checked(order, tree)
+    if order.make not in IN_CODE and (route := routes.route_for(order.kind)).each:
+        require_allowance(project.id, route.name, lambda: True, route.each)
     with transaction.atomic():
         audit.record(user, "asset.ordered", order.name, project, kind=order.kind)
         return create(project, user, tree, order)
@@ -93,6 +98,16 @@ def jobs_of(user: User, project_id: int) -> QuerySet[AssetJob]:
     return project_for(user, project_id).asset_jobs.select_related("author").order_by("-id")
 
 
+def unfinished_jobs(user: User, project_id: int) -> list[AssetJob]:
+    """All that run or have cost something and gave no asset, and the latest few that were free."""
+    jobs = jobs_of(user, project_id)
+    paid = Q(id__in=Receipt.objects.filter(job__project=project_id).values("job"))
+    recent = Q(id__in=list(jobs.values_list("id", flat=True)[:RECENT_JOBS]))
+    wanted = jobs.exclude(state=State.DONE).filter(Q(state=State.WORKING) | paid | recent)
+    receipts = Receipt.objects.select_related("spend").defer("answer")
+    return list(wanted.prefetch_related("assets", Prefetch("receipts", receipts))[:MAX_LISTED])
+
+
 def job_for(user: User, job_id: int, needed: Role = Role.VIEWER) -> AssetJob:
     jobs = AssetJob.objects.filter(project__in=visible_projects(user))
     job = first_of(jobs.filter(id=job_id), _("There is no such job."))
@@ -129,6 +144,7 @@ def locked(job_id: int) -> Iterator[AssetJob]:
 
 
 def deliver(job: AssetJob, assets: Sequence[Asset]) -> None:
+    job.assets.update(job=None)  # The drafts of an attempt that failed.
     Asset.objects.bulk_create(assets)
     job.receipts.update(answer=b"")
     job.percent = 100

@@ -7,15 +7,14 @@ from django.db import transaction
 from core.messages import say
 from services.assets.models import AssetJob, Receipt
 from services.providers.transcript import Usage
-from services.spending.limits import require_allowance
+from services.spending.limits import OverLimit, require_allowance
 from services.tasks import budgets
-from workspace.errors import BadInput
 
 
 def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
     def has_price() -> bool:
         if price is None:
-            raise BadInput(
+            raise OverLimit(
                 say(
                     "asset-price-unknown",
                     "The price of {name} is unknown, so a limit in dollars could not be kept."
@@ -25,13 +24,16 @@ def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:
             )
         return True
 
-    require_allowance(job.project_id, name, has_price)
+    # Orders run side by side, and those that have not been answered are not in the totals yet.
+    unsettled = Receipt.objects.filter(job__state=AssetJob.State.WORKING, spend=None)
+    owed = unsettled.filter(job__project=job.project_id, service__startswith=f"{name} at ").count()
+    require_allowance(job.project_id, name, has_price, (price or Decimal(0)) * (owed + 1))
     if job.task and (limit := job.task.dollar_limit) is not None:
         if budgets.needs_prices(job.task):
             has_price()
         spent = budgets.dollars_spent(job.task)
         if spent is None or spent + (price or 0) > limit:
-            raise BadInput(
+            raise OverLimit(
                 say(
                     "asset-over-budget",
                     "This would take the task past its budget of ${limit}.",

@@ -35,6 +35,7 @@ def test_a_recording_replays_frame_for_frame_in_a_window_of_another_size(verifie
         expect(tab.locator("#count")).to_have_text("5")
         steps, log = tab.evaluate("[__playproofRecorder.steps(), log]")
 
+    assert any(step.get("move", "").startswith("canvas@") for step in steps)
     steps += [{"remember": {"replayed": "log"}}, {"expect": "true"}]
     playtest = parse(yaml.safe_dump({"steps": steps}), "recording.yaml")
     played = verifier.use(tree, lambda session, shown: session.play(shown, playtest))

@@ -72,12 +72,7 @@ def test_a_crashing_game_is_imported_fixed_and_downloaded(portal, served_model, 
 
     button(portal, "Approve plan").click()
     expect(button(portal, "Accept change")).to_be_visible(timeout=SANDBOX_MILLISECONDS)
-    portal.set_viewport_size({"width": 1280, "height": 800})
-    for shown in (".claim", "#before-after .card", "#acceptance .answers"):
-        expect(portal.locator(shown)).to_be_in_viewport(ratio=1)
-    expect(portal.locator("#acceptance")).to_contain_text("1 file changed +1 −1")
-    portal.keyboard.press("2")
-    expect(portal.locator(".diff")).to_be_visible()
+    link(portal, "Changes 1").click()
     expect(portal.locator("#verdict-before .outcome")).to_have_text("Failed")
     expect(portal.locator("#verdict-after .outcome")).to_have_text("Passed")
     expect(portal.locator("#verdict .badge")).to_have_text("Proven")
@@ -88,8 +83,7 @@ def test_a_crashing_game_is_imported_fixed_and_downloaded(portal, served_model, 
     expect(portal.locator("#usage")).to_contain_text("500")
     snap(portal, "task-verdict")
 
-    portal.keyboard.press("a")
-    portal.keyboard.press("Enter")
+    button(portal, "Accept change").click()
     with portal.expect_download() as download:
         link(portal, "Download the game").click()
     with zipfile.ZipFile(download.value.path()) as fixed:

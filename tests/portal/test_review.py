@@ -1,7 +1,6 @@
 """From a private remote to a reviewed change, with comments on lines, in a real browser."""
 
 import io
-import re
 
 import PIL.Image
 from playwright.sync_api import expect
@@ -9,8 +8,6 @@ from playwright.sync_api import expect
 from tests.browser import SANDBOX_MILLISECONDS, button, link, snap
 from tests.cast import APPROVE, FINISH, MEND, PLAN, broken_game
 from tests.git_host import TOKEN, GitHost
-
-NOT_SENT = re.compile("have not been sent")
 
 
 def sprite(colour):
@@ -57,10 +54,8 @@ def test_a_tracked_game_is_browsed_and_reviewed(portal, portal_server, served_mo
         portal.reload()
         expect(portal.locator(".comment textarea")).to_have_value("Is <b>this</b> enough?")
         snap(portal, "comments")
-        expect(button(portal, "Accept change")).to_have_attribute("data-confirm", NOT_SENT)
-        portal.get_by_label("Message").fill("See my comment.")
-        button(portal, "Send").click()
-        expect(portal.locator(".said", has_text="See my comment.")).to_contain_text("<b>this</b>")
+        portal.get_by_role("button", name="Send comments").click()
+        expect(portal.locator(".said", has_text="player.gd:")).to_contain_text("<b>this</b>")
         expect(portal.locator('#comments[data-candidate$="/2"]')).to_be_visible(
             timeout=SANDBOX_MILLISECONDS
         )

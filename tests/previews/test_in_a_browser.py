@@ -167,16 +167,24 @@ def test_a_candidate_plays_beside_the_revision_and_reloads_as_it_changes(
 
 
 def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, project_id):
+    portal.set_viewport_size({"width": 1280, "height": 800})
     portal.goto(f"/projects/{project_id}/play/")
+    expect(portal.locator("iframe")).to_be_focused()
+    expect(portal.locator(".screen")).to_be_in_viewport(ratio=1)
     link(portal, "Record a playtest").click()
+    assert "revision=" in portal.url
     game = game_in(portal)
     for _ in range(3):
         tap(game)
     assert game.locator("body").evaluate("document.compatMode") == "CSS1Compat"
     button(portal, "Finish recording").click()
     expect(portal.get_by_label("Steps")).not_to_have_value("")
-    portal.get_by_label("What must be true then").fill("score === 3")
+    portal.get_by_label("What must be true then").fill("score > 5")
     portal.get_by_label("Name").fill("Three taps score three")
+    button(portal, "Save as a playtest").click()
+    expect(portal.locator("[data-fails]")).to_contain_text("score > 5")
+    button(portal, "score == 3").click()
+    expect(portal.get_by_text("That is true after your steps.")).to_be_visible()
     snap(portal, "record")
     button(portal, "Save as a playtest").click()
     portal.wait_for_url("**/tasks/*/")

@@ -75,6 +75,8 @@ def test_a_playtest_is_red_on_the_base_green_after_and_lands(
     [filmed] = footage_of(task.candidate)
     before, after = filmed.takes
     assert before.message and not after.message
+    assert before.stills[-1].problem and not any(still.problem for still in after.stills)
+    assert before.stills[-1].values != after.stills[-1].values
     assert Image.open(io.BytesIO(picture_of(task.candidate, after.clip)[0])).n_frames > 1
     client.force_login(developer)
     address = f"/api/v1/tasks/{task.id}/candidate/2/footage/{after.screenshots['in the air']}"

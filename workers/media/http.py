@@ -11,10 +11,11 @@ from typing import Any
 import httpx
 
 from core.media.facts import LARGEST_FILE
-from services.assets.catalog import PROVIDERS, MediaRoute
+from services.assets.catalog import MediaRoute
+from services.assets.connection import plain_words
 from services.providers.addresses import may_use_proxy, origin
 from services.providers.errors import LONGEST_QUOTE, QUOTA
-from workers.media.run import Answer, Busy, Refused, Run
+from workers.media.run import Answer, Busy, Obstacle, Refused, Run
 from workspace import network
 from workspace.errors import BadInput, Unavailable
 
@@ -47,9 +48,7 @@ class Provider:
         return self.run.paid(step, self.route, self.route.each, send)
 
     def request(self, method: str, path: str, **request: Any) -> bytes:
-        route, header = self.route, PROVIDERS[self.route.provider].key_header
-        key = f"Bearer {route.key}" if header == "Authorization" else route.key
-        headers = {header: key} if route.key else {}
+        route, headers = self.route, self.route.key_headers
 
         def exchange() -> tuple[httpx.Response, bytes]:
             with (
@@ -91,7 +90,7 @@ class Provider:
                         return self._content(response, LARGEST_FILE)
                     if not response.has_redirect_location:
                         passing = response.is_server_error or response.status_code == 429
-                        fault = Unavailable if passing else BadInput
+                        fault = Unavailable if passing else Obstacle
                         raise fault(f"The result's link answered HTTP {response.status_code}.")
                     url = url.join(response.headers["Location"])
             raise BadInput("The result's link redirects too many times.")
@@ -114,11 +113,7 @@ class Provider:
         return Refused(f"{self.route.name} refused the request: {self.quoted(said)}")
 
     def quoted(self, said: object) -> str:
-        while isinstance(said, dict) and (
-            inner := said.get("message") or said.get("error") or said.get("detail")
-        ):
-            said = inner
-        words = " ".join(self.route.redact(str(said)).split())
+        words = self.route.redact(plain_words(said))
         return words[:LONGEST_QUOTE] or type(said).__name__
 
     def _failure(self, response: httpx.Response, body: object) -> Exception:

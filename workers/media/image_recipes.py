@@ -67,7 +67,7 @@ def _single(run: Run, painter: Painter) -> list[Made]:
     if order.transparent:
         picture, notes = _cutout(run, painter, "image", f"{prompt} One whole subject.", canvas)
     else:
-        picture, notes = images.opened(painter.paint("image", prompt, canvas, [], False)), []
+        picture, notes = painter.draft("image", prompt, canvas, [], False), []
     picture = sprites.fitted(picture, size, cutout=order.transparent, pixel_art=order.pixel_art)
     return [Made(order.name, images.encoded(picture), notes)]
 
@@ -123,7 +123,7 @@ def _repaint(run: Run, painter: Painter) -> list[Made]:
         )
     else:
         reference = images.encoded(mount.on((0, 0, 0, 255)))
-        picture = images.opened(painter.paint("image", prompt, mount.canvas, [reference], False))
+        picture = painter.draft("image", prompt, mount.canvas, [reference], False)
         notes = []
     run.report(80, "Measuring against the source.")
     margin = atlas.margin_for(source, columns, rows) if cutout else (0, 0)
@@ -153,8 +153,7 @@ def _cutout(
 
     def painted(step: str, ending: str, background: tuple[int, ...]) -> Image.Image:
         pictures = [images.encoded(one) for one in references(background)]
-        content = painter.paint(step, f"{prompt} {ending}", canvas, pictures, not background[3])
-        return images.opened(content)
+        return painter.draft(step, f"{prompt} {ending}", canvas, pictures, not background[3])
 
     def is_worth_asking() -> bool:
         lately = AssetJob.objects.filter(created_at__gt=timezone.now() - LESSON_HOLDS)

@@ -23,7 +23,11 @@ LONGEST_WAIT = 2 * 3600
 PAUSED_SECONDS = 15
 
 
-class Refused(BadInput):
+class Obstacle(BadInput):
+    """It is not in the answers that are stored, so it may be gone when the job is resumed."""
+
+
+class Refused(Obstacle):
     """The provider said no, and so charged nothing."""
 
 
@@ -52,6 +56,8 @@ class Run:
         with claimed(claim) as job:
             self.job, self.order = job, job.order
         self.tree = job.project.repository.tree(job.tree)
+        self.drafts: list[bytes] = []
+        """The pictures that were paid for, as they came."""
 
     def report(self, percent: float, message: str) -> None:
         with claimed(self.claim) as job:
@@ -66,7 +72,7 @@ class Run:
 
     def wait(self, percent: float, message: str) -> NoReturn:
         if time.time() - self.claim.job.arguments["since"] > LONGEST_WAIT:
-            raise BadInput("The provider has not finished in two hours. Resume to ask again.")
+            raise Obstacle("The provider has not finished in two hours. Resume to ask again.")
         self.claim.note_progress()
         self.report(percent, message)
         raise NotYet(POLL_SECONDS)
@@ -81,12 +87,12 @@ class Run:
                 receipts.settle(receipt, route.name, usage)
                 raise _unanswered(receipt, "The request was interrupted.")
             if receipt.service != service:
-                raise BadInput(f"The job began with {receipt.service}, which is no longer set.")
+                raise Obstacle(f"The job began with {receipt.service}, which is no longer set.")
             return Answer(bytes(receipt.answer), receipt.ticket)
 
         with claimed(self.claim) as job:
             if job.awaited and job.task and job.task.state in ENDED:
-                raise BadInput("The task that asked for it has ended.")
+                raise Obstacle("The task that asked for it has ended.")
             if job.awaited and job.task and job.task.state in PAUSED:
                 raise NotYet(PAUSED_SECONDS)
             receipts.require_budget(job, route.name, price)

@@ -25,7 +25,9 @@ TOOLS = "/tmp/playproof-web"
 OUTPUT_NOTE = f"{TOOLS}/output.json"
 OUTPUTS = ("dist", "build", "out", "www", "public", "docs")
 SECONDS = 600
-UNPUBLISHED = re.compile(rf"^(?i:playtests)/|^playproof\.yaml$|(^|/)\.|{project.TEST.pattern}")
+UNPUBLISHED = re.compile(
+    rf"^(?i:playtests)/|^(playproof\.yaml|GDD\.md|AGENTS\.md)$|(^|/)\.|{project.TEST.pattern}"
+)
 PACKAGE_PATH = re.compile(rb"node_modules/(?:@[\w.-]+/)?\w[\w.-]*")
 SCRIPT_ENVIRONMENT = {
     **{"CI": "1", "NO_COLOR": "1", "npm_config_update_notifier": "false"},

@@ -69,6 +69,7 @@ class ModGuide(Guide):
 
 
 class ModAssets(Assets):
+    ascii_names = True
     formats = {"image": ("png",), "sound": ("ogg",), "model": ("glb",)}
 
     def folder(self, tree: Tree, medium: str) -> str:

@@ -1,7 +1,12 @@
 """The asset studio."""
 
+import io
+
+import soundfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from core.media.facts import judge
+from core.media.images import opened
 from tests.portal.site import change, png
 
 SOUND = {"medium": "sound", "format": "wav", "size": 9, "seconds": 1.5}
@@ -28,7 +33,37 @@ def case_library(site):
     review = {"passes": False, "score": 3, "issues": ["Blurred."]}
     change(imported(site, "jump.png", png(colour="red")), facts_data=SOUND, review=review)
     job(site, task=site.task()), job(site, state="failed", message="Refused.")
-    site.get(url, "In the game", "Failed its review", "1.50 s", "For a task", "Refused.")
+    spare = imported(site, "spare.png", png(colour="blue"))
+    site.commit({"spare.png": spare.read()})
+    site.get(
+        url,
+        "In the game",
+        "No file names it",
+        "Failed its review",
+        "1.50 s",
+        "For a task",
+        "Refused.",
+    )
+
+
+def case_a_paid_order_that_failed(site):
+    url, failed = f"{site.url}assets/", job(site, state="failed", decisions={"dead_end": True})
+    tokens = dict.fromkeys(["input_tokens", "output_tokens", "cached_tokens"], 0)
+    spend = site.project.spends.create(cost="0.04", **tokens)
+    failed.receipts.create(step="image", answer=b"{}", spend=spend)
+    change(imported(site, "draft.png"), job=failed, listed=False)
+    for _ in range(6):
+        job(site, state="done")
+    assert "Resume" not in site.get(url, "$0.04", 'alt="draft.png"')
+    change(spend, cost=None), change(failed, decisions={})
+    site.get(url, "Cost unknown", "Resume")
+
+
+def case_names_in_any_script(site):
+    assert [imported(site, name).name for name in ("英雄.png", "Héros 2.png")] == [
+        "英雄.png",
+        "héros_2.png",
+    ]
 
 
 def case_one_asset(site):
@@ -52,6 +87,10 @@ def case_ordering(site):
     site.get(f"{site.url}assets/make/reskin/", "Open the settings", "hero.png")
     site.post("/settings/media/image/", {"provider": "openai", "key": "sk-one", "price": "0.04"})
     site.get(f"{site.url}assets/make/image/", "a request")
+    order = {"name": "hero", "prompt": "A hero"}
+    site.post(f"{site.url}assets/make/image/", order | {"width": 1}, "Width: ", status=400)
+    site.post(f"{site.url}settings/usage/", {"dollars": "0.01"})
+    site.post(f"{site.url}assets/make/image/", order, "$0.04, and $0.01", status=400)
 
 
 def case_placing(site):
@@ -60,3 +99,27 @@ def case_placing(site):
     site.commit({"hero.png": png(), "a/coin.png": png(), "b/coin.png": png()})
     hero, coin = imported(site), imported(site, "coin.png")
     site.get(f"{url}?asset={hero.id}&asset={coin.id}", 'value="hero.png"', "Several files")
+
+
+def case_a_picture_of_another_shape(site):
+    site.commit({"hero.png": png(colour="red")})
+    wide = imported(site, content=png((64, 32)))
+    for fit, corner in (("pad", 0), ("crop", 255)):
+        form = {"asset": wide.id, "target": "hero.png", "keep_size": "on", f"fit-{wide.id}": fit}
+        site.post(f"{site.url}assets/place/", form)
+        placed = opened(site.project.tasks.latest("id").working_tree.read("hero.png"))
+        assert (placed.size, placed.getpixel((0, 0))[3]) == ((16, 16), corner)
+
+
+def case_a_sound_in_several_formats(site):
+    old = dict.fromkeys(["sfx/hit.mp3", "sfx/hit.ogg", "sfx/m4a/hit.m4a", "sfx/hits.ogg"], b"\0")
+    site.project = site.make_project("web", {"index.html": b""} | old)
+    file = io.BytesIO()
+    soundfile.write(file, [0.5, -0.5] * 11025, 44100, format="WAV")
+    hit = imported(site, "hit.wav", file.getvalue())
+    assert "Several files" not in site.get(f"{site.url}assets/place/?asset={hit.id}")
+    site.post(f"{site.url}assets/place/", {"asset": hit.id, "target": "sfx/hit.ogg"})
+    task = site.project.tasks.get()
+    changed = [one.path for one in task.working_tree.changes_from(task.base_tree)]
+    assert changed == list(old)[:3]
+    assert all(judge(task.working_tree.read(path)).seconds > 0.4 for path in changed)

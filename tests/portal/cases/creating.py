@@ -1,5 +1,7 @@
 """Creating a game."""
 
+import re
+
 from tests.portal.cases.assets import imported
 from tests.portal.cases.tasks import film
 from tests.portal.site import MEND, change, png
@@ -20,6 +22,10 @@ def case_preflight(site):
     task = site.task("blocked", kind="create", setup={"preflight": PREFLIGHT})
     site.event(task, "notice", text="Preflight.", preflight=PREFLIGHT)
     site.page(task, "Preflight found something missing", "Import art", "None yet")
+    site.post("/settings/media/image/", {"provider": "openai", "key": "sk-one"})
+    for art in ("imported", "code"):
+        page = site.page(change(task, setup=task.setup | {"art": art}))
+        assert re.findall(r'name="art" value="(\w+)" checked', page) == [art]
 
 
 def case_at_the_gate(site):

@@ -34,8 +34,10 @@ def case_playing_a_revision(site):
 def case_sharing(site):
     browser_game(site)
     site.get(f"{site.url}play/")
-    site.post("/shares/", {"preview": site.project.previews.get().id, "hours": 1})
-    site.get(f"{site.url}play/", "Revoke")
+    site.post("/shares/", {"preview": site.project.previews.get().id, "hours": 1, "name": "Jam"})
+    site.get(f"{site.url}play/", "Jam · ", "only on this computer")
+    site.set(PUBLIC_URL="https://play.example.com", PREVIEW_DOMAIN="games.example.com")
+    site.get(f"{site.url}play/", "Anyone with a link")
     site.get("/play/revoked/", "expired or was revoked", user=None, status=404)
 
 

@@ -1,12 +1,15 @@
 """The list of projects, and a project's overview, history, files and remote."""
 
+import re
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from core.verdict import Check, Finding
+from services.projects.covers import store_cover
 from services.remotes.models import Remote
 from tests.portal.site import FILES, MEND, change, png
-from tests.trees import zipped
+from tests.trees import contents, zipped
 
 CRASH = Finding(
     check="autoplay",
@@ -49,6 +52,43 @@ def case_overview(site):
     site.get(site.url, "No sandbox.", "Older")
     site.get(f"{site.url}?page=2", "Newer")
     site.get(f"{site.url}settings/", "Delete this project")
+
+
+def case_the_picture_of_the_game(site):
+    site.set(PICTURES=True)
+    for _ in range(2):
+        site.get(site.url)
+    assert site.project.jobs.get().name == "take_cover"
+    store_cover(site.project, site.project.tree_at(site.project.head), b"A picture")
+    store_cover(site.project, site.project.tree_at(site.commit(MEND)), None)
+    for url in ("/", site.url):
+        site.get(re.search(r'"([^"]*cover.webp[^"]*)"', site.get(url))[1], "A picture")
+
+
+def case_searching_tasks(site):
+    def found(query):
+        return re.findall(r'href="/tasks/\d+/">([^<]+)', site.get(f"{site.url}?{query}"))
+
+    site.task("blocked", title="Coins vanish", request="In the CAVE")
+    jump = site.task("applied", title="Jump higher", kind="feature")
+    assert found("words=cave+coins") == found("status=waiting") == ["Coins vanish"]
+    assert found(f"words=%23{jump.id}") == found("kind=feature") == ["Jump higher"]
+    site.get(f"{site.url}?words=cave&status=ended", "No task matches")
+
+
+def case_a_new_name_and_a_newer_zip(site):
+    def upload(files, *shown, **options):
+        archive = SimpleUploadedFile("game.zip", zipped(files))
+        site.post(f"{site.url}import/", {"archive": archive}, *shown, **options)
+
+    site.post(f"{site.url}rename/", {"name": " Coin  Rush "}, "<h1>Coin Rush</h1>")
+    site.project.refresh_from_db()
+    site.commit({"playtests/run.yaml": b"steps: [wait: 1]", "old.gd": b""})
+    upload({"index.html": b"<canvas></canvas>"}, "another engine", status=400)
+    upload({f"Game 2/{path}": data for path, data in (FILES | MEND).items()}, "Import a newer zip")
+    site.project.refresh_from_db()
+    held = contents(site.project.tree_at(site.project.head))
+    assert held == FILES | MEND | {"playtests/run.yaml": b"steps: [wait: 1]"}
 
 
 def case_a_game_that_crashes(site):

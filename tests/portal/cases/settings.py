@@ -23,6 +23,8 @@ def case_media_providers(site):
     site.patch.setenv("PLAYPROOF_MEDIA_MUSIC", "nobody")
     provider = {"provider": "openai", "key": "sk-one"}
     site.post("/settings/media/image/", provider, "openai:", "Cannot be used", "Not set")
+    assert "was dropped" not in site.post("/settings/media/image/", {"provider": "openai"})
+    site.post("/settings/media/image/", {"provider": "gemini"}, "so it was dropped")
 
 
 def case_codex(site):

@@ -159,7 +159,7 @@ def case_a_reverted_change(site):
     site.commit(MEND)
     history = site.post(f"{site.url}revert/", revision, ">Reverted<")
     assert history.count(">Revert<") == 3
-    assert ">Applied<" not in site.page(task, "The change was reverted") + site.get(site.url)
+    assert ">Applied</span>" not in site.page(task, "The change was reverted") + site.get(site.url)
     site.project.refresh_from_db()
     site.post(f"{site.url}revert/", {"revision": site.project.head})
     site.page(task, "The change is applied")

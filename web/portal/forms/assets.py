@@ -111,11 +111,18 @@ class OrderForm(forms.Form):
         self.fields = {name: self.fields[name] for name in ["name", *recipe.fields.split()]}
 
     def order(self, data: dict[str, Any]) -> Order:
+        if (
+            "prompt" in self.fields
+            and not data["prompt"]
+            and not (self.make == "model" and data["source"])
+        ):
+            raise BadInput(_("Write a prompt."))
         described = load_yaml(data.pop("description", "{}"), str(_("The description")))
         if not isinstance(described, dict):
             raise BadInput(_("The description has to be a mapping, like the example."))
         given = {name: value for name, value in data.items() if value is not None}
-        return Order.of(described | given | {"make": self.make})
+        labels = {name: str(field.label) for name, field in self.fields.items()}
+        return Order.of(described | given | {"make": self.make}, labels)
 
 
 def initial_from(order: Order) -> dict[str, Any]:

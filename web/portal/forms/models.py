@@ -9,6 +9,9 @@ from services.assets.catalog import providers_of
 from services.providers.catalog import EFFORTS, PROVIDERS
 
 PROVIDER_CHOICES = [(name, provider.title) for name, provider in PROVIDERS.items()]
+KEY_DROPPED = _(
+    "The stored key was for another provider or address, so it was dropped. Enter this one's key."
+)
 
 
 class ModelForm(forms.Form):
@@ -41,6 +44,7 @@ class ModelForm(forms.Form):
             locked = self.initial["locked"]
             hint = _("A key is set.") if locked else _("A key is set. Leave empty to keep it.")
             self.fields["key"].widget.attrs["placeholder"] = hint
+            self.fields["key"].help_text = _("It is dropped if the provider or address changes.")
 
     def clean(self) -> None:
         """A key of None keeps the stored one."""

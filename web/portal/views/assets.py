@@ -27,7 +27,6 @@ from web.portal.views.projects import project_context
 from workspace.errors import BadInput
 
 PAGE = 60
-RECENT_JOBS = 5
 MAX_SUGGESTIONS = 5000
 
 
@@ -38,15 +37,13 @@ def index(request: Request, project_id: int) -> HttpResponse:
     if kind in Kind.values:
         assets = assets.filter(kind=kind)
     shown = paged(request, assets, PAGE)
-    every = jobs.jobs_of(request.user, project_id)
-    working = list(every.filter(state=jobs.State.WORKING))
-    ended = every.exclude(state=jobs.State.WORKING)[:RECENT_JOBS]
     context |= {
         "assets": shown,
         "in_game": library.in_game(shown["items"]),
+        "in_use": library.in_use(shown["items"]),
         "kinds": Kind.choices,
         "kind": kind,
-        "jobs": working + [job for job in ended if job.state != jobs.State.DONE],
+        "jobs": jobs.unfinished_jobs(request.user, project_id),
     }
     return render(request, "portal/assets/index.html", context)
 
@@ -92,7 +89,10 @@ def place(request: Request, project_id: int) -> HttpResponse:
     if request.method == "POST":
         form = request.POST
         placements = list(zip(_ids(form.getlist("asset")), form.getlist("target"), strict=False))
-        task = placement.place(request.user, project_id, placements, keep_size="keep_size" in form)
+        fits = {number: form.get(f"fit-{number}", "") for number, _target in placements}
+        task = placement.place(
+            request.user, project_id, placements, keep_size="keep_size" in form, fits=fits
+        )
         return redirect("task", task.id)
     project = context["project"]
     files = placement.replaceable(project.tree_at(project.head))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from services.providers import connection, routes
 from services.providers.catalog import PROVIDERS
-from web.portal.forms.models import ModelForm, PriceForm
+from web.portal.forms.models import KEY_DROPPED, ModelForm, PriceForm
 from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, cleaned, page, unknown_action
 
@@ -26,6 +26,11 @@ def index(request: Request) -> HttpResponse:
         "price_form": PriceForm(auto_id="price-%s"),
     }
     return render(request, "portal/settings/models.html", context)
+
+
+def _setting(request: Request, role: str) -> routes.Setting:
+    found = (one for one in routes.overview(request.user)["roles"] if one.role == role)
+    return next(found, routes.Setting(role))
 
 
 def _form_for(setting: routes.Setting) -> ModelForm:
@@ -48,11 +53,12 @@ def change(request: Request, role: str) -> HttpResponse:
             models = connection.list_models(request.user, role, **cleaned(ModelForm(request.POST)))
             return JsonResponse({"models": models})
         case "save":
-            for setting in routes.overview(request.user)["roles"]:
-                if setting.role == role:
-                    require_unchanged(request, _form_for(setting))
-            routes.save_model(request.user, role, **cleaned(ModelForm(request.POST)))
+            before = _setting(request, role)
+            require_unchanged(request, _form_for(before))
+            routes.save_model(request.user, role, **(fields := cleaned(ModelForm(request.POST))))
             messages.success(request, _("The model is saved."))
+            if before.has_key and fields["key"] is None and not _setting(request, role).has_key:
+                messages.error(request, KEY_DROPPED)
         case "clear":
             routes.clear_model(request.user, role)
             messages.success(request, _("The model and its key are removed."))

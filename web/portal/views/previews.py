@@ -1,6 +1,7 @@
 """Playing a revision or a candidate, sharing it, and recording play as a playtest."""
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
@@ -10,12 +11,14 @@ from django.views.decorators.cache import never_cache
 
 from services.previews import previews, recordings, shares
 from services.previews.models import Build, Preview
+from services.projects.access import project_for
 from web import downloads
 from web.links import link
 from web.portal.middleware import POLICY
+from web.portal.player_words import rounded
 from web.portal.views.base import Request, action, page, query_number
 from web.portal.views.projects import project_context
-from web.previews.addresses import domain_problem, preview_origin
+from web.previews.addresses import LOOPBACK, domain_problem, preview_origin
 from web.previews.passes import entrance
 from workspace.errors import BadInput, Unavailable
 
@@ -38,6 +41,7 @@ def render_with_previews(
     context["problem"] = domain_problem(request)
     if context["may_develop"]:
         context["shares"] = shares.shares_of(request.user, shown[0].project_id)
+        context["links_are_local"] = urlsplit(link(request, "/")).hostname in LOOPBACK
     response = render(request, template, context)
     origins = " ".join(preview_origin(request, preview.label) for preview in shown)
     response["Content-Security-Policy"] = f"{POLICY}; frame-src 'self' {origins}"
@@ -62,11 +66,27 @@ def play_task(request: Request, task_id: int) -> HttpResponse:
 @page
 def record(request: Request, project_id: int) -> HttpResponse:
     if request.method == "POST":
-        fields = [request.POST.get(name, "") for name in ("name", "steps", "expectation")]
-        return redirect("task", recordings.save_recording(request.user, project_id, *fields).id)
-    preview = previews.revision_preview(request.user, project_id, recording=True)
+        return _try_or_save(request, project_id)
+    if not (revision := request.GET.get("revision")):
+        # It stays on this revision: a new build would restart the game, and lose the steps.
+        head = project_for(request.user, project_id).head
+        return redirect(reverse("record", args=[project_id], query={"revision": head}))
+    preview = previews.revision_preview(request.user, project_id, revision, recording=True)
     previews.require_playable(preview.project)
     return _render(request, "record", preview, origin=preview_origin(request, preview.label))
+
+
+def _try_or_save(request: Request, project_id: int) -> HttpResponse:
+    name, steps, expectation = (
+        request.POST.get(key, "") for key in ("name", "steps", "expectation")
+    )
+    trial = recordings.trial_of(request.user, project_id, steps, expectation)
+    if trial is None:
+        return JsonResponse({"pending": True})
+    if trial.problem or request.POST.get("action") != "save":
+        return JsonResponse(trial.model_dump() | {"problem": rounded(trial.problem)})
+    task = recordings.save_recording(request.user, project_id, name, steps, expectation)
+    return redirect("task", task.id)
 
 
 @page
@@ -105,7 +125,7 @@ def share(request: Request) -> HttpResponse:
         preview_id, hours = int(request.POST["preview"]), int(request.POST["hours"])
     except (KeyError, ValueError):
         raise BadInput(_("Choose what to share, and for how long.")) from None
-    secret = shares.create_share(request.user, preview_id, hours)[1]
+    secret = shares.create_share(request.user, preview_id, hours, request.POST.get("name", ""))[1]
     return JsonResponse({"url": link(request, reverse("shared_preview", args=[secret]))})
 
 

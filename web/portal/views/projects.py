@@ -10,13 +10,16 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.delivery import to_remote
-from services.projects import creation, history, verifications
+from services.errors import NotFound
+from services.fields import storable
+from services.projects import covers, creation, history, verifications
 from services.projects.access import project_for, role_of, shown_to
 from services.projects.models import Role
 from services.projects.policy import policy_of
 from services.remotes import tracked_branch
+from services.tasks.models import Kind
 from services.tasks.overview import task_lists
-from web.downloads import revision_zip
+from web.downloads import inert, revision_zip
 from web.portal.file_links import FileLinks
 from web.portal.forms.projects import GitForm, ImportForm, PolicyForm
 from web.portal.views.base import Request, action, cleaned, page, paged
@@ -39,7 +42,9 @@ def index(request: Request) -> HttpResponse:
     projects = task_lists.projects_with_task_counts(request.user)
     shown = paged(request, projects)
     statuses = verifications.latest_statuses(shown["items"])
+    pictured = covers.covers_of(shown["items"])
     for project in shown["items"]:
+        project.cover = pictured.get(project.id)
         project.verdict_status = statuses.get(project.id)
     return render(request, "portal/projects/index.html", {"projects": shown})
 
@@ -75,12 +80,24 @@ def overview(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id)
     project, tasks = context["project"], task_lists.tasks_of(request.user, project_id)
     context["verification"] = verifications.latest_verification(project, project.head)
-    context["tasks"] = paged(request, tasks)
+    wanted = {name: storable(request.GET.get(name, "")) for name in ("words", "status", "kind")}
+    context["tasks"] = paged(request, task_lists.matching(tasks, **wanted))
+    context |= {"wanted": wanted, "filtered": any(wanted.values())}
+    context |= {"statuses": task_lists.STATUSES, "kinds": Kind.choices}
+    context["cover"] = covers.covers_of([project]).get(project.id)
+    covers.keep_current(project)
     context["reverted"] = history.reverted_revisions(project)
     context["links"] = FileLinks(
         project.id, {}, lambda: shown_to(request.user, project, project.tree_at(project.head))
     )
     return render(request, "portal/projects/overview.html", context)
+
+
+@page
+def cover(request: Request, project_id: int) -> HttpResponse:
+    if not (picture := covers.picture_of(project_for(request.user, project_id))):
+        raise NotFound(_("There is no such picture."))
+    return inert(covers.FILE, picture)
 
 
 @action
@@ -120,6 +137,23 @@ def settings(request: Request, project_id: int) -> HttpResponse:
 
 
 @action
+def rename(request: Request, project_id: int) -> HttpResponse:
+    creation.rename_project(request.user, project_id, request.POST.get("name", ""))
+    messages.success(request, _("Saved."))
+    return redirect("project_settings", project_id)
+
+
+@action
+def import_newer(request: Request, project_id: int) -> HttpResponse:
+    project_for(request.user, project_id, Role.MAINTAINER)
+    if not (archive := cleaned(ImportForm(request.POST, request.FILES))["archive"]):
+        raise BadInput(_("Choose a zip file."))
+    creation.import_newer(request.user, project_id, archive.file)
+    messages.success(request, _("The zip is the new revision. This is what it changed."))
+    return redirect("changes", project_id)
+
+
+@action
 def delete(request: Request, project_id: int) -> HttpResponse:
     project = project_for(request.user, project_id, Role.MAINTAINER)
     if request.POST.get("name", "").strip() != project.name:
@@ -138,5 +172,8 @@ urlpatterns = [
     path("projects/<int:project_id>/download/", download, name="download_project"),
     path("projects/<int:project_id>/revert/", revert, name="revert"),
     path("projects/<int:project_id>/settings/", settings, name="project_settings"),
+    path("projects/<int:project_id>/cover.webp", cover, name="project_cover"),
+    path("projects/<int:project_id>/rename/", rename, name="rename_project"),
+    path("projects/<int:project_id>/import/", import_newer, name="import_newer"),
     path("projects/<int:project_id>/delete/", delete, name="delete_project"),
 ]

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from PIL.Image import Image
+
+from core.media.images import opened
 from core.media.sprites import Size
 from workers.media.http import Provider
 from workers.media.providers.codex import painted
@@ -20,6 +23,14 @@ class Painter(Provider):
     ) -> bytes:
         """`references` are PNG files. The first is the one to edit."""
         raise NotImplementedError
+
+    def draft(
+        self, step: str, prompt: str, canvas: Size, references: Sequence[bytes], transparent: bool
+    ) -> Image:
+        """Paints, and keeps the picture in case the order fails."""
+        picture = opened(content := self.paint(step, prompt, canvas, references, transparent))
+        self.run.drafts.append(content)
+        return picture
 
 
 class OpenAI(Painter):

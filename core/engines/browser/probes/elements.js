@@ -19,11 +19,13 @@ function selectorOf(element) {
   if (element === document.documentElement) return "html";
   const own = element.id ? `#${CSS.escape(element.id)}` : "";
   const classes = [...element.classList].map((name) => `.${CSS.escape(name)}`);
-  const unique = [own, ...classes].find((selector) => {
+  const unique = [own, ...classes, CSS.escape(element.localName)].find((selector) => {
     return selector && document.querySelectorAll(selector).length === 1;
   });
   const parent = element.parentElement;
-  const place = `:nth-child(${[...parent.children].indexOf(element) + 1})`;
+  // Counted among its own kind, so that other elements can come and go around it.
+  const alike = [...parent.children].filter(({ localName }) => localName === element.localName);
+  const place = `${CSS.escape(element.localName)}:nth-of-type(${alike.indexOf(element) + 1})`;
   return unique ?? `${parent === document.body ? "body" : selectorOf(parent)} > ${place}`;
 }
 

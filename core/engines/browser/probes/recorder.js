@@ -8,6 +8,7 @@ function installRecorder(fps = 60) {
   const steps = [];
   const held = new Set();
   let recordedUntil = 0;
+  let finished = false;
 
   // A playtest starts with nothing saved. The person's own saves stay as they are.
   const storage = sessionStorage;
@@ -21,11 +22,16 @@ function installRecorder(fps = 60) {
   const waited = () => Math.round((clock.frames() * 60) / fps) - recordedUntil;
 
   function record(step) {
-    if (steps.length >= MAX_STEPS) return;
+    if (finished) return;
     if (waited()) steps.push({ wait: waited() });
     else if (step.move && steps.at(-1)?.move) steps.pop();
     recordedUntil += waited();
     steps.push(step);
+    // The game stops with the recording, so that nobody plays on in vain.
+    if (steps.length >= MAX_STEPS) {
+      finished = true;
+      dispatchEvent(new Event("playproof:full"));
+    }
   }
 
   function change(input, down) {
@@ -63,7 +69,7 @@ function installRecorder(fps = 60) {
       // After a stall the game slows down; it does not race to catch up.
       owed = Math.min(owed + ((real.now() - last) * fps) / 1000, 4);
       last = real.now();
-      for (; owed >= 0.5; owed--) {
+      for (; owed >= 0.5 && !finished; owed--) {
         await loading.settled();
         await clock.frame();
       }

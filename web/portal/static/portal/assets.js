@@ -20,6 +20,21 @@ if (form) {
   }
 }
 
+for (const old of document.querySelectorAll("[data-old]")) {
+  const [picture, caption] = old.children;
+  const target = old.closest("li").querySelector("[name=target]");
+  picture.onload = () => {
+    caption.textContent = `${picture.naturalWidth}×${picture.naturalHeight}`;
+    old.hidden = false;
+  };
+  target.oninput = () => {
+    old.hidden = true;
+    if (!/\.(png|jpe?g|webp|svg)$/i.test(target.value)) return;
+    picture.src = `${old.dataset.old}?${new URLSearchParams({ path: target.value })}`;
+  };
+  target.oninput();
+}
+
 const holder = document.querySelector("[data-model]");
 // Without WebGL, the picture that the server drew stays.
 if (holder) import("./viewer.js").then(({ show }) => show(holder)).catch(console.warn);

@@ -30,6 +30,12 @@ document.querySelector("form.import")?.addEventListener("change", ({ target }) =
   if (["source", "archive"].includes(target.name)) target.form.querySelector("[data-problem]")?.remove();
 });
 
+// A list follows its filters as they are typed, and the address keeps them.
+document.querySelector("[data-filters]")?.addEventListener("input", ({ currentTarget: form }) => {
+  history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
+  refresh();
+});
+
 for (const watched of document.querySelectorAll("[data-watch]")) {
   watch(() => watched.dataset.watch, refresh, refresh);
 }

@@ -4,7 +4,6 @@ import { refresh } from "./regions.js";
 
 const GAME_WIDTH = 1280;
 const LARGEST_SAVES = 2 ** 20;
-const MAX_STEPS = 10000;
 
 const fitting = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
@@ -23,7 +22,13 @@ function start(screen) {
 }
 
 function startNewScreens() {
-  document.querySelectorAll(".screen:not(:has(iframe))").forEach(start);
+  for (const screen of document.querySelectorAll(".screen:not(:has(iframe))")) {
+    const frame = start(screen);
+    // Where the game is what the page is for, keys go to it at once, and not to scrolling.
+    if (screen.closest("[data-focus-game]") && document.activeElement === document.body) {
+      frame.focus({ preventScroll: true });
+    }
+  }
 }
 startNewScreens();
 document.addEventListener("refreshed", startNewScreens);
@@ -56,30 +61,10 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("answered", ({ target, detail }) => {
+  if (target.id === "recording") return;
   if (detail.url) {
     target.querySelector("#share-link").textContent = detail.url;
     target.querySelector("[role=status]").hidden = false;
   }
   refresh();
 });
-
-const recording = document.getElementById("recording");
-if (recording) {
-  const { origin } = recording.dataset;
-  let asked = false;
-  document.getElementById("finish").addEventListener("click", () => {
-    asked = true;
-    document.querySelector("iframe")?.contentWindow.postMessage("playproof:steps", origin);
-  });
-  addEventListener("message", (event) => {
-    if (!asked || event.origin !== origin || !Array.isArray(event.data?.steps)) return;
-    asked = false;
-    recording.elements.steps.value = event.data.steps.slice(0, MAX_STEPS).map(asYaml).join("");
-    recording.elements.expectation.focus();
-  });
-}
-
-function asYaml(step) {
-  const lines = Object.entries(step).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
-  return `- ${lines.join("  ")}`;
-}
