@@ -40,7 +40,7 @@ func _ready():
 func _process(delta):
     if not get_tree().paused and state != "still":
         hero.position.x += heading
-        clock += delta
+        clock -= delta
         {frame}
 
 func _input(event):
@@ -69,7 +69,7 @@ MENU = """if FileAccess.file_exists("user://slot"): button("Continue", 200)
         $PlayButton.hide()
         $SaveButton.show())"""
 ROUND = """if state != "begun" and not BROKEN: clock = 0
-        if clock > 20: label.text = 'Out of time'"""
+        if clock < -20: label.text = 'Out of time'"""
 
 
 def godot(code, steps, **parts):

@@ -7,12 +7,14 @@ from itertools import pairwise
 from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
+from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
-from core.play.steps import RuleOut
+from core.play.steps import RuleOut, Wait
 
 PROMPT = re.compile(r"(?i)\b(press|click|tap|hit|touch)\b.*\b(start|begin|play|any key|a key)\b")
 PATIENCE = 60 * 60
+SETTLE = Wait(wait=120)
 
 
 class EarlyClock(Rule):
@@ -29,21 +31,22 @@ class EarlyClock(Rule):
                     yield Suspicion(at, prompt, prompt, now.steps)
 
     def confirm(self, live: LiveGame, test: RuleOut) -> Fault | None:
-        place = live.mark()
-        if test.about not in lab.words(live.observe()):
+        place, first = live.mark(), live.observe()
+        if test.about not in lab.words(first):
             return None
-        at_once = lab.after(live, *test.steps)
-        live.back_to(place)
+        if not (soon := lab.wait(live, 60)) or not _runs_down(first, soon):
+            return None
         waited = lab.wait(live, PATIENCE)
         showing = live.mark()
-        late = waited and lab.after(live, *test.steps)
-        if not (at_once and waited and late) or test.about in lab.words(at_once):
+        if not waited or not (news := lab.words(waited) - lab.words(first) - lab.words(soon)):
             return None
-        # Something was announced that waiting alone brought, and starting does not clear it.
-        news = (lab.words(waited) & lab.words(late)) - lab.words(at_once)
+        late = lab.after(live, *test.steps, SETTLE)
         live.back_to(place)
-        news -= lab.words(live.observe())
-        if not news:
+        at_once = lab.after(live, *test.steps, SETTLE)
+        if not (at_once and late) or test.about in lab.words(at_once):
+            return None
+        # Waiting alone brought these words, and starting does not clear them.
+        if not (news := (news & lab.words(late)) - lab.words(at_once)):
             return None
         live.back_to(showing)
         return Fault(
@@ -54,3 +57,12 @@ class EarlyClock(Rule):
                 text=min(news),
             )
         )
+
+
+def _runs_down(before: Observation, now: Observation) -> bool:
+    """A clock counts down by about a second in a second, or a body is on its way."""
+    pairs = ((before.values.get(name), value) for name, value in now.values.items())
+    drops = [old - new for old, new in pairs if isinstance(old, float) and isinstance(new, float)]
+    bodies = {("thing", thing.name) for thing in now.things if thing.kind == "body"}
+    by_a_second = any(0.8 < drop / unit < 1.2 for drop in drops for unit in (1, 60, 1000))
+    return by_a_second or bool(bodies & lab.changes(before, now))

@@ -4,25 +4,30 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from core.messages import say
-from core.play.live import LiveGame, Steps
+from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
-from core.play.steps import RuleOut
+from core.play.steps import Press, RuleOut
 
 STILL_MOVES = 4
 LONGEST_CUTSCENE = 60 * 60
 """A game may stand still for this many frames, and then go on by itself."""
 RECENT_STEPS = 6
+FIRST_SCREEN_FRAMES = 30
+"""Pausing a game that has not begun is a common way to lock it."""
 
 
 class SoftLock(Rule):
     code = "soft-lock"
-    tries = 4
+    tries = 5
 
     def suspects(self, moments: Sequence[Moment]) -> Iterator[Suspicion]:
         seen = [moment.observation for moment in moments]
+        if moments[0].progress.frames < FIRST_SCREEN_FRAMES and lab.usable(seen[0]):
+            for pause in filter(lab.PAUSE_INPUT.search, seen[0].inputs):
+                yield Suspicion(0, pause, steps=(Press(press=(pause,)),))
         for at, (before, now) in enumerate(pairwise(seen), 1):
             if now.paused and not before.paused:
                 yield Suspicion(at, (lab.screen(now), lab.words(now)))
@@ -32,10 +37,12 @@ class SoftLock(Rule):
         at, ticking = len(seen) - 1, lab.changes(*seen[-2:]) if seen[1:] else set()
         while at and not lab.visible(ticking) and lab.changes(seen[at - 1], seen[at]) <= ticking:
             at -= 1
-        if len(seen) - at > STILL_MOVES and not seen[-1].paused:
+        if at and len(seen) - at > STILL_MOVES and not seen[-1].paused:
             yield Suspicion(at, lab.screen(seen[-1]))
 
     def confirm(self, live: LiveGame, test: RuleOut) -> Fault | None:
+        if live.perform(test.steps).failure:
+            return None
         route = live.steps
         if not (settled := lab.wait(live, 60)):
             return None
@@ -46,6 +53,8 @@ class SoftLock(Rule):
         paused_by = _paused_by(route, earlier)
         if not paused_by and any(_announces(before, settled) for before in earlier):
             return None
+        if not (settled.paused or _began_playable(live)):
+            return None
         live.back_to(place)
         for _ in range(LONGEST_CUTSCENE // 300):
             if not (later := lab.wait(live, 300)) or lab.visible(lab.changes(settled, later)):
@@ -53,7 +62,7 @@ class SoftLock(Rule):
         # A prompt may only listen once something unseen has ended.
         if lab.has_effect(live, lab.offers(settled)):
             return None
-        if not settled.paused and not _was_playable(live, place.steps):
+        if not settled.paused and _keys_change_the_picture(live, place):
             return None
         live.back_to(place)
         if settled.paused:
@@ -79,15 +88,17 @@ def _paused_by(route: Steps, earlier: list[Observation]) -> bool:
     )
 
 
-def _was_playable(live: LiveGame, route: Steps) -> bool:
-    """Input used to matter, and now does not even change the picture."""
+def _began_playable(live: LiveGame) -> bool:
+    """What never took any input is a picture or a film, and no game to be stuck in."""
     live.go_to(())
-    if not lab.has_effect(live, lab.offers(live.observe())):
-        return False
-    live.go_to(route)
-    place = live.mark()
+    return lab.has_effect(live, lab.offers(live.observe()))
+
+
+def _keys_change_the_picture(live: LiveGame, place: Mark) -> bool:
+    """A game may keep its state where we cannot read it."""
+    live.back_to(place)
     if not all(lab.each_tried(live, lab.key_offers(live.observe()))):
-        return False
+        return True
     frames, pressed = live.mark().frames - place.frames, live.picture()
     live.back_to(place)
-    return bool(lab.wait(live, frames)) and live.picture() == pressed
+    return not lab.wait(live, frames) or live.picture() != pressed

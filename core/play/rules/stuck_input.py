@@ -49,8 +49,7 @@ class StuckInput(Rule):
         return Fault(
             say(
                 "stuck-input",
-                "When {input} is released during a pause, {name} goes on moving with no key down.",
-                input=names[0],
+                "When a key is released during a pause, {name} goes on moving with no key down.",
                 name=min(stuck)[1],
             )
         )
