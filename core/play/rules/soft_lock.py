@@ -29,9 +29,9 @@ class SoftLock(Rule):
             for pause in filter(lab.PAUSE_INPUT.search, seen[0].inputs):
                 yield Suspicion(0, pause, steps=(Press(press=(pause,)),))
         for at, (before, now) in enumerate(pairwise(seen), 1):
-            if now.paused and not before.paused:
+            if now.paused and not before.paused and all(later.paused for later in seen[at:]):
                 yield Suspicion(at, (lab.screen(now), lab.words(now)))
-            elif lab.usable(before) and now.widgets and not lab.usable(now):
+            elif lab.usable(before) and now.widgets and not any(map(lab.usable, seen[at:])):
                 yield Suspicion(at, lab.screen(now))
         # A lock lasts to the end of the play.
         at, ticking = len(seen) - 1, lab.changes(*seen[-2:]) if seen[1:] else set()
