@@ -199,6 +199,6 @@ def _add_differences(
     found += seen
     if pictures.unverified:
         comparison.note = say(
-            "no-pictures", "There are no pictures. {why}", why=pictures.unverified
+            "not-drawn", "There are no pictures. {why}", why=pictures.unverified
         )
     return pictures.files
