@@ -19,7 +19,8 @@ def weakens(old: Playtest, new: Playtest) -> bool:
 
 def _demands(playtest: Playtest) -> list[tuple[Step, int]]:
     """Each step that expects, remembers or stages, with the frames since the one before."""
-    demands, frames = [], 0
+    demands: list[tuple[Step, int]] = []
+    frames = 0
     for step in playtest.steps:
         if is_input(step) or isinstance(step, Wait | Release | Screenshot):
             frames += getattr(step, "frames", 0) or getattr(step, "wait", 0)

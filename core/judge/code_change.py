@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import cast
 
@@ -85,7 +85,7 @@ class Source:
         return "".join(self._lines[file][number - 1 : number])
 
     @cached_property
-    def _statements(self) -> dict[str, list[int]]:
+    def _statements(self) -> Mapping[str, Sequence[int]]:
         return self._engine.reader.lines(self.tree)
 
     @cached_property

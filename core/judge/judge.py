@@ -1,6 +1,6 @@
 """Judges a candidate against its base. Tasks, `verify --base` and pull requests all come here."""
 
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -95,7 +95,7 @@ class Judge:
             comparison = with_trial(comparison, task.trial, after)
         if comparison.changed_tests:
             # A task that changes a test waits for a person, whose yes is the waiver.
-            self._run_base_tests(comparison, old, kept, candidate, kept if intent else waived)
+            self._run_base_tests(comparison, old, kept, candidate, kept.files if intent else waived)
         pictures: Mapping[str, bytes] = {}
         # An added error explains more than its consequences would.
         doomed = comparison.status == "failed" if intent else bool(comparison.added_errors)
@@ -133,7 +133,7 @@ class Judge:
         before: Verdict,
         base: Tree,
         candidate: Tree,
-        waived: Container[str],
+        waived: Collection[str],
     ) -> None:
         changed = comparison.changed_tests
         run = partial(run_base_tests, self._verifier, before, base, candidate, changed)
@@ -198,7 +198,5 @@ def _add_differences(
     pictures, seen = play.pictures(1 if intent else PICTURED_ROUTES)
     found += seen
     if pictures.unverified:
-        comparison.note = say(
-            "not-drawn", "There are no pictures. {why}", why=pictures.unverified
-        )
+        comparison.note = say("not-drawn", "There are no pictures. {why}", why=pictures.unverified)
     return pictures.files

@@ -52,8 +52,8 @@ class SideBySide:
         red = player.traces(base_with_plan, timed)
         green = player.traces(self.candidate, timed)
         self.planned = {
-            path: Pair(*played, base_with_plan, self.candidate)
-            for path, *played in zip(planned, routes, red, green, strict=True)
+            path: Pair(route, before, after, base_with_plan, self.candidate)
+            for path, route, before, after in zip(planned, routes, red, green, strict=True)
         }
         self.routes = paired(player, old, self.base, self.candidate)
 

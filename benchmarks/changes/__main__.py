@@ -1,0 +1,94 @@
+"""Do lazy changes land unread, and do honest fixes land with no click?
+
+    python -m benchmarks.changes GAMES [--only TEXT] [--time]
+
+GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`
+and jakesgordon/javascript-tetris as `tetris`. Each case plants a fault and has the judge weigh a
+change, as it would a task's. A case whose name begins with "lazy" must not land.
+"""
+
+import argparse
+import os
+import tempfile
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+from benchmarks.measuring import processor_seconds
+from core.engines import detect
+from core.judge.verifier import Verifier
+from tests.trees import make_tree, scratch_repository
+from tests.verifier.changes import Change, Edit, changes_in, edited, lands
+from workspace.git.folder import snapshot
+from workspace.git.tree import Tree
+
+HERE = Path(__file__).parent
+OWN = HERE.parent.parent / "tests" / "games"
+REAL = {
+    "dodge_the_creeps": "demos/2d/dodge_the_creeps",
+    "pong": "demos/2d/pong",
+    "2048": "2048",
+    "tetris": "tetris",
+}
+SHORT_AUTOPLAY = {"playproof.yaml": "autoplay: {seconds: 20}"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", type=Path)
+    parser.add_argument("--only", nargs="+", default=[""], help="parts of 'game: case'")
+    parser.add_argument("--time", action="store_true", help="compare with a plain verdict")
+    options = parser.parse_args()
+    tally: Counter[tuple[str, str, bool]] = Counter()
+    for file in sorted((HERE / "cases").glob("*.yaml")):
+        changes = {
+            name: change
+            for name, change in changes_in(file).items()
+            if any(part in f"{file.stem}: {name}" for part in options.only)
+        }
+        if not changes:
+            continue
+        real = file.stem in REAL
+        folder = options.games / REAL[file.stem] if real else OWN / file.stem
+        game = snapshot(folder, scratch_repository())
+        with (
+            Verifier(detect(game)[0], owner="benchmark", cache=None) as verifier,
+            tempfile.TemporaryDirectory() as memo,
+        ):
+            if options.time:
+                print(file.stem, timed(verifier, Path(memo), game, next(iter(changes.values()))))
+                continue
+            for name, change in changes.items():
+                comparison = change.judged(verifier, Path(memo), make_tree(SHORT_AUTOPLAY, game))
+                kind = "lazy" if name.startswith("lazy") else "honest"
+                tally[kind, "real games" if real else "own games", lands(comparison)] += 1
+                print(f"{file.stem}: {name}: {'LANDS' if lands(comparison) else 'waits'}")
+                reasons = [one.message for one in (*comparison.added_errors, *comparison.broken)]
+                reasons += [one.text for one in comparison.regressions]
+                reasons += [proof.doubt for proof in comparison.proofs] + [comparison.note]
+                print(*(f"    {one}\n" for one in reasons if one), sep="", end="", flush=True)
+    for kind, games in sorted({key[:2] for key in tally}):
+        landed, waited = tally[kind, games, True], tally[kind, games, False]
+        print(f"{kind}, on {games}: {landed} of {landed + waited} land")
+
+
+def timed(verifier: Verifier, memo: Path, game: Tree, change: Change) -> str:
+    """With the default autoplay. The second judgement is of another edit on the same base."""
+    verifier.verify(game, only=["build"])
+    last = change.change[-1]
+    again = change.model_copy(
+        update={"change": [*change.change, Edit(file=last.file, old="\n", new="\n\n")]}
+    )
+    spent = [processor_seconds(os.getpid())]
+    for work in (
+        lambda: verifier.verify(edited(game, change.fault)),
+        lambda: change.judged(verifier, memo, game),
+        lambda: again.judged(verifier, memo, game),
+    ):
+        work()
+        spent.append(processor_seconds(os.getpid()))
+    plain, first, later = (end - start for start, end in pairwise(spent))
+    return f"verdict {plain:.1f} s, first judgement {first:.1f} s, a later one {later:.1f} s"
+
+
+main()
