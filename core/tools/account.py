@@ -1,6 +1,7 @@
 """Tells a model in few words how a game stands, or what has changed. Every cut is said."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from core.play.observation import Observation, Thing, Widget
 
@@ -51,6 +52,12 @@ def _texts(seen: Observation) -> dict[str, str]:
     }
 
 
+def _widgets(seen: Observation) -> dict[str, str]:
+    """One with no words that cannot be clicked is of no interest."""
+    widgets = sorted(seen.widgets, key=lambda widget: bool(widget.obstacle))
+    return {one.name: _widget(one) for one in widgets if one.label or not one.obstacle}
+
+
 def _widget(widget: Widget) -> str:
     target = widget.target
     place = f'"{target}"' if isinstance(target, str) else _numbers(target)
@@ -60,6 +67,12 @@ def _widget(widget: Widget) -> str:
 
 
 def _things(seen: Observation) -> dict[str, str]:
+    places = {thing.name: thing.position for thing in seen.things}
+
+    def is_part(thing: Thing) -> bool:
+        owners = PurePosixPath(thing.name).parents
+        return any(places.get(str(owner)) == thing.position for owner in owners)
+
     def rank(thing: Thing) -> tuple[bool, bool, bool]:
         return not thing.on_screen, thing.kind != "body", not thing.file
 
@@ -68,6 +81,7 @@ def _things(seen: Observation) -> dict[str, str]:
         + " grounded" * bool(thing.grounded)
         + " unseen" * (not thing.on_screen)
         for thing in sorted(seen.things, key=rank)
+        if thing.kind == "body" or not is_part(thing)
     }
 
 
@@ -93,7 +107,7 @@ def _number(value: object) -> str:
 
 _LISTS = (
     ("texts", "Text", _texts),
-    ("widgets", "Can click", lambda seen: {one.name: _widget(one) for one in seen.widgets}),
+    ("widgets", "Can click", _widgets),
     ("inputs", "Can press", lambda seen: {name: name for name in seen.inputs}),
     ("things", "Places", _things),
     ("values", "Values", _values),
