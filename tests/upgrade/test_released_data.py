@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import httpx
+import psycopg
 import pytest
 
 from tests.scripted_model import call, say
@@ -87,3 +88,13 @@ def test_the_backup_becomes_the_same_home(home, tmp_path):
         for one in (home, restored.home)
     ]
     assert objects[0] == objects[1] != set()
+
+
+def test_the_backup_is_brought_up_to_date_on_postgresql(tmp_path, postgres_url):
+    install = Install(tmp_path, {"PLAYPROOF_DATABASE_URL": postgres_url})
+    for command in (["restore", STORED / "backup.zip"], ["token"]):
+        done = install.command(*command)
+        assert done.returncode == 0, done.stderr
+    with psycopg.connect(postgres_url) as database:
+        states = database.execute("SELECT state FROM tasks_task ORDER BY id").fetchall()
+    assert states == [("awaiting_acceptance",), ("awaiting_plan",), ("answering",)]
