@@ -205,3 +205,20 @@ def test_a_failure_of_the_probe_is_not_the_games(verifier):
     script = PEN + "CanvasRenderingContext2D.prototype.getTransform = null; pen.fillText('a', 1, 1)"
     played = play(verifier, page(script, CANVAS), ["expect: true"])
     assert not played.errors and "Playproof's own code" in played.unverified
+
+
+def test_a_workers_answer_takes_no_game_time(start):
+    script = """let at; const worker = new Worker("worker.js");
+    worker.onmessage = () => (at = performance.now());
+    setTimeout(() => worker.postMessage(0), 50);"""
+    live = start(page(script, **{"worker.js": "onmessage = () => setTimeout(postMessage, 200, 0)"}))
+    live.perform([Wait(wait=10)])
+    assert live.evaluate(["at"])[0].json == 50
+
+
+def test_it_can_also_start_in_each_language_and_on_each_page_that_is_named(verifier):
+    files = dict.fromkeys(["locales/de.json", "locales/pt-BR/menu.json", "lang/index.js"], "{}")
+    files |= dict.fromkeys(["level.html", "unused.html"], "<h1>Hi</h1>")
+    tree = page("onclick = () => (location = 'level.html')", **files)
+    starts = verifier.play(tree, lambda session, shown: session.other_starts(shown))
+    assert [one.locale or one.page for one in starts] == ["de", "pt-BR", "level.html"]

@@ -62,6 +62,8 @@ class Facts:
     """Each method that is called, with the first line where it is."""
     members: set[str] = field(default_factory=set)
     """Every other name of a property, and every string that could be one."""
+    constants: set[str] = field(default_factory=set)
+    """The top-level names that stand for a number or a string for good."""
     statements: list[tuple[int, int]] = field(default_factory=list)
     """The line of each that does something, and its column as V8 counts it."""
 
@@ -201,6 +203,8 @@ class _Reader:
         if value and value.type in FUNCTIONS:
             self._declare(node, label, "function", value)
         elif node.type == "variable_declarator" and _is_top_level(parent):
+            if value and value.type in ("number", "string") and text(parent.child(0)) == "const":
+                self.facts.constants.add(label)
             self._declare(
                 node, label, "class" if value and value.type == "class" else "variable", value
             )

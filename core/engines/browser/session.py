@@ -94,6 +94,9 @@ class BrowserSession(PlayableSession):
         hold = partial(self._build, tree)
         return BrowserGame(self._drivers, self._site, hold, start, options, storage)
 
+    def other_starts(self, tree: Tree) -> list[Playtest]:
+        return [] if self._build(tree).problem or not self._site else self._site.other_starts()
+
     def bundle(self, tree: Tree) -> dict[str, bytes]:
         self._held = self._built_from = ""
         self.sandbox.put(drivers.tools())

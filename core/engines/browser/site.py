@@ -1,6 +1,7 @@
 """What every run of one built tree needs to know of it. It is worked out once."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,8 +13,13 @@ from core.engines.browser.effects import Effects
 from core.engines.browser.outline import facts_of, outlines_of, qualified
 from core.engines.browser.settings import BrowserSettings
 from core.index.outline import Symbol
+from core.play.playtest import Playtest
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
+
+LANGUAGE = re.compile(
+    r"(?:^|/)(?:locales?|i18n|l10n|langs?|languages|translations)/([a-z]{2}(?:[-_][A-Z]{2})?)[./]"
+)
 
 
 class Site:
@@ -44,6 +50,7 @@ class Site:
             for path, outline in self._outlines.items()
         }
         words = {word for outline in self._outlines.values() for word in outline.references}
+        constants = {name for one in facts.values() for name in one.constants}
         return {
             "folder": self.built.folder,
             "base": self.built.base,
@@ -52,8 +59,23 @@ class Site:
             "developed": self.built.by_vite
             and "build" not in project.Package.of(self.tree).scripts,
             "starts": {path: one.statements for path, one in facts.items()},
-            "names": {"declared": declared, "words": sorted(words)},
+            "names": {"declared": declared, "words": sorted(words), "constants": sorted(constants)},
         }
+
+    def other_starts(self) -> list[Playtest]:
+        """In each language that has a file or folder, and on each page that the sources name."""
+        languages = {found[1] for path in self.tree.files if (found := LANGUAGE.search(path))}
+        sources = "\n".join(map(self.tree.text, self._outlines))
+        pages = [
+            page
+            for page in self.files
+            if page.endswith(project.PAGES) and page != self.built.page
+            if re.search(rf"""["'`/]{re.escape(page)}["'`]""", sources)
+        ]
+        return [
+            *(Playtest(name=one, locale=one, steps=()) for one in sorted(languages)),
+            *(Playtest(name=one[:200], page=one, steps=()) for one in sorted(set(pages))),
+        ]
 
     def functions_at(self, starts: Iterable[tuple[str, int, str]]) -> set[tuple[str, str]]:
         """From where functions begin, and what V8 calls them, to the outline's names."""

@@ -3,6 +3,7 @@
 
 const LONGEST_LOAD = 20000;
 const LONGEST_MEDIA_LOAD = 3000;
+const [LONGEST_GREETING, LONGEST_ANSWER] = [500, 2000];
 // In one frame. A game may pass messages to itself without end.
 const MAX_MESSAGES = 50;
 
@@ -29,11 +30,11 @@ function watchLoading(onBroken = () => {}, timers = real) {
   const pending = new Set();
 
   /** Returns the function that ends the wait. */
-  function begin(patience = LONGEST_LOAD) {
+  function begin(patience = LONGEST_LOAD, onLate = () => {}) {
     let end;
     const ended = new Promise((resolve) => (end = resolve));
     const finish = () => (pending.delete(ended), timers.clearTimeout(timer), end());
-    const timer = timers.setTimeout(finish, patience);
+    const timer = timers.setTimeout(() => (onLate(), finish()), patience);
     pending.add(ended);
     return finish;
   }
@@ -144,6 +145,31 @@ function watchLoading(onBroken = () => {}, timers = real) {
   for (const kind of [ResizeObserver, IntersectionObserver]) {
     wrap(kind.prototype, "observe", (original, ...args) => (untilPainted(), original(...args)));
   }
+
+  // Libraries decode pictures and models in workers. One that fails to answer is not awaited again.
+  const awaited = new WeakMap();
+  function awaitAnswer(worker) {
+    const answers = awaited.get(worker);
+    answers?.push(begin(LONGEST_ANSWER, () => awaited.delete(worker)));
+  }
+  window.Worker = new Proxy(Worker, {
+    construct(...args) {
+      const [worker, answers] = [Reflect.construct(...args), []];
+      const endAll = () => (awaited.delete(worker), answers.splice(0).forEach((end) => end()));
+      awaited.set(worker, answers);
+      // It may speak first, or wait to be asked.
+      const endGreeting = begin(LONGEST_GREETING);
+      real.listen.call(worker, "message", () => (endGreeting(), answers.shift()?.()));
+      real.listen.call(worker, "error", () => (endGreeting(), endAll()));
+      wrap(worker, "terminate", (original) => (endGreeting(), endAll(), original()));
+      wrap(worker, "postMessage", (original, ...given) => {
+        original(...given);
+        endGreeting();
+        awaitAnswer(worker);
+      });
+      return worker;
+    },
+  });
 
   // React and others put work off with a message, which would else wait until the frames pause.
   const { port1, port2 } = new MessageChannel();

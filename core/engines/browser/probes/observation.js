@@ -5,7 +5,9 @@ const LONGEST_TEXT = 300;
 const KEY_EVENTS = ["keydown", "keyup", "keypress"];
 const MOVED_ELEMENTS = "[style*=left], [style*=top], [style*=translate]";
 
-function makeObserver(clock, listeners, controls, drawn, variables, words) {
+function makeObserver(clock, listeners, controls, drawn, variables, { words, constants }) {
+  // GAME may well be the state of the game, and TILE_SIZES is a table.
+  const isConstant = ({ name }) => constants.has(name) || /^[A-Z\d]+_[A-Z\d_]+$/.test(name);
   const rounded = (number) => (Number.isFinite(number) ? Math.round(number * 1000) / 1000 : null);
   const boxed = ({ x, y, width, height }) => {
     const numbers = [x, y, width, height].map(rounded);
@@ -31,14 +33,15 @@ function makeObserver(clock, listeners, controls, drawn, variables, words) {
         kind: one.kind ?? "other",
         grounded: one.grounded ?? null,
         on_screen: !one.box || touches(one),
+        box: one.box && touches(one) ? boxed(one.box) : null,
       }));
     const elements = [...document.querySelectorAll(MOVED_ELEMENTS)]
       .slice(0, MAX_PLACED)
       .filter((element) => element.localName !== "canvas" && isShown(element))
       .map((element) => {
-        const { x, y } = element.getBoundingClientRect();
+        const box = element.getBoundingClientRect();
         const name = element.id ? `#${element.id}` : nameOf(element).split(".", 2).join(".");
-        return { name, position: [x + scrollX, y + scrollY] };
+        return { name, position: [box.x + scrollX, box.y + scrollY], box: boxed(box) };
       });
     const [leading, scenery] = [true, false].map((wanted) => ofLibrary.filter((one) => (one.kind !== "other") === wanted));
     return numbered([...leading, ...placed, ...scenery, ...elements]).map((one) => ({ ...one, position: one.position.map(rounded) }));
@@ -70,12 +73,11 @@ function makeObserver(clock, listeners, controls, drawn, variables, words) {
     const [view, elements] = [drawn(), allElements()];
     const canvases = [undefined, ...document.querySelectorAll("canvas")];
     const hears = (...types) => types.some((type) => canvases.some((one) => listeners.isHeard(type, one)));
-    const own = variables().filter(({ name }) => words.has(name));
+    const own = variables().filter((one) => words.has(one.name) && !isConstant(one));
     const walked = walkVariables([...own, ...(view.roots ?? [])], words, view);
     const texts = controls.texts(view.objects).filter(isLegible);
     let omitted = 0;
     const first = (count, items) => ((omitted += Math.max(0, items.length - count)), items.slice(0, count));
-    const isConstant = ([path]) => /^[A-Z][A-Z\d_]+(\.|\[|$)/.test(path) && !/^[A-Z]+\.[a-z]/.test(path);
     return {
       scene: view.scene || decodeURI(location.pathname).slice(1),
       window: [innerWidth, innerHeight],
@@ -92,7 +94,7 @@ function makeObserver(clock, listeners, controls, drawn, variables, words) {
       gestures: gestures(hears),
       things: first(MAX_PLACED, things(view, walked)),
       values: Object.fromEntries(
-        first(MAX_VALUES, walked.values.filter((one) => !isConstant(one))).map(([path, value]) => [
+        first(MAX_VALUES, walked.values).map(([path, value]) => [
           path,
           typeof value === "number" && !Number.isFinite(value) ? null : value,
         ]),

@@ -47,7 +47,10 @@ function installProbe(settings) {
     },
   });
   const scope = makeScope(remembered, helpers, declared);
-  const observe = makeObserver(clock, listeners, controls, drawn, scope.variables, new Set(settings.words));
+  const observe = makeObserver(clock, listeners, controls, drawn, scope.variables, {
+    words: new Set(settings.words),
+    constants: new Set(settings.constants),
+  });
 
   for (const type of ["error", "unhandledrejection"]) {
     real.listen.call(window, type, (event) => event.isTrusted && handled.push(event));

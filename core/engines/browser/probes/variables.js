@@ -3,6 +3,7 @@
 const DEEPEST = 4;
 const MAX_VISITS = 3000;
 const MAX_ITEMS = 30;
+const NOT_A_PLACE = /(dir|direction|vel|velocity|speed|accel\w*|size|scale|offset|area|gravity)$/i;
 
 /** No getter is called: it would be the game's own code. */
 const fieldOf = (object, key) => Object.getOwnPropertyDescriptor(object, key)?.value;
@@ -40,12 +41,13 @@ function walkVariables(roots, words, drawn) {
     } else if (value instanceof Map || value instanceof Set) {
       values.push([`${path}.size`, value.size]);
     } else if (!ArrayBuffer.isView(value)) {
-      const position = !isPart && !drawnObjects.has(value) && positionOf(value);
+      const isScenery = drawnObjects.has(value) || fieldOf(value, "isObject3D");
+      const position = !isPart && !isScenery && !NOT_A_PLACE.test(path) && positionOf(value);
       if (position) placed.push({ name: path, position });
       for (const key of Object.keys(value).slice(0, 200)) {
         if (!words.has(key) || ignored.includes(key) || !isName(key)) continue;
         // A vector in a thing is its speed or size, and no thing itself.
-        const isVector = Boolean(position) || drawnObjects.has(value) || isPart;
+        const isVector = Boolean(position) || isScenery || isPart;
         follow(`.${key}`, drawnObjects.has(value) ? value[key] : fieldOf(value, key), { isPart: isVector });
       }
     }
