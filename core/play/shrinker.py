@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from core.play.live import Diverged, LiveGame, Steps
-from core.play.steps import MAX_FRAMES, Click, Expect, Hold, Step, Tap, Type, Wait
+from core.play.steps import MAX_FRAMES, Click, Drag, Expect, Hold, Step, Tap, Type, Wait
 
 Trial = Callable[[Steps], Steps | None]
 """Gives the steps up to where they showed it, or None if they did not."""
@@ -80,7 +80,7 @@ def frames_of(steps: Iterable[Step]) -> int:
 
 def tidied(step: Step) -> Step:
     """The explorer gives up on a target at once. A replay may wait as long as any playtest."""
-    if isinstance(step, Click | Tap) and not step.within:
+    if isinstance(step, Click | Tap | Drag) and not step.within:
         return type(step).model_validate(step.model_dump(exclude={"within"}))
     return step
 

@@ -16,7 +16,7 @@ WORTH: dict[Kind, tuple[float, float]] = {
     "screen": (2, 20),
     "place": (1, 150),
     "text": (0.7, 10),
-    "value": (0.6, 5),
+    "value": (0.4, 4),
     "again": (0.6, 8),
     "time": (0.2, math.inf),
     "nearer": (3, math.inf),

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,10 +16,11 @@ Vector = complex
 
 MAX_TRACKED = 12
 SPEED_SAMPLES = 9
-CELL_FRAMES = 24
-"""A cell of the map is about as wide as the player goes in this time."""
+CELL_FRAMES = 30
+"""A cell of the map is at most as wide as the player goes in this time."""
 LIKELIHOOD = {"body": 1.0, "other": 0.8, "trigger": 0.7, "camera": 0.5}
 GUESSES = {
+    re.compile(r"(?i)mouse|click|wheel|scroll|zoom|pick|cam|look"): 0j,
     re.compile(r"(?i)right|^(key:?)?d$"): 1 + 0j,
     re.compile(r"(?i)left|^(key:?)?a$"): -1 + 0j,
     re.compile(r"(?i)up|forward|^(key:?)?w$"): -1j,
@@ -113,9 +115,9 @@ class Controls:
     def direction(self, player: Thing | None, name: str) -> Vector:
         """Up to 1 long: the longer, the surer."""
         response = self._responses.get(role_of(player)) if player else None
-        if response and response.samples.get(name, 0) > 1:
-            return response.directions[name]
-        return next((way * 0.5 for words, way in GUESSES.items() if words.search(name)), 0j)
+        samples = response.samples.get(name, 0) if response else 0
+        seen = response.directions[name] * samples if response and samples else 0
+        return (seen + _guessed(name)) / (samples + 2)
 
     def jumps(self, player: Thing | None, name: str) -> float:
         """How often this input has taken the player off the ground."""
@@ -127,7 +129,7 @@ class Controls:
 
     def cell_size(self, player: Thing) -> float:
         """A power of two, so that it stays the same while the speed is still being learnt."""
-        return float(2.0 ** round(math.log2(self.speed(player) * CELL_FRAMES)))
+        return float(2.0 ** math.floor(math.log2(self.speed(player) * CELL_FRAMES)))
 
     def is_airborne(self, player: Thing) -> bool:
         """Seen from above, nothing ever stands on a floor."""
@@ -135,6 +137,11 @@ class Controls:
 
     def _score(self, role: str) -> float:
         return self._responses[role].score if role in self._responses else 0
+
+
+@lru_cache(1024)
+def _guessed(name: str) -> Vector:
+    return next((way for words, way in GUESSES.items() if words.search(name)), 0j)
 
 
 def role_of(thing: Thing) -> str:

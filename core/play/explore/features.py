@@ -11,10 +11,12 @@ from core.play.observation import Observation
 Kind = Literal["line", "scene", "screen", "place", "text", "value", "again", "time", "nearer"]
 Screen = tuple[str, bool, tuple[str, ...]]
 """The scene, whether it is paused, and the widgets that can be clicked."""
+Plain = bool | float | str | None
 Tally = Mapping[str, int]
 """How many times each event has happened on a route."""
 
-MAX_AGAIN = 12
+MAX_VISITS = 4
+MAX_FALLS = 12
 LINEAR_CELLS = 64
 """Further from the origin cells grow, or an empty plain would be new for ever."""
 
@@ -35,12 +37,12 @@ def unnumbered(text: str) -> str:
     return re.sub(r"\d+", "#", text)
 
 
-def shown(view: Observation) -> Iterator[Feature]:
+def shown(before: Observation, view: Observation) -> Iterator[Feature]:
     yield Feature("scene", "", view.scene)
     yield Feature("screen", view.scene, screen_of(view))
     for text in view.texts:
         yield Feature("text", unnumbered(text.name), unnumbered(text.text)[:32])
-    for name, value in _values(view).items():
+    for name, _, value in _changes(before, view):
         if not isinstance(value, float) or value.is_integer():
             yield Feature("value", unnumbered(name), _bucket(value))
 
@@ -62,19 +64,14 @@ def standing(
 
 def repeated(before: Observation, view: Observation, tally: Tally) -> tuple[Tally, list[Feature]]:
     """Many faults need a third death or a ninth purchase, which runs no new code."""
-    earlier, events = _values(before), set()
+    events = {}
     if (screen := screen_of(view)) != screen_of(before):
-        events.add(repr(screen))
-    for name, value in _values(view).items():
-        old = earlier.get(name)
-        counts = isinstance(value, float) and isinstance(old, float)
-        if counts and value < old and value.is_integer() and old.is_integer():  # type: ignore[operator, union-attr]
-            events.add(unnumbered(name))
-    counted = {
-        event: tally.get(event, 0) + 1
-        for event in sorted(events)
-        if tally.get(event, 0) < MAX_AGAIN
-    }
+        events[repr(screen)] = MAX_VISITS
+    for name, old, value in _changes(before, view):
+        match old, value:
+            case float(high), float(low) if low < high and low.is_integer() and high.is_integer():
+                events[unnumbered(name)] = MAX_FALLS
+    counted = {one: tally.get(one, 0) + 1 for one in events if tally.get(one, 0) < events[one]}
     features = [Feature("again", event, count) for event, count in counted.items() if count > 1]
     return {**tally, **counted} if counted else tally, features
 
@@ -85,7 +82,14 @@ def is_still(before: Observation, view: Observation) -> bool:
     return changed <= 1 and before.things == view.things
 
 
-def _values(view: Observation) -> dict[str, bool | float | str | None]:
+def _changes(before: Observation, view: Observation) -> Iterator[tuple[str, Plain, Plain]]:
+    earlier = _values(before)
+    for name, value in _values(view).items():
+        if earlier.get(name, value) != value:
+            yield name, earlier[name], value
+
+
+def _values(view: Observation) -> dict[str, Plain]:
     """With the numbers on the screen, since a game's variables may be out of sight."""
     numbers = ((text, re.search(r"-?\d{1,15}", text.text)) for text in view.texts)
     return view.values | {
@@ -98,7 +102,7 @@ def _values(view: Observation) -> dict[str, bool | float | str | None]:
 _NO_DIGITS = str.maketrans("", "", "-0123456789")
 
 
-def _bucket(value: bool | float | str | None) -> object:
+def _bucket(value: Plain) -> object:
     if isinstance(value, str):
         return unnumbered(value)[:32]
     if isinstance(value, float) and abs(value) > 16:

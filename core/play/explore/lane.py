@@ -249,9 +249,9 @@ class Lane:
         self._entry = entry
         self._tally: Tally = entry.tally or {}
         now.view = Observation() if self.live.here.ended else self.live.observe()
-        now.player, now.stale = self._controls.player(now.view), 0
+        now.player, now.stale, now.blocked = self._controls.player(now.view), 0, frozenset()
         self._context: Context = features.screen_of(now.view), False
-        self._on_this_run = set(features.shown(now.view))
+        self._on_this_run = set(features.shown(now.view, now.view))
         self._start_run()
 
     def _start_run(self) -> None:
@@ -277,15 +277,21 @@ class Lane:
         self._now.played = self.explored
         held = _held(steps)
         after = view if progress.ended else self.live.observe()
-        motions = self._controls.motions(view, after, frames) if held else []
+        motions = self._controls.motions(view, after, frames) if isinstance(steps[0], Hold) else []
         worth = self._look(self.live.steps[len(before.steps) :], progress, frames, after)
         lesson = Lesson(
             key, first, context, self._context, frames, worth, progress.ended, held, motions
         )
         self._learn(lesson)
         self._report.lessons.append(lesson)
-        self._now.player = self._controls.player(after)
+        self._follow_player(held)
         return progress
+
+    def _follow_player(self, held: tuple[str, ...]) -> None:
+        now = self._now
+        before, now.player = now.player, self._controls.player(now.view)
+        stood = before and now.player and before.position == now.player.position
+        now.blocked = now.blocked.union(set(held) & set(self.ways())) if stood else frozenset()
 
     def _look(
         self, steps: Steps, progress: Progress, frames: float, view: Observation | None = None
@@ -309,7 +315,7 @@ class Lane:
 
         place = features.standing(before, view, frames, self._controls)
         self._tally, again = features.repeated(before, view, self._tally)
-        seen = [*features.shown(view), *filter(None, [place])]
+        seen = [*features.shown(before, view), *filter(None, [place])]
         fresh = self.archive.value(set(seen) - self._on_this_run) >= 2 * NEWS
         self._on_this_run.update(seen)
         seen += [Feature("line", *line) for line in sorted(progress.reached)]

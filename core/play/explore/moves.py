@@ -11,6 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from core.play.explore.controls import Controls, Vector, dot, place_of
+from core.play.explore.features import unnumbered
 from core.play.explore.policy import Choice, Policy
 from core.play.live import Steps
 from core.play.observation import Box, Observation, Thing, Widget
@@ -70,6 +71,13 @@ class Situation:
     """Frames, on all of the lane's routes."""
     stale: float = 0
     """Frames since anything was new."""
+    blocked: frozenset[str] = frozenset()
+    """The directions that have been held since the player last moved."""
+
+    @property
+    def is_held_up(self) -> bool:
+        """As in a dialogue or a battle. A corner blocks only two ways."""
+        return len(self.blocked) > 2
 
 
 class Moves:
@@ -92,6 +100,13 @@ class Moves:
         # However many buttons there are, they leave the game's other inputs their share.
         share = 1 / max(1, len(widgets)) ** 0.5
         offers = [self._for_widget(widget, share) for widget in widgets if not widget.quits]
+        offers += [
+            Offer(
+                Choice(f"drag {unnumbered(one.name)}", 10 * share, share), partial(self._carry, one)
+            )
+            for one in widgets
+            if one.kind == "other"
+        ]
         # A game's jump key is often the one that presses a button.
         if not any(widget.focused and widget.quits for widget in widgets):
             in_menu = bool(widgets) and (view.paused or not self._now.player)
@@ -127,19 +142,24 @@ class Moves:
                 choice = Choice(name, 8 if due else 0.02, 2 if view.paused else 0.15, wears=0.3)
                 yield Offer(choice, partial(self._press, name))
             else:
-                yield Offer(Choice(name, 10 * share, share * crowd), partial(self._hold, name))
+                confirms = self._now.is_held_up and abs(self._direction(name)) < 0.3
+                choice = Choice(name, 10 * share, share * crowd * (2 if confirms else 1))
+                yield Offer(choice, partial(self._hold, name))
         for gesture in view.gestures:
             usual = (1.5 if view.inputs else 4) if gesture in ("click", "tap") else 0.7
             choice = Choice(gesture, 10 * share, usual * share)
             yield Offer(choice, partial(self._gesture, gesture))
         if view.paused:
             return
+        share *= 0.15 if self._now.is_held_up else 1
         if ways := self.ways():
-            yield Offer(Choice("travel", 3 * share, 0.8 * share), partial(self._travel, ways))
+            # With buttons and nothing that is seen to move, there is seldom anywhere to go.
+            usual = share * (0.8 if player or not view.widgets else 0.3)
+            yield Offer(Choice("travel", 3 * share, usual), partial(self._travel, ways))
             if self._policy.pauses:
                 yield Offer(Choice("let go", 2, 0.1, wears=1), partial(self._let_go_paused, ways))
         for lure, target in self._targets(player) if player and ways else ():
-            choice = Choice(f"seek {target.name}", 5 * lure, lure, wears=2)
+            choice = Choice(f"seek {target.name}", 3 * lure * share, 0.6 * lure * share, wears=2)
             yield Offer(choice, partial(self._seek, target.name))
         if self._has_saved:
             yield Offer(Choice("restart", 0.05, 0.05), partial(self._restart, self._has_saved))
@@ -156,14 +176,16 @@ class Moves:
         pick = self._random
         if not self._policy.is_safe(name):
             yield (Hold(hold=(name,), frames=16),)
-        elif abs(self._direction(name)) < 0.3 and pick.random() < 0.4:
+        elif abs(self._direction(name)) < 0.3 and pick.random() < 0.4 + self._now.is_held_up:
             # As through a dialogue, or in a temper after dying.
-            yield (Press(press=(name,)), Wait(wait=pick.choice((2, 8)))) * pick.choice((2, 4))
+            aims = {"move", "click"} & set(self._now.view.gestures) and pick.random() < 0.5
+            presses = (Press(press=(name,)), Wait(wait=pick.choice((2, 8)))) * pick.choice((2, 4))
+            yield (Move(move=self._somewhere()), *presses) if aims else presses
         else:
             held = [name]
             while len(held) < 3 and pick.random() < 0.35:
                 held.append(pick.choice(self._companions(held) or held))
-            yield (_holding(held, pick.choice(HOLDS)),)
+            yield (_holding(held, pick.choice(HOLDS[:3] if self._now.is_held_up else HOLDS)),)
 
     def _travel(self, ways: list[str]) -> Parts:
         """Short runs cancel each other out. Levels mostly go on to the right or ahead."""
@@ -183,7 +205,7 @@ class Moves:
         for _ in range(MAX_HOPS):
             player, here = self._now.player, self._place()
             there = next((place_of(one) for one in self._now.view.things if one.name == name), None)
-            if not player or here is None or there is None or blocked > 2:
+            if not player or here is None or there is None or blocked > 2 or self._now.is_held_up:
                 return
             way, cell = there - here, self._controls.cell_size(player)
             if abs(way) < cell * (1.5 if blocked else 0.3):
@@ -232,16 +254,22 @@ class Moves:
         else:
             yield Click(click=target, within=0), SETTLE
 
+    def _carry(self, widget: Widget) -> Parts:
+        """A card is dragged, or is picked up with one click and put down with another."""
+        start, end = self._point(widget.box) if widget.box else widget.target, self._somewhere(0.6)
+        if self._random.random() < 0.6:
+            yield Drag(drag=(start, end), within=0), SETTLE
+        else:
+            aiming = Move(move=self._somewhere(0)), Wait(wait=4), Move(move=end), Wait(wait=4)
+            yield Click(click=start, within=0), *aiming, Click(click=end), SETTLE
+
     def _fill(self, field: Widget, words: str) -> Parts:
         text = "12" if _numeric(words) else "127.0.0.1" if _address(words) else "Player"
         yield Click(click=field.target, within=0), Type(type=f"{text * (not field.value)}\n")
 
     def _gesture(self, gesture: str) -> Parts:
         pick, view = self._random, self._now.view
-        stage = view.stage or (0, 0, *view.window)
-        boxes = [one.box for one in view.widgets if one.box]
-        boxes += [one.box for one in view.texts if one.box]
-        start = self._point(pick.choice(boxes) if boxes and pick.random() < 0.3 else stage)
+        stage, start = view.stage or (0, 0, *view.window), self._somewhere()
         if not self._policy.tries(gesture):
             start = int(stage[0] + stage[2] / 2), int(stage[1] + stage[3] / 2)
         step: Step
@@ -257,8 +285,16 @@ class Moves:
             case "axis":
                 step = Axis(axis={pick.choice(AXES[:4]): pick.choice((-1, 1))}, frames=20)
             case _:
-                step = Drag(drag=(start, self._point(stage)), frames=4, touch=gesture == "swipe")
+                step = Drag(drag=(start, self._somewhere()), frames=6, touch=gesture == "swipe")
         yield step, Wait(wait=pick.choice((8, 20)))
+
+    def _somewhere(self, on_something: float = 0.3) -> tuple[int, int]:
+        view = self._now.view
+        boxes = [one.box for one in view.widgets if one.box and not one.obstacle]
+        boxes += [one.box for one in view.texts if one.box]
+        if boxes and self._random.random() < on_something:
+            return self._point(self._random.choice(boxes))
+        return self._point(view.stage or (0, 0, *view.window))
 
     def _point(self, box: Box) -> tuple[int, int]:
         left, top, width, height = box
@@ -267,16 +303,23 @@ class Moves:
 
     def _targets(self, player: Thing) -> list[tuple[float, Thing]]:
         """The nearest of those that have seldom been made for."""
-        here, cell, found = place_of(player) or 0, self._controls.cell_size(player), []
+        here, cell = place_of(player) or 0, self._controls.cell_size(player)
+        # The parts of a door or a person stand in one place, and are one target.
+        spots: dict[tuple[int, int], tuple[float, Thing]] = {}
         for thing in self._now.view.things:
-            related = thing.name.startswith(f"{player.name}/") or thing is player
-            if related or len(thing.position) != len(player.position):
+            there = place_of(thing) if len(thing.position) == len(player.position) else None
+            if there is None or there == here or thing.name.startswith(f"{player.name}/"):
                 continue
-            if (lure := self._lure(thing)) and (there := place_of(thing)) is not None:
-                tries = self._policy.tries(f"seek {thing.name}")
-                found.append(((2 + abs(there - here) / cell) * (1 + tries) / lure, lure, thing))
-        found.sort(key=lambda one: one[0])
-        return [(lure, thing) for _, lure, thing in found[:MAX_TARGETS]]
+            spot = round(2 * there.real / cell), round(2 * there.imag / cell)
+            if (lure := self._lure(thing)) > spots.get(spot, (0,))[0]:
+                spots[spot] = lure, thing
+
+        def effort(target: tuple[float, Thing]) -> float:
+            lure, thing = target
+            cells = abs((place_of(thing) or 0) - here) / cell
+            return (3 + cells) * (1 + self._policy.tries(f"seek {thing.name}")) ** 2 / lure
+
+        return sorted(spots.values(), key=effort)[:MAX_TARGETS]
 
     def _towards(self, way: Vector) -> list[str]:
         """At most one input for each axis."""

@@ -98,6 +98,8 @@ class Policy:
             return choice.usual * (2 + anywhere.gain) * survival**3 + 1e-6
         promise = sum(map(self._promise, here.led_to)) / len(here.led_to) / self._promise(context)
         weight = choice.usual * (1 + 2 * here.gain) / (1 + here.tries * choice.wears) ** 0.5
+        if context[1] and here.gain < 0.05 and set(here.led_to) == {context}:
+            weight *= 0.25  # It changed nothing.
         return float(weight * min(max(promise, 0.1), 10) * survival**3 + 1e-6)
 
     def _promise(self, context: Context) -> float:
