@@ -18,14 +18,20 @@ WORTH: dict[Kind, tuple[float, float]] = {
     "text": (0.7, 10),
     "value": (0.4, 4),
     "again": (0.6, 8),
-    "time": (0.2, math.inf),
+    "time": (0.15, math.inf),
     "nearer": (3, math.inf),
 }
 """What a new feature is worth, and after how many of its family that is halved."""
 AIMED = 4
 """How much more a line is worth in a file that play is aimed at."""
-POOLS: dict[Kind, str] = {"line": "code", "scene": "code", "place": "map", "nearer": "goal"}
-SHARES = {"code": 4, "map": 3, "goal": 3, "other": 2, "start": 0.5}
+POOLS: dict[Kind, str] = {
+    "line": "code",
+    "scene": "code",
+    "place": "map",
+    "nearer": "goal",
+    "time": "late",
+}
+SHARES = {"code": 4, "map": 3, "goal": 3, "other": 2, "late": 0.5, "start": 0.5}
 """Of the returns, so that thousands of places cannot crowd out a few new lines."""
 SLOW_RETURN = 600
 """An entry that takes this many frames to replay is half as attractive."""
@@ -96,7 +102,7 @@ class Archive:
         """`cost`: the frames that it takes to get there. The first start is never too dear."""
         pools = {name: entries for name, entries in self._pools.items() if entries}
         while pools:
-            [name] = random.choices(list(pools), [SHARES[name] for name in pools])
+            [name] = random.choices(list(pools), [self._share(name) for name in pools])
             costs = ((entry, cost(entry)) for entry in pools.pop(name))
             weights = {
                 entry: self._appeal(entry, rank) / (1 + frames / SLOW_RETURN)
@@ -108,6 +114,11 @@ class Archive:
                 self._returns[entry] += 1
                 return entry
         return self._pools["start"][0]
+
+    def _share(self, pool: str) -> float:
+        """It shrinks as the pool's entries are used up, and grows with a new one."""
+        least = min(self._returns[entry] for entry in self._pools[pool])
+        return SHARES[pool] / (1 + least)
 
     def _appeal(self, entry: Entry, rank: int) -> float:
         """What was found late was hard to find, and is more likely to border on the unknown."""

@@ -28,8 +28,8 @@ NEWS = 0.25
 """The least worth that keeps a run going."""
 KEPT = 0.15
 """The least worth that makes an entry."""
-PATIENCE = (120, 180, 300, 300, 600, 1200)
-"""How many frames a run may go without news. Mostly short tries, and now and then a long one."""
+PATIENCE = {40: 8, 120: 4, 360: 2, 1080: 1}
+"""How many frames a run may go without news, and how often: many short tries, and a few long."""
 FIRST_PATIENCE = 900
 FOLLOWING_FRAMES = 120
 """How often it looks, on a route that it was given."""
@@ -114,6 +114,7 @@ class Lane:
         self._returned, self._cold = 0.0, True
         self._spot: object = None
         self._snapshots: set[Entry] = set()
+        self._made: dict[Entry, list[str]] = {}
         self._report = Report()
         self._run: Run | None = None
         self._playing: Iterator[None] | None = None
@@ -183,22 +184,24 @@ class Lane:
 
     def _runs(self) -> Iterator[None]:
         patience: float = FIRST_PATIENCE
-        barren = 0
         while True:
-            began, found = self.explored, len(self.archive.worth)
+            began = self.explored
             while self._goes_on(patience, self.explored - began):
                 offers = self._moves.offered()
                 choices = [offer.choice for offer in offers]
-                offer = offers[self._policy.choose(self._random, self._context, choices)]
+                at_entry = len(self.live.steps) == len(self._entry.mark.steps)
+                made = self._made.setdefault(self._entry, []) if at_entry else []
+                offer = offers[self._policy.choose(self._random, self._context, choices, made)]
+                made.append(offer.choice.key)
                 for part, steps in enumerate(offer.play()):
                     progress = self._perform(steps, offer.choice.key, first=not part)
                     yield
-                    if progress.failure or progress.ended:
+                    if progress.failure or progress.ended or self._now.stale > 2 * patience + 60:
                         break
-            barren = barren + 1 if len(self.archive.worth) == found else 0
             cost = self._go_back()
-            patience = max(self._random.choice(PATIENCE) * min(1 + barren / 2, 4), cost)
-            patience *= 1 if self.live.has_snapshots else 3
+            [patience] = self._random.choices(list(PATIENCE), list(PATIENCE.values()))
+            # The dearer the way back, the longer it is worth staying.
+            patience = max(patience, cost, 0 if self.live.has_snapshots else FIRST_PATIENCE)
             self.explored += 1  # Even a game that ends at once uses up the budget.
             yield
 
@@ -206,7 +209,7 @@ class Lane:
         here, stale = self.live.here, self._now.stale
         if here.ended or here.frames > MAX_ROUTE_FRAMES or len(here.steps) > MAX_ROUTE_STEPS:
             return False
-        return stale < (max(2 * patience, 2 * (length - stale)) if self._patient else patience)
+        return stale < (2 * max(FIRST_PATIENCE, length - stale) if self._patient else patience)
 
     def _go_back(self) -> float:
         """Returns how many frames that took."""
@@ -324,6 +327,8 @@ class Lane:
         self._spot = screen, place
         self.archive.visits[self._spot] += 1
         new = self.archive.unseen(seen)
+        # Doing a thing again is a reason to keep the place, but not to favour the move.
+        reward = self.archive.value(one for one in new if one.kind not in ("again", "time"))
         if (worth := self.archive.value(new)) >= KEPT:
             self.archive.add(entry := self._keep(new))
             self._report.entries.append(entry)
@@ -331,7 +336,7 @@ class Lane:
             self.archive.note(new)
         # What is only new to this run may be the way to something that is new to all.
         now.stale = 0 if worth >= NEWS else now.stale + frames * (0.3 if fresh else 1)
-        return worth + 0.1 * fresh
+        return reward + 0.1 * fresh
 
     def _keep(self, new: tuple[Feature, ...]) -> Entry:
         mark = self.live.mark()

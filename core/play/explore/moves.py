@@ -4,6 +4,7 @@ Words such as "start" and "pause" only set the order in which things are first t
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -98,20 +99,22 @@ class Moves:
         view = self._now.view
         widgets = [widget for widget in view.widgets if not widget.obstacle]
         # However many buttons there are, they leave the game's other inputs their share.
-        share = 1 / max(1, len(widgets)) ** 0.5
-        offers = [self._for_widget(widget, share) for widget in widgets if not widget.quits]
-        offers += [
-            Offer(
-                Choice(f"drag {unnumbered(one.name)}", 10 * share, share), partial(self._carry, one)
-            )
-            for one in widgets
-            if one.kind == "other"
-        ]
+        kin = Counter(unnumbered(widget.name) for widget in widgets)
+        shares = {one: (len(kin) * kin[unnumbered(one.name)] ** 1.5) ** -0.5 for one in widgets}
+        offers = [self._for_widget(one, shares[one]) for one in widgets if not one.quits]
+        for one in (widget for widget in widgets if widget.kind == "other"):
+            choice = Choice(f"drag {unnumbered(one.name)}", 10 * shares[one], 1.5 * shares[one])
+            offers.append(Offer(choice, partial(self._carry, one)))
         # A game's jump key is often the one that presses a button.
-        if not any(widget.focused and widget.quits for widget in widgets):
-            in_menu = bool(widgets) and (view.paused or not self._now.player)
-            offers += self._plays(0.4 if in_menu else 1)
-        return [*offers, Offer(Choice("wait", 1, 1), self._wait)]
+        quit_focused = any(widget.focused and widget.quits for widget in widgets)
+        plays = [
+            *([] if quit_focused else self._plays()),
+            Offer(Choice("wait", 1, 0.7), self._wait),
+        ]
+        if widgets and (view.paused or not self._now.player):
+            # It looks like a menu, or a game of buttons. Keys have to earn their time there.
+            plays = [Offer(_in_menu(choice), play) for choice, play in plays]
+        return offers + plays
 
     def ways(self) -> list[str]:
         return [name for name in self._safe_inputs() if abs(self._direction(name)) >= 0.25]
@@ -127,12 +130,12 @@ class Moves:
         elif _starts(words):
             choice = Choice(key, 30 if browsing else 1000, 4, wears=1)
         elif _goes_back(words):
-            choice = Choice(key, 4 * share, 1.5 * share, wears=1)
+            choice = Choice(key, 4 * share, 2 * share, wears=0.3)
         else:
             choice = Choice(key, (200 if browsing else 30) * share, 3 * share, wears=0.5)
         return Offer(choice, partial(self._use, widget))
 
-    def _plays(self, share: float) -> Iterator[Offer]:
+    def _plays(self) -> Iterator[Offer]:
         view, player = self._now.view, self._now.player
         crowd = min(1, 10 / max(1, len(view.inputs)))
         for name in view.inputs:
@@ -143,15 +146,15 @@ class Moves:
                 yield Offer(choice, partial(self._press, name))
             else:
                 confirms = self._now.is_held_up and abs(self._direction(name)) < 0.3
-                choice = Choice(name, 10 * share, share * crowd * (2 if confirms else 1))
+                choice = Choice(name, 10, crowd * (2 if confirms else 1))
                 yield Offer(choice, partial(self._hold, name))
         for gesture in view.gestures:
             usual = (1.5 if view.inputs else 4) if gesture in ("click", "tap") else 0.7
-            choice = Choice(gesture, 10 * share, usual * share)
+            choice = Choice(gesture, 10, usual)
             yield Offer(choice, partial(self._gesture, gesture))
         if view.paused:
             return
-        share *= 0.15 if self._now.is_held_up else 1
+        share = 0.15 if self._now.is_held_up else 1
         if ways := self.ways():
             # With buttons and nothing that is seen to move, there is seldom anywhere to go.
             usual = share * (0.8 if player or not view.widgets else 0.3)
@@ -166,8 +169,8 @@ class Moves:
 
     def _wait(self) -> Parts:
         """Some games are played by waiting, for much longer than a jump takes."""
-        frames = max(self._random.choice((20, 60, 120)), min(int(self._now.stale / 3), 1200))
-        yield (Wait(wait=frames),)
+        longest = min(max(120, int(self._now.stale / 2)), 1200)
+        yield (Wait(wait=self._random.choice((20, 40, 60, longest))),)
 
     def _press(self, name: str) -> Parts:
         yield Press(press=(name,)), SETTLE
@@ -229,7 +232,7 @@ class Moves:
             + 12 * self._controls.jumps(player, name)
             for name in others
         ]
-        if others and (must_act or pick.random() < 0.5):
+        if others and (must_act or (frames > 15 and pick.random() < 0.5)):
             both = [*held, *pick.choices(others, weights)]
             yield _holding(both, min(frames, pick.choice((6, 20, 30)))), _holding(held, 8)
         else:
@@ -350,6 +353,10 @@ class Moves:
         """In cells."""
         player, here = self._now.player, self._place()
         return abs(here - before) / self._controls.cell_size(player) if player and here else 0
+
+
+def _in_menu(choice: Choice) -> Choice:
+    return Choice(choice.key, choice.untried * 0.4, choice.usual * 0.2, max(choice.wears, 0.3))
 
 
 def _holding(names: list[str], frames: int) -> Hold:

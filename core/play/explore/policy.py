@@ -85,8 +85,13 @@ class Policy:
         record = self._anywhere[name]
         return record.tries > 4 * record.endings and not record.hung and name not in self.pauses
 
-    def choose(self, random: Random, context: Context, choices: Sequence[Choice]) -> int:
-        weights = [self._weight(context, choice) for choice in choices]
+    def choose(
+        self, random: Random, context: Context, choices: Sequence[Choice], made: Sequence[str] = ()
+    ) -> int:
+        """`made`: the moves that have been made from this very state before."""
+        weights = [
+            self._weight(context, one) * 0.1 ** min(made.count(one.key), 3) for one in choices
+        ]
         return random.choices(range(len(choices)), weights)[0]
 
     def _weight(self, context: Context, choice: Choice) -> float:
@@ -105,5 +110,5 @@ class Policy:
     def _promise(self, context: Context) -> float:
         """Evening this out gives each screen time in proportion to what was found there."""
         (_, paused, _), still = context
-        rate = (self._worth[context] + 2) / (self._frames[context] + 300)
+        rate = (self._worth[context] + 1) / (self._frames[context] + 300)
         return rate * (0.3 if paused else 1) * (0.4 if still else 1)

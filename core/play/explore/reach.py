@@ -3,19 +3,21 @@
 import math
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from core.messages import say
 from core.play.explore.controls import Controls
 from core.play.explore.features import Feature
 from core.play.explore.lane import Guide, Lane
-from core.play.live import LiveGame, Steps
+from core.play.live import LiveGame, Opener, Steps
 from core.play.observation import Observation, Thing
-from core.play.shrinker import Trials, shrink, tidied
+from core.play.shrinker import Trials, frames_of, shrink, tidied
 
 SECONDS = 600
 MAX_PROCESSOR_SECONDS = 60
-SHRINK_FRAMES = 200 * 60
+SHRINK_FRAMES = 400 * 60
 ARRIVED = {2: 32.0, 3: 1.0}
 """By the number of dimensions: in pixels, and in world units."""
 NAME = re.compile(r"%?[^\W\d][\w /-]*")
@@ -29,36 +31,51 @@ class Reached(NamedTuple):
     """How near it came, or why it could not look."""
 
 
-def reach(live: LiveGame, goal: str, seconds: int = SECONDS) -> Reached:
+_kept: WeakKeyDictionary[Opener, dict[str, tuple[Steps, str]]] = WeakKeyDictionary()
+"""By session, route and goal: the way found, and the player. It is used until it fails."""
+
+
+def reach(live: LiveGame, text: str) -> Reached:
     """Leaves the game where it was. Raises Diverged if it is not repeatable."""
-    origin, first_view = live.mark(), live.observe()
-    [value] = live.evaluate([goal])
-    is_node = bool(NAME.fullmatch(goal)) and not isinstance(value.json, bool)
-    aim = _Aim(tree=live.tree, replay_share=1, goal=_Goal(goal, is_node))
-    lane = Lane(lambda _: live, aim, goal, patient=False)
-    lane.archive.add_start(lane.begin(live.route))
-
-    def going() -> bool:
-        lane.report()  # Nobody reads it, and it would only grow.
-        return aim.goal.route is None and lane.processor_seconds < MAX_PROCESSOR_SECONDS
-
-    lane.play(seconds * 60, going)
-    if (route := aim.goal.route) is None:
-        live.back_to(origin)
-        return Reached(None, lane.unverified or aim.goal.missed(lane.explored / 60, value.error))
-    trials, player = Trials(live), aim.goal.player
+    origin, key = live.mark(), f"{live.route.as_yaml()}{text}"
+    [value] = live.evaluate([text])
+    goal = _Goal(text, bool(NAME.fullmatch(text)) and not isinstance(value.json, bool))
+    trials, kept = Trials(live), _kept.setdefault(live.session, {})
+    goal.distance(live, "")
 
     def trial(steps: Steps) -> Steps | None:
-        if not trials.play((*origin.steps, *steps)) or live.here.ended:
-            return None
-        view = live.observe() if is_node else first_view
-        body = next((thing for thing in view.things if thing.name == player), None)
-        return steps if aim.goal.distance(live, view, body) == 0 else None
+        arrived = trials.play((*origin.steps, *steps)) and not live.here.ended
+        return steps if arrived and goal.distance(live, goal.player) == 0 else None
 
-    found = tuple(map(tidied, route[len(origin.steps) :]))
-    steps = shrink(found, trial, SHRINK_FRAMES, trials.cost)
+    known, goal.player = kept.get(key, (None, ""))
+    if known is None or trial(known) is None:
+        live.back_to(origin)
+        lane = _search(live, goal)
+        if goal.route is None:
+            live.back_to(origin)
+            return Reached(None, lane.unverified or goal.missed(lane.explored / 60, value.error))
+        found = tuple(map(tidied, goal.route[len(origin.steps) :]))
+        known = shrink(found, trial, SHRINK_FRAMES, trials.cost)
+        kept[key] = known, goal.player
     live.back_to(origin)
-    return Reached(steps)
+    return Reached(known)
+
+
+def _search(live: LiveGame, goal: "_Goal") -> Lane:
+    origin, aim = live.route, _Aim(tree=live.tree, replay_share=1, goal=goal)
+    lane = Lane(lambda _: live, aim, goal.text, patient=False)
+    lane.archive.add_start(lane.begin(origin))
+
+    def going(best: Steps | None) -> bool:
+        lane.report()  # Nobody reads it, and it would only grow.
+        return goal.route is best and lane.processor_seconds < MAX_PROCESSOR_SECONDS
+
+    lane.play(SECONDS * 60, partial(going, None))
+    # The first way has all the learning in it. One that knows the controls is more direct.
+    if best := goal.route:
+        lane.start_over(origin)
+        lane.play(lane.explored + frames_of(best[len(origin.steps) :]), partial(going, best))
+    return lane
 
 
 @dataclass
@@ -77,9 +94,12 @@ class _Goal:
             return f"/{thing.name}".endswith(f"/{self.text.lstrip('%/')}")
         return bool(re.search(rf"\b{re.escape(thing.name.rpartition('/')[2])}\b", self.text))
 
-    def distance(self, live: LiveGame, view: Observation, player: Thing | None) -> float:
+    def distance(self, live: LiveGame, player: str, view: Observation | None = None) -> float:
         """Zero when it is met, and infinite when there is no telling."""
-        return self._to_node(view, player) if self.is_node else self._to_condition(live)
+        if not self.is_node:
+            return self._to_condition(live)
+        view = view or live.observe()
+        return self._to_node(view, next((one for one in view.things if one.name == player), None))
 
     def missed(self, seconds: float, error: str) -> str:
         none = say(
@@ -138,9 +158,9 @@ class _Aim(Guide):
 
     def sense(self, live: LiveGame, view: Observation, controls: Controls) -> list[Feature]:
         goal, player, least = self.goal, controls.player(view), self.goal.least
-        distance = goal.distance(live, view, player)
-        if distance == 0 and goal.route is None:
-            goal.route, goal.player = live.steps, player.name if player else ""
+        distance = goal.distance(live, name := player.name if player else "", view)
+        if distance == 0 and (goal.route is None or len(live.steps) < len(goal.route)):
+            goal.route, goal.player = live.steps, name
         if 0 < distance < least * 0.97 and not (player and controls.is_airborne(player)):
             return [Feature("nearer", view.scene, distance)]
         return []

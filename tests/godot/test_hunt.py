@@ -1,0 +1,130 @@
+"""The explorer at length: going back, its corpus, its lanes, `reach` and the command."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from core.play.autoplay import START, Hunt
+from core.play.explore import explorer
+from core.play.explore.corpus import Corpus
+from core.play.explore.lane import Guide
+from core.play.playtest import parse
+from tests.godot.edits import written
+from tests.godot.stage import play, staged
+from tests.trees import make_tree, write_folder
+
+# Four doors in turn. The wrong button locks them all for good, so only going back gets through.
+VAULT = """
+var doors := 0
+var locked := false
+func _ready():
+    for side in 3:
+        button("Tor" + "XYZ"[side], 50 + 50 * side, choose.bind(side))
+func _physics_process(_delta):
+    position.x = Engine.get_physics_frames() % 2
+func choose(side):
+    locked = locked or side != doors * 2 % 3
+    doors += int(not locked)
+    if doors == 4:
+        treasure()
+func treasure():
+    print("Gold")
+"""
+BROKEN = {"stage.gd": ('print("Gold")', "$Gold.show()")}
+# No input's name says which way it goes.
+WALKER = """
+func _ready():
+    var flag := Area2D.new()
+    flag.name = "Flag"
+    flag.position = Vector2(-900, 700)
+    get_parent().add_child.call_deferred(flag)
+func _physics_process(_delta):
+    position.x += 4 * (int(Input.is_key_pressed(KEY_J)) - int(Input.is_key_pressed(KEY_K)))
+    position.y += 4 * (int(Input.is_key_pressed(KEY_M)) - int(Input.is_key_pressed(KEY_N)))
+    position.x = minf(position.x, 300)
+"""
+
+
+@pytest.fixture(scope="module")
+def vault(game):
+    return staged(game, VAULT)
+
+
+@pytest.fixture(scope="module")
+def corpus(verifier, vault):
+    verdict = verifier.verify(vault, only=["autoplay"], hunt=Hunt(200))
+    assert "treasure" in verdict.reached["stage.gd"]
+    return Corpus.from_bytes(verdict.corpus)
+
+
+def test_a_short_verdict_follows_the_corpus_to_what_changed(verifier, vault, corpus):
+    short = make_tree({"playproof.yaml": "autoplay: {seconds: 1}"}, vault)
+    broken = written(short, BROKEN)
+    assert verifier.verify(broken, only=["autoplay"]).errors == []
+    verdict = verifier.verify(broken, only=["autoplay"], corpus=corpus)
+    clicks = [step.click for step in parse(verdict.errors[0].replay, "replay").steps[:-1]]
+    assert clicks == ["TorXButton", "TorZButton", "TorYButton", "TorXButton"]
+
+    def reached(**aim):
+        return verifier.verify(short, only=["autoplay"], corpus=corpus, **aim).reached["stage.gd"]
+
+    assert "treasure" not in reached()
+    assert "treasure" in reached(aim={("stage.gd", 15)})
+
+
+def test_a_corpus_is_small_and_one_that_cannot_be_read_is_empty(corpus):
+    data = corpus.to_bytes()
+    assert Corpus.from_bytes(data) == corpus
+    assert len(data) < 10_000
+    assert [Corpus.from_bytes(bad) for bad in (b"", data[:40], b"\xff")] == [Corpus()] * 3
+
+
+def test_lanes_give_the_same_result_on_any_number_of_cores(verifier, vault, monkeypatch):
+    monkeypatch.setattr(explorer, "LANE_SECONDS", 10)
+    monkeypatch.setattr(explorer, "TURN_FRAMES", 200)
+
+    def routes(threads):
+        plan = explorer.Plan(start=START, seconds=30, max_processor_seconds=600, threads=threads)
+        guide = Guide(tree=vault, replay_share=1)
+        found = verifier.play(vault, lambda session, _: explorer.explore(session, guide, plan))
+        return [entry.mark.steps for entry in found.entries]
+
+    alone = routes(1)
+    assert len(alone) > 3
+    assert routes(3) == alone
+
+
+def test_reach_learns_the_controls_and_says_how_near_it_came(verifier, game):
+    tree = staged(game, WALKER)
+    there = "expect: 'node(\"Stage\").position.distance_to(Vector2(-900, 700)) <= 32'"
+    played = play(verifier, tree, "reach: Flag", there)
+    assert played.passed, played.why
+    assert len(played.route.steps) < 12
+    assert play(verifier, tree, "reach: 'node(\"Stage\").position.y < -600'").passed
+
+
+def test_reach_is_red_where_there_is_no_way(verifier, game, monkeypatch):
+    monkeypatch.setattr("core.play.explore.reach.SECONDS", 60)
+    played = play(verifier, staged(game, WALKER), "reach: 'node(\"Stage\").position.x > 400'")
+    assert 'At the nearest, node("Stage").position.x was 300' in played.why
+
+
+@pytest.mark.usefixtures("real_programs")
+def test_the_command_keeps_its_corpus_outside_the_folder_for_verify(vault, tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", "playproof", *arguments, "game", "--json"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    files = {path: vault.read(path) for path in vault.files}
+    files["playproof.yaml"] = b"autoplay: {seconds: 1}"
+    write_folder(tmp_path / "game", files)
+    hunted = run("hunt", "--seconds", "200")
+    assert hunted.returncode == 0, hunted.stderr
+    assert "200 of 200 game-seconds" in hunted.stderr
+    assert sum(path.is_file() for path in (tmp_path / "game").rglob("*")) == len(files)
+
+    write_folder(tmp_path / "game", {"stage.gd": written(vault, BROKEN).read("stage.gd")})
+    [error, *_] = json.loads(run("verify", "--only", "autoplay").stdout)["findings"]
+    assert (error["file"], error["line"]) == ("stage.gd", 15)
