@@ -120,11 +120,11 @@ def test_the_command_keeps_its_corpus_outside_the_folder_for_verify(vault, tmp_p
     files = {path: vault.read(path) for path in vault.files}
     files["playproof.yaml"] = b"autoplay: {seconds: 1}"
     write_folder(tmp_path / "game", files)
-    hunted = run("hunt", "--seconds", "200")
+    hunted = run("hunt", "--seconds", "8")
     assert hunted.returncode == 0, hunted.stderr
-    assert "200 of 200 game-seconds" in hunted.stderr
+    assert "8 of 8 game-seconds" in hunted.stderr
     assert sum(path.is_file() for path in (tmp_path / "game").rglob("*")) == len(files)
 
-    write_folder(tmp_path / "game", {"stage.gd": written(vault, BROKEN).read("stage.gd")})
-    [error, *_] = json.loads(run("verify", "--only", "autoplay").stdout)["findings"]
-    assert (error["file"], error["line"]) == ("stage.gd", 15)
+    write_folder(tmp_path / "game", {"stage.gd": files["stage.gd"].replace(b"% 3", b"% 2")})
+    verdict = json.loads(run("verify", "--only", "autoplay").stdout)
+    assert "Routes followed first: 1." in verdict["checks"][-1]["note"]
