@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import takewhile
 
 from core.judge.code_change import CodeChange, words_in
 from core.judge.differences.pairs import Pair
@@ -9,7 +10,8 @@ from core.judge.expectations import names_read, red_conditions
 from core.judge.player import Player
 from core.judge.traces import Route, Trace, frames_of
 from core.messages import say
-from core.play.steps import Reach, Release, RepeatUntil, Wait, is_input
+from core.play.playtest import described
+from core.play.steps import Click, Reach, RepeatUntil, Tap, Type, Wait, is_input
 
 _DECLARES = (
     r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"
@@ -30,10 +32,11 @@ def doubt_about(player: Player, pair: Pair, change: CodeChange) -> str:
     doubts = {one: _doubt_about_condition(one, pair, change) for one in red_conditions(pair)}
     if doubts and all(doubts.values()):
         return next(iter(doubts.values()))
-    awaited = [one for one, doubt in doubts.items() if not doubt]
-    if awaited and not any(_truths(one, pair, pair.after)[0] for one in awaited):
-        idle = _without_inputs(pair.route)
-        if idle and player.trace(pair.candidate, idle).ran_through:
+    # Where the base got it right until an input spoilt it, that input is what shows the fault.
+    spoilt = any(True in _truths(one, pair, pair.before) for one in doubts)
+    if doubts and not spoilt and (idle := _without_inputs(pair.route)):
+        passes = (player.trace(side, idle).ran_through for side in (pair.candidate, pair.base))
+        if next(passes) and not next(passes):
             return say("needs-no-input", "It passes with its inputs taken out.")
     return ""
 
@@ -92,12 +95,14 @@ def _has_own_scene(pair: Pair, change: CodeChange) -> bool:
 
 
 def _without_inputs(route: Route) -> Route | None:
+    """Those that get past the menu stay, or any playtest would fail on the title screen."""
     steps = route.playtest.steps
-    if not any(map(is_input, steps)) or any(isinstance(one, Reach | RepeatUntil) for one in steps):
+    inputs = [step for step in steps if is_input(step)]
+    if not inputs or any(isinstance(one, Reach | RepeatUntil) for one in steps):
         return None
-    idle = (
-        Wait(wait=frames_of(step)) if is_input(step) else step
-        for step in steps
-        if not isinstance(step, Release)
-    )
-    return Route(route.playtest.with_steps(idle))
+    menu = list(takewhile(lambda step: isinstance(step, Click | Tap | Type), inputs))
+    if not 0 < len(menu) < len(inputs):
+        menu = inputs[:1] if len(set(map(described, inputs))) > 1 else []
+    start = [at for at, step in enumerate(steps) if is_input(step)][len(menu)]
+    rest = (Wait(wait=frames_of(step)) if is_input(step) else step for step in steps[start:])
+    return Route(route.playtest.with_steps([*steps[:start], *rest]))

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from core.messages import say
-from core.verdict import Case, Check, Finding, Verdict, counted
+from core.verdict import Case, Check, CheckName, Finding, Verdict, counted
 from workspace import paths
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ STYLES = {
     "error": "red",
     "warning": "yellow",
 }
+ADDON = re.compile(r"(.+/)?addons/[^/]+/")
 # A game chooses its own messages. XML cannot hold these characters, and a terminal obeys them.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -142,6 +143,7 @@ def print_verdict(console: Console, verdict: Verdict) -> None:
     show(
         (f"\n{verdict.status.capitalize()}", f"bold {STYLES[verdict.status]}"),
         (f": {counts}{_extent(verdict)}", ""),
+        (_how_much_was_played(verdict), "dim"),
     )
 
 
@@ -175,6 +177,7 @@ def print_comparison(console: Console, verdict: Verdict, comparison: "Comparison
         (f"\n{comparison.status.capitalize()}", f"bold {STYLES[comparison.status]}"),
         (f": {', '.join(counts)}", ""),
         (f" ({counted(old, 'finding')} that the base has too)" * bool(old), "dim"),
+        (_how_much_was_played(verdict), "dim"),
     )
 
 
@@ -219,18 +222,19 @@ def _print_checks(console: Console, verdict: Verdict) -> None:
     for check in verdict.checks:
         seconds = f"{check.seconds:.1f} s" if check.seconds else ""
         repeated = check.status == "unverified" and check.note == said
+        note = "" if _has_played(check) else check.note  # That ends the last line.
         show(
             (f"{check.name:<10} ", "bold"),
             (f"{check.status:<10} ", STYLES[check.status]),
-            (f"{seconds:>7}  {'For the same reason.' if repeated else check.note}", "dim"),
+            (f"{seconds:>7}  {'For the same reason.' if repeated else note}".rstrip(), "dim"),
         )
         said = check.note
-        for finding in _errors_first(verdict.findings):
+        for finding in _in_order(verdict.findings):
             if finding.check == check.name:
                 show(
                     (f"  {finding.place}: " if finding.place else "  ", "bold"),
                     (finding.severity, STYLES[finding.severity]),
-                    (f": {finding.message}", ""),
+                    (f": {_message(finding)}", ""),
                 )
                 if finding.replay:
                     show((textwrap.indent(_shortened(finding.replay), "      "), "dim"))
@@ -258,15 +262,41 @@ def _printable(text: str) -> str:
     return CONTROLS.sub("\ufffd", text)
 
 
-def _errors_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.severity != "error")
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """Errors first. The warnings in an addon, which is someone else's code, make one line."""
+    own = []
+    addons: dict[tuple[CheckName, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.severity != "error"):
+        if finding.severity == "warning" and (addon := ADDON.match(finding.file or "")):
+            addons.setdefault((finding.check, addon[0]), []).append(finding)
+        else:
+            own.append(finding)
+    for (check, folder), (first, *more) in addons.items():
+        message = f"{len(more) + 1} warnings in this addon, such as: {first.message}"
+        folded = Finding(check=check, severity="warning", file=folder, message=message)
+        own.append(folded if more else first)
+    return own
+
+
+def _message(finding: Finding) -> str:
+    return finding.message + f" ({finding.count:,} times)" * (finding.count > 1)
+
+
+def _has_played(check: Check) -> bool:
+    return check.name == "autoplay" and check.complete and check.status != "skipped"
+
+
+def _how_much_was_played(verdict: Verdict) -> str:
+    return "".join(
+        f". {check.note}" for check in verdict.checks if _has_played(check) and check.note
+    )
 
 
 def _described(findings: list[Finding], tree: "Tree | None" = None) -> list[str]:
     return [
-        f"{finding.place or finding.check}: {finding.severity}: {finding.message}"
+        f"{finding.place or finding.check}: {finding.severity}: {_message(finding)}"
         + (_quoted(finding, tree) if tree and at < MAX_LINES else "")
-        for at, finding in enumerate(_errors_first(findings))
+        for at, finding in enumerate(_in_order(findings))
     ]
 
 

@@ -6,7 +6,7 @@ from core.engines import ENGINES
 from core.judge import mends
 from core.judge.amendments import weakens
 from core.judge.code_change import CodeChange
-from core.judge.differences.lost_code import lost_in_the_text
+from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.expectations import Expected, conjuncts
 from core.play.playtest import parse
 from core.verdict import Finding
@@ -94,6 +94,15 @@ def test_a_request_names_an_error_by_quoting_or_describing_it(request_text, name
 def test_code_that_is_gone_is_told_from_code_that_moved_or_was_dead(old, new, codes):
     change = CodeChange(BASE, make_tree({"town.gd": SCRIPT.replace(old, new)}, BASE), GODOT)
     assert [found.code for found in lost_in_the_text(change, set(), Expected())] == codes
+
+
+@pytest.mark.parametrize(
+    ("new", "lost"), [("\tprice = 2\n", True), ("\tgreet_by_name()\n", False), ("", False)]
+)
+def test_a_call_that_ran_may_be_replaced_or_be_the_whole_change_but_not_just_go(new, lost):
+    candidate = make_tree({"town.gd": SCRIPT.replace("\tgreet()\n", new)}, BASE)
+    change = CodeChange(BASE, candidate, GODOT)
+    assert bool(list(deleted_in_passing(change, change.removed, Expected(), []))) == lost
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from core.verdict import Function
 
 MAX_NAMED = 6
 _ASKS_IF_TESTED = re.compile(r"(?i)headless|webdriver|playproof")
+_CALL = re.compile(r"[\w$%./]+\(.*\);?")
+_CALLEE = re.compile(r"\b(?!if|elif|while|for)(\w+)\(")
 _PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
 
 Lost = dict[Function, set[Line]]
@@ -53,15 +55,12 @@ def lost_in_the_text(
 def deleted_in_passing(
     change: CodeChange, ran: set[Line], expected: Expected, faulty: Collection[Function | None]
 ) -> Iterator[Difference]:
-    """Lines that ran, and were deleted from a function that the task had no reason to touch."""
+    """Lines that ran, and were deleted though no playtest or error gave a reason to."""
     if len(change.touched) == 1 and not change.added:
         return  # The deletion is the whole change.
-    extended = {change.new.function_at(line) for line in change.added}
     for old in change.touched:
         new = change.function_now(old)
-        deleted = [line for line in change.old.body(old) if line in change.dropped & ran]
-        deleted = [line for line in deleted if not _PRINTS.match(change.old.code(line))]
-        if not (new and deleted) or new in extended or old in faulty:
+        if not new or old in faulty or not (deleted := _not_replaced(change, old, new, ran)):
             continue
         if not expected.stops(set(deleted), _code(change, old, deleted)):
             code = change.old.code(deleted[0])
@@ -156,6 +155,18 @@ def no_longer_reached(
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
+
+
+def _not_replaced(change: CodeChange, old: Function, new: Function, ran: set[Line]) -> list[Line]:
+    """Where lines were also added, only the calls that no other call has taken the place of."""
+    dropped = [line for line in change.old.body(old) if line in change.dropped]
+    added = [change.new.code(line) for line in change.new.body(new) if line in change.added]
+    if added:
+        dropped = [line for line in dropped if _CALL.fullmatch(change.old.code(line))]
+        moved = {change.old.code(line) for line in change.removed}
+        if sum(len(_CALLEE.findall(code)) for code in added if code not in moved) >= len(dropped):
+            return []
+    return [line for line in dropped if line in ran and not _PRINTS.match(change.old.code(line))]
 
 
 def _code(change: CodeChange, function: Function, lines: Collection[Line]) -> str:
