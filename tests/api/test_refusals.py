@@ -22,6 +22,7 @@ SOUND = {
     "kind": "ask",
     "request": "Why?",
     "feedback": "No.",
+    "paths": ["a.gd"],
     "revision": "",
     "snapshot": "a" * 40,
     "files": {"a.gd": {"blob": "a" * 40}},
