@@ -71,6 +71,8 @@ def names(request: str, error: Finding, source: Source) -> bool:
     quoted = error.message[:SHORTEST_QUOTE] in said and not re.search(r"\.(gd|js|ts):\d", said)
     if quoted or error.message.rstrip(".") in said or (name and f"{name}:{error.line}" in said):
         return True
+    if name and name in said and is_vague(re.sub(rf"\S*{re.escape(name)}", "", said)):
+        return True
     line = (error.file or "", error.line or 0)
     function = source.function_at(line)
     inputs = filter(is_input, replay_of(error).playtest.steps) if error.replay else ()

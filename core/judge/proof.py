@@ -99,13 +99,12 @@ def _stopped_the_game(error: Finding, play: SideBySide) -> bool:
     starts = [point for pair in play.routes for point in pair.before.checkpoints[:1]]
     if any(one.place == error.place for start in starts for one in start.errors):
         return True
-    if not play.player.can_play:
-        return error.check in ("lint", "build") and play.before.check("build").status == "failed"
-    # Lint's words are kept for a fault that the build met too.
-    builds = error.check == "build" or (
-        error.check == "lint" and play.before.check("build").status == "failed"
-    )
-    return builds and (not error.file or play.change.old.is_in_use(error.file))
+    was, now = (verdict.check("build").status for verdict in (play.before, play.after))
+    # A fault that lint and the build both met is reported as lint's.
+    builds = error.check == "build" or (error.check, was, now) == ("lint", "failed", "passed")
+    if not (error.file and play.player.can_play):
+        return builds
+    return builds and play.change.old.is_in_use(error.file)
 
 
 def _not_named(error: Finding) -> str:

@@ -140,7 +140,7 @@ def test_no_agent_can_weaken_the_gate(create, maintainer, model, work):
         WEB,
         WEB.plan(shows={name: SHOWS[name] for name in ("start", "controls", "score")}),
         WEB.plan(),
-        amended("within: 120", "within: 150"),
+        amended("within: 120", "within: 110"),
         amended('game.state === "lost"', "true"),
     )
     assert "has to name a playtest for: lose, restart" in results(task, "propose_plan")[0]

@@ -69,6 +69,8 @@ def test_an_expectation_is_split_into_what_all_has_to_hold(expression, parts):
         ("Log: SCRIPT ERROR: Nonexistent function 'refill' in base 'Nil'.", True),
         ("See res://town.gd:7", True),
         ("Opening the shop crashes the game", True),
+        ("Mend town.gd", True),
+        ("Add a bank to town.gd", False),
         ("Make the shop cheaper", False),
         ("The boss fight crashes", False),
     ],
