@@ -190,9 +190,9 @@ def _findings(
     unprepared = {one.route.start for one in errors if frames_of(one.route.steps) < 120}
     doubtful = [one for one in errors if one.route.start not in unprepared]
     doubt = aside(say("autoplay-opened-directly", "It was met in a scene opened by itself."))
-    return confirmed(session, tree, certain, thoroughness) + [
+    return confirmed(session, tree, certain, thoroughness, slow=found.too_slow) + [
         finding.model_copy(update={"severity": "warning", "message": finding.message + doubt})
-        for finding in confirmed(session, tree, doubtful, 1)
+        for finding in confirmed(session, tree, doubtful, 1, slow=found.too_slow)
     ]
 
 

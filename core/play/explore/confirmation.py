@@ -24,12 +24,18 @@ HANG_FRAMES = 5_000
 
 
 def confirmed(
-    session: PlaySession, tree: Tree, sightings: Sequence[Sighting], thoroughness: int
+    session: PlaySession,
+    tree: Tree,
+    sightings: Sequence[Sighting],
+    thoroughness: int,
+    *,
+    slow: bool,
 ) -> list[Finding]:
     """Leaves out what was seen only after going back to a snapshot, and not again."""
     errors = [one for one in sightings if one.finding.severity == "error"]
     errors = errors[: MAX_REPLAYS * thoroughness]
     budget = thoroughness * min(SHRINK_FRAMES_EACH, SHRINK_FRAMES / max(1, len(errors)))
+    budget /= 5 if slow else 1
     found = side_by_side(session, lambda one: _with_replay(session, tree, one, budget), errors)
     others = [one for one in sightings if one not in errors]
     # One long route often passes through many.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from random import Random
@@ -111,7 +112,7 @@ class Lane:
         for function in guide.functions:
             self._unreached.setdefault(function.file, set()).add(function.name)
         self._live: LiveGame | None = None
-        self._returned, self._cold = 0.0, True
+        self._returned, self._cold, self._forks = 0.0, True, False
         self._spot: object = None
         self._snapshots: set[Entry] = set()
         self._made: dict[Entry, list[str]] = {}
@@ -140,7 +141,7 @@ class Lane:
         self._arrive(Entry(self.live.start, here))
         seen = Progress(reached=set(here.lines), functions=set(here.functions))
         self._look((), replace(seen, findings=dict(here.findings), ended=here.ended), 0)
-        if self.live.has_snapshots:
+        if self._forks:
             self._snapshots.add(self._entry)
         self.unverified = self.live.opening.unverified
         return self._entry
@@ -201,7 +202,7 @@ class Lane:
             cost = self._go_back()
             [patience] = self._random.choices(list(PATIENCE), list(PATIENCE.values()))
             # The dearer the way back, the longer it is worth staying.
-            patience = max(patience, cost, 0 if self.live.has_snapshots else FIRST_PATIENCE)
+            patience = max(patience, cost, 0 if self._forks else FIRST_PATIENCE)
             self.explored += 1  # Even a game that ends at once uses up the budget.
             yield
 
@@ -219,20 +220,25 @@ class Lane:
         self._returned += cost
         self.replayed += cost
         self._open(entry.start)
-        spent = self.live.processor_seconds
+        spent, replayed = self.live.processor_seconds, self.live.replayed_frames
         try:
             self.live.go_to(entry.mark.steps)
         except Diverged:
-            # The game is not repeatable. Where it has got to is as good a place as any.
-            entry = Entry(entry.start, self.live.mark())
+            entry = self._wherever_it_is()
         self.processor_seconds += self.live.processor_seconds - spent
-        if cost:
+        if self.live.replayed_frames > replayed:
             self.live.mark()
-        if self.live.has_snapshots and not _restarts(entry.mark.steps):
+        if self._forks and not _restarts(entry.mark.steps):
             self._snapshots.add(entry)
         self._arrive(entry)
         self._cold = False
         return cost
+
+    def _wherever_it_is(self) -> Entry:
+        """For a game that is not repeatable. Each step that fails again shortens the route."""
+        while True:
+            with suppress(Diverged):
+                return Entry(self.live.start, self.live.mark())
 
     def _cost(self, entry: Entry) -> float:
         """As if no snapshot were ever dropped, since that depends on the machine."""
@@ -246,6 +252,7 @@ class Lane:
         self._live, self._snapshots, self._cold = None, set(), True
         self._live = self._open_game(start)
         self.live.mark()
+        self._forks = self.live.has_snapshots
 
     def _arrive(self, entry: Entry) -> None:
         now = self._now
@@ -274,13 +281,17 @@ class Lane:
             self.unverified = progress.unverified
             return progress
         if progress.failure and not progress.ended:
-            self.live.mark()  # Back to before the step that failed.
+            try:
+                self.live.mark()  # Back to before the step that failed.
+            except Diverged:
+                self._arrive(self._wherever_it_is())
+                before = self.live.here
         frames = max(self.live.here.frames - before.frames, 1)
         self.explored += frames
         self._now.played = self.explored
-        held = _held(steps)
+        held = _held(steps) if key else ()
         after = view if progress.ended else self.live.observe()
-        motions = self._controls.motions(view, after, frames) if isinstance(steps[0], Hold) else []
+        motions = self._controls.motions(view, after, frames) if held and steps[0].longest else []
         worth = self._look(self.live.steps[len(before.steps) :], progress, frames, after)
         lesson = Lesson(
             key, first, context, self._context, frames, worth, progress.ended, held, motions
@@ -312,14 +323,14 @@ class Lane:
         for finding in progress.findings:
             route = live.start.with_steps(live.steps[: live.here.findings.get(finding)])
             hung = progress.ended == "hung"
-            cold = self._cold or not live.has_snapshots
+            cold = self._cold or not self._forks
             self._report.sightings.append(Sighting(finding, route, cold, hung, self._entry))
         self._reached(progress.functions)
 
         place = features.standing(before, view, frames, self._controls)
         self._tally, again = features.repeated(before, view, self._tally)
         seen = [*features.shown(before, view), *filter(None, [place])]
-        fresh = self.archive.value(set(seen) - self._on_this_run) >= 2 * NEWS
+        fresh = self.archive.value(one for one in seen if one not in self._on_this_run) >= 2 * NEWS
         self._on_this_run.update(seen)
         seen += [Feature("line", *line) for line in sorted(progress.reached)]
         seen += [*again, Feature("time", view.scene, live.here.frames // 600)]
@@ -341,7 +352,7 @@ class Lane:
     def _keep(self, new: tuple[Feature, ...]) -> Entry:
         mark = self.live.mark()
         self._entry = Entry(self.live.start, mark, self._entry, new, self._tally, self._spot)
-        if self.live.has_snapshots and not _restarts(mark.steps):
+        if self._forks and not _restarts(mark.steps):
             self._snapshots.add(self._entry)
         return self._entry
 
@@ -355,7 +366,9 @@ class Lane:
         self.functions |= functions
 
     def _lure(self, thing: Thing) -> float:
-        usual = {"trigger": 1, "body": 0.3, "other": 0.1, "camera": 0}[thing.kind]
+        usual = {"trigger": 1, "body": 0.3, "other": 0.1 if thing.file else 0.03, "camera": 0}[
+            thing.kind
+        ]
         unreached = bool(self._unreached.get(thing.file)) and thing.kind != "camera"
         return self._guide.lure(thing, usual + unreached)
 

@@ -337,7 +337,7 @@ class Moves:
         """Those that do not work against these."""
         way = sum(map(self._direction, held))
         others = (name for name in self._safe_inputs() if name not in held)
-        return [name for name in others if dot(self._direction(name), way) > -0.15]
+        return [name for name in others if dot(self._direction(name), way) > -0.06]
 
     def _safe_inputs(self) -> list[str]:
         inputs = (name for name in self._now.view.inputs if self._policy.is_safe(name))
