@@ -138,6 +138,8 @@ class MediaProviders(ThreadingHTTPServer):
             return mp3("hit")
         assert credentials == {"authorization": f"Bearer {KEY}"}
         match request.method, path:
+            case "GET", "/v1/models":
+                return {"data": [{"id": "gpt-image"}]}
             case "POST", "/v1/images/generations" | "/v1/images/edits":
                 assert "response_format" not in fields and fields["prompt"]
                 assert fields["size"] in ("1024x1024", "1536x1024", "1024x1536")

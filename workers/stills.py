@@ -11,7 +11,7 @@ from core.play.playtest import Playtest
 from core.play.results import Played
 from core.play.runner import play_on, unplayed
 from core.play.session import PlaySession
-from core.play.steps import Screenshot
+from core.play.steps import Expect, Screenshot
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
@@ -41,8 +41,10 @@ def play_and_shoot(session: PlaySession, tree: Tree, playtest: Playtest) -> Film
 
     def shoot(number: int, played: Played) -> None:
         raised = [one for one in live.here.findings if one.severity == "error"]
-        problem = played.failure or next((one.message for one in raised if one not in known), "")
-        known.update(raised)
+        problem = played.failure or next(
+            (one.message for one in raised if one.cause not in known), ""
+        )
+        known.update(one.cause for one in raised)
         if live.here.ended or played.unverified:
             shots.extend(shot._replace(number=number, problem=problem) for shot in shots[-1:])
         elif problem or number in (0, last) or (number % every == 0 and _acts(playtest, number)):
@@ -83,7 +85,8 @@ def telling_values(playtest: Playtest, sides: list[Filmed]) -> list[str]:
 
 
 def _acts(playtest: Playtest, number: int) -> bool:
-    return not isinstance(playtest.steps[number - 1], Screenshot)
+    step = playtest.steps[number - 1]
+    return not (isinstance(step, Screenshot) or step == Expect(expect="true"))
 
 
 def _small(png: bytes) -> bytes:

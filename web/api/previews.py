@@ -33,6 +33,7 @@ class CandidateChoice(serializers.Serializer):
 
 class NewShare(serializers.Serializer):
     hours = serializers.IntegerField(min_value=1, max_value=shares.MAX_HOURS, default=24)
+    name = serializers.CharField(required=False, allow_blank=True, help_text="Who it is for.")
 
 
 class ShareSerializer(serializers.ModelSerializer):
@@ -41,7 +42,7 @@ class ShareSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Share
-        fields = ["id", "preview", "creator", "created_at", "expires_at", "url"]
+        fields = ["id", "preview", "name", "creator", "created_at", "expires_at", "url"]
 
 
 class Recording(serializers.Serializer):

@@ -43,6 +43,10 @@ def rounded(text: str) -> str:
     return LONG_NUMBER.sub(lambda found: number(float(found[0])), text)
 
 
+def value_name(expression: str) -> str:
+    return re.sub(r'node\("([^"]*)"\)', r"\1", expression)
+
+
 def value_text(value: object) -> str:
     if isinstance(value, bool):
         return _("yes") if value else _("no")
@@ -82,6 +86,6 @@ def step_text(step: dict[str, Any]) -> str:
     }
     return sentences.get(verb, f"{verb} %(what)s") % {
         "what": value_text(list(subject) if isinstance(subject, dict) else subject),
-        "seconds": number((frames or 0) / 60),
+        "seconds": number(round((frames or 0) / 60, 2)),
         "until": step.get("until"),
     }

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from services.tasks.review.footage import Footage, Still, Take
-from web.portal.player_words import step_text, value_text
+from web.portal.player_words import step_text, value_name, value_text
 
 
 class Side(NamedTuple):
@@ -54,6 +54,8 @@ def _side_at(take: Take, number: int) -> Side:
 def _readings(sides: list[Side]) -> list[Reading]:
     readings = []
     for name in dict.fromkeys(name for side in sides for name in side.still.values):
-        values = [value_text(side.still.values.get(name)) for side in sides]
-        readings.append(Reading(name, values, len(set(values)) > 1))
+        read = [side.still.values.get(name) for side in sides]
+        if any(value is not None for value in read):
+            values = list(map(value_text, read))
+            readings.append(Reading(value_name(name), values, len(set(values)) > 1))
     return readings

@@ -11,7 +11,8 @@ from services.accounts.models import User
 from services.assets.models import Asset, AssetJob
 from services.previews.models import Build
 from services.projects.access import project_for
-from services.projects.models import Project, Verification
+from services.projects.covers import ARTIFACT as COVER
+from services.projects.models import Artifact, Project, Verification
 from services.tasks.models import Candidate, Task
 from web.sockets.feeds import Feed
 
@@ -56,6 +57,8 @@ class ProjectFeed(OutlineFeed):
         made = AssetJob.objects.filter(project=self.project_id).aggregate(at=Max("updated_at"))
         latest["last_asset_job"] = made["at"] and made["at"].isoformat()
         latest |= Asset.objects.filter(project=self.project_id).aggregate(last_asset=Max("id"))
+        covers = Artifact.objects.filter(project=self.project_id, kind=COVER)
+        latest |= covers.aggregate(last_cover=Max("id"))
         tasks = Task.objects.filter(project=self.project_id).values_list("state")
         by_state = dict(tasks.annotate(Count("id")))
         return {"head": head, **verifications, **latest, "tasks": by_state} if head else None

@@ -80,11 +80,12 @@ def _try_or_save(request: Request, project_id: int) -> HttpResponse:
     name, steps, expectation = (
         request.POST.get(key, "") for key in ("name", "steps", "expectation")
     )
-    trial = recordings.trial_of(request.user, project_id, steps, expectation)
-    if trial is None:
-        return JsonResponse({"pending": True})
-    if trial.problem or request.POST.get("action") != "save":
-        return JsonResponse(trial.model_dump() | {"problem": rounded(trial.problem)})
+    if (wanted := request.POST.get("action")) != "save-fault":
+        trial = recordings.trial_of(request.user, project_id, steps, expectation)
+        if trial is None:
+            return JsonResponse({"pending": True})
+        if trial.problem or wanted != "save":
+            return JsonResponse(trial.model_dump() | {"problem": rounded(trial.problem)})
     task = recordings.save_recording(request.user, project_id, name, steps, expectation)
     return redirect("task", task.id)
 
