@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 from core.config import CONFIG_FILE, check_config
 from core.engines import SeveralGames, detect
 from core.play.playtest import FOLDER
-from services import live
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
@@ -81,7 +80,6 @@ def rename_project(user: User, project_id: int, name: str) -> Project:
     audit.record(
         user, "project.renamed", project.name, project, title=audit.change(old, project.name)
     )
-    live.announce(f"project.{project.id}")
     return project
 
 

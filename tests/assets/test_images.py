@@ -97,7 +97,9 @@ def test_a_busy_background_is_refused(providers, order):
     providers.use(image="gemini")
     noise = np.random.default_rng(1).integers(0, 255, (64, 64, 3), np.uint8)
     providers.paint = lambda request: png(Image.fromarray(noise))
-    assert "flat background" in order("image").message
+    failed = order("image")
+    assert "flat background" in failed.message and not failed.can_resume
+    assert [(one.facts.width, one.listed) for one in failed.assets.all()] == [(64, False)]
     assert order("image", transparent=False, width=30, height=10).assets.get().facts.width == 30
 
 

@@ -182,7 +182,7 @@ def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, projec
     portal.get_by_label("What must be true then").fill("score > 5")
     portal.get_by_label("Name").fill("Three taps score three")
     button(portal, "Save as a playtest").click()
-    expect(portal.locator("[data-fails]")).to_contain_text("score > 5")
+    expect(portal.locator("[data-fails]")).to_contain_text("score is 3")
     button(portal, "score == 3").click()
     expect(portal.get_by_text("That is true after your steps.")).to_be_visible()
     snap(portal, "record")
