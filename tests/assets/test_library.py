@@ -59,7 +59,7 @@ def test_files_are_imported_by_content_and_each_alone(imported):
     )
     assert [(one["path"], one["kind"], one["origin"]) for one in result["assets"]] == [
         ("assets/generated/my_hero.png", "image", "imported"),
-        ("assets/generated/asset.glb", "model", "imported"),
+        ("assets/generated/勇者.glb", "model", "imported"),
         ("assets/generated/aux_file.mp3", "sound", "imported"),
     ]
     assert result["refused"][0].startswith("notes.png: Its content is not")

@@ -8,7 +8,7 @@ from django.db import connection
 from core.media.orders import Order
 from services.assets.models import Receipt
 from services.jobs.models import Job, Queue
-from services.spending.limits import set_limit, spent_this_month
+from services.spending.limits import OverLimit, set_limit, spent_this_month
 from services.studio import jobs
 from tests.media_providers import KEY, MediaProviders, failure, figure, glb, png
 from workers.media import run
@@ -190,6 +190,11 @@ def test_the_monthly_limit_is_kept(providers, order, game, maintainer, monkeypat
     set_limit(maintainer, game.id, Decimal("0.10"))
     assert "price of minimax:music-2.6 is unknown" in order("music").message
     monkeypatch.setenv("PLAYPROOF_MEDIA_MUSIC_PRICE", "0.15")
-    assert order("music").state == "done"
-    assert "used up" in order("music").message
+    with pytest.raises(OverLimit, match=r"needs \$0.15, and \$0.10"):
+        order("music")
+    set_limit(maintainer, game.id, Decimal("0.20"))
+    first = jobs.start(maintainer, game.id, Order(make="music", name="first", prompt="A tune"))
+    assert "$0.05 of the monthly limit" in order("music").message
+    first.refresh_from_db()
+    assert (first.state, first.cost) == ("done", Decimal("0.15"))
     assert (len(providers.requests), spent_this_month(game.id)) == (1, Decimal("0.15"))
