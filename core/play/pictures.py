@@ -54,7 +54,7 @@ def close_up(picture: bytes, box: Box, window: tuple[int, int]) -> bytes:
     for axis, (origin, length) in enumerate([(left, width), (top, height)]):
         for value in range(int(-(-origin // spacing) * spacing), int(origin + length), spacing):
             at = (value - origin) * zoom
-            pen.line((0, at, size[0], at) if axis else (at, 0, at, size[1]), (255, 255, 255, 90))
+            pen.line((0, at, size[0], at) if axis else (at, 0, at, size[1]), (128, 128, 128, 140))
             pen.text(
                 (2, at) if axis else (at + 2, 0), str(value), stroke_width=1, stroke_fill="black"
             )
