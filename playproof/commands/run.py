@@ -17,7 +17,8 @@ def run(
         typer.Argument(help="What you want. Leave it out to pick up the folder's latest task."),
     ] = None,
     kind: Annotated[
-        str | None, typer.Option(metavar="K", help="fix (the default), feature, create or ask.")
+        str | None,
+        typer.Option(metavar="K", help="fix (the default), edit, feature, create or ask."),
     ] = None,
     auto: Annotated[
         bool, typer.Option("--auto", help="Approve the plan, and a proven change, without asking.")

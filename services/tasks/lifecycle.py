@@ -127,7 +127,7 @@ def block(task: Task, reason: str, resume_at: str | None = None) -> None:
 
 
 def give_answer(task: Task, text: str) -> None:
-    task.answer = text
+    task.answer, task.tree = text, task.base_tree.id
     move(task, State.ANSWERED)
 
 

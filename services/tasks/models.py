@@ -16,6 +16,7 @@ MINUTE_LIMIT = 120
 
 class Kind(models.TextChoices):
     ASK = "ask", _("Ask")
+    EDIT = "edit", _("Edit")
     FIX = "fix", _("Fix")
     FEATURE = "feature", _("Feature")
     CREATE = "create", _("Create")
@@ -116,6 +117,10 @@ class Task(models.Model):
     def by_hand(self) -> bool:
         """Whether the work so far is a person's own, which no model has been asked to touch."""
         return self.kind == Kind.CHANGE and not self.steps
+
+    @property
+    def has_reviewer(self) -> bool:
+        return not (self.by_hand or self.kind == Kind.EDIT)
 
     @property
     def brief(self) -> "Brief | None":

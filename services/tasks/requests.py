@@ -35,6 +35,7 @@ from workspace.project_file import PathRules
 
 FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,
+    Kind.EDIT: State.EDITING,
     Kind.FIX: State.PLANNING,
     Kind.FEATURE: State.BRIEFING,
     Kind.CREATE: State.BRIEFING,

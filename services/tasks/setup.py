@@ -47,7 +47,7 @@ def is_played(engine: Engine) -> bool:
 def checked_setup(engine: Engine, kind: str, art: str, fps: int | None) -> dict[str, object]:
     if art and (kind != Kind.CREATE or art not in ARTS):
         raise BadInput(_("Art is chosen for a create task, from: %s.") % ", ".join(ARTS))
-    if fps is not None and (fps not in RATES or kind == Kind.ASK):
+    if fps is not None and (fps not in RATES or kind in (Kind.ASK, Kind.EDIT)):
         raise BadInput(_("A task that changes the game can set its frame rate to 30, 60 or 120."))
     if (art or fps) and not is_played(engine):
         raise BadInput(_("A %s project has no choice of art or frame rate.") % engine.title)

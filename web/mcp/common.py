@@ -25,7 +25,10 @@ T = TypeVar("T")
 Json = dict[str, Any]
 AsyncTool = Callable[..., Awaitable[Any]]
 
-Kind = Annotated[Literal["fix", "feature", "ask"], Field(description="`ask` changes nothing.")]
+Kind = Annotated[
+    Literal["fix", "edit", "feature", "ask"],
+    Field(description="`edit` is a small change with no plan. `ask` changes nothing."),
+]
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 Wait = Annotated[
     int, Field(ge=0, le=600, description="Seconds to wait for it to end or to need a person.")

@@ -39,6 +39,7 @@ CHANGE = [
 ]
 STAGES: dict[str, list] = {
     Kind.ASK: [ANSWER],
+    Kind.EDIT: [*CHANGE[1:3], *CHANGE[4:]],
     Kind.FIX: CHANGE,
     Kind.CHANGE: [CHANGE[2], *CHANGE[4:]],
 }

@@ -20,9 +20,8 @@ from services.tasks.lifecycle import block, claimed, schedule
 from services.tasks.model_choice import route_of
 from services.tasks.models import Action, Task
 from services.tasks.review import actions, scope
-from services.tasks.states import ROLE_IN
 from workers.agent import compaction, guidance, repetition, toolbox
-from workers.agent.roles import ROLES
+from workers.agent.roles import role_of
 from workers.agent.text_stream import LiveText
 from workers.agent.tools.base import AnyTool, Outcome, Permission, SandboxTool
 from workers.llm import ContextOverflow, complete, has_price
@@ -39,7 +38,7 @@ INTERRUPTED = "This call was interrupted. It may or may not have taken effect; i
 class AgentTurn:
     def __init__(self, claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
         self.claim, self.task, self.sandboxes = claim, task, sandboxes
-        self.role = ROLES[ROLE_IN[task.state]]
+        self.role = role_of(task)
         self.conversation = Conversation(task, self.role.name, self.role.conversation(task))
         self.repetition = repetition.Repetition()
         self.reminders = 0

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from core.messages import term
 from services.providers.transcript import Image
 from services.tasks.lifecycle import give_answer
-from services.tasks.models import Task
+from services.tasks.models import Kind, Task
 from services.tasks.review import briefs
+from services.tasks.states import ROLE_IN
 from workers.agent import openings
 from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
@@ -48,6 +49,8 @@ class AgentRole:
     fresh_for_each_candidate: bool = False
     authors: bool = False
     """Whether it needs the engine's rules for writing files."""
+    prompt: str = ""
+    """Its file in prompts/, if not the one of its name."""
 
     @property
     def title(self) -> str:
@@ -115,3 +118,16 @@ ROLES = {
         ),
     ]
 }
+EDITOR = AgentRole(
+    "implementer",
+    (Read, Search, Lookup, Edit, Write, Delete, ChangeNothing, Finish),
+    openings.for_exploring,
+    "Make the change and call finish, or call change_nothing to say why you cannot.",
+    authors=True,
+    prompt="editor",
+)
+"""The implementer of an `edit`, which has no plan."""
+
+
+def role_of(task: Task) -> AgentRole:
+    return EDITOR if task.kind == Kind.EDIT else ROLES[ROLE_IN[task.state]]

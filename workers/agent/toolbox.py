@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from services.providers.transcript import Call, ToolSpec
 from services.tasks.models import Task
 from workers.agent import game_creation
-from workers.agent.roles import AgentRole
+from workers.agent.roles import EDITOR, AgentRole
 from workers.agent.tools import remote
 from workers.agent.tools.assets import MakeAsset, how_to_get_assets
 from workers.agent.tools.base import AnyTool, spec_of
@@ -31,10 +31,10 @@ M = TypeVar("M", bound=BaseModel)
 def system_prompt(role: AgentRole, task: Task, guidance: Sequence[str]) -> str:
     engine = task.project.game_engine
     parts = [
-        f"{_prompt(role.name)}\n{_prompt('all')}",
+        f"{_prompt(role.prompt or role.name)}\n{_prompt('all')}",
         engine.guide.project if role.authors else f"This is a {engine.title} project.",
         engine.guide.playtests if Game in role.tools else "",
-        game_creation.instructions(role.name, task),
+        game_creation.instructions(role.name, task) if role is not EDITOR else "",
     ]
     if ProposePlan in role.tools:
         parts.append(how_to_get_assets(task, "the plan's files"))

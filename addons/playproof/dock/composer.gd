@@ -68,7 +68,13 @@ func _offer() -> void:
 		return
 	_offered = _studio.about
 	var all := {
-		"kind": {"fix": Words.t("Fix"), "feature": Words.t("Feature"), "ask": Words.t("Ask")},
+		"kind":
+		{
+			"fix": Words.t("Fix"),
+			"edit": Words.t("Small edit"),
+			"feature": Words.t("Feature"),
+			"ask": Words.t("Ask"),
+		},
 		"approval": {"manual": Words.t("Ask me")},
 		"model": {"": Words.t("Model")},
 		"effort": {"": Words.t("Effort")},

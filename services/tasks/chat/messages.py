@@ -18,6 +18,7 @@ from services.tasks.states import ENDED, PAUSED, State
 from workspace.git.tree import Tree
 
 CLOSED = ENDED - {State.ANSWERED}
+BEING_APPLIED = (State.LANDING, State.ACCEPTED, State.AWAITING_MERGE)
 
 
 def send(
@@ -26,13 +27,16 @@ def send(
     """Returns the task that takes it: a new one if `kind` is given, or this one is closed."""
     seen = task_for(user, task_id)
     if kind or seen.state in CLOSED:
-        return _follow_up(user, seen, kind or Kind.FIX, text, images)
+        if seen.kind == Kind.EDIT and kind == Kind.FIX and seen.state not in CLOSED:
+            return _turn_into_fix(user, seen, text, images)
+        usual = Kind.EDIT if seen.kind == Kind.EDIT else Kind.FIX
+        return _follow_up(user, seen, kind or usual, text, images)
     require_steering(user, seen)
     text = clean_text(text, _("The message"), required=not images)
     shown = pictures.prepared(seen.project, seen.working_tree, images)
     with locked(seen.id) as task:
-        if task.state in (*CLOSED, State.LANDING, State.ACCEPTED, State.AWAITING_MERGE):
-            raise OutOfDate(_("The change is being applied. Send this again once that is done."))
+        if task.state in (*CLOSED, *BEING_APPLIED):
+            raise _too_late()
         added = remarks.add(task, text, shown)
         record(task, "message", author=user.username, text=text, pictures=added)
         log(user, "task.messaged", task)
@@ -43,13 +47,29 @@ def send(
             budgets.renew(task)
             rebase.catch_up(task)
             state = State.ANSWERING
-            if task.kind != Kind.ASK:  # Its planner found nothing to change.
-                state, task.answer = State.PLANNING, ""
+            if task.kind != Kind.ASK:  # It found nothing to change.
+                is_edit = task.kind == Kind.EDIT
+                state, task.answer = (State.EDITING if is_edit else State.PLANNING), ""
         else:
             state = remarks.state_to_hear(task, task.state, user)
         if state != task.state:
             move(task, state)
     return task
+
+
+def _turn_into_fix(user: User, edit: Task, text: str, images: Sequence[Attached]) -> Task:
+    """The fix takes the edit's place, and is told what that had tried."""
+    require_steering(user, edit)
+    if edit.state in BEING_APPLIED:
+        raise _too_late()
+    fix = _follow_up(user, edit, Kind.FIX, f"{edit.request}\n\n{text}", images)
+    if edit.state != State.ANSWERED:
+        requests.discard(user, edit.id)
+    return fix
+
+
+def _too_late() -> OutOfDate:
+    return OutOfDate(_("The change is being applied. Send this again once that is done."))
 
 
 def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence[Attached]) -> Task:

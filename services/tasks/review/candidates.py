@@ -95,7 +95,7 @@ def record_verdict(
 def move_past_verdict(task: Task) -> None:
     """A step of its own, so that people see the verdict while the pictures are being rendered."""
     candidate = task.candidates.latest("number")
-    if candidate.review is None and not task.by_hand:
+    if candidate.review is None and task.has_reviewer:
         move(task, State.REVIEWING)
     else:
         _offer(task, candidate)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from core.config import CONFIG_FILE
 from core.messages import say
 from services.tasks.lifecycle import move
-from services.tasks.models import Attachment, Plan, Task
+from services.tasks.models import Attachment, Kind, Plan, Task
 from services.tasks.review.demands import host_files
 from services.tasks.states import State
 from workspace import paths
@@ -70,12 +70,14 @@ def clean_scope(
 def writable_path(task: Task, path: str) -> str:
     """Raises OutOfScope, or plain BadInput where the plan itself seemed to allow the write."""
     plan = task.approved_plan
-    if plan is None or task.state != State.EDITING:
+    if task.state != State.EDITING or not (plan or task.kind == Kind.EDIT):
         raise OutOfScope("No plan has been approved.")
     try:
         path = paths.clean_path(path)
     except BadInput as error:
         raise OutOfScope(str(error)) from None
+    if plan is None:
+        return _writable_without_plan(task, path)
     if refusal := _refusal(task, plan, path):
         protected_since = path in plan.files and paths.is_protected(task.base_tree, path)
         raise (BadInput if protected_since else OutOfScope)(refusal)
@@ -143,6 +145,18 @@ def reject(task: Task, reason: str) -> None:
     task.candidates.all().delete()
     message = say("write-refused", "The agent tried a write that is not allowed.") + " "
     move(task, State.REJECTED, message + reason)
+
+
+def _writable_without_plan(task: Task, path: str) -> str:
+    """Nobody has approved anything, so an edit keeps to the game itself."""
+    if paths.is_protected(task.base_tree, path):
+        raise OutOfScope(say("path-protected", "{path} is protected.", path=path))
+    if task.project.game_engine.files.is_test(path) or is_tooling(task, path):
+        raise BadInput(
+            f"An edit cannot change {path}, which is a test, or a dependency, build or CI file. "
+            "If it has to change, say so with change_nothing."
+        )
+    return path
 
 
 def _refusal(task: Task, plan: Plan, path: str) -> str | None:

@@ -58,7 +58,7 @@ def offered(site, **fields):
 def case_the_form(site):
     site.set_model()
     site.patch.setenv("PLAYPROOF_MODEL_REVIEWER", "openai:second")
-    for kind in ("fix", "feature", "create", "ask"):
+    for kind in ("fix", "edit", "feature", "create", "ask"):
         site.get(f"{site.url}tasks/new/?kind={kind}", f'value="{kind}" checked', "openai:second")
     site.get(f"{site.url}images/", "No image has such a name")
     site.commit({"hero.png": png()})
@@ -78,6 +78,10 @@ def case_working(site):
     site.candidate(task)
     site.page(change(task, state="verifying"), "is running the game")
     site.page(change(task, state="landing"), "write again once")
+
+
+def case_an_edit(site):
+    site.page(site.task(kind="edit"), "Turn into a fix")
 
 
 def case_a_brief(site):

@@ -12,7 +12,7 @@ from workspace.errors import BadInput
 
 
 class Finish(Tool):
-    """Submits your change for the host's verdict and a review, and ends your turn."""
+    """Submits your change for the host's verdict, and ends your turn."""
 
     summary: str
     """What changed and why, in a few sentences. It becomes the commit message."""

@@ -57,7 +57,7 @@ def deleted_by(plan: Plan) -> list[str]:
 
 
 class ChangeNothing(Tool):
-    """Ends the task without a plan, when no change is needed or none is possible."""
+    """Ends the task with no change, when none is needed or possible."""
 
     answer: str = Field(min_length=1)
     """What you found, for the person who asked."""
