@@ -10,6 +10,7 @@ from core.engines.godot.api.classes import api_of
 from core.engines.godot.api.manual import look_up
 from core.engines.godot.binary.versions import Versions
 from core.engines.godot.build import build
+from core.engines.godot.exports.check import with_exports
 from core.engines.godot.play.launcher import Launcher
 from core.engines.godot.play.player import Player
 from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal
@@ -76,6 +77,7 @@ class GodotSession(PlayableSession):
         if problem := self.prepare(tree):
             return Outcome(self._imports.faults, unverified=problem)
         outcome = build(self._stages, self._notes, tree)
+        outcome = with_exports(outcome, self.sandbox, self._notes, tree)
         outcome.unverified = f"{outcome.unverified} {self._wrong_godot}".strip()
         return outcome
 

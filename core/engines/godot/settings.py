@@ -20,3 +20,5 @@ class GodotSettings(Settings):
     """Where the one in project.godot is not exact enough."""
     skip_addons: Annotated[tuple[Annotated[str, AfterValidator(_as_addon)], ...], ListOrLines] = ()
     """Folders of addons/ whose own faults are not reported."""
+    skip_presets: Annotated[tuple[str, ...], ListOrLines] = ()
+    """Export presets that are not packed and booted."""

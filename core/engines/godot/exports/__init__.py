@@ -1,0 +1,1 @@
+"""Packs the game as each export preset would, and finds what the pack lacks."""

@@ -1,0 +1,37 @@
+extends "boot.gd"
+## Says which files the pack lacks, lays edited ones over it, and boots it.
+
+
+func _init() -> void:
+	super()
+	var lacking := (channel.job["files"] as Array).filter(_is_lacking)
+	_lay_over(channel.job["replaced"] as Array)
+	channel.send("lacking", {"paths": lacking})
+	if not channel.job["scene"]:
+		finish({"frames": 1})
+
+
+func _is_lacking(path: String) -> bool:
+	for suffix: String in ["", ".remap", ".import"]:
+		if FileAccess.file_exists("res://" + path + suffix):
+			return false
+	return true
+
+
+func _lay_over(paths: Array) -> void:
+	var packer := PCKPacker.new()
+	var patch := channel.folder + "/patch.pck"
+	packer.pck_start(patch)
+	for number: int in paths.size():
+		if _is_lacking(paths[number] as String):
+			continue
+		var path: String = "res://" + paths[number]
+		var source := "%s/replaced/%d" % [channel.folder, number]
+		packer.add_file(path, source)
+		if FileAccess.file_exists(path + ".remap"):
+			var remap := ConfigFile.new()
+			remap.set_value("remap", "path", path)
+			remap.save(source + ".remap")
+			packer.add_file(path + ".remap", source + ".remap")
+	packer.flush()
+	ProjectSettings.load_resource_pack(patch)
