@@ -43,12 +43,18 @@ def verify(
     ] = None,
     waive: Annotated[
         list[str] | None,
-        typer.Option(metavar="TEST", help="A test of the base that may be red once it is changed."),
+        typer.Option(
+            metavar="FILE",
+            help="A test or playproof.yaml whose change is meant, or `all`. Repeatable.",
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write report.md, index.html and report.sarif there."),
     ] = None,
 ) -> None:
     """Check a game in a sandbox. Exits 0 if it passed, 1 if it failed, 2 if it is unverified."""
     from core.judge import reports
-    from playproof.folder_judge import judge_folder
 
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.")
@@ -56,9 +62,11 @@ def verify(
     if base is not None:
         if only or frame_rates:
             raise BadInput("--base runs every check, so it takes neither --only nor --frame-rates.")
-        _, verdict, comparison, _ = judge_folder(folder.resolve(), base, waive or [])
-    elif waive:
-        raise BadInput("--waive needs --base.")
+        from playproof.folder_judge import judge_and_report
+
+        _, verdict, comparison, _ = judge_and_report(folder.resolve(), base, waive or [], report)
+    elif waive or report:
+        raise BadInput(f"{'--waive' if waive else '--report'} needs --base.")
     else:
         get_verdict = _verdict_of_server if os.environ.get("PLAYPROOF_URL") else _verdict
         verdict = get_verdict(folder.resolve(), only or [], frame_rates)

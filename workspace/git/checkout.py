@@ -21,7 +21,7 @@ class Checkout:
         except pygit2.GitError as error:
             raise BadInput(
                 f"{folder} is in no git checkout that can be read ({error}). "
-                "Name another folder as the base."
+                "Without git, only `verify --base FOLDER` can compare two versions."
             ) from None
         inside = self.folder.relative_to(Path(self.git.workdir or self.folder).resolve())
         self._prefix = "".join(f"{name}/" for name in inside.parts)
@@ -33,6 +33,13 @@ class Checkout:
             raise BadInput(
                 f"There is no revision or folder {revision}. {self._advice(revision)}"
             ) from None
+
+    def fork_point(self, revision: str) -> pygit2.Commit:
+        """The last commit that HEAD shares with it."""
+        shared = self.git.merge_base(self.commit("HEAD").id, self.commit(revision).id)
+        if shared is None:
+            raise BadInput(f"HEAD shares no commit with {revision}. {self._advice(revision)}")
+        return self.git[shared].peel(pygit2.Commit)
 
     def refuse_conflicts(self) -> None:
         sides = (side for conflict in self.git.index.conflicts or () for side in conflict if side)
