@@ -16,7 +16,7 @@ SCENES = (".tscn", ".scn")
 _ASKS_FIRST = re.compile(r"\b(has_feature|is_debug_build|is_editor_hint|exists|file_exists)\(")
 _READS = re.compile(r"FileAccess\.(get_file_as_|open\((?!.*WRITE))")
 _PLACEHOLDER = re.compile(r"[%{].*")
-_MAY_BE_UNUSED = say("maybe-unused", "The game may never read it.")
+_MAY_BE_UNUSED = say("maybe-unread", "The game may never read it.")
 
 
 class Need(NamedTuple):
