@@ -8,9 +8,11 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import Field
 
+from core.dismissals import MAX_DISMISSALS, Dismissal
 from core.gate_terms import Terms
 from core.knowledge import Record
 from core.messages import say
+from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.project_file import CONFIG_FILE, ListOrLines, PathRules, Settings
@@ -35,6 +37,11 @@ class ProjectConfig(PathRules):
     autoplay: AutoplayConfig = AutoplayConfig()
     knowledge: tuple[Record, ...] = ()
     """The team's own notes, shown when an error or a log matches them."""
+    dismissed: Annotated[tuple[Dismissal, ...], Field(max_length=MAX_DISMISSALS)] = ()
+    """Findings that no verdict reports."""
+
+    def dismisses(self, finding: Finding) -> bool:
+        return any(dismissal.covers(finding) for dismissal in self.dismissed)
 
 
 def check_config(whole: Tree, root: str) -> None:
@@ -60,7 +67,7 @@ def with_settings(content: bytes | None, settings: dict[str, object]) -> bytes:
     old = load_yaml(text, CONFIG_FILE) or {}
     for name, value in settings.items():
         block = yaml.safe_dump({name: value}, sort_keys=False, allow_unicode=True)
-        if found := re.search(rf"(?m)^{name}[ \t]*:.*(\n+[ \t].*)*\n?", text):
+        if found := re.search(rf"(?m)^{name}[ \t]*:.*(\n+([ \t]|- ).*)*\n?", text):
             text = text[: found.start()] + block + text[found.end() :]
         else:
             text = f"{text.rstrip()}\n{block}".lstrip("\n")

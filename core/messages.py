@@ -99,6 +99,11 @@ def identity(text: str) -> str:
     return _identity(_parts(text))
 
 
+def without_asides(text: str) -> str:
+    parts = _parts(text)
+    return Message.of([one for one in parts if isinstance(one, str) or one["code"] != ASIDE])
+
+
 def wording_of(fields: Mapping[str, object]) -> dict[str, Wording]:
     """What to store under the key `wording`, beside fields that are stored as plain text."""
     return {name: value.wording for name, value in fields.items() if isinstance(value, Message)}

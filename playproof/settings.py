@@ -97,6 +97,7 @@ INSTALLED_APPS = [
     "services.spending",
     "services.webhooks",
     "services.remotes",
+    "services.bugs",
     "web.portal",
 ]
 MIDDLEWARE = [

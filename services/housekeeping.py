@@ -45,6 +45,7 @@ RETRIED_WITHIN = timedelta(days=30)
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
     "assets.AssetJob": ("project", "tree"),
+    "bugs.Bug": ("project", "picture", "clip"),
     "mcp.ToolCall": ("memory__project", "tree"),
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),

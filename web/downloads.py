@@ -13,6 +13,7 @@ from whitenoise.responders import StaticFile
 
 from services.accounts.models import User
 from services.assets.models import Asset
+from services.bugs.triage import footage_for
 from services.projects import history
 from services.projects.access import project_for
 
@@ -65,6 +66,11 @@ def asset_file(request: HttpRequest, asset: Asset, *, thumbnail: bool = False) -
         "Content-Disposition": content_disposition_header(False, asset.name) or "inline",
     }
     return ranged(request, asset.read(thumbnail=thumbnail), f'"{asset.sha256}"', headers)
+
+
+def bug_footage(user: User, bug_id: int, kind: str) -> HttpResponse:
+    media_type = IMAGE_TYPES[".webp" if kind == "clip" else ".png"]
+    return HttpResponse(footage_for(user, bug_id, kind), media_type)
 
 
 def ranged(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from services.delivery import remote_fetch, to_remote
 from services.jobs.queue import Claim
 from services.webhooks import sender
-from workers import builds, footage, media, recordings, tasks, tool_calls, verification
+from workers import bugs, builds, footage, media, recordings, tasks, tool_calls, verification
 from workers.sandboxes import WarmSandboxes
 
 
@@ -30,5 +30,6 @@ HANDLERS = {
     "send_revert": Handler(lambda claim, _: to_remote.send_revert(claim), to_remote.give_up_revert),
     "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
+    "hunt_bugs": Handler(bugs.work, bugs.give_up),
     "deliver_webhook": Handler(lambda claim, _: sender.deliver(claim), sender.give_up),
 }

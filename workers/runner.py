@@ -16,6 +16,7 @@ from django.db import OperationalError, close_old_connections, connection
 
 from sandbox import isolation
 from services import housekeeping
+from services.bugs import hunts
 from services.errors import NotFound
 from services.jobs import queue
 from services.jobs.models import Queue
@@ -85,6 +86,7 @@ class Worker:
         if Queue.AGENT in self.capacity:
             self._every(tracked_branch.POLL_SECONDS, tracked_branch.queue_due_fetches)
         if Queue.VERIFY in self.capacity:
+            self._every(hunts.LOOK_SECONDS, hunts.queue_due_work)
             threading.Thread(target=self._sweep, name="sweeper", daemon=True).start()
 
     def stop(self) -> None:
@@ -152,6 +154,7 @@ class Worker:
                     del self._dropped[0]
                 for name, capacity in self.capacity.items():
                     running = sum(claim.job.queue == name for claim in claims)
+                    self._make_way(name, claims)
                     worth_a_look = running < capacity and queue.any_unclaimed(name)
                     if worth_a_look and queue.claimable(name, self.name).exists():
                         wake(name)
@@ -170,6 +173,17 @@ class Worker:
                 connection.close()
                 self._stopping.wait(1)
         connection.close()
+
+    def _make_way(self, queue_name: str, claims: list[Claim]) -> None:
+        """Interrupts a job for idle workers, once there is other work. It goes on afterwards."""
+        running = [claim for claim in claims if claim.job.queue == queue_name]
+        if not (idle := [claim for claim in running if claim.job.priority == queue.WHEN_IDLE]):
+            return
+        waiting = queue.claimable(queue_name, self.name).exclude(priority=queue.WHEN_IDLE)
+        is_full = len(running) >= self.capacity[queue_name]
+        if len(idle) < len(running) or (is_full and waiting.exists()):
+            for claim in idle:
+                claim.cancellation.request()
 
     def _sweep(self) -> None:
         """A worker that is killed while it starts a sandbox leaves one that never runs or ends."""

@@ -14,6 +14,7 @@ from core.judge.judge import Intent, Judge
 from core.judge.trial import Trial, try_on_base
 from core.judge.verifier import Verifier
 from core.verdict import Verdict
+from services.bugs.hunts import corpus_of
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
@@ -43,7 +44,8 @@ def verified(
 
 def verify_base(task: Task, verifier: Verifier) -> Verification:
     # A person's folder is not a revision of the project, so it may not fill the project's caches.
-    verify = partial(verifier.verify, task.base_tree, trusted=not task.folder_commit)
+    trusted, corpus = not task.folder_commit, corpus_of(task.project)
+    verify = partial(verifier.verify, task.base_tree, trusted=trusted, corpus=corpus)
     return verified(task.project, verifier, task.base_tree, verify)
 
 
@@ -58,7 +60,8 @@ def judge(task: Task, verifier: Verifier) -> Judged:
 
     tree = verifier.complete(task.working_tree, base)
     intent = _intent(task, verifier, tree)
-    judgement = Judge(verifier, project.folder / "cache" / "played", keep).judge(base, tree, intent)
+    judging = Judge(verifier, project.folder / "cache" / "played", keep)
+    judgement = judging.judge(base, tree, intent, hunted=corpus_of(project))
     return Judged(stored[base.id], stored[tree.id], judgement.comparison, judgement.pictures)
 
 
@@ -71,6 +74,7 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
             only=verification.only.split(),
             frame_rates=verification.frame_rates,
             trusted=claim.job.arguments["trusted"],
+            corpus=corpus_of(project),
         )
     claim.check()
     with transaction.atomic():

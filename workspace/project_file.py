@@ -18,7 +18,7 @@ MISSPELT_CONFIG_FILES = ("playproof.yml", "Playproof.yaml", ".playproof.yaml", "
 # All of them are named here, so that a misspelt `hidden` is refused before any file is sent.
 SETTING_NAMES = (
     *("include", "hidden", "protected"),
-    *("fps", "always", "gate", "autoplay", "knowledge"),
+    *("fps", "always", "gate", "autoplay", "knowledge", "dismissed"),
     *("browser", "godot"),
 )
 

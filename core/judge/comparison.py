@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from core.config import ProjectConfig
 from core.engines import Engine
 from core.judge.differences.difference import Difference
 from core.judge.gate.report import Report
@@ -88,6 +89,7 @@ def compare(
     inherited, added = _split(candidate.findings, base.findings)
     # An error that became a warning is still there.
     _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings])
+    gone = [error for error in gone if not ProjectConfig.of(candidate_tree).dismisses(error)]
     looked_for = [error for error in gone if _looked_again(error, candidate)]
     files = {error.file for error in looked_for}
     places = {file: file if file and file in base_tree else None for file in files}

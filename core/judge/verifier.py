@@ -213,6 +213,10 @@ class Verifier:
     def _verdict(self, tree: Tree, toolchain: str, results: checks.Outcomes) -> Verdict:
         left_out = Outcome.skip(say("not-asked-for", "Not asked for."))
         outcomes = results.values()
+        for outcome in outcomes:
+            outcome.findings = [
+                found for found in outcome.findings if not ProjectConfig.of(tree).dismisses(found)
+            ]
         verdict = Verdict(
             engine=self.engine.name,
             tree=tree.id,

@@ -14,6 +14,7 @@ from core.play.explore.confirmation import confirmed, same_among
 from core.play.explore.corpus import Corpus
 from core.play.explore.explorer import Exploration, Plan, Status, explore
 from core.play.explore.lane import Guide, Run, Sighting
+from core.play.explore.trail import Tracker, Trail
 from core.play.game import CannotPlay, Line
 from core.play.live import Diverged
 from core.play.playtest import Playtest, load, playtests_in
@@ -42,6 +43,10 @@ class Hunt(NamedTuple):
 
     seconds: int = 1800
     progress: Callable[[Status], None] = lambda status: None
+    number: int = 0
+    """Hunts with different numbers try different things from the same corpus."""
+    trail: Trail | None = None
+    """Is filled with where the player stood."""
 
 
 class Search(NamedTuple):
@@ -153,11 +158,14 @@ def _planned(
         routes = search.corpus.reaching(changed, 3 * 60 * seconds)
         followed = sum(frames_of(route.steps) for route in routes) / 60
         return guide, replace(plan, routes=routes, seconds=max(seconds - followed, seconds / 2))
+    if search.hunt.trail is not None:
+        guide = Tracker(**vars(guide), trail=search.hunt.trail)
     other_seed = start.model_copy(update={"seed": start.seed ^ 2})
     return replace(guide, replay_share=1, restarts=True), replace(
         plan,
         routes=[*search.corpus.playtests, *_playtest_routes(session, tree)],
         progress=search.hunt.progress,
+        number=search.hunt.number,
         other_starts=[other_seed, *session.other_starts(tree)],
         max_processor_seconds=plan.max_processor_seconds * HUNT_THOROUGHNESS,
     )

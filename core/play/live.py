@@ -76,7 +76,8 @@ class LiveGame:
     ) -> None:
         """The steps of `start` are not played. `storage` takes the place of its `files`."""
         self.session, self.tree, self.start = session, tree, start.with_steps(())
-        always = (*ProjectConfig.of(tree).always, *start.always, *options.always)
+        self._config = ProjectConfig.of(tree)
+        always = (*self._config.always, *start.always, *options.always)
         self.options = replace(options, always=tuple(dict.fromkeys(always)))
         self.start_storage = start.stored_files(tree) if storage is None else storage
         self.processor_seconds = 0.0
@@ -214,6 +215,11 @@ class LiveGame:
             progress.frames += self._earlier_frames
             progress.reached -= self.here.lines
             progress.functions -= self.here.functions
+        progress.findings = {
+            found: at
+            for found, at in progress.findings.items()
+            if not self._config.dismisses(found)
+        }
         nothing_happened = not (progress.done or progress.findings or progress.ended)
         if progress.failure and nothing_happened and progress.frames == self.here.frames:
             return progress

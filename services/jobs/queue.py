@@ -18,6 +18,8 @@ from workspace.errors import Cancelled
 
 SILENCE_ALLOWED = timedelta(seconds=20)
 BOARD_GROUP = "queue"
+WHEN_IDLE = -100
+"""The priority of a job that runs only on a worker with nothing else to do in that queue."""
 ORDER = ("-priority", "position", "id")
 # Asked twice in each step of an agent. The ORM takes far longer to build it than it takes to run.
 STILL_CLAIMED = "SELECT 1 FROM jobs_job WHERE id = %s AND attempt = %s AND worker = %s"
@@ -116,7 +118,7 @@ def running() -> QuerySet[Job]:
 
 
 def full_projects() -> QuerySet[Job, dict[str, Any]]:
-    counted = running().values("project").annotate(jobs=Count("id"))
+    counted = running().exclude(priority=WHEN_IDLE).values("project").annotate(jobs=Count("id"))
     return counted.filter(jobs__gte=F("project__quota__most_jobs")).values("project")
 
 
@@ -138,7 +140,16 @@ def claimable(queue: str, worker: str) -> QuerySet[Job]:
         .exclude(reserved_for__in=others.values("name"))
         .exclude(project__in=full_projects())
         .exclude(behind_in_line())
+        .exclude(Exists(Job.objects.filter(queue=queue, worker=worker)), priority=WHEN_IDLE)
     )
+
+
+def most_urgent(queue: str, worker: str) -> QuerySet[Job]:
+    """Of all the projects' jobs, those for idle workers come last."""
+    ready = claimable(queue, worker)
+    if not Job.objects.filter(queue=queue, worker="", priority=WHEN_IDLE).exists():
+        return ready
+    return urgent if (urgent := ready.exclude(priority=WHEN_IDLE)).exists() else ready
 
 
 def any_unclaimed(queue: str) -> bool:
@@ -147,7 +158,9 @@ def any_unclaimed(queue: str) -> bool:
 
 
 def claim_next(queue: str, worker: str) -> Claim | None:
-    while any_unclaimed(queue) and (projects := _in_turn(queue, ready := claimable(queue, worker))):
+    while any_unclaimed(queue):
+        if not (projects := _in_turn(queue, ready := most_urgent(queue, worker))):
+            break
         for project_id in projects:
             if job := _take(ready.filter(project=project_id), project_id, queue, worker):
                 live.announce(BOARD_GROUP)

@@ -23,9 +23,17 @@ from workspace.errors import BadInput
 
 
 def propose_change(
-    user: User, project_id: int, title: str, files: Mapping[str, bytes | None]
+    user: User,
+    project_id: int,
+    title: str,
+    files: Mapping[str, bytes | None],
+    *,
+    by_host: bool = False,
 ) -> Task:
-    """Its plan is exactly these files, so a change that fails can still be handed to the agent."""
+    """Its plan is exactly these files, so a change that fails can still be handed to the agent.
+
+    `by_host`: Playproof itself wrote them, so they may be its settings, which no plan can name.
+    """
     project = project_for(user, project_id, Role.DEVELOPER)
     title = clean_text(title, _("The request"))
     files = {paths.clean_path(path): content for path, content in files.items()}
@@ -38,7 +46,8 @@ def propose_change(
         approval=ApprovalMode.MANUAL,
         base_commit=project.head,
     )
-    clean_scope(draft, list(files), {})
+    if not by_host:
+        clean_scope(draft, list(files), {})
     tree = draft.base_tree.with_files(files)
     paths.refuse_case_clashes(files)
     for path in files:

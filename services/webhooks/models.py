@@ -13,6 +13,8 @@ class Topic(models.TextChoices):
     TASK_APPLIED = "task.applied", _("A change is applied")
     TASK_ENDED = "task.ended", _("A task is answered, stopped, discarded or rejected")
     VERIFIED = "verification.finished", _("A revision or a folder has its verdict")
+    BUG_FOUND = "bug.found", _("A hunt finds a new bug, or one that had been closed")
+    BUG_CLOSED = "bug.closed", _("A bug is gone")
 
 
 class Webhook(models.Model):

@@ -61,6 +61,7 @@ NEEDS = {
         \w+ projects/<id>/(settings|revert|delete|usage/limit)/
         (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage|skills|git)/.*)?
         (PUT|DELETE) projects/<id>/remote/
+        (POST|PUT) (projects/<id>/nightly-hunt|bugs/<id>/(dismiss|restore))/
     """,
     VIEWER: r"""
         POST (projects|tasks)/<id>/preview/
@@ -78,6 +79,7 @@ ACTIONS = {
     "approve-action refuse-action accept request-changes",
     "projects/<id>/settings/webhooks/<id>/": "ping delete",
     "projects/<id>/settings/git/": "save stop",
+    "bugs/<id>/steer/": "fix trace",
     "asset-jobs/<id>/": "cancel resume",
 }
 FOR_THE_AUTHOR = r"tasks/<id>/(changes|collected|offer)/"

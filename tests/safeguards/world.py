@@ -5,8 +5,11 @@ import re
 
 from PIL import Image
 
+from core.verdict import Finding
 from services.accounts.models import ApiToken, User
 from services.assets.library import import_files
+from services.bugs.hunts import start_hunt
+from services.bugs.records import record_findings
 from services.mcp.models import Server
 from services.previews import builds, previews, shares
 from services.projects.models import Role
@@ -54,7 +57,13 @@ class World:
         save_skill(admin, project.id, text=skill)
         for user in User.objects.all():
             save_skill(user, None, text=skill)
+        hunt = start_hunt(developer, project.id)
+        found = Finding(check="autoplay", severity="error", message=PRIVATE, replay="steps: []")
+        record_findings(project, project.head, [found])
+        project.bugs.update(picture=(shot := project.store(png.getvalue())), clip=shot)
         self.ids = {
+            "hunts": hunt.id,
+            "bugs": project.bugs.get().id,
             "skills": "style",
             "mcp-servers": "tools",
             "projects": project.id,

@@ -5,7 +5,7 @@ from django.urls import include, path, re_path
 from web.api import docs, errors
 
 TOPICS = """
-    assets codex create decisions editor files folders mcp_servers media_settings members
+    assets bugs codex create decisions editor files folders mcp_servers media_settings members
     messages model_settings people previews projects queue remotes skills spending tasks
     verifications webhooks
 """

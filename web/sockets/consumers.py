@@ -12,6 +12,7 @@ from django.urls import path, re_path
 
 from services.errors import Forbidden, NotFound
 from web.callers import Caller, identify
+from web.sockets.bugs import BugFeed
 from web.sockets.feeds import Feed
 from web.sockets.projects import ProjectFeed
 from web.sockets.protocol import PROTOCOLS
@@ -95,6 +96,7 @@ router = URLRouter(
         path("ws/tasks/<int:id>/", Watcher.as_asgi(open_feed=TaskFeed)),
         path("ws/projects/<int:id>/", Watcher.as_asgi(open_feed=ProjectFeed)),
         path("ws/projects/<int:id>/webhooks/<int:hook>/", Watcher.as_asgi(open_feed=WebhookFeed)),
+        path("ws/projects/<int:id>/bugs/", Watcher.as_asgi(open_feed=BugFeed)),
         path("ws/queue/", Watcher.as_asgi(open_feed=QueueFeed)),
         re_path("", Refusal.as_asgi()),
     ]

@@ -230,7 +230,7 @@ class AgentTurn:
             tool = toolbox.parse(self.role, self.task, self.conversation.tools, call)
             if permission := tool.permission(self.task):
                 action = self._decided(call, permission)
-            runs_game = isinstance(tool, SandboxTool) and tool.runs_game()
+            runs_game = isinstance(tool, SandboxTool) and tool.runs_game(self.task)
             if self.over or not self._is_on(Queue.VERIFY if runs_game else Queue.AGENT):
                 return
             if permission and action:
@@ -268,7 +268,7 @@ class AgentTurn:
     def _run(self, tool: AnyTool) -> Outcome:
         if not isinstance(tool, SandboxTool):
             return tool.run(self.task)
-        if tool.own_sandbox or not tool.runs_game():
+        if tool.own_sandbox or not tool.runs_game(self.task):
             sandbox = self.sandboxes.single_use(self.claim, self.task.project)
         else:
             sandbox = self.sandboxes.for_task(self.claim, self.task)

@@ -48,6 +48,8 @@ class Plan:
     other_starts: Sequence[Playtest] = ()
     one_game: bool = False
     """Two of this game cannot run at once."""
+    number: int = 0
+    """Varies the choices that are made, and not the game's own seed."""
     threads: int | None = None
     watch: Callable[[Run], None] = lambda run: None
     progress: Callable[[Status], None] = lambda status: None
@@ -76,10 +78,11 @@ def lanes_for(seconds: float) -> int:
 def explore(session: Opener, guide: Guide, plan: Plan) -> Exploration:
     """Raises what opening the game does, and Diverged if the steps of the start fail."""
     count = 1 if plan.one_game else lanes_for(plan.seconds)
+    seed = plan.start.seed + plan.number
     with ExitStack() as stack:
         games = [stack.enter_context(_OneGame(session, guide)) for _ in range(count)]
         lanes = [
-            Lane(game.open, guide, f"{plan.start.seed} {number}", patient=count > 1 and not number)
+            Lane(game.open, guide, f"{seed} {number}", patient=count > 1 and not number)
             for number, game in enumerate(games)
         ]
         pool = stack.enter_context(ThreadPoolExecutor(plan.threads or os.cpu_count()))

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from core.config import CONFIG_FILE
 from core.messages import say
+from core.play.playtest import is_playtest
 from services.tasks.lifecycle import move
 from services.tasks.models import Attachment, Kind, Plan, Task
 from services.tasks.review.demands import host_files
@@ -124,6 +125,12 @@ def restore_protected(task: Task) -> list[str]:
 
 def playtest_files(task: Task, playtests: Mapping[str, str]) -> dict[str, bytes]:
     return {path: attached_file(task, text) or text.encode() for path, text in playtests.items()}
+
+
+def attached_playtests(task: Task) -> dict[str, str]:
+    """Those attached under their path in the project, as a bug's replay is. Plans include them."""
+    attached = task.attachments.values_list("name", "text")
+    return {name: text for name, text in attached if is_playtest(name)}
 
 
 def attached_file(task: Task, reference: str) -> bytes | None:

@@ -56,7 +56,13 @@ def case_board(site):
     site.get("/queue/", "Nothing is running")
     for worker in ("", "", "one"):
         job("advance_task", f"task:{site.task(priority=1).id}", worker=worker)
-    for name in ("verify_revision", "fetch_remote", "send_revert", *["build_game"] * 30):
+    for name in (
+        "verify_revision",
+        "hunt_bugs",
+        "fetch_remote",
+        "send_revert",
+        *["build_game"] * 30,
+    ):
         job(name, f"other:{Job.objects.count()}")
     site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 5 more")
 

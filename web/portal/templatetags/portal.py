@@ -64,11 +64,12 @@ LABELS = {
     "reviewer": _("Reviewer"),
 }
 TONES = {
-    **dict.fromkeys([*WORKING, "queued", "filming"], "busy"),
+    **dict.fromkeys([*WORKING, "queued", "filming", "active"], "busy"),
     **dict.fromkeys(
         [*AWAITING, State.ACCEPTED, State.AWAITING_MERGE, "unverified", "warning"], "warn"
     ),
     **dict.fromkeys([State.APPLIED, State.ANSWERED, "passed", "added", "delivered"], "good"),
+    **dict.fromkeys(["done", "closed"], "good"),
     **dict.fromkeys([State.BLOCKED, State.REJECTED, "failed", "error", "deleted"], "bad"),
 }
 LONGEST_ARGUMENT = 4000

@@ -78,7 +78,7 @@ class SandboxTool(Arguments):
     own_sandbox: ClassVar[bool] = False
     """It gets a sandbox that is thrown away afterwards, so it cannot sway a later verdict."""
 
-    def runs_game(self) -> bool:
+    def runs_game(self, task: Task) -> bool:
         """False for a call that will leave the verifier alone, and so need not queue for it."""
         return True
 

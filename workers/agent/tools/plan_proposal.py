@@ -37,8 +37,8 @@ class ProposePlan(SandboxTool):
     unproven: str = ""
     """Only if the game is to play differently and no playtest can show that: why not."""
 
-    def runs_game(self) -> bool:
-        return bool(self.playtests)
+    def runs_game(self, task: Task) -> bool:
+        return bool(self.playtests or scope.attached_playtests(task))
 
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         return proposal(task, verifier, self.as_plan())
@@ -95,6 +95,8 @@ class AmendPlan(SandboxTool):
 
 
 def proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
+    if not task.approved_plan:
+        plan.playtests |= scope.attached_playtests(task)
     plan.files, plan.playtests = scope.clean_scope(task, plan.files, plan.playtests)
     agreed, base = task.approved_plan, task.base_tree
     plan.playtests = {  # What the project has already is not this plan's to prove.

@@ -1,0 +1,176 @@
+"""A project's one job for idle workers: it replays its bugs, films them, and hunts for more.
+
+Each piece of work is stored as it ends, and the next is read from the rows. So the job can be
+interrupted or killed anywhere, at the cost of that one piece.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+
+from core.judge.bisect import shows, when_it_began
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+
+from core.judge.recurrence import answer_of, cause_of, replayed
+from core.judge.verifier import Verifier
+from core.messages import say
+from core.play import autoplay
+from core.play.explore.corpus import Corpus
+from core.play.explore.explorer import Status
+from core.play.explore.trail import Trail
+from core.play.playtest import parse
+from core.play.results import Played
+from services import live
+from services.bugs import hunts, records
+from services.bugs.coverage import Coverage
+from services.bugs.models import Bug, Hunt, Routes, note_data
+from services.jobs.queue import Claim, NotYet, withdraw
+from services.projects.models import Project
+from workers.sandboxes import WarmSandboxes
+from workspace import paths
+from workspace.errors import BadInput
+
+SLICE_SECONDS = 600
+MAX_FILMED_FRAMES = 5 * 60 * 60
+"""Drawing is slow, and the clip of a longer replay would show too little of it."""
+ADVICE = "autoplay-stuck"
+"""A finding about the hunt, and not about the game."""
+
+
+def work(claim: Claim, sandboxes: WarmSandboxes) -> None:
+    with sandboxes.single_use(claim, claim.row_of(Project)) as verifier:
+        while True:
+            with _saving(claim) as project:
+                if not (subject := _next_in(project)):
+                    withdraw(hunts.subject_of(project))
+                    return
+            if isinstance(subject, Hunt):
+                _hunt_a_slice(claim, verifier, project, subject)
+                # Other projects get their turn.
+                raise NotYet(0)
+            if subject.checked_commit != project.head and not subject.closed_at:
+                _look_again(claim, verifier, project, subject)
+            elif subject.wants_origin:
+                _trace(claim, verifier, project, subject)
+            else:
+                _film(claim, verifier, project, subject)
+
+
+def give_up(claim: Claim, cause: str) -> None:
+    with _saving(claim) as project:
+        if hunt := hunts.active_hunt(project):
+            hunts.end(hunt, Hunt.Status.FAILED, cause)
+        bugs = project.bugs
+        bugs.filter(wants_origin=True).update(wants_origin=False, origin_note_data=note_data(cause))
+        bugs.filter(closed_at=None).update(checked_commit=project.head, wants_footage=False)
+
+
+def _next_in(project: Project) -> Bug | Hunt | None:
+    unchecked = hunts.unchecked_bugs().filter(project=project)
+    wanting = project.bugs.filter(Q(wants_origin=True) | Q(wants_footage=True))
+    bug = unchecked.first() or wanting.order_by("-wants_origin", "severity", "id").first()
+    return bug or hunts.active_hunt(project)
+
+
+@contextmanager
+def _saving(claim: Claim) -> Iterator[Project]:
+    with hunts.changing(claim.row_of(Project).id) as project:
+        claim.check()
+        yield project
+
+
+def _hunt_a_slice(claim: Claim, verifier: Verifier, project: Project, hunt: Hunt) -> None:
+    def report(status: Status) -> None:
+        played = hunt.kept + min(round(status.seconds), seconds)
+        with closing(connection):  # This is one of the verifier's own threads.
+            project.hunts.filter(id=hunt.id, status=Hunt.Status.ACTIVE).update(played=played)
+            live.announce(hunts.group_of(project.id))
+
+    commit, tree = project.head, project.tree_at(project.head)
+    seconds = min(SLICE_SECONDS, hunt.seconds - hunt.kept)
+    routes = Routes.objects.filter(project=project).first() or Routes(project=project)
+    trail: Trail = {}
+    verdict = verifier.verify(
+        tree,
+        only=["autoplay"],
+        trusted=True,
+        corpus=Corpus.from_bytes(routes.corpus),
+        hunt=autoplay.Hunt(seconds, report, routes.slices, trail),
+    )
+    check = verdict.check("autoplay")
+    functions = verifier.engine.reader.functions(paths.runnable(tree))
+    coverage = Coverage.model_validate(hunt.coverage).extended(functions, verdict.reached, trail)
+    with _saving(claim) as project:
+        found = [finding for finding in verdict.findings if finding.code != ADVICE]
+        records.record_findings(project, commit, found)
+        if not check.complete or check.status == "skipped":
+            hunts.end(hunt, Hunt.Status.FAILED, check.note)
+            return
+        routes.corpus, routes.slices = verdict.corpus, routes.slices + 1
+        routes.save()
+        project.hunts.update(coverage={})
+        hunt.kept = hunt.played = hunt.kept + seconds
+        hunt.coverage = coverage.model_dump(mode="json")
+        advice = next((one.message for one in verdict.findings if one.code == ADVICE), "")
+        hunt.note_data = note_data(advice)
+        hunt.save()
+        if hunt.kept >= hunt.seconds:
+            hunts.end(hunt, Hunt.Status.DONE)
+            records.close_unseen(project, hunt, commit)
+        claim.note_progress()
+
+
+def _look_again(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None:
+    commit, finding, played = project.head, bug.finding, None
+    if finding.replay and bug.status == Bug.Status.OPEN:
+        played = _replay(verifier, project, commit, bug)
+    with _saving(claim):
+        bug.refresh_from_db()
+        answer = answer_of(played, finding) if played else "unclear"
+        if played and answer == "shown":
+            moved = (one for one in played.findings if cause_of(one) == cause_of(finding))
+            line = next(moved, finding).line
+            records.see(bug, commit, finding.model_copy(update={"line": line}))
+        elif answer == "gone":
+            records.close(bug, commit)
+        else:
+            bug.checked_commit = commit
+            bug.save()
+
+
+def _film(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None:
+    played = Played()
+    if settings.PICTURES and parse(bug.finding.replay, "The replay").longest <= MAX_FILMED_FRAMES:
+        played = _replay(verifier, project, bug.last_commit, bug, pictures=True)
+    shots = played.screenshots.get("end"), played.clip
+    bug.picture, bug.clip = (project.store(shot) if shot else "" for shot in shots)
+    bug.wants_footage = False
+    with _saving(claim):
+        bug.save(update_fields=["picture", "clip", "wants_footage", "updated_at"])
+
+
+def _trace(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None:
+    def is_bad(commit: str) -> bool | None:
+        with suppress(BadInput):
+            return shows(verifier, project.tree_at(commit), bug.finding)
+        return None
+
+    culprit = when_it_began(project.repository.git, bug.last_commit, is_bad)
+    doubt = say(
+        "bug-origin-in-doubt",
+        "It may have begun earlier. Revisions that could not be played: {count}.",
+        count=len(culprit.untold),
+    )
+    bug.wants_origin, bug.origin_commit = False, culprit.commit
+    bug.origin_note_data = note_data(doubt if culprit.untold else "")
+    with _saving(claim):
+        bug.save(update_fields=["wants_origin", "origin_commit", "origin_note_data", "updated_at"])
+
+
+def _replay(
+    verifier: Verifier, project: Project, commit: str, bug: Bug, **options: object
+) -> Played:
+    replay = partial(replayed, finding=bug.finding, **options)
+    return verifier.play(project.tree_at(commit), replay)
