@@ -35,7 +35,7 @@ def test_an_entry_covers_what_agrees_with_all_that_it_gives(entry, covers):
 
 @pytest.mark.parametrize("entry", ["''", "{reason: Known}", "{mesage: index}"])
 def test_an_entry_that_would_cover_everything_is_refused(entry):
-    with pytest.raises(BadInput, match="dismissed.0"):
+    with pytest.raises(BadInput, match=r"dismissed\.0"):
         ProjectConfig.parse(f"dismissed:\n- {entry}".encode())
 
 

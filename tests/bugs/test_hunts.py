@@ -43,7 +43,7 @@ def test_a_bug_from_its_finding_to_its_fix(
     culprit = project.head
     commit(project, {"credits.txt": "Thanks"})
 
-    # Each slice is cut off once, just before it is stored.
+    # The second slice is cut off just before it is stored.
     record, calls = records.record_findings, []
 
     def interrupted(*arguments):
