@@ -67,7 +67,7 @@ class Bug(models.Model):
     """One cause, however often and on however many revisions play has met it."""
 
     class Status(models.TextChoices):
-        OPEN = "open", _("Unresolved")
+        OPEN = "open", _("Open")
         DISMISSED = "dismissed", _("Dismissed")
         CLOSED = "closed", _("Closed")
 
