@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
-from core.judge.bisect import shows, when_it_began
 from django.conf import settings
 from django.db import connection
 from django.db.models import Q
 
+from core.judge.bisect import shows, when_it_began
 from core.judge.recurrence import answer_of, cause_of, replayed
 from core.judge.verifier import Verifier
 from core.messages import say
