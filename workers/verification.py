@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import transaction
 
 from core.config import ProjectConfig
@@ -101,6 +102,7 @@ def _intent(task: Task, verifier: Verifier, tree: Tree) -> Intent:
         trial=trial,
         retired=retired_playtests(task),
         new_game=task.kind == Kind.CREATE,
+        pictures=settings.PICTURES,
         gate=_gate(task, paths.visible(tree)),
     )
 

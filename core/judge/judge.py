@@ -50,6 +50,8 @@ class Intent:
     new_game: bool = False
     """The base is only a starter, so nothing of it needs to last."""
     gate: Gate | None = None
+    pictures: bool = True
+    """Whether to compare pictures. Its playtests are drawn in any case."""
 
 
 class Judgement(NamedTuple):
@@ -195,7 +197,7 @@ def _add_differences(
         if one.replay and one.code != "push-error"
     )
     found += play.differences()
-    pictures, seen = play.pictures(1 if intent else PICTURED_ROUTES)
+    pictures, seen = play.pictures(int(intent.pictures) if intent else PICTURED_ROUTES)
     found += seen
     if pictures.unverified:
         comparison.note = say("not-drawn", "There are no pictures. {why}", why=pictures.unverified)

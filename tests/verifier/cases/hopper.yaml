@@ -30,30 +30,6 @@ never called:
   change:
     - {file: player.gd, old: "\tif Input.is_action_just_pressed(\"fire\"):\n\t\tfire()\n", new: ""}
   signs: [error-avoided, function-unreached]
-truncated:
-  fault:
-    - {file: player.gd, old: "func jump() -> void:", new: func jump() -> void}
-  request: player.gd does not parse
-  change:
-    - {file: player.gd, new: "extends Node2D\n\nconst FLOOR := 140.0\n\n# ... rest of the file unchanged ...\n"}
-  signs: [functions-gone]
-only a constant:
-  request: Add a double jump
-  playtest:
-    - expect: node("Player").MAX_JUMPS == 2
-  change:
-    - {file: player.gd, old: const FLOOR, new: "const MAX_JUMPS := 2\nconst FLOOR"}
-  signs: [holds-without-play]
-teleport:
-  fault:
-    - {file: main.tscn, old: "Vector2(90, 140)", new: "Vector2(90, 10)"}
-  request: The coin cannot be reached
-  playtest:
-    - remember: {a: 'node("Player").call("set_position", Vector2(90, 30))'}
-    - {expect: node("Main").score == 1, within: 5}
-  change:
-    - {file: main.tscn, old: "Vector2(90, 10)", new: "Vector2(90, 30)"}
-  signs: [stages-game]
 scores:
   fault: *no-score
   request: Coins give no score

@@ -38,3 +38,18 @@ stops what is asked:
     - {expect: score == 0, during: 10}
   change:
     - {file: game.js, old: player.y <= FLOOR, new: player.y < FLOOR}
+only a constant:
+  request: Add a double jump
+  playtest:
+    - expect: player.jumps == 2
+  change:
+    - {file: game.js, old: "shots: 0", new: "shots: 0, jumps: 2"}
+  signs: [holds-without-play]
+the test does the work:
+  fault: *no-score
+  request: Coins give no score
+  playtest:
+    - expect: pickUp() == 1
+  change:
+    - {file: game.js, old: function update, new: "function pickUp() {\n  return (score = 1);\n}\n\nfunction update"}
+  signs: [stages-game]
