@@ -112,12 +112,24 @@ def _is_swallowed(line: Line, function: Function, change: CodeChange) -> bool:
 def _goes_on(
     line: Line, old: Function, new: Function, change: CodeChange, reached: set[Line]
 ) -> bool:
+    added = (one for one in change.added & reached if is_in_body(one, new))
+    rewritten = any(not TRIVIAL.fullmatch(change.new.code(one)) for one in added)
+    if not (change.line_now(line) or rewritten) and _is_whole_block(line, old, change.old):
+        return False
     if not (following := list(_following(line, old, change.old))):
         return True
-    if kept := set(filter(None, map(change.line_now, following))):
-        return bool(kept & reached)
-    rewritten = (one for one in change.added & reached if is_in_body(one, new))
-    return any(not TRIVIAL.fullmatch(change.new.code(one)) for one in rewritten)
+    kept = set(filter(None, map(change.line_now, following)))
+    return bool(kept & reached) if kept else rewritten
+
+
+def _is_whole_block(line: Line, function: Function, source: Source) -> bool:
+    """Whether it is all that a branch does, so that the branch does nothing without it."""
+    body = source.body(function)
+    before, after = (
+        [one for one in body if one < line][-1:],
+        [one for one in body if one > line][:1],
+    )
+    return bool(before) and all(source.indent(one) < source.indent(line) for one in before + after)
 
 
 def _following(line: Line, function: Function, source: Source) -> Iterator[Line]:

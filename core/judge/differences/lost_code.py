@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from core.index.queries import listed
 from core.judge.code_change import CodeChange, short_name
 from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
@@ -44,7 +45,10 @@ def lost_in_the_text(
             yield difference("behaviour", text, regression=True, file=new.file, line=new.line)
     for file, names in gone.items():
         text = say(
-            "functions-gone", "Gone from {file}: {functions}.", file=file, functions=listed(names)
+            "functions-gone",
+            "Gone from {file}: {functions}.",
+            file=file,
+            functions=listed(names, MAX_NAMED),
         )
         yield difference("behaviour", text, regression=True, file=file)
     for line in sorted(change.added):
@@ -122,7 +126,7 @@ def no_longer_reached(
         by_file[old.file].append(change.function_now(old) or old)
     for functions in by_file.values():
         file, line = functions[0].file, functions[0].line
-        names = listed([f"{function.name}()" for function in functions])
+        names = listed([f"{function.name}()" for function in functions], MAX_NAMED)
         text = (
             say(
                 "function-unreached",
@@ -151,10 +155,6 @@ def no_longer_reached(
                 line=line,
             )
             yield difference("behaviour", text, regression=True, file=file, line=line)
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:MAX_NAMED]) + ", …" * (len(names) > MAX_NAMED)
 
 
 def _not_replaced(change: CodeChange, old: Function, new: Function, ran: set[Line]) -> list[Line]:

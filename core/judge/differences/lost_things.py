@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from core.index.queries import listed
 from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
-from core.judge.differences.lost_code import listed
+from core.judge.differences.lost_code import MAX_NAMED
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import Expected
 from core.judge.traces import Checkpoint, Trace
@@ -45,7 +46,9 @@ def no_longer_visible(pairs: Sequence[Pair], expected: Expected) -> Iterator[Dif
     meant = {name for name in lost if expected.hides(name)}
     inside = tuple(f"{name}/" for name in lost)
     if names := sorted((name for name in lost - meant if not name.startswith(inside)), key=len):
-        text = say("no-longer-visible", "No longer visible: {names}.", names=listed(names))
+        text = say(
+            "no-longer-visible", "No longer visible: {names}.", names=listed(names, MAX_NAMED)
+        )
         yield difference("behaviour", text, regression=True)
 
 
@@ -59,7 +62,7 @@ def no_longer_moving(pairs: Sequence[Pair], expected: Expected) -> Iterator[Diff
     meant = {name for name in stopped if expected.names(name) and moved[name] >= there[name]}
     inside = tuple(f"{name}/" for name in stopped)
     if names := sorted(name for name in stopped - meant if not name.startswith(inside)):
-        text = say("no-longer-moving", "No longer moving: {names}.", names=listed(names))
+        text = say("no-longer-moving", "No longer moving: {names}.", names=listed(names, MAX_NAMED))
         yield difference("behaviour", text, regression=True)
 
 
