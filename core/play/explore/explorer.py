@@ -196,7 +196,7 @@ class _Rounds:
         spent = sum(lane.processor_seconds for lane in self._lanes)
         hangs_left = self._hangs < min(MAX_HANGS, len(self._lanes))
         in_time = spent < self._plan.max_processor_seconds
-        return hangs_left and in_time and not self._result.unverified
+        return hangs_left and in_time and not any(lane.stopped for lane in self._lanes)
 
     def _has_time(self, lane: Lane) -> bool:
         return lane.processor_seconds < self._plan.max_processor_seconds

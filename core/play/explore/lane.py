@@ -98,7 +98,7 @@ class Lane:
         self.explored = self.replayed = self.processor_seconds = 0.0
         self.functions: set[tuple[str, str]] = set()
         self.unverified = ""
-        self.saw_no_menu = False
+        self.stopped = self.saw_no_menu = False
         self._open_game, self._guide, self._patient = open_game, guide, patient
         self._random = Random(seed)
         self._policy = Policy()
@@ -143,7 +143,8 @@ class Lane:
         self._look((), replace(seen, findings=dict(here.findings), ended=here.ended), 0)
         if self._forks:
             self._snapshots.add(self._entry)
-        self.unverified = self.live.opening.unverified
+        if reason := self.live.opening.unverified:
+            self.unverified, self.stopped = reason, bool(here.ended)
         return self._entry
 
     def follow(self, route: Playtest) -> None:
@@ -162,7 +163,7 @@ class Lane:
     def play(self, until: float, going: Callable[[], bool] = lambda: True) -> None:
         """Until it has explored so many frames in all. The next call goes on in mid-move."""
         self._playing = self._playing or self._runs()
-        while self.explored < until and not self.unverified and going():
+        while self.explored < until and not self.stopped and going():
             next(self._playing)
 
     def start_over(self, start: Playtest) -> Entry:
@@ -278,8 +279,10 @@ class Lane:
         progress = self.live.perform(steps)
         self.processor_seconds += progress.processor_seconds
         if progress.unverified and code_of(progress.unverified) not in DEAD_ENDS:
-            self.unverified = progress.unverified
-            return progress
+            # It is no pass, but a game that goes on may still show something.
+            self.unverified, self.stopped = progress.unverified, bool(progress.ended)
+            if self.stopped:
+                return progress
         if progress.failure and not progress.ended:
             try:
                 self.live.mark()  # Back to before the step that failed.

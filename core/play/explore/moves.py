@@ -214,8 +214,10 @@ class Moves:
             if abs(way) < cell * (1.5 if blocked else 0.3):
                 break
             held, frames = self._towards(way), abs(way) / self._controls.speed(player)
+            if not (ways := self.ways()):
+                return
             if blocked > 1 or not held:
-                held, frames = [self._random.choice(self.ways() or held)], 30
+                held, frames = [self._random.choice(ways)], 30
             yield from self._hop(held, int(min(max(frames, 4), 40)), blocked > 0)
             blocked = blocked + 1 if self._gone(here) < 0.1 else 0
         # It is there, and may have to talk, open or strike.
