@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-Protocol = Literal["chat", "responses", "messages", "codex"]
+Protocol = Literal["chat", "responses", "messages", "gemini", "codex"]
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 CODEX_URL = "https://chatgpt.com/backend-api/codex"
 
@@ -21,6 +21,11 @@ PROVIDERS = {
     "openai-compatible": Provider("OpenAI-compatible server", "", "chat"),
     "openai": Provider("OpenAI", "https://api.openai.com/v1", "responses"),
     "anthropic": Provider("Anthropic", "https://api.anthropic.com/v1", "messages"),
+    "google": Provider(
+        "Google Gemini", "https://generativelanguage.googleapis.com/v1beta", "gemini"
+    ),
+    "openrouter": Provider("OpenRouter", "https://openrouter.ai/api/v1", "chat"),
+    "ollama": Provider("Ollama", "http://localhost:11434/v1", "chat"),
     "deepseek": Provider("DeepSeek", "https://api.deepseek.com", "chat"),
     "zen": Provider("OpenCode Zen", "https://opencode.ai/zen/v1", "chat"),
     "codex": Provider("Codex (ChatGPT plan)", CODEX_URL, "codex"),

@@ -33,8 +33,13 @@ def list_models(user: User, role: str = DEFAULT, **draft: Any) -> list[str]:
         return sorted(model["slug"] for model in codex_models() if model["visibility"] == "list")
     # Anthropic pages its list, 20 at a time unless asked for more.
     query = {"limit": 1000} if route.provider == "anthropic" else {}
+    query = {"pageSize": 1000} if route.protocol == "gemini" else query
     content = _fetch(route, "GET", "/models", params=query)
     try:
+        if route.protocol == "gemini":
+            return sorted(
+                one["name"].removeprefix("models/") for one in json.loads(content)["models"]
+            )
         return sorted({str(model["id"]) for model in json.loads(content)["data"] or ()})
     except (ValueError, LookupError, TypeError):
         raise ModelRefused(_("%s gave no list of models. Check the address.") % route.url) from None
@@ -54,7 +59,8 @@ def test_connection(user: User, role: str = DEFAULT, **draft: Any) -> str:
 
 def _greet(route: Route) -> None:
     path, body = _greeting(route)
-    content = _fetch(route, "POST", path, json={"model": route.model, "stream": True} | body)
+    body |= {} if route.protocol == "gemini" else {"model": route.model, "stream": True}
+    content = _fetch(route, "POST", path, json=body)
     events = list(_events(content))
     if not events:
         raise not_a_stream(route, 200, content)
@@ -74,6 +80,11 @@ def _greeting(route: Route) -> tuple[str, dict[str, Any]]:
     said = [{"role": "user", "content": "Say OK."}]
     tool, schema = {"name": "wait", "description": "Waits."}, {"type": "object", "properties": {}}
     tools: list[dict[str, Any]]
+    if route.protocol == "gemini":
+        return f"/models/{route.model}:streamGenerateContent?alt=sse", {
+            "contents": [{"role": "user", "parts": [{"text": "Say OK."}]}],
+            "tools": [{"functionDeclarations": [tool]}],
+        }
     if route.protocol == "messages":
         tools = [{**tool, "input_schema": schema}]
         return "/messages", {"messages": said, "tools": tools, "max_tokens": 16}
@@ -99,6 +110,8 @@ def _events(content: bytes) -> Iterator[dict[str, Any]]:
 
 def _fetch(route: Route, method: str, path: str, **options: Any) -> bytes:
     headers = {"Authorization": f"Bearer {route.key}"} if route.key else {}
+    if route.protocol == "gemini":
+        headers = {"x-goog-api-key": route.key}
     if route.protocol == "messages":
         headers |= {"x-api-key": route.key, "anthropic-version": "2023-06-01"}
     deadline, content = time.monotonic() + PATIENCE, bytearray()

@@ -27,7 +27,8 @@ class ModelRefused(BadInput):
 # Neither has one status code: llama.cpp words overflow its own way, and a spent quota is a 429.
 OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length|prompt is too long"
-    r"|exceeds the (available )?context|request_too_large",
+    r"|exceeds the (available )?context|request_too_large"
+    r"|exceeds the maximum number of tokens",
     re.IGNORECASE,
 )
 QUOTA = re.compile(
@@ -44,6 +45,8 @@ def failure(
         body = body.get("error") or body
     fields = body if isinstance(body, dict) else {}
     words = fields.get("message") or fields.get("detail") or body or f"HTTP {status}"
+    if isinstance(metadata := fields.get("metadata"), dict) and metadata.get("raw"):
+        words = f"{words}: {metadata['raw']}"  # OpenRouter's own message only says who failed.
     said = " ".join(route.redact(str(words)).split())[:LONGEST_QUOTE]
     if str(fields.get("code")).isdecimal() and status in (None, 200):
         status = int(fields["code"])
@@ -58,7 +61,9 @@ def failure(
                 said=said,
             )
         )
-    if status != 429 and (status == 413 or OVERFLOW.search(str(body))):
+    # OpenAI's 429 for one request that is over the limit of a minute never passes by waiting.
+    too_large = status == 413 or str(words).startswith("Request too large")
+    if too_large or (status != 429 and OVERFLOW.search(str(body))):
         return ContextOverflow(
             say(
                 "model-overflow",
@@ -67,7 +72,7 @@ def failure(
                 said=said,
             )
         )
-    if status in (401, 403) and route.key:
+    if (status in (401, 403) or "API_KEY_INVALID" in str(body)) and route.key:
         return ModelRefused(
             say(
                 "model-key-refused",

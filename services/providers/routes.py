@@ -233,6 +233,6 @@ def _checked(
     if effort and effort not in EFFORTS:
         raise BadInput(_("The reasoning effort must be one of: %s.") % ", ".join(EFFORTS))
     url = base_url(url, allow_http=allow_http)
-    if provider == "anthropic" and not url.endswith("/v1"):
-        url += "/v1"
+    version = {"anthropic": "/v1", "ollama": "/v1", "google": "/v1beta"}.get(provider, "")
+    url = url.removesuffix(version) + version
     return Route(provider, model, url, key, effort)

@@ -44,9 +44,11 @@ def complete(
     # Imported here because the model libraries take a second to load.
     from workers.llm.adapter import Request
     from workers.llm.clients import model_for
+    from workers.llm.context import require_room
     from workers.llm.loop import run
 
     request = Request(route, model_for(route), system, history, tools)
+    require_room(route, request.model, system, history, tools)
     return run(request.send, on_delta, cancellation or Cancellation())
 
 

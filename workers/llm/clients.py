@@ -10,9 +10,12 @@ from openai import AsyncOpenAI, omit
 from openai.resources.responses import AsyncResponses
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.deepseek import DeepSeekProvider
+from pydantic_ai.providers.ollama import OllamaProvider
 from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ModelSettings
 
 from services.providers.addresses import may_use_proxy
@@ -37,7 +40,9 @@ def model_for(route: Route) -> Model:
 
 def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {"timeout": httpx2.Timeout(LONGEST_SILENCE, connect=15)}
-    if route.effort and route.protocol == "chat" and not _is_deepseek(route):
+    if route.protocol == "gemini":
+        settings["timeout"] = LONGEST_SILENCE
+    if route.effort and _takes_effort_as_it_is(route):
         # As it was chosen: only the server knows which efforts its model takes.
         settings["openai_reasoning_effort"] = route.effort
     elif route.effort:
@@ -51,6 +56,8 @@ def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any
     elif route.protocol == "messages":
         # Marks on blocks, because not every gateway passes on the top-level one.
         settings["anthropic_cache_instructions"] = settings["anthropic_cache_messages"] = True
+    elif route.provider == "openrouter":
+        settings["openrouter_cache_instructions"] = settings["openrouter_cache_messages"] = True
     return settings
 
 
@@ -63,6 +70,8 @@ def _model(route: Route) -> Model:
     )
     if route.protocol == "messages":
         return _anthropic_model(route, http)
+    if route.protocol == "gemini":
+        return _gemini_model(route, http)
     client = AsyncOpenAI(
         base_url=route.url,
         api_key=route.key or NO_KEY,
@@ -72,7 +81,13 @@ def _model(route: Route) -> Model:
     )
     if route.protocol == "responses":
         client.responses = _Responses(client)  # type: ignore[misc]
-    kind = DeepSeekProvider if _is_deepseek(route) else OpenAIProvider
+    if route.provider == "openrouter":
+        router = OpenRouterProvider(openai_client=client)
+        return OpenRouterModel(
+            route.model, provider=router, profile=_profile(route), settings=DEFAULTS
+        )
+    usual = OllamaProvider if route.provider == "ollama" else OpenAIProvider
+    kind = DeepSeekProvider if _is_deepseek(route) else usual
     model = OpenAIResponsesModel if route.protocol == "responses" else ChatModel
     return model(
         route.model, provider=kind(openai_client=client), profile=_profile(route), settings=DEFAULTS
@@ -121,6 +136,20 @@ def _anthropic_model(route: Route, http: httpx2.AsyncClient) -> Model:
     )
     provider = AnthropicProvider(anthropic_client=client)
     return AnthropicModel(route.model, provider=provider, settings=DEFAULTS)
+
+
+def _gemini_model(route: Route, http: httpx2.AsyncClient) -> Model:
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(
+        api_key=route.key or NO_KEY, base_url=route.url.removesuffix("/v1beta"), http_client=http
+    )
+    return GoogleModel(route.model, provider=provider, settings=DEFAULTS)
+
+
+def _takes_effort_as_it_is(route: Route) -> bool:
+    return route.protocol == "chat" and route.provider != "openrouter" and not _is_deepseek(route)
 
 
 def _is_deepseek(route: Route) -> bool:

@@ -9,7 +9,7 @@ from services.providers.catalog import Route
 from services.providers.transcript import Usage
 
 # A gateway or a local server may serve a model of the same name at any price, or none.
-PUBLISHED_PRICES = ("openai", "anthropic", "deepseek")
+PUBLISHED_PRICES = ("openai", "anthropic", "deepseek", "google", "openrouter")
 
 
 def usage_of(route: Route, used: RequestUsage) -> Usage:

@@ -87,7 +87,7 @@ def _messages(route: Route, exchange: Sequence[Entry], images: bool) -> list[ai.
             call_id=call.id, name=call.name, text=NO_RESULT, failed=True
         )
         content = _content(result, images)
-        if route.protocol == "chat" and not isinstance(content, str):
+        if route.protocol in ("chat", "gemini") and not isinstance(content, str):
             # Here a tool's message holds only text.
             shown.append(ai.UserPromptPart([f"From {call.name}:", *_pictures(result)]))
             content = result.text or "The images follow."
