@@ -68,12 +68,3 @@ class Played(Observed):
             (error.place or term("The game")) + ": " + error.message for error in self.errors[:3]
         ]
         return joined([self.failure, *raised, self.unverified])
-
-
-@dataclass(kw_only=True)
-class Explored(Observed):
-    inputs: "Playtest"
-    """Played again, it does exactly the same. It begins with the steps of `start`."""
-    left_menu: bool = True
-    cut_short: str = ""
-    """Why it played less than was asked, such as "the game is too slow for more"."""

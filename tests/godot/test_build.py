@@ -1,6 +1,8 @@
 import pytest
 
 from core.engines.godot import build
+from core.engines.godot.play import game as live_game
+from core.engines.godot.play import launcher
 from core.judge.comparison import compare
 from tests.godot.edits import written
 
@@ -93,23 +95,31 @@ def test_turning_errors_off_does_not_hide_them(verifier, game):
 
 
 @pytest.mark.parametrize(
-    ("code", "ending"),
+    ("code", "said", "place"),
     [
-        ('print("{\\"kind\\": \\"finished\\"}")\n\tget_tree().quit()', "quit"),
-        ("OS.kill(OS.get_process_id())", "crashed"),
-        ("while true:\n\t\tOS.delay_msec(50)", "hung"),
-        ("while true:\n\t\tpass", "hung"),
+        ('print("{\\"kind\\": \\"finished\\"}")\n\tget_tree().quit()', "quit as", "menu.tscn"),
+        ("OS.kill(OS.get_process_id())", "crashed", ""),
+        ("while true:\n\t\tOS.delay_msec(50)", "hung", "menu.gd:8"),
+        ("while true:\n\t\tpass", "hung", "menu.gd:8"),
+        ("Semaphore.new().wait()", "hung", "menu.gd:6"),
     ],
 )
-def test_a_game_that_stops_early_fails(verifier, game, monkeypatch, code, ending):
-    if ending == "hung":
-        monkeypatch.setattr(build, "HUNG_SECONDS", 1)
-    verdict = built(verifier, game, on_start(code))
-    assert [error.message for error in verdict.errors] == [f"The game {ending} as it started."]
+def test_a_game_that_stops_early_fails(verifier, game, monkeypatch, code, said, place):
+    monkeypatch.setattr(live_game, "HUNG_SECONDS", 0.4)
+    monkeypatch.setattr(live_game, "LOADING_SECONDS", 0.4)
+    [error] = built(verifier, game, on_start(code)).errors
+    assert error.message.startswith(f"The game {said}") and error.place == place
+
+
+def test_work_that_is_long_but_has_an_end_is_no_hang(verifier, game, monkeypatch):
+    monkeypatch.setattr(live_game, "HUNG_SECONDS", 0.4)
+    monkeypatch.setattr(live_game, "LOADING_SECONDS", 0.4)
+    verdict = built(verifier, game, on_start("for step in 1 << 40:\n\t\tpass"))
+    assert (verdict.status, verdict.errors) == ("unverified", [])
 
 
 def test_a_slow_game_is_booted_for_fewer_frames(verifier, game, monkeypatch):
-    monkeypatch.setattr(build, "SLOW_SECONDS", 0.2)
+    monkeypatch.setattr(launcher, "SLOW_SECONDS", 0.2)
     slow = game.text("menu.gd") + "func _process(_delta):\n\tOS.delay_msec(50)\n"
     verdict = built(verifier, game, {"menu.gd": slow})
     assert verdict.status == "passed"
@@ -208,6 +218,9 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
         .replace("[autoload]\n", '[autoload]\nGone="*res://gone.gd"\nData="*res://data.gd"\n'),
         "data.gd": "extends Resource\n",
         "damaged.png": "not a picture",
+        "crate.gltf": "{}",
+        "crate.gltf.import": '[remap]\nimporter="scene"\n[params]\n'
+        '_subresources={"meshes": {"lid": {"save_to_file/path": "res://gone/lid.res"}}}\n',
         "glow.gdshader": "shader_type canvas_item;\nvoid fragment() {\n\tCOLOR = nope;\n}\n",
         "including.gdshader": 'shader_type canvas_item;\n#include "gone.gdshaderinc"\n',
         "untyped.gdshader": "void fragment() {}\n",
@@ -220,6 +233,8 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
     }
     verdict = built(verifier, game, files)
     assert {error.place: error.message for error in verdict.errors} == {
+        "crate.gltf.import:4": "The import of res://crate.gltf saves a part of it as"
+        " res://gone/lid.res, and that folder is gone.",
         "damaged.png": "res://damaged.png cannot be imported. It may be damaged.",
         "glow.gdshader:3": "Unknown identifier in expression: 'nope'.",
         "including.gdshader:2": "This preprocessor line failed. Is an included file missing?",
@@ -230,6 +245,53 @@ def test_each_kind_of_file_has_its_faults_found(verifier, game):
         "project.godot:11": "autoload/Data does not extend Node.",
         "untyped.gdshader": "The shader does not start with a valid shader_type.",
     }
+
+
+def test_loading_that_the_clock_cuts_short_is_unverified(verifier, game, monkeypatch):
+    monkeypatch.setattr(build, "IDLE_FACTOR", 0.05)
+    sleeper = "extends Node\nstatic func _static_init():\n\tOS.delay_msec(60000)\n"
+    verdict = built(verifier, game, {"a.gd": sleeper})
+    assert (verdict.status, verdict.errors) == ("unverified", [])
+
+
+def test_one_stale_tile_set_is_one_finding_and_an_addons_warnings_are_another(verifier, game):
+    tiles = "".join(f"{x}:0/0 = 0\n" for x in range(40, 60))
+    warning = "extends Node\nstatic func _static_init():\n\tpush_warning('{}')\n"
+    files = {
+        "tiles.tres": '[gd_resource type="TileSet" format=3]\n'
+        '[ext_resource type="Texture2D" path="res://coin.svg" id="1"]\n'
+        f'[sub_resource type="TileSetAtlasSource" id="a"]\ntexture = ExtResource("1")\n{tiles}'
+        '[resource]\nsources/0 = SubResource("a")\n',
+        "a_map.gd": 'extends Node\nconst TILES = preload("res://tiles.tres")\n',
+        "addons/talk/one.gd": warning.format("old"),
+        "addons/talk/two.gd": warning.format("older"),
+    }
+    tile_set, addon = built(verifier, game, files).findings
+    assert (tile_set.file, tile_set.severity) == ("tiles.tres", "error") and tile_set.count > 20
+    assert (addon.file, addon.count) == ("addons/talk", 2)
+
+
+def test_a_game_for_an_older_godot_is_held_to_it_and_not_blamed_for_the_engine(verifier, game):
+    old = written(game, {"project.godot": ('"4.6"', '"4.2"')})
+    both = "made for Godot 4.2, and was checked with 4.6"
+    assert both in built(verifier, old).checks[1].note
+    for own in ('const Logger = preload("res://coin.gd")', "class_name Logger"):
+        verdict = verifier.verify(written(old, {"log.gd": own}), only=["lint", "build"])
+        assert (verdict.status, verdict.errors) == ("unverified", [])
+        assert both in verdict.checks[1].note
+    newer = """extends Node
+var scores: Dictionary[String, int]  # rotate_toward() came with 4.2
+func merged(): return rotate_toward(0, 1, 1)
+func _ready(): add_child(TileMapLayer.new()); merged()
+"""
+    verdict = verifier.verify(written(old, {"new.gd": newer}), only=["lint"])
+    assert places(verdict) == ["new.gd:2", "new.gd:4"]
+    assert "TileMapLayer came with Godot 4.3" in verdict.errors[1].message
+    for query, said in (
+        ("TileMapLayer", "came with Godot 4.3"),
+        ("Array", "find_custom, rfind_custom"),
+    ):
+        assert said in verifier.use(old, lambda session, tree, q=query: session.look_up(tree, q))
 
 
 def test_what_the_toolchain_cannot_check_is_unverified_and_the_rest_is_checked(verifier, game):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from core.engines import ENGINES
-from core.engines.godot.play import player
+from core.engines.godot.play import game as live_game
 from core.judge.reports import as_text, junit
 from tests.godot.stage import play, playtest, staged
 from workspace.errors import BadInput
@@ -184,7 +184,7 @@ def test_a_red_step_says_what_it_saw(verifier, game, step, said):
 def test_a_game_that_goes_wrong_never_passes_whatever_it_prints(
     verifier, game, monkeypatch, fault, said
 ):
-    monkeypatch.setattr(player, "HUNG_SECONDS", 1.5)
+    monkeypatch.setattr(live_game, "HUNG_SECONDS", 1.5)
     script = f"""
     func _ready():
         print('{{"kind": "finished", "failure": ""}}')

@@ -91,7 +91,7 @@ READERS = {
         "1. Jump.\n**R2.** Run.\nAssets: `hero` (image), step (sfx)",
         lambda text: (requirements_in(text), assets_named_in(text)),
     ),
-    "gdscript": ((GAME / "player.gd").read_text(), lambda text: rewritten(text, "a.gd", ())),
+    "gdscript": ((GAME / "player.gd").read_text(), lambda text: rewritten(text, (), 256)),
     "page": linting("web", SITE, "index.html"),
     "javascript": linting("web", SITE, "main.js"),
     "style": linting("web", SITE, "style.css"),

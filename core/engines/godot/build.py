@@ -1,32 +1,30 @@
 """The `build` check: load every script, scene, resource and shader, then boot the game."""
 
-from contextlib import nullcontext
+import posixpath
+import re
 from dataclasses import dataclass, field
 
 from core.engines.godot import ENGINE, lint, project
+from core.engines.godot.boot import boot
 from core.engines.godot.errors import logged, messages
-from core.engines.godot.errors.gaps import allow_for, find_gaps
+from core.engines.godot.errors.addons import with_addons_folded
+from core.engines.godot.errors.gaps import allow_for, find_gaps, run_on_later_godot
+from core.engines.godot.play.launcher import Launcher
 from core.engines.godot.runs import Record, Run, run_probe
 from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm import stale_files
 from core.engines.godot.warm.notes import Notes
-from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import index_of
 from core.messages import joined, say, term
 from core.outcome import Outcome
 from core.verdict import Finding, counted
 from sandbox.isolation import Sandbox
-from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
 
-BOOT_FRAMES = 120
-SLOW_SECONDS = 5
-"""A slow game is booted for fewer frames."""
-HUNG_SECONDS = 30
 LOAD_SECONDS = 45
-"""Both are processor time, so that a busy machine does not make a sound game look hung."""
+"""Of processor time, so that a busy machine does not make a sound game look hung."""
 IDLE_FACTOR = 4
-"""A deadlock uses none. It gets this many times as long on the clock."""
+"""After this many times as long on the clock, loading is given up as unverified."""
 MAX_STOPS = 3
 UNUSED = say("loaded-alone", "Raised when the file was loaded on its own, outside the game.")
 
@@ -41,14 +39,15 @@ class Loading:
         return [project.local(item["path"]) for item in self.records if item["kind"] == kind]
 
 
-def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
+def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
+    tree = launcher.tree
     index = index_of(ENGINE, tree)
     asked = lint.questions(index)
     # A test framework is hundreds of scripts that the game does not use. The tests load it.
     passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
     methods = [(one.native, one.method) for one in asked]
-    loading = _load(stages.sandbox, stale_files.due(notes, index, own), methods)
+    loading = _load(sandbox, stale_files.due(notes, index, own), methods)
     if not (loading.stops or loading.unverified):
         stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
@@ -65,20 +64,10 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
         for one in asked
         if [one.native, one.method] in settings["absent_methods"]
     ]
-    findings += [
-        _error(
-            path,
-            say(
-                "unimportable-file",
-                "{name} cannot be imported. It may be damaged.",
-                name=project.resource(path),
-            ),
-        )
-        for path in loading.paths("not_imported")
-    ]
+    findings += [_import_fault(tree, path) for path in loading.paths("not_imported")]
     findings += _unexplained(findings, reading.blocked, loading.paths("failed"))
 
-    outcome = _boot(stages, tree, settings)
+    outcome = boot(launcher, settings)
     places = {(finding.file, finding.line) for finding in (*findings, *outcome.findings)}
     findings += [
         logged.doubted(finding, UNUSED)
@@ -88,12 +77,15 @@ def build(stages: Stages, notes: Notes, tree: Tree) -> Outcome:
     findings += outcome.findings
     gaps = find_gaps(tree, settings, findings)
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
-    reasons = [*(gap.reason for gap in gaps), loading.unverified, outcome.unverified]
+    reasons = [*(gap.reason for gap in gaps), loading.unverified]
+    reasons += [outcome.unverified] * (outcome.unverified not in joined(reasons))
+    findings = with_addons_folded(findings)
+    versions = run_on_later_godot(tree, settings["version"])
     count = sum(path.endswith(project.LOADED) for path in own)
     loaded = say("files-loaded", "Loaded {files}.", files=counted(count, "file"))
     return Outcome(
         findings=sorted(findings, key=lambda finding: (finding.file or "", finding.line or 0)),
-        note=joined(["" if loading.unverified else loaded, outcome.note]),
+        note=joined(["" if loading.unverified else loaded, outcome.note, "" if gaps else versions]),
         unverified=joined(reasons),
         steps=outcome.steps,
         masked=sorted(reading.blocked),
@@ -110,7 +102,13 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
         "methods": methods,
     }
     while len(loading.stops) < MAX_STOPS:
-        run = _run(sandbox, "load.gd", job | {"files": left}, LOAD_SECONDS)
+        run = run_probe(
+            sandbox,
+            "load.gd",
+            job | {"files": left},
+            timeout=IDLE_FACTOR * LOAD_SECONDS,
+            processor_seconds=LOAD_SECONDS,
+        )
         loading.records += run.records
         last = run.last("loading")
         if run.finished:
@@ -120,6 +118,8 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
                 "loading-ran-out", "Loading ran out of the sandbox's {lack}.", lack=lack
             )
             return loading
+        if run.result.timed_out:
+            break
         if last is None:
             if run.last("started"):
                 message = say(
@@ -152,63 +152,6 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
     return loading
 
 
-def _boot(stages: Stages, tree: Tree, settings: Record) -> Outcome:
-    scene = settings["paths"].get("application/run/main_scene", {}).get("path")
-    if scene == "" or (scene and project.local(scene) not in tree):
-        note = say("main-scene-missing", "The main scene is missing, so the game was not booted.")
-        return Outcome(note=note)
-    if settings["main_loop"] != "SceneTree":
-        reason = say("own-main-loop", "A game with a main loop of its own cannot be booted.")
-        return Outcome(unverified=reason)
-    step = f"boot {scene or 'autoloads'}"
-    job = {"scene": scene or "", "frames": BOOT_FRAMES, "seconds": SLOW_SECONDS}
-    overlay = without_arguments(tree)
-    with stages.set_with(overlay) if overlay.versions else nullcontext(PROJECT) as folder:
-        run = _run(stages.sandbox, "boot.gd", job, HUNG_SECONDS, folder)
-    reading = logged.read(run.all("logged"), tree, "build", step)
-    findings = reading.running
-    whole = not reading.blocked and all(found.severity != "error" for found in reading.loading)
-    if not whole:
-        findings = [finding for finding in findings if not messages.ABSENT.search(finding.message)]
-    # What was loaded from outside the scanned folders has been reported by no one yet.
-    findings += [
-        finding
-        for finding in reading.loading
-        if finding.file and not project.is_scanned(tree, finding.file)
-    ]
-    if lack := run.result.ran_out_of:
-        reason = say("boot-ran-out", "The game ran out of the sandbox's {lack}.", lack=lack)
-        return Outcome(findings, unverified=reason)
-    end = run.last("finished")
-    if end is None:
-        message = say("stopped-at-start", "The game {ending} as it started.", ending=_ending(run))
-        stop = _error(scene and project.local(scene), message)
-        return Outcome([*findings, stop.model_copy(update={"step": step})])
-    if not scene:
-        note = say("no-main-scene", "There is no main scene to boot.")
-        return Outcome(findings, note=note, steps=[step] * whole)
-    if not end["frames"]:
-        message = say("unopenable-main-scene", "The main scene cannot be opened.")
-        fault = [_error(project.local(scene), message)] * whole
-        return Outcome(findings + fault, note=say("not-booted", "The game did not boot."))
-    path, frames = project.local(scene), counted(end["frames"], "frame")
-    if end["frames"] < BOOT_FRAMES:
-        note = say(
-            "booted-slowly",
-            "Ran {path} for {frames} (it is too slow for more).",
-            path=path,
-            frames=frames,
-        )
-    else:
-        note = say("booted", "Ran {path} for {frames}.", path=path, frames=frames)
-    return Outcome(findings, note=note, steps=[step] * whole)
-
-
-def _run(sandbox: Sandbox, probe: str, job: Record, seconds: int, cwd: str = PROJECT) -> Run:
-    timeout = IDLE_FACTOR * seconds
-    return run_probe(sandbox, probe, job, timeout=timeout, cwd=cwd, processor_seconds=seconds)
-
-
 def _ending(run: Run) -> str:
     if run.hung:
         return term("hung")
@@ -233,6 +176,25 @@ def _setting_faults(tree: Tree, settings: Record) -> list[Finding]:
         message = say("autoload-not-node", "autoload/{name} does not extend Node.", name=name)
         faults.append(_error(project.SETTINGS, message, line))
     return faults
+
+
+def _import_fault(tree: Tree, path: str) -> Finding:
+    """Godot does not make the folders that an import's settings have it save in."""
+    settings = f"{path}.import"
+    text = tree.text(settings) if settings in tree else ""
+    for target in re.findall(r'"save_to_file/(?:fallback_)?path": *"(res://[^"]+)"', text):
+        folder = posixpath.dirname(project.local(target))
+        if folder and not tree.subtree(folder).files:
+            message = say(
+                "import-folder-missing",
+                "The import of {name} saves a part of it as {target}, and that folder is gone.",
+                name=project.resource(path),
+                target=target,
+            )
+            return _error(settings, message, project.line_of(tree, settings, target))
+    name = project.resource(path)
+    message = say("unimportable-file", "{name} cannot be imported. It may be damaged.", name=name)
+    return _error(path, message)
 
 
 def _unexplained(

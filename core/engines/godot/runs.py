@@ -1,6 +1,7 @@
 """Runs Godot in the sandbox, with a probe that reports through a file of its own."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -24,6 +25,8 @@ _RENDERING = (
     *("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy"),
     *("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"),
 )
+
+_TYPES = re.compile(r"(?m)^(?:const|class|enum) ([A-Z][a-z]\w+)")
 
 Record = dict[str, Any]
 
@@ -50,7 +53,7 @@ class Run(Records):
 
     @property
     def hung(self) -> bool:
-        return self.result.timed_out or self.result.exit_code == OUT_OF_PROCESSOR_TIME
+        return self.result.exit_code == OUT_OF_PROCESSOR_TIME
 
 
 def run_probe(
@@ -115,8 +118,14 @@ def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
 
 @cache
 def _probes() -> dict[str, bytes]:
-    paths = [*PROBES.rglob("*.gd"), PROBES / "monitor.py"]
-    return {path.relative_to(PROBES).as_posix(): path.read_bytes() for path in paths}
+    """A game's `class_name Screen` would win over a probe's own Screen, so those are renamed."""
+    scripts = {
+        path.relative_to(PROBES).as_posix(): path.read_text() for path in PROBES.rglob("*.gd")
+    }
+    types = {name for text in scripts.values() for name in _TYPES.findall(text)}
+    uses = re.compile(rf"(?<![\w\"])(?=(?:{'|'.join(types)})\b)")
+    renamed = {path: uses.sub("Playproof", text).encode() for path, text in scripts.items()}
+    return renamed | {"monitor.py": (PROBES / "monitor.py").read_bytes()}
 
 
 @contextmanager

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from core.engines.godot import ENGINE
 from core.engines.godot.api.classes import api_of
-from core.engines.godot.api.manual import look_up
+from core.engines.godot.api.manual import look_up_as_of
 from core.engines.godot.binary.versions import Versions
 from core.engines.godot.build import build
 from core.engines.godot.exports.check import with_exports
+from core.engines.godot.play.drawing import ShaderCache
 from core.engines.godot.play.launcher import Launcher
-from core.engines.godot.play.player import Player
-from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal
+from core.engines.godot.play.starts import other_starts
+from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal, version
 from core.engines.godot.suites.check import has_suites, run_suites, try_suites
 from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm.imports import Imports
@@ -21,11 +22,10 @@ from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
 from core.engines.playable import PlayableSession
 from core.index.store import index_of
-from core.messages import say
+from core.messages import joined, say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Game, Options
 from core.play.playtest import Playtest
-from core.play.results import Explored
 from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
@@ -41,22 +41,23 @@ class GodotSession(PlayableSession):
         self._imports = Imports(sandbox, self._notes, cache)
         self._stages = Stages(sandbox, self._notes, self._imports)
         self._versions = Versions(sandbox)
+        self._shaders = ShaderCache(sandbox, cache)
         self._wrong_godot = ""
         self._imported = False
         self._preparing = threading.RLock()
         self._problem: str | None = None
-        self._player: Player | None = None
         self._launcher: Launcher | None = None
 
     def hold(self, tree: Tree) -> None:
         """The files are left to `prepare`, so that the import counts in the check that needs it."""
         self._imports.faults, self._wrong_godot = [], ""
-        self._imported, self._problem, self._player = False, None, None
+        self._imported, self._problem = False, None
         if self._launcher and self._launcher.tree.id != tree.id:
             self._launcher.close()
             self._launcher = None
         # The runs share one loopback, where only one of them could have the game's port.
-        self.runs_at_once = 1 if _may_listen(tree) else min(os.cpu_count() or 1, 3)
+        self.runs_alone = _may_listen(tree)
+        self.runs_at_once = 1 if self.runs_alone else min(os.cpu_count() or 1, 3)
         try:
             self._versions.choose(tree)
         except BadInput as error:
@@ -76,9 +77,9 @@ class GodotSession(PlayableSession):
     def build(self, tree: Tree) -> Outcome:
         if problem := self.prepare(tree):
             return Outcome(self._imports.faults, unverified=problem)
-        outcome = build(self._stages, self._notes, tree)
+        outcome = build(self.sandbox, self._launcher_of(tree), self._notes)
         outcome = with_exports(outcome, self.sandbox, self._notes, tree)
-        outcome.unverified = f"{outcome.unverified} {self._wrong_godot}".strip()
+        outcome.unverified = joined([outcome.unverified, self._wrong_godot])
         return outcome
 
     def tests(self, tree: Tree) -> Outcome:
@@ -100,33 +101,31 @@ class GodotSession(PlayableSession):
     ) -> Game:
         if problem := self.prepare(tree):
             raise CannotPlay(problem)
-        with self._preparing:
-            self._launcher = launcher = self._launcher or Launcher(self._stages, tree)
-        return launcher.open(start, options, storage)
+        if options.draws:
+            self._shaders.load()
+        return self._launcher_of(tree).open(start, options, storage)
 
-    def explore(
-        self, tree: Tree, *, start: Playtest | None, seconds: int, seed: int
-    ) -> Explored | None:
-        if problem := self.prepare(tree):
-            return Explored(inputs=Playtest(name="Autoplay", steps=()), unverified=problem)
-        return self._player_of(tree).explore(start, seconds, seed)
+    def other_starts(self, tree: Tree) -> list[Playtest]:
+        return other_starts(tree)
 
-    def _player_of(self, tree: Tree) -> Player:
+    def _launcher_of(self, tree: Tree) -> Launcher:
         with self._preparing:
-            self._player = self._player or Player(self._stages, tree)
-            return self._player
+            self._launcher = self._launcher or Launcher(self._stages, tree)
+            return self._launcher
 
     def _refusal(self, tree: Tree) -> str:
         """Debian's Godot stands in for a newer one that cannot be had, as far as it can."""
         stands_in = not self._wrong_godot or self._versions.is_behind(tree)
-        return refusal(tree) or ("" if stands_in else self._wrong_godot)
+        wrong_godot = "" if stands_in else self._wrong_godot
+        return refusal(tree) or wrong_godot or self._versions.clash(tree)
 
     def look_up(self, tree: Tree, query: str) -> str:
-        return look_up(api_of(self.sandbox), query)
+        return look_up_as_of(api_of(self.sandbox), query, version(tree))
 
     def fill_cache(self, tree: Tree) -> None:
         if self._imported:
             self._imports.save()
+            self._shaders.save()
 
     def companions(self, tree: Tree, sources: list[str]) -> dict[str, bytes]:
         uids = [f"{source}.uid" for source in sources if source.endswith(SCRIPTS)]

@@ -2,6 +2,7 @@
 
 import re
 
+from core.engines.godot.api import history
 from core.engines.godot.api.classes import GLOBAL, Api, Class, Member
 from core.index.queries import cut, listed, nearest, suggestion
 
@@ -29,6 +30,23 @@ GODOT_3 = {
     "change_scene": "SceneTree.change_scene_to_file",
     "rand_range": "randf_range",
 }
+
+
+def look_up_as_of(api: Api, query: str, version: str) -> str:
+    """For a project that is made for this version, which may be older than the API's."""
+    if not version or history.numbers(version)[:2] >= history.numbers(api.version)[:2]:
+        return look_up(api, query)
+    if name := next(iter(_later_names(query, version)), ""):
+        return f"{history.came_later(name, version)} Do not use it."
+    answer = look_up(api, query)
+    later = ", ".join(_later_names(answer, version))
+    caution = f"The project is made for Godot {version}. It may lack some of this"
+    return f"{answer}\n{caution}{f', and does lack {later}' * bool(later)}."
+
+
+def _later_names(text: str, version: str) -> list[str]:
+    names = dict.fromkeys(re.findall(r"@?\w+", text))
+    return [name for name in names if history.is_later(name, version)]
 
 
 def look_up(api: Api, query: str) -> str:

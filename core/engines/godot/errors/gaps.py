@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.config import ProjectConfig
 from core.engines.godot import ENGINE, project
+from core.engines.godot.api.history import numbers
 from core.engines.godot.errors import messages
 from core.engines.godot.errors.logged import doubted, named_files
 from core.engines.godot.runs import Record
@@ -17,6 +19,7 @@ from workspace import paths
 from workspace.git.tree import Tree
 
 LFS_POINTER = b"version https://git-lfs"
+MAY_DIFFER = say("engine-changed", "It does not run on that one as it is.")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
             have=have,
         )
         gaps.append(Gap(reason, re.compile(rf"^(?!{messages.SYNTAX.pattern}|.* does not exist)")))
+
+    later = run_on_later_godot(tree, running)
+    if later and _any_of(findings, messages.ENGINE_CHANGED):
+        gaps.append(Gap(later + " " + MAY_DIFFER, messages.ENGINE_CHANGED))
 
     for framework in FRAMEWORKS:
         explains = re.compile(f"{framework.base_class}|{framework.folder}")
@@ -107,6 +114,19 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
             message = say("unusable-file", "{files} is {why}.", files=named_first, why=why)
             gaps.append(Gap(message, re.compile(pattern)))
     return gaps
+
+
+def run_on_later_godot(tree: Tree, running: Sequence[int]) -> str:
+    """Names both versions, if the project is made for an older one."""
+    made_for = numbers(project.version(tree))[:2]
+    if not made_for or made_for >= tuple(running[:2]):
+        return ""
+    return say(
+        "older-godot",
+        "The project is made for Godot {wanted}, and was checked with {have}.",
+        wanted=".".join(map(str, made_for)),
+        have=".".join(map(str, running[:2])),
+    )
 
 
 def _any_of(findings: list[Finding], pattern: re.Pattern[str]) -> bool:

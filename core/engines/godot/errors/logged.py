@@ -12,6 +12,9 @@ from core.messages import code_of, doubt_aside, quoted, say
 from core.verdict import CheckName, Finding
 from workspace.git.tree import Tree
 
+FLOOD = 10
+"""So many messages that differ only in their numbers."""
+
 _PLACES = (
     re.compile(r"res://(?P<file>.+?):(?P<line>\d+) - (?P<text>.*)", re.DOTALL),
     re.compile(r"(?P<text>.*) \[Resource file res://(?P<file>.+):(?P<line>\d+)\]", re.DOTALL),
@@ -35,7 +38,7 @@ class Reading:
 def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") -> Reading:
     """`records` are the "logged" ones of a run. `step` marks the findings of running code."""
     reading, skipped = Reading(), () if check == "tests" else project.skipped(tree)
-    for record in records:
+    for record in _with_floods_folded(records):
         if messages.NOISE.search(record["message"]):
             continue
         finding, from_file = _placed(record, tree, check)
@@ -50,6 +53,11 @@ def read(records: list[Record], tree: Tree, check: CheckName, step: str = "") ->
             if lack := _lack(record) or _lack_behind(finding, tree):
                 message = say("sandbox-lacks", "The sandbox has no {lack}.", lack=lack)
                 finding = doubted(finding, message)
+            elif not record["frames"] and messages.ASSERTION.match(finding.message):
+                if "is_inside_tree" in finding.message:
+                    continue  # The engine goes on with an input whose handler changed the scene.
+                doubt = say("engines-own", "The engine raised it, outside the game's scripts.")
+                finding = doubted(finding, doubt)
             reading.running.append(finding)
     reading.loading = _without_followers(list(dict.fromkeys(reading.loading)), reading.blocked)
     reading.running = _first_of_each_cause(reading.running, tree)
@@ -78,6 +86,24 @@ def missing(tree: Tree, target: str) -> str:
     path = project.local(target).lower()
     twin = next((other for other in tree.files if other.lower() == path), None)
     return messages.missing_file(target, twin and project.resource(twin))
+
+
+def _with_floods_folded(records: list[Record]) -> list[Record]:
+    """One bad resource has the engine complain of each of its parts, in several ways, and again
+    for each file that uses it. All that counts towards the first complaint."""
+    kept: list[Record] = []
+    for record in records:
+        last = kept[-1] if kept else {}
+        same = all(record[key] == last.get(key) for key in ("file", "frames", "during"))
+        if same and record["type"] == "error" and record.get("count", 1) >= FLOOD:
+            kept[-1] = last | {"count": last.get("count", 1) + record["count"]}
+        else:
+            kept.append(record)
+    floods = [record for record in kept if record.get("count", 1) >= FLOOD]
+    nearest: dict[str, Record] = {}
+    for record in sorted(floods, key=lambda one: not one["during"].endswith(".tres")):
+        nearest.setdefault(record["message"], record)
+    return [one for one in kept if one.get("count", 1) < FLOOD or nearest[one["message"]] is one]
 
 
 def _placed(record: Record, tree: Tree, check: CheckName) -> tuple[Finding, bool]:

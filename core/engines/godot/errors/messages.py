@@ -59,9 +59,20 @@ ABSENT = _any(
     r"[Oo]ut of bounds|Invalid access of index",
 )
 
+# A check inside the engine that has no words of its own.
+ASSERTION = _any(r'Condition ".*" is (true|false)')
+
 # What the parser rejects whatever classes exist.
 SYNTAX = _any(
     r"^(Expected (?!.*argument \d)|Unexpected|Unterminated|Unindent|Used (tab|space)|Mixed use)"
+)
+# What a script that suited an older Godot may get from a later one: the engine has taken one of its
+# names, or has changed a method.
+ENGINE_CHANGED = _any(
+    r"(shadows|hides) a (native|built-in) (class|type)",
+    r"original in native class",
+    r"overrides a method from native class",
+    r"^The function signature doesn't match the parent. Parent signature is ._",
 )
 UNKNOWN_NAME = _any(
     r"not declared in the current scope",

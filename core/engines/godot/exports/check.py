@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from core.engines.godot import ENGINE, project
-from core.engines.godot.build import BOOT_FRAMES, HUNG_SECONDS, IDLE_FACTOR, SLOW_SECONDS
+from core.engines.godot.build import IDLE_FACTOR, LOAD_SECONDS
 from core.engines.godot.errors import logged
 from core.engines.godot.exports import packs, presets
 from core.engines.godot.exports.left_out import needed_but_left_out
 from core.engines.godot.exports.presets import Preset
+from core.engines.godot.play.launcher import BOOT_FRAMES, SLOW_SECONDS
 from core.engines.godot.runs import Run, run_probe
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import without_arguments
@@ -81,13 +82,14 @@ def _boot(sandbox: Sandbox, index: Index, pack: packs.Pack) -> Run:
         options=["--main-pack", pack.path],
         files={f"replaced/{number}": content for number, content in enumerate(replaced.values())},
         cwd=packs.EMPTY,
-        timeout=IDLE_FACTOR * HUNG_SECONDS,
-        processor_seconds=HUNG_SECONDS,
+        timeout=IDLE_FACTOR * LOAD_SECONDS,
+        processor_seconds=LOAD_SECONDS,
     )
 
 
 def _faults(run: Run, index: Index, preset: Preset, known: list[Finding]) -> list[Finding]:
-    if (lacking := run.last("lacking")) is None or run.result.ran_out_of:
+    cut_short = run.result.ran_out_of or run.result.timed_out
+    if (lacking := run.last("lacking")) is None or cut_short:
         raise packs.CannotPack(
             say(
                 "pack-not-run",

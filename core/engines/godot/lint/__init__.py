@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from core.config import CONFIG_FILE, ProjectConfig
 from core.engines.godot import project
+from core.engines.godot.errors.addons import with_addons_folded
 from core.engines.godot.errors.logged import doubted
 from core.engines.godot.lint import (
     actions,
@@ -16,6 +17,7 @@ from core.engines.godot.lint import (
 )
 from core.engines.godot.lint.files import Files
 from core.engines.godot.lint.game import Code, Game
+from core.engines.godot.lint.newer_api import check_newer_api
 from core.engines.godot.lint.signals import Question
 from core.engines.godot.lint.spots import Places
 from core.engines.godot.lint.unheard import Suspect
@@ -37,6 +39,7 @@ def lint(index: Index) -> Outcome:
     findings = [one for one in found if isinstance(one, Finding)]
     for suspect in (one for one in found if isinstance(one, Suspect)):
         findings += unheard.settle(index, suspect)
+    findings = with_addons_folded([*findings, *check_newer_api(index)])
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=files_read(len(results)),

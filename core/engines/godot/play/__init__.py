@@ -1,1 +1,1 @@
-"""Playtests and autoplay."""
+"""The live game."""

@@ -7,7 +7,7 @@ from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record
 from core.play.steps import PAD_BUTTONS
 
-WAYS = {
+GESTURES = {
     r"InputEventMouseButton|is_mouse_button_pressed": ("click", "drag"),
     r"mouse_position|InputEventMouseMotion": ("move",),
     r"\.(screen_)?relative\b": ("look",),
@@ -21,30 +21,21 @@ ANY_KEY = r"InputEventKey|is_anything_pressed|func _(unhandled_)?(key_)?input"
 
 def controls(scripts: Scripts) -> Record:
     """For probes/observe/, beside the input map that it reads for itself."""
-    telling = {path: one.input_lines for path, one in scripts.by_path.items() if one.input_lines}
-    code = "\n".join(telling.values())
+    code = "\n".join(script.input_lines for script in scripts.by_path.values())
     keys = {f"key:{name.replace('_', ' ').title()}" for name in re.findall(r"\bKEY_(\w+)", code)}
     keys |= {"key:Space", "key:Enter"} if re.search(ANY_KEY, code) else set()
     buttons = {name.lower() for name in re.findall(r"\bJOY_BUTTON_(?:DPAD_)?(\w+)", code)}
     keys |= {f"pad:{name}" for name in buttons.intersection(PAD_BUTTONS)}
     keys |= {f"mouse:{name.lower()}" for name in re.findall(r"MOUSE_BUTTON_(WHEEL_\w+)", code)}
-    ways = {way for sign, found in WAYS.items() if re.search(sign, code) for way in found}
-    spans = (span for script in scripts.by_path.values() for span in script.functions)
+    gestures = {one for sign, found in GESTURES.items() if re.search(sign, code) for one in found}
     return {
         "keys": sorted(keys),
         "ui_actions": sorted(set(re.findall(r"\bui_\w+", code))),
-        "ways": sorted(ways),
-        "players": [
-            project.resource(path)
-            for path, source in telling.items()
-            if re.search(r"Input\.(is_action|get_axis|get_vector|get_action|is_\w*key)", source)
-        ],
+        "gestures": sorted(gestures),
         "picking": "input_event" in code or "InputEventMouseButton" in code,
-        "gestures": sorted(ways),
         "quitting": {
             project.resource(path): names
             for path, script in scripts.by_path.items()
             if (names := [span.name for span in script.functions if span.quits])
         },
-        "quitting_numbers": [number for number, span in enumerate(spans) if span.quits],
     }

@@ -58,14 +58,14 @@ def broken_always(record: Record) -> Finding:
 def stop(ending: str, last_words: Record, functions: Sequence[Function]) -> Finding:
     """At the loop that was turning, or else at the function that was running."""
     stack = (frame for frame in last_words.get("stack", ()) if frame[0].startswith("res://"))
-    resource, line = next((frame for frame in stack if frame[0] != _HOOKS), ("", None))
+    resource, line = next((frame for frame in stack if frame[0] != _HOOKS), ("", 0))
     file, _, built_in = project.local(resource).partition("::")
     if ending == "crashed":
-        return _finding(say("crash", "The game crashed."), file, None if built_in else line)
+        return _finding(say("crash", "The game crashed."), file, 0 if built_in else line)
     if built_in or last_words.get("how") != "looping":
         # Just which of its lines was interrupted is chance.
         around = (one for one in functions if one.file == file and one.line <= line)
-        line = next((one.line for one in around if line <= one.last_line), None)
+        line = next((one.line for one in around if line <= one.last_line), 0)
     return _finding(say("hang", "The game hung: a frame never ended."), file, line)
 
 
@@ -115,12 +115,12 @@ def _key(record: Record) -> str:
     return str([value for name, value in record.items() if name not in ("number", "count")])
 
 
-def _finding(message: str, file: str = "", line: int | None = None) -> Finding:
+def _finding(message: str, file: str = "", line: int = 0) -> Finding:
     return Finding(
         check="playtests",
         severity="error",
         file=file or None,
-        line=line,
+        line=line or None,
         message=message,
         step="play",
     )

@@ -30,8 +30,6 @@ LOADING_SECONDS = 15.0
 """The first frame gets this much more."""
 CALL_SECONDS = 600
 """Of processor time, for one call."""
-ENGINES_OWN = ("shader_cache/", "vulkan/")
-"""In user://."""
 ENDED = say("game-ended", "The game has ended.")
 
 
@@ -118,8 +116,7 @@ class GodotGame(Game):
         return base64.b64decode(png)
 
     def storage(self) -> dict[str, bytes]:
-        files = self._process.files_in(self._settings["storage"]).items()
-        return {f"user://{path}": data for path, data in files if not path.startswith(ENGINES_OWN)}
+        return self._process.saved_files()
 
     def recording(self) -> Recording:
         answer = self._look("recording")

@@ -15,6 +15,7 @@ from core.engines.godot.play.effects import Effects, effects_of
 from core.engines.godot.play.statements import statements
 from core.engines.godot.runs import HOOKS_FILE
 from core.engines.godot.text.document import parse, quote, unquote
+from core.engines.godot.text.tokens import blanked
 
 HOOKS = f'preload("res://{HOOKS_FILE}")'
 LINES_FILE = ".playproof/lines.tres"
@@ -22,11 +23,6 @@ LINES_FILE = ".playproof/lines.tres"
 METHODS = {"randomize": r"(?i)(rng|rand)\w*\.$", "is_on_screen": r"(?i)notifier\w*\.$"}
 """Methods of the engine's that are replaced, and how their objects tend to be named."""
 
-_TEXT = re.compile(
-    r'#[^\n]*|"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\''
-    r"|\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'",
-    re.DOTALL,
-)
 _HEADS = re.compile(
     r"(?m)^(?P<indent>[ \t]*)(?:@\w+(?:\([^()\n]*\))?[ \t]+)*(?:static[ \t]+)?"
     r"(?:(?P<kind>func|class)[ \t]+(?P<name>\w+)|while\b)"
@@ -81,11 +77,6 @@ class Reading(NamedTuple):
     functions: tuple[Span, ...]
     lines: dict[int, int]
     """For each line on which a statement begins, where in the text that is."""
-
-
-def blanked(text: str) -> str:
-    """Its comments are spaces and its strings are quotes, so that neither is taken for code."""
-    return _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
 
 
 @lru_cache(maxsize=8192)

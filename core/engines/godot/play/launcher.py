@@ -2,25 +2,31 @@
 
 import threading
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property, partial
 
 from core.config import ProjectConfig
 from core.engines.godot import project
 from core.engines.godot.play.controls import controls
+from core.engines.godot.play.drawing import display_options
 from core.engines.godot.play.game import Booted, GodotGame, boot
 from core.engines.godot.play.process import GameProcess, Lost
 from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record
 from core.engines.godot.warm.stages import Stages
 from core.messages import say
-from core.play.game import Game, Options
+from core.play.game import Game, Options, Progress
 from core.play.playtest import Playtest
+from core.play.steps import Wait
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.paths import clean_path
 
 MAX_IDLE = 4
+BOOT_FRAMES = 120
+SLOW_SECONDS = 5
+"""Of processor time. A slow game is left alone for fewer frames."""
+USUAL_START = Playtest(name="Start", steps=())
 
 
 class Launcher:
@@ -29,12 +35,37 @@ class Launcher:
         self.tree, self.scripts, self._stages = tree, Scripts(tree), stages
         self._idle: list[tuple[Hashable, Booted]] | None = []
         """Processes of closed games, by their start, the oldest first. None once this is closed."""
-        self._sorting = threading.Lock()
+        self._sorting, self._trying = threading.Lock(), threading.Lock()
+        self._left_alone: Progress | None = None
 
     def open(self, start: Playtest, options: Options, storage: Mapping[str, bytes]) -> Game:
+        scene = self._scene(start)
+        is_usual = not (scene or start.locale or storage) and start.seed == USUAL_START.seed
+        if is_usual and options == Options() and self.scripts.forks:
+            self.left_alone()  # The build needs that anyway, and this way the two share a boot.
+        return self._open(scene, start, options, storage)
+
+    def left_alone(self) -> Progress:
+        """What the game does from its usual start, with no input. Raises CannotPlay."""
+        with self._trying:
+            if self._left_alone is None or self._left_alone.unverified:
+                with closing(self._open("", USUAL_START, Options(), {})) as game:
+                    self._left_alone = _first_frames(game)
+            return self._left_alone
+
+    def close(self) -> None:
+        """Games that are still open go on."""
+        with self._sorting:
+            idle, self._idle = self._idle or [], None
+        for _, booted in idle:
+            booted.process.close()
+
+    def _open(
+        self, scene: str, start: Playtest, options: Options, storage: Mapping[str, bytes]
+    ) -> Game:
         stored = {_in_storage(place): data for place, data in storage.items()}
         job = {
-            "scene": self._scene(start),
+            "scene": scene,
             "seed": start.seed,
             "locale": start.locale or "",
             "fps": options.fps or ProjectConfig.of(self.tree).fps,
@@ -48,18 +79,12 @@ class Launcher:
         booted = booted or self._boot(job, options, stored)
         return GodotGame(booted, self.tree, self.scripts, options, partial(self._keep, key))
 
-    def close(self) -> None:
-        """Games that are still open go on."""
-        with self._sorting:
-            idle, self._idle = self._idle or [], None
-        for _, booted in idle:
-            booted.process.close()
-
     def _boot(self, job: Record, options: Options, stored: Mapping[str, bytes]) -> Booted:
         names = {place: f"stored/{number}" for number, place in enumerate(stored)}
         files = {names[place]: data for place, data in stored.items()}
         job = job | self._facts | {"files": names}
-        process = GameProcess(self._stages, self.scripts.overlay, job, files)
+        display = display_options(self.tree) if options.draws else ()
+        process = GameProcess(self._stages, self.scripts.overlay, job, files, display)
         try:
             forks = options.snapshots and self.scripts.forks and not options.draws
             return boot(process, options, forks=forks)
@@ -114,6 +139,18 @@ class Launcher:
             name = project.resource(path)
             raise BadInput(say("scene-missing", "scene: {name} does not exist.", name=name))
         return project.resource(path)
+
+
+def _first_frames(game: Game) -> Progress:
+    progress = game.perform(())
+    limit = progress.processor_seconds + SLOW_SECONDS
+    while not progress.ended and progress.frames < BOOT_FRAMES:
+        if progress.processor_seconds > limit:
+            break
+        later = game.perform([Wait(wait=min(10, BOOT_FRAMES - int(progress.frames)))])
+        later.unverified = later.unverified or progress.unverified
+        progress = progress.then(later)
+    return progress
 
 
 def _in_storage(place: str) -> str:

@@ -1,22 +1,22 @@
 """A live game's processes in the sandbox, behind probes/monitor.py."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from core.engines.godot.binary.toolchain import FORK_LIBRARY
+from core.engines.godot.play.drawing import GODOT_CACHES, MESA, SHADERS
 from core.engines.godot.runs import GODOT, Record, Records, probe_folder, records_in
 from core.engines.godot.warm.stages import Overlay, Stages
 from core.messages import say
 from workspace.errors import BadInput
 
+STORAGE = "game"
+"""The name of the folder that is user://."""
 SILENT_SECONDS = 120
 """The monitor speaks several times a second, even on a busy machine."""
 MEMORY_SHARE = 12
 """One game's snapshots get this part of the sandbox's memory, since several games may be open."""
-
-_DISPLAY = ("--display-driver", "x11", "--windowed", "--audio-driver", "Dummy")
-_RENDERER = ("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3")
 
 
 class Lost(Exception):
@@ -25,24 +25,32 @@ class Lost(Exception):
 
 class GameProcess:
     def __init__(
-        self, stages: Stages, overlay: Overlay, job: Record, files: Mapping[str, bytes]
+        self,
+        stages: Stages,
+        overlay: Overlay,
+        job: Record,
+        files: Mapping[str, bytes],
+        display: Sequence[str],
     ) -> None:
-        """`job` is for probes/live.gd, and `files` go in its folder."""
+        """`job` is for probes/live.gd, and `files` go in its folder. With no `display`
+        options, the game is headless."""
         self._sandbox = sandbox = stages.sandbox
         with ExitStack() as cleanup:
             self._stage = cleanup.enter_context(stages.set_with(overlay))
             self._folder = folder = cleanup.enter_context(probe_folder(sandbox, job, files))
             command = [*GODOT, "--fixed-fps", str(job["fps"]), "--script", f"{folder}/live.gd"]
-            command += [*_DISPLAY, *_RENDERER] if job["draws"] else []
+            self._storage = f"{folder}/home/.local/share/{STORAGE}"
+            caches = {f"{self._storage}/{name}": f"{SHADERS}/{name}" for name in GODOT_CACHES}
             settings = {
                 "storage": [f"{folder}/home", *[self._stage] * job["writes"]],
                 "snapshot_memory": sandbox.limits.memory // MEMORY_SHARE,
-                "environment": {} if job["draws"] else {"LD_PRELOAD": FORK_LIBRARY},
-                "draws": job["draws"],
+                "environment": MESA if display else {"LD_PRELOAD": FORK_LIBRARY},
+                "links": caches if display else {},
+                "draws": bool(display),
             }
             monitor = ["python3", "-IS", f"{folder}/monitor.py", json.dumps(settings)]
             env = {"HOME": f"{folder}/home", "PROBE_FOLDER": folder}
-            self._process = sandbox.spawn([*monitor, *command], cwd=self._stage, env=env)
+            self._process = sandbox.spawn([*monitor, *command, *display], cwd=self._stage, env=env)
             cleanup.enter_context(self._process)
             self._cleanup = cleanup.pop_all()
 
@@ -69,11 +77,10 @@ class GameProcess:
         said = result.stderr.strip()[-300:]
         return say("godot-stopped", "Godot stopped answering. {said}", said=said)
 
-    def files_in(self, folder: str) -> dict[str, bytes]:
-        """`folder` is below the run's own, and is named as records name it."""
-        folder = self._folder + "/" + folder.split("/", 3)[3]
-        found = self._sandbox.get([folder])
-        return {path.removeprefix(f"{folder}/"): data for path, data in found.items()}
+    def saved_files(self) -> dict[str, bytes]:
+        """By their places in user://."""
+        found = self._sandbox.get([self._storage]).items()
+        return {"user:/" + path.removeprefix(self._storage): data for path, data in found}
 
     def close(self) -> None:
         self._cleanup.pop_all().close()

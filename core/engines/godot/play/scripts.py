@@ -11,6 +11,8 @@ from core.engines.godot import ENGINE, project
 from core.engines.godot.play import instrument
 from core.engines.godot.play.effects import Effects, calls_in, changing_call
 from core.engines.godot.play.instrument import LINES_FILE, METHODS, Span
+from core.engines.godot.play.process import STORAGE
+from core.engines.godot.text.tokens import blanked
 from core.engines.godot.warm.stages import Overlay
 from core.index.store import View, index_of
 from core.play.game import Line
@@ -30,6 +32,8 @@ _ABOUT_INPUT = re.compile(
 _OVERRIDES = """
 [application]
 run/disable_stdout=false
+config/use_custom_user_dir=true
+config/custom_user_dir_name="{storage}"
 [debug]
 gdscript/warnings/enable=false
 file_logging/enable_file_logging=false
@@ -79,21 +83,6 @@ class Scripts:
         return [one for path, script in scripts for one in _functions(path, script.functions)]
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """The same for the probe: each script's, with spaces between."""
-        return {
-            project.resource(path): " ".join(span.name for span in script.functions)
-            for path, script in self.by_path.items()
-            if script.functions
-        }
-
-    @cached_property
-    def function_bits(self) -> dict[int, int]:
-        numbers = {(one.file, one.name): number for number, one in enumerate(self.functions)}
-        firsts = self._first_lines.items()
-        return {self._first_bits[path] + line: numbers[path, name] for (path, line), name in firsts}
-
-    @cached_property
     def overlay(self) -> Overlay:
         scripts, methods = self.by_path.items(), "".join(self._methods)
         versions = {
@@ -116,7 +105,7 @@ class Scripts:
 
     def changing_call(self, expression: str) -> str:
         """The name of something that it calls and that may change the game, if there is any."""
-        calls = calls_in(instrument.blanked(expression)) - SCOPE
+        calls = calls_in(blanked(expression)) - SCOPE
         return changing_call(calls, self._effects) if calls else ""
 
     @cached_property
@@ -154,7 +143,7 @@ class Scripts:
     def _content(self, path: str) -> bytes:
         if path == project.OVERRIDES:
             # As many on every machine. A snapshot has to start each of them again.
-            ours = _OVERRIDES.format(workers=1 if self.forks else 4).encode()
+            ours = _OVERRIDES.format(storage=STORAGE, workers=1 if self.forks else 4).encode()
             return (self._tree.read(path) if path in self._tree else b"") + ours
         if path == LINES_FILE:
             return instrument.bitmap(self._starts[-1]).encode()

@@ -16,6 +16,8 @@ var _screen := Screen.new(self)
 var _sounds := Sounds.new(self)
 var _coverage := Coverage.new()
 var _output := Output.new()
+## The runner is gone by the time that the game has quit.
+var _frames: float = 0.0
 # Each of these is compiled only if it is needed.
 var _observer: RefCounted
 var _pictures: RefCounted
@@ -30,7 +32,7 @@ func _init() -> void:
 	OS.unset_environment("LD_PRELOAD")
 	OS.add_logger(_output)
 	error_log.probe_failed.connect(_end.bind("failed"))
-	Hooks.start(_job["seed"], {})
+	Hooks.start(_job["seed"])
 	Hooks.fps = _job["fps"]
 	Hooks.on_loop = _end_if_overdue
 	if not _job["seeds_itself"]:
@@ -43,10 +45,10 @@ func _init() -> void:
 		OS.set_environment("LANG", TranslationServer.standardize_locale(_job["locale"]))
 		TranslationServer.set_locale(_job["locale"])
 	if _job["draws"]:
-		_pictures = _script("play/pictures.gd").new(root, _screen)
+		_pictures = _script("play/pictures.gd").new(self, _screen)
 	if _job["watch"] or _job["clip_interval"]:
 		_recording = _script("play/recording.gd").new(self, _runner, _pictures, _job)
-	channel.send("settings", abilities().merged({"storage": OS.get_user_data_dir()}))
+	channel.send("settings", abilities())
 
 
 func _initialize() -> void:
@@ -55,6 +57,7 @@ func _initialize() -> void:
 	if _job["always"]:
 		_runner.ticked.connect(_check_always)
 	if _pictures:
+		_runner.settled.connect(_pictures.advance.bind(0.0))
 		_runner.screenshot_wanted.connect(
 			func(name: String) -> void:
 				channel.send("screenshot", {"name": name, "png": _pictures.png()})
@@ -64,7 +67,9 @@ func _initialize() -> void:
 	)
 	root.add_child(_runner, false, Node.INTERNAL_MODE_BACK)
 	var main_scene: String = ProjectSettings.get_setting("application/run/main_scene")
-	if open_scene(_job["scene"] if _job["scene"] else main_scene):
+	var scene: String = _job["scene"] if _job["scene"] else main_scene
+	size_window()
+	if not scene or open_scene(scene):
 		_serve()
 	else:
 		_end("unopened")
@@ -74,7 +79,7 @@ func _finalize() -> void:
 	_end("quit")
 
 
-## The monitor also crashes a game that has hung, to learn where it is.
+## The monitor also crashes a game that is deadlocked, to learn where it is.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_CRASH:
 		_end("crashed")
@@ -148,9 +153,7 @@ func _progress() -> Dictionary:
 	var slept := Hooks.usec_slept / 1e6
 	Hooks.usec_slept = 0
 	var lines := _coverage.take()
-	var frames := Engine.get_process_frames() * 60.0 / Hooks.fps
-	frames = _runner.now if is_instance_valid(_runner) else frames
-	return {"frames": frames, "lines": lines, "printed": _output.take(), "slept": slept}
+	return {"frames": _frames, "lines": lines, "printed": _output.take(), "slept": slept}
 
 
 func _end(how: String) -> void:
@@ -168,6 +171,7 @@ func _end_if_overdue() -> void:
 
 func _on_frame() -> void:
 	_link.beat()
+	_frames = _runner.now
 	Hooks.usec += ceili(1e6 / _runner.fps)
 	Hooks.await_threads()
 	# Games await these, to have a loading screen drawn for example.
@@ -175,6 +179,8 @@ func _on_frame() -> void:
 	RenderingServer.frame_post_draw.emit()
 	_screen.update()
 	_sounds.advance(1.0 / _runner.fps)
+	if _pictures:
+		_pictures.advance(Engine.time_scale / _runner.fps)
 
 
 func _check_always() -> void:

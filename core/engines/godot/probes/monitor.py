@@ -142,6 +142,10 @@ class Monitor:
             | settings["environment"]
             | {"PROBE_PORT": str(self._listener.getsockname()[1])}
         )
+        for link, target in settings["links"].items():
+            for folder in (target, os.path.dirname(link)):
+                os.makedirs(folder, exist_ok=True)
+            os.symlink(target, link)
         if settings["draws"]:
             env["DISPLAY"] = _start_display()
         self._game = self._connected(_spawn(command, env))
@@ -167,7 +171,7 @@ class Monitor:
 
     def _relay(self, game: Branch, patience: float, budget: float) -> str:
         """Passes records on until the answer. Returns how the game ended instead, if it did."""
-        unread, silent_since, slept, hung = b"", None, 0.0, False
+        unread, silent_since, slept, hung, crashed = b"", None, 0.0, False, False
         while game.seconds() - game.counted < budget:
             if select.select([game.link], [], [], PAUSE)[0]:
                 if not (data := game.receive()):
@@ -192,7 +196,11 @@ class Monitor:
                 open(OVERDUE, "w").close()
             elif overdue > 2 * GRACE:
                 return "hung"
-            elif overdue > GRACE:
+            elif overdue > GRACE and not crashed:
+                # It is in no `while` loop. Unless it is deadlocked, its work may well have an end.
+                if not game.is_asleep():
+                    return "slow"
+                crashed = True
                 game.signal(signal.SIGILL)
         return "slow"
 

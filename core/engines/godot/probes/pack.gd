@@ -1,5 +1,10 @@
-extends "boot.gd"
+extends "probe.gd"
 ## Says which files the pack lacks, lays edited ones over it, and boots it.
+
+const Hooks := preload("play/hooks.gd")
+
+var _frames: int = 0
+var _deadline: float
 
 
 func _init() -> void:
@@ -9,6 +14,21 @@ func _init() -> void:
 	channel.send("lacking", {"paths": lacking})
 	if not channel.job["scene"]:
 		finish({"frames": 1})
+
+
+func _initialize() -> void:
+	size_window()
+	if not open_scene(channel.job["scene"] as String):
+		finish({"frames": 0})
+
+
+func _process(_delta: float) -> bool:
+	if _frames == 0:
+		_deadline = Hooks.processor_seconds() + channel.job["seconds"]
+	if _frames == channel.job["frames"] or Hooks.processor_seconds() > _deadline:
+		finish({"frames": _frames})
+	_frames += 1
+	return false
 
 
 func _is_lacking(path: String) -> bool:

@@ -30,9 +30,8 @@ func size_window() -> void:
 	root.tree_entered.connect(root.set_size.bind(size))
 
 
-## Opens a scene as the engine opens the main one. Call it from `_initialize`.
+## As the engine opens the main scene. Call it from `_initialize`.
 func open_scene(path: String) -> bool:
-	size_window()
 	var scene := load(ResourceUID.ensure_path(path)) as PackedScene
 	var node: Node = scene.instantiate() if scene else null
 	if node:

@@ -1,7 +1,7 @@
 extends "probe.gd"
 ## Has the project's own test framework run its suites, and tells the host how each test went.
 
-const Watchdog := preload("play/watchdog.gd")
+const Watchdog := preload("suites/watchdog.gd")
 
 var _watchdog := Watchdog.new()
 var _progress: int = 0
@@ -9,7 +9,7 @@ var _progress: int = 0
 
 func _init() -> void:
 	super()
-	_watchdog.hung.connect(func(_where: Dictionary) -> void: finish({"stopped": "hung"}))
+	_watchdog.hung.connect(finish.bind({"stopped": "hung"}))
 	_watchdog.start(channel.job["patience"], func() -> int: return _progress)
 
 

@@ -16,11 +16,21 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
+_TEXT = re.compile(
+    r'#[^\n]*|"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\''
+    r"|\"(?:[^\"\\]|\\.)*\"|'(?:[^'\\]|\\.)*'",
+    re.DOTALL,
+)
 _KEYWORDS = """and as assert await break breakpoint class class_name const continue elif else enum
 extends false for func if in is match not null or pass return self signal static super true var
 void when while"""
 KEYWORDS = frozenset(_KEYWORDS.split())
 NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+
+
+def blanked(text: str) -> str:
+    """Its comments are spaces and its strings are quotes, so that neither is taken for code."""
+    return _TEXT.sub(lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), text)
 
 
 class Statement(NamedTuple):

@@ -72,20 +72,34 @@ func _thing(node: Node, kind: String, visible: bool) -> Dictionary:
 	if node is CharacterBody2D or node is CharacterBody3D:
 		if node.motion_mode == CharacterBody2D.MOTION_MODE_GROUNDED:
 			thing["grounded"] = node.is_on_floor()
-	if not (visible and at.is_finite() and (kind == "camera" or _is_in_view(node))):
+	var is_faint := node is CanvasItem and Screen.is_faint(node)
+	var is_seen: bool = visible and at.is_finite() and not is_faint
+	if is_seen and kind != "camera" and not _is_everywhere(node):
+		is_seen = _place_in_window(node, thing)
+	if not is_seen:
 		thing["on_screen"] = false
 	return thing
 
 
-func _is_in_view(node: Node) -> bool:
+## Its origin says nothing of where it is seen.
+func _is_everywhere(node: Node) -> bool:
+	return node is TileMapLayer or node is TileMap or node is Polygon2D or node.is_class("GridMap")
+
+
+## Whether it is in view. If so, and in the window itself, the thing gets its box.
+func _place_in_window(node: Node, thing: Dictionary) -> bool:
+	var box := Rect2()
 	if node is Node3D:
-		var box: AABB = node.get_aabb() if node is GeometryInstance3D else AABB()
-		return node.is_class("GridMap") or Screen.sees(node, box)
-	if Screen.is_faint(node):
-		return false
-	var area := Rect2()
-	if node is Sprite2D:
-		area = node.get_rect()
-	elif node is Control:
-		area.size = node.size
-	return node is TileMapLayer or node is TileMap or node is Polygon2D or Screen.sees(node, area)
+		if not Screen.sees(node, node.get_aabb() if node is GeometryInstance3D else AABB()):
+			return false
+		box.position = _finder.point_of(node)
+	else:
+		var area := Rect2(Vector2.ZERO, node.size if node is Control else Vector2.ZERO)
+		area = node.get_rect() if node is Sprite2D else area
+		box = node.get_global_transform_with_canvas() * area
+		if not node.get_viewport_rect().intersects(box, true):
+			return false
+	if box.is_finite() and node.get_viewport() == node.get_tree().root:
+		var whole := Rect2i(box)
+		thing["box"] = [whole.position.x, whole.position.y, whole.size.x, whole.size.y]
+	return true

@@ -1,6 +1,6 @@
 extends RefCounted
 ## What the game's scripts call once they are instrumented: a fixed clock, fixed seeds, and notes
-## of where the game has been.
+## of what the game draws.
 
 ## Noon on 1 January 2025, UTC.
 const EPOCH: int = 1735732800
@@ -9,10 +9,6 @@ const USEC_PER_READING: int = 2
 const MSEC_PER_THREAD: int = 500
 const MSEC_PER_LOOP_CALL: int = 100
 
-## One byte for each function of the game.
-static var reached := PackedByteArray()
-static var last_entered: int = -1
-static var on_reached: Callable
 ## Called now and then from inside the game's `while` loops, so that an endless one can be named.
 static var on_loop: Callable
 ## The game's clock.
@@ -23,43 +19,15 @@ static var usec_slept: int = 0
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
 static var fps: float = 60.0
 static var notes_drawing: bool = false
-## For each script: the names of its functions with spaces between, and the number of the first.
-static var _names: Dictionary
-static var _first: Dictionary[StringName, int] = {}
 static var _threads: Array[Thread] = []
 static var _msec_for_threads: int = 3000
 static var _next_loop_call: int = 0
 static var _seeds := RandomNumberGenerator.new()
 
 
-static func start(first_seed: int, names: Dictionary) -> void:
-	_names = names
-	for script: String in names:
-		_first[script] = reached.size()
-		reached.resize(reached.size() + names[script].get_slice_count(" "))
+static func start(first_seed: int) -> void:
 	_seeds.seed = first_seed
 	reseed()
-
-
-## -1 for a function that is not noted.
-static func number_of(script: String, function: String) -> int:
-	var index: int = _names.get(script, "").split(" ", false).find(function)
-	return _first[script] + index if index >= 0 else -1
-
-
-static func has_unreached(script: String) -> bool:
-	if script not in _names:
-		return false
-	return 0 in reached.slice(_first[script], _first[script] + _names[script].get_slice_count(" "))
-
-
-static func hit(script: StringName, index: int) -> void:
-	var function := _first[script] + index
-	last_entered = function
-	if not reached[function]:
-		reached[function] = 1
-		if on_reached:
-			on_reached.call(function)
 
 
 static func spin() -> void:
@@ -96,10 +64,24 @@ static func await_threads() -> void:
 	for thread: Thread in _threads.duplicate():
 		var until := maxi(0, _msec_for_threads - MSEC_PER_THREAD)
 		while thread.is_alive() and _msec_for_threads > until:
+			var before := processor_seconds()
 			OS.delay_msec(1)
-			_msec_for_threads -= 1
+			# Time in which a thread only waits for its turn on a busy machine does not count.
+			var worked := roundi((processor_seconds() - before) * 1000)
+			_msec_for_threads -= worked if is_other_thread_awake() else 1
 		if thread.is_started():
 			_threads.erase(thread)
+
+
+static func processor_seconds() -> float:
+	var fields := _status("/proc/self/stat")
+	return (fields[11].to_int() + fields[12].to_int()) / 100.0
+
+
+static func is_other_thread_awake() -> bool:
+	var tasks := Array(DirAccess.get_directories_at("/proc/self/task"))
+	var states := tasks.map(func(id: String) -> String: return _status("/proc/%s/stat" % id)[0])
+	return states.size() - states.count("S") > 1
 
 
 static func get_ticks_usec() -> int:
@@ -246,6 +228,12 @@ static func _begin_drawing(item: CanvasItem) -> void:
 		item.set_meta(&"_drawn_at", Engine.get_process_frames())
 		item.set_meta(&"_drawn", [])
 		item.set_meta(&"_draw_transform", Transform2D.IDENTITY)
+
+
+## What follows the name in such a file. A thread that has just ended counts as asleep.
+static func _status(path: String) -> PackedStringArray:
+	var file := FileAccess.open(path, FileAccess.READ)
+	return (file.get_line().get_slice(") ", 1) if file else "S").split(" ")
 
 
 static func _second() -> int:

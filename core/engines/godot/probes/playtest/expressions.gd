@@ -80,10 +80,9 @@ func as_json(value: Variant, depth: int = MAX_DEPTH) -> Variant:
 			return value
 		TYPE_FLOAT when is_finite(value):
 			return value
-		TYPE_VECTOR2, TYPE_VECTOR2I:
-			return [as_json(value.x), as_json(value.y)]
-		TYPE_VECTOR3, TYPE_VECTOR3I:
-			return [as_json(value.x), as_json(value.y), as_json(value.z)]
+		TYPE_VECTOR2, TYPE_VECTOR2I, TYPE_VECTOR3, TYPE_VECTOR3I:
+			var axes := 2 if value is Vector2 or value is Vector2i else 3
+			return range(axes).map(func(axis: int) -> Variant: return as_json(value[axis]))
 		TYPE_DICTIONARY when depth and value.size() <= MAX_ITEMS:
 			var plain := {}
 			for key: Variant in value:

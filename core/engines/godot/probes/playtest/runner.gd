@@ -10,7 +10,8 @@ signal processed
 signal ticked
 signal step_began(index: int)
 signal screenshot_wanted(name: String)
-signal _settled
+## What a `do` step deferred has been done.
+signal settled
 
 const Expressions := preload("expressions.gd")
 const Finder := preload("finder.gd")
@@ -208,8 +209,8 @@ func _do_expect(step: Dictionary) -> void:
 func _do_do(step: Dictionary) -> void:
 	expressions.execute(step["do"])
 	_problem = expressions.problem
-	_defer(_settled, DEFERRALS)
-	await _settled
+	_defer(settled, DEFERRALS)
+	await settled
 
 
 func _do_screenshot(step: Dictionary) -> void:

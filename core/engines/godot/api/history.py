@@ -1,0 +1,90 @@
+"""What came with which Godot. The engine describes only its present API, so this is kept by hand.
+
+It is not complete. It lists what people often reach for, under names that nothing older had.
+"""
+
+import re
+
+from core.messages import say
+
+_CLASSES = {
+    "4.2": "AnimationMixer GraphElement",
+    "4.3": "TileMapLayer Parallax2D AudioStreamInteractive AudioStreamPlaylist"
+    " AudioStreamSynchronized SkeletonModifier3D PhysicalBoneSimulator3D Compositor"
+    " CompositorEffect StatusIndicator NativeMenu PackedVector4Array GraphFrame",
+    "4.4": "LookAtModifier3D RetargetModifier3D SpringBoneSimulator3D ColorPalette ExternalTexture",
+    "4.5": "Logger ScriptBacktrace FoldableContainer FoldableGroup DPITexture BoneConstraint3D"
+    " AimModifier3D ConvertTransformModifier3D CopyTransformModifier3D",
+    "4.6": "IKModifier3D TwoBoneIK3D FABRIK3D CCDIK3D JacobianIK3D SplineIK3D StreamPeerUDS"
+    " UDSServer",
+}
+_METHODS = {
+    "4.2": "rotate_toward angle_difference type_convert type_string",
+    "4.3": "merged get_or_add containsn rand_weighted reset_physics_interpolation"
+    " gui_get_hovered_control get_canvas_layer_node",
+    "4.4": "find_custom rfind_custom tween_subtween has_connections from_rgba8 play_section"
+    " set_bus_volume_linear get_bus_volume_linear list_directory get_temp_dir",
+    "4.5": "duplicate_deep add_logger replace_char remove_char remove_chars"
+    " capture_script_backtraces",
+    "4.6": "change_scene_to_node",
+}
+_PROPERTIES = {
+    "4.3": "physics_interpolation_mode",
+    "4.4": "volume_linear",
+    "4.5": "mouse_behavior_recursive focus_behavior_recursive",
+    "4.6": "pivot_offset_ratio",
+}
+_LANGUAGE = {
+    "static var": ("4.1", r"\bstatic\s+var\b"),
+    "for x: Type in": ("4.2", r"\bfor\s+\w+\s*:"),
+    "is not": ("4.3", r"\bis\s+not\b"),
+    # An area and particles had it before. A body has it since.
+    "get_gravity": ("4.3", r"\bvelocity\b.*(?<![\w.])get_gravity\("),
+    "@export_storage": ("4.3", r"@export_storage\b"),
+    "@export_custom": ("4.3", r"@export_custom\b"),
+    "Dictionary[Key, Value]": ("4.4", r"\bDictionary\["),
+    "@export_tool_button": ("4.4", r"@export_tool_button\b"),
+    "@warning_ignore_start": ("4.4", r"@warning_ignore_start\b"),
+    "@abstract": ("4.5", r"@abstract\b"),
+    "func f(...rest)": ("4.5", r"[(,]\s*\.\.\.\w"),
+}
+
+
+def _by_name(names: dict[str, str]) -> dict[str, str]:
+    return {name: version for version, listed in names.items() for name in listed.split()}
+
+
+CLASSES, METHODS, PROPERTIES = map(_by_name, (_CLASSES, _METHODS, _PROPERTIES))
+SINCE = CLASSES | METHODS | PROPERTIES | {name: since for name, (since, _) in _LANGUAGE.items()}
+
+_NAMES = re.compile(
+    rf"(?<![\w.$%/])({'|'.join(CLASSES)})\b|\b({'|'.join(METHODS)})\(|\b({'|'.join(PROPERTIES)})\b"
+)
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """Of the first version that the text names."""
+    found = re.search(r"\d+(\.\d+)+", version)
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+def is_later(name: str, version: str) -> bool:
+    """Whether it is known to have come after that version."""
+    return bool(version) and name in SINCE and numbers(SINCE[name]) > numbers(version)
+
+
+def came_later(name: str, version: str) -> str:
+    return say(
+        "newer-api",
+        "{name} came with Godot {since}, and the project is made for Godot {version}.",
+        name=name,
+        since=SINCE[name],
+        version=version,
+    )
+
+
+def used_in(code: str) -> dict[str, int]:
+    """Where each name of SINCE is first used, in GDScript with its strings and comments blanked."""
+    used = {found[found.lastindex or 0]: found.start() for found in [*_NAMES.finditer(code)][::-1]}
+    uses = {name: re.search(pattern, code) for name, (_, pattern) in _LANGUAGE.items()}
+    return used | {name: found.end() for name, found in uses.items() if found}
