@@ -20,6 +20,7 @@ from core.engines import detect
 from core.judge.verifier import Verifier
 from core.play.autoplay import Hunt
 from core.verdict import Finding, Verdict
+from workspace.errors import BadInput
 from workspace.git.folder import snapshot
 from workspace.git.repository import Repository
 from workspace.git.tree import Tree
@@ -75,7 +76,10 @@ def main() -> None:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             tree = before_fix(options.clones, bug, Path(scratch))
-            result, detail = search(tree, bug["sign"], options.seconds)
+            try:
+                result, detail = search(tree, bug["sign"], options.seconds)
+            except BadInput as refusal:
+                result, detail = "missed", str(refusal)
         results[result] += 1
         print(f"{bug['repository']} {bug['fix']}: {result}. {detail}", flush=True)
     print(dict(results))

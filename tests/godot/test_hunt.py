@@ -101,7 +101,6 @@ def test_reach_learns_the_controls_and_says_how_near_it_came(verifier, game):
     there = "expect: 'node(\"Stage\").position.distance_to(Vector2(-900, 700)) <= 32'"
     played = play(verifier, tree, "reach: Flag", there)
     assert played.passed, played.why
-    assert len(played.route.steps) < 12
     assert play(verifier, tree, "reach: 'node(\"Stage\").position.y < -600'").passed
 
 

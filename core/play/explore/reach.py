@@ -17,6 +17,7 @@ from core.play.shrinker import Trials, frames_of, shrink, tidied
 
 SECONDS = 600
 MAX_PROCESSOR_SECONDS = 60
+RETRIES = 2
 SHRINK_FRAMES = 400 * 60
 ARRIVED = {2: 32.0, 3: 1.0}
 """By the number of dimensions: in pixels, and in world units."""
@@ -72,7 +73,9 @@ def _search(live: LiveGame, goal: "_Goal") -> Lane:
 
     lane.play(SECONDS * 60, partial(going, None))
     # The first way has all the learning in it. One that knows the controls is more direct.
-    if best := goal.route:
+    for _ in range(RETRIES):
+        if not (best := goal.route):
+            break
         lane.start_over(origin)
         lane.play(lane.explored + frames_of(best[len(origin.steps) :]), partial(going, best))
     return lane
