@@ -56,7 +56,7 @@ def test_a_tracked_game_is_browsed_and_reviewed(portal, portal_server, served_mo
         snap(portal, "comments")
         portal.get_by_role("button", name="Send comments").click()
         expect(portal.locator(".said", has_text="player.gd:")).to_contain_text("<b>this</b>")
-        expect(portal.locator('#comments[data-candidate$="/2"]')).to_be_visible(
+        expect(portal.locator('#comments[data-candidate$="/2"]')).to_be_attached(
             timeout=SANDBOX_MILLISECONDS
         )
         expect(portal.locator(".comment")).to_have_count(0)

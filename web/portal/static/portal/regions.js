@@ -23,6 +23,11 @@ export function parse(html) {
 export async function get(url, headers = {}) {
   const response = await fetch(url, { headers });
   const gone = response.redirected || [403, 404].includes(response.status);
+  // A form that is on its way may be the one that deletes this page, and it knows where to go next.
+  if (gone && document.querySelector("form[aria-busy=true]")) {
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+    return get(url, headers);
+  }
   if (gone && !holdsTyping(document.body)) location.reload();
   else if (gone || response.ok) document.getElementById("access-ended").hidden = !gone;
   if (response.redirected || !response.ok) throw new Error(`${url}: ${response.status}`);
