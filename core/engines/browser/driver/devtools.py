@@ -25,6 +25,8 @@ FLAGS = (
     # The last of these would hold the game still after each input, until a real frame is painted.
     "--disable-features=BackForwardCache,Vulkan,DeferRendererTasksAfterInput",
     "--autoplay-policy=no-user-gesture-required",
+    # A link that opens a tab would leave it running there, on the real clock.
+    "--block-new-web-contents",
     "--mute-audio",
     "--hide-scrollbars",
 )
