@@ -44,11 +44,12 @@ steps:
     within: 30
 """
 EXPRESSIONS = """\
-A TARGET is visible text (on a canvas too), a CSS selector, the name of a Phaser object, \
+A TARGET is visible text (on a canvas too), a CSS selector, the name of a library's object, \
 "canvas@25%,50%" (a point in an element) or [x, y] in a 1280 x 720 window.
 Expressions are JavaScript. They see globals and the top-level names of every script and module; \
 module("src/a.js").name picks one of several. Also: $(selector), $$(selector), text(selector), \
-text() for all visible text, visible(selector), and for Phaser scene(key?) and phaser().
+text() for all visible text, shows(words), visible(selector), scene() for Phaser and Excalibur, \
+and for Phaser scene(key) and phaser().
 """
 STARTERS = {"canvas": term("Plain canvas"), "phaser": "Phaser", "three": "three.js"}
 PACKAGES = ("chromium-headless-shell", "nodejs", "npm", "ca-certificates")

@@ -50,9 +50,8 @@ def _nudges(game: BrowserGame) -> Iterator[Step]:
     tried: set[object] = set()
     while True:
         seen = game.observe()
-        steps: list[Step] = [
-            Click(click=one.target, within=0) for one in seen.widgets if not one.obstacle
-        ][:10]
+        buttons = [one.target for one in seen.widgets if not one.obstacle][:10]
+        steps: list[Step] = [Click(click=target, within=0) for target in buttons]
         left, top, width, height = seen.stage or (0, 0, *seen.window)
         steps += [Click(click=(left + width / 2, top + height / 2))]
         steps += [Hold(hold=(key,), frames=4) for key in seen.inputs]

@@ -19,6 +19,8 @@ from .watchdog import Watchdog
 HANG_SECONDS = 4
 MAX_RELOADS = 20
 SCRIPT = Path(__file__).parent.with_name("probe.js")
+# All that Chromium paints of a page that nobody sees. The page cannot tell.
+ONE_PIXEL = {"x": 0, "y": 0, "width": 1, "height": 1, "scale": 1}
 PROBE_SETTINGS = ("seed", "fps", "drawing", "watch", "always")
 
 
@@ -79,6 +81,7 @@ class Page:
             height=height,
             deviceScaleFactor=1,
             mobile=False,
+            **({"viewport": ONE_PIXEL} if self._settings["drawing"] == "none" else {}),
         )
         self.tell("Emulation.setFocusEmulationEnabled", enabled=True)
         # Some games know only the systems that most players have.
@@ -202,7 +205,7 @@ class Page:
         settings |= {
             "key": self._key,
             "storage": storage,
-            "elapsed": self.frames * 1000 / settings["fps"],
+            "elapsed": self.frames * 1000 / self._settings["fps"],
             "remembered": self.remembered,
         }
         body = f"{SCRIPT.read_text()}\ninstallProbe({json.dumps(settings)});"

@@ -13,8 +13,9 @@ def _joined(*names: str) -> str:
 
 @cache
 def probe() -> str:
-    witness = ("origins", "pieces", "three", "witness")
-    sight = ("libraries", "text", "controls", "variables", "observation")
+    witness = ("origins", "pieces", "three_models", "witness")
+    libraries = sorted(f"libraries/{path.stem}" for path in FOLDER.glob("libraries/*.js"))
+    sight = ("libraries", *libraries, "text", "controls", "variables", "observation")
     world = ("scope", "media", "picture", "surroundings", "motion")
     return _joined(*SHARED, *world, *sight, *witness, "probe")
 

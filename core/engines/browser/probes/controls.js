@@ -15,7 +15,10 @@ const LONGEST_LABEL = 60;
 
 function makeControls(listeners, drawn) {
   const isInView = ({ x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
-  const placeOf = ({ element, box = element.getBoundingClientRect() }) => ({ element, ...middleOf(box) });
+  const placeOf = ({ element, box = element.getBoundingClientRect() }) => ({
+    element,
+    ...middleOf(box),
+  });
 
   /** The element that would get the click instead, if any. */
   function coverOf({ element, x, y }) {
@@ -39,7 +42,10 @@ function makeControls(listeners, drawn) {
       const places = selected(selector)
         .filter(isShown)
         .map((element) => element.getBoundingClientRect())
-        .map((box) => ({ x: box.x + (box.width * across) / 100, y: box.y + (box.height * down) / 100 }));
+        .map((box) => ({
+          x: box.x + (box.width * across) / 100,
+          y: box.y + (box.height * down) / 100,
+        }));
       return { places, hidden: selected(selector).length > 0, exact: true };
     }
     const wanted = tidy(target).toLowerCase();
@@ -48,7 +54,9 @@ function makeControls(listeners, drawn) {
     const maySay = (element) =>
       element.matches("input, [aria-label], [alt], [title]") ||
       element.textContent.toLowerCase().includes(wanted.split(" ")[0]);
-    const labelled = allElements().filter((one) => maySay(one) && isShown(one) && says(labelOf(one)));
+    const labelled = allElements().filter(
+      (one) => maySay(one) && isShown(one) && says(labelOf(one)),
+    );
     const innermost = labelled.filter((a) => !labelled.some((b) => a !== b && a.contains(b)));
     innermost.sort((a, b) => !a.closest(CONTROLS) - !b.closest(CONTROLS));
     const named = [...selected(target), ...selected(`#${CSS.escape(target)}`)];
@@ -68,7 +76,8 @@ function makeControls(listeners, drawn) {
     let problem = hidden ? "is not visible" : "";
     for (let place of places) {
       const { element } = place;
-      const isHiddenByScrolling = () => !isInView(place) || (coverOf(place) && isScrolledAway(element));
+      const isHiddenByScrolling = () =>
+        !isInView(place) || (coverOf(place) && isScrolledAway(element));
       if (element.localName !== "canvas" && isHiddenByScrolling() && isVisible(element)) {
         element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
         place = placeOf({ element });
@@ -108,7 +117,8 @@ function makeControls(listeners, drawn) {
   function isHandled(element) {
     const around = [window, document, ...element.querySelectorAll("*")];
     for (let at = element; at; at = at.parentElement) around.push(at);
-    const hears = (target) => [...POINTER_EVENTS, ...OTHER_USES].some((type) => listeners.listensOn(target, type));
+    const hears = (target) =>
+      [...POINTER_EVENTS, ...OTHER_USES].some((type) => listeners.listensOn(target, type));
     return element.matches(SELF_HANDLED) || around.some(hears);
   }
 
@@ -119,15 +129,22 @@ function makeControls(listeners, drawn) {
     let obstacle = element.closest(DISABLED) ? "disabled" : "";
     if (!isInReach({ ...place, width: 0, height: 0 }, element)) obstacle ||= "off-screen";
     else if (isInView(place) && coverOf(place) && !isScrolledAway(element)) obstacle ||= "covered";
-    const caption = tidy(element.labels?.[0]?.innerText || element.placeholder || element.ariaLabel);
+    const caption = tidy(
+      element.labels?.[0]?.innerText || element.placeholder || element.ariaLabel,
+    );
     const name = selectorOf(element);
-    const isPlayfield = !element.matches(CONTROLS) && box.width * box.height > (innerWidth * innerHeight) / 8;
+    const isPlayfield =
+      !element.matches(CONTROLS) && box.width * box.height > (innerWidth * innerHeight) / 8;
     return {
       name,
       target: name,
       kind: isField ? "field" : isOther || isPlayfield ? "other" : "button",
       label: isField || isOther ? caption : labelOf(element),
-      value: element.matches("[type=checkbox], [type=radio]") ? `${element.checked}` : isField || isOther ? element.value : "",
+      value: element.matches("[type=checkbox], [type=radio]")
+        ? `${element.checked}`
+        : isField || isOther
+          ? element.value
+          : "",
       box,
       obstacle,
       focused: document.activeElement === element,
@@ -137,36 +154,47 @@ function makeControls(listeners, drawn) {
 
   /** On a plain canvas, any words may be a button. Numbers are more likely scores. */
   function drawnWidgets(objects) {
-    const hearsPointer = ({ element }) => POINTER_EVENTS.some((type) => listeners.isHeard(type, element));
+    const hearsPointer = ({ element }) =>
+      POINTER_EVENTS.some((type) => listeners.isHeard(type, element));
     const texts = objects.filter((one) => one.text && one.box);
-    const labelIn = (one) => tidy(one.text || texts.find(({ box }) => holds(one.box, middleOf(box)))?.text);
-    const isWidget = (one) => one.live || (one.mayBeLive && /^\D+$/.test(labelIn(one)) && hearsPointer(one));
-    return objects.filter((one) => one.box && isWidget(one)).map((one) => {
-      const place = placeOf(one);
-      const isThere = isInView(place) && holds(one.frame, place);
-      return {
-        name: one.isNamed ? one.name : labelIn(one) || one.name,
-        target: [Math.round(place.x), Math.round(place.y)],
-        kind: one.live ? "button" : "other",
-        label: labelIn(one),
-        box: one.box,
-        obstacle: !isThere ? "off-screen" : coverOf(place) ? "covered" : "",
-      };
-    });
+    const labelIn = (one) =>
+      tidy(one.text || texts.find(({ box }) => holds(one.box, middleOf(box)))?.text);
+    const isWidget = (one) =>
+      one.live || (one.mayBeLive && /^\D+$/.test(labelIn(one)) && hearsPointer(one));
+    return objects
+      .filter((one) => one.box && isWidget(one))
+      .map((one) => {
+        const place = placeOf(one);
+        const isThere = isInView(place) && holds(one.frame, place);
+        return {
+          name: one.isNamed ? one.name : labelIn(one) || one.name,
+          target: [Math.round(place.x), Math.round(place.y)],
+          kind: one.live ? "button" : "other",
+          label: labelIn(one),
+          box: one.box,
+          obstacle: !isThere ? "off-screen" : coverOf(place) ? "covered" : "",
+        };
+      });
   }
 
   /** All text that is not hidden. Some of it may be out of sight. */
   function texts(objects) {
     const written = objects.filter((one) => one.text && one.box);
-    return [...elementTexts(), ...written.map((one) => ({ ...one, text: tidy(one.text), shares: shareOnCanvas(one) }))];
+    return [
+      ...elementTexts(),
+      ...written.map((one) => ({ ...one, text: tidy(one.text), shares: shareOnCanvas(one) })),
+    ];
   }
 
   /** Everything that looks clickable, each with a `target` that a click finds again. */
   function widgets(objects, allTexts) {
     const elements = allElements().filter((element) => isControl(element) && isShown(element));
-    const all = [...elements.slice(0, MAX_WIDGETS + 1).map(elementWidget), ...drawnWidgets(objects)];
-    const [labels, said] = [all.map(({ label }) => label), allTexts.map(({ text }) => text)].map((words) =>
-      Map.groupBy(words, (one) => one.toLowerCase()),
+    const all = [
+      ...elements.slice(0, MAX_WIDGETS + 1).map(elementWidget),
+      ...drawnWidgets(objects),
+    ];
+    const [labels, said] = [all.map(({ label }) => label), allTexts.map(({ text }) => text)].map(
+      (words) => Map.groupBy(words, (one) => one.toLowerCase()),
     );
     // A route reads better with a button's words, and outlasts a new layout.
     return all.map((widget) => {

@@ -54,7 +54,8 @@ function shareInReach(box, element) {
   let position = "static";
   for (let at = element; at && at !== root; at = at.parentElement) {
     const style = getComputedStyle(at);
-    const catches = style.transform !== "none" || (position !== "fixed" && style.position !== "static");
+    const catches =
+      style.transform !== "none" || (position !== "fixed" && style.position !== "static");
     if (["fixed", "absolute"].includes(position) && !catches) continue;
     position = style.position;
     if (at !== document.body && style.overflow !== "visible" && style.display !== "inline") {
@@ -73,7 +74,10 @@ function shareInReach(box, element) {
     // The window takes its overflow from the root or the body.
     const styles = [root, document.body].map((one) => getComputedStyle(one)[overflow]);
     const scrolls = position !== "fixed" && !styles.some((one) => ["hidden", "clip"].includes(one));
-    const [page, length] = [document.scrollingElement ?? root, start === "x" ? innerWidth : innerHeight];
+    const [page, length] = [
+      document.scrollingElement ?? root,
+      start === "x" ? innerWidth : innerHeight,
+    ];
     if (scrolls) keep(-page[scrolled], Math.max(page[scrollable] - page[scrolled], length));
     else keep(0, length);
     return share();
@@ -81,4 +85,5 @@ function shareInReach(box, element) {
 }
 
 const isInReach = (box, element) => shareInReach(box, element).every((share) => share > 0);
-const isVisible = (element) => isShown(element) && isInReach(element.getBoundingClientRect(), element);
+const isVisible = (element) =>
+  isShown(element) && isInReach(element.getBoundingClientRect(), element);

@@ -19,7 +19,10 @@ function watchListeners() {
   });
   wrap(EventTarget.prototype, "removeEventListener", function (original, type, listener, options) {
     original(type, listener, options);
-    byTarget.get(this ?? window)?.get(keyOf(type, options))?.delete(listener);
+    byTarget
+      .get(this ?? window)
+      ?.get(keyOf(type, options))
+      ?.delete(listener);
   });
 
   const listensOn = (target, type) =>

@@ -180,7 +180,7 @@ function watchLoading(onBroken = () => {}, timers = real) {
   for (const owner of [window, MessagePort.prototype]) {
     wrap(owner, "postMessage", (original, ...args) => {
       original(...args);
-      if (messagesLeft-- > 0) posted.push(begin()), post(0);
+      if (messagesLeft-- > 0) (posted.push(begin()), post(0));
     });
   }
 

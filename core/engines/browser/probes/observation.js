@@ -24,7 +24,10 @@ function makeObserver(clock, listeners, controls, drawn, variables, { words, con
 
   function things(view, { paths, placed }) {
     const touches = ({ box, frame }) =>
-      AXES.every(([start, size]) => box[start] + box[size] >= frame[start] && box[start] <= frame[start] + frame[size]);
+      AXES.every(
+        ([start, size]) =>
+          box[start] + box[size] >= frame[start] && box[start] <= frame[start] + frame[size],
+      );
     const ofLibrary = view.objects
       .filter(({ position }) => position?.every((one) => typeof one === "number"))
       .map((one) => ({
@@ -43,16 +46,33 @@ function makeObserver(clock, listeners, controls, drawn, variables, { words, con
         const name = element.id ? `#${element.id}` : nameOf(element).split(".", 2).join(".");
         return { name, position: [box.x + scrollX, box.y + scrollY], box: boxed(box) };
       });
-    const [leading, scenery] = [true, false].map((wanted) => ofLibrary.filter((one) => (one.kind !== "other") === wanted));
-    return numbered([...leading, ...placed, ...scenery, ...elements]).map((one) => ({ ...one, position: one.position.map(rounded) }));
+    const [leading, scenery] = [true, false].map((wanted) =>
+      ofLibrary.filter((one) => (one.kind !== "other") === wanted),
+    );
+    return numbered([...leading, ...placed, ...scenery, ...elements]).map((one) => ({
+      ...one,
+      position: one.position.map(rounded),
+    }));
   }
 
   /** The part of the largest canvas that is in the window. */
   function stage() {
-    const boxes = [...document.querySelectorAll("canvas")].filter(isShown).map((one) => one.getBoundingClientRect());
+    const boxes = [...document.querySelectorAll("canvas")]
+      .filter(isShown)
+      .map((one) => one.getBoundingClientRect());
     const [box] = boxes.sort((a, b) => b.width * b.height - a.width * a.height);
     const within = (at, length) => Math.min(Math.max(at, 0), length - 1);
-    return box && boxed(boxAround(cornersOf(box).map(({ x, y }) => ({ x: within(x, innerWidth), y: within(y, innerHeight) }))));
+    return (
+      box &&
+      boxed(
+        boxAround(
+          cornersOf(box).map(({ x, y }) => ({
+            x: within(x, innerWidth),
+            y: within(y, innerHeight),
+          })),
+        ),
+      )
+    );
   }
 
   function gestures(hears) {
@@ -72,12 +92,16 @@ function makeObserver(clock, listeners, controls, drawn, variables, { words, con
   return () => {
     const [view, elements] = [drawn(), allElements()];
     const canvases = [undefined, ...document.querySelectorAll("canvas")];
-    const hears = (...types) => types.some((type) => canvases.some((one) => listeners.isHeard(type, one)));
+    const hears = (...types) =>
+      types.some((type) => canvases.some((one) => listeners.isHeard(type, one)));
     const own = variables().filter((one) => words.has(one.name) && !isConstant(one));
     const walked = walkVariables([...own, ...(view.roots ?? [])], words, view);
     const texts = controls.texts(view.objects).filter(isLegible);
     let omitted = 0;
-    const first = (count, items) => ((omitted += Math.max(0, items.length - count)), items.slice(0, count));
+    const first = (count, items) => (
+      (omitted += Math.max(0, items.length - count)),
+      items.slice(0, count)
+    );
     return {
       scene: view.scene || decodeURI(location.pathname).slice(1),
       window: [innerWidth, innerHeight],
@@ -89,7 +113,11 @@ function makeObserver(clock, listeners, controls, drawn, variables, { words, con
         box: boxed(one.box),
         clipped: isClipped(one),
       })),
-      widgets: numbered(first(MAX_WIDGETS, controls.widgets(view.objects, texts))).map((one) => ({ ...one, name: `${one.name}`, box: boxed(one.box) })),
+      widgets: numbered(first(MAX_WIDGETS, controls.widgets(view.objects, texts))).map((one) => ({
+        ...one,
+        name: `${one.name}`,
+        box: boxed(one.box),
+      })),
       hearsKeys: hears(...KEY_EVENTS),
       gestures: gestures(hears),
       things: first(MAX_PLACED, things(view, walked)),
@@ -100,9 +128,14 @@ function makeObserver(clock, listeners, controls, drawn, variables, { words, con
         ]),
       ),
       counts: {
-        nodes: document.getElementsByTagName("*").length + view.objects.filter((one) => one.object).length,
+        nodes:
+          document.getElementsByTagName("*").length +
+          view.objects.filter((one) => one.object).length,
         shown: elements.filter(isStyledVisible).length + view.objects.length,
-        listeners: [window, document, document.body, ...elements].reduce((sum, one) => sum + listeners.countOn(one), 0),
+        listeners: [window, document, document.body, ...elements].reduce(
+          (sum, one) => sum + listeners.countOn(one),
+          0,
+        ),
         ...clock.counts(),
       },
       omitted,

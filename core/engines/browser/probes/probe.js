@@ -26,7 +26,8 @@ function installProbe(settings) {
   const helpers = {
     $: (selector) => document.querySelector(selector),
     $$: (selector) => [...document.querySelectorAll(selector)],
-    text: (selector) => (selector ? tidy(document.querySelector(selector).innerText) : controls.text()),
+    text: (selector) =>
+      selector ? tidy(document.querySelector(selector).innerText) : controls.text(),
     shows: (words) => controls.text().includes(tidy(words)),
     visible: (selector) => [...document.querySelectorAll(selector)].some(isVisible),
     phaser: () => phaserGame,
@@ -129,10 +130,16 @@ function installProbe(settings) {
     execute: (statement) => attempt(() => scope.execute(statement)).error ?? "",
     locate: (target) => looking(() => controls.locate(target)),
     observe: () => looking(observe),
-    motion: () => looking(() => motionOf([...new Set(Object.values(declared).flat())].slice(0, 200), scope, sprites())),
+    motion: () =>
+      looking(() =>
+        motionOf([...new Set(Object.values(declared).flat())].slice(0, 200), scope, sprites()),
+      ),
     shown: () => witness.take(),
     gamepad: makeGamepad(clock),
-    storage: () => Object.keys(storage).sort().map((name) => [name, storage.getItem(name)]),
+    storage: () =>
+      Object.keys(storage)
+        .sort()
+        .map((name) => [name, storage.getItem(name)]),
     inspect: (names) => ({
       blankCanvas: canvases.allBlank(),
       members: attempt(memberNames).value ?? null,

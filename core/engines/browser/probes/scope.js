@@ -61,7 +61,9 @@ function makeScope(remembered, helpers, declared) {
   }
 
   helpers.module = (path) => {
-    const file = modules.has(path) ? path : [...modules.keys()].find((one) => one.endsWith(`/${path}`));
+    const file = modules.has(path)
+      ? path
+      : [...modules.keys()].find((one) => one.endsWith(`/${path}`));
     if (!file) throw new Error(`No module ${path} has run`);
     const named = (name) => accessorIn(modules.get(file).accessorOf, String(name));
     return new Proxy(
@@ -92,7 +94,7 @@ function makeScope(remembered, helpers, declared) {
       },
     );
     return () => {
-      if (moduleCount !== modules.size) (moduleCount = modules.size), accessors.clear();
+      if (moduleCount !== modules.size) ((moduleCount = modules.size), accessors.clear());
       return run(scope);
     };
   }
@@ -109,7 +111,7 @@ function makeScope(remembered, helpers, declared) {
         const key = `${file} ${name}`;
         const read =
           known.get(key) ?? (module ? accessorIn(module.accessorOf, name) : globalNamed(name));
-        if (read) known.set(key, read), add(name, file, read());
+        if (read) (known.set(key, read), add(name, file, read()));
       }
     }
     for (const name of Object.keys(window)) {

@@ -12,7 +12,7 @@ function elementTexts() {
   const blocks = new Map();
   const range = new Range();
   const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
-  for (let node, left = MAX_TEXT_NODES; left && (node = walker.nextNode()); ) {
+  for (let node, left = MAX_TEXT_NODES; left && (node = walker.nextNode());) {
     let block = node.parentElement;
     const isBlank = !node.data.trim();
     if (!block || (isBlank && !blocks.has(block)) || !isStyledVisible(block)) continue;
@@ -37,7 +37,8 @@ function elementTexts() {
 
 const isLegible = ({ text, shares }) => text && shares.every((share) => share > 0);
 const isClipped = ({ shares, isTrimmed, object }) =>
-  !isTrimmed && shares.some((share, axis) => share < (object ? LEAST_WHOLE_OBJECT : LEAST_WHOLE)[axis]);
+  !isTrimmed &&
+  shares.some((share, axis) => share < (object ? LEAST_WHOLE_OBJECT : LEAST_WHOLE)[axis]);
 
 /** Follows text from canvas to canvas. It stays until it is covered, or a later frame writes more. */
 function watchCanvasText(clock) {
@@ -54,7 +55,8 @@ function watchCanvasText(clock) {
     // A shadow or an outline is the same text again, nearly in the same place.
     const twin = texts.get(text);
     const isApart = twin && Math.hypot(twin.x - x, twin.y - y) > 8;
-    if (texts.size < MAX_DRAWN_TEXTS) texts.set(isApart ? `${text} ${x} ${y}` : text, { text, x, y, measure });
+    if (texts.size < MAX_DRAWN_TEXTS)
+      texts.set(isApart ? `${text} ${x} ${y}` : text, { text, x, y, measure });
   }
 
   for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
@@ -67,7 +69,10 @@ function watchCanvasText(clock) {
         note(this.canvas, text, matrix.a * x + matrix.e, matrix.d * y + matrix.f, () => {
           const size = Object.assign(ruler, { font, textAlign, textBaseline }).measureText(text);
           const squeeze = Math.min(1, widest / size.width || 1);
-          const [left, right] = [size.actualBoundingBoxLeft * squeeze, size.actualBoundingBoxRight * squeeze];
+          const [left, right] = [
+            size.actualBoundingBoxLeft * squeeze,
+            size.actualBoundingBoxRight * squeeze,
+          ];
           const [up, down] = [size.actualBoundingBoxAscent, size.actualBoundingBoxDescent];
           return placed({ x: x - left, y: y - up, width: left + right, height: up + down }, matrix);
         });
@@ -93,7 +98,10 @@ function watchCanvasText(clock) {
       const cut = numbers.length === 8 ? numbers.splice(0, 4) : [0, 0, source.width, source.height];
       const [x, y, width = cut[2], height = cut[3]] = numbers;
       const part = { x: cut[0], y: cut[1], width: cut[2], height: cut[3] };
-      const matrix = this.getTransform().translate(x, y).scale(width / part.width, height / part.height).translate(-part.x, -part.y);
+      const matrix = this.getTransform()
+        .translate(x, y)
+        .scale(width / part.width, height / part.height)
+        .translate(-part.x, -part.y);
       for (const one of texts.values()) {
         if (!holds(part, one)) continue;
         const box = (one.box ??= one.measure());

@@ -12,7 +12,8 @@ function positionOf(object) {
   const holders = [object, fieldOf(object, "position"), fieldOf(object, "pos")];
   for (const holder of holders.filter((one) => one && typeof one === "object")) {
     const [x, y, z] = ["x", "y", "z"].map((axis) => fieldOf(holder, axis));
-    if (typeof x === "number" && typeof y === "number") return typeof z === "number" ? [x, y, z] : [x, y];
+    if (typeof x === "number" && typeof y === "number")
+      return typeof z === "number" ? [x, y, z] : [x, y];
   }
 }
 
@@ -24,8 +25,12 @@ function walkVariables(roots, words, drawn) {
   const [values, paths, placed] = [[], new Map(), []];
   const drawnObjects = new Set(drawn.objects.map(({ object }) => object));
   const isForeign = (value) =>
-    value instanceof Node || value === window || value === phaserGame || value === drawn.context ||
-    fieldOf(value, "isWebGLRenderer") || value[Symbol.toStringTag] === "Module";
+    value instanceof Node ||
+    value === window ||
+    value === phaserGame ||
+    value === drawn.context ||
+    fieldOf(value, "isWebGLRenderer") ||
+    value[Symbol.toStringTag] === "Module";
   const waiting = roots.map((root) => ({ ...root, depth: 0 }));
 
   for (const { path, value, depth, ignored = [], isPart } of waiting) {
@@ -34,10 +39,16 @@ function walkVariables(roots, words, drawn) {
     if (!value || typeof value !== "object" || paths.has(value) || isForeign(value)) continue;
     paths.set(value, path);
     const follow = (step, inner, more) =>
-      depth < DEEPEST && waiting.length < MAX_VISITS && waiting.push({ path: path + step, value: inner, depth: depth + 1, ...more });
+      depth < DEEPEST &&
+      waiting.length < MAX_VISITS &&
+      waiting.push({ path: path + step, value: inner, depth: depth + 1, ...more });
     if (Array.isArray(value)) {
       values.push([`${path}.length`, value.length]);
-      value.slice(0, MAX_ITEMS).forEach((item, at) => (value.length <= 8 || typeof item === "object") && follow(`[${at}]`, item));
+      value
+        .slice(0, MAX_ITEMS)
+        .forEach(
+          (item, at) => (value.length <= 8 || typeof item === "object") && follow(`[${at}]`, item),
+        );
     } else if (value instanceof Map || value instanceof Set) {
       values.push([`${path}.size`, value.size]);
     } else if (!ArrayBuffer.isView(value)) {
@@ -48,7 +59,9 @@ function walkVariables(roots, words, drawn) {
         if (!words.has(key) || ignored.includes(key) || !isName(key)) continue;
         // A vector in a thing is its speed or size, and no thing itself.
         const isVector = Boolean(position) || isScenery || isPart;
-        follow(`.${key}`, drawnObjects.has(value) ? value[key] : fieldOf(value, key), { isPart: isVector });
+        follow(`.${key}`, drawnObjects.has(value) ? value[key] : fieldOf(value, key), {
+          isPart: isVector,
+        });
       }
     }
   }

@@ -32,7 +32,11 @@ function declaredNames(node) {
 function accessorsOf(statement, code) {
   const canBeSet = ["let", "var"].includes((statement.declaration ?? statement).kind);
   // An import that nothing uses may name what does not exist, which a bundler lets pass.
-  const isUsed = (name) => code.slice(statement.end).split(/[^\w$]+/).includes(name);
+  const isUsed = (name) =>
+    code
+      .slice(statement.end)
+      .split(/[^\w$]+/)
+      .includes(name);
   return declaredNames(statement)
     .filter((name) => statement.type !== "ImportDeclaration" || isUsed(name))
     .map((name) => {
