@@ -58,7 +58,7 @@ NEEDS = {
     """,
     MAINTAINER: r"""
         \w+ (ws/)?projects/<id>/(settings/)?(webhooks|mcp|mcp-servers|audit)/.*
-        \w+ projects/<id>/(settings|revert|delete|usage/limit)/
+        \w+ projects/<id>/(settings|revert|rename|import|delete|usage/limit)/
         (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage|skills|git)/.*)?
         (PUT|DELETE) projects/<id>/remote/
         (POST|PUT) (projects/<id>/nightly-hunt|bugs/<id>/(dismiss|restore))/

@@ -12,6 +12,7 @@ from services.bugs.hunts import start_hunt
 from services.bugs.records import record_findings
 from services.mcp.models import Server
 from services.previews import builds, previews, shares
+from services.projects.covers import store_cover
 from services.projects.models import Role
 from services.projects.verifications import queue_verification
 from services.remotes.models import Remote
@@ -40,6 +41,7 @@ class World:
         task.briefs.create(number=1, text=PRIVATE, requirements=[PRIVATE])
         picture = task.pictures.create(media_type="image/png", data=png.getvalue())
         store_footage(task.candidate, [], {"end.png": png.getvalue()})
+        store_cover(project, project.tree_at(project.head), png.getvalue())
         self.preview = previews.revision_preview(developer, project.id)
         builds.store_bundle(previews.follow(self.preview), SITE)
         [asset] = import_files(developer, project.id, [(f"{PRIVATE}.png", png)]).assets
@@ -69,6 +71,7 @@ class World:
             "projects": project.id,
             "tasks": task.id,
             "pictures": picture.id,
+            "logs": task.attachments.create(name="godot.log", text=PRIVATE).id,
             "verifications": queue_verification(project, project.head).id,
             "previews": self.preview.id,
             "shares": shares.create_share(developer, self.preview.id, 1)[0].id,

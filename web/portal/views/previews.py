@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from services.previews import previews, recordings, shares
 from services.previews.models import Build, Preview
 from services.projects.access import project_for
+from services.projects.models import Role
 from web import downloads
 from web.links import link
 from web.portal.middleware import POLICY
@@ -69,7 +70,7 @@ def record(request: Request, project_id: int) -> HttpResponse:
         return _try_or_save(request, project_id)
     if not (revision := request.GET.get("revision")):
         # It stays on this revision: a new build would restart the game, and lose the steps.
-        head = project_for(request.user, project_id).head
+        head = project_for(request.user, project_id, Role.DEVELOPER).head
         return redirect(reverse("record", args=[project_id], query={"revision": head}))
     preview = previews.revision_preview(request.user, project_id, revision, recording=True)
     previews.require_playable(preview.project)
