@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from core.index.queries import listed
 from core.judge.differences.behaviour import parting
@@ -13,6 +14,7 @@ from core.judge.expectations import Expected
 from core.judge.traces import Checkpoint, Trace
 from core.messages import say
 from core.play.observation import Observation
+from core.play.steps import is_input
 
 Place = tuple[float | None, ...] | None
 
@@ -53,13 +55,17 @@ def no_longer_visible(pairs: Sequence[Pair], expected: Expected) -> Iterator[Dif
 
 
 def no_longer_moving(pairs: Sequence[Pair], expected: Expected) -> Iterator[Difference]:
-    """Those that moved on more than one of the base's routes, and are still there."""
+    """It counts if that is where play parted, or if it moved on several of the base's routes."""
     moved = Counter(name for pair in pairs for name in _movers(pair.base_checkpoints))
     moving = {name for pair in pairs for name in _movers(pair.after.checkpoints)}
     there = Counter(name for pair in pairs for name in _lasting(pair.after))
-    stopped = {name for name, routes in moved.items() if min(routes, there[name]) > 1} - moving
-    # What a playtest asks to stand still moved on every route, whatever the player did.
-    meant = {name for name in stopped if expected.names(name) and moved[name] >= there[name]}
+    partings = filter(None, map(parting, pairs))
+    parted = {fact.subject[1] for first in partings for fact in first.facts} & there.keys()
+    stopped = {name for name in moved if name in parted or min(moved[name], there[name]) > 1}
+    stopped -= moving
+    # A playtest may ask a thing that moves by itself to stand still.
+    drifting = {name for pair in pairs for name in _movers(_before_any_input(pair))}
+    meant = set(filter(expected.names, drifting))
     inside = tuple(f"{name}/" for name in stopped)
     if names := sorted(name for name in stopped - meant if not name.startswith(inside)):
         text = say("no-longer-moving", "No longer moving: {names}.", names=listed(names, MAX_NAMED))
@@ -79,13 +85,18 @@ def _visible(seen: Observation) -> dict[str, Place]:
         for widget in seen.widgets
         if widget.obstacle != "off-screen"
     }
-    return {re.sub(r"\d+", "#", name): at for name, at in (things | texts | widgets).items()}
+    return {re.sub(r"\d+\b", "#", name): at for name, at in (things | texts | widgets).items()}
 
 
 def _movers(checkpoints: Sequence[Checkpoint]) -> set[str]:
     things = [thing for point in checkpoints if point.seen for thing in point.seen.things]
     places = {(thing.name, thing.position) for thing in things if thing.file}
     return {name for name, count in Counter(name for name, _ in places).items() if count > 1}
+
+
+def _before_any_input(pair: Pair) -> list[Checkpoint]:
+    idle = takewhile(lambda leg: not any(map(is_input, leg)), pair.route.legs)
+    return pair.before.checkpoints[: len(list(idle))]
 
 
 def _lasting(trace: Trace) -> set[str]:
