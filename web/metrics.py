@@ -16,7 +16,7 @@ from prometheus_client.registry import Collector
 from rest_framework.request import Request
 
 from services.jobs.models import Job, Queue, Worker
-from services.jobs.queue import SILENCE_ALLOWED, running
+from services.jobs.queue import SILENCE_ALLOWED, WHEN_IDLE, running
 from services.projects.access import require_reading_metrics
 from services.spending.limits import limit_of, spent_this_month
 from services.tasks.models import Task
@@ -48,7 +48,8 @@ class Install(Collector):
         for name, about, label, names, rows in counted:
             counts = dict(rows.values_list(label).annotate(Count("id")))
             yield _gauge(name, about, label, {one: counts.get(one, 0) for one in names.values})
-        due = dict(waiting.values_list("queue").annotate(Min("run_after")))
+        urgent = waiting.exclude(priority=WHEN_IDLE)
+        due = dict(urgent.values_list("queue").annotate(Min("run_after")))
         waits = {one: max((now - due.get(one, now)).total_seconds(), 0) for one in Queue.values}
         yield _gauge("longest_wait_seconds", "Of the jobs that are due.", "queue", waits)
         workers = Worker.objects.filter(seen_at__gt=now - SILENCE_ALLOWED).count()

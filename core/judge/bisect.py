@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import SortMode
 
+from core.judge.recurrence import cause_of
 from core.judge.verifier import Verifier
 from core.play import playtests
 from core.play.playtest import Playtest, folder_in, parse
@@ -88,6 +89,6 @@ def shows(verifier: Verifier, tree: Tree, finding: Finding) -> bool | None:
         verdict = verifier.verify(tree, only=[finding.check])
         masked = any(finding.file in check.masked for check in verdict.checks)
         found, looked = verdict.findings, verdict.complete and not masked
-    if any((one.file, one.fault) == (finding.file, finding.fault) for one in found):
+    if cause_of(finding) in map(cause_of, found):
         return True
     return False if looked else None

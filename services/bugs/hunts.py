@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -144,7 +145,7 @@ def group_of(project_id: int) -> str:
 
 @contextmanager
 def changing(project_id: int) -> Iterator[Project]:
-    with locked_project(project_id) as project:
+    with transaction.atomic(), locked_project(project_id) as project:
         yield project
         live.announce(group_of(project_id))
 
@@ -152,6 +153,8 @@ def changing(project_id: int) -> Iterator[Project]:
 def _begin(project: Project, seconds: int, author: User | None) -> Hunt:
     old = project.hunts.order_by("-id").values_list("id", flat=True)[HUNTS_KEPT:]
     project.hunts.filter(id__in=list(old), coverage={}).delete()
+    # A replay that could not be played before gets another try, before the hunt can close its bug.
+    project.bugs.filter(closed_at=None).exclude(last_commit=project.head).update(checked_commit="")
     queue_work(project)
     return project.hunts.create(author=author, seconds=seconds)
 

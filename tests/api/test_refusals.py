@@ -40,6 +40,7 @@ SOUND = {
     "title": "Crash",
     "enabled": True,
     "art": "code",
+    "hour": 3,
 }
 
 

@@ -64,7 +64,7 @@ def case_board(site):
         *["build_game"] * 30,
     ):
         job(name, f"other:{Job.objects.count()}")
-    site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 5 more")
+    site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 6 more")
 
 
 def case_usage(site):

@@ -7,13 +7,14 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from services.bugs import hunts, triage
-from services.bugs.models import DEFAULT_SECONDS, Bug, settings_of
+from services.bugs.models import DEFAULT_SECONDS, Bug, Schedule, settings_of
 from services.jobs.queue import running
 from services.projects.access import shown_to
 from services.projects.models import Project
 from web.downloads import bug_footage
 from web.portal.file_links import FileLinks
 from web.portal.play_map import play_map
+from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, as_number, page, paged, unknown_action
 from web.portal.views.projects import project_context
 
@@ -36,6 +37,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
         "hunt": hunts.hunts_of(request.user, project_id).first(),
         "has_worker": running().filter(subject=hunts.subject_of(project)).exists(),
         "schedule": schedule,
+        "schedule_as_seen": _as_seen(schedule),
         "hours": range(24),
         "lengths": _lengths(DEFAULT_SECONDS),
         "nightly_lengths": _lengths(nightly_seconds),
@@ -58,6 +60,7 @@ def stop(request: Request, hunt_id: int) -> HttpResponse:
 
 @action
 def schedule(request: Request, project_id: int) -> HttpResponse:
+    require_unchanged(request, _as_seen(hunts.schedule_for(request.user, project_id)))
     hour, seconds = request.POST.get("hour", ""), as_number(request.POST.get("seconds", ""))
     hunts.set_schedule(request.user, project_id, as_number(hour) if hour else None, seconds)
     messages.success(request, _("Saved."))
@@ -106,6 +109,10 @@ def restore(request: Request, bug_id: int) -> HttpResponse:
 @page
 def footage(request: Request, bug_id: int, kind: str) -> HttpResponse:
     return bug_footage(request.user, bug_id, kind)
+
+
+def _as_seen(schedule: Schedule | None) -> str:
+    return f"{schedule.hour} {schedule.seconds}" if schedule else ""
 
 
 def _lengths(chosen: int) -> list[tuple[int, int, bool]]:
