@@ -102,7 +102,9 @@ def measure(folder: Path, seconds: int, released: str | None) -> dict[str, objec
     functions = engine.reader.functions(tree)
     with Verifier(engine, owner="benchmark", cache=None, keep=str(folder)) as verifier:
         verifier.verify(tree, only=["build"])
-        row = verifier.play(tree, lambda *held: compare(*held, functions, seconds))
+        row = verifier.play(
+            tree, lambda session, shown: compare(session, shown, functions, seconds)
+        )
     if released:
         every = {(function.file, function.name) for function in functions}
         row["unreached: released"] = len(every - released_functions(released, folder, seconds))

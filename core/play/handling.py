@@ -14,7 +14,7 @@ from core.messages import say
 from core.play.autoplay import START
 from core.play.explore.controls import Vector, place_of
 from core.play.explore.lane import Guide, Lane
-from core.play.frame_rates import STEP, scales
+from core.play.frame_rates import STEP
 from core.play.game import CannotPlay, Options
 from core.play.live import Diverged, LiveGame, Steps
 from core.play.playtests import side_by_side
@@ -57,11 +57,7 @@ def compare_handling(session: PlaySession, tree: Tree) -> list[Finding]:
         if (course := _course(session, tree)) and (found := _faults(session, tree, course, 1)):
             again = _faults(session, tree, course, 2)
             # One cause shows in every direction.
-            return [
-                Finding(check="playtests", severity="error", message=found[key], step=STEP)
-                for key in found
-                if key in again
-            ][:1]
+            return [finding for key, finding in found.items() if key in again][:1]
     return []
 
 
@@ -77,7 +73,7 @@ def _course(session: PlaySession, tree: Tree) -> Course | None:
         return Course(tuple(map(tidied, live.steps)), lane.player.name, holds)
 
 
-def _faults(session: PlaySession, tree: Tree, course: Course, seed: int) -> dict[str, str]:
+def _faults(session: PlaySession, tree: Tree, course: Course, seed: int) -> dict[str, Finding]:
     def drive(fps: int) -> list[Handling]:
         start = START.model_copy(update={"seed": seed})
         with LiveGame(session, tree, start, Options(fps=fps)) as live:
@@ -85,10 +81,10 @@ def _faults(session: PlaySession, tree: Tree, course: Course, seed: int) -> dict
             return [_measured(live, course.player, held) for held in course.holds]
 
     by_hold = zip(*side_by_side(session, drive, RATES), strict=True)
-    found: dict[str, str] = {}
+    found: dict[str, Finding] = {}
     for held, runs in zip(course.holds, by_hold, strict=True):
         for what, values in _differences(runs):
-            found[f"{held} {what}"] = say(
+            message = say(
                 "handling-follows-fps",
                 "The controls depend on the frame rate. Holding {inputs} at 30, 60, 120 and 240 "
                 "FPS, {what} of {player} is {values}.",
@@ -96,6 +92,13 @@ def _faults(session: PlaySession, tree: Tree, course: Course, seed: int) -> dict
                 what=what,
                 player=course.player,
                 values=", ".join(f"{value:.3g}" for value in values),
+            )
+            # A player who does not move at all may only have met a wall at that rate.
+            found[f"{held} {what}"] = Finding(
+                check="playtests",
+                severity="error" if runs[-1].top_speed else "warning",
+                message=message,
+                step=STEP,
             )
     return found
 
@@ -145,11 +148,10 @@ def _differences(runs: Sequence[Handling]) -> Iterator[tuple[str, Sequence[float
 
 
 def _follows_rate(values: Sequence[float]) -> bool:
-    """Or it breaks only at the highest, as a step does that is rounded to whole pixels."""
-    *lower, highest = values
-    steady = min(lower) > 0.7 * max(lower)
-    breaks = steady and not 0.5 * min(lower) < highest < 1.6 * max(lower)
-    return scales(lower) or scales(values[1:]) or breaks
+    """It may fall to nothing at the highest, as a step does that is rounded to whole pixels."""
+    rises = all(later >= 0.9 * one for one, later in pairwise(values))
+    falls = all(one >= 0.9 * later for one, later in pairwise(values))
+    return min(values[:-1]) > 0 and (rises or falls) and max(values) > 1.9 * min(values)
 
 
 def _drifts(seconds: Sequence[float]) -> bool:
