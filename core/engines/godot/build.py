@@ -97,6 +97,8 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
     """A file that stops the engine is reported, and a new run goes on after it."""
     loading = Loading()
     left = [project.resource(path) for path in files if path.endswith(project.LOADED)]
+    # What is wrong with a resource is heard only once, and should not be laid to a user of it.
+    left.sort(key=lambda path: not path.endswith(".tres"))
     job = {
         "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
         "methods": methods,

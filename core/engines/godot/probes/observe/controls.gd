@@ -132,6 +132,7 @@ func _quits(handler: Callable) -> bool:
 func _widget(item: Node) -> Dictionary:
 	var widget := {"name": _name_of(item), "target": _target(item), "kind": "other"}
 	if item is not Control:
+		widget["obstacle"] = "covered" if _hits.stops_clicks_at(_finder.point_of(item)) else ""
 		return widget
 	widget["box"] = _box(_finder.box_of(item))
 	widget["obstacle"] = _hits.obstacle(item, _finder.point_of(item))

@@ -32,6 +32,16 @@ func obstacle(control: Control, point: Vector2) -> String:
 	return "covered" if is_hidden or _is_under_control(control, point) else ""
 
 
+## Any control that does so lies over the whole world.
+func stops_clicks_at(point: Vector2) -> bool:
+	for index: int in _solid.size():
+		var control := _solid[index]
+		if control.mouse_filter == Control.MOUSE_FILTER_STOP and _boxes[index].has_point(point):
+			if control is not SubViewportContainer and _opening(control).has_point(point):
+				return true
+	return false
+
+
 ## Whether part of its text is cut off, and not on purpose.
 func clips(control: Control) -> bool:
 	if _can_be_scrolled_to(control) or control is LineEdit or control is TextEdit:
