@@ -9,7 +9,7 @@ from core.engines.godot.play.starts import other_starts
 from core.play.game import Options
 from core.play.live import LiveGame
 from core.play.playtest import Playtest
-from core.play.steps import Click, Do, Expect, Wait
+from core.play.steps import Click, Do, Expect, Press, Wait
 from tests.godot.edits import written
 from tests.godot.stage import staged
 
@@ -232,9 +232,9 @@ def test_an_expression_that_changes_the_game_is_known_by_what_it_calls(game, cal
 
 
 def test_a_games_own_class_names_do_not_break_the_probe(start):
-    names = "Channel Controls Coverage Finder Hooks Inputs Link Output Runner Screen Sounds Things"
+    names = "Channel Controls Finder Hooks Inputs Key Link Output Runner Screen Sounds Things"
     live = start("\n", {f"{name}.gd": f"class_name {name}\n" for name in names.split()}, watch=True)
-    assert not live.perform([Expect(expect="Screen.new() != null")]).failure
+    assert not live.perform([Press(press="A"), Expect(expect="Screen.new() != null")]).failure
     assert live.observe().counts and not (live.here.findings or live.opening.unverified)
 
 

@@ -162,11 +162,11 @@ static func get_cmdline_args() -> PackedStringArray:
 
 
 ## There is no browser or file manager to open.
-static func shell_open(_uri: String) -> Error:
+static func shell_open(_uri: String) -> int:
 	return OK
 
 
-static func shell_show_in_file_manager(_path: String, _open_folder: bool = true) -> Error:
+static func shell_show_in_file_manager(_path: String, _open_folder: bool = true) -> int:
 	return OK
 
 

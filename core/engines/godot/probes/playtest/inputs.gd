@@ -1,5 +1,6 @@
 extends RefCounted
 ## Makes input events as devices do. The game gets them at the start of its next frame.
+## Keys and buttons are typed as int, since a game may have a class named like their enums: Key.
 
 const PAD_BUTTONS: Array[String] = [
 	"a",
@@ -25,7 +26,7 @@ const MOUSE_BUTTONS: Array[String] = ["", "left", "right", "middle", "wheel_up",
 const KEY_ALIASES: Dictionary[String, String] = {
 	"esc": "Escape", "return": "Enter", "control": "Ctrl", " ": "Space"
 }
-const MODIFIERS: Dictionary[Key, Array] = {
+const MODIFIERS: Dictionary[int, Array] = {
 	KEY_SHIFT: [KEY_MASK_SHIFT, "shift_pressed"],
 	KEY_CTRL: [KEY_MASK_CTRL, "ctrl_pressed"],
 	KEY_ALT: [KEY_MASK_ALT, "alt_pressed"],
@@ -78,7 +79,7 @@ func set_down(input: String, down: bool) -> void:
 
 func set_axis(axis: String, value: float) -> void:
 	var event := InputEventJoypadMotion.new()
-	event.axis = AXES.find(axis) as JoyAxis
+	event.axis = AXES.find(axis)
 	event.axis_value = value
 	_send(event)
 
@@ -119,8 +120,8 @@ func slide_to(point: Vector2) -> void:
 
 func type(character: String, down: bool) -> void:
 	var event := InputEventKey.new()
-	var special: Key = {"\n": KEY_ENTER, "\t": KEY_TAB}.get(character, KEY_NONE)
-	event.keycode = special if special else character.to_upper().unicode_at(0) as Key
+	var special: int = {"\n": KEY_ENTER, "\t": KEY_TAB}.get(character, KEY_NONE)
+	event.keycode = special if special else character.to_upper().unicode_at(0)
 	event.physical_keycode = event.keycode
 	event.unicode = 0 if special else character.unicode_at(0)
 	event.shift_pressed = character != character.to_lower()
@@ -139,11 +140,11 @@ func _event_for(input: String) -> InputEvent:
 	var button := input.get_slice(":", 1)
 	if input.begins_with("pad:") and button in PAD_BUTTONS:
 		var pad := InputEventJoypadButton.new()
-		pad.button_index = PAD_BUTTONS.find(button) as JoyButton
+		pad.button_index = PAD_BUTTONS.find(button)
 		return pad
 	if input.begins_with("mouse:") and button and button in MOUSE_BUTTONS:
 		var mouse := InputEventMouseButton.new()
-		mouse.button_index = MOUSE_BUTTONS.find(button) as MouseButton
+		mouse.button_index = MOUSE_BUTTONS.find(button)
 		return mouse
 	return _key(input.trim_prefix("key:"))
 
@@ -159,7 +160,7 @@ func _bound_to(action: String) -> InputEvent:
 	var event: InputEvent = (keys if keys else bound)[0].duplicate()
 	event.device = maxi(event.device, 0)
 	if event is InputEventKey:
-		var code: Key = maxi(event.keycode, maxi(event.physical_keycode, event.key_label)) as Key
+		var code: int = maxi(event.keycode, maxi(event.physical_keycode, event.key_label))
 		for field: String in ["keycode", "physical_keycode", "key_label"]:
 			event.set(field, event.get(field) if event.get(field) else code)
 	return event
@@ -177,7 +178,7 @@ func _key(name: String) -> InputEventKey:
 	if not code & KEY_CODE_MASK:
 		return null
 	var event := InputEventKey.new()
-	event.keycode = (code & KEY_CODE_MASK) as Key
+	event.keycode = (code & KEY_CODE_MASK)
 	event.physical_keycode = event.keycode
 	event.key_label = event.keycode
 	for modifier: Array in MODIFIERS.values():
