@@ -118,7 +118,8 @@ class Game(GameTool):
         return lines
 
     def _saved(self, seat: Seat, failed: Step | None) -> str:
-        steps, red = seat.written.steps, isinstance(failed, Expect)
+        steps: Steps = seat.written.steps
+        red = isinstance(failed, Expect)
         if failed and red:
             steps, said = (*steps, failed), "It is red now, at its last step"
         elif any(isinstance(step, Expect) or step.verb in ("reach", "repeat") for step in steps):
