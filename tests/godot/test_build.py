@@ -266,7 +266,7 @@ def test_one_stale_tile_set_is_one_finding_and_an_addons_warnings_are_another(ve
         "addons/talk/one.gd": warning.format("old"),
         "addons/talk/two.gd": warning.format("older"),
     }
-    tile_set, addon = built(verifier, game, files).findings
+    addon, tile_set = built(verifier, game, files).findings
     assert (tile_set.file, tile_set.severity) == ("tiles.tres", "error") and tile_set.count > 20
     assert (addon.file, addon.count) == ("addons/talk", 2)
 
