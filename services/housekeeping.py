@@ -26,6 +26,7 @@ from services.mcp.models import ToolCall
 from services.previews.models import Build, Share
 from services.projects import covers, snapshots
 from services.projects.models import IN_USE, Project
+from services.remotes.models import PullCheck
 from services.remotes.tracked_branch import lock_on_remote, queue_due_fetches, remote_of
 from services.tasks.blocked import update_limit_reasons
 from services.tasks.models import Candidate
@@ -40,7 +41,7 @@ GRACE = timedelta(days=1)
 REMADE_AFTER = timedelta(days=7)
 """Builds and snapshots, which are made again when they are wanted."""
 RETRIED_WITHIN = timedelta(days=30)
-"""Webhook deliveries, asset jobs with the answers that they stored, and unlisted assets."""
+"""Webhook deliveries, asset jobs with their answers, unlisted assets and closed pull requests."""
 
 NAMING_OBJECTS = {
     "assets.Asset": ("project", "blob", "thumbnail"),
@@ -50,6 +51,7 @@ NAMING_OBJECTS = {
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
     "projects.Artifact": ("project", "files"),
+    "remotes.PullCheck": ("remote__project", "pictures"),
     "remotes.Remote": ("project", "commit"),
     "remotes.OutgoingChange": ("project", "onto", "commit"),
     "tasks.Attachment": ("task__project", "blob"),
@@ -77,6 +79,7 @@ def _expire_rows() -> None:
     Session.objects.filter(expire_date__lte=now).delete()
     SignInLink.objects.filter(expires_at__lte=now).delete()
     Share.objects.filter(expires_at__lte=now).delete()
+    PullCheck.objects.filter(closed_at__lt=now - RETRIED_WITHIN).delete()
     ToolCall.objects.filter(created_at__lt=now - GRACE).delete()
     ended = Delivery.objects.exclude(status=Delivery.Status.PENDING)
     ended.filter(created_at__lt=now - RETRIED_WITHIN).delete()

@@ -54,6 +54,7 @@ class GitHost(Server):
     def __init__(self, folder):
         super().__init__(HostHandler)
         self.folder, self.objects, self.verified, self.pulls = folder, {}, [], []
+        self.comments, self.statuses = [], []
         self.storage_url = self.url
         self.before = {}
         """The end of a path, to a function that runs once before it is answered."""
@@ -82,6 +83,27 @@ class GitHost(Server):
             git(clone, "lfs", "push", "origin", "main")
         git(clone, "push", "-q", "--no-verify", self.folder / f"team/{name}.git", "main")
         return git(clone, "rev-parse", "HEAD")
+
+    def propose(self, files, number=None, fork=False, links=None):
+        """Someone opens a pull request against main, or replaces the commit of that one."""
+        clone, number = self.folder / "game", number or len(self.pulls) + 1
+        git(clone, "switch", "-q", "--detach")
+        git(write_folder(clone, files), "add", ".")
+        for path, commit in (links or {}).items():
+            git(clone, "update-index", "--add", "--cacheinfo", f"160000,{commit},{path}")
+        git(clone, "commit", "-qm", "Propose")
+        git(clone, "push", "-qf", self.folder / "team/game.git", f"HEAD:refs/pull/{number}/head")
+        commit = git(clone, "rev-parse", "HEAD")
+        git(clone, "switch", "-q", "main")
+        pull = {"number": number, "html_url": f"{self.url}/team/game/pull/{number}", "fork": fork}
+        pull |= {"title": "<b>Faster</b>", "state": "open", "base": "main", "head": "patch"}
+        self.pulls[number - 1 : number] = [pull]
+        return commit
+
+    def listed(self, pull):
+        commit = self.ask("rev-parse", f"refs/pull/{pull['number']}/head")
+        head = {"ref": pull["head"], "sha": commit, "repo": {"id": 2 if pull["fork"] else 1}}
+        return pull | {"head": head, "base": {"ref": pull["base"], "repo": {"id": 1}}, "user": None}
 
     def ask(self, *arguments, name="game"):
         return git(self.folder / f"team/{name}.git", *arguments)
@@ -156,7 +178,30 @@ class HostHandler(StorageHandler):
             return self.batch(json.loads(body))
         if found := re.fullmatch(r"/api/v3/repos/team/game/pulls(?:/(\d+))?", path):
             return self.pull_requests(found[1], parse_qs(query), json.loads(body or "{}"))
+        if found := re.fullmatch(r"/api/v3/repos/team/game/(issues|statuses)/(.+)", path):
+            return getattr(self, found[1])(found[2], parse_qs(query), json.loads(body or "{}"))
         return self.backend(path, query, body)
+
+    def page(self, items, query):
+        size, number = int(query.get("per_page", [30])[0]), int(query.get("page", [1])[0])
+        return self.answer(200, items[size * (number - 1) : size * number])
+
+    def issues(self, path, query, fields):
+        comments, number = self.server.comments, int(re.search(r"\d+", path)[0])
+        if self.command == "GET":
+            return self.page([one for one in comments if one["issue"] == number], query)
+        if (self.command, path) == ("POST", f"{number}/comments"):
+            comments.append({"id": len(comments) + 1, "issue": number, **fields})
+            return self.answer(201, comments[-1])
+        assert (self.command, path) == ("PATCH", f"comments/{number}")
+        comments[number - 1].update(fields)
+        return self.answer(200, comments[number - 1])
+
+    def statuses(self, commit, query, fields):
+        if fields["state"] not in ("error", "failure", "pending", "success"):
+            return self.answer(422, {"message": "Validation Failed"})
+        self.server.statuses.append({"sha": commit, **fields})
+        return self.answer(201, self.server.statuses[-1])
 
     def batch(self, asked):
         if self.headers["Accept"] != LFS_TYPE:
@@ -183,6 +228,10 @@ class HostHandler(StorageHandler):
         if number:
             pulls[int(number) - 1].update(fields)
             return self.answer(200, pulls[int(number) - 1])
+        if "base" in query:
+            wanted = query["base"][0], query["state"][0]
+            found = [one for one in pulls if (one["base"], one["state"]) == wanted]
+            return self.page(list(map(self.server.listed, found)), query)
         if self.command == "GET":
             return self.answer(200, matching(query["head"][0], query.get("state", ["open"])[0]))
         pushed = self.server.ask("branch", "--list", fields["head"])

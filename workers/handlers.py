@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from services.delivery import remote_fetch, to_remote
 from services.jobs.queue import Claim
 from services.webhooks import sender
-from workers import bugs, builds, footage, media, recordings, tasks, tool_calls, verification
+from workers import (
+    bugs,
+    builds,
+    footage,
+    media,
+    pull_checks,
+    recordings,
+    tasks,
+    tool_calls,
+    verification,
+)
 from workers.sandboxes import WarmSandboxes
 
 
@@ -28,6 +38,7 @@ HANDLERS = {
         lambda claim, _: remote_fetch.fetch_remote(claim), remote_fetch.give_up
     ),
     "send_revert": Handler(lambda claim, _: to_remote.send_revert(claim), to_remote.give_up_revert),
+    "judge_pull_request": Handler(pull_checks.judge, pull_checks.give_up),
     "make_asset": Handler(media.make, media.give_up, media.report_retry),
     "verify_revision": Handler(verification.verify_revision, verification.give_up),
     "hunt_bugs": Handler(bugs.work, bugs.give_up),

@@ -62,6 +62,8 @@ ACTIONS = {
     "revert.requested": _("asked for a revert"),
     "remote.set": _("set the remote"),
     "remote.removed": _("stopped tracking a remote"),
+    "remote.judged": _("had a pull request judged"),
+    "remote.waived": _("waived a pull request's changes to tests and settings"),
     "member.added": _("added a member"),
     "member.changed": _("changed a member's role"),
     "member.removed": _("removed a member"),

@@ -11,7 +11,7 @@ from core.config import check_config
 from core.engines import detect
 from core.messages import say
 from services import live
-from services.delivery import remote_outcomes
+from services.delivery import pull_check_posts, remote_outcomes
 from services.errors import NotFound
 from services.jobs.queue import Claim, NotYet
 from services.projects.history import locked_project, move_head
@@ -67,9 +67,11 @@ def fetch_remote(claim: Claim) -> None:
     try:
         with turn_at_remote(remote.project) as remote:
             fetch(remote)
-    except PlayproofError:
+            pull_check_posts.keep_up(remote)
+    except PlayproofError as error:
         if not waiting.exists():
             raise
+        give_up(claim, str(error))
     claim.note_progress()
     if waiting.exists():
         raise NotYet(POLL_SECONDS)

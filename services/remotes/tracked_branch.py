@@ -19,7 +19,7 @@ from services.projects.access import is_administrator, project_for, require_admi
 from services.projects.creation import create_project
 from services.projects.history import locked_project
 from services.projects.models import Project, Role
-from services.remotes.models import UNDER_WAY, Delivery, OutgoingChange, Remote
+from services.remotes.models import UNDER_WAY, Delivery, Judging, OutgoingChange, Remote
 from services.secrets import encrypt
 from workspace.errors import BadInput
 from workspace.git import remote as git_remote
@@ -99,8 +99,9 @@ def track(
     username: str = "",
     token: str | None = None,
     allow_local: bool | None = None,
+    judging: str | None = None,
 ) -> Remote:
-    """None keeps the stored `token` or `allow_local`. Both are for one URL only."""
+    """None keeps what is stored. `token` and `allow_local` are for one URL only."""
     project_for(user, project_id, Role.MAINTAINER)
     branch = branch.strip()
     with locked_project(project_id) as project:
@@ -113,6 +114,11 @@ def track(
         allow_local = allowed if allow_local is None else allow_local
         access = _access(user, url, username, token or "", allow_local, trusted, allowed)
         _check_tracking(access, branch, delivery)
+        remote.judging = Judging(judging or remote.judging)
+        if remote.judging != Judging.NONE:
+            GitHub(access)
+        if not same_url or remote.judging == Judging.NONE:
+            remote.pull_checks.all().delete()
         if not same_url or branch != remote.branch:
             if project.outgoing_changes.filter(status__in=UNDER_WAY).exists():
                 raise OutOfDate(
@@ -210,4 +216,5 @@ def _save(user: User, remote: Remote, access: Access, branch: str, delivery: str
         delivery=delivery,
         has_token=remote.has_token,
         allow_local=remote.allow_local,
+        judging=remote.judging,
     )

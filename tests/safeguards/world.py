@@ -53,7 +53,8 @@ class World:
         project.memberships.create(user=colleague, role=Role.DEVELOPER)
         issue_token(colleague, "Tests")
         invitation, _ = invite(admin, "invitee@example.com", project_id=project.id)
-        Remote.objects.create(project=project, url=f"{url}/game.git", delivery="push")
+        remote = Remote.objects.create(project=project, url=f"{url}/game.git", delivery="push")
+        pull_check = remote.pull_checks.create(number=1, title=PRIVATE, status="held")
         Server.objects.create(name="tools", url=url, shared=True)
         skill = "---\nname: style\ndescription: How we write.\n---\nBriefly."
         save_skill(admin, project.id, text=skill)
@@ -77,6 +78,7 @@ class World:
             "shares": shares.create_share(developer, self.preview.id, 1)[0].id,
             "assets": asset.id,
             "asset-jobs": job.id,
+            "pull-checks": pull_check.id,
             "webhooks": webhook.id,
             "deliveries": delivery.id,
             "people": colleague.id,

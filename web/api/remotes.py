@@ -5,8 +5,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from services.delivery import to_remote
-from services.remotes import tracked_branch
-from services.remotes.models import Delivery, OutgoingChange, Remote
+from services.remotes import pull_checks, tracked_branch
+from services.remotes.models import Delivery, Judging, OutgoingChange, PullCheck, Remote
 from web.api.base import Endpoint, Id, lists
 
 LEAVE_HELP = (
@@ -27,6 +27,7 @@ class RemoteSerializer(serializers.ModelSerializer):
             "username",
             "has_token",
             "allow_local",
+            "judging",
             "commit",
             "fetching",
             "fetched_at",
@@ -52,6 +53,29 @@ class RemoteSettings(serializers.Serializer):
         allow_null=True,
         help_text=f"{LEAVE_HELP} Left out, it is kept.",
     )
+    judging = serializers.ChoiceField(
+        Judging.choices, required=False, help_text="Of open pull requests. Left out, it is kept."
+    )
+
+
+class PullCheckSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(help_text=f"One of: {', '.join(PullCheck.Status.values)}.")
+
+    class Meta:
+        model = PullCheck
+        fields = [
+            "id",
+            "number",
+            "title",
+            "author",
+            "url",
+            "is_fork",
+            "closed_at",
+            "commit",
+            "status",
+            "waived_by",
+            "problem",
+        ]
 
 
 class OutgoingChangeSerializer(serializers.ModelSerializer):
@@ -114,9 +138,17 @@ class OutgoingChanges(Endpoint):
         return self.newest_first(OutgoingChangeSerializer, changes)
 
 
+@extend_schema(tags=["git"])
+class PullChecks(Endpoint):
+    @lists(PullCheckSerializer, "List the pull requests that are judged")
+    def get(self, request: Request, id: int) -> Response:
+        return self.newest_first(PullCheckSerializer, pull_checks.checks_of(self.user, id))
+
+
 of_a_project = [
     path("", OneRemote.as_view()),
     path("fetch/", Fetch.as_view()),
+    path("pull-checks/", PullChecks.as_view()),
     path("shipments/", OutgoingChanges.as_view()),
 ]
 urlpatterns = [path("projects/<int:id>/remote/", include(of_a_project))]

@@ -1,18 +1,26 @@
-"""Pull requests, through GitHub's REST API."""
+"""Pull requests, their comments and commit statuses, through GitHub's REST API."""
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import httpx
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from core.messages import say
 from workspace.errors import BadInput, Unavailable
 from workspace.git.access import Access, json_of
 
 LONGEST_BODY = 65_536
+LONGEST_DESCRIPTION = 140
+PER_PAGE = 100
+MAX_PAGES = 10
+CONTEXT = "Playproof"
+
+M = TypeVar("M", bound=BaseModel)
+State = Literal["error", "failure", "pending", "success"]
 
 
 class PullRequest(BaseModel):
@@ -22,6 +30,20 @@ class PullRequest(BaseModel):
     merged_at: str | None = None
     merge_commit_sha: str | None = None
     """Once merged: the merge commit, the squashed one, or the last that was rebased."""
+
+
+class Listed(PullRequest):
+    title: str
+    commit: str = Field(validation_alias=AliasPath("head", "sha"), pattern="^[0-9a-f]{40}$")
+    author: str = Field("", validation_alias=AliasPath("user", "login"))
+    source: int | None = Field(None, validation_alias=AliasPath("head", "repo", "id"))
+    """None once a fork has been deleted."""
+    target: int = Field(validation_alias=AliasPath("base", "repo", "id"))
+
+
+class Comment(BaseModel):
+    id: int
+    body: str = ""
 
 
 class GitHub:
@@ -40,25 +62,54 @@ class GitHub:
         # GitHub Enterprise Server has its API on the repository's own origin.
         on_github_com = url.host in ("github.com", "www.github.com")
         api = "https://api.github.com" if on_github_com else str(url.copy_with(path="/api/v3"))
-        self._owner, self._pulls = named[1], f"{api}/repos/{named[1]}/{named[2]}/pulls"
+        self._owner, self._repository = named[1], f"{api}/repos/{named[1]}/{named[2]}"
         self._access = replace(access, url=api)
 
     def find(self, branch: str) -> PullRequest | None:
         query = httpx.QueryParams(head=f"{self._owner}:{branch}", state="all")
-        return next(iter(self._call("GET", f"?{query}", shape=list[PullRequest])), None)
+        return next(iter(self._call("GET", f"pulls?{query}", shape=list[PullRequest])), None)
 
     def get(self, number: int) -> PullRequest:
-        return self._call("GET", f"/{number}")
+        return self._call("GET", f"pulls/{number}")
 
     def open(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         fields = {"title": title, "head": branch, "base": base, "body": body[:LONGEST_BODY]}
-        return self._call("POST", "", fields)
+        return self._call("POST", "pulls", fields)
 
     def close(self, number: int) -> PullRequest:
-        return self._call("PATCH", f"/{number}", {"state": "closed"})
+        return self._call("PATCH", f"pulls/{number}", {"state": "closed"})
+
+    def open_against(self, base: str) -> list[Listed]:
+        return list(self._pages("pulls", Listed, state="open", base=base))
+
+    def set_status(self, commit: str, state: State, description: str, link: str) -> None:
+        fields = {
+            "state": state,
+            "context": CONTEXT,
+            "description": description[:LONGEST_DESCRIPTION],
+            "target_url": link or None,
+        }
+        self._call("POST", f"statuses/{commit}", fields, shape=dict)
+
+    def set_comment(self, number: int, marker: str, text: str) -> None:
+        """Rewrites the earliest comment that begins with `marker`, or else adds one."""
+        fields = {"body": f"{marker}\n{text}"[:LONGEST_BODY]}
+        comments = self._pages(f"issues/{number}/comments", Comment)
+        if own := next((one for one in comments if one.body.startswith(marker)), None):
+            self._call("PATCH", f"issues/comments/{own.id}", fields, shape=Comment)
+        else:
+            self._call("POST", f"issues/{number}/comments", fields, shape=Comment)
+
+    def _pages(self, path: str, model: type[M], **filters: str) -> Iterator[M]:
+        for page in range(1, MAX_PAGES + 1):
+            query = httpx.QueryParams({**filters, "per_page": PER_PAGE, "page": page})
+            found = self._call("GET", f"{path}?{query}", shape=list[model])  # type: ignore[valid-type]
+            yield from found
+            if len(found) < PER_PAGE:
+                return
 
     def _call(
-        self, method: str, ending: str, fields: dict | None = None, shape: Any = PullRequest
+        self, method: str, path: str, fields: dict | None = None, shape: Any = PullRequest
     ) -> Any:
         headers = {
             "Accept": "application/vnd.github+json",
@@ -67,7 +118,8 @@ class GitHub:
             "User-Agent": "Playproof",
             "X-GitHub-Api-Version": "2022-11-28",
         }
-        url, body = httpx.URL(self._pulls + ending), json.dumps(fields).encode() if fields else b""
+        url = httpx.URL(f"{self._repository}/{path}")
+        body = json.dumps(fields).encode() if fields else b""
         with self._access.request(method, url, headers, body) as response:
             answer, status = json_of(response), response.status_code
         spent = response.headers.get("X-RateLimit-Remaining") == "0"

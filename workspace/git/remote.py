@@ -58,13 +58,16 @@ def fetch(
     return Tip(str(commit.id), ref)
 
 
-def fetch_commit(repository: Repository, access: Access, commit: str) -> None:
-    """Not every host gives a commit by its id. Those that do not are asked for everything."""
+def fetch_commit(repository: Repository, access: Access, commit: str, ref: str = "") -> None:
+    """Not every host gives a commit by its id. Those that do not are asked for everything.
+
+    `ref` is one that is known to lead to it.
+    """
     git = repository.git
     if commit not in git:
         with _connected(repository, access, "fetched") as remote:
             with suppress(pygit2.GitError, KeyError, ValueError):
-                remote.fetch([commit])
+                remote.fetch([ref or commit])
             if commit not in git:
                 names = [str(head.name) for head in remote.list_heads()]
                 remote.fetch([n for n in names if re.fullmatch(r"refs/(heads|tags)/[^^]+", n)])

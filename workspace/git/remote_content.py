@@ -85,6 +85,24 @@ class Border:
                 )
         return head
 
+    def merged(self, tip: str, commit: str, *, is_fork: bool) -> Tree:
+        """The game as it would be with a pull request's commit merged into the branch."""
+        git = self.repository.git
+        index = git.merge_commits(pygit2.Oid(hex=tip), pygit2.Oid(hex=commit))
+        if index.conflicts is not None:
+            paths = {side.path for sides in index.conflicts for side in sides if side}
+            raise BadInput(f"It conflicts with its base in {min(paths)}. Merge or rebase it.")
+        whole = Tree(git, str(index.write_tree(git)))
+        remote.check_files(git, cast(pygit2.Tree, git[whole.id]))
+        # The token that would fetch these may open other repositories, and the game could tell.
+        if is_fork and _sources(whole) != _sources(self.repository.tree_at(tip)):
+            raise BadInput(
+                "A fork's change to submodules or to .lfsconfig is not fetched. "
+                "Push it to a branch of this repository to have it judged."
+            )
+        merge = self.repository.commit(whole, parent=commit, message="Merge", author="Playproof")
+        return self.filled(merge).subtree(self.root)
+
     def revision_of(self, commit: str, head: str) -> str:
         """The project's own revision for a commit of the remote, or else the head."""
         recent = self.repository.history(head, limit=10 * MAX_REVISIONS)
@@ -163,6 +181,10 @@ class Border:
                 ) from None
             changes[path] = content.with_files({SUBMODULE_MARK: f"{pinned}\n".encode()})
         return whole.with_files(changes)
+
+
+def _sources(whole: Tree) -> tuple[object, ...]:
+    return dict(whole.gitlinks), whole.file(".gitmodules"), whole.file(".lfsconfig")
 
 
 def _lfs_files(whole: Tree, game: Tree, prefix: str, access: Access, tally: _Tally) -> dict:

@@ -61,7 +61,8 @@ def case_board(site):
         "hunt_bugs",
         "fetch_remote",
         "send_revert",
-        *["build_game"] * 30,
+        "judge_pull_request",
+        *["build_game"] * 29,
     ):
         job(name, f"other:{Job.objects.count()}")
     site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 6 more")

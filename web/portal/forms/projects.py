@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from services.projects.models import Role
-from services.remotes.models import Delivery
+from services.remotes.models import Delivery, Judging
 from services.webhooks.models import Topic
 from web.portal.forms.people import role_field
 
@@ -42,6 +42,12 @@ class GitForm(forms.Form):
 
 class RemoteForm(GitForm):
     delivery = forms.ChoiceField(label=_("When a change is accepted"), choices=Delivery.choices)
+    judging = forms.ChoiceField(
+        label=_("Open pull requests on GitHub"),
+        help_text=_("Each gets a commit status and one comment. No model is used."),
+        choices=Judging.choices,
+        required=False,
+    )
 
 
 class ImportForm(GitForm):

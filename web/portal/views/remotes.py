@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from services.delivery import to_remote
 from services.projects.access import is_administrator
-from services.remotes import tracked_branch
+from services.remotes import pull_checks, tracked_branch
 from web.portal.forms.projects import RemoteForm
 from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, cleaned, page, paged, unknown_action
@@ -25,6 +25,7 @@ def settings(request: Request, project_id: int) -> HttpResponse:
         context |= {
             "remote": remote,
             "form": form,
+            "pull_checks": pull_checks.checks_of(request.user, project_id).filter(closed_at=None),
             "changes": paged(request, changes),
         }
         return render(request, "portal/projects/remote.html", context)
