@@ -1,7 +1,6 @@
 import pytest
-from django.core.exceptions import PermissionDenied
 
-from services.errors import OutOfDate
+from services.errors import Forbidden, OutOfDate
 from services.jobs.models import Job
 from services.projects.models import Role
 from services.remotes import pull_checks, tracked_branch
@@ -61,7 +60,7 @@ def test_a_request_fails_is_waived_and_keeps_one_comment(
 
     project.memberships.create(user=developer, role=Role.DEVELOPER)
     type(project).objects.update(approver_role=Role.MAINTAINER)
-    with pytest.raises(PermissionDenied):
+    with pytest.raises(Forbidden):
         pull_checks.request_judging(developer, check.id, commit, waive=True)
     pull_checks.request_judging(administrator, check.id, commit, waive=True)
     step()

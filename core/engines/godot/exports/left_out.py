@@ -55,7 +55,9 @@ def needed_but_left_out(index: Index, preset: Preset, lacking: Collection[str]) 
                     line=line or None,
                     message=message + doubt_aside(doubt) if doubt else message,
                 )
-    return list(found.values())
+    # An addon's own editor pages name many files that no export holds.
+    unheeded = {"warning": ("addons/",), "error": project.skipped(index.tree)}
+    return [one for one in found.values() if not str(one.file).startswith(unheeded[one.severity])]
 
 
 class _Needs:

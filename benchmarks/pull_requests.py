@@ -1,0 +1,96 @@
+"""What `verify --base` says of real commits, and of regressions that raise no error.
+
+python -m benchmarks.pull_requests history CLONE [--commits 30]
+python -m benchmarks.pull_requests planted DEMOS [--report FOLDER]
+
+DEMOS is a checkout of godot-demo-projects. Times are processor time, under bubblewrap.
+"""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from benchmarks.measuring import processor_seconds
+from core.judge.comparison import Comparison
+from playproof.folder_judge import judge_and_report, judge_folder
+from playproof.folder_verdict import verdict_on
+
+AFTER_SPRITE = '\n\n[node name="Collision" type="CollisionShape2D" parent="Ball"'
+PLANTED = {
+    "a comment": ("logic/paddle.gd", "# Move up and down", "# Moves up and down"),
+    "a flipped sign": ("logic/paddle.gd", "position.y + input", "position.y - input"),
+    "a hidden node": ("pong.tscn", AFTER_SPRITE, f"\nvisible = false{AFTER_SPRITE}"),
+    "a costlier frame": (
+        "logic/ball.gd",
+        "\t_speed +=",
+        "\tfor i in 20000:\n\t\tsqrt(i)\n\t_speed +=",
+    ),
+    "a lost connection": (
+        "pong.tscn",
+        '[connection signal="area_entered" from="Left" to="Left" method="_on_area_entered"]\n',
+        "",
+    ),
+}
+
+app = typer.Typer()
+
+
+@app.command()
+def history(clone: Path, commits: int = 30) -> None:
+    """Judges each of the last commits against its parent. A person reads what failed."""
+    with TemporaryDirectory() as scratch:
+        git = partial(_git, folder := Path(scratch))
+        git("clone", "-q", str(clone.resolve()), ".")
+        listed = git("log", "--first-parent", "--min-parents=1", f"-{commits}", "--format=%h %s")
+        for line in reversed(listed.splitlines()):
+            git("checkout", "-q", line.split()[0])
+            _show(line, judge_folder(folder, "HEAD^").comparison)
+
+
+@app.command()
+def planted(demos: Path, report: Path | None = None) -> None:
+    """Edits Pong in each way. The base is judged once, as it is for a pull request's next push."""
+    base = demos / "2d/pong"
+    with TemporaryDirectory() as scratch:
+        shutil.copytree(base, folder := Path(scratch, "pong"))
+        judge_folder(folder, str(base))
+        for name, (path, old, new) in PLANTED.items():
+            text = (base / path).read_text()
+            assert old in text, name
+            (folder / path).write_text(text.replace(old, new))
+            plain = _seconds(partial(verdict_on, folder))
+            whole = _seconds(partial(_judge, name, folder, base, report and report / name))
+            print(f"  {whole:.1f} s, {whole / plain:.1f} times a plain verdict", flush=True)
+            (folder / path).write_text(text)
+
+
+def _judge(name: str, folder: Path, base: Path, report: Path | None) -> None:
+    _show(name, judge_and_report(folder, str(base), (), report).comparison)
+
+
+def _show(name: str, comparison: Comparison) -> None:
+    print(f"{name}: {comparison.status}")
+    for finding in comparison.added:
+        print(f"  {finding.severity}: {finding.place}: {finding.message}")
+    for difference in comparison.differences:
+        print(f"  {difference.kind}: {difference.text}", flush=True)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    before = processor_seconds(os.getpid())
+    work()
+    return processor_seconds(os.getpid()) - before
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    return subprocess.check_output(["git", "-C", folder, *arguments], text=True)
+
+
+if __name__ == "__main__":
+    app()
