@@ -13,11 +13,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import typer
 
 from benchmarks.measuring import processor_seconds
 from core.judge.comparison import Comparison
+from core.judge.verifier import Verifier
 from playproof.folder_judge import judge_and_report, judge_folder
 from playproof.folder_verdict import verdict_on
 
@@ -29,7 +31,7 @@ PLANTED = {
     "a costlier frame": (
         "logic/ball.gd",
         "\t_speed +=",
-        "\tfor i in 20000:\n\t\tsqrt(i)\n\t_speed +=",
+        "\tfor i in 2000:\n\t\tsqrt(i)\n\t_speed +=",
     ),
     "a lost connection": (
         "pong.tscn",
@@ -83,9 +85,16 @@ def _show(name: str, comparison: Comparison) -> None:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    before = processor_seconds(os.getpid())
-    work()
-    return processor_seconds(os.getpid()) - before
+    """Read just before the sandbox closes: its processes are killed, and their time is lost."""
+    readings, close = [processor_seconds(os.getpid())], Verifier.close
+
+    def read_and_close(verifier: Verifier) -> None:
+        readings.append(processor_seconds(os.getpid()))
+        close(verifier)
+
+    with patch.object(Verifier, "close", read_and_close):
+        work()
+    return readings[-1] - readings[0]
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -62,7 +62,7 @@ def case_board(site):
         "fetch_remote",
         "send_revert",
         "judge_pull_request",
-        *["build_game"] * 29,
+        *["build_game"] * 28,
     ):
         job(name, f"other:{Job.objects.count()}")
     site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 6 more")
