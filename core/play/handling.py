@@ -80,10 +80,13 @@ def _faults(session: PlaySession, tree: Tree, course: Course, seed: int) -> dict
             live.go_to((*course.route, Wait(wait=60)))
             return [_measured(live, course.player, held) for held in course.holds]
 
-    by_hold = zip(*side_by_side(session, drive, RATES), strict=True)
+    by_hold = list(zip(*side_by_side(session, drive, RATES), strict=True))
+    fastest = max(run.top_speed for runs in by_hold for run in runs)
     found: dict[str, Finding] = {}
     for held, runs in zip(course.holds, by_hold, strict=True):
-        for what, values in _differences(runs):
+        # Against a wall there is only the last of an earlier drift, and its ratios mean nothing.
+        moves = max(run.top_speed for run in runs) > fastest / 5
+        for what, values in _differences(runs) if moves else ():
             message = say(
                 "handling-follows-fps",
                 "The controls depend on the frame rate. Holding {inputs} at 30, 60, 120 and 240 "
