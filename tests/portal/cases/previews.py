@@ -27,6 +27,7 @@ def case_playing_a_revision(site):
     site.get(f"{url}?revision={site.project.head}", "<iframe", "Revision ")
     site.get(f"{site.url}history/", ">Play<")
     site.get(f"{site.url}record/", "Finish recording")
+    site.post(f"{site.url}record/", {"action": "try", "steps": "- wait: 1"}, '"pending": true')
     site.set(ALLOWED_HOSTS=["elsewhere"])
     site.get(url, "PLAYPROOF_PREVIEW_DOMAIN", headers={"Host": "elsewhere"})
 

@@ -82,6 +82,8 @@ def _try_or_save(request: Request, project_id: int) -> HttpResponse:
         request.POST.get(key, "") for key in ("name", "steps", "expectation")
     )
     if (wanted := request.POST.get("action")) != "save-fault":
+        if wanted == "try" and not expectation.strip():
+            expectation = "true"  # The steps alone are replayed, to have something to offer.
         trial = recordings.trial_of(request.user, project_id, steps, expectation)
         if trial is None:
             return JsonResponse({"pending": True})
