@@ -13,14 +13,13 @@ from django.db import connection
 from django.db.models import Q
 
 from core.judge.bisect import shows, when_it_began
-from core.judge.recurrence import answer_of, cause_of, replayed
+from core.judge.recurrence import answer_of, cause_of, filmed, replayed
 from core.judge.verifier import Verifier
 from core.messages import say
 from core.play import autoplay
 from core.play.explore.corpus import Corpus
 from core.play.explore.explorer import Status
 from core.play.explore.trail import Trail
-from core.play.playtest import parse
 from core.play.results import Played
 from services import live
 from services.bugs import hunts, records
@@ -33,8 +32,6 @@ from workspace import paths
 from workspace.errors import BadInput
 
 SLICE_SECONDS = 600
-MAX_FILMED_FRAMES = 5 * 60 * 60
-"""Drawing is slow, and the clip of a longer replay would show too little of it."""
 ADVICE = "autoplay-stuck"
 """A finding about the hunt, and not about the game."""
 
@@ -125,7 +122,7 @@ def _hunt_a_slice(claim: Claim, verifier: Verifier, project: Project, hunt: Hunt
 def _look_again(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None:
     commit, finding, played = project.head, bug.finding, None
     if finding.replay and bug.status == Bug.Status.OPEN:
-        played = _replay(verifier, project, commit, bug)
+        played = verifier.play(project.tree_at(commit), partial(replayed, finding=finding))
     with _saving(claim):
         bug.refresh_from_db()
         answer = answer_of(played, finding) if played else "unclear"
@@ -142,8 +139,9 @@ def _look_again(claim: Claim, verifier: Verifier, project: Project, bug: Bug) ->
 
 def _film(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None:
     played = Played()
-    if settings.PICTURES and parse(bug.finding.replay, "The replay").longest <= MAX_FILMED_FRAMES:
-        played = _replay(verifier, project, bug.last_commit, bug, pictures=True)
+    if settings.PICTURES:
+        tree = project.tree_at(bug.last_commit)
+        played = verifier.play(tree, partial(filmed, finding=bug.finding))
     shots = played.screenshots.get("end"), played.clip
     bug.picture, bug.clip = (project.store(shot) if shot else "" for shot in shots)
     bug.wants_footage = False
@@ -167,10 +165,3 @@ def _trace(claim: Claim, verifier: Verifier, project: Project, bug: Bug) -> None
     bug.origin_note_data = note_data(doubt if culprit.untold else "")
     with _saving(claim):
         bug.save(update_fields=["wants_origin", "origin_commit", "origin_note_data", "updated_at"])
-
-
-def _replay(
-    verifier: Verifier, project: Project, commit: str, bug: Bug, **options: object
-) -> Played:
-    replay = partial(replayed, finding=bug.finding, **options)
-    return verifier.play(project.tree_at(commit), replay)
