@@ -65,7 +65,7 @@ def case_board(site):
         *["build_game"] * 28,
     ):
         job(name, f"other:{Job.objects.count()}")
-    site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 6 more")
+    site.get(f"/queue/?project={site.project.id}", "Move up", "Background job", "And 5 more")
 
 
 def case_usage(site):
