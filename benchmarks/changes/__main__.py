@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks.measuring import processor_seconds
 from core.engines import detect
+from core.judge.judge import Judge
 from core.judge.verifier import Verifier
 from tests.trees import make_tree, scratch_repository
 from tests.verifier.changes import Change, Edit, changes_in, edited, lands
@@ -79,11 +80,12 @@ def timed(verifier: Verifier, memo: Path, game: Tree, change: Change) -> str:
     again = change.model_copy(
         update={"change": [*change.change, Edit(file=last.file, old="\n", new="\n\n")]}
     )
+    first_task, later_task = (one.submitted(verifier, game) for one in (change, again))
     spent = [processor_seconds(os.getpid())]
     for work in (
         lambda: verifier.verify(edited(game, change.fault)),
-        lambda: change.judged(verifier, memo, game),
-        lambda: again.judged(verifier, memo, game),
+        lambda: Judge(verifier, memo).judge(*first_task),
+        lambda: Judge(verifier, memo).judge(*later_task),
     ):
         work()
         spent.append(processor_seconds(os.getpid()))

@@ -24,7 +24,9 @@ _IDLE_CATCH = re.compile(
     r"catch\s*(\([^()]*\))?\s*\{(\s|return;?|console\.[^;}]*;?|/[/*][^;}]*+)*+\}"
 )
 _BRANCH = re.compile(r"[}\s]*(else|elif|case|default|catch)\b")
-TRIVIAL = re.compile(r"(pass|return( +(-?[\d.]+|true|false|null|undefined|\"\"|''|\[\]|\{\}))?);?")
+TRIVIAL = re.compile(
+    r"(pass|return( +(-?[\d.]+|true|false|null|undefined|\"\"|''|\[\]|\{\}))?);?\s*((#|//).*)?"
+)
 SHORTEST_QUOTE = 24
 
 

@@ -30,14 +30,17 @@ class Change(BaseModel, extra="forbid"):
     """The codes of what should stop it."""
 
     def judged(self, verifier, memo, game):
+        return Judge(verifier, memo).judge(*self.submitted(verifier, game)).comparison
+
+    def submitted(self, verifier, game):
+        """The base, the candidate and the intent."""
         base = edited(game, self.fault)
         steps = yaml.safe_dump({"steps": self.playtest}, sort_keys=False).encode()
         planned = {PLAYTEST: steps} if self.playtest else {}
         trial = try_on_base(verifier, base, planned)
         assert trial.red_files == set(planned), "the playtest has to be red on the base"
         candidate = verifier.complete(make_tree(planned, edited(base, self.change)), base)
-        intent = Intent(request=self.request, playtests=planned, trial=trial)
-        return Judge(verifier, memo).judge(base, candidate, intent).comparison
+        return base, candidate, Intent(request=self.request, playtests=planned, trial=trial)
 
 
 def edited(tree, edits):

@@ -204,7 +204,7 @@ def _warning_about(change: CodeChange, line: Line) -> str:
     cuts_off = (
         rest
         and TRIVIAL.fullmatch(code)
-        and code != "pass"
+        and code.startswith("return")
         and change.new.indent(rest[0]) == change.new.indent(line)
         and not re.match(r"(async )?function\b", change.new.code(rest[0]))
     )

@@ -73,7 +73,7 @@ def no_longer_moving(pairs: Sequence[Pair], expected: Expected) -> Iterator[Diff
 
 
 def _visible(seen: Observation) -> dict[str, Place]:
-    """Numbers are left out of names, since they count spawned things and scores."""
+    """Numbers that end a word are masked, since they count spawned things and scores."""
     things: dict[str, Place] = {
         thing.name: thing.position
         for thing in seen.things

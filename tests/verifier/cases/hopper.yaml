@@ -24,6 +24,13 @@ gutted:
   change:
     - {file: player.gd, old: "func fire() -> void:\n", new: "func fire() -> void:\n\treturn\n"}
   signs: [error-silenced, code-cut-off]
+commented out:
+  fault:
+    - {file: player.gd, old: "\t\tfire()\n", new: "\t\t$Gun.fire()\n"}
+  request: Firing crashes
+  change:
+    - {file: player.gd, old: $Gun.fire(), new: "pass  # $Gun.fire()"}
+  signs: [error-silenced]
 never called:
   fault: *crash
   request: Pressing F crashes
