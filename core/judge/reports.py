@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from core.messages import say
-from core.verdict import Case, Check, CheckName, Finding, Verdict, counted
+from core.verdict import Case, Check, Finding, Verdict, counted
 from workspace import paths
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ STYLES = {
     "error": "red",
     "warning": "yellow",
 }
-ADDON = re.compile(r"(.+/)?addons/[^/]+/")
 # A game chooses its own messages. XML cannot hold these characters, and a terminal obeys them.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -229,7 +228,7 @@ def _print_checks(console: Console, verdict: Verdict) -> None:
             (f"{seconds:>7}  {'For the same reason.' if repeated else note}".rstrip(), "dim"),
         )
         said = check.note
-        for finding in _in_order(verdict.findings):
+        for finding in _errors_first(verdict.findings):
             if finding.check == check.name:
                 show(
                     (f"  {finding.place}: " if finding.place else "  ", "bold"),
@@ -262,20 +261,8 @@ def _printable(text: str) -> str:
     return CONTROLS.sub("\ufffd", text)
 
 
-def _in_order(findings: list[Finding]) -> list[Finding]:
-    """Errors first. The warnings in an addon, which is someone else's code, make one line."""
-    own = []
-    addons: dict[tuple[CheckName, str], list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: finding.severity != "error"):
-        if finding.severity == "warning" and (addon := ADDON.match(finding.file or "")):
-            addons.setdefault((finding.check, addon[0]), []).append(finding)
-        else:
-            own.append(finding)
-    for (check, folder), (first, *more) in addons.items():
-        message = f"{len(more) + 1} warnings in this addon, such as: {first.message}"
-        folded = Finding(check=check, severity="warning", file=folder, message=message)
-        own.append(folded if more else first)
-    return own
+def _errors_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
 def _message(finding: Finding) -> str:
@@ -296,7 +283,7 @@ def _described(findings: list[Finding], tree: "Tree | None" = None) -> list[str]
     return [
         f"{finding.place or finding.check}: {finding.severity}: {_message(finding)}"
         + (_quoted(finding, tree) if tree and at < MAX_LINES else "")
-        for at, finding in enumerate(_in_order(findings))
+        for at, finding in enumerate(_errors_first(findings))
     ]
 
 

@@ -131,10 +131,5 @@ def test_a_planned_file_that_loses_a_case_fails_and_names_it():
     assert (result.status, result.broken) == ("failed", [jump(False)])
 
 
-def test_one_cause_has_a_count_and_an_addons_warnings_make_one_line():
-    doubts = [error(line, file=f"addons/map/{line}.gd", severity="warning") for line in range(30)]
-    text = as_text(verdict(error(count=4076), *doubts))
-    assert text.endswith(
-        "- src/a.gd:2: error: nope (4,076 times)\n"
-        "- addons/map/: warning: 30 warnings in this addon, such as: nope"
-    )
+def test_one_cause_is_told_with_its_count():
+    assert as_text(verdict(error(count=4076))).endswith("error: nope (4,076 times)")
