@@ -4,6 +4,7 @@ import math
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Container
 from functools import lru_cache
 
 from core.index.outline import Symbol
@@ -27,10 +28,14 @@ _FILLER = re.compile(
 )
 
 
-def context_pack(index: Index, request: str, most_bytes: int = MAX_BYTES) -> str:
+def context_pack(
+    index: Index, request: str, most_bytes: int = MAX_BYTES, shown: Container[str] = ()
+) -> str:
+    """It leaves out the files that are `shown` already."""
     wanted = frozenset(list(dict.fromkeys(_split(request)))[:MAX_WORDS])
     scores = _scores(index, request, wanted)
-    ranked = sorted(scores, key=lambda path: (-scores[path], path))
+    unseen = (path for path in scores if path not in shown)
+    ranked = sorted(unseen, key=lambda path: (-scores[path], path))
     text = _layout(index)[: most_bytes // 4]
     for rank, path in enumerate(ranked[:MAX_FILES]):
         whole = rank < MAX_WHOLE and whole_file(index, path, SMALL_FILE)
@@ -38,6 +43,22 @@ def context_pack(index: Index, request: str, most_bytes: int = MAX_BYTES) -> str
         if len(longer.encode()) <= most_bytes:
             text = longer
     return text
+
+
+def named_files(index: Index, request: str) -> list[str]:
+    """In the request's order. Of files with one name, those whose folders it also gives."""
+    text, found = request.lower().replace("\\", "/"), []
+    namesakes: dict[str, list[str]] = {}
+    for path in index.files:
+        if "." in (name := posixpath.basename(path).lower()) and name in text:
+            namesakes.setdefault(name, []).append(path)
+    for name, paths in namesakes.items():
+        for match in re.finditer(rf"(?a)(?<![\w.-]){re.escape(name)}(?!\.?\w)", text):
+            written = text[: match.end()]
+            exact = [path for path in paths if written.endswith(path.lower())]
+            meant = [max(exact, key=len)] if exact else paths
+            found += [(match.start(), path) for path in meant if len(meant) <= MAX_WHOLE]
+    return list(dict.fromkeys(path for _, path in sorted(found)))
 
 
 def whole_file(index: Index, path: str, most_bytes: int) -> str:

@@ -42,23 +42,28 @@ def for_model(picture: bytes) -> bytes:
 
 def close_up(picture: bytes, box: Box, window: tuple[int, int]) -> bytes:
     """A part of the window, enlarged, under a grid in the coordinates that a click takes."""
+    image = _opened(picture)
+    return _small_png(under_grid(image, box, scale=image.width / window[0]))
+
+
+def under_grid(image: "Image", box: Box, *, scale: float = 1, cell: int = 0) -> "Image":
+    """The box, enlarged. Lines are numbered in its units, or in cells of that size."""
     from PIL import Image, ImageDraw
 
-    image, (left, top, width, height) = _opened(picture), box
-    scale, zoom = image.width / window[0], min(MODEL_PIXELS / max(width, height), 12)
+    left, top, width, height = box
+    zoom = min(MODEL_PIXELS / max(width, height), 12)
     corners = (left * scale, top * scale, (left + width) * scale, (top + height) * scale)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     image = image.crop(corners).resize(size, Image.Resampling.NEAREST)
-    spacing = next((step for step in (5, 10, 20, 50, 100, 200) if step * zoom >= 90), 500)
+    spacing = cell or next((step for step in (5, 10, 20, 50, 100, 200) if step * zoom >= 90), 500)
     pen = ImageDraw.Draw(image, "RGBA")
     for axis, (origin, length) in enumerate([(left, width), (top, height)]):
         for value in range(int(-(-origin // spacing) * spacing), int(origin + length), spacing):
             at = (value - origin) * zoom
             pen.line((0, at, size[0], at) if axis else (at, 0, at, size[1]), (128, 128, 128, 140))
-            pen.text(
-                (2, at) if axis else (at + 2, 0), str(value), stroke_width=1, stroke_fill="black"
-            )
-    return _small_png(image)
+            label = str(value // (cell or 1))
+            pen.text((2, at) if axis else (at + 2, 0), label, stroke_width=1, stroke_fill="black")
+    return image
 
 
 def contact_sheet(pictures: dict[str, bytes]) -> bytes:

@@ -5,6 +5,7 @@ import io
 import pytest
 from PIL import Image
 
+from services.tasks.chat import images
 from services.tasks.models import Picture, Task
 from tests.agent.support import ask, encoded, picture, results, seen, words
 from tests.api.support import answer, named, refusal
@@ -102,6 +103,31 @@ def test_what_is_no_usable_image_is_refused(api, project, developer, images, cau
     commit(project, files)
     assert cause in refusal(api(developer).send("tasks/", question(project, images=images)), 400)
     assert not Task.objects.exists()
+
+
+def test_read_zooms_an_image_under_a_grid(project, developer, model, work):
+    sheet = Image.new("RGB", (2048, 64), "blue")
+    sheet.paste("red", (48, 16, 64, 32))
+    sheet.save(file := io.BytesIO(), "PNG")
+    commit(project, {"tiles.png": file.getvalue()})
+    asked = [{"region": [32, 16, 32, 99], "grid": 16}, {"grid": 16}, {"region": [0, 64, 1, 1]}]
+    model.script(sum((call("read", path="tiles.png", **one) for one in asked), say("")), say("Ok."))
+    work(ask(developer, project))
+    zoomed, crowded, outside = results(model)
+    assert "32x48 from (32, 16); the numbers count cells of 16" in zoomed
+    assert "too many cells" in crowded and "inside the image" in outside
+    [image] = seen(model)
+    assert [image.getpixel((x, 100)) for x in (100, 300)] == [BLUE, (255, 0, 0)]
+    assert image.getpixel((192, 100)) not in (BLUE, (255, 0, 0)), "a line between the cells"
+
+
+def test_a_busy_screenshot_is_sent_small():
+    detail = Image.effect_mandelbrot((1920, 1080), (-0.8, 0, -0.6, 0.2), 100)
+    shades = Image.linear_gradient("L").resize(detail.size)
+    Image.merge("RGB", (detail, shades, detail)).save(file := io.BytesIO(), "PNG", compress_level=1)
+    sent = images.screenshot(file.getvalue())
+    assert len(sent.data) <= images.SCREENSHOT_BYTES < file.tell() / 4
+    assert Image.open(io.BytesIO(sent.data)).size == (960, 540)
 
 
 def test_read_shows_an_image_of_the_project(project, developer, model, work):

@@ -73,6 +73,25 @@ def test_a_task_opens_with_a_context_that_people_can_see(project, developer, mod
     assert "ext_resource" not in words(model), "one who only answers needs no rules for writing"
 
 
+def test_a_task_opens_with_the_files_that_its_request_names(project, developer, model, work):
+    names = ("ui/hud.gd", "old/hud.gd", "ui/big hud.tres", "d.gd", "secrets.env")
+    commit(project, {name: "# Filler.\n" * 200 + f"# End of {name}" for name in names})
+    model.script(say("Done."))
+    work(ask(developer, project, "比较res://ui/hud.gd和Big HUD.tres, secrets.env and level.tscn."))
+    assert re.findall("# End of (.*)", words(model)) == ["ui/hud.gd", "ui/big hud.tres"]
+    assert "level.tscn, as read shows it" in words(model)
+
+
+@pytest.mark.usefixtures("real_programs")
+def test_a_verify_that_passes_can_finish(broken_project, developer, model, work):
+    verify = call("verify", summary="Mended the speed.")
+    model.script(PLAN, verify, MEND + verify, APPROVE)
+    task = work(fix(developer, broken_project))
+    assert "Not submitted" in results(model, 2)[0]
+    assert (task.candidate.summary, len(model.requests)) == ("Mended the speed.", 4)
+    assert task.candidate.review
+
+
 @pytest.mark.usefixtures("real_programs")
 def test_findings_quote_their_line_and_later_roles_know_the_engine(
     broken_project, developer, model, work

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from core.config import ProjectConfig
-from core.index.context import context_pack, whole_file
+from core.index.context import context_pack, named_files, whole_file
 from core.index.store import Index, index_of
 from core.judge.reports import as_text
 from core.knowledge import notes_for
 from services.providers.transcript import Image
+from services.tasks.chat import images
 from services.tasks.models import Kind, Plan, Task
 from services.tasks.review.demands import DESIGN_FILE, host_files
 from services.tasks.review.footage import footage_of, picture_of
@@ -53,33 +54,35 @@ def context(task: Task) -> str:
     planned = [path for path in planned if not paths.matches(path, doomed)]
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
     runtimes = (verification.data.get("runtime") for verification in verdicts)
+    if plan:
+        whole = _whole_files(index, planned, SMALL)
+    else:
+        whole = _whole_files(index, named_files(index, task.request), WHOLE_FILES)
+    start = list(whole.values())
+    if not (plan and whole):
+        room = PLANNED_PACK if plan or whole else PACK
+        start.append(context_pack(index, "\n".join(topics), room, shown=whole))
     return _sections(
-        {
-            "It runs in": next(filter(None, runtimes), ""),
-            "Where to start": _whole_files(index, planned)
-            or context_pack(index, "\n".join(topics), PLANNED_PACK if plan else PACK),
-        }
+        {"It runs in": next(filter(None, runtimes), ""), "Where to start": "\n\n".join(start)}
     )
 
 
-def _whole_files(index: Index, files: list[str]) -> str:
-    shown, room = [], WHOLE_FILES
+def _whole_files(index: Index, files: list[str], largest: int) -> dict[str, str]:
+    shown, room = {}, WHOLE_FILES
     for path in dict.fromkeys(files):
         if index.engine.files.owner_of(path) or is_key_file(path):
             continue
-        most = min(room, SMALL)
+        most = min(room, largest)
         if text := whole_file(index, path, most) or _whole_scene(index, path, most):
-            shown.append(text)
+            shown[path] = text
             room -= len(text)
-    return "\n\n".join(shown)
+    return shown
 
 
 def _whole_scene(index: Index, path: str, most_bytes: int) -> str:
-    tree, file = index.tree, index.tree.file(path)
-    if not file or tree.size(file) > most_bytes:
-        return ""
-    described = index.engine.reader.describe(tree, path)
-    return f"{path}, as read shows it\n{described}" if described else ""
+    described = path in index.tree and index.engine.reader.describe(index.tree, path)
+    fits = described and len(described) <= most_bytes
+    return f"{path}, as read shows it\n{described}" if fits else ""
 
 
 def for_reviewer(task: Task) -> str:
@@ -141,11 +144,10 @@ def pictures_for_reviewer(task: Task) -> list[tuple[str, Image]]:
         for position, (name, file) in enumerate(take.screenshots.items())
     ]
     best = sorted(stills, key=lambda still: still[0])[:MAX_STILLS]
-    pictures = []
-    for _, caption, file in filter(best.__contains__, stills):
-        data, media_type = picture_of(candidate, file)
-        pictures.append((caption, Image(data=data, media_type=media_type)))
-    return pictures
+    return [
+        (caption, images.screenshot(picture_of(candidate, file)[0]))
+        for _, caption, file in filter(best.__contains__, stills)
+    ]
 
 
 def _request(task: Task) -> dict[str, str]:

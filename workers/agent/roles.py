@@ -12,7 +12,7 @@ from services.tasks.states import ROLE_IN
 from workers.agent import openings
 from workers.agent.tools.assets import MakeAsset
 from workers.agent.tools.base import AnyTool
-from workers.agent.tools.checks import Verify
+from workers.agent.tools.checks import Verify, VerifyAndFinish
 from workers.agent.tools.code_search import Search
 from workers.agent.tools.commands import Run
 from workers.agent.tools.file_edits import Delete, Edit, Write
@@ -21,7 +21,9 @@ from workers.agent.tools.handover import Finish, SubmitReview
 from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposePlan
 from workers.agent.tools.shared import Game, Lookup
 
-READ_ONLY = (Read, Search, Lookup, Verify)
+READING = (Read, Search, Lookup)
+READ_ONLY = (*READING, Verify)
+WRITING = (Edit, Write, Delete)
 TITLES: dict[str, str] = {
     title: title
     for title in (
@@ -102,7 +104,7 @@ ROLES = {
         ),
         AgentRole(
             "implementer",
-            (*READ_ONLY, Game, Run, Edit, Write, Delete, MakeAsset, AmendPlan, Finish),
+            (*READING, VerifyAndFinish, Game, Run, *WRITING, MakeAsset, AmendPlan, Finish),
             openings.for_implementer,
             "Go on with your tools, and call finish when the change is done.",
             authors=True,
@@ -120,7 +122,7 @@ ROLES = {
 }
 EDITOR = AgentRole(
     "implementer",
-    (Read, Search, Lookup, Edit, Write, Delete, ChangeNothing, Finish),
+    (*READING, *WRITING, ChangeNothing, Finish),
     openings.for_exploring,
     "Make the change and call finish, or call change_nothing to say why you cannot.",
     authors=True,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from django.utils.translation import gettext as _
 
+from core.play.pictures import MODEL_PIXELS, under_grid
 from services.providers.transcript import Image
 from workspace.errors import BadInput
 
@@ -21,7 +22,11 @@ LARGEST_FILE = 20 * 2**20
 MAX_PIXELS = 8192 * 8192
 MAX_MARKS = 32
 LONGEST_SIDE, SHORTEST_LONG_SIDE = 1568, 512
-LARGEST_PNG = 2**20
+IMAGE_BYTES, SCREENSHOT_BYTES = 150_000, 40_000
+"""What each is squeezed towards: every later request carries it again."""
+JPEG_QUALITIES = (88, 75, 60, 45)
+SMALLEST_CELL = 14
+"""Pixels, as shown. The numbers of smaller cells would run into each other."""
 INK, BACKDROP = "#ff2d55", "#808080"
 
 Point = tuple[float, float]
@@ -53,7 +58,30 @@ def shown(name: str, content: bytes, marks: Sequence[Mark] = ()) -> Shown:
     _draw(picture, marks)
     notes = [f"{name}, {size[0]}x{size[1]}", *["transparent parts are grey"] * transparent]
     notes += [_described(number, mark, size) for number, mark in enumerate(marks, 1)]
-    return Shown(_encoded(picture), "; ".join(notes))
+    return Shown(_encoded(picture, IMAGE_BYTES), "; ".join(notes))
+
+
+def close_up(name: str, content: bytes, region: Sequence[int] | None, cell: int) -> Shown:
+    """A part of an image (x, y, width, height), under a grid of pixels or of square cells."""
+    picture, transparent = _flattened(_decoded(name, content))
+    whole = f"{name}, {picture.width}x{picture.height}"
+    left, top, width, height = region or (0, 0, *picture.size)
+    width, height = min(width, picture.width - left), min(height, picture.height - top)
+    if min(left, top) < 0 or min(width, height) < 1:
+        raise BadInput(f"The region has to start inside the image ({whole}), and have a size.")
+    if cell and max(width, height) > (most := MODEL_PIXELS // SMALLEST_CELL * cell):
+        raise BadInput(f"That is too many cells ({whole}). Give a region of at most {most} pixels.")
+    notes = [whole, f"shown: {width}x{height} from ({left}, {top})"]
+    notes.append(f"the numbers count cells of {cell}" if cell else "the numbers are pixels")
+    notes += ["transparent parts are grey"] * transparent
+    part = under_grid(picture, (left, top, width, height), cell=cell)
+    return Shown(_encoded(part, IMAGE_BYTES), "; ".join(notes))
+
+
+def screenshot(content: bytes) -> Image:
+    picture = _decoded("The screenshot", content).convert("RGB")
+    picture.thumbnail((MODEL_PIXELS, MODEL_PIXELS))
+    return _encoded(picture, SCREENSHOT_BYTES)
 
 
 def _check_marks(marks: Sequence[Mark]) -> None:
@@ -159,9 +187,16 @@ def _described(number: int, mark: Mark, size: tuple[int, int]) -> str:
     return f"mark {number} (red): {mark.shape} {place}"
 
 
-def _encoded(picture: "PIL.Image.Image") -> Image:
-    picture.save(png := io.BytesIO(), "PNG", compress_level=3)
-    if png.tell() <= LARGEST_PNG:
-        return Image(media_type="image/png", data=png.getvalue())
-    picture.save(jpeg := io.BytesIO(), "JPEG", quality=88)
-    return Image(media_type="image/jpeg", data=jpeg.getvalue())
+def _encoded(picture: "PIL.Image.Image", most_bytes: int) -> Image:
+    """The best encoding that fits, or else the smallest."""
+
+    def saved(kind: str, **options: int) -> Image:
+        picture.save(file := io.BytesIO(), kind, **options)
+        return Image(media_type=f"image/{kind}", data=file.getvalue())
+
+    smallest = saved("png")
+    for quality in JPEG_QUALITIES:
+        if len(smallest.data) > most_bytes:
+            jpeg = saved("jpeg", quality=quality, optimize=True)
+            smallest = min(smallest, jpeg, key=lambda image: len(image.data))
+    return smallest

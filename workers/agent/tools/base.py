@@ -114,6 +114,5 @@ def spec_of(tool: type[BaseModel], name: str = "") -> ToolSpec:
     schema = tool.model_json_schema(schema_generator=_Terse)
     parameters = {key: schema[key] for key in schema if key not in ("title", "description")}
     description = " ".join((inspect.getdoc(tool) or "").split())
-    return ToolSpec(
-        name=name or to_snake(tool.__name__), description=description, parameters=parameters
-    )
+    name = name or getattr(tool, "known_as", to_snake(tool.__name__))
+    return ToolSpec(name=name, description=description, parameters=parameters)

@@ -32,6 +32,10 @@ class Read(Tool):
     end: int | None = None
     """The last line to show."""
     raw: bool = False
+    region: list[int] | None = None
+    """Zooms an image: [x,y,w,h]."""
+    grid: int = 0
+    """Numbers its cells of this size."""
 
     def run(self, task: Task) -> Outcome:
         if self.path.startswith(guidance.SKILL):
@@ -50,13 +54,20 @@ class Read(Tool):
     def _file(self, task: Task, tree: Tree, path: str) -> Outcome:
         content = tree.read(path)
         if path.lower().endswith(images.SUFFIXES):
-            image, caption = images.shown(path, content)
+            image, caption = self._image(path, content)
             return Outcome(caption, images=[image])
         if is_binary(content):
             return Outcome(f"{path} is a binary file of {len(content):,} bytes.")
         as_lines = self.raw or self.start > 1 or self.end
         described = None if as_lines else task.project.game_engine.reader.describe(tree, path)
         return Outcome(described or self._page(tree.text(path)))
+
+    def _image(self, path: str, content: bytes) -> images.Shown:
+        if not (self.region or self.grid):
+            return images.shown(path, content)
+        if self.grid < 0 or (self.region and len(self.region) != 4):
+            raise BadInput("`region` is [x, y, width, height], and `grid` a cell's side in pixels.")
+        return images.close_up(path, content, self.region, self.grid)
 
     def _page(self, text: str) -> str:
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")

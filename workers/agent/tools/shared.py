@@ -5,7 +5,7 @@ from functools import partial
 
 from core import tools
 from core.judge.verifier import Verifier
-from services.providers.transcript import Image
+from services.tasks.chat import images
 from services.tasks.models import Task
 from services.tasks.review.scope import attached_file
 from services.tasks.setup import is_played
@@ -26,8 +26,7 @@ class SharedTool(tools.GameTool, SandboxTool):
         def remember(task: Task) -> None:
             task.tool_memory = task.tool_memory | {task.state: memory}
 
-        images = [Image(media_type="image/png", data=png) for png in screenshots]
-        return Outcome(text, images=images, effect=remember)
+        return Outcome(text, images=list(map(images.screenshot, screenshots)), effect=remember)
 
 
 class Lookup(tools.LookUp, SharedTool):
