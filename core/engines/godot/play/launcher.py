@@ -97,7 +97,6 @@ class Launcher:
         return {
             "controls": controls(self.scripts),
             "seeds_itself": any(script.seeds for script in self.scripts.by_path.values()),
-            "writes": self.scripts.writes,
         }
 
     def _fork(self, key: Hashable) -> Booted | None:

@@ -42,7 +42,7 @@ class GameProcess:
             self._storage = f"{folder}/home/.local/share/{STORAGE}"
             caches = {f"{self._storage}/{name}": f"{SHADERS}/{name}" for name in GODOT_CACHES}
             settings = {
-                "storage": [f"{folder}/home", *[self._stage] * job["writes"]],
+                "storage": [f"{folder}/home", self._stage],
                 "snapshot_memory": sandbox.limits.memory // MEMORY_SHARE,
                 "environment": MESA if display else {"LD_PRELOAD": FORK_LIBRARY},
                 "links": caches if display else {},

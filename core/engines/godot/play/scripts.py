@@ -71,7 +71,6 @@ class Scripts:
         self.by_path = {path: script for path in sorted(found) if (script := found[path])}
         self._methods = tuple(sorted({m for one in self.by_path.values() for m in one.methods}))
         self.forks = all(script.forks for script in self.by_path.values())
-        self.writes = any(script.writes for script in self.by_path.values())
         self.lines = {path: script.lines for path, script in self.by_path.items() if script.lines}
         sizes = ((lines[-1] // BITS_PER_BLOCK + 1) for lines in self.lines.values())
         self._starts = [blocks * BITS_PER_BLOCK for blocks in accumulate(sizes, initial=1)]
@@ -131,7 +130,7 @@ class Scripts:
 
     def _written_files(self) -> list[str]:
         """Some games save into res://. Through a link, that would reach the other runs."""
-        if not self.writes:
+        if not any(script.writes for script in self.by_path.values()):
             return []
         files = self._index.files
         return [
