@@ -51,7 +51,7 @@ NAMING_OBJECTS = {
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
     "projects.Artifact": ("project", "files"),
-    "remotes.PullCheck": ("remote__project", "pictures"),
+    "remotes.PullCheck": ("remote__project", "commit", "pictures"),
     "remotes.Remote": ("project", "commit"),
     "remotes.OutgoingChange": ("project", "onto", "commit"),
     "tasks.Attachment": ("task__project", "blob"),
