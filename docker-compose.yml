@@ -1,5 +1,5 @@
 # A team install: `docker compose up`, then open the link that `web` prints.
-# Settings go in `.env` beside this file. See docs/deployment.md and docs/settings.md.
+# Settings go in `.env` beside this file. See docs/server/install.md and docs/reference/settings.md.
 name: playproof
 
 x-service: &service

@@ -1,4 +1,4 @@
-# Opens PostgreSQL and Redis to workers on other hosts. See docs/deployment.md.
+# Opens PostgreSQL and Redis to workers on other hosts. See docs/server/install.md.
 services:
   postgres:
     networks: [storage, default]

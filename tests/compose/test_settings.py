@@ -1,4 +1,4 @@
-"""docs/settings.md names every variable that the product reads, and no other."""
+"""docs/reference/settings.md names every variable that the product reads, and no other."""
 
 import re
 
@@ -26,7 +26,7 @@ def test_the_table_of_settings_is_complete():
     text = b" ".join(path.read_bytes() for path in [*files, CHECKOUT / "docker-compose.yml"])
     # A name that ends in an underscore is completed by the code, as <NAME> is by the reader.
     used = {name.decode() for name in re.findall(rb"\bPLAYPROOF_[A-Z][A-Z0-9_]*", text)}
-    table = re.findall(r"(?m)^\| (`.*?) \|", (CHECKOUT / "docs/settings.md").read_text())
+    table = re.findall(r"(?m)^\| (`.*?) \|", (CHECKOUT / "docs/reference/settings.md").read_text())
     listed = set(re.findall(r"PLAYPROOF_[A-Z0-9_]+", " ".join(table)))
-    assert not used - listed - NOT_SETTINGS, "Add these to docs/settings.md."
+    assert not used - listed - NOT_SETTINGS, "Add these to docs/reference/settings.md."
     assert listed - used == {"PLAYPROOF_MODEL_EFFORT"}, "Nothing reads these."  # Built by code.

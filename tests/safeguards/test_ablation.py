@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.safeguards.guards import GUARDS
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs" / "guards.md").read_text()
+MANUAL = (ROOT / "docs" / "contributing" / "guards.md").read_text()
 
 
 def test_a_few_guards_are_taken_out_and_their_tests_fail():
