@@ -6,8 +6,11 @@ that is listed in `TOOLS` is offered by both servers.
 
 from core.tools.base import Answer, Context, GameTool
 from core.tools.checks import LookUp, TryPlaytest, Verify
+from core.tools.editing import EditScene
 from core.tools.game import Game
 
 __all__ = ["TOOLS", "Answer", "Context", "Game", "GameTool", "LookUp", "TryPlaytest", "Verify"]
 
-TOOLS: dict[str, type[GameTool]] = {tool.name: tool for tool in (Verify, Game, TryPlaytest, LookUp)}
+TOOLS: dict[str, type[GameTool]] = {
+    tool.name: tool for tool in (Verify, Game, TryPlaytest, LookUp, EditScene)
+}

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from core.engines import ENGINES
+from core.engines.godot.api.classes import api_of
+from core.engines.godot.scenes.batch import edit_scene
 from core.engines.godot.scenes.tool import EditScene
 from tests.godot.edits import written
 from tests.godot.scenery import project, scene, script, wire
@@ -31,17 +33,15 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def session(verifier, game):
-    """Edits need only the engine's API, which is on disk after this."""
-    verifier.use(game, lambda session, shown: session.look_up(shown, "Node"))
-    return verifier.use(game, lambda session, _: SimpleNamespace(sandbox=session.sandbox))
+def api(verifier, game):
+    return verifier.use(game, lambda session, _: api_of(session.sandbox))
 
 
 @pytest.fixture
-def edit(session):
+def edit(api):
     def edit(*operations, files=None, path="menu.tscn", tree=None, **more):
         tree = tree or project(FILES | (files or {}))
-        edited = EditScene(path=path, operations=operations, **more).apply(tree, session)
+        edited = edit_scene(tree, api, EditScene(path=path, operations=operations, **more))
         after = tree.with_files(edited.files)
         old = tree.read(path).decode() if path in tree else ""
         lines = difflib.ndiff(old.splitlines(True), edited.files[path].decode().splitlines(True))
@@ -60,6 +60,34 @@ def test_a_scene_reads_as_a_tree(game):
     )
     assert lines[-1] == "  54: Coin body_entered -> Coin _on_body_entered"
     assert GODOT.reader.describe(game, "level.gd") is None
+
+
+def test_a_scene_is_read_as_the_inspector_shows_it():
+    turned = "Transform3D(0, 1, 1.73205, 0, 1.73205, -1, -2, 0, 0, 10.5, -3, 700)"
+    text = scene("World:Node3D", f'Box:Node3D; transform = {turned}; groups = ["crates"]')
+    assert GODOT.reader.describe(project({"a.tscn": text}), "a.tscn").endswith(
+        "position=Vector3(10.5, -3, 700) rotation_degrees=Vector3(30, 90, 0) "
+        'scale=Vector3(2, 2, 2) groups(no effect outside the header)=["crates"]'
+    )
+
+
+def test_properties_are_written_in_the_engines_order(edit):
+    values = {"metadata/a": 1, "label": "A", "text": "B", "theme_override_constants/c": 1}
+    values |= {"offset_left": 4, "script": "button.gd", "anchors_preset": 8, "visible": False}
+    result = edit({"op": "set", "node": "Quit", "properties": values})
+    quit = result.tree.text("menu.tscn").partition('name="Quit"')[2].partition("[node")[0]
+    assert re.findall(r"(?m)^(\S+) = ", quit) == [
+        *("visible", "anchors_preset", "offset_left", "focus_next", "theme_override_constants/c"),
+        *("text", "script", "label", "metadata/a"),
+    ]
+
+
+def test_a_change_to_a_header_alone_is_told(edit):
+    files = {"a.tscn": scene('A:Button; script = @button.gd; target = NodePath(".")')}
+    step = {"op": "set", "node": ".", "properties": {"target": "."}}
+    result = edit(step, files=files, path="a.tscn")
+    assert result.note == "A: node_paths set to target"
+    assert edit(step, tree=result.tree, path="a.tscn").note == "Nothing needed to change."
 
 
 def test_a_button_becomes_a_texture_button_and_keeps_its_signals(edit):

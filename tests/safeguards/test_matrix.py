@@ -292,6 +292,7 @@ def test_an_mcp_tool_does_no_more_than_the_token_allows(world, sessions, tokens,
     assert not any(ask(client, "tools/list") for _, client in sessions.values())
     given = {"project": world.project.id, "task": world.ids["tasks"], "patch": True}
     given |= {"request": "Why?", "query": "Node", "playtest": "steps: [wait: 1]"}
+    given |= {"path": "a.tscn", "operations": [{"op": "add"}]}
     for tool in ask(tokens["full token"][1], "tools/list")["tools"]:
         least = TOOLS.get(tool["name"], DEVELOPER)
         arguments = {name: given[name] for name in given.keys() & tool["inputSchema"]["properties"]}

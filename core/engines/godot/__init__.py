@@ -25,8 +25,7 @@ GUIDE = """\
 This is a Godot 4 project. Paths are relative to the folder of project.godot, which is res://.
 - Write GDScript 2 (await, @onready, @export, signal.connect(callable)), typed, and indented \
 like the file you are in.
-- Change scenes with edit_scene. In a .tres, change only the lines you need. A new \
-ext_resource needs a type, a path and an id that is unused in that file; leave its uid out.
+- Change scenes and .tres files with edit_scene.
 - Never invent a uid://, and never write .uid or .import files: the engine makes them for new files.
 - Tests are GUT or gdUnit4 suites, if the project has one of them in addons/.
 - Autoloads and input actions are declared in project.godot.

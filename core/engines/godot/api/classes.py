@@ -117,9 +117,12 @@ def _members(entry: Entry) -> Iterator[Member]:
         return Member(item["name"], kind, type_, signature, _plain(item.get("description", "")))
 
     properties = (*entry.get("properties", ()), *entry.get("members", ()))
+    # The dump calls an enum's property an int. Its getter has the enum's name.
+    results = {one["name"]: one.get("return_value", {}) for one in entry.get("methods", ())}
     for item in properties:
-        type_ = _type(item["type"])
-        yield member(item, "property", f"var {item['name']}: {type_}", type_)
+        type_, result = _type(item["type"]), results.get(item.get("getter"), {}).get("type", "")
+        shown = _type(result) if result.startswith(("enum::", "bitfield::")) else type_
+        yield member(item, "property", f"var {item['name']}: {shown}", type_)
     accessors = {item.get(role) for item in properties for role in ("getter", "setter")}
     for item in entry.get("constructors", ()):
         yield member(

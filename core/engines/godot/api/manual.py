@@ -1,9 +1,11 @@
 """Answers a model's question about the API: a class, a member, or words to search for."""
 
 import re
+from collections.abc import Iterator
 
 from core.engines.godot.api import history
 from core.engines.godot.api.classes import GLOBAL, Api, Class, Member
+from core.engines.godot.scenes.manual import MANUAL
 from core.index.queries import cut, listed, nearest, suggestion
 
 MAX_CHARACTERS = 4000
@@ -51,6 +53,8 @@ def _later_names(text: str, version: str) -> list[str]:
 
 def look_up(api: Api, query: str) -> str:
     query = re.sub(r"\(.*", "", query[:200]).strip()
+    if query == "edit_scene":
+        return MANUAL
     if query in GDSCRIPT:
         return f"{GDSCRIPT[query]} (built into GDScript)"
     if query in GODOT_3:
@@ -64,7 +68,7 @@ def look_up(api: Api, query: str) -> str:
         return f"Godot {api.version} has no class {owner}.{suggestion(owner, api.classes)}"
     exact = [pair for pair in _members(api, list(api.classes)) if pair[1].name == query]
     if exact:
-        return _in_full(exact[:2]) + "".join(f"\n{line}" for line in _in_brief(exact[2:]))
+        return _in_full(api, exact[:2]) + "".join(f"\n{line}" for line in _in_brief(exact[2:]))
     near = nearest(query, api.classes, 0.8)
     heading = f"Godot {api.version} has nothing named {query}." + (
         f' Did you mean "{near}"?' if near else ""
@@ -91,7 +95,7 @@ def _class(api: Api, found: Class) -> str:
 def _member(api: Api, owner: str, name: str) -> str:
     members = _members(api, api.ancestry(owner))
     if exact := [pair for pair in members if pair[1].name == name]:
-        return _in_full([pair for pair in exact if pair[0] == exact[0][0]])
+        return _in_full(api, [pair for pair in exact if pair[0] == exact[0][0]])
     if name == "new" and api.classes[owner].concrete:
         return f"{owner}.new() -> {owner}"
     hint = suggestion(name, (one.name for _, one in members))
@@ -123,12 +127,20 @@ def _search(api: Api, owners: list[str], query: str) -> list[str]:
     return _in_brief([(owner, one) for _, _, owner, one in sorted(ranked)])
 
 
-def _in_full(members: list[tuple[str, Member]]) -> str:
-    texts = (
-        f"{_line(owner, one)}\n{_shortened(one.description, MAX_DESCRIPTION)}"
-        for owner, one in members
-    )
-    return _shortened("\n".join(text.strip() for text in texts), MAX_CHARACTERS)
+def _in_full(api: Api, members: list[tuple[str, Member]]) -> str:
+    lines = []
+    for owner, one in members:
+        lines += [_line(owner, one), _shortened(one.description, MAX_DESCRIPTION)]
+        if one.kind in ("property", "method", "accessor"):
+            lines += [_shortened(enum, MAX_DESCRIPTION) for enum in _enums(api, one)]
+    return _shortened("\n".join(filter(None, lines)), MAX_CHARACTERS)
+
+
+def _enums(api: Api, member: Member) -> Iterator[str]:
+    """Those that it takes or gives, with their values."""
+    for owner, name in dict.fromkeys(re.findall(r"(?:: |-> )(?:(\w+)\.)?(\w+)", member.signature)):
+        if enum := api.members(owner or GLOBAL, "enum").get(name):
+            yield _line(owner or GLOBAL, enum)
 
 
 def _in_brief(members: list[tuple[str, Member]]) -> list[str]:

@@ -1,8 +1,8 @@
-"""Applies a batch of operations to a scene, checks the result, and says what else it affects."""
+"""Applies a batch of operations to a file, checks the result, and says what else it affects."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from core.engines.editors import Edited
 from core.engines.godot import ENGINE
@@ -14,7 +14,9 @@ from core.engines.godot.scenes.draft import EMPTY, Draft
 from core.engines.godot.scenes.node_tree import describe_change
 from core.engines.godot.scenes.operations import Operations
 from core.engines.godot.scenes.path_updates import follow
-from core.engines.godot.scenes.tool import EditScene
+from core.engines.godot.scenes.resource_operations import ResourceOperations
+from core.engines.godot.scenes.tool import EditScene, Operation
+from core.engines.godot.scenes.values import Values
 from core.engines.godot.text.resources import connection, node_path
 from core.index.queries import cut, listed
 from core.index.store import Index, View, index_of
@@ -27,18 +29,17 @@ MAX_LINES = 20
 
 def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
     path = clean_path(request.path)
-    if not path.endswith(".tscn"):
-        raise BadInput(f"{path} is not a text scene (.tscn).")
+    if not path.endswith(tuple(EMPTY)):
+        raise BadInput(f"{path} is not a text scene (.tscn) or resource (.tres).")
     index = index_of(ENGINE, tree)
-    draft = Draft(path, tree.read(path) if path in tree else EMPTY)
-    operations = Operations(tree, api, Game(View(index)), draft)
-    for number, step in enumerate(request.operations, 1):
-        try:
-            operations.run(step)
-        except BadInput as error:
-            raise BadInput(
-                f"Operation {number} ({step.op}): {error} Nothing was changed."
-            ) from error
+    draft = Draft(path, tree.read(path) if path in tree else EMPTY[path[-5:]])
+    values = Values(api, Game(View(index)), tree, draft)
+    if path.endswith(".tres"):
+        _run_all(ResourceOperations(values).run, request.operations)
+        files = {path: draft.content()}
+        return Edited(files, "\n".join(_what_changed(tree, tree.with_files(files), path)))
+    operations = Operations(values)
+    _run_all(operations.run, request.operations)
     try:
         _check_touched(operations)
     except BadInput as error:
@@ -53,15 +54,32 @@ def edit_scene(tree: Tree, api: Api, request: EditScene) -> Edited:
         )
     files = {path: draft.content(), **others}
     after = tree.with_files(files)
-    before = tree.text(path) if path in tree else ""
-    done = describe_change(before, after.text(path), operations.moved)
-    lines = cut(done, MAX_LINES) or ["Nothing needed to change."]
+    lines = _what_changed(tree, after, path, operations.moved)
     lines += [f"{other} follows." for other in others]
     left = _left_to_mend(index, after, [path, *dict(places)], operations)
     lines += cut(operations.notes, MAX_LINES) + (
         ["To mend:", *cut(left, MAX_LINES)] if left else []
     )
     return Edited(files, "\n".join(lines))
+
+
+def _run_all(run: Callable[[Operation], None], steps: list[Operation]) -> None:
+    for number, step in enumerate(steps, 1):
+        try:
+            run(step)
+        except BadInput as error:
+            raise BadInput(
+                f"Operation {number} ({step.op}): {error} Nothing was changed."
+            ) from error
+
+
+def _what_changed(
+    before: Tree, after: Tree, path: str, moved: Callable[[str], str | None] | None = None
+) -> list[str]:
+    if before.file(path) == after.file(path):
+        return ["Nothing needed to change."]
+    old = before.text(path) if path in before else ""
+    return cut(describe_change(old, after.text(path), moved), MAX_LINES) or [f"Changed {path}."]
 
 
 def _check_touched(operations: Operations) -> None:

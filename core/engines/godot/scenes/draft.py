@@ -1,4 +1,4 @@
-"""A scene's text while it is edited. What no edit touches keeps its bytes."""
+"""A scene's or resource's text while it is edited. What no edit touches keeps its bytes."""
 
 import posixpath
 import re
@@ -7,10 +7,14 @@ from core.engines.godot.text.document import Property, Section, parse, quote, st
 from core.engines.godot.text.resources import REFERENCE, node_path
 from workspace.errors import BadInput
 
-ORDER = ("", "gd_scene", "ext_resource", "sub_resource", "node", "connection", "editable")
-SPACED = ("sub_resource", "node")
+HEADERS = {".tscn": "gd_scene", ".tres": "gd_resource"}
+ORDER = (
+    *("", *HEADERS.values(), "ext_resource", "sub_resource"),
+    *("resource", "node", "connection", "editable"),
+)
+SPACED = ("sub_resource", "resource", "node")
 Used = set[tuple[str, str]]
-EMPTY = b"[gd_scene format=3]\n"
+EMPTY = {".tscn": b"[gd_scene format=3]\n", ".tres": b'[gd_resource type="" format=3]\n'}
 
 
 def within(path: str, top: str) -> bool:
@@ -25,7 +29,7 @@ class Draft:
     def __init__(self, path: str, content: bytes) -> None:
         text = content.decode(errors="surrogateescape")
         self.path, self.document = path, parse(text)
-        if self.document.broken_at or not self.document.all("gd_scene"):
+        if self.document.broken_at or not self.document.all(HEADERS[path[-5:]]):
             line = self.document.broken_at or 1
             raise BadInput(f"{path} does not parse at line {line}. Mend it as text first.")
         self.sections = self.document.sections
@@ -60,6 +64,22 @@ class Draft:
         names = {name for kind, name in REFERENCE.findall(value) if kind == "Sub"}
         subs = self.document.all("sub_resource") if names else ()
         return [section for section in subs if section.text("id") in names]
+
+    def file_of(self, value: str) -> str:
+        """The path of the external resource that a value is. Empty for any other value."""
+        found = REFERENCE.fullmatch(value)
+        for section in self.document.all("ext_resource"):
+            if found and found.groups() == _key(section):
+                return section.text("path").removeprefix("res://")
+        return ""
+
+    def held(self, value: str) -> Section:
+        """The built-in resource that a value is."""
+        if path := self.file_of(value):
+            raise BadInput(f"That is in {path}. Edit that file.")
+        if not (REFERENCE.fullmatch(value) and (found := self.built_in(value))):
+            raise BadInput("It holds no such resource that is built into this file.")
+        return found[0]
 
     def add(self, tag: str, attributes: dict[str, str], before: Section | None = None) -> Section:
         """After the last of its kind, unless it has to stand before another."""
@@ -104,7 +124,8 @@ class Draft:
             if (index := section.text("index")).isdecimal():
                 section.set_attribute("index", quote(str(int(index) + 1)))
 
-    def set(self, section: Section, key: str, value: str | None) -> None:
+    def set(self, section: Section, key: str, value: str | None, at: int | None = None) -> None:
+        """A new property goes last, or at that index. None removes one."""
         if value is None:
             section.properties = [item for item in section.properties if item.key != key]
             return
@@ -113,7 +134,8 @@ class Draft:
             item.value = value
         else:
             head = key if re.fullmatch(r"[\w/.:-]+", key, re.ASCII) else quote(key)
-            section.properties.append(Property(key, value, 0, "", f"{head} = ", self.newline))
+            item = Property(key, value, 0, "", f"{head} = ", self.newline)
+            section.properties.insert(len(section.properties) if at is None else at, item)
 
     def set_holds_node(self, section: Section, key: str, holds: bool) -> None:
         """Godot turns a path into its node only for the properties that the header lists."""
@@ -133,7 +155,9 @@ class Draft:
         self.add("ext_resource", {key: quote(value) for key, value in values.items() if value})
         return f'ExtResource("{name}")'
 
-    def internal(self, kind: str, before: Section | None) -> Section:
+    def internal(self, kind: str, holder: Section | None) -> Section:
+        """A resource has to stand before any other that names it."""
+        before = holder if holder and holder.tag == "sub_resource" else None
         name = self._free_id("sub_resource", f"{kind}_{{}}")
         return self.add("sub_resource", {"type": quote(kind), "id": quote(name)}, before)
 
@@ -146,7 +170,7 @@ class Draft:
 
     def _used(self, kept: list[Section]) -> Used:
         subs = {_key(section): section for section in self.document.all("sub_resource")}
-        users = [*self.document.all("node", "connection"), *kept]
+        users = [*self.document.all("node", "resource", "connection"), *kept]
         used: Used = set()
         for section in users:
             for key in REFERENCE.findall(str(section)):

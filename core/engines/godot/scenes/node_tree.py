@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from core.engines.godot.scenes import cells
+from core.engines.godot.scenes.transforms import decomposed
 from core.engines.godot.text.document import Document, Section, parse, strings
 from core.engines.godot.text.resources import REFERENCE, connection, node_path
 from core.index.queries import cut
@@ -15,6 +17,7 @@ MAX_LINES = 400
 MAX_NESTED = 50
 """Built-in resources that are followed from one node."""
 WIDTH = 70
+IDLE_GROUPS = "groups(no effect outside the header)"
 
 
 class Shown(NamedTuple):
@@ -99,15 +102,21 @@ def _nodes(document: Document) -> dict[str, Shown]:
         return section.text("path" if match[1] == "Ext" else "type") if section else match[0]
 
     nodes: dict[str, Shown] = {}
-    for section in document.all("node"):
-        properties = {}
-        if groups := strings(section.attributes.get("groups", "")):
-            properties["groups"] = ",".join(groups)
+    for section in document.all("node", "resource"):
+        properties = {
+            key: ",".join(names)
+            for key in ("groups", "node_paths")
+            if (names := strings(section.attributes.get(key, "")))
+        }
         holders: list[tuple[str, Section]] = [("", section)]
         for prefix, holder in holders:
             for item in holder.properties:
                 key, value = prefix + item.key, item.value.replace("\r\n", "\n")
-                properties[key] = REFERENCE.sub(named, value)
+                if key == "transform" and (parts := decomposed(value)):
+                    properties |= parts
+                    continue
+                is_idle = key == "groups" and section.tag == "node" and not section.get("script")
+                properties[IDLE_GROUPS if is_idle else key] = REFERENCE.sub(named, value)
                 inner = [
                     resources.get(pair) for pair in REFERENCE.findall(value) if pair[0] == "Sub"
                 ]
@@ -117,10 +126,10 @@ def _nodes(document: Document) -> dict[str, Shown]:
                         holders.append((f"{key}:" if is_whole else f"{key}[{number}]:", resource))
         scene = section.attributes.get("instance") or section.text("instance_placeholder")
         kind = section.text("type") or REFERENCE.sub(named, scene) or "inherited"
-        identity = section.text("unique_id")
-        nodes[node_path(section)] = Shown(
-            section.text("name"), kind, section.line, identity, properties
-        )
+        name, identity = section.text("name"), section.text("unique_id")
+        if section.tag == "resource":
+            name, kind = "resource", document.sections[1].text("type")
+        nodes[node_path(section)] = Shown(name, kind, section.line, identity, properties)
     return nodes
 
 
@@ -129,9 +138,11 @@ def _node_line(path: str, node: Shown, properties: dict[str, str]) -> str:
     name = path if node.kind == "inherited" else node.name
     depth = 0 if path == "." else path.count("/") + 1
     shown = [
-        f"{key}={_short(value)}"
+        f"{key}={cells.summary(value) if key == cells.KEY else _short(value)}"
         for key, value in properties.items()
-        if key.count(":") < 2 and "[" not in key and not key.startswith("metadata/_")
+        if key.count(":") < 2
+        and "[" not in key
+        and not key.startswith(("metadata/_", "node_paths"))
     ]
     return " ".join([f"{node.line}: {'  ' * depth}{name} ({node.kind})", *cut(shown, 24)])
 
@@ -200,10 +211,12 @@ def _signs(path: str, node: Shown, children: list[str]) -> list[object]:
 def _property_changes(title: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
     for key in old | new:
         was, now = old.get(key), new.get(key)
-        holder = re.sub(r"(\[\d+\])?:[^:]*$", "", key)
+        holder = re.sub(r"(\[\d+\])?:(\d+:\d+/)?[^:]*$", "", key)
         if was == now or (holder != key and not (holder in old and holder in new)):
             continue
-        if was is None or now is None:
+        if key == cells.KEY:
+            yield f"{title}: {cells.change(was or '', now or '')}"
+        elif was is None or now is None:
             yield f"{title}: {key} " + (f"set to {_short(now)}" if now else "reset")
         elif _short(was) == _short(now):
             yield f"{title}: {key} changed"

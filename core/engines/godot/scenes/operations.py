@@ -4,18 +4,16 @@ import copy
 import posixpath
 import re
 
-from core.engines.godot.api.classes import Api
-from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.lint.spots import Miss, Spot, around
-from core.engines.godot.scenes.draft import Draft, child_path, within
+from core.engines.godot.scenes import animations, tiles
+from core.engines.godot.scenes.draft import child_path, within
 from core.engines.godot.scenes.path_updates import Move, follow
-from core.engines.godot.scenes.tool import Operation
+from core.engines.godot.scenes.tool import Operation, check_arguments
 from core.engines.godot.scenes.values import Values
-from core.engines.godot.text.document import Section, quote
+from core.engines.godot.text.document import Section, quote, unquote
 from core.engines.godot.text.resources import connection, node_path, outline
 from core.index.queries import listed, suggestion
 from workspace.errors import BadInput
-from workspace.git.tree import Tree
 
 _FITTINGS = ("properties", "groups")
 # What each operation needs, and what else it takes.
@@ -30,13 +28,15 @@ ARGUMENTS = {
     "set": (("node",), _FITTINGS),
     "connect": (("node", "signal", "method"), ("to",)),
     "disconnect": (("node", "signal"), ("to", "method")),
+    "tiles": (("node", "cells"), ("index", "properties")),
+    "paint": (("node", "cells"), ("tile", "index")),
+    "animate": (("node", "name"), ("cells", "properties")),
 }
 
 
 class Operations:
-    def __init__(self, tree: Tree, api: Api, game: Game, draft: Draft) -> None:
-        self.api, self.game, self.draft = api, game, draft
-        self.values = Values(api, game, tree, draft)
+    def __init__(self, values: Values) -> None:
+        self.values, self.api, self.game, self.draft = values, values.api, values.game, values.draft
         self.moves: list[Move] = []
         self.notes: list[str] = []
         self.retyped: list[tuple[str, str, str]] = []
@@ -46,14 +46,10 @@ class Operations:
         self._reread()
 
     def run(self, step: Operation) -> None:
-        needed, optional = ARGUMENTS[step.op]
-        given = step.model_dump(exclude_defaults=True).keys() - {"op"}
-        if not set(needed) <= given <= {*needed, *optional}:
-            takes = f", and takes {', '.join(optional)}" if optional else " only"
-            raise BadInput(f"It needs {', '.join(needed)}{takes}.")
+        check_arguments(step, *ARGUMENTS[step.op])
         path = getattr(self, f"_{step.op}")(step)
         self._reread()
-        if step.properties or step.groups is not None:
+        if path and (step.properties or step.groups is not None):
             self._fit(path, step)
             self._reread()
 
@@ -221,6 +217,53 @@ class Operations:
         for section in wires:
             self.draft.remove(section)
 
+    def _tiles(self, step: Operation) -> None:
+        _, layer = self._written_here(step.node, "TileMapLayer", "TileMap")
+        tiles.define_tiles(self.values, self.draft.held(layer.value("tile_set")), step)
+
+    def _paint(self, step: Operation) -> None:
+        tiles.paint(self.values, self._written_here(step.node, "TileMapLayer")[1], step)
+
+    def _animate(self, step: Operation) -> None:
+        sprites = ("AnimatedSprite2D", "AnimatedSprite3D")
+        spot, node = self._written_here(step.node, "AnimationPlayer", *sprites)
+        if spot.type in sprites:
+            if node.text("type") and not node.get("sprite_frames"):
+                first = {"sprite_frames": {"type": "SpriteFrames"}, "animation": step.name}
+                self.values.assign(node, spot.type, spot.code(), first)
+            animations.set_frames(self.values, self.draft.held(node.value("sprite_frames")), step)
+            return
+        root = child_path(spot.path, unquote(node.value("root_node")) or "..")
+        library_name, _, name = step.name.rpartition("/")
+        library = animations.library_of(self.values, node, spot.type, library_name)
+        animation = animations.animation_in(self.values, library, name)
+        animations.set_tracks(
+            self.values, animation, step.properties, lambda track: self._animated(root, track)
+        )
+
+    def _animated(self, root: str, track: str) -> tuple[str, str]:
+        """The class of a track's node, and the type of its property."""
+        node, *members = track.split(":")
+        path = node if node.startswith("%") else child_path(root, node)
+        if (spot := Spot.at(self.game, self.draft.path, path)) is None:
+            return "", ""
+        if isinstance(spot, Miss):
+            hint = suggestion(spot.name, spot.choices)
+            raise BadInput(f'There is no node "{node}", as seen from "{root}".{hint}')
+        types, is_whole = self.values.types(spot.type, spot.code())
+        if members and is_whole and members[0] not in types and "/" not in members[0]:
+            lack = f'{spot.name} ({spot.type}) has no property "{members[0]}".'
+            raise BadInput(lack + suggestion(members[0], types))
+        wanted = types.get(members[0], "") if members else ""
+        for member in members[1:]:
+            wanted = self.values.types(wanted, None)[0].get(member, "")
+        return spot.type, wanted
+
+    def _written_here(self, text: str, *kinds: str) -> tuple[Spot, Section]:
+        if (spot := self.spot(text)).type not in kinds:
+            raise BadInput(f"{spot.name} ({spot.type}) is no {' or '.join(kinds)}.")
+        return spot, self.draft.node(spot.path) or self._own(spot.path)
+
     def check_signal(self, source: Spot, signal: str) -> None:
         code = source.code()
         scripts, native = self.game.lineage(code) if code else ([], source.type)
@@ -293,10 +336,7 @@ class Operations:
         return child_path(parent.path, name)
 
     def _node_type(self, name: str) -> tuple[str, str]:
-        """The engine's class, and the script if the name is a class of the project."""
-        scripts = [path for path in self.game.view.meanings(name) if path.endswith(".gd")]
-        script = scripts[0] if scripts and name not in self.api.classes else ""
-        kind = self.game.lineage(Code(script)).native if script else name
+        kind, script = self.values.native_type(name)
         nodes = [
             one
             for one, found in self.api.classes.items()

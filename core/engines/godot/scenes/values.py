@@ -5,12 +5,14 @@ import math
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.engines.godot import project
 from core.engines.godot.api.classes import GLOBAL, Api
 from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.scenes.draft import Draft
+from core.engines.godot.scenes.property_order import PropertyOrder
+from core.engines.godot.scenes.transforms import PARTS
 from core.engines.godot.text.document import STRING, Section, parse, quote, value_end
 from core.engines.godot.text.resources import REFERENCE
 from core.index.queries import suggestion
@@ -45,6 +47,14 @@ _LITERAL = re.compile(
     re.DOTALL,
 )
 
+_TILE = re.compile(r"\d+:\d+/")
+
+
+class Written(NamedTuple):
+    """A value that is in a scene's notation already."""
+
+    text: str
+
 
 class Values:
     def __init__(self, api: Api, game: Game, tree: Tree, draft: Draft) -> None:
@@ -57,31 +67,63 @@ class Values:
         if values.get("script"):
             code = Code(self.file(str(values["script"])))
         types, is_whole = self.types(kind, code)
+        scripts = self.game.lineage(code).scripts if code else []
+        variables = [name for script in reversed(scripts) for name in script.variables]
+        order = PropertyOrder(self.api, kind, variables)
         # The script comes first, or its variables would not be there to set.
         for key, value in sorted(values.items(), key=lambda pair: pair[0] != "script"):
             outer, colon, inner = key.partition(":")
-            if colon:
-                resources = self.draft.built_in(section.value(outer))
-                if len(resources) != 1 or not REFERENCE.fullmatch(section.value(outer)):
-                    raise BadInput(f"{outer} holds no resource that is built into this scene.")
-                held = None if resources[0].get("script") else resources[0].text("type")
-                self.assign(resources[0], held or "", None, {inner: value})
+            if colon and not _TILE.match(key):
+                try:
+                    part = self.draft.held(section.value(outer))
+                except BadInput as error:
+                    raise BadInput(f"{outer}: {error}") from error
+                self.assign(part, part.text("type"), self.code_of(part), {inner: value})
                 continue
             is_known = (
-                key in types or key in UNLISTED or re.match(r"_|\w+/.", key) or section.get(key)
+                key in types or key in UNLISTED or re.match(r"_|[\w:]+/", key) or section.get(key)
             )
             if not key or (is_whole and not is_known):
                 raise BadInput(f'{kind} has no property "{key}".{suggestion(key, types)}')
             wanted = types.get(key, "")
-            try:
-                text = None if value is None else self._written(value, wanted, kind, section)
-            except BadInput as error:
-                raise BadInput(f"{key}: {error}") from error
-            self.draft.set(section, key, text)
+            text = self.text_of(key, value, wanted, kind, section)
+            self.draft.set(section, key, text, order.index_for(section, key))
+            if key == "transform" and "Node3D" in self.api.ancestry(kind):
+                for stale in PARTS - values.keys():
+                    self.draft.set(section, stale, None)
             if section.tag == "node":
                 holds = self._is_node(wanted.removeprefix("Array[").removesuffix("]"))
                 if wanted or text is None:
                     self.draft.set_holds_node(section, key, holds and text is not None)
+
+    def text_of(
+        self, key: str, value: object, wanted: str, kind: str, holder: Section
+    ) -> str | None:
+        if isinstance(value, Written):
+            return value.text
+        try:
+            return None if value is None else self._written(value, wanted, kind, holder)
+        except BadInput as error:
+            raise BadInput(f"{key}: {error}") from error
+
+    def code_of(self, resource: Section) -> Code | None:
+        script = resource.value("script")
+        return None if script in ("", "null") else Code(self.draft.file_of(script))
+
+    def resource_type(self, name: str) -> tuple[str, str]:
+        kind, script = self.native_type(name)
+        if "Resource" not in self.api.ancestry(kind) or not self.api.classes[kind].concrete:
+            concrete = (name for name, one in self.api.classes.items() if one.concrete)
+            raise BadInput(
+                f"{name} is not a resource that can be made.{suggestion(name, concrete)}"
+            )
+        return kind, script
+
+    def native_type(self, name: str) -> tuple[str, str]:
+        """The engine's class, and the script if the name is a class of the project."""
+        scripts = [path for path in self.game.view.meanings(name) if path.endswith(".gd")]
+        script = scripts[0] if scripts and name not in self.api.classes else ""
+        return self.game.lineage(Code(script)).native if script else name, script
 
     def types(self, kind: str, code: Code | None) -> tuple[dict[str, str], bool]:
         """The type of each property (empty if it has none), and whether that is all of them."""
@@ -170,16 +212,10 @@ class Values:
         return text
 
     def _resource(self, values: dict[str, Any], wanted: str, holder: Section) -> str:
-        kind = str(values.pop("type"))
-        if "Resource" not in self.api.ancestry(kind) or not self.api.classes[kind].concrete:
-            concrete = (name for name, one in self.api.classes.items() if one.concrete)
-            raise BadInput(
-                f"{kind} is not a resource that can be made.{suggestion(kind, concrete)}"
-            )
+        kind, script = self.resource_type(str(values.pop("type")))
         self._fits(kind, wanted, "it")
-        # A resource has to stand before any other that names it.
-        section = self.draft.internal(kind, holder if holder.tag == "sub_resource" else None)
-        self.assign(section, kind, None, values)
+        section = self.draft.internal(kind, holder)
+        self.assign(section, kind, None, {"script": script, **values} if script else values)
         return f"SubResource({section.attributes['id']})"
 
     def _fits(self, kind: str, wanted: str, what: str) -> None:
