@@ -70,7 +70,7 @@ def test_a_task_opens_with_a_context_that_people_can_see(project, developer, mod
     assert context in words(model)
     assert "const JUMP_VELOCITY" in context
     assert "ooze" not in context
-    assert "ext_resource" not in words(model), "one who only answers needs no rules for writing"
+    assert "edit_scene" not in words(model), "one who only answers needs no rules for writing"
 
 
 def test_a_task_opens_with_the_files_that_its_request_names(project, developer, model, work):
