@@ -80,6 +80,10 @@ class Guide:
     def editors(self) -> "list[type[Editor]]":
         return []
 
+    def snippet_command(self, code: str) -> list[str]:
+        """Runs a script in the engine's language, with the project loaded. Empty if none can."""
+        return []
+
     def knowledge(self, tree: Tree) -> "Sequence[Record]":
         """Notes to show when an error or a log matches them."""
         return ()

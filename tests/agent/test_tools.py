@@ -131,6 +131,31 @@ def test_a_scene_is_read_as_a_tree_and_edited_by_structure_within_the_plan(
     assert (task.state, task.tree) == ("rejected", task.base_tree.id)
 
 
+SNIPPET = """extends Node
+func run():
+	await get_tree().process_frame
+	var shape: CircleShape2D = load("res://ball.tres")
+	shape.radius = 5 + Score.points
+	ResourceSaver.save(shape)
+	ResourceSaver.save(shape, "res://other.tres")
+	print("it's ", FileAccess.file_exists("res://secrets.gd"))
+"""
+
+
+@pytest.mark.usefixtures("real_programs")
+def test_a_snippet_runs_unasked_and_saves_within_the_plan(project, developer, model, work):
+    ball = '[gd_resource type="CircleShape2D" format=3 uid="uid://bq3kx7yv2m1ca"]\n\n[resource]\n'
+    commit(project, {"ball.tres": ball, "secrets.gd": 'const KEY = "4711"'})
+    both = call("run", argv=["true"], gdscript=SNIPPET)
+    model.script(plan("ball.tres"), both + call("run", gdscript=SNIPPET), *GIVE_UP)
+    task = work(fix(developer, project))
+    refused, ran = results(model)
+    assert "either argv or" in refused
+    assert ran == "Exit status 0.\nit's false\nKept: ball.tres\nChanged, but not kept: other.tres"
+    assert task.working_tree.text("ball.tres") == f"{ball}radius = 5.0\n"
+    assert "secrets.gd" in task.working_tree
+
+
 def test_an_amendment_for_assets_brings_the_tool(project, developer, model, work):
     amend = call("amend_plan", summary="A sound.", files=["assets/generated/**"])
     ding = call("make_asset", make="synth", name="ding", preset="win")

@@ -25,6 +25,18 @@ def test_a_vite_and_phaser_project_builds_plays_and_bundles(verifier, project):
     assert not any(b"__playproof" in content for content in site.values())
 
 
+def test_the_types_of_its_packages_are_looked_up(verifier, project):
+    def look_up(query):
+        return verifier.use(project, lambda session, shown: session.look_up(shown, query))
+
+    inherited = look_up("Arcade.Sprite.playReverse(key)")
+    assert inherited.startswith("Phaser.GameObjects.Sprite: playReverse(key: string")
+    assert "Start playing" in inherited
+    assert 'Did you mean "setVelocityX"?' in look_up("Arcade.Sprite.setVelocitiX")
+    assert "  delay?: number" in look_up("TimerEventConfig")
+    assert "No .d.ts file of" in look_up("Nowhere")
+
+
 def test_errors_are_placed_in_the_sources(verifier, project):
     mistyped = written(project, {"src/main.ts": ("lit += 1", "lit = 'one'")})
     [(place, message)] = errors(verifier.verify(mistyped, only=["build"]))

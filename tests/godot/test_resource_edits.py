@@ -1,6 +1,7 @@
 """edit_scene on resources, tile sets, tile maps and animations, and what Godot reads back."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -117,6 +118,8 @@ def test_cells_and_tiles_are_told(api, verifier, edited):
     assert painted == "Map: painted 2 cells in [5,5,2,1]"
     rare = note("tiles.tres", op="tiles", cells=[[0, 0]], properties={"probability": 0.5})
     assert rare == "resource: sources/0:0:0/0/probability set to 0.5"
+    added = note("menu.tscn", op="animate", node="Player", name="a", properties={"length": 3})
+    assert "_data[a]:length set to 3.0" in added and "[hop]" not in added
 
 
 @pytest.mark.parametrize(
@@ -158,11 +161,16 @@ def test_another_agent_gets_the_text_and_what_godot_makes_of_it(verifier, edited
         tool = TOOLS["edit_scene"](path=path, operations=operations)
         return tool.answer(Context(verifier, tree)).text
 
-    hud = scene("Hud:Control", "Bar:ProgressBar; offset_right = 90.0", "Old:Area2D")
+    hud = scene(
+        "Hud:Control; offset_bottom = 300.0",
+        "Bar:ProgressBar; anchor_top = 0.5; offset_right = 90.0",
+        "Old:Area2D",
+    )
     note, _, text = answer(
         written(edited, {"hud.tscn": hud}),
         "hud.tscn",
-        {"op": "set", "node": "Bar", "properties": {"value": 250, "offset_left": 10, "step": 0.1}},
+        {"op": "set", "node": "Bar", "properties": {"value": 250, "offset_left": 10}},
+        {"op": "set", "node": "Bar", "properties": {"anchors_preset": "PRESET_BOTTOM_LEFT"}},
         {"op": "add", "name": "Shape", "type": "CollisionShape2D"},
     ).partition("Write this to hud.tscn:\n")
     *remarks, place = note.strip().partition("As Godot reads it back:\n")[2].split("\n")
@@ -171,7 +179,7 @@ def test_another_agent_gets_the_text_and_what_godot_makes_of_it(verifier, edited
         "Shape: does nothing without its shape",
         "Shape: works only as the child of a CollisionObject2D",
     ]
-    assert place.startswith("Bar: lies at (10, 0), with the size (80, ")
+    assert re.fullmatch(r"Bar: lies at \(10, 2\d\d\), with the size \(80, \d+\)", place)
     assert text.startswith("[gd_scene") and "offset_left = 10.0\noffset_right" in text
     sound = answer(
         edited,

@@ -77,8 +77,8 @@ def test_properties_are_written_in_the_engines_order(edit):
     result = edit({"op": "set", "node": "Quit", "properties": values})
     quit = result.tree.text("menu.tscn").partition('name="Quit"')[2].partition("[node")[0]
     assert re.findall(r"(?m)^(\S+) = ", quit) == [
-        *("visible", "anchors_preset", "offset_left", "focus_next", "theme_override_constants/c"),
-        *("text", "script", "label", "metadata/a"),
+        *("visible", "layout_mode", "anchors_preset", "offset_left", "focus_next"),
+        *("theme_override_constants/c", "text", "script", "label", "metadata/a"),
     ]
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from core.engines.browser import builds, drivers, load_check, project, suites
+from core.engines.browser import builds, drivers, load_check, lookup, project, suites
 from core.engines.browser.builds import Built
 from core.engines.browser.game import BrowserGame
 from core.engines.browser.site import Site
@@ -96,6 +96,12 @@ class BrowserSession(PlayableSession):
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         return [] if self._build(tree).problem or not self._site else self._site.other_starts()
+
+    def look_up(self, tree: Tree, query: str) -> str:
+        built, packages = self._build(tree), project.Package.of(tree).dependencies
+        return "\n".join(
+            filter(None, [lookup.look_up(self.sandbox, packages, query), built.problem])
+        )
 
     def bundle(self, tree: Tree) -> dict[str, bytes]:
         self._held = self._built_from = ""

@@ -135,6 +135,11 @@ class GodotGuide(Guide):
 
         return [EditScene]
 
+    def snippet_command(self, code: str) -> list[str]:
+        from core.engines.godot.runs import snippet_command
+
+        return snippet_command(code)
+
 
 class GodotAssets(Assets):
     def mentions(self, tree: Tree, path: str) -> list[str]:

@@ -110,6 +110,14 @@ def records_in(written: bytes, folder: str, cwd: str) -> list[Record]:
     return records
 
 
+def snippet_command(code: str) -> list[str]:
+    """For a sandbox that is used once. What the script prints is its output."""
+    script = f"""export SNIPPET=/tmp/snippet.gd
+printf %s "$0" >$SNIPPET; printf %s "$1" >/tmp/main.gd
+exec {" ".join(GODOT)} --no-header --fixed-fps 60 --script /tmp/main.gd"""
+    return ["sh", "-c", script, code, (PROBES / "snippet.gd").read_text()]
+
+
 def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
     with scratch(sandbox) as folder:
         command = [*GODOT, "--quiet", "--import"]

@@ -14,7 +14,8 @@ the layer that the tile set is built into. A new tile set:
 "peering":["left_side","bottom_side"],"custom_data_0":true}}
  collision may be points around the tile's centre: [[-8,0],[8,0],[8,8]]. Other properties are \
 TileData's, size_in_atlas, animation_*, "physics_layer_0/polygon_0/one_way", and "1/flip_h" for \
-alternative 1. read(path, grid=16) numbers the cells of the image.
+alternative 1. \
+read(path, grid=16) numbers the cells of the image; add any separation to the size.
 paint(node,cells,tile,index): on a TileMapLayer. tile is [x,y] in the atlas, or \
 [x,y,alternative]; without it, the cells are erased. Terrains are not matched.
 animate(node,name,properties): makes or changes one animation ("library/name" in a library).

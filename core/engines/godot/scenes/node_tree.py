@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from core.engines.godot.scenes import cells
+from core.engines.godot.scenes.containers import entries
 from core.engines.godot.scenes.transforms import decomposed
 from core.engines.godot.text.document import Document, Section, parse, strings
 from core.engines.godot.text.resources import REFERENCE, connection, node_path
@@ -38,7 +39,7 @@ def describe(text: str) -> str | None:
     signals = ["Signals:", *cut(wires, MAX_LINES // 4)] if wires else []
     lines = [_node_line(path, node, node.properties) for path, node in nodes.items()]
     if sum(map(len, lines)) > MAX_CHARACTERS:
-        kept = ("script", "unique_name_in_owner", "groups")
+        kept = ("script", "unique_name_in_owner", "groups", "tile_set", cells.KEY)
         lines = [
             _node_line(
                 path, node, {key: node.properties[key] for key in kept if key in node.properties}
@@ -117,13 +118,9 @@ def _nodes(document: Document) -> dict[str, Shown]:
                     continue
                 is_idle = key == "groups" and section.tag == "node" and not section.get("script")
                 properties[IDLE_GROUPS if is_idle else key] = REFERENCE.sub(named, value)
-                inner = [
-                    resources.get(pair) for pair in REFERENCE.findall(value) if pair[0] == "Sub"
-                ]
-                for number, resource in enumerate(filter(None, inner)):
-                    if len(holders) <= MAX_NESTED:
-                        is_whole = REFERENCE.fullmatch(value)
-                        holders.append((f"{key}:" if is_whole else f"{key}[{number}]:", resource))
+                for place, name in _built_in(value):
+                    if ("Sub", name) in resources and len(holders) <= MAX_NESTED:
+                        holders.append((f"{key}{place}:", resources["Sub", name]))
         scene = section.attributes.get("instance") or section.text("instance_placeholder")
         kind = section.text("type") or REFERENCE.sub(named, scene) or "inherited"
         name, identity = section.text("name"), section.text("unique_id")
@@ -131,6 +128,16 @@ def _nodes(document: Document) -> dict[str, Shown]:
             name, kind = "resource", document.sections[1].text("type")
         nodes[node_path(section)] = Shown(name, kind, section.line, identity, properties)
     return nodes
+
+
+def _built_in(value: str) -> list[tuple[str, str]]:
+    """The place in the value, and the id, of each. By name, so that a new one shifts no other."""
+    ids = [name for kind, name in REFERENCE.findall(value) if kind == "Sub"]
+    if not ids or REFERENCE.fullmatch(value):
+        return [("", name) for name in ids]
+    pairs = entries(value).items() if value.startswith("{") else ()
+    keys = {found[2]: key for key, item in pairs if (found := REFERENCE.fullmatch(item))}
+    return [(f"[{keys.get(name, number)}]", name) for number, name in enumerate(ids)]
 
 
 def _node_line(path: str, node: Shown, properties: dict[str, str]) -> str:
@@ -211,7 +218,7 @@ def _signs(path: str, node: Shown, children: list[str]) -> list[object]:
 def _property_changes(title: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
     for key in old | new:
         was, now = old.get(key), new.get(key)
-        holder = re.sub(r"(\[\d+\])?:(\d+:\d+/)?[^:]*$", "", key)
+        holder = re.sub(r"(\[[^\]]*\])?:(\d+:\d+/)?[^:]*$", "", key)
         if was == now or (holder != key and not (holder in old and holder in new)):
             continue
         if key == cells.KEY:

@@ -47,6 +47,14 @@ _LITERAL = re.compile(
     re.DOTALL,
 )
 
+# Later lines that would undo a new value.
+_OVERRIDDEN_BY = {
+    "transform": PARTS,
+    "anchors_preset": {
+        *("anchor_left", "anchor_top", "anchor_right", "anchor_bottom"),
+        *("grow_horizontal", "grow_vertical"),
+    },
+}
 _TILE = re.compile(r"\d+:\d+/")
 
 
@@ -69,7 +77,7 @@ class Values:
         types, is_whole = self.types(kind, code)
         scripts = self.game.lineage(code).scripts if code else []
         variables = [name for script in reversed(scripts) for name in script.variables]
-        order = PropertyOrder(self.api, kind, variables)
+        order, native = PropertyOrder(self.api, kind, variables), self.api.members(kind, "property")
         # The script comes first, or its variables would not be there to set.
         for key, value in sorted(values.items(), key=lambda pair: pair[0] != "script"):
             outer, colon, inner = key.partition(":")
@@ -88,9 +96,12 @@ class Values:
             wanted = types.get(key, "")
             text = self.text_of(key, value, wanted, kind, section)
             self.draft.set(section, key, text, order.index_for(section, key))
-            if key == "transform" and "Node3D" in self.api.ancestry(kind):
-                for stale in PARTS - values.keys():
+            if key in _OVERRIDDEN_BY.keys() & native and text not in (None, "-1"):
+                for stale in (_OVERRIDDEN_BY[key] & native.keys()) - values.keys():
                     self.draft.set(section, stale, None)
+            # Godot passes over the preset of a control that is placed by its position.
+            if key == "anchors_preset" and text and section.value("layout_mode") in ("", "0"):
+                self.draft.set(section, "layout_mode", "1", order.index_for(section, "layout_mode"))
             if section.tag == "node":
                 holds = self._is_node(wanted.removeprefix("Array[").removesuffix("]"))
                 if wanted or text is None:
