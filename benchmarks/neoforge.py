@@ -144,7 +144,7 @@ def speed(rounds: int) -> None:
             first, second = (make_tree(with_class(7, 2 * number + n), base) for n in (1, 2))
             timed("lint and build", partial(reaches, "compiled", first, ["lint", "build"]))
             timed("all checks", partial(reaches, "tested", second, []))
-            plain.hold(first, spare=fetch_step.BUILD_FOLDERS)
+            plain.hold(first, spare=fetch_step.build_folders(first))
             timed("--no-daemon", cold_build)
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
     for name, seconds in medians.items():

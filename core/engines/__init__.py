@@ -53,6 +53,9 @@ def detect(tree: Tree, root: str | None = None) -> tuple[Engine, str]:
                 games=_choices(games),
             )
         )
+    for engine in ENGINES.values():
+        if reason := engine.why_unsupported(tree):
+            raise BadInput(reason)
     known = ", ".join(f"{engine.title} ({engine.marker})" for engine in ENGINES.values())
     raise BadInput(
         say("game-not-found", "No game was found. Playproof looks for: {known}.", known=known)

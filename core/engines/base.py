@@ -50,6 +50,10 @@ class Engine(ABC):
     def roots(self, tree: Tree) -> list[str]:
         """The folders that hold a game; "" is the top."""
 
+    def why_unsupported(self, tree: Tree) -> str:
+        """For a tree with no game: what it is instead, if it could be taken for this engine's."""
+        return ""
+
     @abstractmethod
     def recipe(self, tree: Tree) -> "Recipe":
         """What it takes to run this tree."""

@@ -23,6 +23,8 @@ from workspace.cache import cache_folder
 ENGINE = ENGINES["neoforge"]
 GRADLE = "9.3.1"
 JUNIT = "\ndependencies { testImplementation 'junit:junit:4.13.2' }\n"
+TRANSFORMERS = "neoForge.accessTransformers.from fileTree('src/main') { include '**/*.at' }\n"
+LAUNCHER_MANIFEST = "/version_manifest_v2.json"
 # From Debian's junit4.
 JUNIT_JAR, HAMCREST_JAR = Path("/usr/share/java/junit4.jar"), Path("/usr/share/java/hamcrest.jar")
 
@@ -31,7 +33,7 @@ def ruby_works(unit_tests=False):
     files = starter_files("neoforge", "Ruby Works") | read_folder(
         Path(__file__).parents[1] / "games/ruby_works"
     )
-    files["build.gradle"] += JUNIT.encode()
+    files["build.gradle"] += (JUNIT + TRANSFORMERS).encode()
     return {path: data for path, data in files.items() if unit_tests or "src/test/" not in path}
 
 
@@ -78,7 +80,9 @@ def stand_in():
     sources = {}
     text = Path(__file__).with_name("stand_in.txt").read_text()
     for source in re.split(r"(?m)^(?=package )", text)[1:]:
-        package, name = re.search(r"(?ms)package (.+?);.*?^public \S+ (\w+)", source).groups()
+        package, name = re.search(
+            r"(?ms)package (.+?);.*?^public (?:abstract )?\S+ (\w+)", source
+        ).groups()
         sources[f"{package.replace('.', '/')}/{name}.java"] = source
     tree = make_tree(ruby_works())
     with open_sandbox(ENGINE.recipe(tree), owner="tests") as sandbox:
@@ -119,7 +123,7 @@ def loopback_mirrors():
             host.files[f"/gradle-{GRADLE}-bin.zip"] = zipped(gradle)
             host.files |= published("junit:junit:4.13.2", {"": JUNIT_JAR.read_bytes()}, hamcrest)
             host.files |= published(hamcrest, {"": HAMCREST_JAR.read_bytes()})
-            host.files |= stand_in()
+            host.files |= stand_in() | {LAUNCHER_MANIFEST: b"{}"}
             yield host
 
 

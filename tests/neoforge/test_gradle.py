@@ -19,7 +19,7 @@ from services.tasks.review import briefs
 from tests.cast import APPROVE, FINISH
 from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, JAVA, MAIN, WORKSHOP
-from tests.neoforge.repository import ENGINE, loopback_mirrors, ruby_works
+from tests.neoforge.repository import ENGINE, LAUNCHER_MANIFEST, loopback_mirrors, ruby_works
 from tests.neoforge.test_investigation import LOADING_CRASH
 from tests.scripted_model import call, say
 from tests.trees import contents, make_tree
@@ -157,11 +157,21 @@ def test_a_server_that_hangs_is_stopped(verifier, mod, monkeypatch):
     assert "did not finish in 2 seconds" in verdict.checks[-1].note
 
 
-def test_a_dependency_that_does_not_exist_is_the_projects_fault(verifier, mod):
+def test_minecraft_can_be_transformed_again_offline(verifier, mod, mirror):
+    verifier.verify(mod, only=["build"])
+    asked = len(mirror.seen)
+    widened = mod.with_files({"src/main/widen.at": b"public net.minecraft.world.item.Item *"})
+    verdict = verifier.verify(widened, only=["build"])
+    assert (verdict.extent, verdict.errors, len(mirror.seen)) == ("compiled", [], asked), verdict
+
+
+def test_a_missing_dependency_is_the_projects_fault_and_costs_no_decompiling(verifier, mod, mirror):
+    asked = len(mirror.seen)
     verdict = verifier.verify(written(mod, {"build.gradle": ("4.13.2", "4.99")}), only=["build"])
     (error,) = verdict.errors
     assert error.file == "build.gradle"
     assert "Could not find junit:junit:4.99" in error.message
+    assert not [path for _, path, _ in mirror.seen[asked:] if path == LAUNCHER_MANIFEST]
 
 
 def test_a_gradle_that_cannot_be_had_is_unverified(verifier, mod):
@@ -181,6 +191,14 @@ def test_a_fetch_may_reach_maven_central_and_sees_no_source(mod):
         assert any("maven" in host for host in REAL_HOSTS(fetcher, sandbox))
     inputs = set(fetcher.inputs(mod).files) & set(mod.files)
     assert inputs == set(filter(ENGINE.files.is_dependency_file, mod.files))
+
+
+def test_a_fetch_sees_any_access_transformer_and_keeps_a_deep_subprojects_work(mod):
+    transformer, script = "mods/core/src/main/resources/core_at.cfg", "mods/core/build.gradle"
+    tree = mod.with_files({transformer: b"public a.B", script: b""})
+    fetcher = Dependencies(tree)
+    assert fetcher.inputs(tree).read(transformer) == b"public a.B"
+    assert "mods/core/build" in fetcher.outputs
 
 
 def test_mod_doctor_and_feature_workshop(mirror, mod, make_project, developer, model, work, client):

@@ -120,9 +120,11 @@ def test_1_21_1_names_its_gametests_after_their_methods(mod):
         "Mining.digs": "",
         "Mining.dropsRubies": "No ruby (relative: 1, 1, 1)",
     }
-    nothing = gametests.results(old, "IllegalArgumentException: No test functions were given!")
+    stopped = "java.lang.IllegalArgumentException: No test functions were given!"
+    nothing, boot = gametests.results(old, stopped), gametests.boot(old, stopped)
     assert nothing.unverified
     assert not nothing.cases
+    assert (boot.skipped, boot.extent, boot.steps, boot.findings) == (True, "", [], [])
 
 
 def test_a_teams_own_record_comes_up_when_an_error_matches(mod):

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.engines import detect
+from core.engines.neoforge.gametests import declared
+from core.engines.neoforge.mod import mod_of
 from core.engines.starters import starter_files
 from core.judge.comparison import compare
 from core.judge.verifier import Verifier
@@ -15,6 +17,7 @@ from tests.godot.edits import written
 from tests.neoforge.places import ASSETS, DATA, GENERATED, JAVA, MAIN, MANIFEST, RESOURCES, WORKSHOP
 from tests.neoforge.repository import ENGINE
 from tests.trees import contents, make_tree
+from workspace.errors import BadInput
 
 SHAPED = f"{GENERATED}data/ruby_works/recipe/ruby_block.json"
 TAG = f"{GENERATED}data/minecraft/tags/block/mineable/pickaxe.json"
@@ -53,6 +56,30 @@ def test_the_starter_is_clean_under_any_name(name):
     assert verdict(tree).findings == []
     assert "1 item" in verdict(tree).checks[0].note
     assert tree.read("gradle.properties").isascii()
+
+
+def test_the_starter_for_1_21_1_is_clean_by_that_versions_rules():
+    tree = make_tree(starter_files("neoforge", "Ruby Works", "mod-1.21.1"))
+    assert verdict(tree).findings == []
+    assert verdict(tree).checks[0].note.startswith("Minecraft 1.21.1: 1 item")
+    assert [test.name for test in declared(mod_of(tree))] == ["RubyGameTest.stacksToSixteen"]
+    assert f"{DATA}structure/empty.nbt" in tree
+    assert "openjdk-21-jdk-headless" in ENGINE.recipe(tree).packages
+    assert "JavaLanguageVersion.of(21)" in tree.text("build.gradle")
+
+
+@pytest.mark.parametrize(
+    ("loader", "files"),
+    [
+        ("Fabric", {"src/main/resources/fabric.mod.json": "{}"}),
+        ("Fabric", {"build.gradle": "plugins { id 'fabric-loom' version '1.9' }"}),
+        ("Forge", {"gems/src/main/resources/META-INF/mods.toml": ""}),
+        ("Quilt", {"src/main/resources/quilt.mod.json": "{}"}),
+    ],
+)
+def test_another_loaders_mod_is_told_that_it_is_one(loader, files):
+    with pytest.raises(BadInput, match=f"This is a {loader} mod"):
+        detect(make_tree({"build.gradle": ""} | files))
 
 
 def test_a_sound_mod_is_linted_and_no_more(mod):

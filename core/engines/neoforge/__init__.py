@@ -10,7 +10,7 @@ from core.engines.base import Engine, Session
 from core.engines.neoforge import art, guides, mod, new_mod
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
-from core.messages import term
+from core.messages import say, term
 from core.outcome import Outcome
 from workspace.git.tree import Tree
 
@@ -25,8 +25,12 @@ TEST = re.compile(
     r"(^|/)src/(test|game[tT]est)/|/gametests?/|GameTests?\.java$"
     r"|/data/[^/]+/test_(instance|environment)/"
 )
-# Gradle, and beside it a server or the decompiler.
-MEMORY = 8 << 30
+# What only another loader's mod has: its manifest, or its Gradle plugin.
+OTHER_LOADERS = {
+    "Quilt": ("/quilt.mod.json", "org.quiltmc.loom"),
+    "Fabric": ("/fabric.mod.json", "fabric-loom"),
+    "Forge": ("/META-INF/mods.toml", "net.minecraftforge.gradle"),
+}
 
 
 class ModFiles(Files):
@@ -84,7 +88,10 @@ class NeoForge(Engine):
     title = "NeoForge"
     marker = "build.gradle and neoforge.mods.toml"
     kind_names = {"fix": "Mod Doctor", "feature": "Feature Workshop"}
-    starters = {"mod": Starter(term("Minecraft mod"), new_mod.starter)}
+    starters = {
+        "mod": Starter(term("Minecraft 26.1 mod"), new_mod.starter),
+        "mod-1.21.1": Starter(term("Minecraft 1.21.1 mod"), new_mod.starter_for_1_21_1),
+    }
     bundles = True
     files = ModFiles()
     reader = ModReader()
@@ -104,13 +111,25 @@ class NeoForge(Engine):
             if any(not folder or mark.startswith(f"{folder}/") for mark in marks)
         )
 
+    def why_unsupported(self, tree: Tree) -> str:
+        scripts = mod.mod_of(tree).scripts
+        for loader, (manifest, plugin) in OTHER_LOADERS.items():
+            if plugin in scripts or any(path.endswith(manifest) for path in tree.files):
+                return say(
+                    "other-mod-loader",
+                    "This is a {loader} mod. Playproof builds only NeoForge mods, for Minecraft "
+                    "1.21.1 and later.",
+                    loader=loader,
+                )
+        return ""
+
     def recipe(self, tree: Tree) -> "Recipe":
         from sandbox.isolation.toolchain import Recipe
 
         java = 25 if mod.mod_of(tree).version >= (26,) else 21
         # Maven's own settings say where its central repository is.
         packages = (f"openjdk-{java}-jdk-headless", "libmaven3-core-java")
-        return Recipe("neoforge", packages, memory=MEMORY)
+        return Recipe("neoforge", packages, memory=mod.MEMORY)
 
     def session(self, sandbox: "Sandbox", cache: Path | None) -> Session:
         from core.engines.neoforge.session import ModSession

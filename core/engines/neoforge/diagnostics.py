@@ -17,6 +17,7 @@ WENT_WRONG = re.compile(r"^\* What went wrong:\n(.*?)(?:\n\n?\* Try:|\Z)", re.MU
 # The sandbox is at fault, or what was fetched falls short.
 NOT_THE_PROJECT = re.compile(
     r"for offline mode|in offline mode|UnknownHostException|Network is unreachable"
+    r"|java\.net\.ConnectException|UnresolvedAddressException"
     r"|Cannot find a Java installation|Unsupported class file major version"
     r"|OutOfMemoryError|daemon disappeared|exit value 137|disk corruption"
 )

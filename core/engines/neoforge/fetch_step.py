@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from core.engines.neoforge.mod import WRAPPER, mod_of, read_properties, steers_gradle
+from core.engines.neoforge.mod import MEMORY, WRAPPER, mod_of, read_properties, steers_gradle
 from sandbox.dependencies import Fetcher, Network, provide
 from sandbox.isolation import Result, Sandbox
 from workspace.git.tree import File, Tree
@@ -15,7 +15,9 @@ INSTALLATION = "/work/gradle-installation"
 HOME = "/work/gradle"
 MODULES = f"{HOME}/caches/modules-2"
 FACTS = f"{HOME}/fetched.json"
-BUILD_FOLDERS = ("build", ".gradle", "*/build", "*/.gradle")
+LAUNCHER_MANIFEST = f"{HOME}/caches/neoformruntime/artifacts/minecraft_launcher_manifest.json"
+# Under bubblewrap, Java would size its heap by the host's memory.
+HEAP_OPTION = f"-XX:MaxRAM={MEMORY}"
 # ModDevGradle's and NeoGradle's. Gradle's own are made again: they do not survive a copy that
 # leaves out empty folders.
 TOOL_CACHES = ("neoformruntime", "minecraft", "ng_execute")
@@ -35,6 +37,10 @@ DESCRIPTIVE = re.compile(r"(?m)^(mod_(?:version|name|license|authors|description
 def guest_files() -> dict[str, bytes]:
     files = (path for path in (Path(__file__).parent / "guest").iterdir() if path.is_file())
     return {f"{GUEST}/{path.name}": path.read_bytes() for path in files}
+
+
+def build_folders(tree: Tree) -> tuple[str, ...]:
+    return mod_of(tree).in_projects("build", ".gradle")
 
 
 def common_arguments(mirror: str | None) -> list[str]:
@@ -78,16 +84,13 @@ class Dependencies(Fetcher):
     """Runs the build scripts, without the mod's sources, and keeps what they download and make."""
 
     name = "Gradle"
-    _tools = tuple(f"{HOME}/caches/{name}" for name in TOOL_CACHES)
-    outputs = (FACTS, MODULES, *_tools, *BUILD_FOLDERS)
-    scratch = (
-        *(f"{MODULES}/{name}" for name in ("metadata-*", "resources-*", "*.lock", "*.properties")),
-        *_tools,
-        *BUILD_FOLDERS,
-    )
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        made = (*(f"{HOME}/caches/{name}" for name in TOOL_CACHES), *build_folders(tree))
+        indexes = ("metadata-*", "resources-*", "*.lock", "*.properties")
+        self.outputs = (FACTS, MODULES, *made)
+        self.scratch = (*(f"{MODULES}/{name}" for name in indexes), *made)
 
     def inputs(self, tree: Tree) -> Tree:
         named = set(
@@ -116,7 +119,7 @@ class Dependencies(Fetcher):
             *(f"-PplayproofFacts={FACTS}", "playproofFetch"),
         ]
         # The tools that the plugins start download things too.
-        options = " ".join(network.java_options)
+        options = " ".join([*network.java_options, HEAP_OPTION])
         env = {**network.env, "GRADLE_USER_HOME": HOME, "JAVA_TOOL_OPTIONS": options}
         return sandbox.run(command, timeout=FETCH_SECONDS, env=env)
 

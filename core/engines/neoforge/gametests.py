@@ -17,7 +17,8 @@ FAILED = re.compile(r": (?:\(optional\) )?(\S+) failed at [-\d, ]+[!.] (.*)")
 # Each run puts its tests somewhere else in the world.
 POSITION = re.compile(r" at -?\d+, ?-?\d+, ?-?\d+(?= \(relative)")
 STARTED = "Started game test server"
-# Before 1.21.5 a server with no tests stops here, once the mods and data packs have loaded.
+# Before 1.21.5 a server with no tests stops here, once the mods have loaded. It has read no
+# data pack, made no world and run no tick.
 NO_TESTS = "No test functions were given"
 IN_CODE = "GameTests registered in code"
 
@@ -71,7 +72,14 @@ def boot(mod: Mod, log: str, problem: str = "") -> Outcome:
     ended = has_ended(log)
     findings = _boot_findings(mod, log, has_crashed=not ended and not problem)
     outcome = Outcome(findings)
-    if ended or STARTED in log:
+    if NO_TESTS in log:
+        outcome.skipped = not findings
+        outcome.note = say(
+            "server-needs-gametest",
+            "Not booted. The mod loaded, but this version's server starts a world only if there "
+            "is a GameTest to run. Add one.",
+        )
+    elif ended or STARTED in log:
         outcome.note, outcome.steps = say("server-loaded-mod", "A server loaded the mod."), ["boot"]
         outcome.extent = "booted"
     if not ended and (problem or all(each.severity == "warning" for each in findings)):

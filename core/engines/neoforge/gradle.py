@@ -6,7 +6,14 @@ import shlex
 from typing import NamedTuple
 
 from core.engines.neoforge import fetch_step
-from core.engines.neoforge.fetch_step import FACTS, GUEST, HOME, INSTALLATION
+from core.engines.neoforge.fetch_step import (
+    FACTS,
+    GUEST,
+    HEAP_OPTION,
+    HOME,
+    INSTALLATION,
+    LAUNCHER_MANIFEST,
+)
 from core.messages import say
 from sandbox.dependencies import provide
 from sandbox.isolation import Result, Sandbox
@@ -25,6 +32,10 @@ USER_SETTINGS = (f"{HOME}/init.*", f"{HOME}/gradle.properties")
 UNCACHEABLE = re.compile(
     r"(?i)configuration cache (problems|state could not)|with the configuration cache"
 )
+# Whenever ModDevGradle transforms Minecraft again, it first downloads Mojang's list of versions.
+WANTS_MANIFEST = re.compile(r"Execution failed for task '[^']*:createMinecraftArtifacts'")
+# Not given from the start: it is an input of that task, which would then never be up to date.
+FETCHED_MANIFEST = f"-PneoForge.neoFormRuntime.launcherManifestUrl=file://{LAUNCHER_MANIFEST}"
 
 
 class Run(NamedTuple):
@@ -40,21 +51,23 @@ class Gradle:
         self.mirror: str | None = None
         self._is_running = False
         self._caches_configuration = True
+        self._gives_manifest = False
         self.servers: list[str] = []
         """The tasks that start a GameTest server."""
 
     def hold(self, tree: Tree) -> None:
         """Raises FetchFailed or NotFetched."""
-        self._sandbox.hold(tree, spare=fetch_step.BUILD_FOLDERS)
+        spared = fetch_step.build_folders(tree)
+        self._sandbox.hold(tree, spare=spared)
         self._sandbox.remove(USER_SETTINGS)
         for fetcher in (fetch_step.DISTRIBUTION, fetch_step.Dependencies(tree)):
             provided = provide(self._sandbox, fetcher, tree)
             if provided.restored:
                 self._stop()
-                self._caches_configuration = True
+                self._caches_configuration, self._gives_manifest = True, False
         if provided.restored:
             # A project may keep files of its own in a folder called build.
-            self._sandbox.hold(tree, spare=fetch_step.BUILD_FOLDERS)
+            self._sandbox.hold(tree, spare=spared)
         self.mirror = provided.mirrors.get("maven")
         self.servers = json.loads(self._sandbox.get([FACTS])[FACTS])["servers"]
 
@@ -62,6 +75,7 @@ class Gradle:
         self._start()
         caching = f"--{'' if self._caches_configuration else 'no-'}configuration-cache"
         arguments = [*fetch_step.common_arguments(self.mirror), "--offline", "--continue", caching]
+        arguments += [FETCHED_MANIFEST] * self._gives_manifest
         result = self._ask(str(seconds), *arguments, *tasks, timeout=seconds + GRACE_SECONDS)
         if (
             result.exit_code == 1
@@ -69,6 +83,13 @@ class Gradle:
             and UNCACHEABLE.search(result.stdout)
         ):
             self._caches_configuration = False
+            return self.run(*tasks, seconds=seconds)
+        if (
+            result.exit_code == 1
+            and not self._gives_manifest
+            and WANTS_MANIFEST.search(result.stdout)
+        ):
+            self._gives_manifest = True
             return self.run(*tasks, seconds=seconds)
         if result.exit_code in (0, 1):
             return Run(result.stdout, not result.exit_code, "")
@@ -98,7 +119,8 @@ class Gradle:
             command = (
                 f"({shlex.join(RESIDENT)}; echo ended) >>{GUEST}/resident.log 2>&1 </dev/null &"
             )
-            self._sandbox.run(["sh", "-c", command], timeout=60, daemons=True)
+            env = {"JAVA_TOOL_OPTIONS": HEAP_OPTION}
+            self._sandbox.run(["sh", "-c", command], timeout=60, env=env, daemons=True)
             self._is_running = True
 
     def _stop(self) -> None:

@@ -14,6 +14,8 @@ from workspace.git.tree import Tree
 MANIFEST = "META-INF/neoforge.mods.toml"
 WRAPPER = "gradle/wrapper/gradle-wrapper.properties"
 NEWEST = (26, 1, 2)
+# Gradle, and beside it a server or the decompiler.
+MEMORY = 8 << 30
 # The first Minecraft versions with each rule.
 STRING_INGREDIENTS = PROPERTIES_NEED_ID = (1, 21, 2)
 VALIDATED_BLOCK_ENTITIES = (1, 21, 1)
@@ -23,6 +25,7 @@ TEST_INSTANCES = OPTIONAL_LOADER = (1, 21, 5)
 RESOURCE = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/(?:resources|templates)/(?P<name>.+)")
 GENERATED = re.compile(r"(?:.*?/)??src/(?P<set>generated)[^/]*/(?P<name>(?:assets|data)/.+)")
 JAVA = re.compile(r"(?:.*?/)??src/(?P<set>[^/]+)/java/.+\.java")
+PROJECT_FILES = ("build.gradle", "build.gradle.kts", "gradle.properties")
 PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: ][ \t]*(.*?)\s*$", re.MULTILINE)
 PLACEHOLDER = re.compile(r"\$\{([^}\n]*)\}")
 MAX_NESTING = 4
@@ -71,6 +74,18 @@ class Mod:
         kinds = (".gradle", ".kts", ".toml", ".groovy", ".kt", ".java")
         texts = (self.tree.text(path) for path in paths if path.endswith(kinds))
         return "\n".join(map(without_comments, texts))
+
+    @cached_property
+    def projects(self) -> list[str]:
+        """Globs for the folders of Gradle's projects, each ready to have a name appended."""
+        places = (path.rpartition("/") for path in self.tree.files)
+        deep = {
+            f"{folder}/" for folder, _, name in places if "/" in folder and name in PROJECT_FILES
+        }
+        return ["", "*/", *sorted(deep)]
+
+    def in_projects(self, *names: str) -> tuple[str, ...]:
+        return tuple(folder + name for folder in self.projects for name in names)
 
     @cached_property
     def declared_version(self) -> tuple[int, ...] | None:
@@ -155,7 +170,8 @@ def is_build_logic(path: str) -> bool:
 
 def steers_gradle(path: str) -> bool:
     """Whether a file decides what is fetched, or how Minecraft's sources are transformed."""
-    names = ("gradle.properties", "gradle.lockfile", "accesstransformer.cfg", "interfaces.json")
+    # An access transformer may have any name, and by custom ends in .cfg.
+    names = ("gradle.properties", "gradle.lockfile", ".cfg", "interfaces.json")
     is_setting = "/" not in path and path.lower().endswith(
         (".properties", "version", "version.txt")
     )

@@ -1,10 +1,15 @@
 """A new mod: one item, its recipe and one GameTest."""
 
+import gzip
 import re
+import struct
 import unicodedata
 from pathlib import Path
 
 FOLDER = Path(__file__).with_name("starter")
+FOLDER_1_21_1 = Path(__file__).with_name("starter_1_21_1")
+"""Only the files that differ."""
+DATA_VERSION_1_21_1 = 3955
 # Java's keywords cannot name a package, and the rest are taken.
 RESERVED = frozenset(
     """abstract assert boolean break byte case catch char class const continue default do double
@@ -16,6 +21,42 @@ RESERVED = frozenset(
 
 
 def starter(name: str) -> dict[str, bytes]:
+    return _named(_read(FOLDER), name)
+
+
+def starter_for_1_21_1(name: str) -> dict[str, bytes]:
+    files = {
+        path: content
+        for path, content in _read(FOLDER).items()
+        if not re.search("/(items|test_instance)/", path)
+    }
+    files["build.gradle"] = files["build.gradle"].replace(b".of(25)", b".of(21)")
+    files["src/main/resources/data/examplemod/structure/empty.nbt"] = _empty_structure()
+    return _named(files | _read(FOLDER_1_21_1), name)
+
+
+def _read(folder: Path) -> dict[str, bytes]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _empty_structure() -> bytes:
+    """Three blocks each way with nothing in them, as NBT. A GameTest on 1.21.1 needs one."""
+    integer, sequence, compound = 3, 9, 10
+
+    def tag(kind: int, name: str, payload: bytes) -> bytes:
+        return struct.pack(">bH", kind, len(name)) + name.encode() + payload
+
+    nothing = struct.pack(">bi", compound, 0)
+    fields = [
+        tag(integer, "DataVersion", struct.pack(">i", DATA_VERSION_1_21_1)),
+        tag(sequence, "size", struct.pack(">b4i", integer, 3, 3, 3, 3)),
+        *(tag(sequence, name, nothing) for name in ("palette", "blocks", "entities")),
+    ]
+    return gzip.compress(tag(compound, "", b"".join(fields) + b"\0"), mtime=0)
+
+
+def _named(files: dict[str, bytes], name: str) -> dict[str, bytes]:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     words = re.findall(r"[a-z0-9]+", plain.lower()[:56])
     mod_id = "_".join(words)
@@ -33,11 +74,10 @@ def starter(name: str) -> dict[str, bytes]:
         return re.sub(r"[^\0-\x7f]", _escaped, text) if escape else text
 
     return {
-        filled(path.relative_to(FOLDER).as_posix()): path.read_bytes()
-        if path.suffix == ".png"
-        else filled(path.read_text(encoding="utf-8"), path.suffix == ".properties").encode()
-        for path in sorted(FOLDER.rglob("*"))
-        if path.is_file()
+        filled(path): content
+        if path.endswith((".png", ".nbt"))
+        else filled(content.decode().replace("\r\n", "\n"), path.endswith(".properties")).encode()
+        for path, content in files.items()
     }
 
 

@@ -20,8 +20,8 @@ from workspace.git.tree import Tree
 
 BUILD_SECONDS = 1200
 TEST_SECONDS = SERVER_SECONDS = 600
-REPORTS = ("build/test-results/test/*.xml", "*/build/test-results/test/*.xml")
-JARS = ("build/libs/*.jar", "*/build/libs/*.jar")
+REPORTS = "build/test-results/test/*.xml"
+JARS = "build/libs/*.jar"
 UNIT_TEST = re.compile(r"(^|/)src/test/(java|kotlin|groovy)/")
 # A fetch has only some of the project's files, so not every failure in one is the project's.
 OWN_FETCH_FAULT = re.compile(
@@ -71,7 +71,8 @@ class ModSession(Session):
             return Outcome(errors, unverified=reason)
         if run.problem or not (run.passed or "There were failing tests" in run.output):
             return _failure(run, "tests", tree)
-        results = list(diagnostics.junit_results(tree, self.sandbox.get(REPORTS)))
+        reports = self.sandbox.get(mod_of(tree).in_projects(REPORTS))
+        results = list(diagnostics.junit_results(tree, reports))
         # Reports may be left from an earlier tree when the task did not run.
         if not results or not re.search(r":test( UP-TO-DATE| FAILED)?$", run.output, re.MULTILINE):
             reason = say("no-junit-test-ran", "There are test sources, but Gradle ran no test.")
@@ -140,11 +141,12 @@ class ModSession(Session):
         if reason := self._unbuilt(tree):
             raise BadInput(reason)
         # Jars of an earlier version have other names, and would stay.
-        self.sandbox.remove(JARS)
+        places = mod_of(tree).in_projects(JARS)
+        self.sandbox.remove(places)
         run = self._gradle.run("assemble", seconds=BUILD_SECONDS)
         jars = {
             posixpath.basename(path): content
-            for path, content in self.sandbox.get(JARS).items()
+            for path, content in self.sandbox.get(places).items()
             if not path.endswith(("-sources.jar", "-javadoc.jar"))
         }
         if not run.passed or not jars:
