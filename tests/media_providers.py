@@ -25,6 +25,10 @@ from core.media.orders import Part, Track
 
 KEY = "media-key-0123456789"
 BASES = {"openai": "/v1", "openai-compatible": "/v1", "gemini": "/v1beta", "rodin": "/api/v2"}
+FREE_PATHS = (
+    *("/v1/models", "/v1beta/models", "/v1/user"),
+    *("/openapi/v2/balance", "/v3/account/balance", "/api/v2/check_balance"),
+)
 
 
 def png(image, kind="PNG"):
@@ -136,10 +140,19 @@ class MediaProviders(ThreadingHTTPServer):
             assert credentials == {"xi-api-key": KEY}
             assert fields["text"] and 0.5 <= fields.get("duration_seconds", 1) <= 30
             return mp3("hit")
+        if path == "/v1/music":
+            assert credentials == {"xi-api-key": KEY}
+            assert fields["prompt"] and fields["model_id"] in ("music_v1", "music_v2")
+            assert 3000 <= fields.get("music_length_ms", 3000) <= 600_000
+            return mp3()
+        if path in FREE_PATHS:
+            assert request.method == "GET" and credentials
+            return {}
+        if (request.method, path) == ("GET", "/"):
+            assert not credentials
+            return {}
         assert credentials == {"authorization": f"Bearer {KEY}"}
         match request.method, path:
-            case "GET", "/v1/models":
-                return {"data": [{"id": "gpt-image"}]}
             case "POST", "/v1/images/generations" | "/v1/images/edits":
                 assert "response_format" not in fields and fields["prompt"]
                 assert fields["size"] in ("1024x1024", "1536x1024", "1024x1536")
@@ -155,17 +168,18 @@ class MediaProviders(ThreadingHTTPServer):
                 else:
                     assert fields["prompt"] and fields["is_instrumental"] != ("lyrics" in fields)
                 return {"data": {"audio": mp3().hex()}, "base_resp": {"status_code": 0}}
-            case "POST", "/openapi/v2/text-to-3d":
-                assert fields.get("prompt") or fields["preview_task_id"] == "preview-1"
-                return {"result": f"{fields['mode']}-1"}
-            case "POST", "/openapi/v1/image-to-3d":
-                assert fields["image_url"].startswith("data:image/png;base64,")
-                return {"result": "image-1"}
-            case "GET", _ if path.startswith("/openapi/") and path.endswith("-1"):
+            case "POST", "/openapi/v2/text-to-3d" | "/openapi/v2/image-to-3d":
+                if "text" in path:
+                    assert fields["prompt"] and "mode" not in fields
+                else:
+                    assert fields["image_url"].startswith("data:image/png;base64,")
+                assert fields["texture_model"] and fields["should_remesh"]
+                assert 100 <= fields["target_polycount"] <= 300_000
+                return {"id": "meshy-1", "status": "PENDING"}
+            case "GET", "/openapi/v2/tasks/meshy-1":
                 if not self._finished():
                     return {"status": "IN_PROGRESS", "progress": 40}
-                link = "" if "preview" in path else self.link
-                return {"status": "SUCCEEDED", "progress": 100, "model_urls": {"glb": link}}
+                return {"status": "SUCCEEDED", "output": {"model_urls": {"glb": self.link}}}
             case "POST", "/v3/files":
                 assert request.source
                 return {"code": 0, "data": {"file_token": "file-1"}}

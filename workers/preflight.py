@@ -28,5 +28,6 @@ def run_preflight(claim: Claim, task: Task, sandboxes: WarmSandboxes) -> None:
             line = Line(key="sandbox", topic=_("Sandbox"), status="missing", text=next(notes))
     except Unavailable as error:
         line = Line(key="sandbox", topic=_("Sandbox"), status="missing", text=str(error))
+    failing = preflight.try_media(task)
     with claimed(claim) as task:
-        preflight.conclude(task, line)
+        preflight.conclude(task, line, failing)

@@ -107,6 +107,8 @@ class Order(Strict):
     voice: str = Field("", max_length=200)
     preset: Preset | None = None
     seed: int = Field(0, ge=0, lt=2**32)
+    triangles: int | None = Field(None, ge=100, le=300_000)
+    """A model's budget."""
     parts: list[Part] = Field([], max_length=200)
     tracks: list[Track] = Field([], max_length=200)
 

@@ -15,18 +15,23 @@ class MediaProvider:
     models: dict[str, str]
     """The kinds of asset that it makes, each with its default model."""
     key_header: str = "Authorization"
+    free_path: str = ""
+    """Where a GET costs nothing, and needs the key."""
 
 
 PROVIDERS = {
     "openai": MediaProvider(
-        "OpenAI", "https://api.openai.com/v1", {"image": "gpt-image-2.6-flare"}
+        "OpenAI", "https://api.openai.com/v1", {"image": "gpt-image-2.6-flare"}, free_path="/models"
     ),
-    "openai-compatible": MediaProvider("OpenAI-compatible server", "", {"image": "", "speech": ""}),
+    "openai-compatible": MediaProvider(
+        "OpenAI-compatible server", "", {"image": "", "speech": ""}, free_path="/models"
+    ),
     "gemini": MediaProvider(
         "Gemini",
         "https://generativelanguage.googleapis.com/v1beta",
         {"image": "gemini-3.1-flash-image"},
         "x-goog-api-key",
+        "/models",
     ),
     "minimax": MediaProvider(
         "MiniMax", "https://api.minimax.io", {"music": "music-2.6", "speech": "speech-2.8-hd"}
@@ -34,12 +39,22 @@ PROVIDERS = {
     "elevenlabs": MediaProvider(
         "ElevenLabs",
         "https://api.elevenlabs.io",
-        {"effect": "eleven_text_to_sound_v2"},
+        {"music": "music_v2", "effect": "eleven_text_to_sound_v2"},
         "xi-api-key",
+        "/v1/user",
     ),
-    "meshy": MediaProvider("Meshy", "https://api.meshy.ai", {"model": ""}),
-    "tripo": MediaProvider("Tripo", "https://openapi.tripo3d.ai", {"model": "v2.5-20250123"}),
-    "rodin": MediaProvider("Rodin", "https://api.hyper3d.com/api/v2", {"model": "Gen-2"}),
+    "meshy": MediaProvider(
+        "Meshy", "https://api.meshy.ai", {"model": ""}, free_path="/openapi/v2/balance"
+    ),
+    "tripo": MediaProvider(
+        "Tripo",
+        "https://openapi.tripo3d.ai",
+        {"model": "v2.5-20250123"},
+        free_path="/v3/account/balance",
+    ),
+    "rodin": MediaProvider(
+        "Rodin", "https://api.hyper3d.com/api/v2", {"model": "Gen-2"}, free_path="/check_balance"
+    ),
     "gateway": MediaProvider("Synchronous gateway", "", {"model": ""}),
 }
 

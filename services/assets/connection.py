@@ -9,20 +9,28 @@ import httpx
 from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
 
-from services.assets.catalog import MediaRoute
+from services.assets.catalog import PROVIDERS, MediaRoute
 from services.providers.addresses import may_use_proxy
 from services.providers.errors import LONGEST_QUOTE
 from workspace.errors import BadInput
 
 PATIENCE = 20
-LIST_THEIR_MODELS = ("openai", "openai-compatible", "gemini")
-"""That request is free, and needs the key."""
+RESTRICTED_KEY = re.compile("missing_permissions|Missing scopes")
+"""ElevenLabs' and OpenAI's words for a true key that may make things, but not read the account."""
 MESSAGE_FIELDS = ("message", "error", "detail", "msg", "status_msg", "base_resp", "errors")
 
 
+class KeyRefused(BadInput):
+    pass
+
+
+class NoAnswer(BadInput):
+    pass
+
+
 def test_connection(route: MediaRoute) -> str:
-    lists = route.provider in LIST_THEIR_MODELS
-    address, headers = (f"{route.url}/models", route.key_headers) if lists else (route.url, {})
+    path = PROVIDERS[route.provider].free_path
+    address, headers = route.url + path, route.key_headers if path else {}
     try:
         with (
             httpx.Client(timeout=PATIENCE, trust_env=may_use_proxy(route.url)) as client,
@@ -32,13 +40,15 @@ def test_connection(route: MediaRoute) -> str:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         reason = route.redact(str(error)) or type(error).__name__
         facts = {"url": route.url, "reason": reason}
-        raise BadInput(_("No answer from %(url)s: %(reason)s") % facts) from None
-    if not lists:
+        raise NoAnswer(_("No answer from %(url)s: %(reason)s") % facts) from None
+    if not path or RESTRICTED_KEY.search(start):
         return _("%s answers. Only an order can try its key.") % route.url
     if not response.is_success:
         said = route.redact(plain_words(start))[:LONGEST_QUOTE]
         facts = {"url": route.url, "reason": f"HTTP {response.status_code}. {said}"}
-        raise BadInput(_("%(url)s refused: %(reason)s") % facts)
+        # Gemini answers a wrong key with 400.
+        is_key = response.status_code in (401, 403) or "API_KEY_INVALID" in start
+        raise (KeyRefused if is_key else BadInput)(_("%(url)s refused: %(reason)s") % facts)
     return _("%s answers, and takes the key.") % route.url
 
 

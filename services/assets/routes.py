@@ -43,9 +43,7 @@ class MediaSetting:
 
 
 def route_for(kind: str) -> MediaRoute:
-    route = _own_route(kind)
-    if route is None and kind == "image" and signed_in():
-        return MediaRoute("codex", "", CODEX_URL)
+    route = _own_route(kind) or fallback_for(kind)
     if route is None:
         raise NoRoute(
             _(
@@ -55,6 +53,11 @@ def route_for(kind: str) -> MediaRoute:
             % {"kind": Kind(kind).label, "variable": _variable(kind)}
         )
     return route
+
+
+def fallback_for(kind: str) -> MediaRoute | None:
+    """What takes the place of a provider that is not set, or fails."""
+    return MediaRoute("codex", "", CODEX_URL) if kind == "image" and signed_in() else None
 
 
 def routes_set() -> dict[str, str]:

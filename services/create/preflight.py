@@ -4,10 +4,11 @@ from django.utils.translation import gettext as _
 
 from core.messages import joined, say
 from services.accounts.models import User
+from services.assets import connection
 from services.assets.catalog import ROUTED
 from services.assets.models import Kind as AssetKind
 from services.assets.models import Origin
-from services.assets.routes import routes_set
+from services.assets.routes import fallback_for, route_for, routes_set
 from services.errors import OutOfDate
 from services.providers.routes import model_problem
 from services.tasks import model_choice
@@ -18,6 +19,7 @@ from services.tasks.models import Kind, Task
 from services.tasks.review.approvals import require_state
 from services.tasks.setup import Line, Setup, checked_setup, is_played
 from services.tasks.states import PAUSED
+from workspace.errors import BadInput
 
 
 def is_due(task: Task) -> bool:
@@ -48,9 +50,42 @@ def routes(task: Task | None = None) -> list[Line]:
     ]
 
 
-def conclude(task: Task, sandbox: Line) -> None:
+def try_media(task: Task) -> list[Line]:
+    """A line for each media route that would fail. It asks the providers, so hold no lock."""
+    kinds = set(routes_set()) if is_played(task.project.game_engine) else set()
+    if Setup.of(task).art not in (None, "generated"):
+        kinds -= {"image"}
+    lines = []
+    for kind in (kind for kind in ROUTED if kind in kinds):
+        if not (problem := _problem_with(kind)):
+            continue
+        line = Line(
+            key=f"{kind} route", topic=str(AssetKind(kind).label), status="missing", text=problem
+        )
+        if fallback_for(kind):
+            line.status, line.text = "ok", problem + " " + _("Codex will paint instead.")
+        lines.append(line)
+    return lines
+
+
+def _problem_with(kind: str) -> str:
+    if (route := route_for(kind)) == fallback_for(kind):
+        return ""
+    try:
+        connection.test_connection(route)
+    except connection.KeyRefused as error:
+        return str(error)
+    except connection.NoAnswer as error:
+        # The gate demands these two. A game may well be made without the others.
+        return str(error) if kind in ("image", "music") else ""
+    except BadInput:
+        pass  # A compatible server may have no list of models, and still paint.
+    return ""
+
+
+def conclude(task: Task, sandbox: Line, failing: list[Line]) -> None:
     setup, media = Setup.of(task), routes_set()
-    setup.preflight = routes(task)
+    setup.preflight = list({line.key: line for line in [*routes(task), *failing]}.values())
     setup.preflight.insert(1, sandbox)
     if is_played(task.project.game_engine):
         setup.art = setup.art or ("generated" if "image" in media else None)

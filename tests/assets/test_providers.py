@@ -7,9 +7,11 @@ from django.db import connection
 
 from core.media.orders import Order
 from services.assets.models import Receipt
+from services.create import preflight
 from services.jobs.models import Job, Queue
 from services.spending.limits import OverLimit, set_limit, spent_this_month
 from services.studio import jobs
+from services.tasks import requests
 from tests.media_providers import KEY, MediaProviders, failure, figure, glb, png
 from workers.media import run
 from workers.media.http import Provider
@@ -24,8 +26,9 @@ from workspace.errors import BadInput
         ("speech", "openai-compatible:voices", "", 1, "mp3"),
         ("speech", "minimax", "", 1, "mp3"),
         ("music", "minimax", "", 1, "mp3"),
+        ("music", "elevenlabs", "", 1, "mp3"),
         ("effect", "elevenlabs", "", 1, "mp3"),
-        ("model", "meshy", "", 2, "glb"),
+        ("model", "meshy", "", 1, "glb"),
         ("model", "meshy", "art/ring.png", 1, "glb"),
         ("model", "tripo", "", 1, "glb"),
         ("model", "tripo", "art/ring.png", 1, "glb"),
@@ -46,6 +49,54 @@ def test_each_provider_gives_a_recorded_asset(
     assert job.project.spends.count() == paid
     sent = [(one.path, one.fields) for one in providers.sent() if "status" not in one.path]
     assert all(sent.count(one) == 1 for one in sent)
+
+
+@pytest.mark.parametrize(
+    ("provider", "field"), [("meshy", "target_polycount"), ("tripo", "face_limit")]
+)
+def test_a_models_budget_is_sent_and_measured(providers, order, provider, field):
+    providers.use(model=provider)
+    assert "over its budget of 100" in order("model", triangles=100).assets.get().notes[0]
+    assert order("model", triangles=5000).assets.get().notes == []
+    assert [one.fields[field] for one in providers.sent()] == [100, 5000]
+
+
+def test_elevenlabs_sings_only_if_there_are_lyrics(providers, order):
+    providers.use(music="elevenlabs")
+    order("music"), order("music", lyrics="Round it goes")
+    tune, song = (one.fields for one in providers.sent())
+    assert (tune["force_instrumental"], tune["music_length_ms"]) == (True, 60_000)
+    assert "Round it goes" in song["prompt"] and "force_instrumental" not in song
+
+
+RESTRICTED = 401, {"detail": {"status": "missing_permissions", "message": "No user_read"}}
+
+
+@pytest.mark.parametrize(
+    ("route", "art", "answer", "is_missing"),
+    [
+        ({"image": "openai"}, "", None, False),
+        ({"image": "openai"}, "", failure(401, f"Bad key {KEY}"), True),
+        ({"image": "openai"}, "", (None, None), True),
+        ({"image": "openai"}, "code", failure(401), False),
+        ({"image": "gemini"}, "", failure(400, details=[{"reason": "API_KEY_INVALID"}]), True),
+        ({"image": "openai-compatible"}, "", failure(404), False),
+        ({"music": "elevenlabs"}, "", RESTRICTED, False),
+        ({"music": "elevenlabs"}, "", failure(401), True),
+        ({"model": "meshy"}, "", failure(401), True),
+        ({"model": "tripo"}, "", None, False),
+        ({"model": "rodin"}, "", (None, None), False),
+    ],
+)
+def test_preflight_tries_keys_for_nothing(
+    providers, maintainer, game, route, art, answer, is_missing
+):
+    providers.use(**route)
+    providers.script(answer)
+    task = requests.create_task(maintainer, game.id, "create", "A game.", art=art)
+    lines = preflight.try_media(task)
+    assert [line.status for line in lines] == ["missing"] * is_missing
+    assert KEY not in str(lines) and not providers.sent()
 
 
 MESHY_FAILED = {"status": "FAILED", "task_error": {"message": "Odd"}}
@@ -71,7 +122,7 @@ def minimax(code, words):
         ("effect", "elevenlabs", [(422, {"detail": [{"msg": "Too long"}]})], "Too long", 0),
         ("effect", "elevenlabs", [(200, png(figure()))], "it is a .png file", 1),
         ("model", "meshy", [(402, {"message": "Top up"})], "out of credit: Top up", 0),
-        ("model", "meshy", [None, (200, MESHY_FAILED)], "preview-1: Odd", 1),
+        ("model", "meshy", [None, (200, MESHY_FAILED)], "meshy-1: Odd", 1),
         ("model", "tripo", [(200, {"code": 2010, "message": "No credit"})], "No credit", 0),
         ("model", "tripo", [None, (200, {"code": 0, "data": {"status": "banned"}})], "banned", 1),
         ("model", "rodin", [(201, {"error": "NO_SUBSCRIPTION"})], "NO_SUBSCRIPTION", 0),
@@ -158,12 +209,12 @@ def test_polling_holds_no_worker_and_survives_a_stop(
     job = jobs.start(developer, game.id, Order(make="model", name="crate", prompt="A crate"))
     worker.work(Queue.AGENT)
     job.refresh_from_db()
-    assert (job.state, job.percent, Job.objects.get().worker) == ("working", 20, "")
-    assert job.receipts.get().ticket == "preview-1"
+    assert (job.state, job.percent, Job.objects.get().worker) == ("working", 40, "")
+    assert job.receipts.get().ticket == "meshy-1"
     assert jobs.cancel(developer, job.id).state == "cancelled" and not Job.objects.exists()
     providers.script(failure(500))
     assert work(jobs.resume(developer, job.id)).state == "done"
-    assert [one.fields["mode"] for one in providers.sent()] == ["preview", "refine"]
+    assert len(providers.sent()) == 1
 
 
 def test_a_stop_does_not_wait_for_the_provider(providers, developer, game, worker):

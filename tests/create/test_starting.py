@@ -10,6 +10,7 @@ from services.tasks import requests
 from services.tasks.lifecycle import locked
 from services.tasks.review import briefs
 from services.tasks.review.demands import demands_of
+from tests.media_providers import MediaProviders, failure
 from tests.scripted_model import say
 from tests.server import Install
 from tests.trees import read_folder
@@ -51,11 +52,18 @@ def test_new_leaves_a_persons_files_alone(tmp_path):
 
 
 @pytest.mark.usefixtures("real_programs")
-def test_with_no_image_route_nothing_is_spent_until_the_art_is_chosen(maintainer, model, work):
+def test_with_no_working_image_route_nothing_is_spent_until_the_art_is_chosen(
+    maintainer, model, work, monkeypatch
+):
     project = start_project(maintainer, "Game", "web")
     task = work(requests.create_task(maintainer, project.id, "create", "A game."))
     assert (task.state, "No image route is set" in task.reason) == ("blocked", True)
-    assert work(requests.resume(maintainer, task.id)).state == "blocked"
+    with MediaProviders() as providers:
+        for name, value in providers.environment(image="openai").items():
+            monkeypatch.setenv(name, value)
+        providers.script(failure(401, "Wrong key."))
+        task = work(requests.resume(maintainer, task.id))
+    assert (task.state, "HTTP 401. Wrong key." in task.reason) == ("blocked", True)
     task = work(preflight.choose_art(maintainer, task.id, "imported"))
     assert "No art has been imported" in task.reason
     assert not model.requests

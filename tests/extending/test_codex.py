@@ -15,6 +15,7 @@ from services.tasks.review import actions, plans
 from tests.agent.support import ask, fix
 from tests.api.support import answer, refusal
 from tests.cast import SOUND_LINE, WHOLE_FIX
+from tests.media_providers import MediaProviders, failure
 from tests.openai_service import CODE, EMAIL, OpenAIService, function_call, message, responded
 from tests.scripted_model import call, held, http_error, say
 from tests.server import wait_for
@@ -162,6 +163,18 @@ def test_signing_in_gives_answers_and_images(
     work()
     assert project.assets.get().provider == "codex" and len(openai.painted) == 1
     assert tools_in(openai.requests[1]) == ["imagegen"]
+
+    with MediaProviders() as providers:
+        for name, value in providers.environment(image="openai").items():
+            monkeypatch.setenv(name, value)
+        providers.script(failure(500, "It is down."))
+        openai.script(
+            responded(function_call("imagegen", {"prompt": "A knight"}, namespace="image_gen"))
+        )
+        client.send(f"projects/{project.id}/asset-jobs/", order)
+        work()
+    instead = project.assets.latest("id")
+    assert instead.provider == "codex" and "It is down." in instead.notes[-1]
     private = [server.home(), server.home() / "auth.json"]
     assert [path.stat().st_mode & 0o777 for path in private] == [0o700, 0o600]
     assert not list(server.home().rglob("*.png"))

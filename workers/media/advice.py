@@ -11,7 +11,7 @@ from core.media.orders import Piece
 from services.providers.routes import route_for
 from services.providers.transcript import Image, Said
 from workers.llm import ModelUnavailable, complete, has_price
-from workers.media.run import Answer, Busy, Refused, Run
+from workers.media.run import Answer, Busy, Obstacle, Refused, Run
 from workspace.errors import BadInput
 
 LONGEST_SCENE = 24_000
@@ -72,7 +72,11 @@ def _ask(run: Run, role: str, system: str, said: Said, shape: type[T]) -> T:
 
     # What tokens cost is known only afterwards, as for any step of a task.
     price = Decimal(0) if has_price(route) else None
-    text = run.paid(role, route, price, send).content.decode()
+    try:
+        text = run.paid(role, route, price, send).content.decode()
+    except Refused as error:
+        # A refusal would be taken for the painter's, and Codex asked in its place.
+        raise Obstacle(str(error)) from None
     try:
         return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ValidationError:

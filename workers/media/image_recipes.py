@@ -157,9 +157,9 @@ def _cutout(
 
     def is_worth_asking() -> bool:
         lately = AssetJob.objects.filter(created_at__gt=timezone.now() - LESSON_HOLDS)
-        return painter.takes_transparency and not lately.filter(decisions__lesson=lesson).exists()
+        return not lately.filter(decisions__lesson=lesson).exists()
 
-    if run.remember(f"ask {step}", is_worth_asking):
+    if painter.takes_transparency and run.remember(f"ask {step}", is_worth_asking):
         try:
             picture = painted(f"{step} clear", "Transparent background.", (0, 0, 0, 0))
             if chroma_key.has_cutout(picture):

@@ -10,15 +10,19 @@ from workers.media import image_recipes
 from workers.media.providers.images import PAINTERS
 from workers.media.providers.models import SCULPTORS
 from workers.media.providers.sounds import SOUND_MAKERS
-from workers.media.run import Run
+from workers.media.run import Busy, Obstacle, Refused, Run, Unanswered
 from workspace.errors import BadInput
 
 FAINTEST = 0.001
+RETRIES_BEFORE_FALLBACK = 3
 
 
 def make_all(run: Run) -> list[Asset]:
     job, order = run.job, run.order
-    route = None if order.make in IN_CODE else routes.route_for(order.kind)
+    if order.make in IN_CODE:
+        route, files = None, [Made(order.name, _in_code(order))]
+    else:
+        route, files = _generated_by_any(run)
     record = {
         "author_id": job.author_id,
         "task_id": job.task_id,
@@ -27,7 +31,6 @@ def make_all(run: Run) -> list[Asset]:
         "provider": route.name if route else "",
         "source": order.source,
     }
-    files = _generated(run, route) if route else [Made(order.name, _in_code(order))]
     try:
         assets = [prepare(job.project, run.tree, made, order.kind, **record) for made in files]
     except BadInput as error:
@@ -37,6 +40,10 @@ def make_all(run: Run) -> list[Asset]:
             raise BadInput(f"The result was refused: it is a .{facts.format} file.")
         if facts.peak is not None and facts.peak < FAINTEST:
             raise BadInput("The result was refused: it is silent.")
+    for asset in assets:
+        # The providers take it as a target, and come near it from either side.
+        if order.triangles and (asset.facts.triangles or 0) > 1.1 * order.triangles:
+            asset.notes.append(f"It is over its budget of {order.triangles:,} triangles.")
     return assets
 
 
@@ -46,6 +53,25 @@ def _in_code(order: Order) -> bytes:
     if order.make == "synth":
         return synth.synthesised(str(order.preset), order.seed, order.seconds)
     return shapes.built(order.parts, order.tracks)
+
+
+def _generated_by_any(run: Run) -> tuple[MediaRoute, list[Made]]:
+    """Not if only the result is poor. The whole order is made anew, so that it has one style."""
+    route, fallback = routes.route_for(run.order.kind), routes.fallback_for(run.order.kind)
+    try:
+        return route, _generated(run, route)
+    except (Refused, Unanswered, Busy) as error:
+        is_early = isinstance(error, Busy) and run.claim.job.failures < RETRIES_BEFORE_FALLBACK
+        if fallback is None or fallback == route or is_early:
+            raise
+        cause = str(error)
+    try:
+        files = _generated(run, fallback)
+    except BadInput as error:
+        raise Obstacle(f"{cause} Codex was asked instead: {error}") from None
+    for made in files:
+        made.notes = [*made.notes, f"Codex painted it, as the provider failed. {cause}"]
+    return fallback, files
 
 
 def _generated(run: Run, route: MediaRoute) -> list[Made]:

@@ -31,6 +31,10 @@ class Refused(Obstacle):
     """The provider said no, and so charged nothing."""
 
 
+class Unanswered(BadInput):
+    """It may have been charged for, so it is never sent again."""
+
+
 class Busy(Unavailable):
     """The request was not reached or not taken, so it may be sent again."""
 
@@ -112,8 +116,8 @@ class Run:
         return answer
 
 
-def _unanswered(receipt: Receipt, cause: str) -> BadInput:
-    return BadInput(
+def _unanswered(receipt: Receipt, cause: str) -> Unanswered:
+    return Unanswered(
         f"{cause} {receipt.service} may have charged for it, so it was not sent again. "
         "Order it anew if you still want it."
     )

@@ -68,7 +68,9 @@ RECIPES = {
     "synth": Recipe(
         _("Synthesised effect"), _("The same seed gives the same sound."), "preset seed seconds"
     ),
-    "model": Recipe(_("3D model"), _("From a description or from an image."), "prompt source"),
+    "model": Recipe(
+        _("3D model"), _("From a description or from an image."), "prompt source triangles"
+    ),
     "shapes": Recipe(_("Shapes"), _("A 3D model built from parts."), "description", SHAPES),
 }
 
@@ -89,6 +91,7 @@ class OrderForm(forms.Form):
     height = forms.IntegerField(label=_("Height"), required=False, initial=256)
     columns = forms.IntegerField(label=_("Columns"))
     rows = forms.IntegerField(label=_("Rows"))
+    triangles = forms.IntegerField(label=_("Budget of triangles"), required=False)
     transparent = forms.BooleanField(
         label=_("Transparent background"), required=False, initial=True
     )

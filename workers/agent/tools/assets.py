@@ -33,7 +33,7 @@ ROUTE_ARGUMENTS = {
     "music": "prompt lyrics",
     "speech": "prompt voice",
     "effect": "prompt loop",
-    "model": "prompt source",
+    "model": "prompt source triangles",
 }
 """Those that nothing made in code takes."""
 

@@ -97,8 +97,9 @@ class Codex(Painter):
     ) -> bytes:
         run, route = self.run, self.route
         sized = f"{prompt} The image is {canvas[0]} by {canvas[1]} pixels."
+        # The provider that it stands in for may have been paid for a step of the same name.
         return run.paid(
-            step, route, None, lambda: painted(run, route, sized, [*references])
+            f"codex {step}", route, None, lambda: painted(run, route, sized, [*references])
         ).content
 
 

@@ -22,36 +22,30 @@ class Sculptor(Provider):
 
 
 class Meshy(Sculptor):
-    TEXT, IMAGE = "/openapi/v2/text-to-3d", "/openapi/v1/image-to-3d"
     LONGEST_PROMPT = 600
+    USUAL_TRIANGLES = 30_000
 
     def sculpt(self, prompt: str, picture: bytes | None) -> bytes:
-        model = {"ai_model": self.route.model} if self.route.model else {}
-        if picture:
-            _, task = self._task(
-                "model", self.IMAGE, {"image_url": _data_uri(picture), **model}, 0, 1
-            )
-        elif len(prompt) > self.LONGEST_PROMPT:
+        if not picture and len(prompt) > self.LONGEST_PROMPT:
             raise BadInput(f"Meshy takes a prompt of at most {self.LONGEST_PROMPT} characters.")
-        else:
-            body = {"mode": "preview", "prompt": prompt, "target_formats": ["glb"], **model}
-            mesh = self.run.remember("mesh", lambda: self._task("mesh", self.TEXT, body, 0, 0.5)[0])
-            texture = {"mode": "refine", "preview_task_id": mesh, "enable_pbr": True}
-            _, task = self._task("texture", self.TEXT, texture, 50, 0.5)
-        return self.download(task["model_urls"]["glb"])
-
-    def _task(
-        self, step: str, path: str, body: dict[str, Any], done: int, share: float
-    ) -> tuple[str, Any]:
-        ticket = self.buy(step, path, lambda answer: answer["result"], json=body).ticket
-        task = self.ask("GET", f"{path}/{quote(ticket, safe='')}")
+        body = {
+            **({"image_url": _data_uri(picture)} if picture else {"prompt": prompt}),
+            **({"ai_model": self.route.model} if self.route.model else {}),
+            "texture_model": "meshy-7",
+            "enable_pbr": True,
+            "target_formats": ["glb"],
+            # Without it the budget is ignored, and the mesh is as fine as Meshy can make it.
+            "should_remesh": True,
+            "target_polycount": self.run.order.triangles or self.USUAL_TRIANGLES,
+        }
+        path = f"/openapi/v2/{'image' if picture else 'text'}-to-3d"
+        ticket = self.buy("model", path, lambda answer: answer["id"], json=body).ticket
+        task = self.ask("GET", f"/openapi/v2/tasks/{quote(ticket, safe='')}")
         if task["status"] in ("PENDING", "IN_PROGRESS"):
-            self.run.wait(
-                done + share * (task.get("progress") or 0), f"Meshy is making the {step}."
-            )
+            self.run.wait(task.get("progress") or 0, "Meshy is making the model.")
         if task["status"] != "SUCCEEDED":
             self.fail(ticket, (task.get("task_error") or {}).get("message") or task["status"])
-        return ticket, task
+        return self.download(task["output"]["model_urls"]["glb"])
 
 
 class Tripo(Sculptor):
@@ -61,6 +55,8 @@ class Tripo(Sculptor):
 
     def sculpt(self, prompt: str, picture: bytes | None) -> bytes:
         body: dict[str, Any] = {"model": self.route.model, "texture": True, "pbr": True}
+        if self.run.order.triangles:
+            body["face_limit"] = self.run.order.triangles
         if picture:
             file = {"file": ("source.png", picture, "image/png")}
             body["input"] = self.run.remember(

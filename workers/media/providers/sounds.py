@@ -52,7 +52,22 @@ class MiniMax(SoundMaker):
 
 
 class ElevenLabs(SoundMaker):
+    INSTRUMENTAL_SECONDS = 60
+    """It charges by the minute, and would otherwise choose up to ten."""
+
     def sound(self, order: Order) -> bytes:
+        return self._music(order) if order.make == "music" else self._effect(order)
+
+    def _music(self, order: Order) -> bytes:
+        body: dict[str, Any] = {"model_id": self.route.model, "prompt": order.prompt}
+        if order.lyrics:
+            body["prompt"] += f"\n\nLyrics:\n{order.lyrics}"
+        else:
+            seconds = max(order.seconds or self.INSTRUMENTAL_SECONDS, 3)
+            body |= {"force_instrumental": True, "music_length_ms": int(seconds * 1000)}
+        return self.buy("music", "/v1/music", json=body).content
+
+    def _effect(self, order: Order) -> bytes:
         body = {"text": order.prompt, "model_id": self.route.model, "loop": order.loop}
         if order.seconds:
             body["duration_seconds"] = max(order.seconds, 0.5)
