@@ -10,6 +10,7 @@ from workspace.git.tree import Tree
 if TYPE_CHECKING:
     from core.engines.editors import Editor
     from core.knowledge import Record
+    from core.media.orders import Action
 
 
 class Files:
@@ -111,6 +112,12 @@ class Assets:
     def mentions(self, tree: Tree, path: str) -> list[str]:
         """What the text of another file holds when it uses this one."""
         return [path.rpartition("/")[2]]
+
+    def animation_files(
+        self, sheet: str, side: int, actions: Sequence["Action"]
+    ) -> dict[str, bytes]:
+        """What plays a sheet of square frames with a row for each action, by path."""
+        return {}
 
 
 class Starter(NamedTuple):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, model
 from workspace.errors import BadInput
 
 Make = Literal[
-    "image", "ui_kit", "reskin", "atlas", "pixels",
+    "image", "ui_kit", "reskin", "atlas", "animation", "pixels",
     "music", "speech", "effect", "synth",
     "model", "shapes",
 ]  # fmt: skip
@@ -21,7 +21,7 @@ Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 Vector = Annotated[list[Number], Field(min_length=3, max_length=3)]
 
 KINDS: dict[str, str] = {
-    **dict.fromkeys(["image", "ui_kit", "reskin", "atlas", "pixels"], "image"),
+    **dict.fromkeys(["image", "ui_kit", "reskin", "atlas", "animation", "pixels"], "image"),
     **dict.fromkeys(["effect", "synth"], "effect"),
     **dict.fromkeys(["model", "shapes"], "model"),
     "music": "music",
@@ -38,6 +38,7 @@ IN_CODE = ("pixels", "synth", "shapes")
 NEEDS = {
     "reskin": ("prompt", "source"),
     "atlas": ("prompt", "source", "columns", "rows"),
+    "animation": ("source", "actions"),
     "pixels": ("pixels", "palette"),
     "synth": ("preset",),
     "shapes": ("parts",),
@@ -53,6 +54,15 @@ class Piece(Strict):
     name: Name
     role: Role
     prompt: str = Field("", max_length=1000)
+
+
+class Action(Strict):
+    name: Name
+    prompt: str = Field("", max_length=1000)
+    """What the figure does, if the name does not say it."""
+    frames: int = Field(4, ge=2, le=8)
+    fps: int = Field(8, ge=1, le=30)
+    loop: bool = True
 
 
 class Part(Strict):
@@ -86,7 +96,7 @@ class Order(Strict):
     prompt: str = Field("", max_length=4000)
     """What to draw or compose; for speech, the words."""
     source: str = Field("", max_length=1024)
-    """A project file: the image for reskin, atlas or model; the scene for ui_kit."""
+    """A project file: the image for reskin, atlas, animation or model; the scene for ui_kit."""
     width: int | None = Field(None, ge=8, le=4096)
     height: int | None = Field(None, ge=8, le=4096)
     transparent: bool = True
@@ -97,6 +107,7 @@ class Order(Strict):
     columns: int | None = Field(None, ge=1)
     rows: int | None = Field(None, ge=1)
     pieces: list[Piece] = Field([], max_length=8)
+    actions: list[Action] = Field([], max_length=8)
     pixels: list[Annotated[str, StringConstraints(max_length=512)]] = Field([], max_length=512)
     """Rows of palette letters; a dot is transparent."""
     palette: dict[str, Colour] = Field({}, max_length=256)
@@ -122,6 +133,8 @@ class Order(Strict):
             raise ValueError(f"an atlas has at most {MAX_CELLS} cells")
         if len({piece.name for piece in self.pieces}) < len(self.pieces):
             raise ValueError("two pieces have one name")
+        if len({action.name for action in self.actions}) < len(self.actions):
+            raise ValueError("two actions have one name")
         return self
 
     @property

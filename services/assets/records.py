@@ -21,6 +21,8 @@ class Made:
     content: bytes = field(repr=False)
     notes: list[str] = field(default_factory=list)
     review: dict[str, Any] | None = None
+    preview: bytes = field(default=b"", repr=False)
+    """A PNG to show in place of the usual thumbnail."""
 
 
 def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: Any) -> Asset:
@@ -36,7 +38,7 @@ def prepare(project: Project, tree: Tree, made: Made, kind: str = "", **record: 
         path=f"{engine.assets.folder(tree, facts.medium)}/{made.name}.{facts.format}",
         sha256=hashlib.sha256(content).hexdigest(),
         blob=project.store(content),
-        thumbnail=project.store(thumbnail(content, facts)),
+        thumbnail=project.store(made.preview or thumbnail(content, facts)),
         kind=kind or facts.medium,
         facts_data=facts.model_dump(exclude_defaults=True),
         notes=notes,
@@ -64,6 +66,14 @@ def copy_of(asset: Asset, path: str, content: bytes) -> Asset:
     if not path.lower().endswith(".svg"):
         copy.facts_data = judge(content).model_dump(exclude_defaults=True)
     return copy
+
+
+def companions(asset: Asset, path: str) -> dict[str, bytes]:
+    """The files, by path, through which the engine plays an animation whose sheet is at `path`."""
+    if not asset.actions:
+        return {}
+    side = (asset.facts.height or 0) // len(asset.actions)
+    return asset.project.game_engine.assets.animation_files(path, side, asset.actions)
 
 
 def free_path(tree: Tree, path: str, blob: str, taken: Collection[str] = ()) -> str:

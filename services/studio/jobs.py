@@ -55,8 +55,10 @@ def checked(order: Order, tree: Tree) -> Order:
         model_routes.route_for("reviewer" if order.review else "planner")
     if not order.source:
         return order
-    if order.make not in ("reskin", "atlas", "ui_kit", "model"):
-        raise BadInput(_("Only a reskin, an atlas, a UI kit and a model take a source."))
+    if order.make not in ("reskin", "atlas", "animation", "ui_kit", "model"):
+        raise BadInput(
+            _("Only a reskin, an atlas, an animation, a UI kit and a model take a source.")
+        )
     order = order.model_copy(update={"source": paths.clean_path(order.source)})
     content = paths.visible(tree).read(order.source)
     if order.make != "ui_kit":
@@ -65,6 +67,11 @@ def checked(order: Order, tree: Tree) -> Order:
             raise BadInput(_("%s is not an image.") % order.source)
         if max(facts.width, facts.height) > LONGEST_SOURCE_SIDE:
             raise BadInput(_("A source has at most %d pixels a side.") % LONGEST_SOURCE_SIDE)
+        if order.make == "animation" and not facts.transparent:
+            raise BadInput(
+                _("%s has no transparent background, so its figure cannot be told from the rest.")
+                % order.source
+            )
         if facts.width % (order.columns or 1) or facts.height % (order.rows or 1):
             sizes = {"width": facts.width, "height": facts.height}
             raise BadInput(_("That grid does not divide %(width)d×%(height)d exactly.") % sizes)

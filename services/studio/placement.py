@@ -12,7 +12,7 @@ from django.utils.translation import ngettext
 from core.media.facts import MEDIA_TYPES, converted, judge
 from services.accounts.models import User
 from services.assets.models import Asset
-from services.assets.records import copy_of, free_path
+from services.assets.records import companions, copy_of, free_path
 from services.projects.access import project_for
 from services.projects.models import Project, Role
 from services.tasks.changes import propose_change
@@ -50,7 +50,8 @@ def _stem(path: str) -> str:
 
 def _among(namesakes: list[str], asset: Asset) -> list[str]:
     if asset.job_id:
-        return [asset.source] if asset.kind == "image" and asset.source in namesakes else []
+        is_repaint = asset.kind == "image" and not asset.actions
+        return [asset.source] if is_repaint and asset.source in namesakes else []
     if asset.facts.medium == "sound":
         sounds = [path for path in namesakes if _suffix(path) in SOUNDS]
         if asset.project.game_engine.previewable:
@@ -102,7 +103,10 @@ def place(
         if (asset := assets.get(number)) is None:
             raise BadInput(_("The project has no asset %d.") % number)
         if not target.strip():
-            files[free_path(tree, asset.path, asset.blob, files)] = asset.read()
+            sheet = free_path(tree, asset.path, asset.blob, files)
+            files[sheet] = asset.read()
+            for path, content in companions(asset, sheet).items():
+                files[free_path(tree, path, project.store(content), files)] = content
             continue
         try:
             target = paths.clean_path(target.strip())

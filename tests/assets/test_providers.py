@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 from django.db import connection
 
-from core.media.orders import Order
+from core.media import shapes
+from core.media.orders import Order, Part
 from services.assets.models import Receipt
 from services.create import preflight
 from services.jobs.models import Job, Queue
@@ -56,6 +57,8 @@ def test_each_provider_gives_a_recorded_asset(
 )
 def test_a_models_budget_is_sent_and_measured(providers, order, provider, field):
     providers.use(model=provider)
+    providers.polls_left = 0
+    providers.script(None, None, (200, shapes.built([Part(name="ball", shape="sphere")], [])))
     assert "over its budget of 100" in order("model", triangles=100).assets.get().notes[0]
     assert order("model", triangles=5000).assets.get().notes == []
     assert [one.fields[field] for one in providers.sent()] == [100, 5000]

@@ -10,6 +10,7 @@ from services.tasks import requests
 from services.tasks.lifecycle import locked
 from services.tasks.models import Plan, Task
 from services.tasks.review import plans
+from tests.assets.test_animation import WAVE, animator  # noqa: F401
 from tests.cast import commit
 from tests.media_providers import figure, png
 from tests.scripted_model import call, say
@@ -63,6 +64,14 @@ def test_the_agent_makes_assets_that_the_host_records(providers, editing, model,
     }
     swapped = tree.with_files({"assets/generated/ring_2.png": png(figure())})
     assert list(recorded_in(game, swapped)) == ["assets/generated/blip.wav"]
+
+
+def test_the_agent_gets_an_animation_with_what_plays_it(animator, editing, model, work):  # noqa: F811
+    wave = {"make": "animation", "name": "hero", "source": "art/hero.png"}
+    model.script(call("make_asset", **wave, actions=[WAVE.model_dump()]), *GIVE_UP)
+    task = work(editing())
+    assert "One row for each action: wave (3 at 8 FPS)" in results(task)[0]["text"]
+    assert '&"wave"' in task.working_tree.text("assets/generated/hero.tres")
 
 
 def test_the_tool_needs_the_folder_in_the_plan(editing, model, work):

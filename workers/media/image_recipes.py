@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
 from PIL import Image
 
-from core.media import atlas, chroma_key, images, sprites
+from core.media import animation, atlas, chroma_key, images, sprites
 from core.media.orders import Piece
 from core.media.sprites import Size
 from services.assets.models import AssetJob
@@ -37,7 +38,13 @@ References = Callable[[tuple[int, ...]], Sequence[Image.Image]]
 
 
 def paint(run: Run, painter: Painter) -> list[Made]:
-    recipe = {"image": _single, "ui_kit": _kit, "reskin": _repaint, "atlas": _repaint}
+    recipe = {
+        "image": _single,
+        "ui_kit": _kit,
+        "reskin": _repaint,
+        "atlas": _repaint,
+        "animation": _animation,
+    }
     made = recipe[run.order.make](run, painter)
     if run.order.review:
         run.report(90, "Reviewing.")
@@ -119,7 +126,7 @@ def _repaint(run: Run, painter: Painter) -> list[Made]:
     run.report(10, "Painting.")
     if cutout:
         picture, notes = _cutout(
-            run, painter, "image", prompt, mount.canvas, lambda back: [mount.on(back)], source
+            run, painter, "image", prompt, mount.canvas, partial(_mounted, mount), source
         )
     else:
         reference = images.encoded(mount.on((0, 0, 0, 255)))
@@ -136,6 +143,41 @@ def _repaint(run: Run, painter: Painter) -> list[Made]:
         )
         notes.append(note)
     return [Made(order.name, images.encoded(picture), notes)]
+
+
+def _animation(run: Run, painter: Painter) -> list[Made]:
+    """Posing a grid of copies keeps a figure's size and look better than drawing it anew."""
+    order, source = run.order, images.opened(run.tree.read(run.order.source))
+    figure = animation.Figure(source, pixel_art=order.pixel_art or sprites.is_pixel_art(source))
+    rows, notes = [], []
+    for number, action in enumerate(order.actions):
+        run.report(10 + 80 * number / len(order.actions), f"Painting {action.name}.")
+        mount = sprites.Mount(figure.grid(action.frames))
+        prompt = (
+            f"The attached grid shows one game character {action.frames} times. Give each copy "
+            "its own pose, so that, read by rows, they are the frames of this animation: "
+            f"{action.name}. {action.prompt} {order.prompt} "
+            + ("The last frame leads back into the first. " if action.loop else "")
+            + "Keep its design, colours, size and facing. Each stays where it is, whole and clear "
+            "of the others. Add no copy, line or text."
+            + (f" {PIXEL_ART} Keep its pixel grid." if figure.pixel_art else "")
+        )
+        references = partial(_mounted, mount)
+        picture, said = _cutout(run, painter, action.name, prompt, mount.canvas, references, source)
+        posed = mount.taken_from(picture, (0, 0), pixel_art=figure.pixel_art)
+        rows.append(figure.frames(posed, action))
+        notes += said
+    listed = ", ".join(f"{one.name} ({one.frames} at {one.fps} FPS)" for one in order.actions)
+    layout = (
+        f"Frames are {figure.side}×{figure.side}, with the feet at {figure.anchor}. "
+        f"One row for each action: {listed}."
+    )
+    sheet, preview = images.encoded(figure.sheet(rows)), figure.preview(rows, order.actions)
+    return [Made(order.name, sheet, [layout, *dict.fromkeys(notes)], preview=preview)]
+
+
+def _mounted(mount: sprites.Mount, background: tuple[int, ...]) -> list[Image.Image]:
+    return [mount.on(background)]
 
 
 def _cutout(

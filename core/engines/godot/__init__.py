@@ -18,6 +18,7 @@ from workspace.git.tree import Tree
 
 if TYPE_CHECKING:
     from core.engines.editors import Editor
+    from core.media.orders import Action
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
 
@@ -145,6 +146,13 @@ class GodotAssets(Assets):
     def mentions(self, tree: Tree, path: str) -> list[str]:
         settings = tree.text(f"{path}.import") if f"{path}.import" in tree else ""
         return [*super().mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
+
+    def animation_files(
+        self, sheet: str, side: int, actions: Sequence["Action"]
+    ) -> dict[str, bytes]:
+        from core.engines.godot.sprite_frames import resource
+
+        return {f"{sheet.rpartition('.')[0]}.tres": resource(sheet, side, actions).encode()}
 
 
 class Godot(Engine):

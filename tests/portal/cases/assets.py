@@ -72,6 +72,14 @@ def case_one_asset(site):
     site.get(url, "It is not in the game", "16×16")
     site.commit({"hero.png": png(), "spare.png": png(), "hero.gd": b'var art = "res://hero.png"'})
     site.get(url, "hero.gd:1", "No file names it")
+    walk = {
+        "make": "animation",
+        "name": "hero",
+        "source": "hero.png",
+        "actions": [{"name": "walk"}],
+    }
+    change(asset, job=change(job(site, state="done"), order_data=walk))
+    site.get(url, "playing one after another")
     review = {"passes": False, "score": 3, "issues": ["Blurred."]}
     made = {"provider": "openai:first", "job": job(site), "task": site.task(), "notes": ["Cut."]}
     change(asset, facts_data=SOUND, review=review, **made)

@@ -40,6 +40,12 @@ parts:
 tracks:
   - {clip: spin, part: sail, change: turn, seconds: 3, keys: [[0, 0, 0], [0, 0, 360]]}
 """
+ACTIONS = """\
+actions:
+  - {name: idle, frames: 2, fps: 3, prompt: Breathes in and out}
+  - {name: walk, frames: 6, fps: 10}
+  - {name: attack, frames: 4, loop: false, prompt: Swings at what is in front}
+"""
 RECIPES = {
     "image": Recipe(
         _("Image"),
@@ -60,6 +66,12 @@ RECIPES = {
         _("Atlas variant"),
         _("Repaints a sheet. Each cell is measured against the source, and realigned or refused."),
         "source prompt columns rows pixel_art review",
+    ),
+    "animation": Recipe(
+        _("Animation"),
+        _("Animates a sprite. Each action is one paid request, and a row of the sheet."),
+        "source description pixel_art review",
+        ACTIONS,
     ),
     "pixels": Recipe(_("Pixels"), _("Drawn from rows of letters."), "description", PIXELS),
     "music": Recipe(_("Music"), _("Instrumental, unless it has lyrics."), "prompt lyrics"),

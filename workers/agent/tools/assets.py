@@ -5,7 +5,7 @@ from typing import get_args
 
 from core.media.orders import IN_CODE, KINDS, MEDIA, Order, Preset
 from services.assets.models import Asset, AssetJob
-from services.assets.records import free_path
+from services.assets.records import companions, free_path
 from services.assets.routes import routes_set
 from services.jobs.queue import NotYet
 from services.providers.transcript import Image, ToolSpec
@@ -27,9 +27,10 @@ PAID = {
     "ui_kit": "ui_kit (pieces, each written as NAME_PIECE)",
     "reskin": "reskin (source)",
     "atlas": "atlas (a repaint of the sheet at source, with columns and rows)",
+    "animation": "animation (actions for the sprite at source; a sheet, with Godot SpriteFrames)",
 }
 ROUTE_ARGUMENTS = {
-    "image": "prompt source width height transparent pixel_art review columns rows pieces",
+    "image": "prompt source width height transparent pixel_art review columns rows pieces actions",
     "music": "prompt lyrics",
     "speech": "prompt voice",
     "effect": "prompt loop",
@@ -54,7 +55,7 @@ class MakeAsset(Order, Tool):
         for name in unused:
             del schema["properties"][name]
         if "pieces" in unused:
-            del schema["$defs"]["Piece"]
+            del schema["$defs"]["Piece"], schema["$defs"]["Action"]
         places: dict[str, list[str]] = {}
         for make in makes:
             places.setdefault(_path(task, make, "NAME"), []).append(make)
@@ -81,15 +82,21 @@ class MakeAsset(Order, Tool):
         if job.state == AssetJob.State.WORKING:
             raise NotYet(LOOK_AGAIN_SECONDS)
         placed: dict[str, Asset] = {}
+        beside: dict[str, bytes] = {}
         try:
             if job.state != AssetJob.State.DONE:
                 raise BadInput(job.message or "A person stopped this job.")
             for asset in job.assets.order_by("id"):
                 placed[self._place(task, asset.path, asset.blob)] = asset
-            text = "\n".join(_described(path, asset) for path, asset in placed.items())
+            for path, asset in placed.items():
+                for place, content in companions(asset, path).items():
+                    beside[self._place_beside(task, place)] = content
+            lines = [_described(path, asset) for path, asset in placed.items()]
+            text = "\n".join([*lines, *(f"Wrote {path}, which plays it." for path in beside)])
         except BadInput as error:
-            placed, text = {}, str(error)
+            placed, beside, text = {}, {}, str(error)
         tree = task.working_tree.with_files({path: File(one.blob) for path, one in placed.items()})
+        tree = tree.with_files(beside)
 
         def effect(task: Task) -> None:
             task.tree = tree.id
@@ -104,7 +111,10 @@ class MakeAsset(Order, Tool):
         order = jobs.checked(self, task.working_tree)
         pieces = [piece.name for piece in self.pieces] or ["panel"]
         for ending in [f"_{piece}" for piece in pieces] if self.make == "ui_kit" else [""]:
-            self._place(task, _path(task, self.make, self.name + ending), "")
+            path = self._place(task, _path(task, self.make, self.name + ending), "")
+        if self.make == "animation":
+            for place in task.project.game_engine.assets.animation_files(path, 1, self.actions):
+                self._place_beside(task, place)
         with locked(task.id):
             started = task.asset_jobs.filter(awaited=True, call=self.digest).first()
             return started or jobs.create(
@@ -118,11 +128,19 @@ class MakeAsset(Order, Tool):
         own = old and path not in task.base_tree and task.assets.filter(blob=old.blob).exists()
         if not own or (self.source and paths.clean_path(self.source) == path):
             path = free_path(tree, path, blob)
-        try:
-            return scope.writable_path(task, path)
-        except scope.OutOfScope as error:
-            # The host chose this path, so the agent is told and the task goes on.
-            raise BadInput(f"{error} Use another name, or amend the plan.") from None
+        return _writable(task, path)
+
+    def _place_beside(self, task: Task, path: str) -> str:
+        """A file that the project had before the task is not replaced."""
+        return _writable(task, free_path(task.base_tree, path, ""))
+
+
+def _writable(task: Task, path: str) -> str:
+    try:
+        return scope.writable_path(task, path)
+    except scope.OutOfScope as error:
+        # The host chose this path, so the agent is told and the task goes on.
+        raise BadInput(f"{error} Use another name, or amend the plan.") from None
 
 
 def how_to_get_assets(task: Task, tool: str) -> str:
@@ -167,5 +185,11 @@ def _described(path: str, asset: Asset) -> str:
 def _picture(asset: Asset) -> Image:
     from core.media import images
 
-    board = images.on_checkerboard(images.opened(asset.read(thumbnail=True)))
+    # Of an animation's thumbnail, a model would see only the first frame.
+    shown = (
+        images.preview(asset.read(), 768)
+        if asset.actions
+        else images.opened(asset.read(thumbnail=True))
+    )
+    board = images.on_checkerboard(shown)
     return Image(media_type="image/png", data=images.encoded(board))
