@@ -10,7 +10,7 @@ from workspace.git.tree import Tree
 if TYPE_CHECKING:
     from core.engines.editors import Editor
     from core.knowledge import Record
-    from core.media.orders import Action
+    from core.media.orders import SpriteAction
 
 
 class Files:
@@ -114,7 +114,7 @@ class Assets:
         return [path.rpartition("/")[2]]
 
     def animation_files(
-        self, sheet: str, side: int, actions: Sequence["Action"]
+        self, sheet: str, side: int, actions: Sequence["SpriteAction"]
     ) -> dict[str, bytes]:
         """What plays a sheet of square frames with a row for each action, by path."""
         return {}

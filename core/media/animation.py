@@ -13,7 +13,7 @@ from PIL import Image
 
 from core.media import sprites
 from core.media.chroma_key import grown
-from core.media.orders import Action
+from core.media.orders import SpriteAction
 from workspace.errors import BadInput
 
 LONGEST_FIGURE = 256
@@ -56,7 +56,7 @@ class Figure:
         """The figure `count` times, for a model to pose."""
         return _sheet(_rows_of([self.frame] * count, columns_for(count)), self.side)
 
-    def frames(self, posed: Image.Image, action: Action) -> list[np.ndarray]:
+    def frames(self, posed: Image.Image, action: SpriteAction) -> list[np.ndarray]:
         """Cut from the grid as the model returned it, and anchored. Or BadInput."""
         pixels, side, frames = np.asarray(posed), self.side, []
         for number in range(action.frames):
@@ -102,7 +102,9 @@ class Figure:
     def sheet(self, rows: Sequence[Sequence[np.ndarray]]) -> Image.Image:
         return _sheet(rows, self.side)
 
-    def preview(self, rows: Sequence[Sequence[np.ndarray]], actions: Sequence[Action]) -> bytes:
+    def preview(
+        self, rows: Sequence[Sequence[np.ndarray]], actions: Sequence[SpriteAction]
+    ) -> bytes:
         """An animated PNG that plays each action twice."""
         side = self.side * (PREVIEW_SIDE // self.side) or PREVIEW_SIDE
         method = Image.Resampling.NEAREST if side >= self.side else Image.Resampling.LANCZOS

@@ -56,7 +56,7 @@ class Piece(Strict):
     prompt: str = Field("", max_length=1000)
 
 
-class Action(Strict):
+class SpriteAction(Strict):
     name: Name
     prompt: str = Field("", max_length=1000)
     """What the figure does, if the name does not say it."""
@@ -107,7 +107,7 @@ class Order(Strict):
     columns: int | None = Field(None, ge=1)
     rows: int | None = Field(None, ge=1)
     pieces: list[Piece] = Field([], max_length=8)
-    actions: list[Action] = Field([], max_length=8)
+    actions: list[SpriteAction] = Field([], max_length=8)
     pixels: list[Annotated[str, StringConstraints(max_length=512)]] = Field([], max_length=512)
     """Rows of palette letters; a dot is transparent."""
     palette: dict[str, Colour] = Field({}, max_length=256)

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.media.facts import Facts
-from core.media.orders import Action, Order
+from core.media.orders import Order, SpriteAction
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.projects.models import Project
@@ -140,7 +140,7 @@ class Asset(models.Model):
         return self.path.rpartition("/")[2]
 
     @property
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[SpriteAction]:
         """One for each row, if it is an animation's sheet. A failed order's drafts are not."""
         job = self.job
         is_sheet = job and job.state == AssetJob.State.DONE and job.order.make == "animation"

@@ -5,14 +5,17 @@ import pytest
 from PIL import Image, ImageDraw
 
 from core.media import animation, images, sprites
-from core.media.orders import Action
+from core.media.orders import SpriteAction
 from services.studio import placement
 from tests.cast import commit
 from tests.media_providers import png
 from workspace.errors import BadInput
 
 RED, BLUE = (200, 60, 40), (40, 70, 190)
-WALK, WAVE = Action(name="walk", frames=6, fps=10), Action(name="wave", frames=3, loop=False)
+WALK, WAVE = (
+    SpriteAction(name="walk", frames=6, fps=10),
+    SpriteAction(name="wave", frames=3, loop=False),
+)
 
 
 def hero(arm=0, colour=RED, size=32):

@@ -18,7 +18,7 @@ from workspace.git.tree import Tree
 
 if TYPE_CHECKING:
     from core.engines.editors import Editor
-    from core.media.orders import Action
+    from core.media.orders import SpriteAction
     from sandbox.isolation import Sandbox
     from sandbox.isolation.toolchain import Recipe
 
@@ -148,7 +148,7 @@ class GodotAssets(Assets):
         return [*super().mentions(tree, path), *re.findall(r"uid://\w+", settings)[:1]]
 
     def animation_files(
-        self, sheet: str, side: int, actions: Sequence["Action"]
+        self, sheet: str, side: int, actions: Sequence["SpriteAction"]
     ) -> dict[str, bytes]:
         from core.engines.godot.sprite_frames import resource
 

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from core.media.orders import Action
+from core.media.orders import SpriteAction
 
 
-def resource(sheet: str, side: int, actions: Sequence[Action]) -> str:
+def resource(sheet: str, side: int, actions: Sequence[SpriteAction]) -> str:
     path = json.dumps(f"res://{sheet}", ensure_ascii=False)
     sections = [
         '[gd_resource type="SpriteFrames" format=3]',

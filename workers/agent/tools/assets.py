@@ -55,7 +55,7 @@ class MakeAsset(Order, Tool):
         for name in unused:
             del schema["properties"][name]
         if "pieces" in unused:
-            del schema["$defs"]["Piece"], schema["$defs"]["Action"]
+            del schema["$defs"]["Piece"], schema["$defs"]["SpriteAction"]
         places: dict[str, list[str]] = {}
         for make in makes:
             places.setdefault(_path(task, make, "NAME"), []).append(make)
