@@ -1,8 +1,9 @@
 """Shows any play to the rules, and turns the suspicions that experiments confirm into findings."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import ExitStack, suppress
+from itertools import takewhile
 
 from core.play.game import CannotPlay, Options
 from core.play.live import Diverged, LiveGame, Opener, Steps
@@ -19,6 +20,8 @@ MAX_CAUSES = 200
 """Of each rule, that are remembered."""
 SHRINK_TRIALS = 12
 SHRINK_TRIALS_BY_REPLAY = 4
+PROCESSOR_SECONDS = 10
+"""For the experiments of one verdict. It begins no more after that."""
 
 
 class Watcher:
@@ -28,7 +31,9 @@ class Watcher:
 
     def see(self, route: Playtest, moments: Sequence[Moment]) -> None:
         """One unbroken stretch of play. The first moment is the end of `route` itself."""
-        for code, rule in RULES.items():
+        # After an error, a game that stands still or shows nonsense is no news.
+        moments = list(takewhile(lambda one: not _has_error(one.progress.findings), moments))
+        for code, rule in RULES.items() if moments else ():
             causes = self._suspected[code]
             for at, key, about, steps in rule.suspects(moments):
                 taken = [step for moment in moments[: at + 1] for step in moment.steps]
@@ -44,16 +49,27 @@ class Watcher:
         found: dict[str, Finding] = {}
         with ExitStack() as games, suppress(CannotPlay):
             lives: dict[str, LiveGame] = {}
+
+            def has_time() -> bool:
+                spent = sum(live.processor_seconds for live in lives.values())
+                return spent < PROCESSOR_SECONDS * thoroughness
+
             for code, rule in RULES.items():
                 for route in list(self._suspected[code].values())[: rule.tries * thoroughness]:
+                    if not has_time():
+                        break
                     if (start := route.with_steps(()).as_yaml()) not in lives:
                         lives[start] = games.enter_context(LiveGame(session, tree, route))
                         lives[start].mark()
                     fault = _experiment(lives[start], route.steps)
                     if fault and fault.message not in found:
-                        finding = _confirmed_cold(lives[start], route, fault)
+                        finding = _confirmed_cold(lives[start], route, fault, has_time)
                         found |= {finding.message: finding} if finding else {}
         return _without_consequences(list(found.values()))
+
+
+def _has_error(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
 
 
 def _experiment(live: LiveGame, steps: Steps) -> Fault | None:
@@ -61,17 +77,19 @@ def _experiment(live: LiveGame, steps: Steps) -> Fault | None:
     assert isinstance(test, RuleOut)
     with suppress(Diverged):
         live.go_to(route)
-        if not live.here.ended:
+        if not (live.here.ended or _has_error(live.here.findings)):
             return RULES[test.rule_out].confirm(live, test)
     return None
 
 
-def _confirmed_cold(live: LiveGame, route: Playtest, fault: Fault) -> Finding | None:
+def _confirmed_cold(
+    live: LiveGame, route: Playtest, fault: Fault, has_time: Callable[[], bool]
+) -> Finding | None:
     whole, test = tuple(map(tidied, route.steps[:-1])), route.steps[-1]
     assert isinstance(test, RuleOut)
 
     def trial(steps: Steps) -> Steps | None:
-        return steps if _experiment(live, (*steps, test)) == fault else None
+        return steps if has_time() and _experiment(live, (*steps, test)) == fault else None
 
     steps = shrink(whole, trial, SHRINK_TRIALS if live.has_snapshots else SHRINK_TRIALS_BY_REPLAY)
     with LiveGame(live.session, live.tree, route, Options(snapshots=False)) as cold:

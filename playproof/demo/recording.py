@@ -14,6 +14,18 @@ PLAN = (
     f"`{FAULTY_FILE}` still passes `worth` to the score, but that variable is now called `value`. "
     "The script does not parse, so no coin reacts to the player. Use the new name."
 )
+PLAYTEST = """\
+name: A coin adds to the score
+steps:
+  - click: Start
+  - hold: move_right
+  - expect: 'shows("Score: 1")'
+    within: 120
+"""
+FOUND, SCOPE = "I found the cause.", {"summary": PLAN, "files": [FAULTY_FILE]}
+PROPOSE = Answer(
+    FOUND, [("propose_plan", SCOPE | {"playtests": {"playtests/coin.yaml": PLAYTEST}})]
+)
 CHECK = Answer("First, what does the engine say?", [("verify", {})])
 READ = Answer("I will read the coin's script.", [("read", {"path": FAULTY_FILE})])
 EDIT = ("edit", {"path": FAULTY_FILE, "old": WRONG, "new": RIGHT})
@@ -23,7 +35,7 @@ STEPS = {
     "propose_plan": [
         CHECK,
         READ,
-        Answer("I found the cause.", [("propose_plan", {"summary": PLAN, "files": [FAULTY_FILE]})]),
+        PROPOSE,
     ],
     "finish": [READ, Answer("One word has to change.", [EDIT]), Answer("That is all.", [FINISH])],
     "submit_review": [
@@ -41,7 +53,8 @@ def answer(request: Json, *, with_sandbox: bool) -> Answer:
     steps = next((STEPS[tool] for tool in STEPS if tool in tools), None)
     if steps is None or REQUEST not in str(said[0]["content"]):
         return Answer(NOT_RECORDED)
-    steps = [step for step in steps if with_sandbox or step is not CHECK]
+    if not with_sandbox and PROPOSE in steps:
+        steps = [READ, Answer(FOUND, [("propose_plan", SCOPE)])]
     taken = sum(message["role"] == "assistant" for message in request["messages"])
     if taken >= len(steps):
         return replace(steps[-1], text=f"{LABEL}A recording cannot act on feedback.")

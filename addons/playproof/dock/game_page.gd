@@ -65,7 +65,8 @@ func _update() -> void:
 func _list_playtests(selected: Variant = null) -> void:
 	var paths := {}
 	for path: String in Files.list("playtests"):
-		if path.get_extension() in ["yaml", "yml"] and not path.begins_with("playtests/saves/"):
+		var only_supports := path.get_slice("/", 1) in ["saves", "parts"]
+		if path.get_extension() in ["yaml", "yml"] and not only_supports:
 			paths[path] = path.trim_prefix("playtests/")
 	var earlier: Variant = _playtests.get_selected_metadata()
 	var none := {"": Words.t("There are no playtests.")}

@@ -62,12 +62,13 @@ class Controls:
         earlier = {thing.name: thing for thing in before.things}
         found = []
         for thing in after.things if frames > 0 and before.scene == after.scene else ():
-            if not (old := earlier.get(thing.name)):
+            old = earlier.get(thing.name)
+            if not old or (
+                old.position == thing.position and role_of(thing) not in self._responses
+            ):
                 continue
             start, end = place_of(old), place_of(thing)
-            if start is None or end is None:
-                continue
-            if old.position != thing.position or role_of(thing) in self._responses:
+            if start is not None and end is not None:
                 found.append(
                     Motion(
                         role_of(thing),

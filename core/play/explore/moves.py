@@ -195,8 +195,11 @@ class Moves:
         pick = self._random
         onward = [1 + 2 * max(0, dot(self._direction(name), 1 - 0.4j)) for name in ways]
         [name] = pick.choices(ways, onward)
-        blocked = 0
-        for _ in range(pick.choice((2, 4, 6, MAX_HOPS))):
+        hops, blocked = pick.choice((2, 4, 6, MAX_HOPS)), 0
+        if not self._now.player and not self._policy.tries("travel"):
+            # With no player to be seen, nothing rewards getting further. So it goes far once.
+            name, hops = ways[onward.index(max(onward))], 3 * MAX_HOPS
+        for _ in range(hops):
             before = self._place()
             yield from self._hop([name], pick.choice((20, 30, 45)), blocked > 0 or before is None)
             blocked = blocked + 1 if before is not None and self._gone(before) < 0.3 else 0
