@@ -27,7 +27,8 @@ def describe(before: Observation | None, now: Observation, whole: Sequence[str] 
 
 
 def listed(title: str, items: Sequence[str], kind: str, whole: bool = False) -> list[str]:
-    room, shown = WHOLE_BUDGET if whole else BUDGETS[kind], []
+    room = WHOLE_BUDGET if whole else BUDGETS[kind]
+    shown: list[str] = []
     for item in items:
         item = " ".join(item.split())
         item = item if whole or len(item) <= LONGEST_ITEM else f"{item[:LONGEST_ITEM]}…"
