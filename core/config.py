@@ -11,10 +11,10 @@ from pydantic import Field
 from core.dismissals import MAX_DISMISSALS, Dismissal
 from core.gate_terms import Terms
 from core.knowledge import Record
-from core.messages import say
 from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 from workspace.project_file import CONFIG_FILE, ListOrLines, PathRules, Settings
 from workspace.yamlfile import load_yaml
 

@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from core.messages import without_asides
 from core.verdict import Finding
+from workspace.messages import without_asides
 
 MAX_DISMISSALS = 500
 MAX_MESSAGE = 300

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from core.messages import say, term
+from workspace.messages import say, term
 
 Behaviour = Literal["start", "controls", "score", "lose", "restart"]
 Art = Literal["generated", "imported", "code"]

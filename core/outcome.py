@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from core.messages import say
 from core.verdict import Case, Extent, Finding
+from workspace.messages import say
 
 
 @dataclass

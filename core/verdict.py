@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field, computed_field, model_validator
 
-from core.messages import Text, Worded, code_of, identity, say, term
+from workspace.messages import Text, Worded, code_of, identity, say, term
 
 CheckName = Literal["lint", "build", "tests", "playtests", "autoplay"]
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)

@@ -5,8 +5,8 @@ import hashlib
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 
 class UnreadableSecret(BadInput):

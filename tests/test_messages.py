@@ -10,8 +10,8 @@ from string import Formatter
 
 import pytest
 
-from core.messages import aside, joined, restored, say, term, translated, wording_of
 from core.verdict import Check, Finding, counted
+from workspace.messages import aside, joined, restored, say, term, translated, wording_of
 
 ROOT = Path(__file__).parents[1]
 GERMAN = {

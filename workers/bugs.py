@@ -15,7 +15,6 @@ from django.db.models import Q
 from core.judge.bisect import shows, when_it_began
 from core.judge.recurrence import answer_of, cause_of, filmed, replayed
 from core.judge.verifier import Verifier
-from core.messages import say
 from core.play import autoplay
 from core.play.explore.corpus import Corpus
 from core.play.explore.explorer import Status
@@ -30,6 +29,7 @@ from services.projects.models import Project
 from workers.sandboxes import WarmSandboxes
 from workspace import paths
 from workspace.errors import BadInput
+from workspace.messages import say
 
 SLICE_SECONDS = 600
 ADVICE = "autoplay-stuck"

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 
-from core.messages import say
 from services.create import preflight
 from services.delivery import destination_of, remote_fetch
 from services.jobs.queue import Claim
@@ -19,6 +18,7 @@ from workers.preflight import run_preflight
 from workers.sandboxes import WarmSandboxes
 from workers.verification import judge
 from workspace.errors import BadInput, Unavailable
+from workspace.messages import say
 
 
 def advance(claim: Claim, sandboxes: WarmSandboxes) -> None:

@@ -12,8 +12,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

@@ -8,11 +8,11 @@ from typing import cast
 
 import pygit2
 
-from core.messages import say
 from workspace.accents import with_composed_names
 from workspace.errors import BadInput
 from workspace.git.tree import FILE_MODES, Tree
 from workspace.key_files import is_key_file
+from workspace.messages import say
 from workspace.patterns import Patterns
 from workspace.project_file import CONFIG_FILE, MISSPELT_CONFIG_FILES, PathRules
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 from workspace.patterns import Patterns
 from workspace.yamlfile import load_yaml, reason_for
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 MAX_YAML_BYTES = 1 << 20
 MAX_YAML_DEPTH = 50

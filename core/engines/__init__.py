@@ -5,9 +5,9 @@ from importlib import import_module
 
 from core.config import ProjectConfig
 from core.engines.base import Engine, Session
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 __all__ = ["ENGINES", "Engine", "Session", "SeveralGames", "detect"]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from core.index.outline import Outline, Symbol
 from core.index.store import Index
-from core.messages import aside, say
 from core.verdict import counted
 from workspace.errors import BadInput
 from workspace.key_files import is_key_file
+from workspace.messages import aside, say
 
 MAX_DEFINITIONS = 12
 MAX_USES = 30

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from core.config import ProjectConfig
 from core.judge.differences.difference import difference
 from core.judge.judge import Judge, Judgement
-from core.messages import say
 from core.play.explore.corpus import Corpus
 from workspace import paths
 from workspace.git.tree import Tree
+from workspace.messages import say
 from workspace.project_file import CONFIG_FILE
 from workspace.yamlfile import load_yaml
 

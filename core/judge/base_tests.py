@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from core.judge.comparison import Comparison
 from core.judge.differences.difference import difference
 from core.judge.verifier import Verifier
-from core.messages import say
 from core.verdict import Case, Verdict
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 
 class BaseTests(BaseModel):

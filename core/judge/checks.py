@@ -8,7 +8,6 @@ from functools import partial
 from typing import Literal
 
 from core.engines import Engine, Session
-from core.messages import joined
 from core.outcome import Outcome
 from core.play import autoplay
 from core.play.autoplay import Search
@@ -18,6 +17,7 @@ from core.play.session import PlaySession
 from core.verdict import CHECKS, Check, CheckName, Status
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import joined
 
 Outcomes = dict[CheckName, Outcome]
 PLAYED: tuple[CheckName, ...] = ("playtests", "autoplay")

@@ -11,10 +11,10 @@ from core.engines import Engine
 from core.judge.differences.difference import Difference
 from core.judge.gate.report import Report
 from core.judge.standings import Proof, Standing, best_of
-from core.messages import Text, Worded
 from core.verdict import Case, Finding, Function, Status, Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
+from workspace.messages import Text, Worded
 
 
 @dataclass(frozen=True)

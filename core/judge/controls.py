@@ -9,9 +9,9 @@ from core.judge.differences.pairs import Pair
 from core.judge.expectations import names_read, red_conditions
 from core.judge.player import Player
 from core.judge.traces import Route, Trace, frames_of
-from core.messages import say
 from core.play.playtest import described
 from core.play.steps import Click, Reach, RepeatUntil, Tap, Type, Wait, is_input
+from workspace.messages import say
 
 _DECLARES = (
     r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from core.messages import params_of
 from core.verdict import Finding
+from workspace.messages import params_of
 
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:

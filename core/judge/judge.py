@@ -20,13 +20,13 @@ from core.judge.replays import cross_checked
 from core.judge.side_by_side import SideBySide
 from core.judge.trial import Trial, with_trial
 from core.judge.verifier import Verifier
-from core.messages import say
 from core.play.explore.corpus import Corpus
 from core.play.game import Line
 from core.play.playtest import Playtest, is_playtest
 from core.verdict import Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 Keep = Callable[[Tree, Callable[[], Verdict]], Verdict]
 """Gives the verdict that it has for a tree, or else makes one with the function, and keeps it."""

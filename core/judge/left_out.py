@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from core.messages import aside, joined, say
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 from workspace.key_files import is_key_file
+from workspace.messages import aside, joined, say
 
 _RUNNING = ("tests", "playtests", "autoplay")
 _FILE_NAME = re.compile(r"[\w.-]+\.\w+")

@@ -8,11 +8,11 @@ from core.judge.code_change import CodeChange, Source, is_in_body
 from core.judge.replays import replay_of
 from core.judge.traces import Route
 from core.judge.wording import stems
-from core.messages import say
 from core.play.game import Line
 from core.play.playtest import described
 from core.play.steps import Press, is_input
 from core.verdict import Finding, Function
+from workspace.messages import say
 
 _FAULT = re.compile(
     r"(?i)\b(crash|error|exception|freez|froze|hang|pars|compil|traceback|finding)\w*"

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from core.judge.memo import Memo
 from core.judge.traces import Route, Trace, record
 from core.judge.verifier import Verifier
-from core.messages import Text, Worded
 from core.play.explore.corpus import Corpus
 from core.play.game import CannotPlay, Line, Options
 from core.play.live import LiveGame
@@ -20,6 +19,7 @@ from core.play.session import PlaySession
 from core.verdict import Verdict
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import Text, Worded
 
 M = TypeVar("M", bound=BaseModel)
 MAX_SECONDS = 10

@@ -14,8 +14,8 @@ from core.judge.replays import raised_again
 from core.judge.side_by_side import SideBySide
 from core.judge.standings import Proof, Standing
 from core.judge.wording import stems
-from core.messages import say
 from core.verdict import Case, Finding
+from workspace.messages import say
 
 MAX_DRAWN = 3
 _TESTS = re.compile(r"(?i)\b(play)?tests?\b|测试")

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.text import Text
 
-from core.messages import say
 from core.verdict import Case, Check, Finding, Verdict, counted
 from workspace import paths
+from workspace.messages import say
 
 if TYPE_CHECKING:
     from core.judge.comparison import Comparison

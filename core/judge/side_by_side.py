@@ -14,11 +14,11 @@ from core.judge.mends import why_only_silenced
 from core.judge.player import Player
 from core.judge.replays import REPLAY_SECONDS, replay_of
 from core.judge.traces import Route
-from core.messages import aside, say
 from core.play.game import Line
 from core.play.playtest import Playtest, load
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
+from workspace.messages import aside, say
 
 
 class SideBySide:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from core.messages import Text, Worded
+from workspace.messages import Text, Worded
 
 Standing = Literal["unproven", "checked", "inspected", "proven"]
 STANDINGS: tuple[Standing, ...] = get_args(Standing)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from core.messages import Text, Worded
 from core.play.game import CannotPlay, Line, Options
 from core.play.live import LiveGame
 from core.play.observation import Observation
@@ -16,6 +15,7 @@ from core.play.steps import Expect, Reach, Remember, RepeatUntil, Screenshot, St
 from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import Text, Worded
 
 MAX_CHECKPOINTS = 24
 """Roughly, apart from those at expectations."""

@@ -13,7 +13,6 @@ from core.judge import checks
 from core.judge.duplicates import without_repeats
 from core.judge.left_out import allowing_for_left_out
 from core.knowledge import notes_for
-from core.messages import say
 from core.outcome import Outcome
 from core.play.autoplay import Hunt, Search
 from core.play.explore.corpus import Corpus
@@ -26,6 +25,7 @@ from workspace import paths
 from workspace.cache import mark_used, prune
 from workspace.errors import BadInput, Cancelled, Unavailable
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 T = TypeVar("T")
 UNUSED_DAYS = 14

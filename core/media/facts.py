@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 Medium = Literal["image", "sound", "model"]
 LARGEST_FILE = 64 * 2**20

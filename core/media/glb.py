@@ -12,8 +12,8 @@ import numpy as np
 
 from core.media import images
 from core.media.facts import Clip, Facts
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 JSON_CHUNK, BINARY_CHUNK = 0x4E4F534A, 0x004E4942
 COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}

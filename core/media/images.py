@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from core.media.facts import Facts
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 FORMATS = {"png": "PNG", "jpg": "JPEG", "webp": "WEBP"}
 MAX_PIXELS = 8192 * 8192

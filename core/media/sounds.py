@@ -9,8 +9,8 @@ import soundfile
 from PIL import Image, ImageDraw
 
 from core.media.facts import Facts
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 FORMATS = {"wav": "PCM_16", "ogg": "VORBIS", "mp3": "MPEG_LAYER_III"}
 PLAYABLE = ("PCM_", "FLOAT", "DOUBLE", "VORBIS", "MPEG_LAYER_III")

@@ -3,8 +3,8 @@
 import base64
 import re
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 NUMBER = r"(\d{1,6}(?:\.\d{1,20})?)"
 

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from core.config import ProjectConfig
-from core.messages import aside, joined, say
 from core.outcome import Outcome
 from core.play.explore.confirmation import confirmed, same_among
 from core.play.explore.corpus import Corpus
@@ -27,6 +26,7 @@ from core.play.watcher import Watcher
 from core.verdict import Finding, Function
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import aside, joined, say
 from workspace.paths import clean_path
 
 START = Playtest(name="Autoplay", steps=())

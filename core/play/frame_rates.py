@@ -11,7 +11,6 @@ from itertools import pairwise
 from statistics import median
 
 from core.config import ProjectConfig
-from core.messages import joined, say, term
 from core.outcome import Outcome
 from core.play.autoplay import free_play
 from core.play.playtest import Playtest, load, playtests_in
@@ -22,6 +21,7 @@ from core.play.steps import Expect, Step, Wait
 from core.verdict import Finding, counted
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import joined, say, term
 
 RATES = (30, 60, 120)
 FACTORS = (1.5, 4.5)

@@ -10,7 +10,6 @@ from itertools import combinations, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from core.messages import say
 from core.play.autoplay import START
 from core.play.explore.controls import Vector, place_of
 from core.play.explore.lane import Guide, Lane
@@ -24,6 +23,7 @@ from core.play.steps import Hold, Release, Wait
 from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 RATES = (30, 60, 120, 240)
 SEARCH_FRAMES = 40 * 60

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 from core.config import ProjectConfig
-from core.messages import joined, say
 from core.play.game import Ending, Game, Line, Options, Progress, Recording, Value, merged
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.steps import Restart, Step
 from core.verdict import Finding
 from workspace.git.tree import Tree
+from workspace.messages import joined, say
 
 Steps = tuple[Step, ...]
 MAX_PRINTED = 200

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from core.messages import joined, say
 from core.outcome import Outcome
 from core.play.batch import play_all
 from core.play.playtest import Playtest, described, load, playtests_in
@@ -14,6 +13,7 @@ from core.play.session import PlaySession
 from core.verdict import Case, counted, share_passed
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import joined, say
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from core.messages import joined, term
 from core.play.game import Line
 from core.play.shown import Shown
 from core.verdict import Finding
+from workspace.messages import joined, term
 
 if TYPE_CHECKING:
     from core.play.playtest import Playtest

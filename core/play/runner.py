@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from core.messages import say
 from core.play.explore.reach import reach
 from core.play.game import CannotPlay, Options, Progress
 from core.play.live import Diverged, LiveGame, Opener
@@ -13,6 +12,7 @@ from core.play.results import Played
 from core.play.rules import RULES
 from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Step
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 ENDINGS = {
     "quit": say("quit-early", "The game quit before the playtest ended."),

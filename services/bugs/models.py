@@ -4,13 +4,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.config import ProjectConfig
-from core.messages import restored, wording_of
 from core.verdict import Finding
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.projects.models import Project
 from services.tasks.models import Task
 from workspace.errors import BadInput
+from workspace.messages import restored, wording_of
 
 DEFAULT_SECONDS = 1800
 

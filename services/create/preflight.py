@@ -2,7 +2,6 @@
 
 from django.utils.translation import gettext as _
 
-from core.messages import joined, say
 from services.accounts.models import User
 from services.assets import connection
 from services.assets.catalog import ROUTED
@@ -20,6 +19,7 @@ from services.tasks.review.approvals import require_state
 from services.tasks.setup import Line, Setup, checked_setup, is_played
 from services.tasks.states import PAUSED
 from workspace.errors import BadInput
+from workspace.messages import joined, say
 
 
 def is_due(task: Task) -> bool:

@@ -9,7 +9,6 @@ from filelock import Timeout
 
 from core.config import check_config
 from core.engines import detect
-from core.messages import say
 from services import live
 from services.delivery import pull_check_posts, remote_outcomes
 from services.errors import NotFound
@@ -26,6 +25,7 @@ from services.tasks.states import ROLE_IN, State
 from workspace.errors import BadInput, PlayproofError
 from workspace.git import remote as git_remote
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 BUSY_SECONDS = 1
 OPENING_STATES = (State.ANSWERING, State.BRIEFING, State.PLANNING)

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from core.messages import say
 from services import live
 from services.audit import log as audit
 from services.remotes.models import UNDER_WAY, OutgoingChange, Remote
@@ -11,6 +10,7 @@ from services.tasks.events import record
 from services.tasks.lifecycle import locked, move
 from services.tasks.states import PAUSED, State
 from workspace.git.github import GitHub, PullRequest
+from workspace.messages import say
 
 Status = OutgoingChange.Status
 

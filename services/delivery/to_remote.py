@@ -5,7 +5,6 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import QuerySet
 
-from core.messages import say
 from services.accounts.models import User
 from services.audit import log as audit
 from services.delivery import pull_request_text
@@ -27,6 +26,7 @@ from workspace.errors import BadInput, Unavailable
 from workspace.git.github import GitHub
 from workspace.git.remote import NO_COMMIT, Rejected, push
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 
 def deliver(claim: Claim, task: Task, identity: tuple[str, str]) -> None:

@@ -3,9 +3,9 @@
 import json
 import re
 
-from core.messages import say
 from services.providers.catalog import Route
 from workspace.errors import BadInput, PlayproofError, Unavailable
+from workspace.messages import say
 
 
 class ModelUnavailable(Unavailable):

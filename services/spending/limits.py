@@ -8,13 +8,13 @@ from django.db.models import Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.messages import say
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_administrator
 from services.projects.models import Role
 from services.spending.models import DailyUsage, Limit
 from workspace.errors import BadInput
+from workspace.messages import say
 
 HIGHEST_LIMIT = 10**9
 

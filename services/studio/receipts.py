@@ -4,11 +4,11 @@ from decimal import Decimal
 
 from django.db import transaction
 
-from core.messages import say
 from services.assets.models import AssetJob, Receipt
 from services.providers.transcript import Usage
 from services.spending.limits import OverLimit, require_allowance
 from services.tasks import budgets
+from workspace.messages import say
 
 
 def require_budget(job: AssetJob, name: str, price: Decimal | None) -> None:

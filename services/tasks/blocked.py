@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from django.db.models import Q
 
-from core.messages import say
 from services.accounts.models import User
 from services.errors import NotFound
 from services.spending import limits
 from services.tasks.lifecycle import locked, move
 from services.tasks.models import Task
 from services.tasks.states import State
+from workspace.messages import say
 
 # By the codes of their reasons.
 PROJECT_LIMIT = {"project-limit-used"}

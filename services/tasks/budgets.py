@@ -6,11 +6,11 @@ from typing import NamedTuple
 from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
-from core.messages import say
 from services.providers.transcript import Usage
 from services.spending.usage import add_to_totals
 from services.tasks.models import MINUTE_LIMIT, STEP_LIMIT, Spend, Task
 from workspace.errors import BadInput
+from workspace.messages import say
 
 MAX_STEPS = 10_000
 MAX_MINUTES = 7 * 24 * 60

@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from core.messages import wording_of
 from services.tasks.models import Event, Task
+from workspace.messages import wording_of
 
 EventKind = Literal[
     "request",  # author, text, pictures (their ids)

@@ -9,7 +9,6 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core.messages import wording_of
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -24,6 +23,7 @@ from services.tasks.models import Kind, Note, Task
 from services.tasks.states import AT_REST, PAUSED, ROLE_IN, WORKING, State
 from services.webhooks.hooks import publish
 from services.webhooks.models import Topic
+from workspace.messages import wording_of
 
 
 @contextmanager

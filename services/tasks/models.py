@@ -2,13 +2,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.judge.comparison import Comparison
-from core.messages import restored
 from services.accounts.models import User
 from services.fields import JSONField, TextField
 from services.jobs.models import last_position
 from services.projects.models import Project, Verification
 from services.tasks.states import State
 from workspace.git.tree import Tree
+from workspace.messages import restored
 
 STEP_LIMIT = 300
 MINUTE_LIMIT = 120
@@ -59,7 +59,7 @@ class Task(models.Model):
     reason = TextField(blank=True)
     """Why it is blocked or rejected, or why auto approval left it to a person."""
     wording = JSONField(default=dict)
-    """The code and parameters behind the reason: see `core.messages`."""
+    """The code and parameters behind the reason: see `workspace.messages`."""
     resume_state = models.CharField(max_length=20, choices=State, blank=True)
     answer = TextField(blank=True)
 

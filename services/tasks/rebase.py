@@ -1,7 +1,6 @@
 """Keeping a task's work on top of the revision that it has to fit in the end."""
 
 from core.config import ProjectConfig
-from core.messages import say
 from services.tasks.events import record
 from services.tasks.lifecycle import block, schedule, tell
 from services.tasks.models import Candidate, Task
@@ -11,6 +10,7 @@ from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import diff
 from workspace.git.repository import Conflict, merge
+from workspace.messages import say
 from workspace.paths import is_protected
 
 UNDONE = (

@@ -1,12 +1,12 @@
 """A task's edits reach the disk for sure only in a candidate. A power cut can take later ones."""
 
-from core.messages import say
 from services.tasks.events import record
 from services.tasks.lifecycle import tell
 from services.tasks.models import Task
 from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import durability
+from workspace.messages import say
 
 
 def recover_edits(task: Task) -> None:

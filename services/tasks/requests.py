@@ -6,7 +6,6 @@ from contextlib import suppress
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core.messages import say
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
@@ -31,6 +30,7 @@ from services.tasks.setup import checked_setup
 from services.tasks.states import AWAITING, PAUSED, WORKING, State
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 from workspace.project_file import PathRules
 
 FIRST_STATE: dict[str, State] = {

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from core.engines import Engine
 from core.gate_terms import ARTS, Art
-from core.messages import Text, Worded
 from core.play.frame_rates import RATES
 from services.tasks.models import Kind, Task
 from workspace.errors import BadInput
+from workspace.messages import Text, Worded
 
 
 class Line(Worded):

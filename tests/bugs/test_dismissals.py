@@ -4,13 +4,13 @@ import pytest
 
 from core.config import ProjectConfig
 from core.dismissals import Dismissal
-from core.messages import aside, say
 from core.verdict import Finding
 from services.audit.models import Entry
 from services.bugs import triage
 from services.bugs.records import record_findings
 from services.remotes.models import Remote
 from workspace.errors import BadInput
+from workspace.messages import aside, say
 
 BOUNDS = Finding(
     check="autoplay", severity="error", code="script", file="ui/bag.gd", message="Slot2: index 7."

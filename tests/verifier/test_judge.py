@@ -8,9 +8,9 @@ import pytest
 from core.engines import ENGINES
 from core.judge.judge import Judge
 from core.judge.verifier import Verifier
-from core.messages import code_of
 from tests.trees import folder_tree, make_tree
 from tests.verifier.changes import Edit, changes_in, edited, lands
+from workspace.messages import code_of
 
 HERE = Path(__file__).parent
 GAMES = {"hopper": "godot", "web_hopper": "web"}

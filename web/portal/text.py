@@ -8,7 +8,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 
-from core.messages import Message, translated
+from workspace.messages import Message, translated
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from core.messages import say
 from services.jobs.models import Queue
 from services.jobs.queue import Claim
 from services.providers.transcript import Call, Reply, Said, ToolResult
@@ -28,6 +27,7 @@ from workers.llm import ContextOverflow, complete, has_price
 from workers.sandboxes import WarmSandboxes
 from workspace.errors import BadInput
 from workspace.key_files import keys_in
+from workspace.messages import say
 
 MAX_REMINDERS = 2
 ROUTE_SECONDS = 1

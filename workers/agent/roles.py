@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.messages import term
 from services.providers.transcript import Image
 from services.tasks.lifecycle import give_answer
 from services.tasks.models import Kind, Task
@@ -20,6 +19,7 @@ from workers.agent.tools.file_reads import Read
 from workers.agent.tools.handover import Finish, SubmitReview
 from workers.agent.tools.plan_proposal import AmendPlan, ChangeNothing, ProposePlan
 from workers.agent.tools.shared import Game, Lookup
+from workspace.messages import term
 
 READING = (Read, Search, Lookup)
 READ_ONLY = (*READING, Verify)

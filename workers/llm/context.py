@@ -10,11 +10,11 @@ from contextlib import suppress
 import httpx
 from pydantic_ai.models import Model
 
-from core.messages import say
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import Route
 from services.providers.errors import ContextOverflow
 from services.providers.transcript import Entry, Reply, ToolSpec
+from workspace.messages import say
 
 CHARACTERS_A_TOKEN = 3.3
 IMAGE_TOKENS = 1500

@@ -9,10 +9,10 @@ from typing import IO, Any
 
 import httpx
 
-from core.messages import say
 from workspace import network
 from workspace.errors import BadInput, Unavailable
 from workspace.git.objects import CHUNK
+from workspace.messages import say
 
 MAX_REDIRECTS = 5
 STALL_SECONDS = 60

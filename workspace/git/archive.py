@@ -17,12 +17,12 @@ from zipfile import ZipFile, ZipInfo
 
 import pygit2
 
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.objects import CHUNK, WrongSize, check_size, is_binary, store_blob
 from workspace.git.repository import Repository
 from workspace.git.selection import RULE_FILES, Selection, is_never_taken, tracked_paths
 from workspace.git.tree import File, Tree
+from workspace.messages import say
 from workspace.paths import MAX_PATH_DEPTH, clean_path, refuse_case_clashes
 
 # Uncompressed art and sound can shrink a hundredfold, so the ratio counts only for large totals.

@@ -9,9 +9,9 @@ from typing import Any, Literal, TypeVar
 import httpx
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
-from core.messages import say
 from workspace.errors import BadInput, Unavailable
 from workspace.git.access import Access, json_of
+from workspace.messages import say
 
 LONGEST_BODY = 65_536
 LONGEST_DESCRIPTION = 140

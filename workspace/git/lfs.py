@@ -15,13 +15,13 @@ from urllib.request import url2pathname
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from core.messages import say
 from workspace.atomic_write import write_whole
 from workspace.errors import BadInput
 from workspace.git.access import MAX_REDIRECTS, Access, chunks_of, is_http, json_of, origin
 from workspace.git.objects import store_blob, touch
 from workspace.git.settings import sections
 from workspace.git.tree import File, Tree
+from workspace.messages import say
 
 BATCH = 100
 AT_ONCE = 8

@@ -12,8 +12,8 @@ from typing import IO
 
 import pygit2
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 2 << 30

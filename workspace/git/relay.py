@@ -16,10 +16,10 @@ from typing import IO, cast
 
 import httpx
 
-from core.messages import say
 from workspace.errors import BadInput, PlayproofError, Unavailable
 from workspace.git.access import MAX_REDIRECTS, STALL_SECONDS, Access, chunks_of
 from workspace.git.objects import CHUNK
+from workspace.messages import say
 
 
 class Relay(ThreadingHTTPServer):

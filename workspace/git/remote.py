@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import pygit2
 
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.access import Access, is_http
 from workspace.git.durability import flush_files
@@ -17,6 +16,7 @@ from workspace.git.objects import MAX_FILES, MAX_PROJECT_BYTES, check_size
 from workspace.git.relay import Relay
 from workspace.git.repository import Repository
 from workspace.git.tree import FILE_MODES
+from workspace.messages import say
 from workspace.paths import MAX_PATH_DEPTH, is_git_name, refuse_case_clashes
 
 MAX_SECONDS = 30 * 60

@@ -13,7 +13,6 @@ from typing import cast
 import httpx
 import pygit2
 
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git import remote
 from workspace.git.access import Access, is_http
@@ -22,6 +21,7 @@ from workspace.git.objects import MAX_FILES, check_size
 from workspace.git.repository import Repository
 from workspace.git.settings import LfsRules, sections
 from workspace.git.tree import SUBMODULE_MARK, Content, File, Gitlink, Tree
+from workspace.messages import say
 
 MAX_SUBMODULES = 100
 DEEPEST_SUBMODULE = 5

@@ -11,10 +11,10 @@ import pygit2
 from filelock import FileLock
 from pygit2.enums import ObjectType, Option, RepositoryOpenFlag
 
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.durability import flush_files
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 # zlib's checksum already finds a damaged object; hashing it again makes each read far slower.
 pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)

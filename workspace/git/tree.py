@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 import pygit2
 from pygit2.enums import FileMode
 
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 SUBMODULE_MARK = ".gitsubmodule"

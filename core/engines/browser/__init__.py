@@ -11,12 +11,12 @@ from core.engines.browser import probes, project
 from core.engines.browser.settings import BrowserSettings
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
-from core.messages import term
 from core.outcome import Outcome
 from core.play.guide import guide as playtest_guide
 from core.verdict import Function
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import term
 
 if TYPE_CHECKING:
     from sandbox.isolation import Sandbox

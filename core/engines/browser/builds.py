@@ -10,7 +10,6 @@ from core.config import CONFIG_FILE
 from core.engines.base import SITE_FILE
 from core.engines.browser import diagnostics, project
 from core.engines.browser.settings import BrowserSettings
-from core.messages import say, term
 from core.verdict import Finding
 from sandbox.dependencies import FetchFailed, NotFetched, provide
 from sandbox.dependencies.npm import NPM, TOOL_SETTINGS, TOOLS_PATH, tools_run_by
@@ -19,6 +18,7 @@ from sandbox.isolation.guest.wire import PROJECT
 from sandbox.isolation.toolchain import PATH
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say, term
 from workspace.paths import clean_path
 
 TOOLS = "/tmp/playproof-web"

@@ -2,10 +2,10 @@
 
 import re
 
-from core.messages import quoted
 from core.verdict import Finding
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
+from workspace.messages import quoted
 
 MAX_FINDINGS = 50
 COLOUR = re.compile(r"\x1b\[[\d;]*m")

@@ -8,8 +8,8 @@ from typing import Any
 
 from core.engines.browser import probes
 from core.engines.browser.builds import TOOLS
-from core.messages import say
 from sandbox.isolation import Sandbox
+from workspace.messages import say
 
 PATIENCE = 1800
 """Seconds on the clock for one call. Play that they cut short is unverified."""

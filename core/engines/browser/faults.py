@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from core.engines.browser import project
 from core.engines.browser.lint import is_added_later, not_found
 from core.engines.browser.site import Site
-from core.messages import say
 from core.verdict import Finding
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 Fault = dict[str, Any]
 

@@ -15,13 +15,13 @@ from core.engines.browser import syntax
 from core.engines.browser.drivers import Driver, DriverLost, Drivers
 from core.engines.browser.faults import Faults
 from core.engines.browser.site import Site
-from core.messages import say
 from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recording, Value
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.shown import Shown
 from core.play.steps import Do, Expect, Remember, Step
 from workspace.errors import BadInput, Cancelled, Unavailable
+from workspace.messages import say
 
 Message = dict[str, Any]
 

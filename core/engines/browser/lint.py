@@ -13,11 +13,11 @@ from core.engines.browser.outline import facts_of, module_paths, resolved
 from core.engines.browser.settings import BrowserSettings
 from core.index.queries import did_you_mean, files_read, missing_file
 from core.index.store import index_of
-from core.messages import aside, say
 from core.outcome import Outcome
 from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import aside, say
 
 SOURCES = ("script", "img", "audio", "video", "source", "iframe")
 SYNTAX_ERROR = say("syntax-error", "Syntax error.")

@@ -10,10 +10,10 @@ from core.engines.browser.faults import how_to_allow
 from core.engines.browser.game import BrowserGame
 from core.engines.browser.names import Names, finding
 from core.engines.browser.site import Site
-from core.messages import say
 from core.outcome import Outcome
 from core.play.steps import Click, Hold, Step, Wait
 from core.verdict import Finding
+from workspace.messages import say
 
 FIRST_FRAMES = 30
 # A game may begin in the dark, or draw nothing until it is started.

@@ -13,9 +13,9 @@ from core.engines.browser import builds, project
 from core.engines.browser.faults import OPTIONAL, Faults
 from core.engines.browser.outline import facts_of, outlines_of
 from core.index.queries import did_you_mean
-from core.messages import say
 from core.verdict import Finding
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 OTHER_BROWSERS = re.compile(r"(moz|ms|o|webkit)[A-Z]")
 # By custom, a name that starts with __ is a constant that the build fills in.

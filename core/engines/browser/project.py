@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import Any
 
 from core.engines.browser.driver.site import LIBRARY
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 INDEX = "index.html"
 PACKAGE = "package.json"

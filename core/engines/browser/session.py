@@ -11,7 +11,6 @@ from core.engines.browser.builds import Built
 from core.engines.browser.game import BrowserGame
 from core.engines.browser.site import Site
 from core.engines.playable import PlayableSession
-from core.messages import say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Options
 from core.play.playtest import Playtest
@@ -19,6 +18,7 @@ from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 LOAD = Playtest(name="Load", steps=())
 

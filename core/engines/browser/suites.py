@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from core.engines import junit
 from core.engines.browser import diagnostics
 from core.engines.browser.builds import SCRIPT_ENVIRONMENT, TOOLS, ran_out
-from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, Finding, counted, share_passed
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 SECONDS = 600
 REPORT = f"{TOOLS}/tests.report"

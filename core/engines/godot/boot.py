@@ -3,10 +3,10 @@
 from core.engines.godot import project
 from core.engines.godot.play.launcher import BOOT_FRAMES, Launcher
 from core.engines.godot.runs import Record
-from core.messages import say, term
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Progress
 from core.verdict import Finding, counted
+from workspace.messages import say, term
 
 STARTING_FRAMES = 30
 """A game that quits later may only have been lost, since nobody played it."""

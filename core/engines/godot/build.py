@@ -15,11 +15,11 @@ from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm import stale_files
 from core.engines.godot.warm.notes import Notes
 from core.index.store import index_of
-from core.messages import joined, say, term
 from core.outcome import Outcome
 from core.verdict import Finding, counted
 from sandbox.isolation import Sandbox
 from workspace.git.tree import Tree
+from workspace.messages import joined, say, term
 
 LOAD_SECONDS = 45
 """Of processor time, so that a busy machine does not make a sound game look hung."""

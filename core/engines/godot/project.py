@@ -6,8 +6,8 @@ from collections.abc import Collection, Container
 
 from core.engines.godot.settings import GodotSettings
 from core.engines.godot.text.document import parse, strings, unquote
-from core.messages import say
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 SETTINGS = "project.godot"
 OVERRIDES = "override.cfg"

@@ -22,7 +22,6 @@ from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
 from core.engines.playable import PlayableSession
 from core.index.store import index_of
-from core.messages import joined, say
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Game, Options
 from core.play.playtest import Playtest
@@ -30,6 +29,7 @@ from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import joined, say
 
 LISTENERS = ("TCPServer", "UDPServer", "PacketPeerUDP", "create_server", "create_host_bound")
 

@@ -10,9 +10,9 @@ from core.engines.base import Engine, Session
 from core.engines.neoforge import art, guides, mod, new_mod
 from core.engines.parts import Assets, Files, Guide, Reader, Starter
 from core.index.outline import Outline
-from core.messages import say, term
 from core.outcome import Outcome
 from workspace.git.tree import Tree
+from workspace.messages import say, term
 
 if TYPE_CHECKING:
     from core.knowledge import Record

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from core.engines.neoforge import crashes, java
 from core.engines.neoforge.diagnostics import NOT_THE_PROJECT, WENT_WRONG
 from core.engines.neoforge.mod import TEST_INSTANCES, Mod
-from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, Finding, counted
+from workspace.messages import say
 
 COMPLETE = re.compile(r"=+ (\d+) GAME TESTS COMPLETE")
 SUMMARY = re.compile(r"All \d+ required tests passed|(\d+) required tests failed")

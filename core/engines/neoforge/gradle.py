@@ -14,11 +14,11 @@ from core.engines.neoforge.fetch_step import (
     INSTALLATION,
     LAUNCHER_MANIFEST,
 )
-from core.messages import say
 from sandbox.dependencies import provide
 from sandbox.isolation import Result, Sandbox
 from sandbox.isolation.guest.wire import PROJECT
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 # Gradle gives a cancelled build ten seconds before it ends the daemon.
 GRACE_SECONDS = 150

@@ -10,13 +10,13 @@ from core.engines.neoforge.gradle import Gradle, Run
 from core.engines.neoforge.mod import WRAPPER, mod_of
 from core.engines.neoforge.records import records_for
 from core.knowledge import notes_for
-from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Case, CheckName, counted
 from sandbox.dependencies import FetchFailed, NotFetched
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 BUILD_SECONDS = 1200
 TEST_SECONDS = SERVER_SECONDS = 600

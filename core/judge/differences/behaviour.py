@@ -8,10 +8,10 @@ from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.player import Player
 from core.judge.traces import Checkpoint, Route
-from core.messages import joined, say
 from core.play.observation import Observation, Thing
 from core.play.playtest import described
 from core.play.steps import Click, Hold, Press, Tap, is_input
+from workspace.messages import joined, say
 
 MAX_ROUTES_TOLD = 3
 MAX_FACTS = 3

@@ -8,9 +8,9 @@ from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.player import Player
 from core.judge.traces import Trace
-from core.messages import say, term
 from core.verdict import Function
 from workspace.git.tree import Tree
+from workspace.messages import say, term
 
 MIN_RATIO = 1.5
 MIN_ADDED_MS = 0.25

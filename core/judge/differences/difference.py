@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from core.messages import Text, Worded, code_of
 from core.play.playtest import Playtest
 from core.play.steps import Expect
+from workspace.messages import Text, Worded, code_of
 
 Kind = Literal["behaviour", "picture", "cost"]
 

@@ -11,9 +11,9 @@ from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import Expected
 from core.judge.mends import TRIVIAL
-from core.messages import say
 from core.play.game import Line
 from core.verdict import Function
+from workspace.messages import say
 
 MAX_NAMED = 6
 _ASKS_IF_TESTED = re.compile(r"(?i)headless|webdriver|playproof")

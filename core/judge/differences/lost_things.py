@@ -12,9 +12,9 @@ from core.judge.differences.lost_code import MAX_NAMED
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import Expected
 from core.judge.traces import Checkpoint, Trace
-from core.messages import say
 from core.play.observation import Observation
 from core.play.steps import is_input
+from workspace.messages import say
 
 Place = tuple[float | None, ...] | None
 

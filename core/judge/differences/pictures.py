@@ -14,9 +14,9 @@ from core.judge.differences.pairs import Pair, shortened
 from core.judge.expectations import Expected
 from core.judge.player import Drawn, Player
 from core.judge.traces import Route
-from core.messages import say
 from core.play.playtest import Playtest
 from core.play.steps import Expect, Remember, Screenshot, Wait
+from workspace.messages import say
 
 MAX_FRAMES = 180
 SETTLING = Wait(wait=4)

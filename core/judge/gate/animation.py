@@ -9,10 +9,10 @@ from statistics import mean
 from typing import TYPE_CHECKING
 
 from core.media.facts import judge
-from core.messages import say
 from core.play.shown import Frame, Shown, Turn
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 if TYPE_CHECKING:
     from PIL.Image import Image

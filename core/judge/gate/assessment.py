@@ -11,11 +11,11 @@ from core.judge.gate.animation import Animations, Motion
 from core.judge.gate.assets import NOT_THE_HOSTS, ORIGINS, Recorded, Wanted, medium_of, wanted_by
 from core.judge.gate.evidence import Evidence
 from core.judge.gate.report import Item, Report
-from core.messages import joined, say, term
 from core.play.frame_rates import RATES, scales
 from core.play.shown import Shown
 from core.verdict import Verdict
 from workspace.git.tree import Tree
+from workspace.messages import joined, say, term
 
 MAX_NAMED = 3
 STILL = say(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from core.gate_terms import WORDS, Terms
-from core.messages import say, term
+from workspace.messages import say, term
 
 MEDIA = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".webp", ".svg"), "image"),

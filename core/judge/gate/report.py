@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, computed_field
 
-from core.messages import Text, Worded
 from core.verdict import Status, worst
+from workspace.messages import Text, Worded
 
 
 class Item(Worded):

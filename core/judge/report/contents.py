@@ -7,8 +7,8 @@ from typing import Literal
 
 from core.judge.comparison import Comparison
 from core.judge.differences.difference import Difference
-from core.messages import joined, say, term
 from core.verdict import Case, Finding, Verdict, counted
+from workspace.messages import joined, say, term
 
 Level = Literal["error", "warning", "note"]
 HEADLINES = {"passed": term("Passed"), "failed": term("Failed"), "unverified": term("Unverified")}

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from core.judge.report.contents import Item, Report, Section
 from core.judge.reports import CONTROLS
-from core.messages import term, translated
+from workspace.messages import term, translated
 
 MAX_ITEMS = 200
 SIDES = {"before": term("Before"), "after": term("After"), "difference": term("Difference")}

@@ -8,7 +8,6 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from core.messages import code_of
 from core.play.explore import features
 from core.play.explore.archive import Archive, Entry
 from core.play.explore.controls import Controls
@@ -24,6 +23,7 @@ from core.play.steps import MAX_FRAMES, Hold, Press, Restart, Step
 from core.play.unroller import MAX_STEPS
 from core.verdict import Finding, Function
 from workspace.git.tree import Tree
+from workspace.messages import code_of
 
 NEWS = 0.25
 """The least worth that keeps a run going."""

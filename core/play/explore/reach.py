@@ -7,13 +7,13 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from core.messages import say
 from core.play.explore.controls import Controls
 from core.play.explore.features import Feature
 from core.play.explore.lane import Guide, Lane
 from core.play.live import LiveGame, Opener, Steps
 from core.play.observation import Observation, Thing
 from core.play.shrinker import Trials, frames_of, shrink, tidied
+from workspace.messages import say
 
 SECONDS = 600
 MAX_PROCESSOR_SECONDS = 60

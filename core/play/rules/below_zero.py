@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Click, Press, RuleOut, Step
+from workspace.messages import say
 
 STOCK = re.compile(r"(?i)(?<![a-z])(lives|life|ammo|bullets|arrows|bombs|keys|coins|gold|potions)")
 MAX_MASHES = 12

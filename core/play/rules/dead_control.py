@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation, Widget
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Click, RuleOut, Wait
+from workspace.messages import say
 
 
 class DeadControl(Rule):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import RuleOut, Wait
+from workspace.messages import say
 
 PROMPT = re.compile(r"(?i)\b(press|click|tap|hit|touch)\b.*\b(start|begin|play|any key|a key)\b")
 PATIENCE = 60 * 60

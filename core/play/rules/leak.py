@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say, term
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Click, RuleOut, Wait
+from workspace.messages import say, term
 
 ROUNDS = 5
 LONGEST_CYCLE = 4

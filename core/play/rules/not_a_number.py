@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import RuleOut
+from workspace.messages import say
 
 NO_VALUE = re.compile(r"NaN|(^|[:=/]\s*)(-?nan|undefined|<null>)\s*($|[/%])|\[object Object\]")
 LONGEST_LABEL = 80

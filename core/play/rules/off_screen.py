@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say
 from core.play.live import LiveGame
 from core.play.moment import Moment
 from core.play.observation import Observation, Widget
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Press, RuleOut, Wait
+from workspace.messages import say
 
 SLIDE_FRAMES = 180
 SCROLL = (Press(press=("mouse:wheel_down",)), Wait(wait=10))

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from core.messages import say
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.observation import Observation, Thing
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import RuleOut
+from workspace.messages import say
 
 FALL_SECONDS = 20
 FAR = {2: 1000, 3: 25}

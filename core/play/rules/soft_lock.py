@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Press, RuleOut
+from workspace.messages import say
 
 STILL_MOVES = 4
 LONGEST_CUTSCENE = 60 * 60

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from core.messages import say
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
 from core.play.steps import Click, Hold, Press, Release, RuleOut, Wait
+from workspace.messages import say
 
 
 class StuckInput(Rule):

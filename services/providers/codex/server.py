@@ -19,11 +19,11 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from core.messages import say
 from services.providers.addresses import may_use_proxy
 from services.providers.catalog import CODEX_URL, Route
 from services.providers.errors import ModelRefused, ModelUnavailable
 from workspace.cancellation import Cancellation
+from workspace.messages import say
 
 Json = dict[str, Any]
 PATIENCE_SECONDS = 600

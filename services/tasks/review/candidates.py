@@ -8,7 +8,6 @@ from django.utils.translation import gettext_noop
 from core.judge.comparison import Comparison
 from core.judge.reports import SEEMS_LOST, as_text
 from core.judge.standings import reaches
-from core.messages import joined, say, term
 from core.verdict import counted
 from services.accounts.models import User
 from services.projects.access import require_role
@@ -24,6 +23,7 @@ from services.tasks.review.requirements import least_standing
 from services.tasks.review.scope import changes_editor_code, is_tooling, restore_protected
 from services.tasks.states import State
 from workspace.errors import BadInput
+from workspace.messages import joined, say, term
 
 MAX_REPAIRS = 3
 

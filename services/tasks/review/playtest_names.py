@@ -5,12 +5,12 @@ import re
 from itertools import count
 from pathlib import PurePosixPath
 
-from core.messages import say
 from core.play.playtest import FOLDER
 from services.tasks.events import record
 from services.tasks.models import Task
 from services.tasks.review.scope import fit_to_plan
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 
 def rename_clashing_playtests(task: Task, new_base: Tree) -> None:

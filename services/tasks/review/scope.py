@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from core.config import CONFIG_FILE
-from core.messages import say
 from core.play.playtest import is_playtest
 from services.tasks.lifecycle import move
 from services.tasks.models import Attachment, Kind, Plan, Task
@@ -13,6 +12,7 @@ from services.tasks.states import State
 from workspace import paths
 from workspace.errors import BadInput
 from workspace.git.tree import File, Tree
+from workspace.messages import say
 from workspace.patterns import Patterns
 
 MAX_FILES = 500

@@ -8,7 +8,6 @@ only the first, and the requester or another approver gives the second.
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from core.messages import say
 from services.accounts.models import User
 from services.errors import Forbidden
 from services.projects.access import require_role
@@ -18,6 +17,7 @@ from services.tasks.lifecycle import move
 from services.tasks.models import Approval, Candidate, Task
 from services.tasks.review.approvals import decide
 from services.tasks.states import State
+from workspace.messages import say
 
 
 def require_accepting(user: User, task: Task) -> None:

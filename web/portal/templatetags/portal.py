@@ -14,7 +14,6 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from core import messages
 from core.play.frame_rates import RATES
 from core.verdict import Check, Finding
 from services.create.new_games import target_fps
@@ -23,6 +22,7 @@ from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
 from web.portal import player_words, scrubber, text
 from web.portal.file_links import FileLinks
+from workspace import messages
 
 register = template.Library()
 register.filter("markdown", text.markdown)

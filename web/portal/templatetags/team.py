@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from core.messages import code_of
 from services.accounts.models import User
 from services.audit.actions import ACTIONS, DETAILS
 from services.projects.access import is_administrator, role_of
@@ -21,6 +20,7 @@ from services.tasks.models import ApprovalMode, Kind, Task
 from services.tasks.overview.inbox import waiting_for
 from services.tasks.overview.queue_order import Priority
 from web.portal.stale_forms import fingerprint
+from workspace.messages import code_of
 
 register = template.Library()
 MAX_COUNTED = 99

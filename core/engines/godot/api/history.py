@@ -5,7 +5,7 @@ It is not complete. It lists what people often reach for, under names that nothi
 
 import re
 
-from core.messages import say
+from workspace.messages import say
 
 _CLASSES = {
     "4.2": "AnimationMixer GraphElement",

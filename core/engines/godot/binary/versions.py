@@ -11,11 +11,11 @@ from core.engines.godot.binary import downloads
 from core.engines.godot.errors.gaps import run_on_later_godot
 from core.engines.godot.settings import GodotSettings
 from core.index.store import View, index_of
-from core.messages import say
 from sandbox.isolation import Sandbox
 from sandbox.isolation.toolchain import PATH
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 FOLDER = "/work/godot"
 BINARY = f"{FOLDER}/godot"

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from core.messages import aside, say
 from core.verdict import Finding
+from workspace.messages import aside, say
 
 
 def with_addons_folded(findings: list[Finding]) -> list[Finding]:

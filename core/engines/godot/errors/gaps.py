@@ -13,10 +13,10 @@ from core.engines.godot.errors.logged import doubted, named_files
 from core.engines.godot.runs import Record
 from core.engines.godot.suites.frameworks import FRAMEWORKS, not_installed
 from core.index.store import index_of
-from core.messages import say, term
 from core.verdict import Finding
 from workspace import paths
 from workspace.git.tree import Tree
+from workspace.messages import say, term
 
 LFS_POINTER = b"version https://git-lfs"
 MAY_DIFFER = say("engine-changed", "It does not run on that one as it is.")

@@ -8,9 +8,9 @@ from typing import Literal
 from core.engines.godot import project
 from core.engines.godot.errors import messages
 from core.engines.godot.runs import Record
-from core.messages import code_of, doubt_aside, quoted, say
 from core.verdict import CheckName, Finding
 from workspace.git.tree import Tree
+from workspace.messages import code_of, doubt_aside, quoted, say
 
 FLOOD = 10
 """So many messages that differ only in their numbers."""

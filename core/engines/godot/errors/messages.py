@@ -3,7 +3,7 @@
 import re
 
 from core.index import queries
-from core.messages import aside, say, term
+from workspace.messages import aside, say, term
 
 
 def _any(*patterns: str) -> re.Pattern[str]:

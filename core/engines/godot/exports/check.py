@@ -14,11 +14,11 @@ from core.engines.godot.runs import Run, run_probe
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import without_arguments
 from core.index.store import Index, View, index_of
-from core.messages import joined, say
 from core.outcome import Outcome
 from core.verdict import Finding
 from sandbox.isolation import Sandbox
 from workspace.git.tree import Tree
+from workspace.messages import joined, say
 
 MAX_PACKS = 8
 # The pack is booted by the editor's binary, which would answer these as the editor.

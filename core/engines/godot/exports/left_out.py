@@ -9,8 +9,8 @@ from core.engines.godot.exports.presets import Preset
 from core.engines.godot.lint.game import MAY_BE_TESTED, Game
 from core.engines.godot.text.facts import Link, Resource, Script
 from core.index.store import Index, View
-from core.messages import doubt_aside, say
 from core.verdict import Finding
+from workspace.messages import doubt_aside, say
 
 SCENES = (".tscn", ".scn")
 _ASKS_FIRST = re.compile(r"\b(has_feature|is_debug_build|is_editor_hint|exists|file_exists)\(")

@@ -11,11 +11,11 @@ from core.engines.godot.exports.presets import Preset
 from core.engines.godot.runs import GODOT, scratch
 from core.engines.godot.warm.imports import IMPORT_SECONDS, IMPORTED, Imported
 from core.engines.godot.warm.notes import Notes, changes_since
-from core.messages import say
 from core.play.playtest import FOLDER as PLAYTESTS
 from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT, WORK
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 FOLDER = f"{WORK}/exports"
 EMPTY = f"{FOLDER}/empty"

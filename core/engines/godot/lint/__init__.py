@@ -25,10 +25,10 @@ from core.engines.godot.suites.frameworks import FRAMEWORKS
 from core.engines.godot.text.facts import Resource, Script
 from core.index.queries import files_read
 from core.index.store import Index, View
-from core.messages import say
 from core.outcome import Outcome
 from core.verdict import Finding
 from workspace import paths
+from workspace.messages import say
 
 
 def lint(index: Index) -> Outcome:

@@ -7,8 +7,8 @@ from core.engines.godot import project
 from core.engines.godot.lint.game import Code, Game, finding, may_be_added_by
 from core.engines.godot.text.facts import Script
 from core.index.queries import nearest, suggestion
-from core.messages import say
 from core.verdict import Finding
+from workspace.messages import say
 
 _COMMON = """accept select cancel focus_next focus_prev left right up down page_up page_down home
 end cut copy paste undo redo menu focus_mode close_dialog unicode_start swap_input_direction"""

@@ -7,8 +7,8 @@ from core.engines.godot.lint.game import Code, Game, finding, may_be_added_by
 from core.engines.godot.lint.spots import Miss, Places, Spot
 from core.engines.godot.text.facts import Animations, Link, Resource, Script, Use
 from core.index.queries import listed, suggestion
-from core.messages import aside, say
 from core.verdict import Finding
+from workspace.messages import aside, say
 
 PLAYERS = ("AnimationPlayer", "AnimatedSprite2D", "AnimatedSprite3D")
 

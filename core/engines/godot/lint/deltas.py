@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from core.engines.godot.lint.game import Code, finding
 from core.engines.godot.text.facts import Script
-from core.messages import say
 from core.verdict import Finding
+from workspace.messages import say
 
 USUAL_FPS = 60
 LOWEST_PLAYABLE_FPS = 10

@@ -11,8 +11,8 @@ from core.engines.godot.errors import messages
 from core.engines.godot.lint.game import MAY_BE_TESTED, Game, finding
 from core.engines.godot.text.facts import Link, Resource, Script
 from core.index.queries import did_you_mean, nearest
-from core.messages import say
 from core.verdict import Finding
+from workspace.messages import say
 
 BINARY = (*project.BINARY_RESOURCES, ".translation", ".lmbake", ".occ")
 ASSETS = (*project.IMAGES, *project.SOUNDS, *project.FONTS, *project.MODELS, ".obj")

@@ -10,8 +10,8 @@ from core.engines.godot import project
 from core.engines.godot.text.facts import Link, Node, Resource, Script
 from core.index.outline import Outline
 from core.index.store import View
-from core.messages import doubt_aside, say
 from core.verdict import Finding
+from workspace.messages import doubt_aside, say
 
 MAX_DEPTH = 64
 """Of inheritance and of instancing. Only a cycle goes deeper."""

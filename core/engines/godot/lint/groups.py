@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from core.engines.godot.lint.game import Game, finding
 from core.engines.godot.lint.spots import Spot
 from core.engines.godot.text.facts import Resource
-from core.messages import say
 from core.verdict import Finding
+from workspace.messages import say
 
 
 def check_groups(game: Game, scene: str, facts: Resource) -> Iterator[Finding]:

@@ -9,8 +9,8 @@ from core.engines.godot.lint.game import MAY_BE_TESTED, Code, Game, finding
 from core.engines.godot.lint.spots import Miss, Places, Spot, around
 from core.engines.godot.text.facts import Resource, Script, Use
 from core.index.queries import did_you_mean, listed, nearest, suggestion
-from core.messages import aside, say
 from core.verdict import Finding
+from workspace.messages import aside, say
 
 
 def check_paths(game: Game, code: Code, script: Script, places: Places) -> Iterator[Finding]:

@@ -8,8 +8,8 @@ from core.engines.godot.lint.game import Code, Game, finding
 from core.engines.godot.lint.spots import Miss, Spot, around
 from core.engines.godot.text.facts import Connection, Resource, Script
 from core.index.queries import nearest, suggestion
-from core.messages import say, term
 from core.verdict import Finding
+from workspace.messages import say, term
 
 # No method of an engine node is named so, but for virtual ones, which only a script can supply.
 NEVER_BUILT_IN = re.compile(r"_|on[_A-Z]")

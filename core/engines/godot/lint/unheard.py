@@ -12,8 +12,8 @@ from core.engines.godot.lint.game import Code, Game, finding
 from core.engines.godot.lint.spots import Places, Spot, around
 from core.engines.godot.text.facts import Script
 from core.index.store import Index
-from core.messages import say
 from core.verdict import Finding
+from workspace.messages import say
 
 
 class Handler(NamedTuple):

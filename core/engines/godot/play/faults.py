@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from core.engines.godot import project
 from core.engines.godot.errors import logged, messages
 from core.engines.godot.runs import HOOKS_FILE, PROBE_FOLDER, Record
-from core.messages import say
 from core.verdict import Finding, Function
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 DUMMY_RENDERER = "rendering/dummy/"
 NO_GRAPHICS = say(

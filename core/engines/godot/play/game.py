@@ -15,12 +15,12 @@ from core.engines.godot.play import faults
 from core.engines.godot.play.process import GameProcess, Lost
 from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record, Records
-from core.messages import joined, say, term
 from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recording, Value
 from core.play.observation import Observation
 from core.play.shown import ClipRun, Frame, Shown, Turn
 from core.play.steps import Do, Expect, Remember, Step
 from workspace.git.tree import Tree
+from workspace.messages import joined, say, term
 
 HUNG_SECONDS = 15.0
 """Of processor time, in one frame."""

@@ -14,12 +14,12 @@ from core.engines.godot.play.process import GameProcess, Lost
 from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record
 from core.engines.godot.warm.stages import Stages
-from core.messages import say
 from core.play.game import Game, Options, Progress
 from core.play.playtest import Playtest
 from core.play.steps import Wait
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 from workspace.paths import clean_path
 
 MAX_IDLE = 4

@@ -8,8 +8,8 @@ from core.engines.godot.binary.toolchain import FORK_LIBRARY
 from core.engines.godot.play.drawing import GODOT_CACHES, MESA, SHADERS
 from core.engines.godot.runs import GODOT, Record, Records, probe_folder, records_in
 from core.engines.godot.warm.stages import Overlay, Stages
-from core.messages import say
 from workspace.errors import BadInput
+from workspace.messages import say
 
 STORAGE = "game"
 """The name of the folder that is user://."""

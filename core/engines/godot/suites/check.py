@@ -17,11 +17,11 @@ from core.engines.godot.suites.frameworks import (
 from core.engines.godot.suites.log import Suite, finding, read_suites
 from core.engines.godot.warm.stages import Stages, without_arguments
 from core.index.store import Index, index_of
-from core.messages import joined, say
 from core.outcome import Outcome
 from core.verdict import Case, counted, share_passed
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import joined, say
 
 HUNG_SECONDS = 30.0
 """Of processor time, in one test."""

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from core.engines.godot import project
 from core.index.store import Index, View
-from core.messages import say
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 GUT_CONFIG = ".gutconfig.json"
 

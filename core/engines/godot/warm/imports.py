@@ -16,10 +16,10 @@ from core.engines.godot.binary.versions import BUILD
 from core.engines.godot.runs import run_import
 from core.engines.godot.warm.notes import NOTES, Notes, changes_since
 from core.index.store import View, index_of
-from core.messages import say
 from core.verdict import Finding
 from sandbox.isolation import Sandbox
 from workspace.git.tree import Change, File, Tree
+from workspace.messages import say
 
 IMPORT_SECONDS = 300
 """And one more for each file."""

@@ -3,10 +3,10 @@
 from core.engines.neoforge.lint import assets, block_entities, code, data, entries, files, manifest
 from core.engines.neoforge.lint.report import Report
 from core.engines.neoforge.mod import mod_of
-from core.messages import say
 from core.outcome import Outcome
 from core.verdict import counted
 from workspace.git.tree import Tree
+from workspace.messages import say
 
 
 def lint(tree: Tree) -> Outcome:

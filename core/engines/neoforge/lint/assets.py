@@ -4,7 +4,7 @@ from typing import Any
 
 from core.engines.neoforge.lint.report import Report, as_dict, as_list, objects, type_of
 from core.engines.neoforge.mod import CLIENT_ITEMS, Id
-from core.messages import say
+from workspace.messages import say
 
 
 def check(report: Report) -> None:

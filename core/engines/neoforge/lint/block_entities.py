@@ -11,7 +11,7 @@ from core.engines.neoforge.lint.registrations import Entry
 from core.engines.neoforge.lint.report import Report
 from core.engines.neoforge.lint.values import Evaluator, Site
 from core.engines.neoforge.mod import VALIDATED_BLOCK_ENTITIES
-from core.messages import say
+from workspace.messages import say
 
 ADDS_BLOCKS = ("BlockEntityTypeAddBlocksEvent", "validBlocks")
 OWN_CHECK = re.compile(r"isValidBlockState|BlockEntityType\S* getType\(")

@@ -8,7 +8,7 @@ from core.engines.neoforge import java
 from core.engines.neoforge.java import Source, field, last_name, text
 from core.engines.neoforge.lint.report import Report, as_dict, as_list
 from core.engines.neoforge.mod import PROPERTIES_NEED_ID
-from core.messages import say, term
+from workspace.messages import say, term
 
 CLIENT_PACKAGES = ("net.minecraft.client.", "com.mojang.blaze3d.")
 COMMON_BASES = re.compile(r"\w*(Item|Block|Entity|Menu|Mob|Animal|Monster)")

@@ -4,7 +4,7 @@ from typing import Any
 
 from core.engines.neoforge.lint.report import Report, as_dict, as_list, objects, type_of
 from core.engines.neoforge.mod import STRING_INGREDIENTS, TEST_INSTANCES, Id
-from core.messages import say
+from workspace.messages import say
 
 CONDITIONS = "neoforge:conditions"
 COOKING = ("smelting", "blasting", "smoking", "campfire_cooking", "stonecutting")

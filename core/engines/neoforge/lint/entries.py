@@ -5,7 +5,7 @@ import re
 from core.engines.neoforge.lint.registrations import Entry
 from core.engines.neoforge.lint.report import KINDS, Report, as_dict, invalid_id
 from core.engines.neoforge.mod import CLIENT_ITEMS, PROPERTIES_NEED_ID
-from core.messages import say, term
+from workspace.messages import say, term
 
 OWN_NAME = re.compile(r"getDescriptionId|overrideDescription|ITEM_NAME|Component getName\(")
 OWN_MODEL = re.compile("ITEM_MODEL")

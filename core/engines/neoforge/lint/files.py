@@ -3,7 +3,7 @@
 import re
 
 from core.engines.neoforge.lint.report import Report
-from core.messages import say, term
+from workspace.messages import say, term
 
 PLURAL = re.compile(
     r"data/[^/]+/((?:recipe|loot_table|advancement|structure|function|predicate|item_modifier"

@@ -8,7 +8,7 @@ from core.engines.neoforge import java
 from core.engines.neoforge.lint.report import Report, as_dict, as_list
 from core.engines.neoforge.lint.values import Evaluator, Site
 from core.engines.neoforge.mod import MANIFEST, OPTIONAL_LOADER, PLACEHOLDER, Mod
-from core.messages import say
+from workspace.messages import say
 
 UNKNOWN = "playproof_unknown"
 MOD_ID = re.compile(r"[a-z][a-z0-9_]{1,63}")

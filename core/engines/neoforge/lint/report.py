@@ -10,8 +10,8 @@ from typing import Any
 from core.engines.neoforge.java import sources_of
 from core.engines.neoforge.lint.registrations import registries_of
 from core.engines.neoforge.mod import Id, Mod
-from core.messages import say, term
 from core.verdict import Finding
+from workspace.messages import say, term
 
 # Code that supplies or replaces resources while the game runs.
 RUNTIME_PACKS = ("AddPackFindersEvent", "DynamicResourcePack", "ModifyBakingResult")
