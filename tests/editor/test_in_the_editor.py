@@ -286,7 +286,7 @@ def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
 ):
     noisy = 'start.grab_focus()\n\tprint("From the candidate")\n'
     noisy += '\tpush_warning("Mind this")\n'
-    noisy += '\tif DisplayServer.get_name() != "headless":\n\t\tpush_error("Only on a screen")'
+    noisy += '\tif not OS.has_environment("PROBE_FOLDER"):\n\t\tpush_error("Only on a screen")'
     served_model.script(
         plan("menu.gd"),
         call("edit", path="menu.gd", old="start.grab_focus()", new=noisy) + FINISH,
