@@ -18,14 +18,14 @@ REQUESTS = 6
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 BROKEN = "extends Node\n\n\nfunc size() -> int:\n\treturn missing\n"
 # The second edit could be made twice, and it would show.
-MENDED = "extends Node\n# Mended.\n\n\nfunc size() -> int:\n\treturn 1\n"
+MENDED = "extends Node\n# Mended.\n\n\nfunc size() -> int:\n\treturn get_child_count()\n"
 
 
 def answer(part, tools, step):
     if "propose_plan" in tools:
         steps = [[("read", {"path": part})], [("propose_plan", {"summary": part, "files": [part]})]]
     elif "finish" in tools:
-        edits = [("missing", "1"), ("extends Node\n", "extends Node\n# Mended.\n")]
+        edits = [("missing", "get_child_count()"), ("extends Node\n", "extends Node\n# Mended.\n")]
         steps = [[("edit", {"path": part, "old": old, "new": new}) for old, new in edits]]
         steps += [[("verify", {})], [("finish", {"summary": f"Mended {part}."})]]
     else:
