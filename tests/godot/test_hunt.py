@@ -64,7 +64,8 @@ def test_a_short_verdict_follows_the_corpus_to_what_changed(verifier, vault, cor
     broken = written(short, BROKEN)
     assert verifier.verify(broken, only=["autoplay"]).errors == []
     verdict = verifier.verify(broken, only=["autoplay"], corpus=corpus)
-    clicks = [step.click for step in parse(verdict.errors[0].replay, "replay").steps[:-1]]
+    steps = parse(verdict.errors[0].replay, "replay").steps[:-1]
+    clicks = [getattr(step, step.verb) for step in steps]
     assert clicks == ["TorXButton", "TorZButton", "TorYButton", "TorXButton"]
 
     def reached(**aim):

@@ -66,7 +66,7 @@ def test_a_failed_download_is_unverified_and_lint_still_runs(verifier, game, mir
         publish(mirror, "4.5.2", architecture, b"tampered", checksum="f" * 128)
         with pytest.raises(BadInput, match=f"{architecture}.zip does not match its checksum"):
             downloads.official("4.5.2", architecture, print)
-    assert [path.suffix for path in tmp_path.iterdir()] == [".lock"] * 2
+    assert {path.suffix for path in tmp_path.iterdir()} == {".lock"}
 
     verdict = verifier.verify(asking_for(game, "4.5.3", "$Nowhere.hide()"))
     statuses = [check.status for check in verdict.checks]

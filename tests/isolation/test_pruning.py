@@ -80,7 +80,7 @@ def test_a_toolchain_folder_goes_when_it_is_neither_asked_for_nor_running(monkey
     for recipe in (USED, UNUSED, BUSY):
         rootfs.folder(recipe).mkdir()
     # These toolchains are empty, so nothing is started on the busy one. It is only held.
-    monkeypatch.setattr(bubblewrap, "Process", lambda command, rules, cleanup: cleanup.pop_all())
+    monkeypatch.setattr(bubblewrap, "Pipe", lambda command, rules, cleanup: cleanup.pop_all())
     with sandboxes.start(BUSY, [], owner="tests", kept=None, limits=Limits()):
         age(*map(rootfs.folder, (USED, UNUSED, BUSY)))
         sandboxes.toolchain(USED)

@@ -61,6 +61,7 @@ def test_a_tracked_game_is_browsed_and_reviewed(portal, portal_server, served_mo
         )
         expect(portal.locator(".comment")).to_have_count(0)
         expect(portal.get_by_label("Message")).to_have_value("")
+        link(portal, "Changes 1").click()
         button(portal, "Since change 1").click()
         expect(portal.locator("#changes")).to_contain_text("Nothing has changed")
 
