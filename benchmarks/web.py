@@ -38,8 +38,8 @@ def edits(tree: Tree) -> Iterator[tuple[str, Edit]]:
         source, declared = tree.read(path), facts_of(outline).declared
         is_page = path.endswith(project.PAGES)
         for script in syntax.Markup(source.decode()).scripts if is_page else [source]:
-            body = script.lstrip(b"\n") if is_page else script
-            offset = source.find(body)
+            body = script.lstrip() if is_page else script
+            offset = source.index(body)
             for node, parent, place in syntax.walk(syntax.parse(body, path)):
                 start, end, word = (
                     offset + node.start_byte,
