@@ -169,7 +169,7 @@ def test_a_candidate_plays_beside_the_revision_and_reloads_as_it_changes(
 def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, project_id):
     portal.set_viewport_size({"width": 1280, "height": 800})
     portal.goto(f"/projects/{project_id}/play/")
-    expect(portal.locator("iframe")).to_be_focused()
+    expect(portal.locator(".pane.playing")).to_be_visible()
     expect(portal.locator(".screen")).to_be_in_viewport(ratio=1)
     link(portal, "Record a playtest").click()
     assert "revision=" in portal.url

@@ -21,13 +21,20 @@ function start(screen) {
   return frame;
 }
 
+/** Where the game is what the page is for, keys go to it, and not to scrolling. */
+function offerFocus(frame) {
+  if (![document.body, frame].includes(document.activeElement)) return;
+  frame.focus({ preventScroll: true });
+  frame.contentWindow.focus();
+}
+
 function startNewScreens() {
   for (const screen of document.querySelectorAll(".screen:not(:has(iframe))")) {
     const frame = start(screen);
-    // Where the game is what the page is for, keys go to it at once, and not to scrolling.
-    if (screen.closest("[data-focus-game]") && document.activeElement === document.body) {
-      frame.focus({ preventScroll: true });
-    }
+    if (!screen.closest("[data-focus-game]")) continue;
+    offerFocus(frame);
+    // The game loads in a process of its own, which may not inherit the focus.
+    frame.addEventListener("load", () => offerFocus(frame));
   }
 }
 startNewScreens();
