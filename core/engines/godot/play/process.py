@@ -47,6 +47,7 @@ class GameProcess:
                 "environment": MESA if display else {"LD_PRELOAD": FORK_LIBRARY},
                 "links": caches if display else {},
                 "draws": bool(display),
+                "one_core": not display,
             }
             monitor = ["python3", "-IS", f"{folder}/monitor.py", json.dumps(settings)]
             env = {"HOME": f"{folder}/home", "PROBE_FOLDER": folder}

@@ -24,6 +24,8 @@ GRACE = 0.5
 """The processor seconds that a hung game gets to say where it is, for each way of asking."""
 MAX_SNAPSHOTS = 128
 MAX_STORAGE = 16 << 20
+CORE_FIELD = 36
+"""Of /proc/PID/stat, after the name."""
 
 Record = dict[str, Any]
 
@@ -36,6 +38,7 @@ class Branch:
         self.counted = 0.0
         """The processor time that the host has been told of."""
         self._seconds = 0.0
+        self._core = -1
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def send(self, request: bytes) -> None:
@@ -53,6 +56,16 @@ class Branch:
             # The clock that clock_getcpuclockid(3) gives for it.
             self._seconds = time.clock_gettime(~self.pid << 3 | 2)
         return self._seconds
+
+    def move_to_this_core(self) -> None:
+        """Physics hands work to a thread and waits, several times a frame. Across cores, waking
+        it costs more than the work. The scheduler has just found this core free for us."""
+        core = int(_read("/proc/self/stat").rpartition(b") ")[2].split()[CORE_FIELD])
+        if core != self._core:
+            self._core = core
+            with suppress(OSError):
+                for task in os.listdir(f"/proc/{self.pid}/task"):
+                    os.sched_setaffinity(int(task), {core})
 
     def is_asleep(self) -> bool:
         """Not merely waiting for its turn on a busy machine."""
@@ -136,6 +149,7 @@ class Monitor:
         self._sizes: dict[int, int] = {}
         """The one that was measured longest ago comes first."""
         self._taken = 0
+        self._one_core: bool = settings["one_core"]
         self._memory_kills = _memory_kills()
         env = (
             os.environ
@@ -159,6 +173,8 @@ class Monitor:
                 return {"restored": self._restore(request["snapshot"], request["alone"])}
         if not (game := self._game):
             return {"ended": "gone", "seconds": 0}
+        if self._one_core:
+            game.move_to_this_core()
         game.send(line)
         ended = self._relay(game, request["patience"], request["budget"])
         seconds, game.counted = game.seconds() - game.counted, game.seconds()
@@ -182,6 +198,8 @@ class Monitor:
                     return "hung" if hung else ""
                 if b"heartbeat" in data:
                     sys.stdout.buffer.flush()
+                    if self._one_core:
+                        game.move_to_this_core()
                 # A loop that raises errors for ever is no sign of life.
                 if not hung and (b"heartbeat" in data or b'"kind":"s' in data):
                     silent_since, slept = None, 0.0
