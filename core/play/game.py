@@ -135,6 +135,10 @@ class Game(ABC):
     @abstractmethod
     def observe(self) -> Observation: ...
 
+    def glance(self) -> Observation:
+        """For looking after every move: it may leave scenery out."""
+        return self.observe()
+
     @abstractmethod
     def picture(self) -> bytes:
         """A PNG of this frame. Only for a game that `draws`."""

@@ -137,6 +137,9 @@ class LiveGame:
     def observe(self) -> Observation:
         return self._game.observe()
 
+    def glance(self) -> Observation:
+        return self._game.glance()
+
     def storage(self) -> dict[str, bytes]:
         return self._game.storage()
 
@@ -154,17 +157,14 @@ class LiveGame:
         self._drawn.perform(self._strayed)
         return self._drawn.picture()
 
-    def mark(self) -> Mark:
+    def mark(self, *, snapshot: bool = True) -> Mark:
         """Any game on the same tree and start can go to it. This one may keep a snapshot."""
         if self._strayed:
             self.go_to(self.steps)
         may_keep = self.options.snapshots and self._game is self._first and not self.here.ended
-        if (
-            may_keep
-            and id(self.here) not in self._snapshots
-            and (snapshot := self._game.snapshot()) is not None
-        ):
-            self._snapshots[id(self.here)] = self.here, snapshot
+        is_wanted = snapshot and id(self.here) not in self._snapshots
+        if may_keep and is_wanted and (taken := self._game.snapshot()) is not None:
+            self._snapshots[id(self.here)] = self.here, taken
         return self.here
 
     def back_to(self, mark: Mark) -> None:

@@ -100,15 +100,18 @@ class Controls:
             if speed and len(response.speeds) < SPEED_SAMPLES:
                 response.speeds.append(speed)
             # Enemies move too, but only the player goes opposite ways for different inputs.
-            pairs = combinations([way for way in response.directions.values() if abs(way) > 0.1], 2)
-            opposed = max((-dot(*pair) for pair in pairs), default=0)
+            ways = [(way.real, way.imag) for way in response.directions.values() if abs(way) > 0.1]
+            opposed = -min([a * c + b * d for (a, b), (c, d) in combinations(ways, 2)], default=0)
             hint = 0.2 * (motion.reads_input and bool(response.speeds))
             score = motion.likelihood * (max(opposed, 0) + hint)
             response.score = max(score, response.score * (0.9 if speed else 1))
 
     def player(self, view: Observation) -> Thing | None:
-        scored = ((self._score(role_of(thing)), thing) for thing in view.things)
-        known = [(score, thing) for score, thing in scored if score >= 0.15]
+        known = [
+            (response.score, thing)
+            for thing in view.things
+            if (response := self._responses.get(role_of(thing))) and response.score >= 0.15
+        ]
         # Its parts, such as a sprite or a camera, move as it does.
         best = max(known, key=lambda one: (round(one[0], 2), -len(one[1].name)), default=None)
         return best[1] if best and place_of(best[1]) is not None else None

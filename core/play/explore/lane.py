@@ -36,6 +36,7 @@ FOLLOWING_FRAMES = 120
 """How often it looks, on a route that it was given."""
 DEAD_ENDS = ("crashed-without-graphics",)
 """What the sandbox lacks ends a route there, and casts no doubt on the others."""
+MAX_SNAPSHOT_SPACING = 600
 MAX_MOMENTS = 400
 MAX_ROUTE_FRAMES = MAX_FRAMES // 2
 MAX_ROUTE_STEPS = MAX_STEPS - 100
@@ -80,6 +81,9 @@ class Guide:
     restarts: bool = False
     """Whether to try closing the game and starting it again with what it saved."""
 
+    def look(self, live: LiveGame) -> Observation:
+        return live.glance()
+
     def sense(self, live: LiveGame, view: Observation, controls: Controls) -> list[Feature]:
         """Further features of this moment."""
         return []
@@ -113,6 +117,7 @@ class Lane:
             self._unreached.setdefault(function.file, set()).add(function.name)
         self._live: LiveGame | None = None
         self._returned, self._cold, self._forks = 0.0, True, False
+        self._returns = 0
         self._spot: object = None
         self._snapshots: set[Entry] = set()
         self._made: dict[Entry, list[str]] = {}
@@ -219,6 +224,7 @@ class Lane:
         entry = self.archive.choose(self._random, self._cost, max(allowance, 60))
         cost = self._cost(entry)
         self._returned += cost
+        self._returns += 1
         self.replayed += cost
         self._open(entry.start)
         spent, replayed = self.live.processor_seconds, self.live.replayed_frames
@@ -259,7 +265,7 @@ class Lane:
         now = self._now
         self._entry = entry
         self._tally: Tally = entry.tally or {}
-        now.view = Observation() if self.live.here.ended else self.live.observe()
+        now.view = Observation() if self.live.here.ended else self._guide.look(self.live)
         now.player, now.stale, now.blocked = self._controls.player(now.view), 0, frozenset()
         self._context: Context = features.screen_of(now.view), False
         self._on_this_run = set(features.shown(now.view, now.view))
@@ -293,7 +299,7 @@ class Lane:
         self.explored += frames
         self._now.played = self.explored
         held = _held(steps) if key else ()
-        after = view if progress.ended else self.live.observe()
+        after = view if progress.ended else self._guide.look(self.live)
         motions = self._controls.motions(view, after, frames) if held and steps[0].longest else []
         worth = self._look(self.live.steps[len(before.steps) :], progress, frames, after)
         lesson = Lesson(
@@ -353,11 +359,18 @@ class Lane:
         return reward + 0.1 * fresh
 
     def _keep(self, new: tuple[Feature, ...]) -> Entry:
-        mark = self.live.mark()
+        since = self._cost(self._entry) + self.live.here.frames - self._entry.mark.frames
+        is_due = since >= self._snapshot_spacing()
+        mark = self.live.mark(snapshot=is_due)
         self._entry = Entry(self.live.start, mark, self._entry, new, self._tally, self._spot)
-        if self._forks and not _restarts(mark.steps):
+        if is_due and self._forks and not _restarts(mark.steps):
             self._snapshots.add(self._entry)
         return self._entry
+
+    def _snapshot_spacing(self) -> float:
+        """A snapshot costs as much as some fifty frames, and pays only if play goes back often."""
+        frames_per_return = (self.explored + 2 * FIRST_PATIENCE) / (self._returns + 1)
+        return min(frames_per_return / 6, MAX_SNAPSHOT_SPACING)
 
     def _learn(self, lesson: Lesson) -> None:
         self._policy.learn(lesson)

@@ -159,6 +159,10 @@ class _Goal:
 class _Aim(Guide):
     goal: _Goal
 
+    def look(self, live: LiveGame) -> Observation:
+        """The goal may be a mere picture."""
+        return live.observe()
+
     def sense(self, live: LiveGame, view: Observation, controls: Controls) -> list[Feature]:
         goal, player, least = self.goal, controls.player(view), self.goal.least
         distance = goal.distance(live, name := player.name if player else "", view)

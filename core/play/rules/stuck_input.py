@@ -16,15 +16,17 @@ class StuckInput(Rule):
     tries = 2
 
     def suspects(self, moments: Sequence[Moment]) -> Iterator[Suspicion]:
+        suspected = set()
         for at, (before, now) in enumerate(pairwise(moments)):
             [pause, *_] = [*filter(lab.PAUSE_INPUT.search, before.observation.inputs), ""]
             held = [name for step in now.steps if isinstance(step, Hold) for name in step.hold]
             if not pause or len(held) != 1 or held == [pause] or now.observation.paused:
                 continue
-            moved = lab.changes(before.observation, now.observation)
-            if moved and not lab.usable(now.observation):
-                hold = Hold(hold=tuple(held))
-                yield Suspicion(at, (pause, *held), steps=(hold, Press(press=(pause,))))
+            if (key := (pause, *held)) in suspected or lab.usable(now.observation):
+                continue
+            if lab.changes(before.observation, now.observation):
+                suspected.add(key)
+                yield Suspicion(at, key, steps=(Hold(hold=tuple(held)), Press(press=(pause,))))
 
     def confirm(self, live: LiveGame, test: RuleOut) -> Fault | None:
         """Its steps hold a key and press pause. The control releases the key before that."""

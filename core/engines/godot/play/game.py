@@ -108,7 +108,10 @@ class GodotGame(Game):
         ]
 
     def observe(self) -> Observation:
-        return Observation.model_validate(self._look("observe").get("observation", {}))
+        return self._observed(glance=False)
+
+    def glance(self) -> Observation:
+        return self._observed(glance=True)
 
     def picture(self) -> bytes:
         if not (png := self._look("picture").get("png")):
@@ -150,6 +153,10 @@ class GodotGame(Game):
             self._hand_back(self._booted)
         else:
             self._process.close()
+
+    def _observed(self, *, glance: bool) -> Observation:
+        answer = self._look("observe", glance=glance)
+        return Observation.model_validate(answer.get("observation", {}))
 
     def _can_fork(self) -> bool:
         return self._scripts.forks and not (self._options.draws or self._settings["extensions"])

@@ -95,6 +95,7 @@ func _serve() -> void:
 	while true:
 		var request := _link.receive()
 		if request["do"] == "fork":
+			_observing()  # Or each copy would compile it for itself.
 			_link.fork()
 			continue
 		OS.get_environment("@resume")  # See fork.c.
@@ -110,12 +111,16 @@ func _answer(request: Dictionary) -> Dictionary:
 		"evaluate":
 			return {"values": _evaluate(request["expressions"])}
 		"observe":
-			if _observer == null:
-				_observer = _script("observe/observer.gd").new(self, _runner, _job["controls"])
-			return {"observation": _observer.observe()}
+			return {"observation": _observing().observe(request["glance"])}
 		"picture":
 			return {"png": _pictures.png()}
 	return _recording.summary() if _recording else {}
+
+
+func _observing() -> RefCounted:
+	if _observer == null:
+		_observer = _script("observe/observer.gd").new(self, _runner, _job["controls"])
+	return _observer
 
 
 func _perform(steps: Array) -> Dictionary:

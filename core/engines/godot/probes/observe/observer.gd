@@ -21,20 +21,23 @@ func _init(tree: SceneTree, runner: Runner, known: Dictionary) -> void:
 	_variables = Variables.new(runner.finder)
 
 
-func observe() -> Dictionary:
+func observe(glance: bool) -> Dictionary:
 	var controls := Controls.new(_tree.root, _runner.finder, _known)
 	var things := Things.new(_runner.finder)
 	var scripted: Array[Node] = []
 	var shown := 0
+	var picking: bool = _known["picking"]
 	for node: Node in _tree.root.find_children("*", "", true, false):
-		if node.get_script() and node != _runner:
+		var has_script: bool = node.get_script() != null and node != _runner
+		if has_script:
 			scripted.append(node)
 		if node is CanvasItem or node is Node3D:
 			var visible: bool = node.is_visible_in_tree()
 			shown += int(visible)
-			if node is not Control or node is ColorRect or node is TextureRect:
-				things.add(node, visible)
-			if visible and (node is Control or node is Label3D or _known["picking"]):
+			var is_control := node is Control
+			if not is_control or node is ColorRect or node is TextureRect:
+				things.add(node, has_script)
+			if visible and (is_control or picking or node is Label3D):
 				controls.add(node)
 	var size := _tree.root.get_visible_rect().size
 	var seen := {
@@ -45,7 +48,7 @@ func observe() -> Dictionary:
 		"widgets": controls.widgets(),
 		"inputs": _inputs(),
 		"gestures": _known["gestures"],
-		"things": things.listed(),
+		"things": things.listed(glance),
 		"values": _variables.of(scripted),
 		"counts": _counts(scripted).merged({"shown": shown}),
 	}

@@ -5,10 +5,18 @@ const Finder := preload("../playtest/finder.gd")
 const Screen := preload("../play/screen.gd")
 const MAX_THINGS: int = 150
 const KINDS: Array[String] = ["camera", "body", "trigger", "other", "other"]
+const BODY: int = 1
+const SCRIPTED: int = 3
+const PICTURE: int = 4
+const UNLISTED: int = -1
+## In a game that has bodies, pictures are scenery, and a glance takes in only so many.
+const GLANCED_PICTURES: int = 12
+
+static var _class_ranks: Dictionary[String, int] = {}
 
 var omitted: int = 0
 var _finder: Finder
-## For each of KINDS, pairs of a node and whether it is visible. The last are only pictures.
+## The nodes of each of KINDS.
 var _ranks: Array[Array] = [[], [], [], [], []]
 
 
@@ -16,36 +24,40 @@ func _init(finder: Finder) -> void:
 	_finder = finder
 
 
-func add(node: Node, visible: bool) -> void:
-	var rank := _rank_of(node)
-	if rank >= 0:
-		_ranks[rank].append([node, visible])
+func add(node: Node, has_script: bool) -> void:
+	var rank: Variant = _class_ranks.get(node.get_class())
+	if rank == null:
+		rank = _rank_of_class(node)
+		_class_ranks[node.get_class()] = rank
+	if has_script and (rank == PICTURE or rank == UNLISTED):
+		rank = SCRIPTED
+	if rank > 0 or (rank == 0 and node.is_current()):
+		_ranks[rank].append(node)
 
 
-func listed() -> Array[Dictionary]:
+func listed(glance: bool) -> Array[Dictionary]:
 	var things: Array[Dictionary] = []
 	for rank: int in _ranks.size():
 		# Each rank leaves room for those after it.
 		var room := MAX_THINGS - things.size()
 		for later: Array in _ranks.slice(rank + 1):
 			room -= mini(later.size(), MAX_THINGS >> 3)
+		if glance and rank == PICTURE and _ranks[BODY]:
+			room = mini(room, GLANCED_PICTURES)
 		omitted += maxi(0, _ranks[rank].size() - room)
-		for pair: Array in _ranks[rank].slice(0, room):
-			things.append(_thing(pair[0], KINDS[rank], pair[1]))
+		for node: Node in _ranks[rank].slice(0, room):
+			things.append(_thing(node, KINDS[rank]))
 	return things
 
 
-func _rank_of(node: Node) -> int:
+func _rank_of_class(node: Node) -> int:
 	if node is CollisionObject2D or node is CollisionObject3D:
 		if node is Area2D or node is Area3D:
 			return 2
-		var is_fixed := node.get_class().begins_with("Static")
-		return 1 if not is_fixed else (3 if node.get_script() else -1)
+		return UNLISTED if node.get_class().begins_with("Static") else BODY
 	if node is Camera2D or node is Camera3D:
-		return 0 if node.is_current() else -1
-	if node.get_script():
-		return 3
-	return 4 if _is_picture(node) else -1
+		return 0
+	return PICTURE if _is_picture(node) else UNLISTED
 
 
 func _is_picture(node: Node) -> bool:
@@ -61,7 +73,7 @@ func _is_picture(node: Node) -> bool:
 	)
 
 
-func _thing(node: Node, kind: String, visible: bool) -> Dictionary:
+func _thing(node: Node, kind: String) -> Dictionary:
 	var at: Variant = node.global_position
 	var place := [at.x, at.y] if at is Vector2 else [at.x, at.y, at.z]
 	if not at.is_finite():
@@ -72,12 +84,12 @@ func _thing(node: Node, kind: String, visible: bool) -> Dictionary:
 	if node is CharacterBody2D or node is CharacterBody3D:
 		if node.motion_mode == CharacterBody2D.MOTION_MODE_GROUNDED:
 			thing["grounded"] = node.is_on_floor()
-	var is_faint := node is CanvasItem and Screen.is_faint(node)
-	var is_seen: bool = visible and at.is_finite() and not is_faint
+	var is_seen: bool = node.is_visible_in_tree() and at.is_finite()
 	if is_seen and kind != "camera" and not _is_everywhere(node):
 		is_seen = _place_in_window(node, thing)
-	if not is_seen:
+	if not is_seen or (node is CanvasItem and Screen.is_faint(node)):
 		thing["on_screen"] = false
+		thing.erase("box")
 	return thing
 
 
