@@ -32,7 +32,10 @@ def try_recording(claim: Claim, sandboxes: WarmSandboxes) -> None:
         except CannotPlay as refusal:
             return Trial(problem=str(refusal))
         offers = [one for one in at_last if one not in at_first and len(one) <= LONGEST_OFFER]
-        return Trial(problem=played.message, offers=offers[:MAX_OFFERS])
+        route = [step.model_dump(mode="json") for step in live.steps]
+        return Trial(
+            problem=played.message, offers=offers[:MAX_OFFERS], step=played.step, route=route
+        )
 
     with sandboxes.single_use(claim, project) as verifier:
         trial = verifier.play(project.repository.tree(arguments["tree"]), replay)

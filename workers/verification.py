@@ -14,6 +14,7 @@ from core.judge.gate.assessment import Gate
 from core.judge.judge import Intent, Judge
 from core.judge.trial import Trial, try_on_base
 from core.judge.verifier import Verifier
+from core.play.autoplay import Hunt
 from core.verdict import Verdict
 from services.bugs.hunts import corpus_of
 from services.jobs.queue import Claim
@@ -68,7 +69,7 @@ def judge(task: Task, verifier: Verifier) -> Judged:
 
 def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
     verification = claim.row_of(Verification)
-    project = verification.project
+    project, seconds = verification.project, claim.job.arguments.get("hunt")
     with sandboxes.single_use(claim, project) as verifier:
         verdict = verifier.verify(
             project.repository.tree(verification.tree),
@@ -76,6 +77,7 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
             frame_rates=verification.frame_rates,
             trusted=claim.job.arguments["trusted"],
             corpus=corpus_of(project),
+            hunt=Hunt(seconds, number=verification.id) if seconds else None,
         )
     claim.check()
     with transaction.atomic():

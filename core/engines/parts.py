@@ -66,6 +66,10 @@ class Reader:
         """How such a file changed, a line for each difference."""
         return []
 
+    def merge(self, path: str, base: str, ours: str, theirs: str) -> str | None:
+        """Two edits of such a file, joined by its parts. None leaves it to a merge by lines."""
+        return None
+
 
 class Guide:
     """What helps a model to work on such a project."""

@@ -6,16 +6,22 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from core.config import CONFIG_FILE, ProjectConfig
+from core.engines.merging import merge_changes
 from core.play.playtest import described, parse
 from services.accounts.models import User
 from services.editor import file_selection, projects
-from services.errors import first_of
+from services.errors import OutOfDate, first_of
 from services.projects.access import project_for, require_role
 from services.projects.models import Role
+from services.projects.snapshots import snapshot_for
 from services.providers.catalog import EFFORTS
 from services.tasks.access import may_choose_auto, task_for
 from services.tasks.model_choice import models_on_offer
+from services.tasks.review.approvals import require_state
+from services.tasks.states import State
 from workspace import paths
+from workspace.git.repository import Conflict
+from workspace.git.tree import Change, Tree
 
 
 def choices(user: User, project_id: int) -> dict[str, Any]:
@@ -55,6 +61,21 @@ def parsed_playtest(
         "lines": list(map(described, playtest.steps)),
         "numbers": [playtest.place_of(at).number for at in range(len(playtest.steps))],
     }
+
+
+def turned(user: User, task_id: int, snapshot: str, back: bool) -> tuple[list[Change], Tree]:
+    """What takes an applied change out of a folder, or puts it in again, and the folder after."""
+    task = task_for(user, task_id)
+    folder = snapshot_for(user, task.project_id, snapshot)
+    require_state(task, State.APPLIED)
+    before, after = map(paths.visible, task.candidates.latest("number").trees)
+    sides = (after, before) if back else (before, after)
+    try:
+        tree = merge_changes(task.project.game_engine, *sides, folder).tree
+    except Conflict as conflict:
+        message = _("You have since edited the same parts of: %s")
+        raise OutOfDate(message % ", ".join(conflict.paths)) from None
+    return tree.changes_from(folder), tree
 
 
 def candidate_files(user: User, task_id: int, number: int, have: list[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.utils.text import slugify
@@ -20,6 +21,7 @@ from services.tasks.changes import propose_change
 from services.tasks.models import Task
 from workspace import paths
 from workspace.errors import BadInput
+from workspace.git.tree import Tree
 from workspace.yamlfile import load_yaml
 
 # How long an expectation may take to come true after the last input.
@@ -33,12 +35,21 @@ class Trial(BaseModel):
     problem: str = ""
     offers: list[str] = []
     """Expectations that are true at its end, and were not at its start."""
+    step: int | None = None
+    """The index of the step that failed."""
+    route: list[dict[str, Any]] = []
+    """The steps that were played to their end, with `until` and `reach` written out."""
 
 
 def trial_of(user: User, project_id: int, steps: str, expectation: str) -> Trial | None:
-    """None until a worker has played it. Asking is what has it played."""
     project = project_for(user, project_id, Role.DEVELOPER)
-    text, tree = _playtest("Recording", steps, expectation).as_yaml(), project.tree_at(project.head)
+    playtest = _playtest("Recording", steps, expectation)
+    return trial_on(project, project.tree_at(project.head), playtest)
+
+
+def trial_on(project: Project, tree: Tree, playtest: Playtest) -> Trial | None:
+    """None until a worker has played it. Asking is what has it played."""
+    text = playtest.as_yaml()
     kind = f"trial {hashlib.sha256(text.encode()).hexdigest()[:32]}"
     # In this order, since the job stores its answer before it ends.
     is_waiting = project.jobs.filter(subject=(subject := f"{kind}:{project.id}")).exists()

@@ -40,20 +40,32 @@ def verify_snapshot(
     return _queue(project, snapshot, only, frame_rates, trusted=False)
 
 
+def hunt_in_snapshot(user: User, project_id: int, snapshot: Tree, seconds: int) -> Verification:
+    """What it finds is in its verdict, and not among the project's bugs."""
+    project = project_for(user, project_id, Role.DEVELOPER)
+    return _queue(project, snapshot, ["autoplay"], frame_rates=False, trusted=False, hunt=seconds)
+
+
 def queue_verification(project: Project, commit: str) -> Verification:
     return _queue(project, project.tree_at(commit), (), frame_rates=False, trusted=True)
 
 
 @transaction.atomic
 def _queue(
-    project: Project, tree: Tree, only: Collection[str], frame_rates: bool, *, trusted: bool
+    project: Project,
+    tree: Tree,
+    only: Collection[str],
+    frame_rates: bool,
+    *,
+    trusted: bool,
+    hunt: int = 0,
 ) -> Verification:
     wanted = {"tree": tree.id, "only": " ".join(sorted(set(only))), "frame_rates": frame_rates}
     verification = project.verifications.filter(**wanted, status="queued").first()
-    if verification is None:
+    if verification is None or hunt:
         verification = project.verifications.create(**wanted)
         subject = f"verification:{verification.id}"
-        arguments = {"id": verification.id, "trusted": trusted}
+        arguments = {"id": verification.id, "trusted": trusted, "hunt": hunt}
         enqueue("verify_revision", Queue.VERIFY, subject, arguments, project_id=project.id)
         live.announce(f"project.{project.id}")
     return verification

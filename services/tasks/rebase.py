@@ -1,6 +1,7 @@
 """Keeping a task's work on top of the revision that it has to fit in the end."""
 
 from core.config import ProjectConfig
+from core.engines.merging import merge_changes
 from services.tasks.events import record
 from services.tasks.lifecycle import block, schedule, tell
 from services.tasks.models import Candidate, Task
@@ -9,7 +10,7 @@ from services.tasks.review.playtest_names import rename_clashing_playtests
 from services.tasks.review.scope import fit_to_plan
 from services.tasks.states import State
 from workspace.git import diff
-from workspace.git.repository import Conflict, merge
+from workspace.git.repository import Conflict
 from workspace.messages import say
 from workspace.paths import is_protected
 
@@ -89,7 +90,7 @@ def _carry_over(task: Task) -> str:
     while True:
         fitting = edited.with_files({path: old_base.file(path) for path in dropped})
         try:
-            task.tree = merge(old_base, fitting, new_base).id
+            task.tree = merge_changes(task.project.game_engine, old_base, fitting, new_base).tree.id
             break
         except Conflict as conflict:
             if set(conflict.paths) <= set(dropped):
@@ -110,7 +111,7 @@ def _rebase(task: Task, candidate: Candidate) -> None:
     rename_clashing_playtests(task, new_base)
     before, after = task.base_tree, task.working_tree
     try:
-        rebased = merge(before, after, new_base)
+        rebased, independent = merge_changes(task.project.game_engine, before, after, new_base)
     except Conflict as conflict:
         task.conflicts = list(conflict.paths)
         reason = say(
@@ -125,15 +126,9 @@ def _rebase(task: Task, candidate: Candidate) -> None:
         message = say("already-applied", "The project already holds this change.")
         block(task, message, resume_at=State.EDITING)
         return
-    moved = {change.path for change in new_base.changes_from(before)}
-    untouched = moved.isdisjoint(change.path for change in after.changes_from(before))
     text = say("project-changed", "The project changed meanwhile: verifying again on top of it.")
-    record(
-        task,
-        "notice",
-        text=text,
-    )
-    _resubmit(task, candidate, still_holds=untouched)
+    record(task, "notice", text=text)
+    _resubmit(task, candidate, still_holds=independent)
 
 
 def _resubmit(task: Task, candidate: Candidate, *, still_holds: bool) -> None:

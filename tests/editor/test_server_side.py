@@ -9,7 +9,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from services.editor.addon import PROBE, addon_files
+from core.engines.godot.runs import PROBES
+from services.editor.addon import addon_files
 from services.editor.models import Pairing
 from services.projects.models import Project
 from tests.cast import GAME, commit
@@ -99,7 +100,8 @@ def test_the_portals_zip_has_the_sandboxs_own_runner(client, viewer):
     archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
     assert {"addons/playproof/plugin.cfg", "addons/playproof/.gdignore"} < set(archive.namelist())
     runner = archive.read("addons/playproof/game/playtest/runner.gd")
-    assert runner == (PROBE / "runner.gd").read_bytes()
+    own = (PROBES / "playtest/runner.gd").read_bytes()
+    assert runner != own == runner.replace(b"Playproof", b"")
 
 
 def test_every_text_has_its_chinese():

@@ -6,15 +6,19 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.editor import pairing, projects, requests
-from web.api.base import Endpoint
-from web.api.folders import Offer
+from services.editor import pairing, playing, projects, requests
+from services.projects.snapshots import snapshot_for
+from services.projects.verifications import hunt_in_snapshot
+from web.api.base import Endpoint, Id
+from web.api.folders import ChangesSerializer, Offer, file_change
 from web.api.parsers import JsonParser
 from web.api.task_shapes import texts
+from web.api.verifications import VerificationSerializer
 from web.links import link
 from web.sockets.protocol import PROTOCOLS
 from workspace.git.objects import MAX_FILES
 
+LONGEST_HUNT = 3600
 tagged = extend_schema(tags=["editor"])
 
 
@@ -83,6 +87,38 @@ class PlaytestSerializer(serializers.Serializer):
     steps = serializers.ListField(child=serializers.DictField(), help_text="For the probe.")
     lines = texts()
     numbers = texts()
+
+
+class WantedPlay(serializers.Serializer):
+    snapshot = serializers.CharField(default="")
+    task = Id(default=None, allow_null=True, help_text="Play this task's work, not a snapshot.")
+    path = serializers.CharField(default="", allow_blank=True, help_text="Of a playtest.")
+    text = verbatim(default="", help_text="A playtest. With neither, the game merely starts.")
+
+
+class PlaySerializer(PlaytestSerializer):
+    yaml = None  # type: ignore[assignment]
+    seeds_itself = serializers.BooleanField()
+    locale = serializers.CharField()
+    always = texts()
+    scripts = serializers.DictField(
+        child=serializers.CharField(), help_text="By path, what runs in place of the game's own."
+    )
+    ending = serializers.CharField(help_text="Why reaching the last step is no pass, if so.")
+
+
+class OutcomeSerializer(serializers.Serializer):
+    problem = serializers.CharField(help_text="Empty if it passed.")
+
+
+class FolderHunt(Offer):
+    seconds = serializers.IntegerField(
+        min_value=1, max_value=LONGEST_HUNT, default=600, help_text="Game-seconds."
+    )
+
+
+class Turn(Offer):
+    back = serializers.BooleanField(default=True, help_text="False puts the change in again.")
 
 
 class Held(serializers.Serializer):
@@ -155,6 +191,54 @@ class Playtests(Endpoint):
 
 
 @tagged
+class Preparation(Endpoint):
+    @extend_schema(
+        summary="Get what the editor needs to play a playtest. Ask again after 202",
+        request=WantedPlay,
+        responses={200: PlaySerializer, 202: None},
+    )
+    def post(self, request: Request, id: int) -> Response:
+        shown = playing.prepared(self.user, id, **self.body(WantedPlay))
+        return self.show(PlaySerializer, shown) if shown else Response(status=202)
+
+
+@tagged
+class SandboxPlay(Endpoint):
+    @extend_schema(
+        summary="Play one playtest in the sandbox. Ask again after 202",
+        request=WantedPlay,
+        responses={200: OutcomeSerializer, 202: None},
+    )
+    def post(self, request: Request, id: int) -> Response:
+        shown = playing.outcome(self.user, id, **self.body(WantedPlay))
+        return self.show(OutcomeSerializer, shown) if shown else Response(status=202)
+
+
+@tagged
+class SnapshotHunts(Endpoint):
+    @extend_schema(
+        summary="Hunt in a snapshot", request=FolderHunt, responses={201: VerificationSerializer}
+    )
+    def post(self, request: Request, id: int) -> Response:
+        body = self.body(FolderHunt)
+        snapshot = snapshot_for(self.user, id, body["snapshot"])
+        queued = hunt_in_snapshot(self.user, id, snapshot, body["seconds"])
+        return self.show(VerificationSerializer, queued, 201)
+
+
+@tagged
+class TakingBack(Endpoint):
+    @extend_schema(
+        summary="Read the files that take an applied change out of a snapshot",
+        request=Turn,
+        responses=ChangesSerializer,
+    )
+    def post(self, request: Request, id: int) -> Response:
+        changes, tree = requests.turned(self.user, id, **self.body(Turn))
+        return self.show(ChangesSerializer, {"files": [file_change(one, tree) for one in changes]})
+
+
+@tagged
 class CandidateFiles(Endpoint):
     @extend_schema(
         summary="Read a candidate's whole game, less the content that you have",
@@ -173,5 +257,9 @@ urlpatterns = [
     path("projects/<int:id>/first-revision/", FirstRevision.as_view()),
     path("projects/<int:id>/selection/", Selection.as_view()),
     path("projects/<int:id>/playtests/parse/", Playtests.as_view()),
+    path("projects/<int:id>/playtests/prepare/", Preparation.as_view()),
+    path("projects/<int:id>/playtests/play/", SandboxPlay.as_view()),
+    path("projects/<int:id>/snapshot-hunts/", SnapshotHunts.as_view()),
+    path("tasks/<int:id>/take-back/", TakingBack.as_view()),
     path("tasks/<int:id>/candidate/<int:number>/files/", CandidateFiles.as_view()),
 ]

@@ -100,10 +100,10 @@ class Changes(Endpoint):
     def get(self, request: Request, id: int) -> Response:
         changes = to_folder.changes_for_folder(self.user, id)
         tree = task_for(self.user, id).working_tree
-        return self.show(ChangesSerializer, {"files": [_file(one, tree) for one in changes]})
+        return self.show(ChangesSerializer, {"files": [file_change(one, tree) for one in changes]})
 
 
-def _file(change: Change, tree: Tree) -> dict[str, object]:
+def file_change(change: Change, tree: Tree) -> dict[str, object]:
     path, old, new = change
     return {
         "path": path,

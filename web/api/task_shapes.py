@@ -1,5 +1,7 @@
 """How a task and its parts look in JSON."""
 
+from functools import partial
+
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -216,6 +218,9 @@ class FileDiffSerializer(serializers.Serializer):
     binary = serializers.BooleanField()
     added = serializers.IntegerField()
     removed = serializers.IntegerField()
+    structure = serializers.ListField(
+        child=serializers.CharField(), help_text="For a scene, the change as nodes and properties."
+    )
 
 
 class DiffSerializer(serializers.Serializer):
@@ -224,5 +229,6 @@ class DiffSerializer(serializers.Serializer):
 
     def to_representation(self, version: Version) -> dict:
         trees = version.before, version.after
-        changes = {"files": diff.file_diffs(*trees), "patch": diff.patch(*trees)}
-        return super().to_representation(changes)
+        describe = partial(version.project.game_engine.reader.describe_change, *trees)
+        files = [vars(one) | {"structure": describe(one.path)} for one in diff.file_diffs(*trees)]
+        return super().to_representation({"files": files, "patch": diff.patch(*trees)})

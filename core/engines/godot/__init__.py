@@ -125,6 +125,11 @@ class GodotReader(Reader):
         old, new = (one.text(path) if path in one else "" for one in (before, after))
         return describe_change(old, new)
 
+    def merge(self, path: str, base: str, ours: str, theirs: str) -> str | None:
+        from core.engines.godot.scenes.merge import merged
+
+        return merged(base, ours, theirs) if path.endswith((".tscn", ".tres")) else None
+
 
 class GodotGuide(Guide):
     project = GUIDE

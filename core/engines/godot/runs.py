@@ -26,7 +26,8 @@ _RENDERING = (
     *("--rendering-method", "gl_compatibility", "--rendering-driver", "opengl3"),
 )
 
-_TYPES = re.compile(r"(?m)^(?:const|class|enum) ([A-Z][a-z]\w+)")
+_TYPES = re.compile(r"(?m)^(?:const|class|enum) ([A-Z][a-z]\w*)")
+_NOT_CODE = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*"""
 
 Record = dict[str, Any]
 
@@ -126,14 +127,21 @@ def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
 
 @cache
 def _probes() -> dict[str, bytes]:
-    """A game's `class_name Screen` would win over a probe's own Screen, so those are renamed."""
     scripts = {
         path.relative_to(PROBES).as_posix(): path.read_text() for path in PROBES.rglob("*.gd")
     }
-    types = {name for text in scripts.values() for name in _TYPES.findall(text)}
-    uses = re.compile(rf"(?<![\w\"])(?=(?:{'|'.join(types)})\b)")
-    renamed = {path: uses.sub("Playproof", text).encode() for path, text in scripts.items()}
+    renamed = {path: text.encode() for path, text in with_own_type_names(scripts).items()}
     return renamed | {"monitor.py": (PROBES / "monitor.py").read_bytes()}
+
+
+def with_own_type_names(scripts: Mapping[str, str]) -> dict[str, str]:
+    """A game's `class_name Screen` would win over a Screen of ours, so those are renamed."""
+    types = {name for text in scripts.values() for name in _TYPES.findall(text)}
+    uses = re.compile(rf"{_NOT_CODE}|\b({'|'.join(types)})\b")
+    return {
+        path: uses.sub(lambda found: "Playproof" * bool(found[1]) + found[0], text)
+        for path, text in scripts.items()
+    }
 
 
 @contextmanager

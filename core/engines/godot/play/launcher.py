@@ -96,7 +96,7 @@ class Launcher:
     def _facts(self) -> Record:
         return {
             "controls": controls(self.scripts),
-            "seeds_itself": any(script.seeds for script in self.scripts.by_path.values()),
+            "seeds_itself": self.scripts.seeds_itself,
         }
 
     def _fork(self, key: Hashable) -> Booted | None:

@@ -71,6 +71,7 @@ class Scripts:
         self.by_path = {path: script for path in sorted(found) if (script := found[path])}
         self._methods = tuple(sorted({m for one in self.by_path.values() for m in one.methods}))
         self.forks = all(script.forks for script in self.by_path.values())
+        self.seeds_itself = any(script.seeds for script in self.by_path.values())
         self.lines = {path: script.lines for path, script in self.by_path.items() if script.lines}
         sizes = ((lines[-1] // BITS_PER_BLOCK + 1) for lines in self.lines.values())
         self._starts = [blocks * BITS_PER_BLOCK for blocks in accumulate(sizes, initial=1)]
@@ -93,6 +94,12 @@ class Scripts:
         versions[project.OVERRIDES] = f"{self._tree.file(project.OVERRIDES)} {self.forks}"
         versions[LINES_FILE] = str(self._starts[-1])
         return Overlay("play", versions, self._content)
+
+    def steadied(self) -> dict[str, str]:
+        """Those that a fixed clock and seeds change, without the notes of which lines run."""
+        paths = (path for path, script in self.by_path.items() if script.version)
+        texts = {path: self._rewritten(path, None) for path in paths}
+        return {path: text for path, text in texts.items() if text != self._tree.text(path)}
 
     def lines_of(self, bits: Iterable[int]) -> set[Line]:
         paths = list(self.lines)
@@ -148,10 +155,13 @@ class Scripts:
             return instrument.bitmap(self._starts[-1]).encode()
         if path not in self.by_path:
             return self._tree.read(path)
+        return self._rewritten(path, self._first_bits.get(path)).encode()
+
+    def _rewritten(self, path: str, first_bit: int | None) -> str:
         text = self._tree.text(path)
         if path.endswith(project.SCRIPTS):
-            return instrument.rewritten(text, self._methods, self._first_bits.get(path)).encode()
-        return instrument.with_embedded(text, self._methods).encode()
+            return instrument.rewritten(text, self._methods, first_bit)
+        return instrument.with_embedded(text, self._methods)
 
     def _read(self, path: str) -> Script | None:
         is_script = path.endswith(project.SCRIPTS)

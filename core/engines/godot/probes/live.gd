@@ -6,14 +6,12 @@ const Hooks := preload("res://.playproof/hooks.gd")
 const Link := preload("play/link.gd")
 const Output := preload("play/output.gd")
 const Runner := preload("playtest/runner.gd")
-const Screen := preload("play/screen.gd")
-const Sounds := preload("play/sounds.gd")
+const Steady := preload("play/steady.gd")
 
 var _link: Link = channel
 var _job: Dictionary = channel.job
 var _runner := Runner.new(self)
-var _screen := Screen.new(self)
-var _sounds := Sounds.new(self)
+var _steady: Steady
 var _coverage := Coverage.new()
 var _output := Output.new()
 ## The runner is gone by the time that the game has quit.
@@ -32,20 +30,14 @@ func _init() -> void:
 	OS.unset_environment("LD_PRELOAD")
 	OS.add_logger(_output)
 	error_log.probe_failed.connect(_end.bind("failed"))
-	Hooks.start(_job["seed"])
-	Hooks.fps = _job["fps"]
+	_steady = Steady.new(self, _job)
 	Hooks.on_loop = _end_if_overdue
-	if not _job["seeds_itself"]:
-		node_added.connect(_reseed_after_particles)
-	# Before the autoloads are made, since they are what reads a save or the language.
+	# Before the autoloads are made, since they are what reads a save.
 	for place: String in _job["files"]:
 		DirAccess.make_dir_recursive_absolute(place.get_base_dir())
 		DirAccess.copy_absolute(channel.folder.path_join(_job["files"][place]), place)
-	if _job["locale"]:
-		OS.set_environment("LANG", TranslationServer.standardize_locale(_job["locale"]))
-		TranslationServer.set_locale(_job["locale"])
 	if _job["draws"]:
-		_pictures = _script("play/pictures.gd").new(self, _screen)
+		_pictures = _script("play/pictures.gd").new(self, _steady.screen)
 	if _job["watch"] or _job["clip_interval"]:
 		_recording = _script("play/recording.gd").new(self, _runner, _pictures, _job)
 	channel.send("settings", abilities())
@@ -177,13 +169,7 @@ func _end_if_overdue() -> void:
 func _on_frame() -> void:
 	_link.beat()
 	_frames = _runner.now
-	Hooks.usec += ceili(1e6 / _runner.fps)
-	Hooks.await_threads()
-	# Games await these, to have a loading screen drawn for example.
-	RenderingServer.frame_pre_draw.emit()
-	RenderingServer.frame_post_draw.emit()
-	_screen.update()
-	_sounds.advance(1.0 / _runner.fps)
+	_steady.advance()
 	if _pictures:
 		_pictures.advance(Engine.time_scale / _runner.fps)
 
@@ -196,12 +182,6 @@ func _check_always() -> void:
 		if expressions.malformed or not expressions.problem:
 			_broken.append(text)
 			channel.send("always", {"expression": text, "problem": expressions.problem})
-
-
-## A real renderer draws on the game's random numbers for them, and a headless one does not.
-func _reseed_after_particles(node: Node) -> void:
-	if node is GPUParticles2D or node is GPUParticles3D:
-		Hooks.reseed()
 
 
 func _script(path: String) -> GDScript:
