@@ -124,7 +124,6 @@ def test_an_edit_made_meanwhile_is_kept_and_can_be_merged(editor, served_model):
         + call("edit", path="coin.gd", old="extends Area2D", new="extends Area2D\n## Worth points.")
         + FINISH,
         APPROVE,
-        APPROVE,
     )
     editor.open("level.tscn")
     editor.do('edit("Player", "position", Vector2(90, 304))')
@@ -139,7 +138,6 @@ def test_an_edit_made_meanwhile_is_kept_and_can_be_merged(editor, served_model):
     assert "Worth points" not in (editor.game / "coin.gd").read_text()
 
     editor.press("Merge with my edits")
-    editor.press("Accept")
     editor.sees("level.tscn is changed in its tab")
     assert editor.get(seen) == [80, "Score: none"]
     assert "Worth points" in (editor.game / "coin.gd").read_text()
