@@ -11,22 +11,29 @@ _CLASSES = {
     "4.2": "AnimationMixer GraphElement",
     "4.3": "TileMapLayer Parallax2D AudioStreamInteractive AudioStreamPlaylist"
     " AudioStreamSynchronized SkeletonModifier3D PhysicalBoneSimulator3D Compositor"
-    " CompositorEffect StatusIndicator NativeMenu PackedVector4Array GraphFrame",
-    "4.4": "LookAtModifier3D RetargetModifier3D SpringBoneSimulator3D ColorPalette ExternalTexture",
+    " CompositorEffect StatusIndicator NativeMenu PackedVector4Array GraphFrame"
+    " AudioEffectHardLimiter XRBodyModifier3D XRFaceModifier3D XRHandModifier3D XRHandTracker",
+    "4.4": "LookAtModifier3D RetargetModifier3D SpringBoneSimulator3D ColorPalette ExternalTexture"
+    " SpringBoneCollisionCapsule3D SpringBoneCollisionPlane3D SpringBoneCollisionSphere3D"
+    " SubtweenTweener TranslationDomain",
     "4.5": "Logger ScriptBacktrace FoldableContainer FoldableGroup DPITexture BoneConstraint3D"
-    " AimModifier3D ConvertTransformModifier3D CopyTransformModifier3D",
+    " AimModifier3D ConvertTransformModifier3D CopyTransformModifier3D ModifierBoneTarget3D",
     "4.6": "IKModifier3D TwoBoneIK3D FABRIK3D CCDIK3D JacobianIK3D SplineIK3D StreamPeerUDS"
-    " UDSServer",
+    " UDSServer ChainIK3D IterateIK3D BoneTwistDisperser3D LimitAngularVelocityModifier3D"
+    " JointLimitationCone3D",
 }
 _METHODS = {
     "4.2": "rotate_toward angle_difference type_convert type_string",
     "4.3": "merged get_or_add containsn rand_weighted reset_physics_interpolation"
     " gui_get_hovered_control get_canvas_layer_node",
     "4.4": "find_custom rfind_custom tween_subtween has_connections from_rgba8 play_section"
-    " set_bus_volume_linear get_bus_volume_linear list_directory get_temp_dir",
+    " set_bus_volume_linear get_bus_volume_linear list_directory get_temp_dir"
+    " get_global_transform_interpolated set_ignore_time_scale play_section_with_markers"
+    " is_cell_flipped_h is_cell_flipped_v is_cell_transposed create_temp store_half",
     "4.5": "duplicate_deep add_logger replace_char remove_char remove_chars"
-    " capture_script_backtraces",
-    "4.6": "change_scene_to_node",
+    " capture_script_backtraces is_action_just_pressed_by_event is_action_just_released_by_event"
+    " get_screen_rotation get_orphan_node_ids get_action_description",
+    "4.6": "change_scene_to_node draw_ellipse draw_ellipse_arc",
 }
 _PROPERTIES = {
     "4.3": "physics_interpolation_mode",
