@@ -1,7 +1,6 @@
 """What a person does to a task as a whole: open, stop, continue, rename, discard and delete it."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -22,6 +21,7 @@ from services.tasks.budgets import Budget
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
 from services.tasks.events import group_of, record
+from services.tasks.hidden_slips import wait_on_slips_in_hidden
 from services.tasks.lifecycle import locked, locked_for, log, move
 from services.tasks.models import Accept, ApprovalMode, Attachment, Brief, Kind, Task
 from services.tasks.review import briefs
@@ -31,7 +31,6 @@ from services.tasks.states import AWAITING, PAUSED, WORKING, State
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
 from workspace.messages import say
-from workspace.project_file import PathRules
 
 FIRST_STATE: dict[str, State] = {
     Kind.ASK: State.ANSWERING,
@@ -113,27 +112,14 @@ def create_task(
                 _take_evidence(task, earlier)
             added = remarks.add(task, "", shown)
             record(task, "request", author=user.username, text=request, pictures=added)
-            if not snapshot:  # A folder's hidden files never come here, so its client does this.
-                _warn_of_slips_in_hidden(task)
             log(user, "task.created", task, kind=kind, approval=approval)
             if brief:
                 briefs.adopt(task, brief, user)
             else:
                 move(task, FIRST_STATE[kind])
+            if not snapshot:  # A folder's hidden files never come here, so its client does this.
+                wait_on_slips_in_hidden(task)
     return task
-
-
-def _warn_of_slips_in_hidden(task: Task) -> None:
-    tree = task.base_tree
-    with suppress(BadInput):  # The task is blocked for that when it starts.
-        rules = PathRules.of(tree)
-        for pattern in rules.hiding_none_of(tree.files) if rules.hidden else ():
-            text = say(
-                "hidden-matches-nothing",
-                "playproof.yaml: `{pattern}` under `hidden` matches no file of the project.",
-                pattern=pattern,
-            )
-            record(task, "notice", text=text)
 
 
 def _take_evidence(task: Task, question: Task) -> None:

@@ -7,6 +7,7 @@ import string
 import pytest
 
 from services.tasks.models import Event
+from services.tasks.requests import resume
 from tests.agent.support import ask, results
 from tests.cast import commit
 from tests.scripted_model import call, say
@@ -81,7 +82,17 @@ def test_the_mask_is_not_written_over_a_key(project, developer, monkeypatch):
             tool.run(task)
 
 
-def test_a_hidden_pattern_that_hides_nothing_is_reported_first(project, developer):
+def test_a_hidden_pattern_that_hides_nothing_waits_for_a_person_once(
+    project, developer, model, work
+):
     commit(project, {"playproof.yaml": "hidden: [desing/, story/]", "story/end.txt": ""})
-    [notice] = Event.objects.filter(task=ask(developer, project), kind="notice")
-    assert "`desing/` under `hidden` matches no file" in notice.data["text"]
+    first, second = (work(ask(developer, project)) for _ in range(2))
+    assert (first.state, second.state, list(model.requests)) == ("blocked", "blocked", [])
+    assert "`desing/` under `hidden` matches no file" in first.reason
+    assert "story/" not in first.reason
+
+    model.script(say("Done."), say("Done."))
+    assert work(resume(developer, first.id)).state == "answered"
+    later = work(ask(developer, project))
+    [notice] = Event.objects.filter(task=later, kind="notice")
+    assert (later.state, "`desing/`" in notice.data["text"]) == ("answered", True)
