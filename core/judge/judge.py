@@ -20,13 +20,14 @@ from core.judge.replays import cross_checked
 from core.judge.side_by_side import SideBySide
 from core.judge.trial import Trial, with_trial
 from core.judge.verifier import Verifier
+from core.play.autoplay import TOO_SLOW
 from core.play.explore.corpus import Corpus
 from core.play.game import Line
 from core.play.playtest import Playtest, is_playtest
 from core.verdict import Verdict, worst
 from workspace import paths
 from workspace.git.tree import Tree
-from workspace.messages import say
+from workspace.messages import code_of, say
 
 Keep = Callable[[Tree, Callable[[], Verdict]], Verdict]
 """Gives the verdict that it has for a tree, or else makes one with the function, and keeps it."""
@@ -113,7 +114,9 @@ class Judge:
         self, comparison: Comparison, play: SideBySide, intent: Intent | None
     ) -> Mapping[str, bytes]:
         task = intent or Intent()
-        if self._player.can_play and play.after.check("autoplay").complete:
+        autoplay = play.after.check("autoplay")
+        # A candidate that is too slow is played all the same, to tell what has made it so.
+        if self._player.can_play and (autoplay.complete or code_of(autoplay.note) == TOO_SLOW):
             planned = [path for path in task.playtests if is_playtest(path)]
             play.play(play.base.with_files(task.playtests), planned, old_routes=not task.new_game)
         if play.unverified:

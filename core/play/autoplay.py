@@ -31,7 +31,10 @@ from workspace.paths import clean_path
 
 START = Playtest(name="Autoplay", steps=())
 SLOW_SECONDS = 15.0
-"""Of processor time for each game-minute, after which it settles for what it has played."""
+"""Of processor time for each game-minute. After that, only a game that keeps its PACE goes on."""
+PACE = 1.0
+"""Processor seconds for each game-second: real time."""
+TOO_SLOW = "autoplay-too-slow"
 HUNT_THOROUGHNESS = 4
 MAX_MENU_TEXTS = 30
 """A menu has a few screens. A game that is played with buttons keeps saying something new."""
@@ -92,7 +95,7 @@ def check(
     return Outcome(
         [finding.model_copy(update={"check": "autoplay"}) for finding in findings],
         note=_note(found, plan, functions, after, in_menus=in_menus),
-        unverified=found.unverified,
+        unverified=found.unverified or ("" if search.hunt else _why_cut_short(found)),
         reached=found.functions,
         lines=found.lines,
         corpus=corpus.to_bytes().decode(),
@@ -152,6 +155,7 @@ def _planned(
         start=start,
         seconds=seconds,
         max_processor_seconds=SLOW_SECONDS * max(1, seconds / 60),
+        pace=PACE,
         one_game=session.runs_alone,
     )
     if not search.hunt:
@@ -223,6 +227,18 @@ def _stuck() -> str:
         "autoplay-stuck",
         "Autoplay never got past a menu. Write a playtest that does, and name it in "
         "playproof.yaml as `autoplay: {{after: playtests/NAME.yaml}}`.",
+    )
+
+
+def _why_cut_short(found: Exploration) -> str:
+    """How far it got depends on the machine, so that is no pass. A hunt gives no verdict."""
+    if not found.too_slow:
+        return ""
+    return say(
+        TOO_SLOW,
+        "The game runs slower than real time here, so autoplay was cut short. To ask for less, "
+        "set `autoplay: {{seconds: {seconds}}}` in playproof.yaml.",
+        seconds=max(1, int(found.explored / 120)),
     )
 
 

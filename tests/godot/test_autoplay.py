@@ -164,17 +164,24 @@ def test_a_hang_is_found_at_its_loop_with_a_replay(verifier, game, monkeypatch):
     assert "jump" in error.replay
 
 
-def test_a_slow_game_is_played_less_and_is_no_fault(verifier, game, monkeypatch):
+def test_a_game_that_is_too_slow_to_play_is_unverified(verifier, game, monkeypatch):
     monkeypatch.setattr(autoplay_check, "SLOW_SECONDS", 0.3)
+    monkeypatch.setattr(autoplay_check, "PACE", 0.01)
     script = """
     func _process(_delta):
         for step in 200_000:
             position.x = step
     """
     verdict, note = autoplay(verifier, staged(game, script))
-    assert verdict.status == "passed"
-    assert "too slow for more" in note
-    assert not note.startswith("Played 60")
+    assert (verdict.status, verdict.errors, verdict.complete) == ("unverified", [], False)
+    assert "autoplay: {seconds:" in note and "Played 60" not in note
+
+
+def test_a_game_that_keeps_up_with_real_time_is_played_to_the_end(verifier, game, monkeypatch):
+    monkeypatch.setattr(autoplay_check, "SLOW_SECONDS", 0.001)
+    monkeypatch.setattr(autoplay_check, "PACE", 1000)
+    verdict, note = autoplay(verifier, game)
+    assert (verdict.status, note.startswith("Played 60")) == ("passed", True)
 
 
 def test_what_the_sandbox_lacks_is_no_fault(verifier, game):

@@ -43,6 +43,8 @@ class Plan:
     """Play begins where its steps end."""
     seconds: float
     max_processor_seconds: float
+    pace: float = 0
+    """Past that, it goes on while a game-second has cost less processor time than this."""
     routes: Sequence[Playtest] = ()
     """To be followed first, outside the budget of game-seconds."""
     other_starts: Sequence[Playtest] = ()
@@ -195,8 +197,11 @@ class _Rounds:
     def _may_go_on(self) -> bool:
         spent = sum(lane.processor_seconds for lane in self._lanes)
         hangs_left = self._hangs < min(MAX_HANGS, len(self._lanes))
-        in_time = spent < self._plan.max_processor_seconds
+        in_time = self._is_in_time(spent, self._result.explored)
         return hangs_left and in_time and not any(lane.stopped for lane in self._lanes)
 
     def _has_time(self, lane: Lane) -> bool:
-        return lane.processor_seconds < self._plan.max_processor_seconds
+        return self._is_in_time(lane.processor_seconds, lane.explored)
+
+    def _is_in_time(self, spent: float, frames: float) -> bool:
+        return spent < max(self._plan.max_processor_seconds, self._plan.pace * frames / 60)
