@@ -7,8 +7,10 @@ DEMOS is a checkout of godot-demo-projects. Times are processor time, under bubb
 """
 
 import os
+import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,11 +20,18 @@ from unittest.mock import patch
 import typer
 
 from benchmarks.measuring import processor_seconds
+from core.engines import detect
+from core.judge.code_change import CodeChange
 from core.judge.comparison import Comparison
 from core.judge.verifier import Verifier
+from core.play.autoplay import Hunt
 from playproof.folder_judge import judge_and_report, judge_folder
 from playproof.folder_verdict import verdict_on
+from workspace.git.folder import private_snapshot
+from workspace.git.tree import Tree
 
+DOCS = re.compile(r"(?i)\.md$|licen[cs]e|screenshot|screencap|^\.github/")
+SCRIPTS = (".gd", ".js")
 AFTER_SPRITE = '\n\n[node name="Collision" type="CollisionShape2D" parent="Ball"'
 PLANTED = {
     "a comment": ("logic/paddle.gd", "# Move up and down", "# Moves up and down"),
@@ -44,15 +53,49 @@ app = typer.Typer()
 
 
 @app.command()
-def history(clone: Path, commits: int = 30) -> None:
-    """Judges each of the last commits against its parent. A person reads what failed."""
+def history(clone: Path, commits: int = 30, hunt: int = 0, only: list[str] | None = None) -> None:
+    """Judges each of the last commits against its parent. What failed has to be read.
+
+    With `hunt`, a parent whose functions are changed is first hunted for so many game-seconds.
+    """
+    tally: Counter[str] = Counter()
     with TemporaryDirectory() as scratch:
         git = partial(_git, folder := Path(scratch))
-        git("clone", "-q", str(clone.resolve()), ".")
+        git("clone", "-q", "--shared", str(clone.resolve()), ".")
         listed = git("log", "--first-parent", "--min-parents=1", f"-{commits}", "--format=%h %s")
         for line in reversed(listed.splitlines()):
-            git("checkout", "-q", line.split()[0])
-            _show(line, judge_folder(folder, "HEAD^").comparison)
+            if not only or line.startswith(tuple(only)):
+                tally += _judge_commit(folder, line, hunt)
+    print(*(f"{what}: {count}" for what, count in sorted(tally.items())), sep="\n")
+
+
+def _judge_commit(folder: Path, line: str, hunt: int) -> Counter[str]:
+    def checked_out(commit: str) -> Tree:
+        _git(folder, "checkout", "-qf", commit)
+        return private_snapshot(folder)
+
+    commit, hunted = line.split()[0], {}
+    candidate, base = checked_out(commit), checked_out(f"{commit}^")
+    engine, root = detect(candidate)
+    change = CodeChange(base, candidate, engine)
+    if hunt and not root and change.changed:
+        hunted = verdict_on(folder, only=["autoplay"], hunt=Hunt(hunt)).reached
+    checked_out(commit)
+    _show(line, comparison := judge_folder(folder, "HEAD^").comparison)
+    tally = Counter([comparison.status])
+    others = (one.path for one in candidate.changes_from(base) if not DOCS.search(one.path))
+    if not (change.added or change.removed) and all(one.endswith(SCRIPTS) for one in others):
+        tally["only comments or docs"] += 1
+        tally["only comments or docs, and a difference"] += bool(comparison.differences)
+    missed = {(one.file, one.line) for one in comparison.unreached_lines}
+    for at in filter(change.new.is_statement, () if comparison.added_errors else change.added):
+        function = change.new.function_at(at)
+        if function and function.name in hunted.get(function.file, ()):
+            tally["changed lines in hunted functions"] += 1
+            if at in missed or function in comparison.unreached:
+                tally["changed lines in hunted functions, not reached"] += 1
+                print(f"  not reached: {at[0]}:{at[1]}: {change.new.code(at)}")
+    return tally
 
 
 @app.command()
@@ -77,7 +120,7 @@ def _judge(name: str, folder: Path, base: Path, report: Path | None) -> None:
 
 
 def _show(name: str, comparison: Comparison) -> None:
-    print(f"{name}: {comparison.status}")
+    print(f"{name}: {comparison.status} {comparison.note}", flush=True)
     for finding in comparison.added:
         print(f"  {finding.severity}: {finding.place}: {finding.message}")
     for difference in comparison.differences:
