@@ -1,7 +1,7 @@
 """Godot verification beside the usual recipe: import, run 600 frames, search the log.
 
     python -m benchmarks.godot faults FOLDER [--games N] [--seed N]
-    python -m benchmarks.godot speed FOLDER [--games N] [--seed N] [--edits N]
+    python -m benchmarks.godot speed FOLDER [--games N] [--seed N] [--edits N] [--edit KIND]
     python -m benchmarks.godot large [--files N] [--megabytes N]
 
 The games are drawn from FOLDER by the seed, and only read. Both sides use the same toolchain in a
@@ -41,7 +41,10 @@ from workspace.git.tree import Tree
 GODOT = ENGINES["godot"]
 RECIPE = "godot --headless --import; godot --headless --fixed-fps 60 --quit-after 600"
 PR_SET_CHILD_SUBREAPER = 36
-SIDES = ("usual recipe", "in a task", "command line")
+EDITS = {
+    "reached": "\nvar edited: int = {}\n",
+    "unreached": "\nfunc edited() -> int:\n\treturn {}\n",
+}
 
 
 class Cost(NamedTuple):
@@ -96,34 +99,40 @@ def faults(games: Iterator[tuple[str, Path]], count: int, seed: int, recipe: boo
         print(f"{label:18}", *(f"{number:8}" for number in sums))
 
 
-def speed(name: str, game: Path, edits: int) -> dict[str, Cost] | None:
+def speed(
+    name: str, game: Path, edits: int, kind: str, other: Path | None
+) -> dict[str, Cost] | None:
     """Writes in `game`. None for one with no script, or that does not play for 60 game-seconds."""
     with opened(game) as (tree, verifier, sandbox):
-        scripts = [path for path in tree.files if path.endswith(".gd")]
         first = verifier.verify(tree)
-        if not scripts or first.status != "passed" or "Played 60" not in first.checks[-1].note:
+        if (
+            not first.reached
+            or first.status != "passed"
+            or "Played 60" not in first.checks[-1].note
+        ):
             print(f"{name}: passed over ({first.status}. {first.checks[-1].note})", flush=True)
             return None
-        script = max(sorted(scripts), key=lambda path: len(tree.read(path)))
-        command = [Path(sys.executable).with_name("playproof"), "verify", game]
-        from_command_line = partial(subprocess.run, command, check=True, capture_output=True)
-        from_command_line()
-        usual_recipe(sandbox, tree)
-        costs = []
-        for number in range(edits):
-            text = f"{tree.text(script)}\nfunc edited() -> int:\n\treturn {number}\n".encode()
+        script = max(sorted(first.reached), key=lambda path: len(tree.read(path)))
+
+        def edit(number: int) -> Tree:
+            text = (tree.text(script) + EDITS[kind].format(number)).encode()
             (game / script).write_bytes(text)
-            edited = tree.with_files({script: text})
-            ways = (
-                partial(usual_recipe, sandbox, edited),
-                partial(verifier.verify, edited),
-                from_command_line,
-            )
-            costs.append([cost_of(way) for way in ways])
-    medians = {
-        side: Cost(*map(statistics.median, zip(*samples, strict=True)))
-        for side, samples in zip(SIDES, zip(*costs, strict=True), strict=True)
-    }
+            return tree.with_files({script: text})
+
+        def command_line(program: Path, _: Tree) -> None:
+            subprocess.run([program, "verify", game], check=True, capture_output=True)
+
+        ways: dict[str, Callable[[Tree], object]] = {
+            "usual recipe": partial(usual_recipe, sandbox),
+            "in a task": verifier.verify,
+            "command line": partial(command_line, Path(sys.executable).with_name("playproof")),
+        }
+        ways |= {"other command line": partial(command_line, other)} if other else {}
+        medians = {}
+        for side, way in ways.items():
+            # The first round also pays for the import.
+            _, *costs = [cost_of(partial(way, edit(number))) for number in range(1 + edits)]
+            medians[side] = Cost(*map(statistics.median, zip(*costs, strict=True)))
     shown = (f"{side} {a:.2f} s ({b:.2f} s of processor)" for side, (a, b) in medians.items())
     print(f"{name}: {'; '.join(shown)}", flush=True)
     return medians
@@ -136,9 +145,9 @@ def cost_of(work: Callable[[], object]) -> Cost:
 
 
 def print_ratios(results: list[dict[str, Cost]]) -> None:
-    for side in SIDES[1:] if results else ():
+    for side in list(results[0])[1:] if results else ():
         for index, measure in enumerate(Cost._fields):
-            ratios = [one[SIDES[0]][index] / max(one[side][index], 0.01) for one in results]
+            ratios = [one["usual recipe"][index] / max(one[side][index], 0.01) for one in results]
             spread = f"{min(ratios):.1f} to {max(ratios):.1f}"
             print(f"{side}, by {measure}: {statistics.median(ratios):.1f}x ({spread})")
 
@@ -150,6 +159,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--edits", type=int, default=3)
+    parser.add_argument("--edit", choices=EDITS, default="reached", help="whether play meets it")
+    parser.add_argument("--other", type=Path, help="another version's `playproof`, to time too")
     parser.add_argument("--files", type=int, default=5000)
     parser.add_argument("--megabytes", type=int, default=1024)
     parser.add_argument("--no-recipe", action="store_true", help="for faults: only Playproof")
@@ -162,14 +173,15 @@ def main() -> None:
         # The sandbox of a command that has ended then stays a descendant, with its time.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     results: list[dict[str, Cost] | None] = []
+    timed = partial(speed, edits=options.edits, kind=options.edit, other=options.other)
     with tempfile.TemporaryDirectory() as scratch:
         if options.what == "large":
             write_godot_game(Path(scratch), options.files, options.megabytes)
-            results.append(speed(f"{options.files} files", Path(scratch), options.edits))
+            results.append(timed(f"{options.files} files", Path(scratch)))
         for number, (name, game) in enumerate(games):
             if sum(map(bool, results)) < options.games:
                 copy = Path(shutil.copytree(game, Path(scratch, str(number))))
-                results.append(speed(name, copy, options.edits))
+                results.append(timed(name, copy))
     return print_ratios([result for result in results if result])
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -67,19 +68,29 @@ def check(
     try:
         start = _start(session, tree, after)
         guide, plan = _planned(session, tree, start, functions, search)
-        trusted = {one.start for one in (start, *plan.routes)}
-        watcher = Watcher()
-
-        def watch(run: Run) -> None:
-            if run.route.start in trusted:
-                watcher.see(*run)
-
-        found = explore(session, guide, replace(plan, watch=watch))
+        play_it = partial(_played, session, guide, plan, search)
+        if search.hunt:
+            return play_it()
+        routes = [route.as_yaml() for route in (start, *plan.routes)]
+        return session.unless_played(tree, repr((routes, sorted(guide.aimed_files))), play_it)
     except (BadInput, CannotPlay, Diverged) as error:
         if isinstance(error, BadInput) and not after:
             return Outcome.skip(say("autoplay-no-game", "There is no game to start."))
         refusal = say("autoplay-cannot-start", "Autoplay could not start. {why}", why=error)
         return Outcome(unverified=refusal)
+
+
+def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> Outcome:
+    tree, functions = guide.tree, guide.functions
+    after = ProjectConfig.of(tree).autoplay.after
+    trusted = {one.start for one in (plan.start, *plan.routes)}
+    watcher = Watcher()
+
+    def watch(run: Run) -> None:
+        if run.route.start in trusted:
+            watcher.see(*run)
+
+    found = explore(session, guide, replace(plan, watch=watch))
     thoroughness = HUNT_THOROUGHNESS if search.hunt else 1
     findings = _findings(session, tree, found, trusted, thoroughness)
     has_errors = any(finding.severity == "error" for finding in findings)

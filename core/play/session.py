@@ -1,10 +1,11 @@
 """What an engine adds to be played. Playtests, autoplay and proof follow from it."""
 
 from abc import ABC
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from core.outcome import Outcome
 from core.play import runner
 from core.play.game import Game, Options
 from core.play.live import LiveGame, Steps
@@ -60,6 +61,10 @@ class PlaySession(ABC):
             fps=fps, draws=pictures, clip_interval=interval, watch=watch, impatient=impatient
         )
         return runner.play(self, tree, playtest, options)
+
+    def unless_played(self, tree: Tree, plan: str, play: Callable[[], Outcome]) -> Outcome:
+        """An engine that can tell that the same plan would go as it did may give that outcome."""
+        return play()
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         """With no steps: each of the project's languages, and the scenes that code changes to."""

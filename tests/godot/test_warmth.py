@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from core.engines.godot.warm import imports, stale_files
 from core.engines.godot.warm.notes import changes_since
 from core.judge.verifier import Verifier
+from core.play import autoplay
 from sandbox.isolation import Sandbox
 from tests.godot.edits import written
 from tests.godot.stage import play, staged
@@ -209,3 +210,33 @@ def test_an_edit_loads_again_only_what_it_can_affect(verifier, game, monkeypatch
     verdict = verifier.verify(written(base, EDITS[0]), only=["build"])
     assert [error.place for error in verdict.errors] == ["heir.gd:2"]
     assert sorted(loaded) == sorted(PARTS)
+
+
+TWO_FUNCTIONS = """
+func never():
+    pass
+func _process(_delta):
+    position.x += 1
+"""
+
+
+def test_autoplay_is_played_again_only_after_an_edit_that_it_can_meet(verifier, game, monkeypatch):
+    plays, explore = [], autoplay.explore
+    monkeypatch.setattr(autoplay, "explore", lambda *args: plays.append(1) or explore(*args))
+    short = {"playproof.yaml": "autoplay: {seconds: 5}"}
+
+    def verdict_with(old, new, files=short):
+        tree = staged(game, TWO_FUNCTIONS.replace(old, new), files)
+        return essence(verifier.verify(tree, only=["autoplay"]))
+
+    verdict_with("", "")
+    longer = "pass", "var a = null\n    a.bang()"
+    recalled = verdict_with(*longer, short | {"playtests/new.yaml": "steps: [wait: 1]"})
+    assert len(plays) == 1
+    assert verdict_with("+= 1", "+= 1 / int(position.y)")["findings"]
+    assert len(plays) == 2
+    assert verdict_with("pass", "pass pass")["checks"][-1]["status"] != "passed"
+    assert len(plays) == 3
+    verdict_with("+= 1", "+= 2")
+    played = verdict_with(*longer, short | {"playtests/new.yaml": "steps: [wait: 1]"})
+    assert (len(plays), played) == (5, recalled)

@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from core.engines.godot import ENGINE
@@ -17,6 +19,7 @@ from core.engines.godot.play.starts import other_starts
 from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal, version
 from core.engines.godot.suites.check import has_suites, run_suites, try_suites
 from core.engines.godot.suites.frameworks import FOLDERS
+from core.engines.godot.warm import last_autoplay
 from core.engines.godot.warm.imports import Imports
 from core.engines.godot.warm.notes import Notes
 from core.engines.godot.warm.stages import Stages
@@ -47,11 +50,13 @@ class GodotSession(PlayableSession):
         self._preparing = threading.RLock()
         self._problem: str | None = None
         self._launcher: Launcher | None = None
+        self._building = threading.Lock()
+        self._built: Outcome | None = None
 
     def hold(self, tree: Tree) -> None:
         """The files are left to `prepare`, so that the import counts in the check that needs it."""
         self._imports.faults, self._wrong_godot = [], ""
-        self._imported, self._problem = False, None
+        self._imported, self._problem, self._built = False, None, None
         if self._launcher and self._launcher.tree.id != tree.id:
             self._launcher.close()
             self._launcher = None
@@ -75,11 +80,22 @@ class GodotSession(PlayableSession):
             return self._problem
 
     def build(self, tree: Tree) -> Outcome:
-        if problem := self.prepare(tree):
-            return Outcome(self._imports.faults, unverified=problem)
-        outcome = build(self.sandbox, self._launcher_of(tree), self._notes)
-        outcome = with_exports(outcome, self.sandbox, self._notes, tree)
-        outcome.unverified = joined([outcome.unverified, self._wrong_godot])
+        with self._building:
+            self._built = self._built or self._build(tree)
+            return replace(self._built)
+
+    def unless_played(self, tree: Tree, plan: str, play: Callable[[], Outcome]) -> Outcome:
+        if self.prepare(tree):
+            return play()
+        launcher = self._launcher_of(tree)
+        scripts = launcher.scripts
+        terms = sha256(repr((plan, launcher.facts, scripts.traits)).encode()).hexdigest()
+        if known := last_autoplay.recall(self._notes, tree, terms, scripts.lines):
+            built = self.build(tree)
+            if not (built.unverified or any(one.severity == "error" for one in built.findings)):
+                return known
+        outcome = play()
+        last_autoplay.remember(self._notes, tree, terms, outcome, scripts.ever_run.copy())
         return outcome
 
     def tests(self, tree: Tree) -> Outcome:
@@ -107,6 +123,14 @@ class GodotSession(PlayableSession):
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         return other_starts(tree)
+
+    def _build(self, tree: Tree) -> Outcome:
+        if problem := self.prepare(tree):
+            return Outcome(self._imports.faults, unverified=problem)
+        outcome = build(self.sandbox, self._launcher_of(tree), self._notes)
+        outcome = with_exports(outcome, self.sandbox, self._notes, tree)
+        outcome.unverified = joined([outcome.unverified, self._wrong_godot])
+        return outcome
 
     def _launcher_of(self, tree: Tree) -> Launcher:
         with self._preparing:

@@ -82,7 +82,7 @@ class Launcher:
     def _boot(self, job: Record, options: Options, stored: Mapping[str, bytes]) -> Booted:
         names = {place: f"stored/{number}" for number, place in enumerate(stored)}
         files = {names[place]: data for place, data in stored.items()}
-        job = job | self._facts | {"files": names}
+        job = job | self.facts | {"files": names}
         display = display_options(self.tree) if options.draws else ()
         process = GameProcess(self._stages, self.scripts.overlay, job, files, display)
         try:
@@ -93,7 +93,7 @@ class Launcher:
             raise
 
     @cached_property
-    def _facts(self) -> Record:
+    def facts(self) -> Record:
         return {
             "controls": controls(self.scripts),
             "seeds_itself": self.scripts.seeds_itself,

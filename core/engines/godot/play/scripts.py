@@ -76,6 +76,8 @@ class Scripts:
         sizes = ((lines[-1] // BITS_PER_BLOCK + 1) for lines in self.lines.values())
         self._starts = [blocks * BITS_PER_BLOCK for blocks in accumulate(sizes, initial=1)]
         self._first_bits = dict(zip(self.lines, self._starts, strict=False))
+        self.ever_run: set[Line] = set()
+        """By any of the games that were started with these."""
 
     @cached_property
     def functions(self) -> list[Function]:
@@ -101,10 +103,17 @@ class Scripts:
         texts = {path: self._rewritten(path, None) for path in paths}
         return {path: text for path, text in texts.items() if text != self._tree.text(path)}
 
+    @property
+    def traits(self) -> object:
+        """What their text decides about how a game is run, even where that text never runs."""
+        return self.forks, self._methods, sorted(self._written_files())
+
     def lines_of(self, bits: Iterable[int]) -> set[Line]:
         paths = list(self.lines)
         places = ((bisect_right(self._starts, bit, hi=len(paths)) - 1, bit) for bit in bits)
-        return {(paths[index], bit - self._starts[index]) for index, bit in places if index >= 0}
+        lines = {(paths[index], bit - self._starts[index]) for index, bit in places if index >= 0}
+        self.ever_run |= lines
+        return lines
 
     def functions_begun(self, lines: Iterable[Line]) -> set[tuple[str, str]]:
         return {(line[0], name) for line in lines if (name := self._first_lines.get(line))}
