@@ -2,11 +2,12 @@
 
     python -m benchmarks.hunt.real_bugs CLONES tuning|held-out [--seconds 1800] [--only FIX]...
 
-CLONES holds a clone of each repository, with its history, as OWNER/NAME. A game is hunted only if a
-plain verdict misses the bug. The finding is printed, since a match still has to be read.
+CLONES holds a clone of each repository, with its history, as OWNER/NAME. A game is hunted unless a
+plain verdict has an error that matches. Every match is printed, since it still has to be read.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import tempfile
@@ -16,6 +17,8 @@ from pathlib import Path
 import soundfile
 import yaml
 
+from benchmarks.hunt.findings import described
+from benchmarks.measuring import processor_seconds
 from core.engines import detect
 from core.judge.verifier import Verifier
 from core.play.autoplay import Hunt
@@ -26,6 +29,7 @@ from workspace.git.repository import Repository
 from workspace.git.tree import Tree
 
 BUGS = Path(__file__).with_suffix(".yaml")
+MAX_SHOWN = 8
 
 
 def before_fix(clones: Path, bug: dict[str, str], scratch: Path) -> Tree:
@@ -44,23 +48,30 @@ def before_fix(clones: Path, bug: dict[str, str], scratch: Path) -> Tree:
     return snapshot(scratch / "game", Repository.open(scratch / "repository"))
 
 
-def matching(verdict: Verdict, sign: str) -> Finding | None:
+def matching(verdict: Verdict, sign: str) -> list[Finding]:
     def matches(finding: Finding) -> bool:
         texts = finding.code, f"{finding.severity} {finding.file} {finding.message}"
         return any(re.search(sign, text) for text in texts)
 
-    return next(filter(matches, verdict.findings), None)
+    return list(filter(matches, verdict.findings))
 
 
-def search(whole: Tree, sign: str, seconds: int) -> tuple[str, str]:
+def search(whole: Tree, sign: str, seconds: int) -> tuple[str, list[str]]:
+    """What first found it, and what there is to read."""
     engine, root = detect(whole)
     tree = whole.subtree(root)
-    with Verifier(engine, owner="benchmark", cache=None) as verifier:
-        for name, only, hunt in ("verify", [], None), ("hunt", ["autoplay"], Hunt(seconds)):
-            verdict = verifier.verify(tree, only=only, hunt=hunt)
-            if found := matching(verdict, sign):
-                return name, f"{found.check} {found.severity} {found.place}: {found.message:.150}"
-    return "missed", f"{len(verdict.findings)} other findings. {verdict.checks[-1].note:.200}"
+    with Verifier(engine, owner="benchmark", cache=None, keep=f"bug {tree.id}") as verifier:
+        began = processor_seconds(os.getpid())
+        verdict = verifier.verify(tree)
+        found = dict.fromkeys(map(described, matches := matching(verdict, sign)), "verify")
+        if not any(match.severity == "error" for match in matches):
+            verdict = verifier.verify(tree, only=["autoplay"], hunt=Hunt(seconds))
+            found = dict.fromkeys(map(described, matching(verdict, sign)), "hunt") | found
+        spent = f"{processor_seconds(os.getpid()) - began:.0f} processor-seconds."
+    lines = [f"{spent} {verdict.check('autoplay').note}"]
+    if found:
+        return max(found.values()), lines + [f"{by}: {text}" for text, by in found.items()]
+    return "missed", [*lines, *map(described, verdict.findings[:MAX_SHOWN])]
 
 
 def main() -> None:
@@ -77,11 +88,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             tree = before_fix(options.clones, bug, Path(scratch))
             try:
-                result, detail = search(tree, bug["sign"], options.seconds)
+                result, lines = search(tree, bug["sign"], options.seconds)
             except BadInput as refusal:
-                result, detail = "missed", str(refusal)
+                result, lines = "missed", [str(refusal)]
         results[result] += 1
-        print(f"{bug['repository']} {bug['fix']}: {result}. {detail}", flush=True)
+        print(f"{bug['repository']} {bug['fix']}: {result}", *lines, sep="\n    ", flush=True)
     print(dict(results))
 
 
