@@ -16,7 +16,7 @@ from core.judge.trial import Trial, try_on_base
 from core.judge.verifier import Verifier
 from core.play.autoplay import Hunt
 from core.verdict import Verdict
-from services.bugs.hunts import corpus_of
+from services.bugs.hunts import corpus_of, record_verdict
 from services.jobs.queue import Claim
 from services.projects.models import Project, Verification
 from services.projects.verifications import reusable, store_failure, store_verdict
@@ -48,7 +48,9 @@ def verify_base(task: Task, verifier: Verifier) -> Verification:
     # A person's folder is not a revision of the project, so it may not fill the project's caches.
     trusted, corpus = not task.folder_commit, corpus_of(task.project)
     verify = partial(verifier.verify, task.base_tree, trusted=trusted, corpus=corpus)
-    return verified(task.project, verifier, task.base_tree, verify)
+    verification = verified(task.project, verifier, task.base_tree, verify)
+    record_verdict(verification)
+    return verification
 
 
 def judge(task: Task, verifier: Verifier) -> Judged:
@@ -82,6 +84,7 @@ def verify_revision(claim: Claim, sandboxes: WarmSandboxes) -> None:
     claim.check()
     with transaction.atomic():
         publish_verdict(store_verdict(verification, verdict))
+        record_verdict(verification)
 
 
 def give_up(claim: Claim, cause: str) -> None:

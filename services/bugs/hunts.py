@@ -17,6 +17,7 @@ from core.play.explore.corpus import Corpus
 from services import live
 from services.accounts.models import User
 from services.audit import log as audit
+from services.bugs import records
 from services.bugs.coverage import Coverage
 from services.bugs.models import DEFAULT_SECONDS, Bug, Hunt, Routes, Schedule, note_data
 from services.errors import OutOfDate, first_of
@@ -24,7 +25,7 @@ from services.jobs.models import Job, Queue
 from services.jobs.queue import WHEN_IDLE, enqueue, withdraw
 from services.projects.access import project_for, visible_projects
 from services.projects.history import locked_project
-from services.projects.models import Project, Role
+from services.projects.models import Project, Role, Verification
 from services.tasks.setup import is_played
 from workspace.errors import BadInput
 
@@ -106,8 +107,18 @@ def corpus_of(project: Project) -> Corpus | None:
     return Corpus.from_bytes(stored) if stored else None
 
 
+def record_verdict(verification: Verification) -> None:
+    """What a verdict on the head met in play is a bug too, if a replay can tell when it is gone."""
+    found = [finding for finding in verification.verdict.findings if finding.replay]
+    if not found:
+        return
+    with changing(verification.project_id) as project:
+        if project.tree_at(project.head).id == verification.tree:
+            records.record_findings(project, project.head, found)
+
+
 def queue_due_work() -> None:
-    """Starts the nightly hunts, and has open bugs looked for again where the head has moved."""
+    """Starts the nightly hunts, has new bugs filmed, and open ones looked for on a new head."""
     due = Schedule.objects.filter(next_at__lte=timezone.now())
     for project_id in due.values_list("project", flat=True):
         with changing(project_id) as project:
@@ -116,7 +127,8 @@ def queue_due_work() -> None:
                 schedule.save()
                 if not active_hunt(project):
                     _begin(project, schedule.seconds, None)
-    for project in Project.objects.filter(id__in=unchecked_bugs().values("project")):
+    waiting = unchecked_bugs() | Bug.objects.filter(wants_footage=True)
+    for project in Project.objects.filter(id__in=waiting.values("project")):
         with locked_project(project.id):
             queue_work(project)
 

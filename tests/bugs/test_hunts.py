@@ -5,13 +5,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from core.verdict import Finding
+from core.verdict import Finding, Verdict
 from services.bugs import hunts, records, triage
 from services.bugs.models import Routes, Schedule
 from services.jobs import queue
 from services.jobs.models import Job, Queue
+from services.projects.models import Verification
 from services.projects.policy import change_policy
-from services.projects.verifications import queue_verification, request_verification
+from services.projects.verifications import (
+    queue_verification,
+    request_verification,
+    store_verdict,
+)
 from services.webhooks.models import Delivery
 from tests.cast import CRASHING_JUMP, JUMP, commit, crashing_game
 from tests.scripted_model import call
@@ -106,6 +111,26 @@ def test_one_cause_is_one_bug_however_it_moves_and_returns(project, developer, t
     records.record_findings(project, project.head, [NOISE])
     assert topics() == ["bug.found", "bug.closed", "bug.found"]
     assert (project.bugs.get().status, project.bugs.get().first_commit) == ("open", first)
+
+
+def test_a_verdict_on_the_head_opens_a_bug_for_each_finding_with_a_replay(project, told):
+    topics, replayed = told(project), NOISE.model_copy(update={"replay": "steps: [wait: 1]"})
+    findings = [replayed, NOISE.model_copy(update={"file": "menu.gd"})]
+
+    def record(tree):
+        verdict = Verdict(engine="godot", tree=tree, verifier="", toolchain="", checks=[])
+        verdict.findings = findings
+        hunts.record_verdict(store_verdict(Verification(project=project, tree=tree), verdict))
+
+    earlier = project.tree_at(project.head).id
+    commit(project, {"credits.txt": "Thanks"})
+    record(earlier)
+    assert not project.bugs.exists()
+    for _ in range(2):
+        record(project.tree_at(project.head).id)
+    assert (project.bugs.get().finding.replay, topics()) == (replayed.replay, ["bug.found"])
+    hunts.queue_due_work()
+    assert Job.objects.get().name == "hunt_bugs"
 
 
 def test_a_hunt_comes_after_every_other_job_and_only_to_an_idle_worker(
