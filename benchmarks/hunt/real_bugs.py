@@ -38,6 +38,8 @@ def before_fix(clones: Path, bug: dict[str, str], scratch: Path) -> Tree:
     argv = [*git, "ls-tree", "-rz", f"{bug['fix']}^:{bug.get('folder', '')}"]
     for entry in subprocess.check_output(argv, text=True).split("\0")[:-1]:
         facts, _, path = entry.partition("\t")
+        if path.endswith(".gitignore"):
+            continue  # Git tracks them all, whatever it says.
         file = scratch / "game" / path
         file.parent.mkdir(parents=True, exist_ok=True)
         argv = [*git, "cat-file", "blob", facts.split()[2]]

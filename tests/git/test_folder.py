@@ -70,6 +70,11 @@ def test_what_the_checkout_hides_stays_hidden_from_a_game_inside_it(folder, git)
     assert taken(folder / "game") == ["a"]
 
 
+def test_a_pattern_meant_for_godots_cache_does_not_drop_the_project(folder):
+    write_folder(folder, {".gitignore": "*.godot", "project.godot": "", "old.godot": ""})
+    assert taken(folder) == [".gitignore", "project.godot"]
+
+
 def test_a_checkout_that_ignores_the_whole_game_has_no_say(folder, git):
     write_folder(folder, {".gitignore": "*", "game/a.gd": ""})
     git(folder, "init")

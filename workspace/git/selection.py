@@ -13,6 +13,8 @@ from workspace.project_file import CONFIG_FILE, MISSPELT_CONFIG_FILES, PathRules
 
 APPLY_FOLDER = ".playproof-apply"
 RULE_FILES = (".gitignore", CONFIG_FILE, *MISSPELT_CONFIG_FILES)
+_ESSENTIAL = (CONFIG_FILE, "project.godot")
+"""`*.godot` is a common slip for `.godot/`, which goes unnoticed once git tracks the file."""
 _CACHES_AND_LITTER = {
     *(".godot", "node_modules", ".gradle", APPLY_FOLDER),
     *("__macosx", ".ds_store", "icon\r", "thumbs.db", "desktop.ini"),
@@ -78,7 +80,7 @@ class Selection:
         name = path.rpartition("/")[2]
         if is_never_taken(name):
             return False
-        if not self.ignored(path, is_folder) or (name == CONFIG_FILE and not self.all_ignored):
+        if not self.ignored(path, is_folder) or (name in _ESSENTIAL and not self.all_ignored):
             return True
         for prefix, patterns in self.includes:
             inner = path[len(prefix) :]
