@@ -13,7 +13,7 @@ from django.db import connection
 from django.db.models import Q
 
 from core.judge.bisect import shows, when_it_began
-from core.judge.recurrence import answer_of, cause_of, filmed, replayed
+from core.judge.recurrence import filmed, met_again, replayed, would_have_shown
 from core.judge.verifier import Verifier
 from core.play import autoplay
 from core.play.explore.corpus import Corpus
@@ -125,12 +125,9 @@ def _look_again(claim: Claim, verifier: Verifier, project: Project, bug: Bug) ->
         played = verifier.play(project.tree_at(commit), partial(replayed, finding=finding))
     with _saving(claim):
         bug.refresh_from_db()
-        answer = answer_of(played, finding) if played else "unclear"
-        if played and answer == "shown":
-            moved = (one for one in played.findings if cause_of(one) == cause_of(finding))
-            line = next(moved, finding).line
-            records.see(bug, commit, finding.model_copy(update={"line": line}))
-        elif answer == "gone":
+        if played and (again := met_again(finding, played.findings, played.fault)):
+            records.see(bug, commit, again)
+        elif played and would_have_shown(played, finding):
             records.close(bug, commit)
         else:
             bug.checked_commit = commit

@@ -1,17 +1,17 @@
 """Finds the commit at which a game went wrong."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 import pygit2
 from pygit2.enums import SortMode
 
-from core.judge.recurrence import cause_of
+from core.judge.recurrence import met_again, replayed
 from core.judge.verifier import Verifier
 from core.play import playtests
-from core.play.playtest import Playtest, folder_in, parse
+from core.play.playtest import Playtest, folder_in
 from core.verdict import Finding
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -80,15 +80,10 @@ def is_red(verifier: Verifier, tree: Tree, playtest: Playtest, home: Tree) -> bo
 def shows(verifier: Verifier, tree: Tree, finding: Finding) -> bool | None:
     """Whether the tree has that finding, on whatever line. None if it could not be looked for."""
     if finding.replay:
-        replay = parse(finding.replay, "The replay")
-        played = verifier.play(tree, lambda session, shown: playtests.play(session, shown, replay))
-        found, looked = played.findings, not played.unverified
-        if played.fault and played.fault == finding.code:
-            return True
+        played = verifier.play(tree, partial(replayed, finding=finding))
+        again, looked = met_again(finding, played.findings, played.fault), not played.unverified
     else:
         verdict = verifier.verify(tree, only=[finding.check])
         masked = any(finding.file in check.masked for check in verdict.checks)
-        found, looked = verdict.findings, verdict.complete and not masked
-    if cause_of(finding) in map(cause_of, found):
-        return True
-    return False if looked else None
+        again, looked = met_again(finding, verdict.findings), verdict.complete and not masked
+    return bool(again) if again or looked else None

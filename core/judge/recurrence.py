@@ -1,6 +1,6 @@
 """Whether a fault that play once met is still there on another version."""
 
-from typing import Literal
+from collections.abc import Iterable
 
 from core.dismissals import gist
 from core.play.explore.confirmation import AFTERMATH
@@ -12,7 +12,6 @@ from core.play.steps import RuleOut
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
-Answer = Literal["shown", "gone", "unclear"]
 MAX_FILMED_FRAMES = 5 * 60 * 60
 """Drawing is slow, and the clip of a longer replay would show too little of it."""
 
@@ -20,6 +19,14 @@ MAX_FILMED_FRAMES = 5 * 60 * 60
 def cause_of(finding: Finding) -> tuple[str, str, str]:
     """Equal for one fault on every version, wherever its line has moved to."""
     return finding.file or "", finding.code, gist(finding.message)
+
+
+def met_again(finding: Finding, found: Iterable[Finding], broken_rule: str = "") -> Finding | None:
+    """It, on the line where another run has it. `broken_rule` is what a `rule_out` step found."""
+    if broken_rule and broken_rule == finding.code:
+        return finding
+    same = (one for one in found if cause_of(one) == cause_of(finding))
+    return next((finding.model_copy(update={"line": one.line}) for one in same), None)
 
 
 def replayed(session: PlaySession, tree: Tree, finding: Finding) -> Played:
@@ -37,11 +44,7 @@ def filmed(session: PlaySession, tree: Tree, finding: Finding) -> Played:
     return play(session, tree, replay, pictures=True)
 
 
-def answer_of(played: Played, finding: Finding) -> Answer:
+def would_have_shown(played: Played, finding: Finding) -> bool:
     """Only a replay that ran to its end can show it gone, and not past an error in its file."""
-    if played.fault and played.fault == finding.code:
-        return "shown"
-    if cause_of(finding) in map(cause_of, played.findings):
-        return "shown"
     masked = any(error.file == finding.file for error in played.errors)
-    return "unclear" if played.failure or played.unverified or masked else "gone"
+    return not (played.failure or played.unverified or masked)

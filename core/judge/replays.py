@@ -4,6 +4,7 @@ Before verdicts are compared, each tree plays the replays of the findings that o
 """
 
 from core.judge.player import MAX_SECONDS, Player
+from core.judge.recurrence import met_again
 from core.judge.traces import Route, Trace
 from core.play.playtest import parse
 from core.verdict import Finding, Verdict
@@ -28,11 +29,7 @@ def replay_of(finding: Finding) -> Route:
 
 
 def raised_again(finding: Finding, trace: Trace) -> Finding | None:
-    """The same finding in another run, perhaps of another tree: its line may have moved."""
-    if trace.fault and trace.fault == finding.code:
-        return finding
-    same = (one for one in trace.errors if (one.file, one.fault) == (finding.file, finding.fault))
-    return next((finding.model_copy(update={"line": one.line}) for one in same), None)
+    return met_again(finding, trace.errors, trace.fault)
 
 
 def _with_replays(player: Player, verdict: Verdict, tree: Tree, other: Verdict) -> Verdict:

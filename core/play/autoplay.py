@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from core.config import ProjectConfig
 from core.outcome import Outcome
-from core.play.explore.confirmation import confirmed, same_among
+from core.play.explore.confirmation import confirmed
 from core.play.explore.corpus import Corpus
 from core.play.explore.explorer import Exploration, Plan, Status, explore
 from core.play.explore.lane import Guide, Run, Sighting
@@ -19,7 +19,6 @@ from core.play.game import CannotPlay, Line
 from core.play.live import Diverged
 from core.play.playtest import Playtest, load, playtests_in
 from core.play.playtests import play, side_by_side, why
-from core.play.results import Observed
 from core.play.session import PlaySession
 from core.play.shrinker import frames_of, tidied
 from core.play.steps import RuleOut, Screenshot
@@ -122,10 +121,6 @@ def free_play(session: PlaySession, tree: Tree, seconds: int) -> Playtest | None
         if longest := max(alive, key=lambda mark: mark.frames, default=None):
             return START.with_steps(map(tidied, longest.steps))
     return None
-
-
-def raised(error: Finding, run: Observed) -> Finding | None:
-    return same_among(error, run.errors)
 
 
 def _start(session: PlaySession, tree: Tree, path: str | None) -> Playtest:
