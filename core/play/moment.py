@@ -12,3 +12,5 @@ class Moment(NamedTuple):
     """Those of this move that are part of the route."""
     progress: Progress
     observation: Observation
+    held_up: str = ""
+    """The thing that the inputs used to move, if it has not answered any of the latest."""

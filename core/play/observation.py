@@ -1,11 +1,14 @@
 """What a player could see and do in a stopped game. Looking changes nothing in the game."""
 
+import math
 from typing import Literal
 
 from pydantic import BaseModel
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in the coordinates that a click takes."""
+JITTER = {2: 0.5, 3: 0.02}
+"""In pixels and in world units."""
 
 
 class Seen(BaseModel, frozen=True):
@@ -33,7 +36,7 @@ class Widget(Seen):
     value: str = ""
     """What a field holds, or the state of a toggle or slider."""
     box: Box | None = None
-    obstacle: Literal["", "disabled", "covered", "off-screen"] = ""
+    obstacle: Literal["", "disabled", "paused", "covered", "off-screen"] = ""
     """Why it cannot be clicked just now."""
     focused: bool = False
     handled: bool = True
@@ -58,6 +61,11 @@ class Thing(Seen):
     on_screen: bool = True
     box: Box | None = None
     """Where it is in the window, if that is known. Its size may be zero."""
+
+    def stands_at(self, other: "Thing") -> bool:
+        """A body that is wedged somewhere is still pushed about a little."""
+        here, there = ([number or 0 for number in one.position] for one in (self, other))
+        return len(here) == len(there) and math.dist(here, there) <= JITTER.get(len(here), 0)
 
 
 class Observation(Seen):

@@ -212,6 +212,7 @@ RuleCode = Literal[
     "dead-control",
     "out-of-world",
     "stuck-input",
+    "stuck-player",
     "leak",
     "not-a-number",
     "off-screen",

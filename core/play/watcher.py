@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import ExitStack, suppress
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from core.play.game import CannotPlay, Options
 from core.play.live import Diverged, LiveGame, Opener, Steps
@@ -18,6 +18,7 @@ from workspace.git.tree import Tree
 
 MAX_CAUSES = 200
 """Of each rule, that are remembered."""
+CAUSES = {"soft-lock": "off-screen", "stuck-player": "soft-lock"}
 SHRINK_TRIALS = 12
 SHRINK_TRIALS_BY_REPLAY = 4
 PROCESSOR_SECONDS = 10
@@ -33,15 +34,15 @@ class Watcher:
         """One unbroken stretch of play. The first moment is the end of `route` itself."""
         # After an error, a game that stands still or shows nonsense is no news.
         moments = list(takewhile(lambda one: not _has_error(one.progress.findings), moments))
+        lengths = list(accumulate(len(moment.steps) for moment in moments))
         for code, rule in RULES.items() if moments else ():
             causes = self._suspected[code]
             for at, key, about, steps in rule.suspects(moments):
-                taken = [step for moment in moments[: at + 1] for step in moment.steps]
-                test = RuleOut(rule_out=code, about=about[:500]).model_copy(update={"steps": steps})
-                known = causes.get(key)
-                if known is None and len(causes) >= MAX_CAUSES:
-                    continue
-                if known is None or len(route.steps) + len(taken) + 1 < len(known.steps):
+                known, length = causes.get(key), len(route.steps) + lengths[at]
+                if length + 1 < len(known.steps) if known else len(causes) < MAX_CAUSES:
+                    taken = (step for moment in moments[: at + 1] for step in moment.steps)
+                    test = RuleOut(rule_out=code, about=about[:500])
+                    test = test.model_copy(update={"steps": steps})
                     causes[key] = route.with_steps([*route.steps, *taken, test])
 
     def findings(self, session: Opener, tree: Tree, thoroughness: int = 1) -> list[Finding]:
@@ -108,7 +109,6 @@ def _confirmed_cold(
 
 
 def _without_consequences(findings: list[Finding]) -> list[Finding]:
-    """A way out that is off the screen locks the game too. The cause is enough."""
-    if not any(finding.code == "off-screen" for finding in findings):
-        return findings
-    return [one for one in findings if (one.code, one.severity) != ("soft-lock", "warning")]
+    """The cause is enough: a way out that is off the screen locks the game too."""
+    codes = {finding.code for finding in findings}
+    return [one for one in findings if one.severity == "error" or CAUSES.get(one.code) not in codes]

@@ -45,6 +45,17 @@ func _physics_process(_delta):
     position.y += 4 * (int(Input.is_key_pressed(KEY_M)) - int(Input.is_key_pressed(KEY_N)))
     position.x = minf(position.x, 300)
 """
+WEDGED = """
+var bird := Sprite2D.new()
+func _ready():
+    bird.top_level = true
+    add_child(bird)
+    position = Vector2(300, 100)
+func _physics_process(_delta):
+    bird.position.y += 1
+    if position.x < 600:
+        position.x = maxf(0, position.x + 4 * Input.get_axis("move_left", "move_right"))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +106,12 @@ def test_lanes_give_the_same_result_on_any_number_of_cores(verifier, vault, monk
     alone = routes(1)
     assert len(alone) > 3
     assert routes(3) == alone
+
+
+def test_a_player_who_walks_into_a_wall_for_good_is_noticed(verifier, game):
+    tree = staged(game, WEDGED)
+    [finding] = verifier.verify(tree, only=["autoplay"]).findings
+    assert (finding.code, finding.file) == ("stuck-player", "stage.gd")
 
 
 def test_reach_learns_the_controls_and_says_how_near_it_came(verifier, game):

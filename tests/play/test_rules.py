@@ -68,6 +68,12 @@ MENU = """if FileAccess.file_exists("user://slot"): button("Continue", 200)
     button("Play", 50, func():
         $PlayButton.hide()
         $SaveButton.show())"""
+WEDGING = f"{WALK}, {WALK}"
+WALLS = """var bird := Sprite2D.new()
+    add_child(bird)
+    create_tween().tween_property(bird, "position:x", 9000, 900)"""
+TRAP = """if hero.position.x > 30 and state != "on": hero.position.x = 31
+        if hero.position.x > 30 and clock < -30 and not BROKEN: {healthy}"""
 ROUND = """if state != "begun" and not BROKEN: clock = 0
         if clock < -20: label.text = 'Out of time'"""
 
@@ -110,6 +116,24 @@ CASES = [
     if not BROKEN: mute.pressed.connect(func(): AudioServer.set_bus_mute(0, true))
     add_child(mute)""",
     ),
+    godot(
+        "dead-control",
+        "press: Escape",
+        ready="""button("Resume", 50, func():
+        $ResumeButton.hide()
+        get_tree().paused = BROKEN)
+    $ResumeButton.hide()""",
+        escape=f"{PAUSE}; $ResumeButton.visible = get_tree().paused",
+    ),
+    godot(
+        "dead-control",
+        "press: Escape",
+        ready="""button("Resume", 50, func(): get_tree().paused = false)
+    if BROKEN: $ResumeButton.process_mode = Node.PROCESS_MODE_PAUSABLE""",
+        escape=PAUSE,
+    ),
+    godot("stuck-player", WEDGING, ready=WALLS, frame=TRAP.format(healthy="state = 'on'")),
+    godot("stuck-player", WEDGING, ready=WALLS, frame=TRAP.format(healthy="label.text = 'Caught'")),
     godot("off-screen", "click: Options, wait: 5", ready=OPTIONS),
     godot(
         "out-of-world",
@@ -165,6 +189,15 @@ CASES = [
         };""",
     ),
     browser(
+        "dead-control",
+        "click: Start",
+        """out.innerHTML = '<a href="https://example.org/"><button>Our site</button></a>';
+        button.onclick = () => {
+          button.textContent = "Resume";
+          button.onclick = () => { if (!BROKEN) button.hidden = true; };
+        };""",
+    ),
+    browser(
         "leak",
         "click: Start",
         """var loop;
@@ -203,6 +236,7 @@ def watched(session, tree, steps):
         for step in playtest.steps[:-1]:
             moments.append(Moment((step,), live.perform([step]), live.observe()))
             assert not moments[-1].progress.failure and not live.here.findings
+    moments[-1] = moments[-1]._replace(held_up="Hero")
     watcher = Watcher()
     watcher.see(playtest.with_steps(()), moments)
     return watcher.findings(session, tree)

@@ -266,7 +266,8 @@ class Lane:
         self._entry = entry
         self._tally: Tally = entry.tally or {}
         now.view = Observation() if self.live.here.ended else self._guide.look(self.live)
-        now.player, now.stale, now.blocked = self._controls.player(now.view), 0, frozenset()
+        now.player, now.stale = self._controls.player(now.view), 0
+        now.blocked, now.is_held_up = frozenset(), False
         self._context: Context = features.screen_of(now.view), False
         self._on_this_run = set(features.shown(now.view, now.view))
         self._start_run()
@@ -313,8 +314,13 @@ class Lane:
     def _follow_player(self, held: tuple[str, ...]) -> None:
         now = self._now
         before, now.player = now.player, self._controls.player(now.view)
-        stood = before and now.player and before.position == now.player.position
-        now.blocked = now.blocked.union(set(held) & set(self.ways())) if stood else frozenset()
+        if before and now.player and now.player.stands_at(before):
+            ways = set(self.ways())
+            now.blocked = now.blocked.union(ways.intersection(held))
+            # A corner blocks two ways, which in a side view is all of them.
+            now.is_held_up = len(now.blocked) > 2 or (len(ways) == 2 and now.blocked == ways)
+        else:
+            now.blocked, now.is_held_up = frozenset(), False
 
     def _look(
         self, steps: Steps, progress: Progress, frames: float, view: Observation | None = None
@@ -326,7 +332,8 @@ class Lane:
         self._context = screen, bool(steps) and features.is_still(before, view)
         self.saw_no_menu |= not screen[2] and live.here.frames > 30
         if self._run and steps:
-            self._run.moments.append(Moment(steps, progress, view))
+            held_up = now.player.name if now.player and now.is_held_up else ""
+            self._run.moments.append(Moment(steps, progress, view, held_up))
             if len(self._run.moments) > MAX_MOMENTS:
                 self._start_run()
         for finding in progress.findings:

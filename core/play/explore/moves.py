@@ -3,14 +3,14 @@
 Words such as "start" and "pause" only set the order in which things are first tried.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
+from core.play import names
 from core.play.explore.controls import Controls, Vector, dot, place_of
 from core.play.explore.features import unnumbered
 from core.play.explore.policy import Choice, Policy
@@ -40,21 +40,8 @@ BROWSING_FRAMES = 300
 MAX_TARGETS = 3
 MAX_HOPS = 10
 SETTLE = Wait(wait=10)
-
-
-def _words(choices: str) -> Callable[[str], bool]:
-    pattern = re.compile(rf"(?i)(?<![a-z])({choices})(?![a-z])")
-    return lru_cache(4096)(
-        lambda name: bool(pattern.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
-    )
-
-
-_starts = _words("start|play|begin|new|continue|resume|retry|again|ok|go|yes|next|host|开始|играть")
-_leaves = _words("quit|exit|desktop|beenden|salir|quitter|退出|終了|выход|reset|delete|clear")
-_goes_back = _words("back|close|cancel|return|menu|pause|restart|返回")
-_interrupts = _words("pause|menu|escape|cancel|restart|reset|reload|quit|exit|^back$|^key.[pr]$")
-_numeric = _words("port|age|number|seed|count|amount|spin")
-_address = _words("ip|address|host|server|url")
+_numeric = names.any_of("port|age|number|seed|count|amount|spin")
+_address = names.any_of("ip|address|host|server|url")
 
 
 class Offer(NamedTuple):
@@ -74,11 +61,8 @@ class Situation:
     """Frames since anything was new."""
     blocked: frozenset[str] = frozenset()
     """The directions that have been held since the player last moved."""
-
-    @property
-    def is_held_up(self) -> bool:
-        """As in a dialogue or a battle. A corner blocks only two ways."""
-        return len(self.blocked) > 2
+    is_held_up: bool = False
+    """As in a dialogue, a battle or a wall."""
 
 
 class Moves:
@@ -125,11 +109,11 @@ class Moves:
         if widget.kind == "field":
             choice = Choice(key, 1e5, 0.2 if widget.value else 50, wears=4)
             return Offer(choice, partial(self._fill, widget, words))
-        if _leaves(words):
+        if names.leaves(words):
             choice = Choice(key, 0.3 * share, 0.3 * share, wears=1)
-        elif _starts(words):
+        elif names.starts(words):
             choice = Choice(key, 30 if browsing else 1000, 4, wears=1)
-        elif _goes_back(words):
+        elif names.goes_back(words):
             choice = Choice(key, 4 * share, 2 * share, wears=0.3)
         else:
             choice = Choice(key, (200 if browsing else 30) * share, 3 * share, wears=0.5)
@@ -139,7 +123,7 @@ class Moves:
         view, player = self._now.view, self._now.player
         crowd = min(1, 10 / max(1, len(view.inputs)))
         for name in view.inputs:
-            if _leaves(name) or _interrupts(name):
+            if names.interrupts(name):
                 # It may throw progress away, so there should be some play before it.
                 due = view.paused or self._now.played > 1500
                 choice = Choice(name, 8 if due else 0.02, 2 if view.paused else 0.15, wears=0.3)
@@ -346,7 +330,7 @@ class Moves:
 
     def _safe_inputs(self) -> list[str]:
         inputs = (name for name in self._now.view.inputs if self._policy.is_safe(name))
-        return [name for name in inputs if not (_interrupts(name) or _leaves(name))]
+        return [name for name in inputs if not names.interrupts(name)]
 
     def _direction(self, name: str) -> Vector:
         return self._controls.direction(self._now.player, name)
@@ -364,5 +348,5 @@ def _in_menu(choice: Choice) -> Choice:
     return Choice(choice.key, choice.untried * 0.4, choice.usual * 0.2, max(choice.wears, 0.3))
 
 
-def _holding(names: list[str], frames: int) -> Hold:
-    return Hold(hold=tuple(dict.fromkeys(names)), frames=frames)
+def _holding(held: list[str], frames: int) -> Hold:
+    return Hold(hold=tuple(dict.fromkeys(held)), frames=frames)

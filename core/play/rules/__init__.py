@@ -16,12 +16,13 @@ from core.play.rules.out_of_world import OutOfWorld
 from core.play.rules.soft_lock import SoftLock
 from core.play.rules.stale_menu import StaleMenu
 from core.play.rules.stuck_input import StuckInput
+from core.play.rules.stuck_player import StuckPlayer
 from core.play.steps import RuleCode
 
 RULES: dict[RuleCode, Rule] = {
     rule.code: rule
     for rule in (
         *(NotANumber(), OffScreen(), SoftLock(), DeadControl(), OutOfWorld(), StuckInput()),
-        *(Leak(), ClippedText(), BelowZero(), EarlyClock(), StaleMenu()),
+        *(Leak(), ClippedText(), BelowZero(), EarlyClock(), StaleMenu(), StuckPlayer()),
     )
 }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from core.play import names
 from core.play.live import LiveGame, Steps
 from core.play.observation import Observation, Thing, Widget
 from core.play.steps import Axis, Click, Drag, Hold, Press, Step, Tap, Wait
@@ -11,7 +12,8 @@ Key = tuple[str, str]
 View = dict[Key, Hashable]
 MAX_OFFERS = 60
 USUAL_KEYS = ("key:Enter", "key:Space", "key:Escape", "key:R")
-PAUSE_INPUT = re.compile(r"(?i)pause|escape|cancel|menu|^(key:?)?p$")
+LONGEST_CUTSCENE = 60 * 60
+"""A game may stand still for this many frames, and then go on by itself."""
 
 
 def view(seen: Observation) -> View:
@@ -67,8 +69,8 @@ def inputs_of(steps: Iterable[Step]) -> list[str]:
 
 def key_offers(seen: Observation) -> list[Steps]:
     """Those that pause come last, since they hide what the others do."""
-    names = sorted({*seen.inputs, *USUAL_KEYS}, key=lambda n: (bool(PAUSE_INPUT.search(n)), n))
-    return [(Hold(hold=(name,), frames=12), Wait(wait=8)) for name in names[:MAX_OFFERS]]
+    keys = sorted({*seen.inputs, *USUAL_KEYS}, key=lambda name: (names.pauses(name), name))
+    return [(Hold(hold=(name,), frames=12), Wait(wait=8)) for name in keys[:MAX_OFFERS]]
 
 
 def offers(seen: Observation) -> list[Steps]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from core.play import names
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.observation import Observation, Thing
@@ -74,7 +75,7 @@ def _fell(before: Observation, now: Observation, name: str) -> bool:
 
 
 def _pauses(inputs: list[str]) -> bool:
-    return any(map(lab.PAUSE_INPUT.search, inputs))
+    return any(map(names.pauses, inputs))
 
 
 def _is_alone(seen: Observation, name: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from core.play import names
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.observation import Observation
@@ -12,8 +13,6 @@ from core.play.steps import Press, RuleOut
 from workspace.messages import say
 
 STILL_MOVES = 4
-LONGEST_CUTSCENE = 60 * 60
-"""A game may stand still for this many frames, and then go on by itself."""
 RECENT_STEPS = 6
 FIRST_SCREEN_FRAMES = 30
 """Pausing a game that has not begun is a common way to lock it."""
@@ -26,7 +25,7 @@ class SoftLock(Rule):
     def suspects(self, moments: Sequence[Moment]) -> Iterator[Suspicion]:
         seen = [moment.observation for moment in moments]
         if moments[0].progress.frames < FIRST_SCREEN_FRAMES and lab.usable(seen[0]):
-            for pause in filter(lab.PAUSE_INPUT.search, seen[0].inputs):
+            for pause in filter(names.pauses, seen[0].inputs):
                 yield Suspicion(0, pause, steps=(Press(press=(pause,)),))
         for at, (before, now) in enumerate(pairwise(seen), 1):
             if now.paused and not before.paused and all(later.paused for later in seen[at:]):
@@ -56,7 +55,7 @@ class SoftLock(Rule):
         if not (settled.paused or _began_playable(live)):
             return None
         live.back_to(place)
-        for _ in range(LONGEST_CUTSCENE // 300):
+        for _ in range(lab.LONGEST_CUTSCENE // 300):
             if not (later := lab.wait(live, 300)) or lab.visible(lab.changes(settled, later)):
                 return None
         # A prompt may only listen once something unseen has ended.
@@ -83,7 +82,7 @@ def _paused_by(route: Steps, earlier: list[Observation]) -> bool:
     """Whether the player's own pause key did it. What it shows then is no end screen."""
     steps = route[len(route) - len(earlier) + 1 :]
     return any(
-        now.paused and not before.paused and any(map(lab.PAUSE_INPUT.search, lab.inputs_of([step])))
+        now.paused and not before.paused and any(map(names.pauses, lab.inputs_of([step])))
         for step, (before, now) in zip(steps, pairwise(earlier), strict=True)
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from core.play import names
 from core.play.live import LiveGame, Mark, Steps
 from core.play.moment import Moment
 from core.play.rules import experiments as lab
@@ -18,7 +19,7 @@ class StuckInput(Rule):
     def suspects(self, moments: Sequence[Moment]) -> Iterator[Suspicion]:
         suspected = set()
         for at, (before, now) in enumerate(pairwise(moments)):
-            [pause, *_] = [*filter(lab.PAUSE_INPUT.search, before.observation.inputs), ""]
+            [pause, *_] = [*filter(names.pauses, before.observation.inputs), ""]
             held = [name for step in now.steps if isinstance(step, Hold) for name in step.hold]
             if not pause or len(held) != 1 or held == [pause] or now.observation.paused:
                 continue
@@ -30,17 +31,17 @@ class StuckInput(Rule):
 
     def confirm(self, live: LiveGame, test: RuleOut) -> Fault | None:
         """Its steps hold a key and press pause. The control releases the key before that."""
-        names, place = lab.inputs_of(test.steps), live.mark()
-        if len(names) != 2:
+        keys, place = lab.inputs_of(test.steps), live.mark()
+        if len(keys) != 2:
             return None
-        hold, release = Hold(hold=names[:1], frames=None), Release(release=names[:1])
-        pause = (Press(press=names[1:]), Wait(wait=10))
+        hold, release = Hold(hold=keys[:1], frames=None), Release(release=keys[:1])
+        pause = (Press(press=keys[1:]), Wait(wait=10))
         stuck = _moving(live, place, (hold, Wait(wait=4), *pause, release, Wait(wait=4)), pause)
         if not stuck:
             return None
         showing = live.mark()
         # What the key itself does not stop was set going by something else.
-        tapped = lab.after(live, Press(press=names[:1]), Wait(wait=60))
+        tapped = lab.after(live, Press(press=keys[:1]), Wait(wait=60))
         later = tapped and lab.wait(live, 15)
         control = _moving(live, place, (hold, Wait(wait=4), release, *pause, Wait(wait=4)), pause)
         if not (tapped and later) or control is None:

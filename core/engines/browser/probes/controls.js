@@ -10,7 +10,7 @@ const OTHER_FIELDS = "select, input:is([type=checkbox], [type=radio], [type=rang
 const DISABLED = ":disabled, .disabled, [aria-disabled=true]";
 // The browser itself does something when one of these is used.
 const SELF_HANDLED =
-  "a[href], summary, label, select, textarea, form *, [form], [popovertarget], [commandfor], input:not([type=button])";
+  "a[href], a[href] *, summary, summary *, label, label *, select, textarea, form *, [form], [popovertarget], [commandfor], input:not([type=button])";
 const LONGEST_LABEL = 60;
 
 function makeControls(listeners, drawn) {
@@ -107,7 +107,7 @@ function makeControls(listeners, drawn) {
 
   function isControl(element) {
     if (element.matches("canvas, [type=file]")) return false;
-    if (element.matches("a[href]") && leadsAway(element)) return false;
+    if (leadsAway(element.closest("a[href]") ?? {})) return false;
     if (element.matches(CONTROLS)) return true;
     if (POINTER_EVENTS.some((type) => listeners.listensOn(element, type))) return true;
     const points = (one) => getComputedStyle(one).cursor === "pointer";

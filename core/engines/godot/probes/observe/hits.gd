@@ -24,8 +24,10 @@ func add(control: Control) -> void:
 
 
 func obstacle(control: Control, point: Vector2) -> String:
-	if (control is BaseButton and control.disabled) or not control.can_process():
+	if control is BaseButton and control.disabled:
 		return "disabled"
+	if not control.can_process():
+		return "paused" if _root.get_tree().paused else "disabled"
 	if not _root.get_visible_rect().has_point(point):
 		return "covered" if _can_be_scrolled_to(control) else "off-screen"
 	var is_hidden := not _opening(control).has_point(point) or _is_under_window(control, point)

@@ -1,0 +1,32 @@
+"""What the name of an input or the words on a button suggest that it does."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+
+def any_of(choices: str) -> Callable[[str], bool]:
+    """Whether a name holds one of these as a word, in whichever case it is written."""
+    pattern = re.compile(rf"(?i)(?<![a-z])({choices})(?![a-z])")
+    return lru_cache(4096)(
+        lambda name: bool(pattern.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    )
+
+
+_RESUME = "resume|unpause|fortsetzen|reprendre|reanudar|riprendi|retomar|再開"
+_CONTINUE = "continu(e|er|ar)|weiter|继续|продолжить"
+
+pauses = any_of(r"\w*pause\w*|escape|cancel|menu|^(key.?)?p$")
+resumes = any_of(_RESUME)
+continues = any_of(f"{_RESUME}|{_CONTINUE}")
+starts = any_of(
+    f"start|play|begin|new|retry|again|ok|go|yes|next|host|开始|играть|{_RESUME}|{_CONTINUE}"
+)
+leaves = any_of("quit|exit|desktop|beenden|salir|quitter|退出|終了|выход|reset|delete|clear")
+goes_back = any_of("back|close|cancel|return|menu|pause|restart|返回")
+_starts_over = any_of("restart|reload|^back$|^key.r$")
+
+
+def interrupts(name: str) -> bool:
+    """Of an input: it may throw progress away."""
+    return pauses(name) or leaves(name) or _starts_over(name)
