@@ -51,6 +51,7 @@ NAMING_OBJECTS = {
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
     "projects.Artifact": ("project", "files"),
+    "projects.FollowedFolder": ("project", "tree"),
     "remotes.PullCheck": ("remote__project", "commit", "pictures"),
     "remotes.Remote": ("project", "commit"),
     "remotes.OutgoingChange": ("project", "onto", "commit"),

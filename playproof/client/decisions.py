@@ -31,9 +31,21 @@ class Decision(NamedTuple):
     body: Json
 
 
+def at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def agrees(question: str) -> bool:
+    _forget_typing()
+    try:
+        return input(f"{question} [y]es, or decide [l]ater: ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
 def ask(view: View, task: Json) -> Decision | None:
     """None leaves the task waiting."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not at_a_terminal():
         return None
     question = QUESTIONS[task["state"]]
     proposal = task[question.subject]

@@ -1,6 +1,7 @@
 """A folder and its project on a server. Only content that the server lacks is sent."""
 
 import base64
+import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -29,22 +30,47 @@ class Sync:
     def __init__(self, api: Api, folder: Folder, say: Say) -> None:
         self._api, self.folder, self._say = api, folder, say
         self._key = str(folder.path)
+        self._digest = hashlib.sha256(os.fsencode(folder.path.as_posix())).hexdigest()
         self.last_sent: str | None = None
 
     @cached_property
     def project(self) -> int:
         """PLAYPROOF_PROJECT, else the one that this folder had before, else a new one."""
         known = memory.link_of(self._api.name, self._key)
-        if named := os.environ.get("PLAYPROOF_PROJECT", "").strip():
-            if not named.isdecimal():
-                raise BadInput("PLAYPROOF_PROJECT has to be a project's number.")
-            project = self._api.get(f"projects/{int(named)}/")
-        else:
-            project = (known and self._project_of(known)) or self._create_project()
+        project = self.existing_project or self._create_project()
         if known is None or known.created_at != project["created_at"]:
             identity = {"project": project["id"], "created_at": project["created_at"]}
             Link(server=self._api.name, folder=self._key, **identity).save()
         return project["id"]
+
+    @cached_property
+    def existing_project(self) -> Json | None:
+        if named := os.environ.get("PLAYPROOF_PROJECT", "").strip():
+            if not named.isdecimal():
+                raise BadInput("PLAYPROOF_PROJECT has to be a project's number.")
+            return self._api.get(f"projects/{int(named)}/")
+        known = memory.link_of(self._api.name, self._key)
+        if project := known and self._project_of(known):
+            return project
+        # The editor may have made one.
+        following = self._api.get("projects/", folder=self._digest)["results"]
+        return next((one for one in following[:1] if self._offer_of(one["id"])["follows"]), None)
+
+    def be_followed(self) -> None:
+        body = {"folder": self._digest, "snapshot": self.send(self.folder.snapshot())}
+        self._api.request("PUT", f"projects/{self.project}/folder/", json=body)
+
+    def offer(self) -> Json:
+        """What the project has gained that the folder, as it was last sent, lacks."""
+        return self._offer_of(self.project)
+
+    def confirm(self, offer: Json) -> None:
+        body = {
+            "folder": self._digest,
+            "revision": offer["revision"],
+            "snapshot": offer["snapshot"],
+        }
+        self._api.request("POST", f"projects/{self.project}/folder/collected/", json=body)
 
     def remember(self, task_id: int) -> None:
         if link := memory.link_of(self._api.name, self._key):
@@ -56,7 +82,10 @@ class Sync:
         own = memory.link_of(self._api.name, self._key)
         if task_id is None:
             if not (own and own.tasks and self._project_of(own)):
-                raise BadInput(f"{self._key} has no task to pick up. Give a request in quotes.")
+                raise BadInput(
+                    f"{self._key} has no task to pick up, and nothing to collect. "
+                    "Give a request in quotes."
+                )
             task_id = own.tasks[-1]
         task: Json = self._api.get(f"tasks/{task_id}/")
         if not task["for_folder"]:
@@ -73,7 +102,8 @@ class Sync:
     def send(self, tree: Tree) -> str:
         """Returns the snapshot's id on the server."""
         route = f"projects/{self.project}"
-        listing = {"files": {path: file._asdict() for path, file in tree.files.items()}}
+        files = {path: file._asdict() for path, file in tree.files.items()}
+        listing = {"files": files, "folder": self._digest}
         taken = self._api.post(f"{route}/snapshots/", listing)
         unsent = {file.blob for file in tree.files.values()}
         # The server asks for the project's settings first, since they say what it may not have.
@@ -90,15 +120,7 @@ class Sync:
         return taken["snapshot"]
 
     def updates(self, task_id: int) -> list[FileUpdate]:
-        return [
-            FileUpdate(
-                file["path"],
-                file["old"],
-                None if file["content"] is None else base64.b64decode(file["content"]),
-                file["executable"],
-            )
-            for file in self._api.get(f"tasks/{task_id}/changes/")["files"]
-        ]
+        return updates_in(self._api.get(f"tasks/{task_id}/changes/"))
 
     def verdict(self, only: Sequence[str], frame_rates: bool) -> Verdict:
         tree = self.folder.snapshot()
@@ -113,6 +135,12 @@ class Sync:
         # The server was sent files only, so it knows nothing of the folder's links.
         verdict = allowing_for_left_out(Verdict.model_validate(verification["verdict"]), tree)
         return verdict.under(self.folder.root)
+
+    def _offer_of(self, project: int) -> Json:
+        try:
+            return self._api.get(f"projects/{project}/folder/", folder=self._digest)
+        except Missing:  # The server may be older than this command.
+            return {"follows": False, "changes": []}
 
     def _project_of(self, link: Link) -> Json | None:
         with suppress(Missing):
@@ -129,7 +157,20 @@ class Sync:
             archive.writelines(zip_chunks(game, "game"))
             archive.flush()  # Its length is taken from the disk.
             files = {"archive": ("game.zip", archive)}
-            return self._api.create("projects/", data={"name": name or "Game"}, files=files)
+            data = {"name": name or "Game", "folder": self._digest}
+            return self._api.create("projects/", data=data, files=files)
+
+
+def updates_in(changes: Json) -> list[FileUpdate]:
+    return [
+        FileUpdate(
+            file["path"],
+            file["old"],
+            None if file["content"] is None else base64.b64decode(file["content"]),
+            file["executable"],
+        )
+        for file in changes["files"]
+    ]
 
 
 @dataclass(frozen=True)

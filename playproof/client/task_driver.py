@@ -50,6 +50,13 @@ def pick_up(api: Api, sync: Sync, task_id: int | None, note: str, art: str = "")
     return api.create(f"tasks/{task['id']}/messages/", json={"text": note}) if note else task
 
 
+def has_open_task(sync: Sync) -> bool:
+    """Whether the folder's latest task may still change it."""
+    with suppress(BadInput):
+        return sync.recall(None)["state"] not in (*CLOSED, "answered")
+    return False
+
+
 def command_for(folder: Path, task_id: int) -> str:
     """What a person types to pick the task up."""
     words = ["playproof", "run", str(folder), "--task", str(task_id)]
@@ -133,9 +140,8 @@ class Driver:
                 self._view.say(str(drift), "yellow")
                 return False
         self._api.post(f"{self._path}collected/")
-        self._view.heading(f"In {self._folder.path}:")
-        for update in updates:
-            self._view.say(f"  {'removed' if update.new is None else 'wrote'} {update.path}")
+        self._view.written(self._folder.path, updates)
+        self._sync.send(self._folder.snapshot())  # A project that follows the folder has it too.
         return True
 
     def _stop(self) -> Json:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.live import Live
@@ -14,6 +15,7 @@ from core.judge.comparison import Comparison
 from core.judge.reports import CONTROLS, STYLES, print_verdict
 from core.verdict import Verdict
 from playproof.client.api import Json
+from workspace.git.apply import FileUpdate
 
 # These reorder a line, so that a diff would not read as it runs.
 REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -93,6 +95,11 @@ class View:
                 outcome = "approved" if data["approved"] else "sent back"
                 by = f"by {data['by']}" if data["by"] else "automatically"
                 self.aside(f"The {subject} was {outcome} {by}. {data['comment']}".strip())
+
+    def written(self, folder: Path, updates: list[FileUpdate]) -> None:
+        self.heading(f"In {folder}:")
+        for update in updates:
+            self.say(f"  {'removed' if update.new is None else 'wrote'} {update.path}")
 
     def diff(self, patch: str) -> None:
         lines = printable(patch).removesuffix("\n").split("\n")

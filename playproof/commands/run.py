@@ -14,7 +14,10 @@ def run(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="The game's folder.")],
     request: Annotated[
         str | None,
-        typer.Argument(help="What you want. Leave it out to pick up the folder's latest task."),
+        typer.Argument(
+            help="What you want. Leave it out to collect what was accepted in the portal, or to pick up "
+            "the folder's latest task."
+        ),
     ] = None,
     kind: Annotated[
         str | None,
@@ -45,6 +48,10 @@ def run(
         int | None,
         typer.Option(min=1, metavar="N", help="Pick up this task. A request is a note to it."),
     ] = None,
+    follow: Annotated[
+        bool,
+        typer.Option("--follow", help="Make the folder's project follow this folder from now on."),
+    ] = False,
 ) -> None:
     """Have an agent change the game in a folder, or answer a question about it."""
     if fps and request is None and task is None:
@@ -68,7 +75,7 @@ def run(
         "fps": fps,
     }
     attachments = [_read(path) for path in attach or []]
-    run_task(directory, wanted, attachments, picking_up=picking_up, task=task)
+    run_task(directory, wanted, attachments, picking_up=picking_up, task=task, follow=follow)
 
 
 def run_task(
@@ -78,6 +85,7 @@ def run_task(
     *,
     picking_up: bool = False,
     task: int | None = None,
+    follow: bool = False,
 ) -> None:
     _require_utf8("The request", wanted["request"] or "")
     _require_utf8("A goal", *wanted.get("goals", ()))
@@ -85,16 +93,23 @@ def run_task(
     _require_utf8("The folder's path", str(directory.resolve()))
     stop_on_signals()
 
+    from playproof.client import portal_changes
     from playproof.client.folder import Folder
     from playproof.client.servers import connected
     from playproof.client.sync import Sync
-    from playproof.client.task_driver import Driver, pick_up, start
+    from playproof.client.task_driver import DONE, NOT_DONE, Driver, has_open_task, pick_up, start
     from playproof.client.view import View
 
     view = View()
     folder = Folder(directory, view.aside, to_write=True)
     with connected(view.aside) as api:
         sync = Sync(api, folder, view.aside)
+        if follow:
+            sync.be_followed()
+            view.say(f"Project {sync.project} follows {folder.path}.")
+        collected = None if task else portal_changes.collect(view, sync, asked_for=picking_up)
+        if picking_up and (follow or collected is not None) and not (task or has_open_task(sync)):
+            raise typer.Exit(NOT_DONE if collected is False else DONE)
         if picking_up:
             opened = pick_up(api, sync, task, note=wanted["request"] or "", art=wanted["art"])
         else:

@@ -57,6 +57,8 @@ ACTIONS = {
     "project.created": _("created a project"),
     "project.renamed": _("renamed a project"),
     "project.updated": _("imported a newer zip"),
+    "project.followed": _("made a project follow their folder"),
+    "project.unfollowed": _("stopped a project following a folder"),
     "project.reverted": _("reverted a revision"),
     "project.deleted": _("deleted a project"),
     "revert.requested": _("asked for a revert"),

@@ -6,6 +6,7 @@ from services.accounts.models import User
 from services.errors import OutOfDate
 from services.projects.access import project_for
 from services.projects.creation import create_from_files
+from services.projects.folders import link_folder
 from services.projects.history import advance_head, locked_project
 from services.projects.models import Project, Role
 from services.projects.snapshots import snapshot_for
@@ -23,11 +24,13 @@ def is_empty(project: Project) -> bool:
     return project.tree_at(project.head).id == placeholder.id
 
 
-def fill(user: User, project_id: int, snapshot_id: str) -> None:
-    """The one time that a snapshot moves a project's head."""
+def fill(user: User, project_id: int, snapshot_id: str, folder: str = "") -> None:
+    """With the key of the editor's `folder`, the project follows that from now on."""
     project_for(user, project_id, Role.DEVELOPER)
     snapshot = snapshot_for(user, project_id, snapshot_id)
     with locked_project(project_id) as project:
         if not is_empty(project):
             raise OutOfDate(_("The project already has a game."))
         advance_head(project, snapshot, "Import", user)
+        if folder:
+            link_folder(user, project, folder)

@@ -13,6 +13,7 @@ from core.play.playtest import FOLDER
 from services.accounts.models import User
 from services.audit import log as audit
 from services.projects.access import project_for, require_creating_projects
+from services.projects.folders import followed_by, link_folder
 from services.projects.history import advance_head, locked_project
 from services.projects.models import IN_USE, Membership, Project, Role
 from services.projects.verifications import queue_verification
@@ -25,12 +26,19 @@ from workspace.git.tree import Tree
 LONGEST_NAME = 100
 
 
-def import_archive(user: User, name: str, file: BinaryIO, root: str | None = None) -> Project:
+def import_archive(
+    user: User, name: str, file: BinaryIO, root: str | None = None, folder: str = ""
+) -> Project:
+    """`folder` is the key of the folder that the zip was made from, which the project follows."""
+
     def first_commit(repository: Repository) -> str:
         tree = archive.import_zip(repository, file)
         return repository.commit(tree, parent=None, message="Import", author=user.username)
 
-    return create_project(user, name, first_commit, root)
+    def follow(project: Project) -> None:
+        link_folder(user, project, folder)
+
+    return create_project(user, name, first_commit, root, follow if folder else None)
 
 
 def create_from_files(user: User, name: str, files: dict[str, bytes], message: str) -> Project:
@@ -96,6 +104,8 @@ def import_newer(user: User, project_id: int, file: BinaryIO) -> Project:
     with locked_project(project_id) as project:
         if hasattr(project, "remote"):
             raise BadInput(_("This project follows a git branch. Push the newer files there."))
+        if followed_by(project):
+            raise BadInput(_("This project follows a folder. Put the newer files there."))
         head, game = project.tree_at(project.head), whole.subtree(root)
         ours = (path for path in head.files if path == CONFIG_FILE or path.startswith(FOLDER))
         game = game.with_files({path: head.file(path) for path in ours if path not in game})

@@ -91,8 +91,7 @@ def undoing(project: Project, revision: str) -> Undoing:
         raise BadInput(problem % ", ".join(conflict.paths)) from None
     if tree.id == head.id:
         raise BadInput(_("Nothing of that revision is left to revert."))
-    subject = undone.message.partition("\n")[0]
-    return Undoing(commit, tree, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
+    return Undoing(commit, tree, f'Revert "{undone.subject}"\n\nThis reverts commit {commit}.')
 
 
 def revert(user: User, project_id: int, revision: str) -> str:

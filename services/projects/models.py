@@ -74,6 +74,21 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_role_each")]
 
 
+class FollowedFolder(models.Model):
+    """The person's folder that a project came from, and whose snapshots move its head."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="followed_folder")
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64)
+    """The SHA-256 of its path, which tells it from the owner's other copies of the game."""
+    tree = models.CharField(max_length=40)
+    """What it last sent."""
+    head = models.CharField(max_length=40)
+    """The project's head just after that."""
+    carried = JSONField(default=list)
+    """The earlier revisions that `head` holds and the folder lacks, oldest first."""
+
+
 class Verification(models.Model):
     """The verdict on one tree, or the promise of one."""
 

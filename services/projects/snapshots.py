@@ -87,7 +87,7 @@ def snapshot_for(user: User, project_id: int, snapshot_id: str) -> Tree:
 
 
 def commit_snapshot(project: Project, snapshot: Tree, user: User) -> str:
-    """Keeps a folder's files on a private ref, which never moves the project's head."""
+    """Keeps a folder's files on a private ref. That does not move the project's head."""
     commit = project.repository.commit(
         snapshot, parent=None, root=project.root, message="Snapshot", author=user.username
     )

@@ -77,8 +77,11 @@ def verification_for(user: User, verification_id: int) -> Verification:
 
 
 def latest_verification(project: Project, commit: str) -> Verification | None:
-    complete = project.verifications.filter(tree=project.tree_at(commit).id, only="")
-    return complete.order_by("id").last()
+    return latest_verification_of(project, project.tree_at(commit))
+
+
+def latest_verification_of(project: Project, tree: Tree) -> Verification | None:
+    return project.verifications.filter(tree=tree.id, only="").order_by("id").last()
 
 
 def latest_statuses(projects: Collection[Project]) -> dict[int, str]:

@@ -17,6 +17,7 @@ from services.jobs.models import Job, Queue
 from services.jobs.queue import enqueue
 from services.projects.access import is_administrator, project_for, require_administrator
 from services.projects.creation import create_project
+from services.projects.folders import stop_following
 from services.projects.history import locked_project
 from services.projects.models import Project, Role
 from services.remotes.models import UNDER_WAY, Delivery, Judging, OutgoingChange, Remote
@@ -127,6 +128,7 @@ def track(
             remote.commit, remote.fetched_at = "", None
         remote.problem = ""
         _save(user, remote, access, branch, delivery)
+        stop_following(user, project_id)
         queue_fetch(project_id)
     return remote
 

@@ -34,9 +34,9 @@ MAX_LISTED = 200
 LONGEST_SOURCE_SIDE = 4096
 
 
-def start(user: User, project_id: int, order: Order) -> AssetJob:
+def start(user: User, project_id: int, order: Order, snapshot: Tree | None = None) -> AssetJob:
     project = project_for(user, project_id, Role.DEVELOPER)
-    tree = project.tree_at(project.head)
+    tree = snapshot or project.tree_at(project.head)
     if project.asset_jobs.filter(state=State.WORKING, task=None).count() >= MAX_AT_ONCE:
         raise BadInput(_("%d jobs are running in this project. Wait for one.") % MAX_AT_ONCE)
     order = checked(order, tree)

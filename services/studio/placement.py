@@ -86,16 +86,18 @@ def place(
     *,
     keep_size: bool = True,
     fits: Mapping[int, str] | None = None,
+    snapshot: Tree | None = None,
 ) -> Task:
     """Each is an asset's id and the file that it replaces, or "" to add it as a new file.
 
     A replaced file keeps its path and format, and with them its UID and import settings.
     `fits` says by asset whether a picture of another shape is to be given `crop` or `pad`.
+    With a `snapshot` the change is for that folder.
     """
     project = project_for(user, project_id, Role.DEVELOPER)
     if not 0 < len(placements) <= MAX_FILES:
         raise BadInput(_("Choose 1 to %d assets.") % MAX_FILES)
-    tree = paths.visible(project.tree_at(project.head))
+    tree = paths.visible(snapshot or project.tree_at(project.head))
     assets = project.assets.in_bulk([number for number, _target in placements])
     files: dict[str, bytes] = {}
     copies, problems = [], []
@@ -128,7 +130,7 @@ def place(
     title = ngettext("Put %d asset in the game", "Put %d assets in the game", len(placements))
     with transaction.atomic():
         Asset.objects.bulk_create(copies)
-        return propose_change(user, project.id, title % len(placements), files)
+        return propose_change(user, project.id, title % len(placements), files, snapshot=snapshot)
 
 
 def _fitted(asset: Asset, old: bytes, target: str, keep_size: bool, fit: str) -> bytes:

@@ -43,10 +43,10 @@ def send_blobs(client, project, body):
     return client.send(f"projects/{project.id}/blobs/", body, "POST", "application/octet-stream")
 
 
-def send_folder(client, project, files):
+def send_folder(client, project, files, **more):
     by_id = {blob_id(content): content for content in files.values()}
     while True:
-        taken = answer(client.send(f"projects/{project.id}/snapshots/", listing(files)))
+        taken = answer(client.send(f"projects/{project.id}/snapshots/", listing(files) | more))
         if taken["snapshot"]:
             return taken["snapshot"]
         answer(send_blobs(client, project, framed(*map(by_id.get, taken["missing"]))))

@@ -25,6 +25,7 @@ SOUND = {
     "paths": ["a.gd"],
     "revision": "",
     "snapshot": "a" * 40,
+    "folder": "a" * 64,
     "files": {"a.gd": {"blob": "a" * 40}},
     "provider": "openai",
     "model": "any",

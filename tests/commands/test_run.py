@@ -6,6 +6,7 @@ import pytest
 
 from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG
 from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal
+from tests.media_providers import mp3
 from tests.scripted_model import call, held, say
 from tests.server import Install
 from tests.trees import read_folder
@@ -122,7 +123,27 @@ def test_goals_and_logs_reach_the_model_and_secrets_do_not_leave(server, model, 
     archive = server.client.get(f"/api/v1/projects/{project}/archive/").content
     assert b"coin.gd" in archive
     assert b".env" not in archive
-    assert b"new.txt" not in archive
+    assert b"new.txt" in archive
+
+    # The project came from this folder, so what is accepted there comes back to it.
+    sound = {"files": ("beep.mp3", mp3())}
+    [asset] = server.client.post(f"/api/v1/projects/{project}/assets/", files=sound).json()[
+        "assets"
+    ]
+    placements = {"placements": [{"asset": asset["id"]}]}
+    (game / FAULTY_FILE).write_bytes(MENDED[FAULTY_FILE])
+    model.script(say("Three."), say("Four."))
+    assert remote.command(*asking).returncode == 0
+    task = server.client.post(f"/api/v1/projects/{project}/assets/place/", json=placements).json()
+    server.task_in(task["id"], "awaiting_acceptance")
+    server.client.post(f"/api/v1/tasks/{task['id']}/candidate/1/accept/").raise_for_status()
+    server.task_in(task["id"], "applied")
+    assert "Put 1 asset in the game" in remote.command(*asking).stdout
+    assert not (game / asset["path"]).exists()
+    collecting = remote.command("run", game)
+    assert collecting.returncode == 0, collecting.stdout + collecting.stderr
+    assert (game / asset["path"]).read_bytes() == mp3()
+    assert "Accepted in the portal" not in remote.command("run", game).stdout
 
 
 def test_a_model_cannot_steer_the_terminal(server, model, game):

@@ -58,16 +58,16 @@ NEEDS = {
     """,
     MAINTAINER: r"""
         \w+ (ws/)?projects/<id>/(settings/)?(webhooks|mcp|mcp-servers|audit)/.*
-        \w+ projects/<id>/(settings|revert|rename|import|delete|usage/limit)/
+        \w+ projects/<id>/(settings|revert|rename|import|delete|unfollow|usage/limit)/
         (POST|PUT|PATCH|DELETE) projects/<id>/((settings/)?(members|policy|usage|skills|git)/.*)?
-        (PUT|DELETE) projects/<id>/remote/
+        (PUT|DELETE) projects/<id>/(remote|folder)/
         (POST|PUT) (projects/<id>/nightly-hunt|bugs/<id>/(dismiss|restore))/
     """,
     VIEWER: r"""
         POST (projects|tasks)/<id>/preview/
     """,
     DEVELOPER: r"""
-        GET projects/<id>/(tasks/new|record|editor|shares|assets/(make/.*|place))/
+        GET projects/<id>/(tasks/new|record|editor|folder|shares|assets/(make/.*|place))/
         GET tasks/<id>/changes/
     """,
 }
@@ -156,7 +156,8 @@ def tokens(world, make_project, viewer, developer):
 def requests_to(route, method, world, schema):
     """The content type and body of each sound request that the route takes."""
     if method == "GET":
-        return [{"data": {"path": "index.html"}} if re.search("files/.", route) else {}]
+        query = {"path": "index.html"} if re.search("files/.", route) else {}
+        return [{"data": query | ({"folder": "a" * 64} if route.endswith("/folder/") else {})}]
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
     operation = schema["paths"].get(template, {}).get(method.lower())
     if operation is None:

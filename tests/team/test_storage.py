@@ -281,6 +281,7 @@ def test_only_the_folder_of_an_unfinished_import_or_deletion_is_removed(project,
 def test_housekeeping_knows_every_column_that_may_name_an_object():
     in_history = {"Project.head", "Task.applied_commit", "OutgoingChange.reverts", "Preview.pin"}
     in_history |= {f"Bug.{which}_commit" for which in ("first", "last", "checked", "origin")}
+    in_history |= {"FollowedFolder.head"}
     only_names = {"Artifact.tree", "Verification.tree"}
     words = {"name", "kind", "conversation", "action", "topic", "session_key", "tool"}
     known = {

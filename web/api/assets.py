@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
+from pydantic import Field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,6 +13,7 @@ from core.media.facts import Facts
 from core.media.orders import Order
 from services.assets import library
 from services.assets.models import Asset, AssetJob
+from services.projects.snapshots import snapshot_for
 from services.studio import jobs, placement
 from web.api.base import Endpoint, Id, lists
 from web.api.task_shapes import TaskSerializer
@@ -78,6 +80,11 @@ class Placements(serializers.Serializer):
     keep_size = serializers.BooleanField(
         default=True, help_text="Scales an image to the size of the one that it replaces."
     )
+    snapshot = serializers.CharField(default="", help_text="Makes it a change for that folder.")
+
+
+class OrderFromFolder(Order):
+    snapshot: str = Field("", description="Reads `source` from that folder, not from the head.")
 
 
 @tagged
@@ -134,7 +141,10 @@ class Place(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         body = self.body(Placements)
         placements = [(one["asset"], one["replaces"]) for one in body["placements"]]
-        task = placement.place(self.user, id, placements, keep_size=body["keep_size"])
+        snapshot = snapshot_for(self.user, id, body["snapshot"]) if body["snapshot"] else None
+        task = placement.place(
+            self.user, id, placements, keep_size=body["keep_size"], snapshot=snapshot
+        )
         return self.show(TaskSerializer, task, 201)
 
 
@@ -145,9 +155,15 @@ class Jobs(Endpoint):
         found = jobs.jobs_of(self.user, id).prefetch_related("assets")
         return self.newest_first(AssetJobSerializer, found)
 
-    @extend_schema(summary="Order an asset", request=Order, responses={201: AssetJobSerializer})
+    @extend_schema(
+        summary="Order an asset", request=OrderFromFolder, responses={201: AssetJobSerializer}
+    )
     def post(self, request: Request, id: int) -> Response:
-        return self.show(AssetJobSerializer, jobs.start(self.user, id, Order.of(request.data)), 201)
+        fields = OrderFromFolder.of(request.data).model_dump(exclude_unset=True)
+        sent = fields.pop("snapshot", "")
+        snapshot = snapshot_for(self.user, id, sent) if sent else None
+        job = jobs.start(self.user, id, Order.of(fields), snapshot)
+        return self.show(AssetJobSerializer, job, 201)
 
 
 @tagged

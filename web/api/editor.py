@@ -10,7 +10,7 @@ from services.editor import pairing, playing, projects, requests
 from services.projects.snapshots import snapshot_for
 from services.projects.verifications import hunt_in_snapshot
 from web.api.base import Endpoint, Id
-from web.api.folders import ChangesSerializer, Offer, file_change
+from web.api.folders import ChangesSerializer, Offer, Sent, file_change
 from web.api.parsers import JsonParser
 from web.api.task_shapes import texts
 from web.api.verifications import VerificationSerializer
@@ -166,9 +166,10 @@ class Choices(Endpoint):
 
 @tagged
 class FirstRevision(Endpoint):
-    @extend_schema(summary="Give an empty project its game", request=Offer, responses={204: None})
+    @extend_schema(summary="Give an empty project its game", request=Sent, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        projects.fill(self.user, id, self.body(Offer)["snapshot"])
+        body = self.body(Sent)
+        projects.fill(self.user, id, body["snapshot"], body["folder"])
         return Response(status=204)
 
 

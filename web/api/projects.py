@@ -10,11 +10,13 @@ from services.create.new_games import start_project
 from services.delivery import to_remote
 from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
+from services.projects.folders import projects_following
 from services.projects.models import Project
 from services.projects.verifications import latest_verification
 from services.remotes import tracked_branch
 from services.remotes.models import Delivery
 from web.api.base import LARGEST_NUMBER, Endpoint, Limit, lists, page_of
+from web.api.folders import FolderKey
 from web.api.remotes import LEAVE_HELP
 from web.api.verifications import VerificationSerializer
 from web.downloads import revision_zip
@@ -82,12 +84,15 @@ class NewProject(serializers.Serializer):
     root = serializers.CharField(  # type: ignore[assignment]
         required=False, max_length=1000, help_text="The game's folder, where there are several."
     )
+    folder = FolderKey(required=False)
 
     def validate(self, attrs: dict) -> dict:
         if sum(source in attrs for source in SOURCES) != 1:
             raise serializers.ValidationError(_("Give exactly one of: %s.") % ", ".join(SOURCES))
         if "branch" in attrs and "git_url" not in attrs:
             raise serializers.ValidationError(_("A branch goes only with git_url."))
+        if "folder" in attrs and "archive" not in attrs:
+            raise serializers.ValidationError(_("A folder goes only with archive."))
         if "starter" in attrs and "engine" not in attrs:
             raise serializers.ValidationError(_("A starter goes only with engine."))
         if attrs.keys() & {"token", "delivery"} and "git_url" not in attrs:
@@ -97,6 +102,7 @@ class NewProject(serializers.Serializer):
 
 class ProjectFilter(serializers.Serializer):
     name = serializers.CharField(required=False, help_text="Only projects with exactly this name.")
+    folder = FolderKey(required=False)
 
 
 class HistoryQuery(Limit):
@@ -119,8 +125,10 @@ class Projects(Endpoint):
         operation_id="projects_list",
     )
     def get(self, request: Request) -> Response:
-        projects = visible_projects(self.user).filter(**self.query(ProjectFilter))
-        return self.newest_first(ProjectSummarySerializer, projects)
+        wanted = self.query(ProjectFilter)
+        key = wanted.pop("folder", "")
+        projects = projects_following(self.user, key) if key else visible_projects(self.user)
+        return self.newest_first(ProjectSummarySerializer, projects.filter(**wanted))
 
     @extend_schema(
         summary="Import or start a project", request=NewProject, responses={201: ProjectSerializer}
@@ -129,7 +137,8 @@ class Projects(Endpoint):
         body = self.body(NewProject)
         name, root = body["name"], body.get("root")
         if "archive" in body:
-            project = creation.import_archive(self.user, name, body["archive"], root)
+            folder = body.get("folder", "")
+            project = creation.import_archive(self.user, name, body["archive"], root, folder)
         elif "git_url" in body:
             options = {name: body[name] for name in GIT_OPTIONS if name in body}
             project = tracked_branch.import_git(self.user, name, body["git_url"], root, **options)

@@ -37,6 +37,10 @@ class Revision:
     time: datetime
     parent: str | None
 
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
 
 @dataclass(frozen=True)
 class Repository:

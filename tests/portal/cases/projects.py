@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from core.verdict import Check, Finding
 from services.projects.covers import store_cover
+from services.projects.folders import link_folder
+from services.projects.models import Role
 from services.remotes.models import Remote
 from tests.portal.site import FILES, MEND, change, png
 from tests.trees import contents, zipped
@@ -140,3 +142,11 @@ def case_remote(site):
     )
     site.project.outgoing_changes.create(**sent, status="failed", problem="Refused.")
     site.get(url, "A token is stored", "Pull request #7", "Refused.")
+
+
+def case_a_followed_folder(site):
+    link_folder(site.project.memberships.get(role=Role.MAINTAINER).user, site.project, "a" * 64)
+    site.get(site.url, "Follows the folder of maintainer", "what that folder last sent")
+    site.commit(MEND)
+    site.get(site.url, "These wait for the folder")
+    site.post(f"{site.url}unfollow/", {}, "follows no folder now")

@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from services.delivery import to_remote
+from services.delivery import followed_folder, to_remote
 from services.errors import NotFound
 from services.fields import storable
-from services.projects import covers, creation, history, verifications
+from services.projects import covers, creation, folders, history, verifications
 from services.projects.access import project_for, role_of, shown_to
 from services.projects.models import Role
 from services.projects.policy import policy_of
@@ -87,6 +87,8 @@ def overview(request: Request, project_id: int) -> HttpResponse:
     context["cover"] = covers.covers_of([project]).get(project.id)
     covers.keep_current(project)
     context["reverted"] = history.reverted_revisions(project)
+    context["folder"] = folder = folders.followed_by(project)
+    context["uncollected"] = followed_folder.uncollected(folder) if folder else []
     context["links"] = FileLinks(
         project.id, {}, lambda: shown_to(request.user, project, project.tree_at(project.head))
     )
@@ -133,6 +135,7 @@ def revert(request: Request, project_id: int) -> HttpResponse:
 def settings(request: Request, project_id: int) -> HttpResponse:
     context = project_context(request, project_id, Role.MAINTAINER)
     context["policy"] = PolicyForm(initial=vars(policy_of(context["project"])))
+    context["folder"] = folders.followed_by(context["project"])
     return render(request, "portal/projects/settings.html", context)
 
 
@@ -151,6 +154,13 @@ def import_newer(request: Request, project_id: int) -> HttpResponse:
     creation.import_newer(request.user, project_id, archive.file)
     messages.success(request, _("The zip is the new revision. This is what it changed."))
     return redirect("changes", project_id)
+
+
+@action
+def stop_following(request: Request, project_id: int) -> HttpResponse:
+    folders.stop_following(request.user, project_id)
+    messages.success(request, _("The project follows no folder now."))
+    return redirect("project", project_id)
 
 
 @action
@@ -175,5 +185,6 @@ urlpatterns = [
     path("projects/<int:project_id>/cover.webp", cover, name="project_cover"),
     path("projects/<int:project_id>/rename/", rename, name="rename_project"),
     path("projects/<int:project_id>/import/", import_newer, name="import_newer"),
+    path("projects/<int:project_id>/unfollow/", stop_following, name="stop_following"),
     path("projects/<int:project_id>/delete/", delete, name="delete_project"),
 ]
