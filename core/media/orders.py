@@ -98,6 +98,7 @@ class Order(Strict):
     source: str = Field("", max_length=1024)
     """A project file: the image for reskin, atlas, animation or model; the scene for ui_kit."""
     width: int | None = Field(None, ge=8, le=4096)
+    """With `height`: of the image, or of a kit's panel. A repaint keeps its source's by default."""
     height: int | None = Field(None, ge=8, le=4096)
     transparent: bool = True
     """False for a backdrop or a tile."""
@@ -136,6 +137,13 @@ class Order(Strict):
         if len({action.name for action in self.actions}) < len(self.actions):
             raise ValueError("two actions have one name")
         return self
+
+    def size_like(self, width: int, height: int) -> tuple[int, int]:
+        """The size that was ordered. A side that is left out keeps these proportions."""
+        scale = self.width / width if self.width else (self.height or height) / height
+        return self.width or max(round(width * scale), 1), self.height or max(
+            round(height * scale), 1
+        )
 
     @property
     def kind(self) -> str:

@@ -86,7 +86,7 @@ class Sync:
                     f"{self._key} has no task to pick up, and nothing to collect. "
                     "Give a request in quotes."
                 )
-            task_id = own.tasks[-1]
+            task_id = self._accepted_follow_up(own) or own.tasks[-1]
         task: Json = self._api.get(f"tasks/{task_id}/")
         if not task["for_folder"]:
             raise BadInput(f"Task {task_id} is not for a folder. Open it at {task['url']}")
@@ -135,6 +135,17 @@ class Sync:
         # The server was sent files only, so it knows nothing of the folder's links.
         verdict = allowing_for_left_out(Verdict.model_validate(verification["verdict"]), tree)
         return verdict.under(self.folder.root)
+
+    def _accepted_follow_up(self, link: Link) -> int | None:
+        """One that was started in the portal from a task of this folder, and so is for it too."""
+        for listed in self._api.get("tasks/", project=link.project, state="accepted")["results"]:
+            task = listed["id"]
+            while task and task not in link.tasks:
+                task = self._api.get(f"tasks/{task}/")["follows"]
+            if task and listed["id"] not in link.tasks:
+                self.remember(listed["id"])
+                return listed["id"]
+        return None
 
     def _offer_of(self, project: int) -> Json:
         try:

@@ -15,8 +15,8 @@ def run(
     request: Annotated[
         str | None,
         typer.Argument(
-            help="What you want. Leave it out to collect what was accepted in the portal, or to pick up "
-            "the folder's latest task."
+            help="What you want. Leave it out to collect what was accepted in the portal, "
+            "or to pick up the folder's latest task."
         ),
     ] = None,
     kind: Annotated[

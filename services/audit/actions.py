@@ -88,6 +88,7 @@ ACTIONS = {
     "invitation.created": _("invited someone"),
     "invitation.revoked": _("revoked an invitation"),
     "model.changed": _("set a model"),
+    "model.allowed": _("chose the models that tasks may use"),
     "model.cleared": _("removed a model"),
     "media.changed": _("set a media provider"),
     "media.cleared": _("removed a media provider"),

@@ -2,7 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from core.config import ProjectConfig
+from core.config import CONFIG_FILE, ProjectConfig, with_settings
+from core.engines import ENGINES
 from core.engines.starters import starter_files
 from services.accounts.models import User
 from services.projects.access import project_for
@@ -14,8 +15,12 @@ from services.tasks.setup import is_played
 from workspace.errors import BadInput
 
 
-def start_project(user: User, name: str, engine: str, starter: str = "") -> Project:
+def start_project(
+    user: User, name: str, engine: str, starter: str = "", fps: int | None = None
+) -> Project:
     files = starter_files(engine, clean_name(name), starter)
+    if fps not in (None, ProjectConfig().fps) and is_played(ENGINES[engine]):
+        files = files | {CONFIG_FILE: with_settings(files.get(CONFIG_FILE), {"fps": fps})}
     return create_from_files(user, name, files, "Starter")
 
 

@@ -14,9 +14,9 @@ from services.errors import OutOfDate, first_of
 from services.projects.access import project_for, require_role
 from services.projects.models import Role
 from services.projects.snapshots import snapshot_for
+from services.providers.allowed import models_on_offer
 from services.providers.catalog import EFFORTS
 from services.tasks.access import may_choose_auto, task_for
-from services.tasks.model_choice import models_on_offer
 from services.tasks.review.approvals import require_state
 from services.tasks.states import State
 from workspace import paths

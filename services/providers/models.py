@@ -12,6 +12,17 @@ class ModelChoice(models.Model):
     effort = models.CharField(max_length=10, blank=True)
 
 
+class AllowedModel(models.Model):
+    """Another model that a task may choose. It is reached as that role's own model is."""
+
+    role = models.CharField(max_length=20)
+    provider = models.CharField(max_length=20)
+    model = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("role", "model", name="allowed_once")]
+
+
 class ModelPrice(models.Model):
     """US dollars for a million tokens. Overrides the published price, if there is one."""
 

@@ -55,6 +55,10 @@ def route_for(role: str) -> Route:
                 "PLAYPROOF_MODEL_URL). Verification works without one."
             )
         )
+    return priced(route)
+
+
+def priced(route: Route) -> Route:
     row = ModelPrice.objects.filter(provider=route.provider, model=route.model).first()
     return replace(route, price=Price(row.input, row.cached, row.output)) if row else route
 

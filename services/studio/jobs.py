@@ -72,9 +72,13 @@ def checked(order: Order, tree: Tree) -> Order:
                 _("%s has no transparent background, so its figure cannot be told from the rest.")
                 % order.source
             )
-        if facts.width % (order.columns or 1) or facts.height % (order.rows or 1):
-            sizes = {"width": facts.width, "height": facts.height}
-            raise BadInput(_("That grid does not divide %(width)d×%(height)d exactly.") % sizes)
+        size = facts.width, facts.height
+        for width, height in (size, order.size_like(*size)):
+            sizes = {"width": width, "height": height}
+            if width % (order.columns or 1) or height % (order.rows or 1):
+                raise BadInput(_("That grid does not divide %(width)d×%(height)d exactly.") % sizes)
+            if max(width, height) > LONGEST_SOURCE_SIDE:
+                raise BadInput(_("The result would be %(width)d×%(height)d: too large.") % sizes)
     return order
 
 

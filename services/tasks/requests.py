@@ -57,6 +57,7 @@ def create_task(
     attachments: Mapping[str, bytes] | None = None,
     snapshot: Tree | None = None,
     brief: Brief | None = None,
+    confirmed: bool = True,
     images: Sequence[Attached] = (),
     follows: int | None = None,
     budget: Budget | None = None,
@@ -65,8 +66,9 @@ def create_task(
     art: str = "",
     fps: int | None = None,
 ) -> Task:
-    """With a `snapshot` the change is for that folder; with a `brief` it starts at planning.
+    """With a `snapshot` the change is for that folder.
 
+    With a `brief` it starts at planning or, unless that is `confirmed`, waits for a decision on it.
     It is told what came of the task that it `follows`.
     """
     project = project_for(user, project_id, Role.DEVELOPER)
@@ -113,8 +115,10 @@ def create_task(
             added = remarks.add(task, "", shown)
             record(task, "request", author=user.username, text=request, pictures=added)
             log(user, "task.created", task, kind=kind, approval=approval)
-            if brief:
+            if brief and confirmed:
                 briefs.adopt(task, brief, user)
+            elif brief:
+                briefs.propose(task, brief.text)
             else:
                 move(task, FIRST_STATE[kind])
             if not snapshot:  # A folder's hidden files never come here, so its client does this.
@@ -135,8 +139,10 @@ def title_of(request: str) -> str:
     return line if len(line) <= LONGEST_TITLE else f"{line[: LONGEST_TITLE - 1].rstrip()}…"
 
 
-def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) -> Task:
-    """A new task on the project's head, with the confirmed brief of an earlier one."""
+def copy_brief(
+    user: User, task_id: int, approval: str = ApprovalMode.MANUAL, confirmed: bool = True
+) -> Task:
+    """A new task with the brief of an earlier one. It is for the same folder, if that is theirs."""
     source = task_for(user, task_id)
     brief = source.brief
     if brief is None or brief.approval_id is None:
@@ -145,8 +151,26 @@ def copy_brief(user: User, task_id: int, approval: str = ApprovalMode.MANUAL) ->
     anew = source.kind == Kind.CREATE and source.state != State.APPLIED
     kind, art = (Kind.CREATE, source.setup.get("art")) if anew else (Kind.FEATURE, "")
     return create_task(
-        user, source.project_id, kind, source.request, approval, brief=brief, art=art
+        user,
+        source.project_id,
+        kind,
+        source.request,
+        approval,
+        snapshot=folder_after(source) if source.author_id == user.id else None,
+        brief=brief,
+        confirmed=confirmed,
+        follows=source.id,
+        art=art,
+        fps=source.setup.get("fps") if anew else None,
     )
+
+
+def folder_after(task: Task) -> Tree | None:
+    """The folder that a task was for, as the task left it."""
+    if not task.folder_commit:
+        return None
+    applied = task.state == State.APPLIED
+    return task.working_tree if applied else task.project.tree_at(task.folder_commit)
 
 
 def stop(user: User, task_id: int) -> Task:

@@ -51,7 +51,7 @@ def test_a_question_with_marked_images_is_steered_and_turned_into_a_fix(
     draw(portal, "Arrow", (0.1, 0.9), (0.3, 0.6))
     snap(portal, "marking")
     button(portal, "Done").click()
-    portal.get_by_text("Budget and model").click()
+    portal.get_by_text("Budget and effort").click()
     portal.get_by_label("Steps").fill("40")
     snap(portal, "new-task-with-image")
     button(portal, "Start task").click()

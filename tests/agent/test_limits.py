@@ -17,7 +17,7 @@ from tests.cast import commit
 from tests.llm import wire
 from tests.scripted_model import call, http_error, say
 from workers.agent import compaction, repetition
-from workers.llm.replay import Response
+from workers.llm.replay import MODEL, Response
 
 TOO_LONG = http_error(400, "This model's maximum context length is 8192 tokens.")
 
@@ -104,6 +104,31 @@ def test_a_task_chooses_its_model_and_effort(project, developer, model, work, mo
     model.script(say("Done."))
     work(ask(developer, project, model="openai-compatible:large", effort="high"))
     assert (model.requests[0]["model"], model.requests[0]["reasoning_effort"]) == ("large", "high")
+
+
+def test_a_message_switches_to_any_model_that_is_listed_and_allowed(
+    api, administrator, project, developer, model, work, monkeypatch
+):
+    monkeypatch.setenv("PLAYPROOF_MODEL", "openai-compatible:small")
+    monkeypatch.setenv("PLAYPROOF_MODEL_EFFORT", "low")
+    model.script(say("One."), say("Two."), say("Three."))
+    task, listed = work(ask(developer, project)), f"openai-compatible:{MODEL}"
+
+    def write(**more):
+        return api(developer).send(f"tasks/{task.id}/messages/", {"text": "And?", **more})
+
+    def allow(*models):
+        return api(administrator).send("models/default/allowed/", {"models": models}, "PUT")
+
+    assert "is one of" in refusal(write(model=listed), 400)
+    assert "does not list huge" in refusal(allow(MODEL, "huge"), 400)
+    assert allow(MODEL).json() == {"models": [MODEL]}
+    assert write(model=listed).json()["model"] == listed
+    work()
+    allow(), write(), work()
+    asked = [(one["model"], one.get("reasoning_effort")) for one in model.requests]
+    assert asked == [("small", "low"), (MODEL, None), ("small", "low")]
+    assert len({headers["authorization"] for headers in model.headers}) == 1
 
 
 def test_a_model_that_goes_round_in_circles_is_warned_then_stopped(project, developer, model, work):

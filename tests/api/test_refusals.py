@@ -29,6 +29,7 @@ SOUND = {
     "files": {"a.gd": {"blob": "a" * 40}},
     "provider": "openai",
     "model": "any",
+    "models": [],
     "email": "invitee@example.com",
     "role": "viewer",
     "priority": "high",

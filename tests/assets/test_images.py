@@ -191,3 +191,15 @@ def test_scaling_pixel_art_takes_memory_for_its_result_only():
         assert tracemalloc.get_traced_memory()[1] < 10 * 4 * side**2
     finally:
         tracemalloc.stop()
+
+
+def test_a_repaint_and_a_kit_come_at_the_size_that_is_ordered(providers, order):
+    providers.use(image="openai")
+    assert picture_of(order("reskin", source="art/ring.png", width=96).assets.get()).size == (
+        96,
+        96,
+    )
+    kit = order("ui_kit", width=256, height=256).assets.order_by("id")
+    assert [picture_of(piece).size for piece in kit] == [(256, 256), (192, 64), (64, 64)]
+    with pytest.raises(BadInput, match="does not divide 50×50"):
+        order("atlas", source="art/ring.png", columns=4, rows=1, height=50)

@@ -231,6 +231,7 @@ def test_a_confirmed_brief_is_copied_to_a_new_task(client, project, administrato
     copy = client.post(f"/tasks/{task.id}/steer/", {"action": "copy-brief"}, follow=True)
     assert copy.context["task"] != task
     assert "The player can dash." in copy.text
+    assert "revise-brief" in copy.text
 
 
 def test_a_price_is_set_and_removed(client):

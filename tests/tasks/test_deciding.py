@@ -34,6 +34,24 @@ def test_a_brief_is_revised_confirmed_by_a_person_and_copied(project, developer,
     assert "1. Q dashes." in model.requests[-1]["messages"][1]["content"]
 
 
+def test_a_copied_brief_is_revised_and_keeps_its_folder(
+    project, developer, maintainer, model, work
+):
+    folder = project.tree_at(project.head).with_files({"mine.txt": b"Mine"})
+    model.script(say("1. Shift dashes."), say("1. Q dashes."))
+    task = work(requests.create_task(developer, project.id, "feature", "Dash.", snapshot=folder))
+    briefs.confirm(developer, task.id, 1)
+    requests.discard(developer, task.id)
+
+    copy = requests.copy_brief(developer, task.id, confirmed=False)
+    assert (copy.state, copy.base_tree.id) == ("awaiting_brief", folder.id)
+    assert copy.folder_commit
+    copy = work(briefs.revise(developer, copy.id, 1, "Use Q."))
+    assert all(text in str(model.requests[-1]) for text in ("1. Shift dashes.", "Use Q."))
+    assert (copy.state, copy.brief.requirements) == ("awaiting_brief", ["Q dashes."])
+    assert not requests.copy_brief(maintainer, task.id, confirmed=False).folder_commit
+
+
 def test_three_refused_plans_end_planning(project, developer, model, work):
     model.script(PLAN, PLAN, PLAN)
     task = work(requests.create_task(developer, project.id, "fix", "Mend it.", goals=["It jumps."]))

@@ -54,6 +54,9 @@ class Continuation(serializers.Serializer):
 
 class BriefCopy(serializers.Serializer):
     approval = serializers.ChoiceField(ApprovalMode.choices, default=ApprovalMode.MANUAL)
+    confirmed = serializers.BooleanField(
+        default=True, help_text="If not, the copy waits to be confirmed or revised."
+    )
 
 
 def _route(

@@ -77,6 +77,9 @@ class NewMessage(serializers.Serializer):
     kind = serializers.ChoiceField(
         Kind.choices, required=False, help_text="Starts a task of this kind that follows this one."
     )
+    model = serializers.CharField(
+        required=False, allow_blank=True, help_text="To go on with. Empty: each role's own."
+    )
 
 
 class Messages(Endpoint):

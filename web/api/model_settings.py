@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from services.providers import connection, routes
+from services.providers import allowed, connection, routes
 from services.providers.catalog import PROVIDERS
 from web.api.base import Endpoint
 
@@ -79,6 +79,24 @@ class AvailableModels(Endpoint):
         return self.show(ModelListSerializer, {"models": connection.list_models(self.user, role)})
 
 
+class AllowedModels(Endpoint):
+    @extend_schema(
+        summary="Read which more of a role's provider's models a task may choose",
+        responses=ModelListSerializer,
+    )
+    def get(self, request: Request, role: str) -> Response:
+        return self.show(ModelListSerializer, {"models": allowed.allowed_through(self.user, role)})
+
+    @extend_schema(
+        summary="Let tasks choose more of a role's provider's models",
+        request=ModelListSerializer,
+        responses=ModelListSerializer,
+    )
+    def put(self, request: Request, role: str) -> Response:
+        allowed.allow(self.user, role, self.body(ModelListSerializer)["models"])
+        return self.get(request, role)
+
+
 class ModelTest(Endpoint):
     @extend_schema(summary="Try a role's model", request=None, responses=ModelTestSerializer)
     def post(self, request: Request, role: str) -> Response:
@@ -90,5 +108,6 @@ urlpatterns = [
     path("models/", Models.as_view()),
     path("models/<slug:role>/", RoleModel.as_view()),
     path("models/<slug:role>/available/", AvailableModels.as_view()),
+    path("models/<slug:role>/allowed/", AllowedModels.as_view()),
     path("models/<slug:role>/test/", ModelTest.as_view()),
 ]

@@ -157,6 +157,7 @@ def _request(task: Task) -> dict[str, str]:
         f"Request ({task.kind})": task.request,
         "Acceptance goals": "\n".join(f"{n}. {goal}" for n, goal in enumerate(task.goals, 1)),
         "Confirmed brief": brief.text if brief and brief.approval_id else "",
+        "The brief so far": brief.text if brief and not brief.approval_id else "",
     }
     for attachment in task.attachments.all():
         name = ATTACHMENT + attachment.name

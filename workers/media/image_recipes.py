@@ -10,7 +10,7 @@ from django.utils import timezone
 from PIL import Image
 
 from core.media import animation, atlas, chroma_key, images, sprites
-from core.media.orders import Piece
+from core.media.orders import Order, Piece
 from core.media.sprites import Size
 from services.assets.models import AssetJob
 from services.assets.records import Made
@@ -94,10 +94,11 @@ def _kit(run: Run, painter: Painter) -> list[Made]:
 
     for number, piece in enumerate(pieces):
         run.report(10 + 80 * number / len(pieces), f"Painting {piece.name}.")
-        size, subject = ROLES[piece.role]
+        _usual, subject = ROLES[piece.role]
         prompt = f"Game UI. {subject}, seen flat, with no text. {piece.prompt} Style: {style}."
+        size = _piece_size(order, piece.role)
         if order.pixel_art:
-            prompt, size = f"{prompt} {PIXEL_ART}", (size[0] // 4, size[1] // 4)
+            prompt += f" {PIXEL_ART}"
         if first:
             prompt += " Draw a new piece in exactly the style of the attached one."
         canvas = sprites.canvas_for(size)
@@ -109,6 +110,17 @@ def _kit(run: Run, painter: Painter) -> list[Made]:
         made.append(Made(f"{order.name}_{piece.name}", images.encoded(fitted), notes))
         first[:] = first or [picture]
     return made
+
+
+def _piece_size(order: Order, role: str) -> Size:
+    """The panel has the size that was ordered, and the others stay in proportion to it."""
+    usual, (width, height) = ROLES["panel"][0], ROLES[role][0]
+    shrink = 4 if order.pixel_art else 1
+    panel = order.size_like(usual[0] // shrink, usual[1] // shrink)
+    scale = min(panel[0] / usual[0], panel[1] / usual[1])
+    return (
+        panel if role == "panel" else (max(round(width * scale), 1), max(round(height * scale), 1))
+    )
 
 
 def _repaint(run: Run, painter: Painter) -> list[Made]:
@@ -142,6 +154,8 @@ def _repaint(run: Run, painter: Painter) -> list[Made]:
             source, picture, columns, rows, cutout=cutout, least_overlap=least
         )
         notes.append(note)
+    if (size := order.size_like(*source.size)) != source.size:
+        picture = sprites.resized(picture, size, pixel_art=pixel_art)
     return [Made(order.name, images.encoded(picture), notes)]
 
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from services.accounts.models import User
 from services.errors import Forbidden, OutOfDate
-from services.tasks import budgets, rebase, requests
+from services.tasks import budgets, model_choice, rebase, requests
 from services.tasks.access import may_choose_auto, require_steering, task_for
 from services.tasks.chat import pictures, remarks
 from services.tasks.chat.pictures import Attached
@@ -22,21 +22,31 @@ BEING_APPLIED = (State.LANDING, State.ACCEPTED, State.AWAITING_MERGE)
 
 
 def send(
-    user: User, task_id: int, text: str, images: Sequence[Attached] = (), kind: str = ""
+    user: User,
+    task_id: int,
+    text: str,
+    images: Sequence[Attached] = (),
+    kind: str = "",
+    model: str | None = None,
 ) -> Task:
-    """Returns the task that takes it: a new one if `kind` is given, or this one is closed."""
+    """Returns the task that takes it: a new one if `kind` is given, or this one is closed.
+
+    That task goes on with `model`, if one is given. Empty, it is each role's own.
+    """
     seen = task_for(user, task_id)
     if kind or seen.state in CLOSED:
         if seen.kind == Kind.EDIT and kind == Kind.FIX and seen.state not in CLOSED:
-            return _turn_into_fix(user, seen, text, images)
+            return _turn_into_fix(user, seen, text, images, model or "")
         usual = Kind.EDIT if seen.kind == Kind.EDIT else Kind.FIX
-        return _follow_up(user, seen, kind or usual, text, images)
+        return _follow_up(user, seen, kind or usual, text, images, model or "")
     require_steering(user, seen)
     text = clean_text(text, _("The message"), required=not images)
     shown = pictures.prepared(seen.project, seen.working_tree, images)
     with locked(seen.id) as task:
         if task.state in (*CLOSED, *BEING_APPLIED):
             raise _too_late()
+        if model is not None:
+            model_choice.switch(user, task, model)
         added = remarks.add(task, text, shown)
         record(task, "message", author=user.username, text=text, pictures=added)
         log(user, "task.messaged", task)
@@ -57,12 +67,14 @@ def send(
     return task
 
 
-def _turn_into_fix(user: User, edit: Task, text: str, images: Sequence[Attached]) -> Task:
+def _turn_into_fix(
+    user: User, edit: Task, text: str, images: Sequence[Attached], model: str
+) -> Task:
     """The fix takes the edit's place, and is told what that had tried."""
     require_steering(user, edit)
     if edit.state in BEING_APPLIED:
         raise _too_late()
-    fix = _follow_up(user, edit, Kind.FIX, f"{edit.request}\n\n{text}", images)
+    fix = _follow_up(user, edit, Kind.FIX, f"{edit.request}\n\n{text}", images, model)
     if edit.state != State.ANSWERED:
         requests.discard(user, edit.id)
     return fix
@@ -72,7 +84,9 @@ def _too_late() -> OutOfDate:
     return OutOfDate(_("The change is being applied. Send this again once that is done."))
 
 
-def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence[Attached]) -> Task:
+def _follow_up(
+    user: User, earlier: Task, kind: str, text: str, images: Sequence[Attached], model: str
+) -> Task:
     if earlier.answer and kind == Kind.FIX and not text.strip():
         text = _("Fix this: %s") % earlier.title
     # Auto approval is its author's choice, and one made for a change.
@@ -87,15 +101,13 @@ def _follow_up(user: User, earlier: Task, kind: str, text: str, images: Sequence
         accept=earlier.accept,
         images=images,
         snapshot=_folder_after(user, earlier),
+        model=model,
         follows=earlier.id,
         budget=budgets.budget_of(earlier),
     )
 
 
 def _folder_after(user: User, task: Task) -> Tree | None:
-    if not task.folder_commit:
-        return None
-    if task.author_id != user.id:
+    if task.folder_commit and task.author_id != user.id:
         raise Forbidden(_("Only the person whose folder it is can follow this task up."))
-    applied = task.state == State.APPLIED
-    return task.working_tree if applied else task.project.tree_at(task.folder_commit)
+    return requests.folder_after(task)

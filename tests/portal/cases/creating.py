@@ -2,6 +2,8 @@
 
 import re
 
+from core.config import ProjectConfig
+from services.tasks.models import Task
 from tests.portal.cases.assets import imported
 from tests.portal.cases.tasks import film
 from tests.portal.site import MEND, change, png
@@ -15,7 +17,13 @@ PREFLIGHT = [
 def case_the_form(site):
     site.get("/projects/new/", "No image provider is set", "Built and tested, but not played")
     site.post("/settings/media/image/", {"provider": "openai", "key": "sk-one"})
-    site.get("/projects/new/", "By the image provider")
+    site.get("/projects/new/", "By the image provider", "120 FPS")
+    game = {"name": "Slow", "idea": "A snail race", "starter": "web:canvas", "fps": "30"}
+    site.post("/projects/new/", game)
+    task = Task.objects.get()
+    assert (task.setup["fps"], ProjectConfig.of(task.base_tree).fps) == (30, 30)
+    site.post("/projects/new/", game | {"starter": "neoforge:"})
+    assert not Task.objects.latest("id").setup
 
 
 def case_preflight(site):

@@ -5,6 +5,7 @@ import shutil
 from services.mcp.models import Server
 from services.providers.codex import account
 from services.providers.codex.server import home
+from workers.llm.replay import MODEL, Answer, RecordedModel
 
 SKILL = "---\nname: {}\ndescription: When it rains\n---\nTake a coat.\n"
 
@@ -17,6 +18,18 @@ def case_models(site):
     site.post("/settings/prices/", price, "$1.50 input")
     site.patch.setenv("PLAYPROOF_MODEL_PLANNER", "nobody:none")
     site.get("/settings/models/", "cannot be changed here")
+
+
+def case_allowed_models(site):
+    url, name = "/settings/models/default/allowed/", f"openai-compatible:{MODEL}"
+    with RecordedModel(lambda _request: Answer("Unused.")) as model:
+        for variable, value in model.environment.items():
+            site.patch.setenv(variable, value)
+        site.patch.setenv("PLAYPROOF_MODEL", "openai-compatible:small")
+        site.get(url, MODEL)
+        site.post(url, {"models": [MODEL]}, "Allow more models")
+    site.get(url, "No answer from", "checked")
+    site.page(site.task(model=name), f"<option selected>{name}")
 
 
 def case_media_providers(site):

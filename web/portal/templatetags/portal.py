@@ -18,6 +18,7 @@ from core.play.frame_rates import RATES
 from core.verdict import Check, Finding
 from services.create.new_games import target_fps
 from services.projects.models import Project
+from services.providers import allowed
 from services.providers.routes import model_problem
 from services.tasks.states import AWAITING, WORKING, State
 from web.portal import player_words, scrubber, text
@@ -190,3 +191,8 @@ def frame_rates(project: Project) -> list[tuple[int, bool]]:
     """Each, with whether it is the target. None for a project that is not played."""
     fps = target_fps(project)
     return [(rate, rate == fps) for rate in RATES] if fps else []
+
+
+@register.simple_tag
+def models_on_offer() -> list[str]:
+    return sorted(allowed.models_on_offer())

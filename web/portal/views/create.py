@@ -7,7 +7,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from core.config import ProjectConfig
 from core.engines import ENGINES
+from core.play.frame_rates import RATES
 from services.create import new_games, preflight
 from services.tasks.models import ApprovalMode, Kind
 from services.tasks.requests import create_task
@@ -28,6 +30,15 @@ class NewGameForm(forms.Form):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=100)
     starter = forms.CharField(label=gettext_lazy("Made with"))
     art = forms.CharField(required=False)
+    fps = forms.TypedChoiceField(
+        label=gettext_lazy("Target frame rate"),
+        help_text=gettext_lazy("The game is held to the same speed at all three. A mod has none."),
+        choices=[(rate, f"{rate} FPS") for rate in RATES],
+        coerce=int,
+        empty_value=None,
+        initial=ProjectConfig().fps,
+        required=False,
+    )
     approval = forms.ChoiceField(choices=ApprovalMode.choices, required=False)
 
 
@@ -44,12 +55,15 @@ def new_game(request: Request) -> HttpResponse:
         return render(request, "portal/create/new.html", context)
     data = cleaned(NewGameForm(request.POST))
     engine, _colon, starter = data["starter"].partition(":")
-    project = new_games.start_project(request.user, data["name"], engine, starter)
+    project = new_games.start_project(request.user, data["name"], engine, starter, data["fps"])
     if not data["idea"]:
         return redirect("project", project.id)
     art = data["art"] if is_played(project.game_engine) else ""
+    fps = data["fps"] and new_games.target_fps(project)
     approval = data["approval"] or ApprovalMode.MANUAL
-    task = create_task(request.user, project.id, Kind.CREATE, data["idea"], approval, art=art)
+    task = create_task(
+        request.user, project.id, Kind.CREATE, data["idea"], approval, art=art, fps=fps
+    )
     return redirect("task", task.id)
 
 

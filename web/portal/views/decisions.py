@@ -54,7 +54,7 @@ def steer(request: Request, task_id: int) -> HttpResponse:
         case "discard":
             task = requests.discard(request.user, task_id)
         case "copy-brief":
-            task = requests.copy_brief(request.user, task_id)
+            task = requests.copy_brief(request.user, task_id, confirmed=False)
         case _:
             raise unknown_action()
     return redirect("task", task.id)

@@ -49,7 +49,8 @@ def send(request: Request, task_id: int) -> HttpResponse:
     if drafts := line_comments(request):
         number = as_number(request.POST.get("candidate", ""))
         text = comments.with_comments(request.user, task_id, number, text, drafts)
-    task = messages.send(request.user, task_id, text, attached_images(request), kind)
+    attached, model = attached_images(request), request.POST.get("model")
+    task = messages.send(request.user, task_id, text, attached, kind, model)
     return redirect("task", task.id)
 
 

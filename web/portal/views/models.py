@@ -8,11 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from services.providers import connection, routes
+from services.providers import allowed, connection, routes
 from services.providers.catalog import PROVIDERS
 from web.portal.forms.models import KEY_DROPPED, ModelForm, PriceForm
 from web.portal.stale_forms import require_unchanged
 from web.portal.views.base import Request, action, cleaned, page, unknown_action
+from workspace.errors import PlayproofError
 
 
 @page
@@ -67,6 +68,21 @@ def change(request: Request, role: str) -> HttpResponse:
     return redirect("models")
 
 
+@page
+def allowed_models(request: Request, role: str) -> HttpResponse:
+    if request.method == "POST":
+        allowed.allow(request.user, role, request.POST.getlist("models"))
+        messages.success(request, _("Saved."))
+        return redirect("models")
+    chosen = allowed.allowed_through(request.user, role)
+    try:
+        listed, problem = connection.list_models(request.user, role), ""
+    except PlayproofError as error:  # What is allowed can still be taken back.
+        listed, problem = [], str(error)
+    context = {"role": role, "allowed": chosen, "listed": sorted({*listed, *chosen})}
+    return render(request, "portal/settings/allowed_models.html", context | {"problem": problem})
+
+
 @action
 def change_price(request: Request) -> HttpResponse:
     form = request.POST
@@ -82,5 +98,6 @@ def change_price(request: Request) -> HttpResponse:
 urlpatterns = [
     path("settings/models/", index, name="models"),
     path("settings/models/<slug:role>/", change, name="change_model"),
+    path("settings/models/<slug:role>/allowed/", allowed_models, name="allowed_models"),
     path("settings/prices/", change_price, name="change_price"),
 ]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from services.errors import first_of
 from services.previews.previews import task_preview
 from services.projects.models import Role
-from services.tasks import model_choice, requests
+from services.tasks import requests
 from services.tasks.access import may_choose_auto, task_for
 from services.tasks.budgets import Budget
 from services.tasks.models import Accept, ApprovalMode, Kind, Task
@@ -34,7 +34,6 @@ def new(request: Request, project_id: int) -> HttpResponse:
         context["form"] = TaskForm(initial={"request": request.GET.get("request", "")})
         context["kind"] = request.GET["kind"] if request.GET.get("kind") in Kind else Kind.FIX
         context["may_choose_auto"] = may_choose_auto(request.user, context["project"])
-        context["models"] = sorted(model_choice.models_on_offer())
         return render(request, "portal/task/new.html", context)
     data, kind = cleaned(TaskForm(request.POST)), request.POST.get("kind", "")
     approval = request.POST.get("approval", ApprovalMode.MANUAL)
