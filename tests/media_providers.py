@@ -124,6 +124,9 @@ class MediaProviders(ThreadingHTTPServer):
         credentials = {name: value for name, value in request.headers.items() if KEY in value}
         if path.startswith("/files/"):
             assert not credentials
+            if path.endswith("moving.glb"):
+                keys = [[0, 0, 0], [0, 0, 80]]
+                return glb({"clip": "idle", "part": "arm", "change": "turn", "keys": keys})
             return glb() if path.endswith(".glb") else png(figure())
         if path.endswith(":generateContent"):
             assert credentials == {"x-goog-api-key": KEY}
@@ -180,6 +183,29 @@ class MediaProviders(ThreadingHTTPServer):
                 if not self._finished():
                     return {"status": "IN_PROGRESS", "progress": 40}
                 return {"status": "SUCCEEDED", "output": {"model_urls": {"glb": self.link}}}
+            case "GET", "/openapi/v2/animations/library":
+                names = {0: "Idle", 14: "Run 02", 92: "Double Combo Attack"}
+                return [{"action_id": number, "name": name} for number, name in names.items()]
+            case "POST", "/openapi/v2/rigging":
+                assert fields == {"input_task_id": "meshy-1"}
+                return {"id": "rig-1", "status": "PENDING"}
+            case "POST", "/openapi/v2/animations":
+                assert fields["rig_task_id"] == "rig-1" and 1 <= len(fields["action_ids"]) <= 10
+                return {"id": "clips-1", "status": "PENDING"}
+            case "GET", "/openapi/v2/tasks/rig-1":
+                return {"status": "SUCCEEDED", "output": {"rigged_character_glb_url": self.link}}
+            case "GET", "/openapi/v2/tasks/clips-1":
+                moving = f"{self.url}/files/moving.glb"
+                return {"status": "SUCCEEDED", "output": {"animation_glb_url": moving}}
+            case "POST", "/v3/animations/rig":
+                assert (fields["input"], fields["rig_type"]) == ("task-1", "biped")
+                return {"code": 0, "data": {"task_id": "rig-1"}}
+            case "POST", "/v3/animations/retarget":
+                assert fields["input"] == "rig-1" and 1 <= len(fields["animations"]) <= 5
+                return {"code": 0, "data": {"task_id": "moving"}}
+            case "GET", "/v3/tasks/rig-1" | "/v3/tasks/moving":
+                output = {"model_url": f"{self.url}/files/{path.rpartition('/')[2]}.glb"}
+                return {"code": 0, "data": {"status": "success", "output": output}}
             case "POST", "/v3/files":
                 assert request.source
                 return {"code": 0, "data": {"file_token": "file-1"}}

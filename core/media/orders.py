@@ -121,6 +121,8 @@ class Order(Strict):
     seed: int = Field(0, ge=0, lt=2**32)
     triangles: int | None = Field(None, ge=100, le=300_000)
     """A model's budget."""
+    clips: list[Name] = Field([], max_length=5)
+    """Rigs a humanoid model and gives it these, such as idle, from the provider's library."""
     parts: list[Part] = Field([], max_length=200)
     tracks: list[Track] = Field([], max_length=200)
 
@@ -136,6 +138,8 @@ class Order(Strict):
             raise ValueError("two pieces have one name")
         if len({action.name for action in self.actions}) < len(self.actions):
             raise ValueError("two actions have one name")
+        if self.clips and (self.make != "model" or len(set(self.clips)) < len(self.clips)):
+            raise ValueError("only a model takes clips, and each once")
         return self
 
     def size_like(self, width: int, height: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from django.db import transaction
 
+from core.engines.merging import merge_changes
 from services.accounts.models import User
 from services.projects import snapshots
 from services.projects.access import project_for
@@ -22,7 +23,7 @@ from services.tasks.changes import reopen_revision
 from services.tasks.models import Task
 from services.tasks.states import State
 from workspace.errors import BadInput
-from workspace.git.repository import Conflict, Revision, merge
+from workspace.git.repository import Conflict, Revision
 from workspace.git.tree import File, Tree
 
 NAMED_FILES = 3
@@ -111,13 +112,15 @@ def _follow(user: User, folder: FollowedFolder, snapshot: Tree) -> None:
     waiting = uncollected(folder)
     clashing: list[tuple[Revision, list[str]]] = []
     try:
-        tree = merge(before, head, snapshot)
+        tree = merge_changes(project.game_engine, before, head, snapshot).tree
     except Conflict:
         tree = snapshot
         for revision in list(waiting):
             base = project.tree_at(revision.parent or revision.id)
             try:
-                tree = merge(base, project.tree_at(revision.id), tree)
+                tree = merge_changes(
+                    project.game_engine, base, project.tree_at(revision.id), tree
+                ).tree
             except Conflict as conflict:
                 waiting.remove(revision)
                 clashing.append((revision, list(conflict.paths)))

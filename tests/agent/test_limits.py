@@ -11,6 +11,7 @@ from services.tasks import requests
 from services.tasks.budgets import Budget
 from services.tasks.chat import messages
 from services.tasks.models import Task
+from services.team.credentials import local_administrator
 from tests.agent.support import ask, results, words
 from tests.api.support import answer, refusal
 from tests.cast import commit
@@ -107,7 +108,7 @@ def test_a_task_chooses_its_model_and_effort(project, developer, model, work, mo
 
 
 def test_a_message_switches_to_any_model_that_is_listed_and_allowed(
-    api, administrator, project, developer, model, work, monkeypatch
+    api, project, developer, model, work, monkeypatch
 ):
     monkeypatch.setenv("PLAYPROOF_MODEL", "openai-compatible:small")
     monkeypatch.setenv("PLAYPROOF_MODEL_EFFORT", "low")
@@ -118,7 +119,7 @@ def test_a_message_switches_to_any_model_that_is_listed_and_allowed(
         return api(developer).send(f"tasks/{task.id}/messages/", {"text": "And?", **more})
 
     def allow(*models):
-        return api(administrator).send("models/default/allowed/", {"models": models}, "PUT")
+        return api(local_administrator()).send("models/default/allowed/", {"models": models}, "PUT")
 
     assert "is one of" in refusal(write(model=listed), 400)
     assert "does not list huge" in refusal(allow(MODEL, "huge"), 400)

@@ -122,6 +122,8 @@ def test_no_odd_value_is_a_server_error(routes, schema, api, administrator, proj
     for method, path, operation in routes():
         if path.startswith("codex/"):  # It has no input, and would ask OpenAI for a code.
             continue
+        if path.endswith("/allowed/"):  # It would ask the provider for its models.
+            continue
         body, fields = sound_body(operation, schema, project)
         replies = [
             client.send(path, body | {field: value}, method)

@@ -64,6 +64,31 @@ def test_a_models_budget_is_sent_and_measured(providers, order, provider, field)
     assert [one.fields[field] for one in providers.sent()] == [100, 5000]
 
 
+@pytest.mark.parametrize(
+    ("provider", "second", "field", "sent"),
+    [
+        ("meshy", "run_02", "action_ids", [0, 14]),
+        ("tripo", "run", "animations", ["preset:idle", "preset:run"]),
+    ],
+)
+def test_a_model_is_rigged_and_its_clips_are_measured(
+    providers, order, provider, second, field, sent
+):
+    providers.use(model=provider)
+    assert f"no clip ru. It has {second}" in order("model", clips=["ru"]).message
+    assert not providers.sent()
+    job = order("model", clips=["idle", second])
+    asset = job.assets.get()
+    assert [clip.name for clip in asset.facts.clips] == ["idle"]
+    assert asset.notes == ["Only 1 of its 2 clips move its limbs."]
+    assert (providers.sent()[-1].fields[field], len(providers.sent())) == (sent, 3)
+    assert job.project.spends.count() == 3
+
+    providers.use(model="rodin")
+    assert "cannot rig" in order("model", clips=["idle"]).message
+    assert len(providers.sent()) == 3
+
+
 def test_elevenlabs_sings_only_if_there_are_lyrics(providers, order):
     providers.use(music="elevenlabs")
     order("music"), order("music", lyrics="Round it goes")

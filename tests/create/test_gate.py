@@ -23,6 +23,7 @@ MODELS = {
     "frozen_one": "animation",
     "behind_camera": "model",
 }
+IN_A_TREE = {"blended": "animation", "never_entered": "animation"}
 SHOWS = {"controls": "playtests/idle.yaml"}
 
 CANVAS = """
@@ -107,6 +108,23 @@ func _ready() -> void:
 		add_child(figure)
 		var player: AnimationPlayer = figure.get_node("AnimationPlayer")
 		player.play(player.get_animation_list()[0], -1, 0.0 if each == "frozen_one" else 1.0)
+	for each: String in ["blended", "never_entered"]:
+		var figure: Node3D = load("res://assets/generated/%s.glb" % each).instantiate()
+		var clip := AnimationNodeAnimation.new()
+		clip.animation = "wave"
+		var space := AnimationNodeBlendSpace1D.new()
+		space.add_blend_point(clip, 0.0)
+		var blend := AnimationNodeBlendTree.new()
+		blend.add_node("speed", space)
+		blend.connect_node("output", 0, "speed")
+		var tree := AnimationTree.new()
+		tree.tree_root = AnimationNodeStateMachine.new()
+		tree.tree_root.add_node("moving", blend)
+		tree.anim_player = "../AnimationPlayer"
+		figure.add_child(tree)
+		add_child(figure)
+		if each == "blended":
+			tree["parameters/playback"].start("moving")
 
 
 func _process(delta: float) -> void:
@@ -203,11 +221,12 @@ def items(request, browser):
         "playtests/idle.yaml": f"steps: [{{press: start}}, {playing}, {{press: A}}, {playing}]",
     }
     with Verifier(ENGINES["godot"], owner="tests", cache=None) as verifier:
-        return through_gate(verifier, "", code, ASSETS | MODELS, models=MODELS, shows=SHOWS)
+        models = MODELS | IN_A_TREE
+        return through_gate(verifier, "", code, ASSETS | models, models=models, shows=SHOWS)
 
 
 def test_what_is_drawn_played_or_animated_passes(items):
-    assert not refused(items) & {*USED, "custom", "waver"}, items
+    assert not refused(items) & {*USED, "custom", "waver", "blended"}, items
 
 
 def test_an_unused_asset_is_refused(items):
@@ -222,7 +241,7 @@ def test_a_swapped_file_is_refused_though_it_is_drawn(items):
 
 
 def test_a_sliding_still_is_no_animation(items):
-    assert refused(items) >= items.keys() & {*STILLS, *MODELS} - {"waver"}
+    assert refused(items) >= items.keys() & {*STILLS, *MODELS, "never_entered"} - {"waver"}
     assert "A still that is moved" in items["sliding"].detail
 
 

@@ -156,8 +156,7 @@ def tokens(world, make_project, viewer, developer):
 def requests_to(route, method, world, schema):
     """The content type and body of each sound request that the route takes."""
     if method == "GET":
-        query = {"path": "index.html"} if re.search("files/.", route) else {}
-        return [{"data": query | ({"folder": "a" * 64} if route.endswith("/folder/") else {})}]
+        return [{"data": {"path": "index.html"}} if re.search("files/.", route) else {}]
     template = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route)
     operation = schema["paths"].get(template, {}).get(method.lower())
     if operation is None:

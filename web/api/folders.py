@@ -57,11 +57,11 @@ class Sent(Offer):
 
 
 class Named(serializers.Serializer):
+    folder = FolderKey(default="")
+
+
+class Following(Offer):
     folder = FolderKey()
-
-
-class Following(Named, Offer):
-    pass
 
 
 class Collected(Following):

@@ -44,6 +44,9 @@ def make_all(run: Run) -> list[Asset]:
         # The providers take it as a target, and come near it from either side.
         if order.triangles and (asset.facts.triangles or 0) > 1.1 * order.triangles:
             asset.notes.append(f"It is over its budget of {order.triangles:,} triangles.")
+        moving = sum(clip.articulated for clip in asset.facts.distinct_clips)
+        if moving < len(order.clips):
+            asset.notes.append(f"Only {moving} of its {len(order.clips)} clips move its limbs.")
     return assets
 
 
@@ -84,5 +87,7 @@ def _generated(run: Run, route: MediaRoute) -> list[Made]:
         return [Made(order.name, SOUND_MAKERS[route.provider](run, route).sound(order))]
     picture = images.encoded(images.opened(run.tree.read(order.source))) if order.source else None
     sculptor = SCULPTORS[route.provider](run, route)
+    if order.clips and not sculptor.RIGS:
+        raise Obstacle(f"{route.name} cannot rig a model. Meshy and Tripo can.")
     with sculptor.reading():
         return [Made(order.name, sculptor.sculpt(order.prompt, picture))]

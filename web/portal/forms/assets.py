@@ -55,17 +55,17 @@ RECIPES = {
     "ui_kit": Recipe(
         _("UI kit"),
         _("A panel, a button and an icon in one style, or what a scene's controls need."),
-        "prompt source pixel_art review",
+        "prompt source width height pixel_art review",
     ),
     "reskin": Recipe(
         _("Reskin"),
         _("Repaints an image of the game, at the same size and in the same place."),
-        "source prompt pixel_art review",
+        "source prompt width height pixel_art review",
     ),
     "atlas": Recipe(
         _("Atlas variant"),
         _("Repaints a sheet. Each cell is measured against the source, and realigned or refused."),
-        "source prompt columns rows pixel_art review",
+        "source prompt columns rows width height pixel_art review",
     ),
     "animation": Recipe(
         _("Animation"),
@@ -81,7 +81,7 @@ RECIPES = {
         _("Synthesised effect"), _("The same seed gives the same sound."), "preset seed seconds"
     ),
     "model": Recipe(
-        _("3D model"), _("From a description or from an image."), "prompt source triangles"
+        _("3D model"), _("From a description or from an image."), "prompt source triangles clips"
     ),
     "shapes": Recipe(_("Shapes"), _("A 3D model built from parts."), "description", SHAPES),
 }
@@ -104,6 +104,11 @@ class OrderForm(forms.Form):
     columns = forms.IntegerField(label=_("Columns"))
     rows = forms.IntegerField(label=_("Rows"))
     triangles = forms.IntegerField(label=_("Budget of triangles"), required=False)
+    clips = forms.CharField(
+        label=_("Clips"),
+        help_text=_("For a humanoid from Meshy or Tripo, which rig it: such as “idle, run”."),
+        required=False,
+    )
     transparent = forms.BooleanField(
         label=_("Transparent background"), required=False, initial=True
     )
@@ -123,6 +128,8 @@ class OrderForm(forms.Form):
         super().__init__(*arguments, **options)
         self.make, recipe = make, RECIPES[make]
         self.fields["description"].initial = recipe.example
+        if make != "image":  # The others have a size of their own.
+            self.fields["width"].initial = self.fields["height"].initial = None
         self.fields = {name: self.fields[name] for name in ["name", *recipe.fields.split()]}
 
     def order(self, data: dict[str, Any]) -> Order:
@@ -135,6 +142,8 @@ class OrderForm(forms.Form):
         described = load_yaml(data.pop("description", "{}"), str(_("The description")))
         if not isinstance(described, dict):
             raise BadInput(_("The description has to be a mapping, like the example."))
+        if "clips" in data:
+            data["clips"] = data["clips"].lower().replace(",", " ").split()
         given = {name: value for name, value in data.items() if value is not None}
         labels = {name: str(field.label) for name, field in self.fields.items()}
         return Order.of(described | given | {"make": self.make}, labels)
@@ -142,4 +151,5 @@ class OrderForm(forms.Form):
 
 def initial_from(order: Order) -> dict[str, Any]:
     described = order.model_dump(exclude_defaults=True, exclude={"make", "name"})
-    return order.model_dump() | {"description": yaml.safe_dump(described, default_flow_style=None)}
+    description = yaml.safe_dump(described, default_flow_style=None)
+    return order.model_dump() | {"description": description, "clips": ", ".join(order.clips)}

@@ -34,7 +34,7 @@ ROUTE_ARGUMENTS = {
     "music": "prompt lyrics",
     "speech": "prompt voice",
     "effect": "prompt loop",
-    "model": "prompt source triangles",
+    "model": "prompt source triangles clips",
 }
 """Those that nothing made in code takes."""
 

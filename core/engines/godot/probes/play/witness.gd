@@ -16,7 +16,8 @@ var _heard: Dictionary[String, bool] = {}
 var _turns: Array = []
 ## For each node: the frame that it shows, and since when, if it was seen to begin.
 var _frames: Dictionary[Node, Array] = {}
-var _positions: Dictionary[Node, Array] = {}
+## For each player or tree: where each of its clips was.
+var _positions: Dictionary[Node, Dictionary] = {}
 var _clips: Dictionary[Array, float] = {}
 
 
@@ -28,7 +29,7 @@ func _init(tree: SceneTree) -> void:
 
 func look(seconds: float) -> void:
 	var models: Dictionary[String, bool] = {}
-	var players: Array[AnimationPlayer] = []
+	var mixers: Array[Node] = []
 	for node: Node in _nodes:
 		if node is CanvasItem:
 			_note(node, _flat_pieces(node), seconds)
@@ -36,13 +37,13 @@ func look(seconds: float) -> void:
 			_note(node, Pieces.of_solid(node), seconds)
 			for model: String in Pieces.models_of(node):
 				models[model] = true
-		elif node is AnimationPlayer:
-			players.append(node)
+		elif node is AnimationPlayer or node is AnimationTree:
+			mixers.append(node)
 		elif "volume_db" in node and "stream" in node:
 			_listen(node)
 	_drawn.merge(models)
-	for player: AnimationPlayer in players:
-		_follow(player, models)
+	for mixer: Node in mixers:
+		_follow(mixer, models)
 
 
 func summary() -> Dictionary:
@@ -115,12 +116,36 @@ func _hear(stream: AudioStream) -> void:
 				_hear(stream.get_stream(index))
 
 
-func _follow(player: AnimationPlayer, models: Dictionary[String, bool]) -> void:
-	var last: Array = _positions.get(player, ["", 0.0])
-	var clip := String(player.current_animation)
-	_positions[player] = [clip, player.current_animation_position if clip else 0.0]
-	if clip and clip == last[0] and player.has_animation(clip):
-		var model := Pieces.file_of(player.get_animation(clip))
-		if model in models:
-			var key := [model, clip.get_file()]
-			_clips[key] = _clips.get(key, 0.0) + absf(_positions[player][1] - last[1])
+func _follow(mixer: Node, models: Dictionary[String, bool]) -> void:
+	var last: Dictionary = _positions.get(mixer, {})
+	var now := {}
+	if mixer is AnimationTree:
+		_find_clips(mixer, mixer.tree_root, "parameters/", now)
+	elif mixer.current_animation:
+		now[["", String(mixer.current_animation)]] = mixer.current_animation_position
+	_positions[mixer] = now
+	for place: Array in now:
+		var clip: String = place[1]
+		if place in last and mixer.has_animation(clip):
+			var model := Pieces.file_of(mixer.get_animation(clip))
+			if model in models:
+				var key := [model, clip.get_file()]
+				_clips[key] = _clips.get(key, 0.0) + absf(now[place] - last[place])
+
+
+## A tree keeps a position for each of its clips, which stands still while that is not in use.
+func _find_clips(tree: AnimationTree, node: AnimationNode, path: String, found: Dictionary) -> void:
+	if node is AnimationNodeAnimation:
+		var position: Variant = tree.get(path + "current_position")
+		if position is float:
+			found[[path, String(node.animation)]] = position
+	elif node is AnimationNodeBlendSpace1D or node is AnimationNodeBlendSpace2D:
+		for index: int in node.get_blend_point_count():
+			var named := node.has_method("get_blend_point_name")
+			var point := str(node.call("get_blend_point_name", index) if named else index)
+			_find_clips(tree, node.get_blend_point_node(index), path + point + "/", found)
+	elif node:
+		for property: Dictionary in node.get_property_list():
+			var parts: PackedStringArray = property["name"].split("/")
+			if parts.size() == 3 and parts[0] in ["nodes", "states"] and parts[2] == "node":
+				_find_clips(tree, node.get(property["name"]), path + parts[1] + "/", found)
