@@ -1,1 +1,1 @@
-"""`playproof demo`: a sample game with a fault, and a recording of a model that mends it."""
+"""`playproof demo`: sample games with a fault, and a recording of a model that mends each."""

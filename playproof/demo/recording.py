@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from playproof.demo.sample import FAULTY_FILE, REQUEST, RIGHT, WRONG
+from playproof.demo.sample import Sample
 from workers.llm.replay import Answer, Json
 
 LABEL = "(Recorded) "
@@ -10,51 +10,40 @@ NOT_RECORDED = (
     "The demo's model is a recording of one fix, and can do nothing else. "
     "For tasks of your own, start `playproof serve` and choose a model."
 )
-PLAN = (
-    f"`{FAULTY_FILE}` still passes `worth` to the score, but that variable is now called `value`. "
-    "The script does not parse, so no coin reacts to the player. Use the new name."
-)
-PLAYTEST = """\
-name: A coin adds to the score
-steps:
-  - click: Start
-  - hold: move_right
-  - expect: 'shows("Score: 1")'
-    within: 120
-"""
-FOUND, SCOPE = "I found the cause.", {"summary": PLAN, "files": [FAULTY_FILE]}
-PROPOSE = Answer(
-    FOUND, [("propose_plan", SCOPE | {"playtests": {"playtests/coin.yaml": PLAYTEST}})]
-)
-CHECK = Answer("First, what does the engine say?", [("verify", {})])
-READ = Answer("I will read the coin's script.", [("read", {"path": FAULTY_FILE})])
-EDIT = ("edit", {"path": FAULTY_FILE, "old": WRONG, "new": RIGHT})
-FINISH = ("finish", {"summary": "Coins add their `value` to the score again."})
-# Each role is known by the tool that ends its turn.
-STEPS = {
-    "propose_plan": [
-        CHECK,
-        READ,
-        PROPOSE,
-    ],
-    "finish": [READ, Answer("One word has to change.", [EDIT]), Answer("That is all.", [FINISH])],
-    "submit_review": [
-        Answer(
-            "The diff changes only the name that the plan calls for.",
-            [("submit_review", {"approve": True, "findings": []})],
-        )
-    ],
-}
 
 
-def answer(request: Json, *, with_sandbox: bool) -> Answer:
+def _steps(sample: Sample, with_sandbox: bool) -> dict[str, list[Answer]]:
+    """Each role is known by the tool that ends its turn."""
+    check = Answer("First, what does the engine say?", [("verify", {})])
+    read = Answer(f"I will read `{sample.file}`.", [("read", {"path": sample.file})])
+    plan: Json = {"summary": sample.cause, "files": [sample.file]}
+    if with_sandbox:
+        plan["playtests"] = sample.playtests
+    propose = Answer("I found the cause.", [("propose_plan", plan)])
+    edit = {"path": sample.file, "old": sample.wrong, "new": sample.right}
+    return {
+        "propose_plan": [check, read, propose] if with_sandbox else [read, propose],
+        "finish": [
+            read,
+            Answer("One word has to change.", [("edit", edit)]),
+            Answer("That is all.", [("finish", {"summary": sample.summary})]),
+        ],
+        "submit_review": [
+            Answer(
+                "The diff changes only the name that the plan calls for.",
+                [("submit_review", {"approve": True, "findings": []})],
+            )
+        ],
+    }
+
+
+def answer(request: Json, *, sample: Sample, with_sandbox: bool) -> Answer:
     tools = {tool["function"]["name"] for tool in request.get("tools", [])}
     said = [message for message in request["messages"] if message["role"] == "user"]
-    steps = next((STEPS[tool] for tool in STEPS if tool in tools), None)
-    if steps is None or REQUEST not in str(said[0]["content"]):
+    recorded = _steps(sample, with_sandbox)
+    steps = next((recorded[tool] for tool in recorded if tool in tools), None)
+    if steps is None or sample.request not in str(said[0]["content"]):
         return Answer(NOT_RECORDED)
-    if not with_sandbox and PROPOSE in steps:
-        steps = [READ, Answer(FOUND, [("propose_plan", SCOPE)])]
     taken = sum(message["role"] == "assistant" for message in request["messages"])
     if taken >= len(steps):
         return replace(steps[-1], text=f"{LABEL}A recording cannot act on feedback.")

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG, faulty_archive
+from playproof.demo.sample import GAME
+from tests.commands.steps import FAULTY_FILE, RIGHT, SAMPLE, WRONG
 from tests.scripted_model import ScriptedModel
 from tests.server import Server
 
@@ -28,7 +29,7 @@ def model(shared_model):
 def server(real_programs, shared_model, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), shared_model.environment) as server:
         # Folders that share a project share its verdicts, which saves most of the engine's runs.
-        files = {"archive": ("game.zip", faulty_archive())}
+        files = {"archive": ("game.zip", SAMPLE.archive())}
         project = server.client.post("/api/v1/projects/", data={"name": "Ours"}, files=files)
         server.environment["PLAYPROOF_PROJECT"] = str(project.raise_for_status().json()["id"])
         yield server

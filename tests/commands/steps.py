@@ -5,11 +5,13 @@ import pty
 import select
 import subprocess
 
-from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG
+from playproof.demo.sample import GAME, SAMPLES
 from tests.scripted_model import call
 from tests.server import PATIENCE_SECONDS
 from tests.trees import read_folder
 
+SAMPLE = SAMPLES["godot"]
+FAULTY_FILE, RIGHT, WRONG = SAMPLE.file, SAMPLE.right, SAMPLE.wrong
 REQUEST = "Coins do nothing"
 PLAN = call("propose_plan", summary="Use the variable's new name.", files=[FAULTY_FILE])
 EDIT = call("edit", path=FAULTY_FILE, old=WRONG, new=RIGHT) + call("finish", summary="Renamed.")

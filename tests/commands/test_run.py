@@ -4,8 +4,18 @@ import signal
 
 import pytest
 
-from playproof.demo.sample import FAULTY_FILE, RIGHT, WRONG
-from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST, Terminal
+from tests.commands.steps import (
+    APPROVE,
+    EDIT,
+    FAULTY_FILE,
+    FIX,
+    MENDED,
+    PLAN,
+    REQUEST,
+    RIGHT,
+    WRONG,
+    Terminal,
+)
 from tests.media_providers import mp3
 from tests.scripted_model import call, held, say
 from tests.server import Install

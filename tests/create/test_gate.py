@@ -23,7 +23,7 @@ MODELS = {
     "frozen_one": "animation",
     "behind_camera": "model",
 }
-IN_A_TREE = {"blended": "animation", "never_entered": "animation"}
+IN_A_TREE = {"blended": "animation", "unentered": "animation"}
 SHOWS = {"controls": "playtests/idle.yaml"}
 
 CANVAS = """
@@ -108,7 +108,7 @@ func _ready() -> void:
 		add_child(figure)
 		var player: AnimationPlayer = figure.get_node("AnimationPlayer")
 		player.play(player.get_animation_list()[0], -1, 0.0 if each == "frozen_one" else 1.0)
-	for each: String in ["blended", "never_entered"]:
+	for each: String in ["blended", "unentered"]:
 		var figure: Node3D = load("res://assets/generated/%s.glb" % each).instantiate()
 		var clip := AnimationNodeAnimation.new()
 		clip.animation = "wave"
@@ -241,7 +241,7 @@ def test_a_swapped_file_is_refused_though_it_is_drawn(items):
 
 
 def test_a_sliding_still_is_no_animation(items):
-    assert refused(items) >= items.keys() & {*STILLS, *MODELS, "never_entered"} - {"waver"}
+    assert refused(items) >= items.keys() & {*STILLS, *MODELS, "unentered"} - {"waver"}
     assert "A still that is moved" in items["sliding"].detail
 
 

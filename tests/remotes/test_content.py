@@ -52,6 +52,18 @@ def test_lfs_files_come_in_whole_and_go_out_as_pointers(
     assert history.revisions(administrator, project.id)[0].message.startswith("Turn the hero")
 
 
+def test_each_commit_of_one_fetch_holds_its_own_lfs_files(host, tracked, step, administrator):
+    project = tracked(files=GAME | ATTRIBUTES | {"hero.png": HERO})
+    pushed = [{"villain.png": VILLAIN}, {"hero.png": HERO[::-1]}, {"villain.png": b""}]
+    for files in pushed:
+        host.commit(files)
+    tracked_branch.request_fetch(administrator, project.id)
+    step(project)
+    trees = [project.tree_at(one.id) for one in history.revisions(administrator, project.id)[:3]]
+    held = [(files["hero.png"], files.get("villain.png")) for files in map(contents, trees)]
+    assert held == [(HERO[::-1], b""), (HERO[::-1], VILLAIN), (HERO, VILLAIN)]
+
+
 def test_lfs_content_is_checked_and_other_origins_get_no_token(host, administrator):
     url = host.create(GAME | ATTRIBUTES | {"hero.png": HERO})
     [oid] = host.objects

@@ -47,24 +47,28 @@ def check_size(sizes: Iterable[tuple[str, int]], what: str) -> None:
                     limit=MAX_FILE_BYTES >> 30,
                 )
             )
-        if total > MAX_PROJECT_BYTES:
-            raise BadInput(
-                say(
-                    "size-of-project",
-                    "{what} holds more than {limit} GiB.",
-                    what=what,
-                    limit=MAX_PROJECT_BYTES >> 30,
-                )
+        check_totals(count, total, what)
+
+
+def check_totals(count: int, total: int, what: str) -> None:
+    if total > MAX_PROJECT_BYTES:
+        raise BadInput(
+            say(
+                "size-of-project",
+                "{what} holds more than {limit} GiB.",
+                what=what,
+                limit=MAX_PROJECT_BYTES >> 30,
             )
-        if count > MAX_FILES:
-            raise BadInput(
-                say(
-                    "size-in-files",
-                    "{what} holds more than {limit} files.",
-                    what=what,
-                    limit=f"{MAX_FILES:,}",
-                )
+        )
+    if count > MAX_FILES:
+        raise BadInput(
+            say(
+                "size-in-files",
+                "{what} holds more than {limit} files.",
+                what=what,
+                limit=f"{MAX_FILES:,}",
             )
+        )
 
 
 def store_blob(git: pygit2.Repository, stream: IO[bytes], size: int) -> str:

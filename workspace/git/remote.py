@@ -12,12 +12,11 @@ import pygit2
 from workspace.errors import BadInput
 from workspace.git.access import Access, is_http
 from workspace.git.durability import flush_files
-from workspace.git.objects import MAX_FILES, MAX_PROJECT_BYTES, check_size
+from workspace.git.file_check import FileCheck
+from workspace.git.objects import MAX_PROJECT_BYTES
 from workspace.git.relay import Relay
 from workspace.git.repository import Repository
-from workspace.git.tree import FILE_MODES
 from workspace.messages import say
-from workspace.paths import MAX_PATH_DEPTH, is_git_name, refuse_case_clashes
 
 MAX_SECONDS = 30 * 60
 FETCHED = "refs/fetched/"
@@ -52,7 +51,7 @@ def fetch(
         # With no destination, none of the remote's names lands among our own refs.
         remote.fetch([name])
         commit = repository.git[heads[name].oid].peel(pygit2.Commit)
-    check_files(repository.git, commit.tree)
+    FileCheck(repository.git).check(commit.tree_id)
     # The next fetch tells the host what our refs hold, and so gets only what is new.
     repository.set_ref(f"{FETCHED}tip", str(commit.id))
     return Tip(str(commit.id), ref)
@@ -79,7 +78,7 @@ def fetch_commit(repository: Repository, access: Access, commit: str, ref: str =
                 commit=commit[:8],
             )
         )
-    check_files(git, found.tree)
+    FileCheck(git).check(found.tree_id)
     repository.set_ref(f"{FETCHED}submodules/{commit}", commit)
 
 
@@ -199,34 +198,3 @@ def _choose(names: list[str], branch: str | None) -> str:
             listed=listed,
         )
     )
-
-
-def check_files(git: pygit2.Repository, root: pygit2.Tree) -> None:
-    """A few kilobytes of trees that repeat one another can stand for billions of files."""
-    sizes: dict[str, int] = {}
-    folders = [("", root)]
-    for prefix, folder in folders:
-        if len(folders) + len(sizes) > 2 * MAX_FILES or prefix.count("/") >= MAX_PATH_DEPTH:
-            raise BadInput(
-                say(
-                    "git-too-many-files",
-                    "The repository holds too many files, or folders nested too deep.",
-                )
-            )
-        for entry in folder:
-            name = (entry.raw_name or b"").decode(errors="replace")
-            unfit = name in (".", "..") or re.search(r"[/\\\ufffd]", name) or is_git_name(name)
-            if unfit:
-                raise BadInput(
-                    say(
-                        "git-unsafe-name",
-                        "The repository holds {name}, which is not a safe name.",
-                        name=repr(prefix + name),
-                    )
-                )
-            if isinstance(entry, pygit2.Tree):
-                folders.append((f"{prefix}{name}/", entry))
-            elif entry.filemode in FILE_MODES:
-                sizes[prefix + name] = git.odb.read_header(entry.id)[1]
-    check_size(sizes.items(), "The repository")
-    refuse_case_clashes(sizes)

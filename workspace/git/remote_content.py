@@ -8,7 +8,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import cast
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import httpx
 import pygit2
@@ -16,8 +17,9 @@ import pygit2
 from workspace.errors import BadInput
 from workspace.git import remote
 from workspace.git.access import Access, is_http
+from workspace.git.file_check import FileCheck
 from workspace.git.lfs import Pointer, Store
-from workspace.git.objects import MAX_FILES, check_size
+from workspace.git.objects import check_size
 from workspace.git.repository import Repository
 from workspace.git.settings import LfsRules, sections
 from workspace.git.tree import SUBMODULE_MARK, Content, File, Gitlink, Tree
@@ -26,6 +28,7 @@ from workspace.messages import say
 MAX_SUBMODULES = 100
 DEEPEST_SUBMODULE = 5
 MAX_REVISIONS = 50
+LFS_SETTINGS = (".gitattributes", ".lfsconfig")
 TRAILER = "Remote-Commit"
 FILLED_IN = "Fetch Git LFS files and submodules"
 
@@ -44,12 +47,18 @@ class Border:
     access: Access
     root: str
     """The game's folder. Nothing outside it is filled in."""
+    _lfs: dict[tuple[str, str], "_LfsFiles"] = field(default_factory=dict, compare=False)
+    """By URL and folder, for the commit that was filled in last. The next one differs little."""
+
+    @cached_property
+    def _files(self) -> FileCheck:
+        return FileCheck(self.repository.git)
 
     def filled(self, commit: str) -> Tree:
         """The commit's whole tree, with real content in the game's folder."""
         tree = self._filled(commit, self.access, self.root, _Tally(), 0)
         if tree.id != self.repository.tree_at(commit).id:
-            remote.check_files(tree.git, cast(pygit2.Tree, tree.git[tree.id]))
+            self._files.check(tree.id)
         return tree
 
     def first_revision(self, tip: str) -> str:
@@ -66,7 +75,7 @@ class Border:
         """
         for commit in self._since(taken, tip):
             try:
-                remote.check_files(self.repository.git, commit.tree)
+                self._files.check(commit.tree_id)
                 tree = self.filled(str(commit.id))
             except BadInput:
                 if str(commit.id) == tip:
@@ -93,7 +102,7 @@ class Border:
             paths = {side.path for sides in index.conflicts for side in sides if side}
             raise BadInput(f"It conflicts with its base in {min(paths)}. Merge or rebase it.")
         whole = Tree(git, str(index.write_tree(git)))
-        remote.check_files(git, cast(pygit2.Tree, git[whole.id]))
+        self._files.check(whole.id)
         # The token that would fetch these may open other repositories, and the game could tell.
         if is_fork and _sources(whole) != _sources(self.repository.tree_at(tip)):
             raise BadInput(
@@ -146,7 +155,9 @@ class Border:
     def _filled(self, commit: str, access: Access, root: str, tally: _Tally, depth: int) -> Tree:
         whole, prefix = self.repository.tree_at(commit), f"{root}/" if root else ""
         game = whole.subtree(root)
-        changes: dict[str, Content] = {**_lfs_files(whole, game, prefix, access, tally)}
+        source = access.url, prefix
+        lfs = self._lfs[source] = _lfs_files(whole, prefix, access, tally, self._lfs.get(source))
+        changes: dict[str, Content] = {**lfs.files}
         modules = {
             module.get("path", "").strip("/"): module
             for (kind, _name), module in sections(whole, ".gitmodules").items()
@@ -187,18 +198,35 @@ def _sources(whole: Tree) -> tuple[object, ...]:
     return dict(whole.gitlinks), whole.file(".gitmodules"), whole.file(".lfsconfig")
 
 
-def _lfs_files(whole: Tree, game: Tree, prefix: str, access: Access, tally: _Tally) -> dict:
-    rules, files = LfsRules(whole), {prefix + name: file for name, file in game.files.items()}
-    pointers = {
-        path: pointer
-        for path, file in files.items()
-        if rules.cover(path) and (pointer := Pointer.in_file(whole, file))
-    }
-    tally.sizes += [(path, pointers[path].size if path in pointers else 0) for path in files]
-    check_size(tally.sizes[: MAX_FILES + 1], "With its LFS files and submodules, the repository")
+class _LfsFiles(NamedTuple):
+    whole: Tree
+    pointers: dict[str, Pointer]
+    files: dict[str, File]
+
+
+def _lfs_files(
+    whole: Tree, prefix: str, access: Access, tally: _Tally, last: _LfsFiles | None
+) -> _LfsFiles:
+    """Looks only at what differs from the `last` tree, unless the rules do."""
+    changes = whole.changes_from(last.whole) if last else []
+    if last is None or any(change.path.endswith(LFS_SETTINGS) for change in changes):
+        last = _LfsFiles(Tree.empty(whole.git), {}, {})
+        changes = whole.changes_from(last.whole)
+    rules, pointers, files = LfsRules(whole), dict(last.pointers), dict(last.files)
+    new: dict[str, File] = {}
+    for path, _old, file in changes:
+        if pointers.pop(path, None):
+            del files[path]
+        is_covered = file and path.startswith(prefix) and rules.cover(path)
+        if file and is_covered and (pointer := Pointer.in_file(whole, file)):
+            pointers[path], new[path] = pointer, file
+    tally.sizes += [(path, pointer.size) for path, pointer in pointers.items()]
+    check_size(tally.sizes, "With its LFS files and submodules, the repository")
     store = Store(whole, access)
-    store.download({pointer: path for path, pointer in pointers.items()})
-    return {path: files[path]._replace(blob=str(store.blob_of(p))) for path, p in pointers.items()}
+    store.download({pointers[path]: path for path in new})
+    for path, file in new.items():
+        files[path] = file._replace(blob=str(store.blob_of(pointers[path])))
+    return _LfsFiles(whole, pointers, files)
 
 
 def _outgoing(before: Tree, after: Tree, prefix: str) -> Iterator[tuple[str, Content]]:
