@@ -3,12 +3,16 @@ import pytest
 from services.providers.catalog import Route
 from tests.llm.wire import KEY
 from tests.scripted_model import ScriptedModel
+from workers.llm import clients
 
 
 @pytest.fixture
 def server():
     with ScriptedModel() as model:
+        # A port may come round again, and a client keeps the time limits that it was made with.
+        clients._model.cache_clear()
         yield model
+    clients._model.cache_clear()
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ def two_steps(route):
     return reply
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_gemini_gets_its_thought_signature_back(server, route_to):
     def answer(part):
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
@@ -32,11 +33,12 @@ def test_gemini_gets_its_thought_signature_back(server, route_to):
     call = {"functionCall": {"name": "read", "args": {"path": "a"}}, "thoughtSignature": "U0lHTkVE"}
     server.script(answer(call), answer({"text": "Done."}))
     reply = two_steps(
-        route_to("google:gemini-2.5-pro", url=server.url.removesuffix("/v1") + "/v1beta")
+        route_to("google:gemini-3.1-pro-preview", url=server.url.removesuffix("/v1") + "/v1beta")
     )
     assert json.loads(reply.calls[0].arguments) == {"path": "a"} and reply.usage.cost > 0
-    assert server.paths[0] == "/v1beta/models/gemini-2.5-pro:streamGenerateContent?alt=sse"
+    assert server.paths[0] == "/v1beta/models/gemini-3.1-pro-preview:streamGenerateContent?alt=sse"
     assert server.headers[0]["x-goog-api-key"] == KEY
+    assert int(server.headers[0]["x-server-timeout"]) >= 600
     assert server.requests[1]["contents"][1]["parts"][0]["thoughtSignature"] == "U0lHTkVE"
 
 
@@ -59,7 +61,7 @@ def test_openrouter_is_sent_cache_marks_and_its_reasoning_details(server, route_
 def test_openrouter_names_the_cause_behind_its_own_message(server, route_to):
     server.script(http_error(400, "Provider returned error", metadata={"raw": "Bad schema."}))
     with pytest.raises(ModelRefused, match="Bad schema"):
-        complete(route_to("openrouter:google/gemini-2.5-pro"), "", [ASKED])
+        complete(route_to("openrouter:google/gemini-3.1-pro-preview"), "", [ASKED])
 
 
 def test_ollama_is_never_sent_more_than_its_context_holds(server, route_to, monkeypatch):

@@ -39,9 +39,7 @@ def model_for(route: Route) -> Model:
 
 
 def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any]:
-    settings: dict[str, Any] = {"timeout": httpx2.Timeout(LONGEST_SILENCE, connect=15)}
-    if route.protocol == "gemini":
-        settings["timeout"] = LONGEST_SILENCE
+    settings: dict[str, Any] = {}
     if route.effort and _takes_effort_as_it_is(route):
         # As it was chosen: only the server knows which efforts its model takes.
         settings["openai_reasoning_effort"] = route.effort
@@ -64,6 +62,8 @@ def settings_for(route: Route, system: str, *, summaries: bool) -> dict[str, Any
 @lru_cache(maxsize=32)
 def _model(route: Route) -> Model:
     http = httpx2.AsyncClient(
+        # Each SDK takes it from here. Google's also tells its server when to give up.
+        timeout=httpx2.Timeout(LONGEST_SILENCE, connect=15),
         trust_env=may_use_proxy(route.url),
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
         event_hooks={"response": [partial(_require_stream, route)]},
