@@ -208,3 +208,21 @@ def test_an_audio_element_ends_on_the_virtual_clock(verifier):
     steps = ["expect: ended, within: 60", "remember: {at: ended}"]
     played = play(verifier, page(script, **{"beep.wav": silence()}), steps)
     assert played.values == {"at": 600}
+
+
+def test_sounds_that_load_one_after_another_take_no_frames(verifier):
+    script = """let loaded = 0;
+    (function load() {
+      const sound = document.createElement("audio");
+      sound.oncanplaythrough = () => ++loaded < 5 && load();
+      sound.setAttribute("preload", "metadata");
+      sound.setAttribute("src", `beep.wav?${loaded}`);
+    })();"""
+    tree = page(script, **{"beep.wav": silence()})
+    assert play(verifier, tree, ["expect: loaded == 5, within: 0"]).passed
+
+
+def test_a_library_that_changes_how_lists_become_json_is_no_obstacle(verifier):
+    script = "Array.prototype.toJSON = function () { return `[${this}]`; }; let bag = [1, 2];"
+    result = play(verifier, page(script), ["remember: {had: bag}", "expect: had.length == 2"])
+    assert result.passed and result.values == {"had": [1, 2]}

@@ -61,19 +61,18 @@ class Devices:
         self._page.has_news = True
         self._page.command("gamepad", *place, value)
 
-    def move(self, x: float, y: float, before_press: bool = False) -> None:
-        """A browser holds a move back until it next paints, or until a button is pressed."""
+    def move(self, x: float, y: float) -> None:
         self.x, self.y = x, y
         pressed = [name for name, bit in BUTTON_BITS.items() if self._buttons & bit]
-        self._mouse("mouseMoved", wait=not before_press, button=[*pressed, "none"][0])
+        self._mouse("mouseMoved", button=[*pressed, "none"][0])
 
     def touch(self, phase: str, x: float = 0, y: float = 0) -> None:
         points = [] if phase == "End" else [{"x": x, "y": y}]
         self._send("Touch", type=f"touch{phase}", touchPoints=points)
 
-    def _mouse(self, kind: str, wait: bool = True, **more: object) -> None:
+    def _mouse(self, kind: str, **more: object) -> None:
         state = {"x": self.x, "y": self.y, "buttons": self._buttons, "modifiers": self._modifiers}
-        self._send("Mouse", wait, type=kind, **state, **more)
+        self._send("Mouse", type=kind, **state, **more)
 
     def _key(self, key: Key, meaning: str, down: bool) -> None:
         text = "\r" if meaning == "Enter" else meaning if len(meaning) == 1 else ""
@@ -88,10 +87,9 @@ class Devices:
             modifiers=self._modifiers,
         )
 
-    def _send(self, device: str, wait: bool = True, **event: object) -> None:
+    def _send(self, device: str, **event: object) -> None:
         self._page.has_news = True
-        send = self._page.call if wait else self._page.tell
-        send(f"Input.dispatch{device}Event", **event)
+        self._page.call(f"Input.dispatch{device}Event", **event)
 
 
 def _with_bit(bits: int, bit: int, on: bool) -> int:

@@ -73,7 +73,8 @@ class Page:
             "Inspector.targetCrashed": lambda _: setattr(self, "_crashed", True),
         }
         browser.tell("Fetch.enable")
-        for domain in ("Inspector", "Page", "Runtime", "Debugger", "Profiler"):
+        # With the overlay on, a pointer's move does not wait for the next real frame.
+        for domain in ("Inspector", "Page", "Runtime", "Debugger", "Profiler", "DOM", "Overlay"):
             self.tell(f"{domain}.enable")
         self.tell(
             "Emulation.setDeviceMetricsOverride",
@@ -141,7 +142,7 @@ class Page:
             if failure := answer.get("exceptionDetails"):
                 cause = failure.get("exception", {}).get("description", failure["text"])
                 raise BrowserFailed(f"The page could not be examined: {cause[:300]}")
-            return answer["result"].get("value")
+            return json.loads(answer["result"].get("value", "null"))
         self.faults.add("reloads", "")
         raise Stopped
 
@@ -191,8 +192,9 @@ class Page:
     def _invocation(self, name: str, args: Iterable[Any]) -> Message:
         # Always the same source. V8 keeps each that it is sent, and goes through all for coverage.
         return {
-            "functionDeclaration": "(...call) => __playproof.command(...call)",
-            "arguments": [{"value": value} for value in (self._key, name, list(args))],
+            "functionDeclaration": "(call) => __playproof.command(call)",
+            # One, since V8 compiles each argument as a script.
+            "arguments": [{"value": [self._key, name, *args]}],
             "uniqueContextId": self._world,
             "awaitPromise": True,
             "returnByValue": True,

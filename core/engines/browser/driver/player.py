@@ -132,7 +132,7 @@ class Player:
         self._devices.move(*self._locate(target, within))
 
     def _click(self, target: Target, button: str = "left", within: int = 60) -> None:
-        self._devices.move(*self._locate(target, within), before_press=True)
+        self._move(target, within)
         self._press([f"mouse:{button}"])
 
     def _tap(self, target: Target, within: int = 60) -> None:

@@ -39,8 +39,12 @@ function boxAround(points) {
   return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
 }
 
-const cornersOf = ({ x, y, width, height }) =>
-  [0, 1].flatMap((right) => [0, 1].map((low) => ({ x: x + right * width, y: y + low * height })));
+const cornersOf = ({ x, y, width, height }) => [
+  { x, y },
+  { x, y: y + height },
+  { x: x + width, y },
+  { x: x + width, y: y + height },
+];
 
 const AXES = [
   ["x", "width", "overflowX", "scrollLeft", "scrollWidth"],

@@ -25,11 +25,17 @@ function watchListeners() {
       ?.delete(listener);
   });
 
+  // A name that is put together anew is slow to look up, and these are asked for in every frame.
+  const handlerNames = new Map();
+  const handlerOf = (target, type) =>
+    target?.[handlerNames.get(type) ?? handlerNames.set(type, `on${type}`).get(type)];
+
   const listensOn = (target, type) =>
-    Boolean(target[`on${type}`]) ||
-    [true, false].some((capture) => byTarget.get(target)?.get(`${type} ${capture}`)?.size);
+    Boolean(handlerOf(target, type)) ||
+    (types.has(type) &&
+      [true, false].some((capture) => byTarget.get(target)?.get(`${type} ${capture}`)?.size));
   const isHeard = (type, target) =>
-    types.has(type) || [window, document, document.body, target].some((on) => on?.[`on${type}`]);
+    types.has(type) || [window, document, document.body, target].some((on) => handlerOf(on, type));
   const countOn = (target) =>
     [...(byTarget.get(target)?.values() ?? [])].reduce((sum, all) => sum + all.size, 0);
 

@@ -2,7 +2,7 @@
 // Loading then takes no game time, on a fast machine or a slow one.
 
 const LONGEST_LOAD = 20000;
-const LONGEST_MEDIA_LOAD = 3000;
+const [LONGEST_MEDIA_LOAD, LONGEST_DECODING] = [3000, 250];
 const [LONGEST_GREETING, LONGEST_ANSWER] = [500, 2000];
 // In one frame. A game may pass messages to itself without end.
 const MAX_MESSAGES = 50;
@@ -92,9 +92,13 @@ function watchLoading(onBroken = () => {}, timers = real) {
 
   function watchElement(element) {
     if (element instanceof HTMLMediaElement) {
-      const ends = ["canplaythrough", "error", ...(element.preload === "auto" ? [] : ["suspend"])];
-      const source = element.src || element.querySelector("source");
-      if (source && element.readyState < 4) untilEvent(element, ends, LONGEST_MEDIA_LOAD);
+      const wait = (patience) =>
+        element.readyState < 4 && untilEvent(element, ["canplaythrough", "error"], patience);
+      if (element.preload === "none" || !(element.src || element.querySelector("source"))) return;
+      wait(LONGEST_MEDIA_LOAD);
+      // Once the browser stops fetching, a short file is still decoded, and a long one never is.
+      const soon = () => element.preload === "auto" || wait(LONGEST_DECODING);
+      real.listen.call(element, "suspend", soon, { once: true });
     } else if (element instanceof HTMLImageElement) {
       if (!element.getAttribute("src") || element.loading === "lazy") return;
       untilEvent(element, ["load", "error"]);
@@ -109,6 +113,10 @@ function watchLoading(onBroken = () => {}, timers = real) {
         set.call(this, value);
         watchElement(this);
       },
+    });
+    wrap(kind.prototype, "setAttribute", function (original, ...args) {
+      original(...args);
+      if (args[0] === "src") watchElement(this);
     });
   }
   wrap(HTMLMediaElement.prototype, "load", function (original) {

@@ -3,6 +3,17 @@
 // The driver takes a long silence for a hang, so long waits come back in pieces.
 const LONGEST_CALL = 250;
 
+const stringify = JSON.stringify;
+
+/** Chromium copies one string out of the page far sooner than the objects that it stands for. */
+function asJson(value) {
+  // Old libraries give lists a `toJSON` that turns them into strings.
+  if (!("toJSON" in [])) return stringify(value);
+  return stringify(value, function (name) {
+    return this[name];
+  });
+}
+
 function installProbe(settings) {
   const { key, fps, watch, declared } = settings;
   let [leaving, readsPicture] = [false, false];
@@ -151,12 +162,18 @@ function installProbe(settings) {
     waited: patience.pass,
   };
 
+  function command([given, name, ...args]) {
+    if (given !== key) return undefined;
+    const result = commands[name](...args);
+    return result instanceof Promise ? result.then(asJson) : asJson(result);
+  }
+
   // The page can see this object, but can neither replace it nor, without the key, give commands.
   Object.defineProperty(window, "__playproof", {
     value: Object.freeze({
       module: scope.add,
       until: loading.until,
-      command: (given, name, args) => (given === key ? commands[name](...args) : undefined),
+      command,
     }),
   });
 }

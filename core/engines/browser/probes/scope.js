@@ -21,7 +21,7 @@ function makeScope(remembered, helpers, declared) {
     }
   }
 
-  const globalNamed = (name) => accessorIn((wanted) => real.eval(`() => ${wanted}`), name);
+  const compileGlobal = (name) => real.eval(`() => ${name}`);
 
   /** A module that only imports the name cannot set it. */
   function setIn(accessors, value) {
@@ -38,7 +38,7 @@ function makeScope(remembered, helpers, declared) {
 
   /** Nothing for a name that is global or unknown. */
   function find(name) {
-    const global = globalNamed(name);
+    const global = accessorIn(compileGlobal, name);
     const found = [...modules]
       .map(([file, { accessorOf }]) => ({ file, read: accessorIn(accessorOf, name) }))
       .filter(({ read }) => read && !(global && Object.is(read(), global())));
@@ -99,19 +99,23 @@ function makeScope(remembered, helpers, declared) {
     };
   }
 
-  const known = new Map();
+  // Each is compiled once, even if it cannot be read yet: V8 keeps every script that it has seen.
+  const readers = new Map();
+  function readerOf(file, name) {
+    const module = modules.get(file);
+    const key = module ? `${file} ${name}` : name;
+    if (!readers.has(key)) readers.set(key, module ? module.accessorOf(name) : compileGlobal(name));
+    return readers.get(key);
+  }
 
   /** The game's top-level variables, each as an expression that reads it, with its value. */
   function variables() {
     const found = new Map();
     const add = (name, file, value) => found.set(name, [...(found.get(name) ?? []), [file, value]]);
     for (const file of new Set([...Object.keys(declared), ...modules.keys()])) {
-      const module = modules.get(file);
-      for (const name of module?.names ?? declared[file] ?? []) {
-        const key = `${file} ${name}`;
-        const read =
-          known.get(key) ?? (module ? accessorIn(module.accessorOf, name) : globalNamed(name));
-        if (read) (known.set(key, read), add(name, file, read()));
+      for (const name of modules.get(file)?.names ?? declared[file] ?? []) {
+        const read = accessorIn((wanted) => readerOf(file, wanted), name);
+        if (read) add(name, file, read());
       }
     }
     for (const name of Object.keys(window)) {

@@ -44,7 +44,13 @@ const isClipped = ({ shares, isTrimmed, object }) =>
 function watchCanvasText(clock) {
   const written = new WeakMap();
   const ruler = new OffscreenCanvas(1, 1).getContext("2d");
-  const placed = (box, matrix) => boxAround(cornersOf(box).map((at) => matrix.transformPoint(at)));
+  // By hand, since a game may ask for this thousands of times a second, and DOMPoints are slow.
+  const placed = ({ x, y, width, height }, { a, b, c, d, e, f }) => ({
+    x: a * x + c * y + e + Math.min(0, a * width) + Math.min(0, c * height),
+    y: b * x + d * y + f + Math.min(0, b * width) + Math.min(0, d * height),
+    width: Math.abs(a * width) + Math.abs(c * height),
+    height: Math.abs(b * width) + Math.abs(d * height),
+  });
 
   /** Measuring is left until someone looks. */
   function note(canvas, text, x, y, measure) {
@@ -84,10 +90,12 @@ function watchCanvasText(clock) {
         original.apply(this, arguments);
         const old = written.get(this.canvas);
         if (!old?.texts.size) return;
-        const isOpaque = () => this.globalAlpha === 1 && this.fillStyle[0] === "#";
-        if (name === "fillRect" && (old.frame === clock.frames() || !isOpaque())) return;
+        const isFill = name === "fillRect";
+        if (isFill && (old.frame === clock.frames() || this.globalAlpha < 1)) return;
         const area = placed({ x: +x, y: +y, width: +width, height: +height }, this.getTransform());
-        for (const [key, text] of old.texts) if (holds(area, text)) old.texts.delete(key);
+        old.texts.forEach((text, key) => {
+          if (holds(area, text) && (!isFill || this.fillStyle[0] === "#")) old.texts.delete(key);
+        });
       };
     }
     const drawImage = prototype.drawImage;
