@@ -23,6 +23,7 @@ class AutoplayConfig(Settings):
     after: str | None = None
     """A playtest. Autoplay starts where it ends."""
     seconds: Annotated[int, Field(ge=1, le=540)] = 60
+    """How long it plays, in the game's own time."""
 
 
 class ProjectConfig(PathRules):
@@ -35,6 +36,7 @@ class ProjectConfig(PathRules):
     gate: Terms | None = None
     """What every change to a created game has to show."""
     autoplay: AutoplayConfig = AutoplayConfig()
+    """How a verdict explores the game."""
     knowledge: tuple[Record, ...] = ()
     """The team's own notes, shown when an error or a log matches them."""
     dismissed: Annotated[tuple[Dismissal, ...], Field(max_length=MAX_DISMISSALS)] = ()

@@ -20,10 +20,13 @@ class Dismissal(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     code: str = ""
+    """The finding's code."""
     file: str = ""
+    """The file that it is in."""
     message: str = ""
     """Any part of the finding's text. Its numbers stand for any number."""
     reason: str = ""
+    """Why, for the next reader."""
 
     @model_validator(mode="before")
     @classmethod

@@ -39,9 +39,11 @@ class Terms(BaseModel):
     art: Art = "code"
     """Unless it is `code`, at least one picture of this origin is drawn."""
     music: bool = False
+    """Whether music has to be heard."""
     assets: dict[str, AssetKind] = {}
     """By the file's name without its ending. `hero` also stands for `hero_2` and `hero-walk`."""
     animation: Animation = "none"
+    """Unless it is `none`, an animation of this origin has to advance."""
 
 
 def animation_demand(source: Animation) -> str:

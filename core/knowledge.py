@@ -20,6 +20,7 @@ class Record(BaseModel):
     ]
     """Any of these, as whole words."""
     note: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+    """What is shown with the error."""
 
     def matches(self, text: str) -> bool:
         present = (phrase for phrase in self.match if phrase in text)

@@ -14,6 +14,7 @@ from core.engines.browser.settings import BrowserSettings
 from core.engines.godot.settings import GodotSettings
 from core.play import playtest
 from playproof import cli
+from tests import reference
 from tests.trees import make_tree
 from workspace.project_file import CONFIG_FILE, SETTING_NAMES
 
@@ -88,7 +89,13 @@ def test_a_project_file_is_read(text):
 
 def test_every_setting_of_the_project_file_is_described():
     page = (DOCS / "reference" / "project-file.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"(?m)^\| `(\w+)` \|", page)) == set(SETTING_NAMES)
+    assert set(re.findall(r"(?m)^\| `(\w+)", page)) == set(SETTING_NAMES)
+
+
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_a_page_that_is_made_from_the_code_is_current(name):
+    written = (reference.REFERENCE / name).read_text(encoding="utf-8")
+    assert written == reference.current(name), "Run: python -m tests.reference"
 
 
 def test_the_commands_shown_are_those_that_exist_and_take_those_options(monkeypatch):

@@ -49,7 +49,7 @@ def main() -> None:
         ):
             kinds = schedule(KINDS[name], random, options.faults, options.minutes)
             try:
-                workload, faults = trial(install, disk, kinds, random, options.tasks)
+                workload, faults = trial(install, disk, kinds, random, options.tasks, plays=True)
             finally:
                 if options.logs:
                     (options.logs / f"{name}-{options.seed}.log").write_text(install.log)

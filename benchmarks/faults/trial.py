@@ -75,10 +75,17 @@ def strike(kind: str, install: Install, disk: Path, random: Random) -> bool:
 
 
 def trial(
-    install: Install, disk: Path, kinds: Iterable[str], random: Random, at_once: int = 4
+    install: Install,
+    disk: Path,
+    kinds: Iterable[str],
+    random: Random,
+    at_once: int = 4,
+    *,
+    plays: bool = False,
 ) -> tuple[Workload, list[Fault]]:
+    """With `plays`, each task also plays its game live, and hunts run beside them."""
     faults: list[Fault] = []
-    with Workload(install, at_once) as workload:
+    with Workload(install, at_once, plays=plays) as workload:
         for kind in kinds:
             deadline = time.monotonic() + PATIENCE_SECONDS
             # A fault counts only if it hits an install that is back at work.

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple, Self
 
 import httpx
 
+from benchmarks.faults.play import Hunting, walked_once_each
 from tests.compose.installs import Compose, Embedded, head_of, import_game, start_task
-from tests.compose.model import MENDED, REQUESTS
+from tests.compose.model import MENDED, PLAY, PLAYING, REQUESTS
 
 PATIENCE_SECONDS = 240
 TASKS_OF_A_PROJECT = 12
@@ -45,9 +46,10 @@ class Watched:
 
 
 class Workload:
-    def __init__(self, install: Embedded | Compose, at_once: int) -> None:
+    def __init__(self, install: Embedded | Compose, at_once: int, *, plays: bool) -> None:
         self.install, self.client, self.at_once = install, install.client, at_once
         self.tasks: list[Watched] = []
+        self.hunting = Hunting(self.client) if plays else None
         self.problems: list[str] = []
         self.repeats = 0
         self._numbers = count(len(install.model.get("/ledger").json()) + 100)
@@ -68,7 +70,8 @@ class Workload:
     def summary(self) -> str:
         applied = sum(task.state == "applied" for task in self.tasks)
         events = sum(len(task.events) for task in self.tasks)
-        return f"{applied} of {len(self.tasks)} tasks applied, {events} events"
+        hunts = f", {len(self.hunting.hunts)} hunts" if self.hunting else ""
+        return f"{applied} of {len(self.tasks)} tasks applied, {events} events{hunts}"
 
     def wait_for_progress(self, deadline: float) -> None:
         self._progress.clear()
@@ -77,7 +80,7 @@ class Workload:
     def drain(self) -> None:
         with self._starting:
             self._adding, deadline = False, time.monotonic() + PATIENCE_SECONDS
-        while self._working and time.monotonic() < deadline:
+        while self._is_busy and time.monotonic() < deadline:
             if self._progress.wait(0.2):
                 self._progress.clear()
                 deadline = time.monotonic() + PATIENCE_SECONDS
@@ -88,6 +91,7 @@ class Workload:
             asked = [entry for entry in ledger if entry["part"] == task.part]
             found = [*self._losses(task), *self._double_payments(asked, faults)]
             self.problems += [f"Task {task.id}: {problem}" for problem in found]
+        self.problems += self.hunting.problems() if self.hunting else []
         # One that never started is left for a minute, in case it is about to.
         deadline = time.monotonic() + 120
         while left := self.install.sandboxes.ids(stopped_too=True):
@@ -100,6 +104,10 @@ class Workload:
     def _working(self) -> list[Watched]:
         return [task for task in self.tasks if task.state not in AT_REST]
 
+    @property
+    def _is_busy(self) -> bool:
+        return bool(self._working or (self.hunting and self.hunting.is_busy))
+
     def _use(self) -> None:
         while not self._over.wait(0.5):
             for task in self._working:
@@ -107,6 +115,8 @@ class Workload:
                     self._follow(task)
             with self._starting, suppress(httpx.HTTPError):
                 self._add()
+                if self.hunting and self.hunting.keep_up(adding=self._adding):
+                    self._progress.set()
 
     def _add(self) -> None:
         if not self._adding or len(self._working) >= self.at_once:
@@ -118,7 +128,8 @@ class Workload:
         # An earlier try may have made it, and lost only its answer.
         made = self._get(f"tasks/?project={self._project}")["results"]
         ids = [task["id"] for task in made if part in task["title"]]
-        task_id = ids[0] if ids else start_task(self.client, self._project, part, approval)
+        ending = PLAYING if self.hunting else ""
+        task_id = ids[0] if ids else start_task(self.client, self._project, part, approval, ending)
         self.tasks.append(Watched(task_id, self._project, part))
         del self._unstarted[0]
 
@@ -150,13 +161,16 @@ class Workload:
         trailer = f"Playproof-Task: {task.id}"
         revisions = [one for one in history if one["message"].endswith(trailer)]
         applies = [one for one in of_kind["state"] if one["state"] == "applied"]
+        plays = self.hunting is not None
+        requests = REQUESTS + len(PLAY) * plays
         promises = {
             "an event that was shown is lost or changed": events[: len(task.events)] == task.events,
             "its events have a gap": all(one["number"] == n for n, one in enumerate(events, 1)),
             "a decision is lost or doubled": all(approved[one] == 1 for one in task.decisions),
             "it was not applied exactly once": len(revisions) == len(applies) == 1,
             "the head lacks its change": head_of(self.client, task.project)[task.part] == MENDED,
-            "a fault cost it a step of the model": len(of_kind["reply"]) == REQUESTS,
+            "a fault cost it a step of the model": len(of_kind["reply"]) == requests,
+            "a step of live play was lost or doubled": not plays or walked_once_each(events),
             "a fault changed a verdict": all(one["proven"] for one in of_kind["verdict"]),
         }
         return [problem for problem, kept in promises.items() if not kept]

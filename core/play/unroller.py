@@ -14,6 +14,8 @@ from workspace.yamlfile import load_yaml
 
 MAX_STEPS = 10_000
 MAX_INCLUDE_DEPTH = 8
+MAX_INCLUDED_BYTES = 1 << 20
+"""Of all the files that one playtest includes."""
 
 
 class Include(BaseModel, extra="forbid", use_attribute_docstrings=True):
@@ -53,7 +55,7 @@ class Unroller:
         self._path, self._tree = path, tree
         self._including = [path]
         self._parts: dict[str, list[Any]] = {}
-        self._count = 0
+        self._count = self._included_bytes = 0
 
     def unroll(self, steps: list[Any]) -> list[Placed]:
         return list(self._steps(steps, "", ()))
@@ -109,7 +111,11 @@ class Unroller:
     def _read(self, path: str, place: Place) -> list[Any]:
         if self._tree is None or path not in self._tree:
             raise self._refusal(place, f": {path} is not in the project. Give its whole path.")
-        data = load_yaml(self._tree.read(path), path)
+        content = self._tree.read(path)
+        self._included_bytes += len(content)
+        if self._included_bytes > MAX_INCLUDED_BYTES:
+            raise self._refusal(place, ": the files that it includes come to more than 1 MiB.")
+        data = load_yaml(content, path)
         steps = data.get("steps") if isinstance(data, dict) else data
         if not (steps and isinstance(steps, list)):
             raise BadInput(f"{path} needs `steps:`, followed by a list of them.")

@@ -62,8 +62,9 @@ def import_game(client, parts):
     return made.raise_for_status().json()["id"]
 
 
-def start_task(client, project, part, approval="auto"):
-    task = {"project": project, "kind": "fix", "request": f"Mend {part}", "approval": approval}
+def start_task(client, project, part, approval="auto", ending=""):
+    request = f"Mend {part}{ending}"
+    task = {"project": project, "kind": "fix", "request": request, "approval": approval}
     return client.post("/api/v1/tasks/", json=task).raise_for_status().json()["id"]
 
 

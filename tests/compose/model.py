@@ -15,15 +15,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from workers.llm.replay import Answer, stream
 
 REQUESTS = 6
+PLAYING = " after playing it"
+"""Ends a request whose planner first plays the game live, in two more requests."""
+WALK = {"steps": "[{hold: move_right, frames: 20}, wait: 2]", "look": 'node("Player").position.x'}
+PLAY = [[("game", WALK | {"start": "steps: [click: Start, wait: 10]"})], [("game", WALK)]]
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 BROKEN = "extends Node\n\n\nfunc size() -> int:\n\treturn missing\n"
 # The second edit could be made twice, and it would show.
 MENDED = "extends Node\n# Mended.\n\n\nfunc size() -> int:\n\treturn get_child_count()\n"
 
 
-def answer(part, tools, step):
+def answer(part, tools, step, *, plays):
     if "propose_plan" in tools:
         steps = [[("read", {"path": part})], [("propose_plan", {"summary": part, "files": [part]})]]
+        steps = PLAY * plays + steps
     elif "finish" in tools:
         edits = [("missing", "get_child_count()"), ("extends Node\n", "extends Node\n# Mended.\n")]
         steps = [[("edit", {"path": part, "old": old, "new": new}) for old, new in edits]]
@@ -77,7 +82,8 @@ class Handler(BaseHTTPRequestHandler):
         if entry["held"]:
             model.released.wait()
         step = sum(message["role"] == "assistant" for message in messages)
-        for piece in stream(answer(part, tools, step), usage=USAGE):
+        plays = f"{part}{PLAYING}" in json.dumps(messages)
+        for piece in stream(answer(part, tools, step, plays=plays), usage=USAGE):
             time.sleep(model.pause)
             if model.cuts.acquire(blocking=False):
                 entry["cut"] = True

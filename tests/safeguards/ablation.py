@@ -9,16 +9,18 @@ class Ablation:
         self.shown = []
 
     def pytest_runtestloop(self, session):
-        def outcome(item):
+        def outcome(node):
+            """Of all its cases, if the test has parameters."""
+            cases = (item for item in session.items if item.nodeid.partition("[")[0] == node)
             # With the session as what comes next, its database is kept.
-            reports = runtestprotocol(item, log=False, nextitem=session)
+            runs = [runtestprotocol(item, log=False, nextitem=session) for item in cases]
+            reports = [report for run in runs for report in run]
             return next((f"failed in {one.when}" for one in reports if not one.passed), "passed")
 
-        items = {item.nodeid: item for item in session.items}
         for guard in self.guards:
-            with_it = outcome(items[guard.node])
+            with_it = outcome(guard.node)
             with guard.taken_out():
-                without = outcome(items[guard.node])
+                without = outcome(guard.node)
             self.shown += [guard] * ((with_it, without) == ("passed", "failed in call"))
-            print(f"{guard.promise:<40} in: {with_it:<8} out: {without}", flush=True)
+            print(f"{guard.promise:<42} in: {with_it:<8} out: {without}", flush=True)
         return True

@@ -1,6 +1,8 @@
 """Small files that stand for huge ones, each refused by a process that could not hold them."""
 
+import base64
 import io
+import re
 import resource
 import struct
 import subprocess
@@ -59,6 +61,45 @@ def git_bomb(file):
     git.create_commit("HEAD", author, author, "Many", target, [])
 
 
+def including(files):
+    def make(folder):
+        folder.mkdir()
+        for name, text in files.items():
+            (folder / name).write_text(text)
+
+    return make
+
+
+def listing(names):
+    return "steps:\n" + "".join(f"- include: {name}\n" for name in names)
+
+
+FANNING_OUT = {f"{n}": listing([n + 1] * 100).replace(": ", ": ./") for n in range(7)}
+FANNING_OUT["7"] = "- wait: 1"
+PADDED = {f"{n}": f"steps: [wait: 1]\nnotes: [{'1,' * 50_000}]" for n in range(1, 300)}
+PADDED["0"] = listing(f"./{name}" for name in PADDED)
+
+
+def corpus_of(route, times):
+    def make(file):
+        text = '{"routes":[' + ",".join([route] * times) + "]}"
+        file.write_bytes(base64.b64encode(zlib.compress(text.encode(), 1)))
+
+    return make
+
+
+def route_of(steps):
+    return '{"playtest":{"steps":[' + '{"wait":1},' * steps + '{"expect":"1"}]}}'
+
+
+INCLUDES = (
+    "from core.play.playtest import load; from tests.trees import folder_tree; "
+    "load(folder_tree(file), '0')"
+)
+CORPUS = (
+    "from core.play.explore.corpus import Corpus; "
+    "print(len(Corpus.from_bytes(file.read_bytes()).routes), 'routes')"
+)
 ZIP = "from workspace.git.archive import import_zip; import_zip(repository(), file)"
 ASSET = "from core.media.facts import judge; judge(file.read_bytes())"
 PLAYTEST = "from core.play.playtest import parse; parse(file.read_bytes(), 'a.yaml')"
@@ -72,6 +113,12 @@ CASES = {
     "aliases": (alias_bomb, PLAYTEST, "200,000 values"),
     "nesting": (lambda file: file.write_text("[" * 500_000), PLAYTEST, "nest"),
     "history": (git_bomb, HISTORY, "too many files"),
+    "includes that fan out": (including(FANNING_OUT), INCLUDES, "10,000 steps"),
+    "padded includes": (including(PADDED), INCLUDES, "1 MiB"),
+    "a full corpus": (corpus_of(route_of(2000), 24), CORPUS, "24 routes"),
+    "a corpus of many routes": (corpus_of(route_of(9000), 300), CORPUS, "0 routes"),
+    "a corpus just within its size": (corpus_of(route_of(9000), 84), CORPUS, "routes"),
+    "a corpus of bad steps": (corpus_of(route_of(9000).replace("1}", "0.5}"), 30), CORPUS, "0 r"),
 }
 
 
@@ -86,4 +133,4 @@ def test_it_is_refused_within_the_cap(tmp_path, monkeypatch, make, read, cause):
     make(file := tmp_path / "input")
     command = [sys.executable, "-c", READ % read, file]
     ran = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
-    assert cause in ran.stdout, ran
+    assert re.search(rf"\b{cause}", ran.stdout), ran

@@ -1,6 +1,8 @@
 """Real files with seeded damage: a parser of ours gives a result or a refusal, never a crash."""
 
+import base64
 import os
+import zlib
 from contextlib import suppress
 
 import pytest
@@ -9,16 +11,20 @@ from hypothesis import strategies as st
 
 from core.config import ProjectConfig, with_settings
 from core.engines import ENGINES
+from core.engines.godot.exports.presets import presets_of
 from core.engines.godot.play.instrument import rewritten
 from core.engines.neoforge import diagnostics
 from core.engines.starters import starter_files
+from core.media.orders import Order
 from core.play import playtest
+from core.play.explore.corpus import Corpus, Route
 from services.tasks.review.briefs import requirements_in
 from services.tasks.review.demands import assets_named_in
 from tests.cast import GAME
 from tests.trees import folder_tree, make_tree
 from workspace import paths
 from workspace.errors import BadInput
+from workspace.yamlfile import load_yaml
 
 EFFORT = int(os.environ.get("PLAYPROOF_TEST_EFFORT", 1))
 SITE = folder_tree(GAME.parent / "star_catcher")
@@ -49,11 +55,44 @@ steps:
   - wait: 60
   - screenshot: landed
 """
+COMPOSED = """locale: zh_CN
+always: ['health >= 0']
+steps:
+  - include: playtests/parts/intro.yaml
+  - repeat: 3
+    until: 'shows("Done")'
+    steps: [press: jump, {repeat: 2, steps: [wait: 1]}]
+  - reach: 'score == 1'
+  - do: 'health = 1'
+  - restart: true
+  - rule_out: soft-lock
+"""
+PART = "- click: Start\n- include: playtests/parts/other.yaml\n"
+SCENE = (GAME / "level.tscn").read_text()
+PRESETS = """[preset.0]
+name="Web"
+platform="Web"
+export_filter="resources"
+export_files=PackedStringArray("res://level.tscn")
+exclude_filter="*.md, tests/*"
+[preset.0.options]
+a=true
+"""
+ORDER = """make: animation
+name: hero
+source: art/hero.png
+width: 64
+actions: [{name: walk, frames: 6, fps: 10, loop: false}]
+"""
 SETTINGS = """hidden: ["art/**/*.psd", "![a-c]?.txt"]
 protected: |
   levels/
 fps: 30
 browser: {window: [640, 480]}
+always: ['x > 0']
+autoplay: {after: playtests/a.yaml, seconds: 5}
+dismissed: [{code: leak, file: a.gd}, Steam 2]
+godot: {version: 4.6, skip_presets: Web}
 knowledge: [{match: "a+", note: b}]
 """
 CRASH = """---- Minecraft Crash Report ----
@@ -78,6 +117,23 @@ def read_settings(text):
     assert ProjectConfig.parse(with_settings(text.encode(), {"fps": 120})).fps == 120
 
 
+def read_composed(text=COMPOSED, part=PART):
+    parts = {"playtests/parts/intro.yaml": part, "playtests/parts/other.yaml": "steps: [wait: 1]"}
+    tree = make_tree(parts | {"playtests/a.yaml": text})
+    return playtest.load(tree, "playtests/a.yaml").as_yaml()
+
+
+def read_corpus(text):
+    corpus = Corpus.from_bytes(base64.b64encode(zlib.compress(text.encode())))
+    corpus.reaching(corpus.changed(SITE, []), 1000)
+    return bool(corpus.routes)
+
+
+def merged(text):
+    ours = SCENE.replace('name="Level" type="Node2D"]', 'name="Level" type="Node2D"]\nz_index = 1')
+    return ENGINES["godot"].reader.merge("level.tscn", SCENE, ours, text) is not None
+
+
 def linting(engine, base, ending):
     path = next(path for path in sorted(base.files) if path.endswith(ending))
     return base.text(path), lambda text: ENGINES[engine].lint(make_tree({path: text}, base))
@@ -85,6 +141,20 @@ def linting(engine, base, ending):
 
 READERS = {
     "playtest": (PLAYTEST, lambda text: playtest.parse(text, "playtests/a.yaml").as_yaml()),
+    "composed playtest": (COMPOSED, read_composed),
+    "included part": (PART, lambda text: read_composed(part=text)),
+    "corpus": (
+        Corpus(
+            routes=(Route(playtest=playtest.parse(PLAYTEST, "a.yaml"), parts={"a.js:f": 2}),),
+            digests={"a.js:f": "0"},
+        ).model_dump_json(exclude_defaults=True),
+        read_corpus,
+    ),
+    "scene": linting("godot", folder_tree(GAME), "level.tscn"),
+    "merged scene": (SCENE, merged),
+    "godot script": linting("godot", folder_tree(GAME), "level.gd"),
+    "export presets": (PRESETS, lambda text: presets_of(make_tree({"export_presets.cfg": text}))),
+    "order": (ORDER, lambda text: Order.of(load_yaml(text, "The order")).size_like(3, 2)),
     "settings": (SETTINGS, read_settings),
     "glob": ("src/**/?*.gd", lambda text: paths.matches(paths.clean_path("src/b.gd"), [text])),
     "brief": (

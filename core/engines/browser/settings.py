@@ -27,6 +27,7 @@ class BrowserSettings(Settings):
     output: str | None = None
     """The folder that the build script writes, if it cannot be told."""
     window: tuple[Pixels, Pixels] = (1280, 720)
+    """Width and height, each from 200 to 3840 pixels."""
     copies: dict[str, str] = {}
     """For addresses on other hosts, the project's own file or folder that stands in."""
     hosts: Annotated[

@@ -20,7 +20,8 @@ DEEP_ROUTES = 3
 """Kept for how far they got, although they ran no further line."""
 MAX_FRAMES = 20 * 60 * 60
 """Of all the routes."""
-MAX_BYTES = 32 << 20
+MAX_BYTES = 8 << 20
+"""Unpacked. As objects, it takes some fifty times as much memory."""
 
 
 class Route(BaseModel, frozen=True):
