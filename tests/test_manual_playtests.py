@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("real_programs")
 
 # The guides speak of a reader's own game. This gives the sample game the parts that they name.
 READERS_GAME = """\
-extends Node
+extends CanvasLayer
 
 var lines_left: int = 3
 

@@ -70,6 +70,21 @@ def snapshots(bench: Bench) -> None:
             sync.send(tree.with_files({"edited.gd": script(10)}))
 
 
+def following(bench: Bench) -> None:
+    folder, address = Folder(bench.game, print), Address(bench.server.url, bench.server.token)
+    with closing(Api("following", lambda: address, print)) as api:
+        sync, tree = Sync(api, folder, lambda _: None), folder.snapshot()
+        sync.send(tree.with_files({"first.gd": script(10)}))
+        with bench.timed("A followed folder sends an edit", bench.game_size):
+            sync.send(tree.with_files({"first.gd": script(10), "second.gd": script(11)}))
+        undone = bench.get(f"/api/v1/projects/{sync.project}/history/").json()["results"][1]["id"]
+        bench.post(f"/api/v1/projects/{sync.project}/revert/", json={"revision": undone})
+        with bench.timed("It reads what waits for it", "The same"):
+            offer = sync.offer()
+        if [file["path"] for file in offer["files"]] != ["first.gd"]:
+            raise RuntimeError("The folder was not offered the revert.")
+
+
 def browsing(bench: Bench) -> None:
     count, lines = bench.times(200), bench.times(500)
     files = {f"crowded/{n}.txt": b"%d" % n for n in range(count)}
@@ -116,4 +131,4 @@ def mcp(bench: Bench) -> None:
         call("verify", only=["lint", "build"], files={"src/added.js": "export const added = 1;\n"})
 
 
-FEATURES = [importing, cloning, large_files, snapshots, browsing, history, previews, mcp]
+FEATURES = [importing, cloning, large_files, snapshots, following, browsing, history, previews, mcp]
