@@ -29,6 +29,14 @@ def _children(process: int) -> list[int]:
     return children
 
 
+def shared_megabytes(process: int) -> float:
+    """What it and its descendants hold now. A page that several share is counted once in all."""
+    with suppress(OSError):
+        if found := re.search(r"Pss:\s*(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text()):
+            return int(found[1]) / 1024 + sum(map(shared_megabytes, _children(process)))
+    return 0
+
+
 def peak_megabytes(process: int) -> float:
     """The most that it has held in memory, or 0 once it has ended."""
     with suppress(OSError):

@@ -2,6 +2,8 @@
 
     python -m benchmarks.hunt.depth GAME... [--seconds 1800] [--released PATH/TO/playproof]
 
+Memory and processor time take in the games only with PLAYPROOF_SANDBOX=bubblewrap.
+
 Random input gets as many frames as the explorer ran, its replays included. A function is deep if a
 minute of random input does not reach it. A fault planted at its top is found just when it runs.
 """
@@ -15,7 +17,7 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from benchmarks.measuring import processor_seconds
+from benchmarks.measuring import processor_seconds, shared_megabytes
 from core.engines import detect
 from core.judge.verifier import Verifier
 from core.play.autoplay import START
@@ -76,7 +78,13 @@ def compare(
 ) -> dict[str, object]:
     guide = Guide(tree=tree, functions=functions, replay_share=1, restarts=True)
     began = processor_seconds(os.getpid())
-    plan = Plan(start=START, seconds=seconds, max_processor_seconds=seconds)
+    memory: list[float] = []
+    plan = Plan(
+        start=START,
+        seconds=seconds,
+        max_processor_seconds=seconds,
+        progress=lambda _: memory.append(shared_megabytes(os.getpid())),
+    )
     found = explore(session, guide, plan)
     spent = processor_seconds(os.getpid()) - began
     ends = held_random(session, tree, found.explored + found.replayed)
@@ -86,6 +94,7 @@ def compare(
     return {
         "game-seconds": round((found.explored + found.replayed) / 60),
         "processor seconds": round(spent),
+        "most MiB, games included": round(max(memory)),
         "lines: explorer": len(found.lines),
         "lines: random": len(set().union(*(end.lines for end in ends))),
         "functions": len(every),

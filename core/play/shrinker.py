@@ -4,15 +4,17 @@ Every pass proposes smaller routes, and a trial says whether one still shows wha
 best so far has always passed a trial, or is the route that was given. So it can stop at any time.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
+from core.play import names
 from core.play.live import Diverged, LiveGame, Steps
 from core.play.steps import MAX_FRAMES, Click, Drag, Expect, Hold, Step, Tap, Type, Wait
 
 Trial = Callable[[Steps], Steps | None]
 """Gives the steps up to where they showed it, or None if they did not."""
+LONG_ROUTE = 12
 RESTORE_FRAMES = 30
 START_FRAMES = 600
 """About what a snapshot and a cold start cost, in frames of play."""
@@ -24,16 +26,21 @@ def shrink(
     budget: float,
     cost: Callable[[Steps], float] = lambda steps: 1,
     notable: Collection[int] = (),
+    states: Callable[[Steps], Sequence[Hashable]] | None = None,
 ) -> Steps:
     """Gives back `steps` themselves if nothing smaller passed.
 
     `notable`: the indexes of the steps that are most likely to matter.
+    `states`: how the game stands before each step and at the end, roughly.
     """
     shrinker = _Shrinker(steps, trial, budget, cost)
     with suppress(_Spent):
         shrinker.try_first(_guesses(steps, notable))
         while True:
             before = shrinker.best
+            if states and len(before) > LONG_ROUTE:
+                with suppress(Diverged):
+                    shrinker.cut_detours(states(before))
             shrinker.cut_stretches()
             shrinker.simplify_steps()
             if shrinker.best is before:
@@ -110,6 +117,26 @@ class _Shrinker:
                 return True
         return False
 
+    def cut_detours(self, states: Sequence[Hashable]) -> None:
+        """All at once, or else the longest first. One that is needed may hold some that are not."""
+        whole, cut = self.best, set[int]()
+
+        def cuts(more: Iterable[int]) -> bool:
+            gone = cut.union(more)
+            kept = tuple(step for at, step in enumerate(whole) if at not in gone)
+            if passed := self.try_first([kept]):
+                cut.update(gone)
+            return passed
+
+        detours = _detours(states, range(len(whole)))
+        if cuts(at for detour in detours for at in detour):
+            return
+        while detours and len(longest := max(detours, key=len)) > 2:
+            detours.remove(longest)
+            if not cuts(longest):
+                half = len(longest) // 2
+                detours += _detours(states, longest[:half]) + _detours(states, longest[half:])
+
     def cut_stretches(self) -> None:
         """From the end, so that what comes before can be restored. Time alone may be needed."""
         size = len(self.best)
@@ -119,7 +146,8 @@ class _Shrinker:
             while (end := min(end, len(self.best))) > 0:
                 start = max(0, end - size)
                 head, cut, tail = self.best[:start], self.best[start:end], self.best[end:]
-                self.try_first([head + tail, (*head, _idle(cut), *tail)])
+                stand_ins = (*_straightened(cut), (), (_idle(cut),))
+                self.try_first((*head, *stand_in, *tail) for stand_in in stand_ins)
                 end = start
         self.try_first([()])
 
@@ -140,6 +168,30 @@ def _guesses(steps: Steps, notable: Collection[int]) -> Iterator[Steps]:
         yield tuple(step if at in kept else _idle([step]) for at, step in enumerate(steps))
 
 
+def _detours(states: Sequence[Hashable], within: range) -> list[range]:
+    """The stretches of steps that end where they began."""
+    last = {states[at]: at for at in range(within.start, within.stop + 1)}
+    found, at = [], within.start
+    while at < within.stop:
+        found.append(range(at, last[states[at]]))
+        at = found[-1].stop + 1
+    return list(filter(None, found))
+
+
+def _straightened(steps: Steps) -> list[Steps]:
+    """A walk to and fro as one that goes straight there, where what follows needs the place."""
+    holds = [step for step in steps if isinstance(step, Hold) and step.frames]
+    held = [(name, step.frames or 0) for step in holds for name in step.hold if names.heading(name)]
+    way = sum(names.heading(name) * frames for name, frames in held)
+    inputs = {names.heading(name): name for name, _ in held}
+    parts = (part for part in (complex(way.real, 0), complex(0, way.imag)) if part)
+    straight = tuple(
+        Hold(hold=(inputs[part / abs(part)],), frames=min(round(abs(part)), MAX_FRAMES))
+        for part in parts
+    )
+    return [straight] if straight else []
+
+
 def _simpler(steps: Steps, at: int) -> Iterator[Steps]:
     head, step, tail = steps[:at], steps[at], steps[at + 1 :]
     if isinstance(step, Hold) and step.frames:
@@ -147,8 +199,8 @@ def _simpler(steps: Steps, at: int) -> Iterator[Steps]:
             rest = tuple(other for other in step.hold if other != name)
             yield (*head, Hold(hold=rest, frames=step.frames), *tail)
         if tail and isinstance(following := tail[0], Hold) and following.frames:
-            for names in (step.hold, following.hold):
-                yield (*head, Hold(hold=names, frames=step.frames + following.frames), *tail[1:])
+            for held in (step.hold, following.hold):
+                yield (*head, Hold(hold=held, frames=step.frames + following.frames), *tail[1:])
     if isinstance(step, Wait) and step.wait > 120:
         yield (*head, Wait(wait=step.wait // 2), *tail)
 

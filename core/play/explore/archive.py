@@ -28,10 +28,13 @@ POOLS: dict[Kind, str] = {
     "line": "code",
     "scene": "code",
     "place": "map",
+    "value": "count",
     "nearer": "goal",
     "time": "late",
 }
-SHARES = {"code": 4, "map": 3, "goal": 3, "other": 2, "late": 0.5, "start": 0.5}
+LEADING: tuple[Kind, ...] = ("nearer", "line", "scene", "place", "value")
+"""The first of these that an entry has decides its pool. Texts alone are often mere browsing."""
+SHARES = {"code": 4, "map": 3, "goal": 3, "count": 2, "other": 1, "late": 0.5, "start": 0.5}
 """Of the returns, so that thousands of places cannot crowd out a few new lines."""
 SLOW_RETURN = 600
 """An entry that takes this many frames to replay is half as attractive."""
@@ -85,7 +88,7 @@ class Archive:
         by_kind, worth = self._by_kind(features), self.value(features)
         self.note(features)
         if by_kind and not entry.mark.ended:
-            leading = (POOLS[kind] for kind in ("nearer", "line", "scene") if kind in by_kind)
+            leading = (POOLS[kind] for kind in LEADING if kind in by_kind)
             pool = next(leading, POOLS.get(max(by_kind, key=by_kind.__getitem__), "other"))
             self._pools[pool].append(entry)
         if by_kind:

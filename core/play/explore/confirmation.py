@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
+from core.play.explore.detours import states_along
 from core.play.explore.lane import Sighting
 from core.play.game import CannotPlay, Options
 from core.play.live import LiveGame, Steps
@@ -19,6 +21,7 @@ MAX_REPLAYS = 12
 """For each degree of thoroughness."""
 SHRINK_FRAMES = 36_000
 SHRINK_FRAMES_EACH = 15_000
+LEAST_TRIALS = 5
 HANG_FRAMES = 5_000
 """Waiting to be sure of a hang costs about as much as this."""
 
@@ -99,6 +102,8 @@ def _shrunk(
 
         ends = (len(entry.mark.steps) for entry in sighting.after.ancestry())
         notable = {at for end in ends for at in (end - 2, end - 1)}
-        # Even the longest route gets the first guesses.
-        return shrink(whole, trial, max(budget, 3 * frames_of(whole)), cost, notable)
+        # Even the longest route gets the first guesses, and loses its detours.
+        budget = max(budget, LEAST_TRIALS * frames_of(whole))
+        states = partial(states_along, live, sighting.player)
+        return shrink(whole, trial, budget, cost, notable, states)
     return whole

@@ -1,14 +1,13 @@
 """Learns which thing is the player, and which way each input moves it."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from core.play import names
 from core.play.observation import Observation, Thing
 
 Vector = complex
@@ -19,14 +18,6 @@ SPEED_SAMPLES = 9
 CELL_FRAMES = 30
 """A cell of the map is at most as wide as the player goes in this time."""
 LIKELIHOOD = {"body": 1.0, "other": 0.8, "trigger": 0.7, "camera": 0.5}
-GUESSES = {
-    re.compile(r"(?i)mouse|click|wheel|scroll|zoom|pick|cam|look"): 0j,
-    re.compile(r"(?i)right|^(key:?)?d$"): 1 + 0j,
-    re.compile(r"(?i)left|^(key:?)?a$"): -1 + 0j,
-    re.compile(r"(?i)up|forward|^(key:?)?w$"): -1j,
-    re.compile(r"(?i)down|back|^(key:?)?s$"): 1j,
-}
-"""Until an input has been tried, its name is all there is to go by."""
 
 
 class Motion(NamedTuple):
@@ -121,7 +112,7 @@ class Controls:
         response = self._responses.get(role_of(player)) if player else None
         samples = response.samples.get(name, 0) if response else 0
         seen = response.directions[name] * samples if response and samples else 0
-        return (seen + _guessed(name)) / (samples + 2)
+        return (seen + names.heading(name)) / (samples + 2)
 
     def jumps(self, player: Thing | None, name: str) -> float:
         """How often this input has taken the player off the ground."""
@@ -141,11 +132,6 @@ class Controls:
 
     def _score(self, role: str) -> float:
         return self._responses[role].score if role in self._responses else 0
-
-
-@lru_cache(1024)
-def _guessed(name: str) -> Vector:
-    return next((way for words, way in GUESSES.items() if words.search(name)), 0j)
 
 
 def role_of(thing: Thing) -> str:

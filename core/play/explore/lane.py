@@ -50,6 +50,7 @@ class Sighting(NamedTuple):
     """The game had come there from its start, with no going back."""
     hung: bool
     after: Entry
+    player: str
 
 
 class Run(NamedTuple):
@@ -340,7 +341,8 @@ class Lane:
             route = live.start.with_steps(live.steps[: live.here.findings.get(finding)])
             hung = progress.ended == "hung"
             cold = self._cold or not self._forks
-            self._report.sightings.append(Sighting(finding, route, cold, hung, self._entry))
+            player = now.player.name if now.player else ""
+            self._report.sightings.append(Sighting(finding, route, cold, hung, self._entry, player))
         self._reached(progress.functions)
 
         place = features.standing(before, view, frames, self._controls)

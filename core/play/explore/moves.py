@@ -3,7 +3,8 @@
 Words such as "start" and "pause" only set the order in which things are first tried.
 """
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -34,11 +35,14 @@ from core.play.steps import (
 )
 
 Parts = Iterator[Steps]
+Point = tuple[int, int]
 HOLDS = (6, 12, 20, 30, 45, 90)
 BROWSING_FRAMES = 300
 """How long to look around the menus before making for the game."""
 MAX_TARGETS = 3
 MAX_HOPS = 10
+MAX_PAID = 12
+MAX_CARRIED = 4
 SETTLE = Wait(wait=10)
 _numeric = names.any_of("port|age|number|seed|count|amount|spin")
 _address = names.any_of("ip|address|host|server|url")
@@ -78,6 +82,8 @@ class Moves:
         """`lure`: how much a thing is worth walking to. Without `has_saved`, it never restarts."""
         self._now, self._random, self._policy, self._controls = now, random, policy, controls
         self._lure, self._has_saved = lure, has_saved
+        self._paid: dict[str, deque[Point]] = defaultdict(lambda: deque(maxlen=MAX_PAID))
+        """For each gesture, and each kind of thing that is carried: the points where it worked."""
 
     def offered(self) -> list[Offer]:
         view = self._now.view
@@ -87,7 +93,11 @@ class Moves:
         shares = {one: (len(kin) * kin[unnumbered(one.name)] ** 1.5) ** -0.5 for one in widgets}
         offers = [self._for_widget(one, shares[one]) for one in widgets if not one.quits]
         for one in (widget for widget in widgets if widget.kind == "other"):
-            choice = Choice(f"drag {unnumbered(one.name)}", 10 * shares[one], 1.5 * shares[one])
+            key, share = f"drag {unnumbered(one.name)}", shares[one]
+            if self._paid.get(unnumbered(one.name)):
+                choice = Choice(key, 10, 8 / kin[unnumbered(one.name)])
+            else:
+                choice = Choice(key, 10 * share, 1.5 * share, wears=0.5)
             offers.append(Offer(choice, partial(self._carry, one)))
         # A game's jump key is often the one that presses a button.
         quit_focused = any(widget.focused and widget.quits for widget in widgets)
@@ -138,6 +148,8 @@ class Moves:
             yield Offer(choice, partial(self._gesture, gesture))
         if view.paused:
             return
+        if "move" in view.gestures and self._marks("body"):
+            yield Offer(Choice("shoot", 3, 0.6), self._shoot)
         share = 0.15 if self._now.is_held_up else 1
         if ways := self.ways():
             # With buttons and nothing that is seen to move, there is seldom anywhere to go.
@@ -248,12 +260,38 @@ class Moves:
 
     def _carry(self, widget: Widget) -> Parts:
         """A card is dragged, or is picked up with one click and put down with another."""
-        start, end = self._point(widget.box) if widget.box else widget.target, self._somewhere(0.6)
-        if self._random.random() < 0.6:
-            yield Drag(drag=(start, end), within=0), SETTLE
-        else:
-            aiming = Move(move=self._somewhere(0)), Wait(wait=4), Move(move=end), Wait(wait=4)
-            yield Click(click=start, within=0), *aiming, Click(click=end), SETTLE
+        pick, kin = self._random, unnumbered(widget.name)
+        for _ in range(MAX_CARRIED):
+            hand = self._kin(kin)
+            start = self._point(widget.box) if widget.box else widget.target
+            end = self._known_or(kin, 0.6 if pick.random() < 0.3 else 0, 0.6)
+            if pick.random() < 0.6:
+                yield Drag(drag=(start, end), frames=16, within=0), SETTLE
+            else:
+                aiming = Move(move=self._somewhere(0)), Wait(wait=4), Move(move=end), Wait(wait=4)
+                yield Click(click=start, within=0), *aiming, Click(click=end), SETTLE
+            if not (left := self._kin(kin)) or len(left) != len(hand) - 1:
+                return
+            # It was taken, and the next in the hand may well be.
+            self._paid[kin].append(end)
+            if not (left := [one for one in left if not one.obstacle]):
+                return
+            widget = pick.choice(left)
+
+    def _kin(self, kin: str) -> list[Widget]:
+        return [one for one in self._now.view.widgets if unnumbered(one.name) == kin]
+
+    def _shoot(self) -> Parts:
+        """Aims at what is nearest, and keeps at it: few things fall to one hit."""
+        actions = [name for name in self._safe_inputs() if abs(self._direction(name)) < 0.3]
+        weights = [0.1 + self._policy.gain(name) + 3 * names.attacks(name) for name in actions]
+        action = self._random.choices(actions, weights)[0] if actions else "mouse:left"
+        for _ in range(self._random.choice((3, 6, MAX_HOPS))):
+            if not (marks := self._marks("body")):
+                return
+            own = self._now.player and self._now.player.box
+            aim = min(marks, key=partial(math.dist, own[:2])) if own else marks[0]
+            yield Move(move=aim), Hold(hold=(action,), frames=12), Wait(wait=2)
 
     def _fill(self, field: Widget, words: str) -> Parts:
         text = "12" if _numeric(words) else "127.0.0.1" if _address(words) else "Player"
@@ -261,7 +299,7 @@ class Moves:
 
     def _gesture(self, gesture: str) -> Parts:
         pick, view = self._random, self._now.view
-        stage, start = view.stage or (0, 0, *view.window), self._somewhere()
+        stage, start = view.stage or (0, 0, *view.window), self._known_or(gesture, 0.3, 0.3)
         if not self._policy.tries(gesture):
             start = int(stage[0] + stage[2] / 2), int(stage[1] + stage[3] / 2)
         step: Step
@@ -279,8 +317,28 @@ class Moves:
             case _:
                 step = Drag(drag=(start, self._somewhere()), frames=6, touch=gesture == "swipe")
         yield step, Wait(wait=pick.choice((8, 20)))
+        if not self._now.stale:
+            self._paid[gesture].append(start)
 
-    def _somewhere(self, on_something: float = 0.3) -> tuple[int, int]:
+    def _known_or(self, key: str, on_something: float, on_a_thing: float) -> Point:
+        """Where it has worked before, or else somewhere new."""
+        pick, paid = self._random, self._paid[key]
+        if paid and pick.random() < 0.4:
+            return pick.choice(paid)
+        marks = self._marks("body", "trigger") if pick.random() < on_a_thing else ()
+        return pick.choice(marks) if marks else self._somewhere(on_something)
+
+    def _marks(self, *kinds: str) -> list[Point]:
+        """Where the things that have a life of their own are in the window, but for the player."""
+        own = f"{self._now.player.name}/" if self._now.player else None
+        boxes = (
+            thing.box
+            for thing in self._now.view.things
+            if thing.kind in kinds and not (own and f"{thing.name}/".startswith(own))
+        )
+        return [(int(x + w / 2), int(y + h / 2)) for x, y, w, h in filter(None, boxes)]
+
+    def _somewhere(self, on_something: float = 0.3) -> Point:
         view = self._now.view
         boxes = [one.box for one in view.widgets if one.box and not one.obstacle]
         boxes += [one.box for one in view.texts if one.box]
@@ -288,7 +346,7 @@ class Moves:
             return self._point(self._random.choice(boxes))
         return self._point(view.stage or (0, 0, *view.window))
 
-    def _point(self, box: Box) -> tuple[int, int]:
+    def _point(self, box: Box) -> Point:
         left, top, width, height = box
         x, y = (0.05 + 0.9 * self._random.random() for _ in range(2))
         return int(left + x * width), int(top + y * height)
