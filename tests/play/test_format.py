@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -114,6 +115,26 @@ def test_shrinking_keeps_time_that_has_to_pass_as_one_wait():
         return steps if fire in steps and frames_of(steps[: steps.index(fire)]) >= 600 else None
 
     assert shrink(steps, trial, 100) == (Wait(wait=600), fire)
+
+
+def test_shrinking_cuts_the_detours_out_of_a_walk_whose_places_matter():
+    """Five strikes far to the right, and then back to the left wall."""
+
+    def states(steps):
+        x, strikes, seen = 50, 0, [(50, 0)]
+        for step in steps:
+            if isinstance(step, Hold):
+                x = min(max(x + step.frames * (1 if step.hold == ("east",) else -1), 0), 300)
+            strikes += isinstance(step, Press) and abs(x - 250) < 25 and strikes < 5
+            seen.append((x, strikes))
+        return seen
+
+    def trial(steps):
+        return steps[: seen.index((0, 5))] if (0, 5) in (seen := states(steps)) else None
+
+    walks = [Hold(hold=(way,), frames=frames) for way in ("east", "west") for frames in (10, 30)]
+    steps = trial(tuple(Random(1).choices([*walks, Press(press=("fire",))], k=5000)))
+    assert len(shrink(steps, trial, 5, states=states)) < 40 < len(shrink(steps, trial, 5))
 
 
 def test_a_part_is_played_where_it_is_included_and_never_alone():
