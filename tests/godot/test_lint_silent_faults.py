@@ -88,6 +88,12 @@ def test_a_fraction_of_delta_that_is_cut_to_a_whole_number(line, severity):
     assert found == ([f"{severity} a.gd:{place} truncated-delta"] if severity else [])
 
 
+def test_a_method_of_godot_3_is_named_unless_the_project_has_its_own():
+    files = {"a.gd": "extends Node\n# a.empty()\nfunc f(a):\n\ta.raise()\n"}
+    assert linted(files) == ["warning a.gd:4 older-api"]
+    assert linted(files | {"b.gd": "func raise():\n\tpass\n"}) == []
+
+
 def test_groups_count_only_in_a_nodes_header():
     line = 'Main:Node2D; groups = ["enemies"]'
     assert linted({"a.tscn": scene(line)}) == ["warning a.tscn:4 ineffective-groups"]

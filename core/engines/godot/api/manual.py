@@ -28,9 +28,9 @@ GODOT_3 = {
     "File": "FileAccess",
     "Directory": "DirAccess",
     "Position2D": "Marker2D",
-    "instance": "PackedScene.instantiate",
-    "change_scene": "SceneTree.change_scene_to_file",
     "rand_range": "randf_range",
+    **history.RENAMED,
+    "instance": "PackedScene.instantiate",
 }
 
 

@@ -18,6 +18,7 @@ from core.engines.godot.lint import (
 from core.engines.godot.lint.files import Files
 from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.lint.newer_api import check_newer_api
+from core.engines.godot.lint.older_api import check_older_api
 from core.engines.godot.lint.signals import Question
 from core.engines.godot.lint.spots import Places
 from core.engines.godot.lint.unheard import Suspect
@@ -39,7 +40,7 @@ def lint(index: Index) -> Outcome:
     findings = [one for one in found if isinstance(one, Finding)]
     for suspect in (one for one in found if isinstance(one, Suspect)):
         findings += unheard.settle(index, suspect)
-    findings = with_addons_folded([*findings, *check_newer_api(index)])
+    findings = with_addons_folded([*findings, *check_newer_api(index), *check_older_api(index)])
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=files_read(len(results)),

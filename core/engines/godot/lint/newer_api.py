@@ -33,14 +33,14 @@ def check_newer_api(index: Index) -> Iterator[Finding]:
 
     for path, used in index.derive(uses, view).items():
         for name in later.intersection(used):
-            if path.endswith(project.TEXT_RESOURCES) or not _is_declared(index, name):
+            if path.endswith(project.TEXT_RESOURCES) or not is_declared(index, name):
                 message = history.came_later(name, version)
                 yield Finding(
                     check="lint", severity="error", file=path, line=used[name], message=message
                 )
 
 
-def _is_declared(index: Index, name: str) -> bool:
+def is_declared(index: Index, name: str) -> bool:
     """Whether the project has something of its own by that name."""
     if not name.isidentifier():
         return False
