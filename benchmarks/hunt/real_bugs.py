@@ -66,7 +66,7 @@ def search(whole: Tree, sign: str, seconds: int) -> tuple[str, list[str]]:
         began = processor_seconds(os.getpid())
         verdict = verifier.verify(tree)
         found = dict.fromkeys(map(described, matches := matching(verdict, sign)), "verify")
-        if not any(match.severity == "error" for match in matches):
+        if seconds and not any(match.severity == "error" for match in matches):
             verdict = verifier.verify(tree, only=["autoplay"], hunt=Hunt(seconds))
             found = dict.fromkeys(map(described, matching(verdict, sign)), "hunt") | found
         spent = f"{processor_seconds(os.getpid()) - began:.0f} processor-seconds."
@@ -81,7 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
     parser.add_argument("half", choices=halves)
-    parser.add_argument("--seconds", type=int, default=1800)
+    parser.add_argument("--seconds", type=int, default=1800, help="with 0, nothing is hunted")
     parser.add_argument("--only", action="append", default=[""], help="how a fix's id begins")
     options, results = parser.parse_args(), Counter[str]()
     for bug in halves[options.half]:
