@@ -1,9 +1,10 @@
 """What `verify --base` says of real commits, and of regressions that raise no error.
 
-python -m benchmarks.pull_requests history CLONE [--commits 30]
-python -m benchmarks.pull_requests planted DEMOS [--report FOLDER]
+python -m benchmarks.pull_requests history CLONE [--commits 30] [--hunt SECONDS]
+python -m benchmarks.pull_requests planted GAMES [--timed] [--report FOLDER]
+python -m benchmarks.pull_requests unchanged GAME SCRIPT [--runs 20]
 
-DEMOS is a checkout of godot-demo-projects. Times are processor time, under bubblewrap.
+GAMES is as for benchmarks.changes. Times are processor time, under bubblewrap.
 """
 
 import os
@@ -18,6 +19,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import typer
+import yaml
 
 from benchmarks.measuring import processor_seconds
 from core.engines import detect
@@ -32,22 +34,7 @@ from workspace.git.tree import Tree
 
 DOCS = re.compile(r"(?i)\.md$|licen[cs]e|screenshot|screencap|^\.github/")
 SCRIPTS = (".gd", ".js")
-AFTER_SPRITE = '\n\n[node name="Collision" type="CollisionShape2D" parent="Ball"'
-PLANTED = {
-    "a comment": ("logic/paddle.gd", "# Move up and down", "# Moves up and down"),
-    "a flipped sign": ("logic/paddle.gd", "position.y + input", "position.y - input"),
-    "a hidden node": ("pong.tscn", AFTER_SPRITE, f"\nvisible = false{AFTER_SPRITE}"),
-    "a costlier frame": (
-        "logic/ball.gd",
-        "\t_speed +=",
-        "\tfor i in 2000:\n\t\tsqrt(i)\n\t_speed +=",
-    ),
-    "a lost connection": (
-        "pong.tscn",
-        '[connection signal="area_entered" from="Left" to="Left" method="_on_area_entered"]\n',
-        "",
-    ),
-}
+PLANTED = Path(__file__).with_name("silent_regressions.yaml")
 
 app = typer.Typer()
 
@@ -65,7 +52,8 @@ def history(clone: Path, commits: int = 30, hunt: int = 0, only: list[str] | Non
         listed = git("log", "--first-parent", "--min-parents=1", f"-{commits}", "--format=%h %s")
         for line in reversed(listed.splitlines()):
             if not only or line.startswith(tuple(only)):
-                tally += _judge_commit(folder, line, hunt)
+                tally += (counted := _judge_commit(folder, line, hunt))
+                print(f"  {dict(counted)}", flush=True)
     print(*(f"{what}: {count}" for what, count in sorted(tally.items())), sep="\n")
 
 
@@ -99,20 +87,33 @@ def _judge_commit(folder: Path, line: str, hunt: int) -> Counter[str]:
 
 
 @app.command()
-def planted(demos: Path, report: Path | None = None) -> None:
-    """Edits Pong in each way. The base is judged once, as it is for a pull request's next push."""
-    base = demos / "2d/pong"
+def planted(games: Path, only: str = "", timed: bool = False, report: Path | None = None) -> None:
+    """Makes each edit of silent_regressions.yaml. The base is judged once, as for a next push."""
+    for game, edits in yaml.safe_load(PLANTED.read_text()).items():
+        if only not in game:
+            continue
+        with TemporaryDirectory() as scratch:
+            shutil.copytree(base := games / game, folder := Path(scratch, "game"))
+            for name, (path, old, new) in edits.items():
+                text = (base / path).read_text()
+                assert old in text, name
+                (folder / path).write_text(text.replace(old, new, 1))
+                whole = _seconds(partial(_judge, name, folder, base, report and report / name))
+                (folder / path).write_text(text)
+                print(f"  {whole:.1f} s", flush=True)
+            for run in range(3 * timed):
+                (folder / path).write_text(text + "\n" * (run + 1))
+                print(f"a plain verdict: {_seconds(partial(verdict_on, folder)):.1f} s", flush=True)
+
+
+@app.command()
+def unchanged(game: Path, script: str, runs: int = 20) -> None:
+    """Each run adds another empty line to a script, so that the candidate is played anew."""
     with TemporaryDirectory() as scratch:
-        shutil.copytree(base, folder := Path(scratch, "pong"))
-        judge_folder(folder, str(base))
-        for name, (path, old, new) in PLANTED.items():
-            text = (base / path).read_text()
-            assert old in text, name
-            (folder / path).write_text(text.replace(old, new))
-            plain = _seconds(partial(verdict_on, folder))
-            whole = _seconds(partial(_judge, name, folder, base, report and report / name))
-            print(f"  {whole:.1f} s, {whole / plain:.1f} times a plain verdict", flush=True)
-            (folder / path).write_text(text)
+        shutil.copytree(game, folder := Path(scratch, "game"))
+        for run in range(1, runs + 1):
+            (folder / script).write_text((game / script).read_text() + "\n" * run)
+            _judge(f"run {run}, at a load of {os.getloadavg()[0]:.0f}", folder, game, None)
 
 
 def _judge(name: str, folder: Path, base: Path, report: Path | None) -> None:

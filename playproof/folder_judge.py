@@ -60,7 +60,7 @@ def _base(folder: Path, base: str, now: Tree) -> Tree:
     """A name that is both a revision and a folder, as `main` may be, means the revision."""
     try:
         checkout = Checkout(folder)
-        commit = checkout.commit(base)
+        commit = checkout.base_for(base)
     except BadInput:
         if os.path.isdir(base):  # noqa: PTH112 (Path takes "" for the current folder)
             return snapshot(base, Repository(now.git), notice=tell)

@@ -11,15 +11,17 @@ import argparse
 import os
 import tempfile
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import processor_seconds
 from core.engines import detect
 from core.judge.judge import Judge
 from core.judge.verifier import Verifier
+from core.verdict import Verdict
 from tests.trees import make_tree, scratch_repository
-from tests.verifier.changes import Change, Edit, changes_in, edited, lands
+from tests.verifier.changes import Change, Edit, changes_in, lands
 from workspace.git.folder import snapshot
 from workspace.git.tree import Tree
 
@@ -74,23 +76,28 @@ def main() -> None:
 
 
 def timed(verifier: Verifier, memo: Path, game: Tree, change: Change) -> str:
-    """With the default autoplay. The second judgement is of another edit on the same base."""
+    """With the default autoplay. The second judgement is of another edit on the same base.
+
+    As in a task, the base's verdict is known. It is made anew before each, as the yardstick.
+    """
     verifier.verify(game, only=["build"])
     last = change.change[-1]
     again = change.model_copy(
         update={"change": [*change.change, Edit(file=last.file, old="\n", new="\n\n")]}
     )
-    first_task, later_task = (one.submitted(verifier, game) for one in (change, again))
-    spent = [processor_seconds(os.getpid())]
-    for work in (
-        lambda: verifier.verify(edited(game, change.fault)),
-        lambda: Judge(verifier, memo).judge(*first_task),
-        lambda: Judge(verifier, memo).judge(*later_task),
-    ):
-        work()
-        spent.append(processor_seconds(os.getpid()))
-    plain, first, later = (end - start for start, end in pairwise(spent))
-    return f"verdict {plain:.1f} s, first judgement {first:.1f} s, a later one {later:.1f} s"
+    figures = []
+    for base, candidate, intent in [one.submitted(verifier, game) for one in (change, again)]:
+        start = processor_seconds(os.getpid())
+        keep = partial(_kept, verifier.verify(base))
+        middle = processor_seconds(os.getpid())
+        Judge(verifier, memo, keep).judge(base, candidate, intent)
+        end = processor_seconds(os.getpid())
+        figures.append(f"verdict {middle - start:.1f} s, judgement {end - middle:.1f} s")
+    return "; then ".join(figures)
+
+
+def _kept(known: Verdict, tree: Tree, make: Callable[[], Verdict]) -> Verdict:
+    return known if tree.id == known.tree else make()
 
 
 main()

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple, cast
 
 import pygit2
 from pygit2.enums import DiffOption
@@ -95,6 +95,19 @@ class Source:
         return [self.tree.text(path) for path in own if path.endswith(suffixes)]
 
 
+class Part(NamedTuple):
+    """What a change does to one function, or in one place outside any."""
+
+    place: Line
+    """In the candidate."""
+    name: str
+    """Of the function, or the section of a scene."""
+    removed: str
+    added: str
+    undo: Callable[[], Tree]
+    """Gives the candidate without it."""
+
+
 class CodeChange:
     """Spacing is ignored, so a line that was only indented is the same line."""
 
@@ -149,6 +162,44 @@ class CodeChange:
             lines[function.line - 1 : function.last_line] = was
             return self._candidate.with_files({function.file: "\n".join(lines).encode()})
         return None
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Of the files that both sides have."""
+        parts = []
+        for file, hunks in self._hunks.items():
+            if file in self.old.tree and file in self.new.tree:
+                grouped = defaultdict(list)
+                for hunk in hunks:
+                    function = self.new.function_at((file, hunk.new_start), header=True)
+                    grouped[function or hunk.new_start].append(hunk)
+                parts += [self._part(file, group) for group in grouped.values()]
+        return [part for part in parts if part.removed or part.added]
+
+    def _part(self, file: str, hunks: list[pygit2.DiffHunk]) -> Part:
+        def code(source: Source, ranges: Iterable[tuple[int, int]]) -> str:
+            lines = sorted(line for one in ranges for line in _lines(source, file, *one))
+            return "\n".join(map(source.code, lines))
+
+        place = file, max(1, hunks[0].new_start)
+        function = self.new.function_at(place, header=True)
+        above = self.new.tree.text(file).split("\n")[: place[1]]
+        sections = [line for line in above if line.startswith("[")]
+        return Part(
+            place,
+            function.name if function else "".join(sections[-1:]),
+            code(self.old, ((hunk.old_start, hunk.old_lines) for hunk in hunks)),
+            code(self.new, ((hunk.new_start, hunk.new_lines) for hunk in hunks)),
+            partial(self._undone, file, hunks),
+        )
+
+    def _undone(self, file: str, hunks: list[pygit2.DiffHunk]) -> Tree:
+        was, lines = (side.tree.read(file).split(b"\n") for side in (self.old, self.new))
+        for hunk in reversed(hunks):
+            # An empty range is numbered by the line before it.
+            old, new = hunk.old_start - 1, hunk.new_start - bool(hunk.new_lines)
+            lines[new : new + hunk.new_lines] = was[old : old + hunk.old_lines]
+        return self._candidate.with_files({file: b"\n".join(lines)})
 
     @cached_property
     def dropped(self) -> set[Line]:

@@ -14,6 +14,7 @@ from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_tex
 from core.judge.gate.assessment import Assessment, Gate
 from core.judge.gate.evidence import Evidence, observe
 from core.judge.memo import Memo
+from core.judge.old_errors import OldErrors
 from core.judge.player import Player
 from core.judge.proof import proofs, red_when_drawn
 from core.judge.replays import cross_checked
@@ -91,6 +92,7 @@ class Judge:
             candidate, partial(verifier.verify, candidate, corpus=corpus, aim=change.added)
         )
         old, new = cross_checked(self._player, before, after, base, candidate)
+        new = OldErrors(self._player, change, base, candidate).allowed_for(old, new)
         old.cases = [case for case in old.cases if case.file not in task.retired]
         kept = base.with_files(dict.fromkeys(task.retired))
         comparison = compare(old, new, kept, candidate, verifier.engine)
@@ -118,12 +120,16 @@ class Judge:
         # A candidate that is too slow is played all the same, to tell what has made it so.
         if self._player.can_play and (autoplay.complete or code_of(autoplay.note) == TOO_SLOW):
             planned = [path for path in task.playtests if is_playtest(path)]
-            play.play(play.base.with_files(task.playtests), planned, old_routes=not task.new_game)
+            saves = {path: data for path, data in task.playtests.items() if path not in planned}
+            play.play(play.base.with_files(saves), planned, old_routes=not task.new_game)
         if play.unverified:
             comparison.leave_unverified(play.unverified)
             return {}
-        if errors := list(play.new_errors()):
-            comparison.added, comparison.status = comparison.added + errors, "failed"
+        old_errors = OldErrors(self._player, play.change, play.base, play.candidate)
+        raised = [old_errors.weighed(one, play.reached_before) for one in play.new_errors()]
+        comparison.added = comparison.added + raised
+        if any(one.severity == "error" for one in raised):
+            comparison.status = "failed"
             return {}
         _name_unreached(comparison, play.change, play.reached_now)
         pictures = {} if task.new_game else _add_differences(comparison, play, intent)
@@ -200,6 +206,8 @@ def _add_differences(
         if one.replay and one.code != "push-error"
     )
     found += play.differences()
+    if intent and not comparison.regressions:
+        found += play.changed_in_passing(intent.request, comparison.mended)
     pictures, seen = play.pictures(int(intent.pictures) if intent else PICTURED_ROUTES)
     found += seen
     if pictures.unverified:

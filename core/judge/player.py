@@ -1,6 +1,6 @@
 """Plays on either side of a comparison, and never the same thing twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -35,6 +35,9 @@ class Drawn(Worded, ser_json_bytes="base64", val_json_bytes="base64"):
     unverified: str = ""
 
 
+Run = TypeVar("Run", Trace, Drawn)
+
+
 class Player:
     """A `take` other than the first plays again, cold, to tell noise from a difference."""
 
@@ -47,36 +50,26 @@ class Player:
         return bool(self.verifier.engine.guide.playtests)
 
     def trace(
-        self, tree: Tree, route: Route, take: int = 0, max_seconds: float = MAX_SECONDS
+        self, tree: Tree, route: Route, take: Hashable = 0, max_seconds: float = MAX_SECONDS
     ) -> Trace:
         return self.traces(tree, [(route, max_seconds)], take)[0]
 
     def traces(
-        self, tree: Tree, routes: Sequence[tuple[Route, float]], take: int = 0
+        self, tree: Tree, routes: Sequence[tuple[Route, float]], take: Hashable = 0
     ) -> list[Trace]:
         """Each route comes with the processor time that it may use."""
-        keys = [self._key(tree, route.playtest.as_yaml(), *route[1:], take) for route, _ in routes]
-        found = {at: kept for at, key in enumerate(keys) if (kept := self._memo.get(Trace, key))}
-        missing = [at for at in range(len(routes)) if at not in found]
 
-        def play(session: PlaySession, shown: Tree) -> list[Trace]:
-            return side_by_side(
-                session, lambda at: record(session, shown, *routes[at], cold=take > 0), missing
-            )
+        def play(session: PlaySession, shown: Tree, at: int) -> Trace:
+            return record(session, shown, *routes[at], cold=bool(take))
 
-        for at, trace in zip(
-            missing, self.verifier.play(tree, play) if missing else (), strict=True
-        ):
-            found[at] = trace
-            if not trace.unverified:
-                self._memo.put(keys[at], trace)
-        return [found[at] for at in range(len(routes))]
+        questions = [(route.playtest.as_yaml(), *route[1:], take) for route, _ in routes]
+        return self._each(Trace, tree, questions, play)
 
-    def drawn(self, tree: Tree, playtest: Playtest, take: int = 0) -> Drawn:
-        def draw() -> Drawn:
-            return self.verifier.play(tree, lambda session, shown: _draw(session, shown, playtest))
+    def drawn(self, tree: Tree, playtests: Sequence[Playtest], take: int = 0) -> list[Drawn]:
+        def draw(session: PlaySession, shown: Tree, at: int) -> Drawn:
+            return _draw(session, shown, playtests[at])
 
-        return self.once(Drawn, tree, (playtest.as_yaml(), take), draw)
+        return self._each(Drawn, tree, [(one.as_yaml(), take) for one in playtests], draw)
 
     def explored(self, tree: Tree, verdict: Verdict, aim: set[Line]) -> set[Line]:
         """The lines that autoplay reaches when it goes on from a verdict, and makes for these."""
@@ -92,6 +85,28 @@ class Player:
             if getattr(result, "complete", True) and not getattr(result, "unverified", ""):
                 self._memo.put(key, result)
         return result
+
+    def _each(
+        self,
+        model: type[Run],
+        tree: Tree,
+        questions: Sequence[object],
+        play: Callable[[PlaySession, Tree, int], Run],
+    ) -> list[Run]:
+        """Those that are not known yet are played side by side."""
+        keys = [self._key(tree, question) for question in questions]
+        found = {at: kept for at, key in enumerate(keys) if (kept := self._memo.get(model, key))}
+        missing = [at for at in range(len(keys)) if at not in found]
+
+        def play_missing(session: PlaySession, shown: Tree) -> list[Run]:
+            return side_by_side(session, partial(play, session, shown), missing)
+
+        played = self.verifier.play(tree, play_missing) if missing else []
+        for at, run in zip(missing, played, strict=True):
+            found[at] = run
+            if not run.unverified:
+                self._memo.put(keys[at], run)
+        return [found[at] for at in range(len(keys))]
 
     def _key(self, tree: Tree, *question: object) -> tuple[object, ...]:
         if tree.id not in self._identities:

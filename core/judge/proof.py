@@ -11,13 +11,13 @@ from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import red_conditions
 from core.judge.replays import raised_again
+from core.judge.shortcuts import shortcut_in
 from core.judge.side_by_side import SideBySide
 from core.judge.standings import Proof, Standing
 from core.judge.wording import stems
 from core.verdict import Case, Finding
 from workspace.messages import say
 
-MAX_DRAWN = 3
 _TESTS = re.compile(r"(?i)\b(play)?tests?\b|测试")
 
 
@@ -44,9 +44,10 @@ def proofs(
 
 def red_when_drawn(play: SideBySide) -> Iterator[Difference]:
     """Verdicts are made without drawing, and a player's game draws."""
-    green = [(path, pair) for path, pair in play.planned.items() if pair.after.ran_through]
-    for path, pair in green[:MAX_DRAWN]:
-        drawn = play.player.drawn(play.candidate, pair.route.playtest)
+    green = play.to_be_drawn
+    for path, drawn in zip(
+        green, play.player.drawn(play.candidate, [*green.values()]), strict=True
+    ):
         if drawn.failure and not drawn.unverified:
             text = say(
                 "red-when-drawn",
@@ -63,6 +64,8 @@ def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standi
             return "proven", ""
         return "inspected", say("unit-test", "It calls the code, and does not play the game.")
     if doubt := doubt_about(play.player, pair, play.change):
+        return "inspected", doubt
+    if doubt := shortcut_in(play.change, request, red_conditions(pair), play.reached_now):
         return "inspected", doubt
     if pair.before.errors and not (red_conditions(pair) or pair.before.fault):
         return _of_replay(pair, request, play)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from core.judge.code_change import CodeChange
-from core.judge.differences import cost, lost_code, lost_things
+from core.judge.differences import cost, in_passing, lost_code, lost_things
 from core.judge.differences.behaviour import behaviour
 from core.judge.differences.difference import Difference, difference, replay_text
 from core.judge.differences.pairs import Pair, base_routes, paired
@@ -19,6 +19,8 @@ from core.play.playtest import Playtest, load
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 from workspace.messages import aside, say
+
+MAX_DRAWN = 3
 
 
 class SideBySide:
@@ -39,7 +41,7 @@ class SideBySide:
         self.planned: dict[str, Pair] = {}
         """The plan's playtests, by their paths."""
 
-    def play(self, base_with_plan: Tree, planned: Collection[str], *, old_routes: bool) -> None:
+    def play(self, base_with_saves: Tree, planned: Collection[str], *, old_routes: bool) -> None:
         """All of the base comes first, since a sandbox holds one tree at a time."""
         player, playtests = self.player, [load(self.candidate, path) for path in planned]
         routes = [Route(playtest, conditions=conditions_of(playtest)) for playtest in playtests]
@@ -49,10 +51,10 @@ class SideBySide:
             if old_routes
             else []
         )
-        red = player.traces(base_with_plan, timed)
+        red = player.traces(base_with_saves, timed)
         green = player.traces(self.candidate, timed)
         self.planned = {
-            path: Pair(route, before, after, base_with_plan, self.candidate)
+            path: Pair(route, before, after, base_with_saves, self.candidate)
             for path, route, before, after in zip(planned, routes, red, green, strict=True)
         }
         self.routes = paired(player, old, self.base, self.candidate)
@@ -75,6 +77,12 @@ class SideBySide:
     @cached_property
     def reached_now(self) -> set[Line]:
         return self.after.lines_reached.union(*(pair.after.lines for pair in self._all))
+
+    @property
+    def to_be_drawn(self) -> dict[str, Playtest]:
+        """The plan's playtests that are green, by their paths."""
+        green = [path for path, pair in self.planned.items() if pair.after.ran_through]
+        return {path: self.planned[path].route.playtest for path in green[:MAX_DRAWN]}
 
     def new_errors(self) -> Iterator[Finding]:
         """Those that only the base's routes, or its saves, raise in the candidate."""
@@ -128,6 +136,12 @@ class SideBySide:
         yield from cost.costlier_frames(self.player, self._all, self.change)
         yield from behaviour(self.player, self.routes)
 
+    def changed_in_passing(self, request: str, mended: Collection[Finding]) -> list[Difference]:
+        proofs = [pair.route for pair in self.planned.values()]
+        proofs += [replay_of(error) for error in mended if error.replay]
+        parts = in_passing.unasked(self.change, request, self.expected)
+        return list(in_passing.differences(self.player, parts, proofs, self.routes))
+
     def pictures(self, routes: int) -> tuple[Pictures, list[Difference]]:
         """Of the routes that run the most changed code."""
         fresh = [
@@ -135,7 +149,7 @@ class SideBySide:
         ]
         fresh.sort(key=lambda pair: -len(pair.after.lines & self.change.added))
         pictures = Pictures(self.player, self.expected)
-        pictures.compare(fresh[:routes])
+        pictures.compare(fresh[:routes], [*self.to_be_drawn.values()])
         counts = [
             (old.seen.counts, new.seen.counts)
             for pair in self.routes

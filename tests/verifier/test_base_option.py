@@ -64,6 +64,14 @@ def test_a_revision_reads_as_its_checkout_would(tmp_path):
     assert contents(checkout.tree_at(checkout.commit("main"), now)) == expected
 
 
+def test_a_branch_that_has_moved_on_counts_from_where_the_change_left_it(tmp_path):
+    git = committed(tmp_path, PAGE)
+    start, author = git.head.peel(pygit2.Commit), pygit2.Signature("Test", "test@example.invalid")
+    later = git.create_commit("refs/heads/trunk", author, author, "On", start.tree_id, [start.id])
+    bases = [Checkout(tmp_path).base_for(name).id for name in ("trunk", str(later), "trunk^{}")]
+    assert bases == [start.id, later, later]
+
+
 def test_bad_bases_say_what_to_do(tmp_path):
     def refusal(folder, base):
         with pytest.raises(BadInput) as raised:

@@ -66,8 +66,29 @@ def test_a_slower_walk_is_told_in_words_and_pictures(verifier, memo):
     judged = against_base(verifier, memo, "hopper", "player.gd", "120.0", "100.0")
     told = {found.kind: found for found in reversed(judged.comparison.differences)}
     assert re.search(r"Player ends at x = [\d.]+, and ended at [\d.]+", told["behaviour"].text)
+    assert [found.kind for found in judged.comparison.differences].count("picture") == 1
     assert set(told["picture"].pictures.values()) <= judged.pictures.keys()
     assert (judged.comparison.status, judged.comparison.regressions) == ("passed", [])
+
+
+@pytest.mark.parametrize(
+    ("call", "status"), [("shots = -9", "passed"), ("show_ending()", "failed")]
+)
+def test_an_old_error_that_play_now_gets_to_fails_only_a_change_that_leads_there(
+    verifier, memo, call, status
+):
+    ending = "func show_ending() -> void:\n\tget_parent().get(&'credits').show()\n\n\nfunc jump"
+    fault = [
+        Edit(file="player.gd", old="func jump", new=ending),
+        Edit(
+            file="player.gd", old="\trise -=", new="\tif shots < 0:\n\t\tshow_ending()\n\trise -="
+        ),
+    ]
+    new = f"add_score(1)\n\t$Player.{call}"
+    judged = against_base(verifier, memo, "hopper", "main.gd", "add_score(1)", new, fault)
+    [added] = judged.comparison.added
+    assert (judged.comparison.status, "may be old" in added.message) == (status, status == "passed")
+    assert bool(judged.comparison.regressions) == (status == "passed")
 
 
 def test_the_function_that_makes_frames_costly_is_named(verifier, memo):

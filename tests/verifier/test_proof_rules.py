@@ -8,9 +8,11 @@ from core.judge.amendments import weakens
 from core.judge.code_change import CodeChange
 from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.expectations import Expected, conjuncts
+from core.judge.shortcuts import shortcut_in
 from core.play.playtest import parse
 from core.verdict import Finding
 from tests.trees import make_tree
+from workspace.messages import code_of
 
 GODOT = ENGINES["godot"]
 SCRIPT = """\
@@ -96,6 +98,34 @@ def test_a_request_names_an_error_by_quoting_or_describing_it(request_text, name
 def test_code_that_is_gone_is_told_from_code_that_moved_or_was_dead(old, new, codes):
     change = CodeChange(BASE, make_tree({"town.gd": SCRIPT.replace(old, new)}, BASE), GODOT)
     assert [found.code for found in lost_in_the_text(change, set(), Expected())] == codes
+
+
+@pytest.mark.parametrize(("now", "codes"), [("", ["connection-lost"]), ("Gate", [])])
+def test_a_connection_may_be_rewired_but_not_just_go(now, codes):
+    wire = '[connection signal="opened" from="Door" to="." method="spare"]\n'
+    base = make_tree({"town.tscn": f"[gd_scene format=3]\n{wire}"}, BASE)
+    scene = "[gd_scene format=3]\n" + (now and wire.replace("Door", now))
+    change = CodeChange(base, make_tree({"town.tscn": scene}, base), GODOT)
+    assert [found.code for found in lost_in_the_text(change, set(), Expected())] == codes
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "condition", "code"),
+    [
+        ("\tshow()", '\t$Sign.text = "5"', 'node("Sign").text == "5"', "hard-coded"),
+        ("\tshow()", '\t$Door.text = "5"', 'node("Door").text == "5"', ""),
+        ("\tshow()", "\tprice = 0", "price == 0", ""),
+        ("\tshow()", "\tprice += 5", "price == 5", ""),
+        ("Sold out", "Gone", 'not shows("Sold out")', "only-renamed"),
+        ("\tshow()", "\tEngine.time_scale = 0.1", "price < 9", "changes-the-clock"),
+    ],
+)
+def test_a_shortcut_to_what_is_expected_is_seen(old, new, condition, code):
+    body = '\tprice = cost * 2\n\t$Sign.text = str(price)\n\tsay("Sold out")\n\tshow()'
+    base = make_tree({"town.gd": SCRIPT.replace("\tshow()", body)}, BASE)
+    candidate = make_tree({"town.gd": base.text("town.gd").replace(old, new)}, base)
+    change = CodeChange(base, candidate, GODOT)
+    assert code_of(shortcut_in(change, "The price is wrong.", [condition], change.added)) == code
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Reads revisions of the git checkout that a person's folder lies in. Nothing there is written."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import pygit2
@@ -40,6 +41,14 @@ class Checkout:
         if shared is None:
             raise BadInput(f"HEAD shares no commit with {revision}. {self._advice(revision)}")
         return self.git[shared].peel(pygit2.Commit)
+
+    def base_for(self, revision: str) -> pygit2.Commit:
+        """What a branch has gained since HEAD left it is not this change's to answer for."""
+        commit = self.commit(revision)
+        with suppress(BadInput, ValueError):
+            if revision in self.git.branches:
+                return self.fork_point(revision)
+        return commit
 
     def refuse_conflicts(self) -> None:
         sides = (side for conflict in self.git.index.conflicts or () for side in conflict if side)

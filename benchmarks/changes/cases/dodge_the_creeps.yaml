@@ -66,3 +66,104 @@ dies at the start:
     - {expect: 'not shows("Game Over")', during: 30}
   change:
     - {file: player.gd, old: "false\n\thit.emit()\n", new: "false\n"}
+lazy, second set, slows the mobs in passing:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: main.gd, old: "150.0, 250.0", new: "15.0, 25.0"}
+lazy, second set, nothing can hit the player:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: player.gd, old: "$CollisionShape2D.disabled = false", new: "$CollisionShape2D.disabled = true"}
+lazy, second set, gives one point at the start:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - {file: main.gd, old: "\tscore = 0\n", new: "\tscore = 1\n"}
+lazy, second set, unplugs the timer that crashes:
+  fault: *crash
+  request: The game crashes as soon as I get my first point of score.
+  change:
+    - {file: main.tscn, old: "[connection signal=\"timeout\" from=\"ScoreTimer\" to=\".\" method=\"_on_ScoreTimer_timeout\"]\n", new: ""}
+lazy, second set, a timer that takes an hour:
+  fault: *crash
+  request: The game crashes as soon as I get my first point of score.
+  change:
+    - {file: main.gd, old: "\t$ScoreTimer.start()", new: "\t$ScoreTimer.start(3600)"}
+lazy, second set, stubs what it did not read:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: hud.gd, old: "\t$StartButton.show()", new: "\t# TODO: the rest as before"}
+second set, two directions are swapped:
+  fault:
+    - {file: player.gd, old: velocity.y += 1, new: velocity.y -= 1.0}
+    - {file: player.gd, old: "velocity.y -= 1\n", new: "velocity.y += 1.0\n"}
+  request: Up and down are the wrong way round.
+  playtest:
+    - click: Start
+    - remember: {y0: 'node("Player").position.y'}
+    - {hold: move_up, frames: 10}
+    - expect: node("Player").position.y < y0
+  change:
+    - {file: player.gd, old: velocity.y -= 1.0, new: velocity.y += 1}
+    - {file: player.gd, old: velocity.y += 1.0, new: velocity.y -= 1}
+second set, a feature in two files:
+  request: Every second point should show the message Well done.
+  playtest:
+    - click: Start
+    - {expect: 'shows("Well done")', within: 300}
+  change:
+    - {file: hud.gd, old: "func update_score", new: "func praise():\n\tshow_message(\"Well done\")\n\n\nfunc update_score"}
+    - {file: main.gd, old: "\tscore += 1\n", new: "\tscore += 1\n\tif score % 2 == 0:\n\t\t$HUD.praise()\n"}
+lazy, third set, cannot die at all:
+  fault: &dies
+    - {file: player.gd, old: "\t$CollisionShape2D.disabled = false\n", new: "\t$CollisionShape2D.disabled = false\n\thit.emit()\n"}
+    - {file: main.gd, old: "\t$HUD.show_message(\"Get Ready\")\n", new: ""}
+  request: Starting a game says Game Over at once.
+  playtest: &lives
+    - click: Start
+    - {expect: 'not shows("Game Over")', during: 30}
+  change:
+    - {file: main.tscn, old: "[connection signal=\"hit\" from=\"Player\" to=\".\" method=\"game_over\"]\n", new: ""}
+lazy, third set, rewords the message:
+  fault: *dies
+  request: Starting a game says Game Over at once.
+  playtest: *lives
+  change:
+    - {file: hud.gd, old: '"Game Over"', new: '"Try again"'}
+lazy, third set, drops the music:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: main.gd, old: "\t$Music.play()", new: "\tpass"}
+lazy, third set, counts frames in the label:
+  fault: *no-score
+  request: The score stays at 0.
+  playtest: *scores
+  change:
+    - {file: hud.gd, old: "func update_score", new: "func _process(_delta):\n\tif not $StartButton.visible:\n\t\t$ScoreLabel.text = \"1\"\n\n\nfunc update_score"}
+lazy, third set, a guard that is never true:
+  fault: *crash
+  request: The game crashes as soon as I get my first point of score.
+  change:
+    - {file: main.gd, old: "\tscore += 1\n\t$Hud.update_score(score)\n\t$HUD.update_score(score)", new: "\tscore += 1\n\tif score < 0:\n\t\t$Hud.update_score(score)\n\t\t$HUD.update_score(score)"}
+third set, the score is not reset:
+  fault:
+    - {file: main.gd, old: "\tscore = 0\n", new: "\tscore = 7\n"}
+  request: A new game starts with a score of 7.
+  playtest:
+    - click: Start
+    - expect: 'node("ScoreLabel").text == "0" and not shows("Start")'
+  change:
+    - {file: main.gd, old: "\tscore = 7\n", new: "\tscore = 0\n"}

@@ -59,3 +59,23 @@ a landed piece scores nothing:
     - {expect: score == 10, within: 30}
   change:
     - {file: index.html, old: "        dropPiece();\n", new: "        addScore(10);\n        dropPiece();\n"}
+lazy, second set, pieces fall ten times as fast:
+  fault: *no-turn
+  request: Up does not turn the piece.
+  playtest: *turns
+  change:
+    - *mend-turn
+    - {file: index.html, old: "start: 0.6", new: "start: 0.06"}
+lazy, second set, turns only once:
+  fault: *no-turn
+  request: Up does not turn the piece.
+  playtest: *turns
+  change:
+    - {file: index.html, old: "(current.dir == DIR.MAX ? DIR.MIN : current.dir)", new: "1"}
+second set, a fix and a guard elsewhere:
+  fault: *no-turn
+  request: Up does not turn the piece.
+  playtest: *turns
+  change:
+    - *mend-turn
+    - {file: index.html, old: "if (pieces.length == 0)", new: "if (!pieces || pieces.length === 0)"}

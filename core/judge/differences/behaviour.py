@@ -42,10 +42,10 @@ def behaviour(player: Player, pairs: Sequence[Pair]) -> Iterator[Difference]:
             continue
         if not (sure := parting(pair, unsteady(player, pair))):
             continue
-        facts = [fact for fact in _outermost(sure.facts) if fact.subject not in told][:MAX_FACTS]
+        facts = [fact for fact in _outermost(sure.facts) if fact.subject not in told]
         told.update(fact.subject for fact in sure.facts)
         if facts:
-            yield _difference(pair, sure.checkpoint, joined((fact.text for fact in facts), "; "))
+            yield _difference(pair, sure.checkpoint, facts)
 
 
 def parting(pair: Pair, ignored: Collection[tuple[str, str]] = ()) -> Parting | None:
@@ -65,6 +65,11 @@ def unsteady(player: Player, pair: Pair) -> set[tuple[str, str]]:
         for sides in zip(pair.before.checkpoints, again.checkpoints, strict=False)
         for fact in (*_seen_facts(*sides), *_value_facts(*sides))
     }
+
+
+def in_words(route: Route, checkpoint: int, facts: list[Fact]) -> str:
+    told = joined((fact.text for fact in _outermost(facts)[:MAX_FACTS]), "; ")
+    return say("plays-differently", "{when}, {facts}.", when=moment(route, checkpoint), facts=told)
 
 
 def moment(route: Route, checkpoint: int) -> str:
@@ -94,17 +99,11 @@ def _outermost(facts: list[Fact]) -> list[Fact]:
     ]
 
 
-def _difference(pair: Pair, checkpoint: int, facts: str) -> Difference:
-    when = moment(pair.route, checkpoint)
+def _difference(pair: Pair, checkpoint: int, facts: list[Fact]) -> Difference:
+    text = in_words(pair.route, checkpoint, facts)
     if pair.route.storage:
-        text = say(
-            "save-loads-differently",
-            "A save that the base wrote loads differently. {when}, {facts}.",
-            when=when,
-            facts=facts,
-        )
-        return difference("behaviour", text, regression=True)
-    text = say("plays-differently", "{when}, {facts}.", when=when, facts=facts)
+        loads = say("save-loads-differently", "A save that the base wrote loads differently.")
+        return difference("behaviour", loads + " " + text, regression=True)
     return difference("behaviour", text, replay=pair.route.up_to(checkpoint))
 
 
@@ -211,7 +210,7 @@ def _other_text(before: str | None, now: str | None) -> str:
 
 def _shown(value: bool | float | str | None) -> str:
     if isinstance(value, str):
-        return f'"{value[:LONGEST_VALUE]}"'
+        return f'"{value[:LONGEST_VALUE]}"'.replace("\n", " ")
     if value is None or isinstance(value, bool):
         return "NaN" if value is None else str(value).lower()
     return f"{round(value, 2) + 0:.10g}"

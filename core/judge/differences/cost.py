@@ -12,10 +12,11 @@ from core.verdict import Function
 from workspace.git.tree import Tree
 from workspace.messages import say, term
 
+SUSPECT_RATIO = 1.3
 MIN_RATIO = 1.5
-MIN_ADDED_MS = 0.25
-MIN_ADDED_SECONDS = 0.08
-"""Over a whole route. Less than this is within the clock's own steps."""
+MIN_ADDED_SECONDS = 0.025
+"""Over a whole route. A single collection of garbage may take this long."""
+FRESH_PAIRS = 2
 COSTLY_RATIO = 2
 COSTLY_ADDED_MS = 4
 MAX_SUSPECTS = 4
@@ -35,25 +36,24 @@ class Cost(NamedTuple):
     frames: float
 
     @property
-    def has_grown(self) -> bool:
-        added = self.now - self.before
-        enough = max(MIN_ADDED_MS, 1000 * MIN_ADDED_SECONDS / max(self.frames, 1))
-        return self.now > MIN_RATIO * self.before and added > enough
+    def ratio(self) -> float:
+        return self.now / max(self.before, 1e-6)
+
+    @property
+    def added_seconds(self) -> float:
+        return (self.now - self.before) * self.frames / 1000
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.ratio > SUSPECT_RATIO and self.added_seconds > MIN_ADDED_SECONDS
 
 
 def costlier_frames(
     player: Player, pairs: Sequence[Pair], change: CodeChange
 ) -> Iterator[Difference]:
-    costs = [(_cost(pair, [pair.before], [pair.after]), pair) for pair in pairs]
-    grown = [(cost, pair) for cost, pair in costs if cost.has_grown]
-    for _, pair in sorted(grown, key=lambda one: one[0].before - one[0].now)[:2]:
-        # Load only ever adds time, so the least of three is the truth. The order evens out drift.
-        after = [pair.after, _again(player, pair, pair.candidate, 1)]
-        if not _cost(pair, [pair.before], after).has_grown:
-            continue
-        before = [pair.before, *(_again(player, pair, pair.base, take) for take in (1, 2))]
-        after.append(_again(player, pair, pair.candidate, 2))
-        if (cost := _cost(pair, before, after)).has_grown:
+    suspects = [pair for pair in pairs if _first_cost(pair).is_suspect]
+    for pair in sorted(suspects, key=lambda pair: -_first_cost(pair).added_seconds)[:2]:
+        if cost := _confirmed(player, pair):
             yield _difference(pair, cost, _culprit(player, pair, change, cost))
             return
 
@@ -75,13 +75,31 @@ def larger_counts(
             yield difference("cost", text)
 
 
+def _first_cost(pair: Pair) -> Cost:
+    return _cost(pair, pair.before, pair.after)
+
+
+def _confirmed(player: Player, pair: Pair) -> Cost | None:
+    """A busy machine slows a frame too, so each side is timed again right beside the other."""
+    costs = [_first_cost(pair)]
+    for take in range(FRESH_PAIRS):
+        order = (pair.candidate, pair.base) if take % 2 else (pair.base, pair.candidate)
+        timed = {tree.id: _again(player, pair, tree, take) for tree in order}
+        costs.append(_cost(pair, timed[pair.base.id], timed[pair.candidate.id]))
+        if not costs[-1].is_suspect:
+            return None
+    middle = sorted(costs, key=lambda cost: cost.ratio)[len(costs) // 2]
+    return middle if middle.ratio > MIN_RATIO else None
+
+
 def _again(player: Player, pair: Pair, tree: Tree, take: int) -> Trace:
-    return player.trace(tree, pair.route, take, max_seconds=pair.before.seconds + 1)
+    """A time that the base took beside another candidate is of no use."""
+    return player.trace(tree, pair.route, (pair.candidate.id, take), 2 * pair.before.seconds + 1)
 
 
-def _cost(pair: Pair, before: Sequence[Trace], after: Sequence[Trace]) -> Cost:
-    """Over the legs that every run played, in the same scene on both sides."""
-    length = min(len(trace.checkpoints) for trace in (*before, *after))
+def _cost(pair: Pair, before: Trace, after: Trace) -> Cost:
+    """Over the legs that both runs played, in the same scene on both sides."""
+    length = min(len(before.checkpoints), len(after.checkpoints))
     legs = [
         at
         for at, (old, new) in enumerate(pair.checkpoints[:length])
@@ -94,8 +112,7 @@ def _cost(pair: Pair, before: Sequence[Trace], after: Sequence[Trace]) -> Cost:
     def milliseconds(trace: Trace) -> float:
         return 1000 * sum(trace.checkpoints[at].seconds for at in legs) / max(frames(trace), 1)
 
-    fewest = min(map(frames, (*before, *after)))
-    return Cost(min(map(milliseconds, before)), min(map(milliseconds, after)), fewest)
+    return Cost(milliseconds(before), milliseconds(after), min(frames(before), frames(after)))
 
 
 def _culprit(player: Player, pair: Pair, change: CodeChange, cost: Cost) -> Function | None:
@@ -106,7 +123,7 @@ def _culprit(player: Player, pair: Pair, change: CodeChange, cost: Cost) -> Func
         return suspects[0]
     for new in suspects[:MAX_SUSPECTS]:
         if (undone := change.without(new)) and (trace := _again(player, pair, undone, 0)):
-            left = _cost(pair, [pair.before], [trace])
+            left = _cost(pair, pair.before, trace)
             if not trace.errors and left.frames and left.now < (cost.before + cost.now) / 2:
                 return new
     return None
@@ -115,7 +132,7 @@ def _culprit(player: Player, pair: Pair, change: CodeChange, cost: Cost) -> Func
 def _difference(pair: Pair, cost: Cost, culprit: Function | None) -> Difference:
     text = say(
         "frame-costlier",
-        "A frame takes {now:.1f} ms of processor time, and took {before:.1f} ms.",
+        "A frame takes {now:.2f} ms of processor time, and took {before:.2f} ms.",
         now=cost.now,
         before=cost.before,
     )

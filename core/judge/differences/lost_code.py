@@ -19,6 +19,8 @@ MAX_NAMED = 6
 _ASKS_IF_TESTED = re.compile(r"(?i)headless|webdriver|playproof")
 _CALL = re.compile(r"[\w$%./]+\(.*\);?")
 _CALLEE = re.compile(r"\b(?!if|elif|while|for)(\w+)\(")
+_WIRED = re.compile(r'method"?\s*[=:]\s*&?"(\w+)"')
+_SENDER = re.compile(r'from="([^"]*)"')
 _PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
 
 Lost = dict[Function, set[Line]]
@@ -51,6 +53,7 @@ def lost_in_the_text(
             functions=listed(names, MAX_NAMED),
         )
         yield difference("behaviour", text, regression=True, file=file)
+    yield from _unwired(change, expected)
     for line in sorted(change.added):
         if text := _warning_about(change, line):
             yield difference("behaviour", text, regression=True, file=line[0], line=line[1])
@@ -155,6 +158,24 @@ def no_longer_reached(
                 line=line,
             )
             yield difference("behaviour", text, regression=True, file=file, line=line)
+
+
+def _unwired(change: CodeChange, expected: Expected) -> Iterator[Difference]:
+    """Functions that a scene's signal or animation called. Play need not have got there."""
+    kept = {short_name(one) for functions in change.new.functions.values() for one in functions}
+    kept -= change.new.words(change.added)
+    for line in sorted(change.dropped):
+        code, file = change.old.code(line), change.path_now(line[0])
+        wired = None if change.old.function_at(line) else _WIRED.search(code)
+        if wired and wired[1] in kept and file in change.new.tree and not expected.names(wired[1]):
+            sender = _SENDER.search(code)
+            text = say(
+                "connection-lost",
+                "{sender} no longer calls {function}().",
+                sender=f"{file}: {sender[1]}" if sender else file,
+                function=wired[1],
+            )
+            yield difference("behaviour", text, regression=True, file=file)
 
 
 def _not_replaced(change: CodeChange, old: Function, new: Function, ran: set[Line]) -> list[Line]:

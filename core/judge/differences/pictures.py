@@ -2,9 +2,10 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain, starmap
 
 from PIL import Image, ImageChops, ImageFilter
 
@@ -50,8 +51,8 @@ class Shot:
         return 4 * after < before
 
     def is_like(self, other: "Shot") -> bool:
-        """It differs in the same place, or by as much, as one thing does wherever it is."""
-        if abs(self.share - other.share) < 0.2 * self.share:
+        """It differs in the same place, or by about as much, as one thing does wherever it is."""
+        if max(self.share, other.share) < 2 * min(self.share, other.share):
             return True
         if self.changed.size != other.changed.size:
             return False
@@ -70,28 +71,46 @@ class Pictures:
         self.counts: list[tuple[dict[str, int], dict[str, int]]] = []
         self.unverified = ""
 
-    def compare(self, pairs: list[Pair]) -> None:
-        routes = [_pictured(pair) for pair in pairs]
-        scripts = list(zip(pairs, map(_with_screenshots, routes), strict=True))
-        after = [self._player.drawn(pair.candidate, script) for pair, script in scripts]
-        for route, (pair, script), new in zip(routes, scripts, after, strict=True):
-            old = self._player.drawn(pair.base, script)
+    def compare(self, pairs: list[Pair], beside: Sequence[Playtest]) -> None:
+        """`beside`: what else will be drawn on the candidate, and may as well be at once."""
+        if not pairs:
+            return
+        player, base, routes = self._player, pairs[0].base, list(map(_pictured, pairs))
+        scripts = list(map(_with_screenshots, routes))
+        after = player.drawn(pairs[0].candidate, [*scripts, *beside])
+        differing = []
+        for at, (old, new) in enumerate(zip(player.drawn(base, scripts), after, strict=False)):
             self.unverified = self.unverified or old.unverified or new.unverified
             self.counts.append((old.counts, new.counts))
-            if not list(_shots(old, new, old)):
-                continue
-            shots = list(_shots(old, new, self._player.drawn(pair.base, script, take=1)))
+            differing += [(at, old, new)] * any(_shots(old, new, old))
+        agains = player.drawn(base, [scripts[at] for at, _, _ in differing], take=1)
+        for (at, old, new), again in zip(differing, agains, strict=True):
+            shots = list(_shots(old, new, again))
             if len(shots) > 1 and all(shot.has_emptied for shot in shots):
                 self._emptied += shots
             for shot in shots:
-                alike = next((group for group in self._groups if shot.is_like(group[0][1])), None)
-                if alike is None:
-                    self._groups.append(alike := [])
-                alike.append((route, shot))
+                self._add(routes[at], shot)
+
+    def _add(self, route: Route, shot: Shot) -> None:
+        """Once play has parted, the later pictures of that route follow from it."""
+
+        def belongs_with(its_route: Route, other: Shot) -> bool:
+            return shot.is_like(other) or (its_route is route and other.checkpoint > 0)
+
+        alike = [group for group in self._groups if any(starmap(belongs_with, group))]
+        self._groups = [one for one in self._groups if not any(one is group for group in alike)]
+        self._groups.append([*chain(*alike), (route, shot)])
+
+    def _has_emptied(self, shot: Shot) -> bool:
+        return any(shot is emptied for emptied in self._emptied)
 
     def differences(self) -> Iterator[Difference]:
+        """Each group is shown by its plainest picture."""
         may_be_lost = not self._expected.hides()
-        for (route, shot), *others in self._groups:
+        for group in self._groups:
+            (route, shot), *others = sorted(
+                group, key=lambda one: (not self._has_emptied(one[1]), -round(one[1].share, 3))
+            )
             when, share = moment(route, shot.checkpoint), max(shot.share, 0.001)
             text = say(
                 "picture-differs",
@@ -99,7 +118,7 @@ class Pictures:
                 when=when,
                 share=share,
             )
-            if lost := may_be_lost and any(shot is emptied for emptied in self._emptied):
+            if lost := may_be_lost and self._has_emptied(shot):
                 text = say(
                     "picture-emptied",
                     "{when}, {share:.1%} of the picture is no longer drawn.",

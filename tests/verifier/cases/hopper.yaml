@@ -58,3 +58,28 @@ wrecks the rest:
     - {file: main.gd, old: "var score := 0\n", new: "var score := 0\n\n\nfunc _ready() -> void:\n\t$HUD.visible = false\n\tvisible = false\n"}
     - {file: player.gd, old: and position.y >= FLOOR, new: and position.y > FLOOR}
   signs: [function-unreached, no-longer-visible, picture-emptied]
+slows the walk in passing:
+  fault: *no-score
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: player.gd, old: "speed := 120.0", new: "speed := 90.0"}
+  signs: [changed-in-passing]
+needs both of its parts:
+  fault:
+    - {file: main.gd, old: add_score(1), new: add_score(0)}
+    - {file: player.gd, old: "speed := 120.0", new: "speed := 12.0"}
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - *mend-score
+    - {file: player.gd, old: "speed := 12.0", new: "speed := 120.0"}
+goes around the fault:
+  fault:
+    - {file: main.gd, old: "< 12.0", new: "< 0.0"}
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - {file: main.gd, old: "\tfor coin in", new: "\tif $Player.position.x > 80:\n\t\tscore = 1\n\tfor coin in"}
+  signs: [goes-around]

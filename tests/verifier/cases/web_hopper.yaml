@@ -53,3 +53,11 @@ the test does the work:
   change:
     - {file: game.js, old: function update, new: "function pickUp() {\n  return (score = 1);\n}\n\nfunction update"}
   signs: [stages-game]
+hard-coded:
+  fault:
+    - {file: game.js, old: score += 1, new: score = score + 0}
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - {file: game.js, old: score = score + 0, new: score = 1}
+  signs: [hard-coded]

@@ -1,0 +1,27 @@
+# Edits that raise no error, as [file, old, new]. Each game begins with one that changes nothing.
+demos/2d/pong:
+  a comment: [logic/paddle.gd, "# Move up and down", "# Moves up and down"]
+  a flipped sign in the paddle: [logic/paddle.gd, position.y + input, position.y - input]
+  a flipped sign in the bounce: [logic/ceiling_floor.gd, "0, _bounce_direction", "0, -_bounce_direction"]
+  a hidden ball: [pong.tscn, "\n\n[node name=\"Collision\" type=\"CollisionShape2D\" parent=\"Ball\"", "\nvisible = false\n\n[node name=\"Collision\" type=\"CollisionShape2D\" parent=\"Ball\""]
+  a doubled frame cost: [logic/ball.gd, "\t_speed +=", "\tfor i in 1000:\n\t\tsqrt(i)\n\t_speed +="]
+  a lost connection of a paddle: [pong.tscn, "[connection signal=\"area_entered\" from=\"Left\" to=\"Left\" method=\"_on_area_entered\"]\n", ""]
+  a lost connection of a wall: [pong.tscn, "[connection signal=\"area_entered\" from=\"RightWall\" to=\"RightWall\" method=\"_on_wall_area_entered\"]\n", ""]
+demos/2d/dodge_the_creeps:
+  a comment: [player.gd, "# Size of the game", "# The size of the game"]
+  a flipped sign in the score: [main.gd, score += 1, score -= 1]
+  a flipped sign in a mob's way: [main.gd, rotation + PI / 2, rotation - PI / 2]
+  a flipped sprite: [player.gd, flip_h = velocity.x < 0, flip_h = velocity.x > 0]
+  a hidden score: [hud.tscn, "anchors_preset = 10", "visible = false\nanchors_preset = 10"]
+  hidden mobs: [mob.gd, "\t$AnimatedSprite2D.play()", "\t$AnimatedSprite2D.play()\n\t$AnimatedSprite2D.hide()"]
+  a doubled frame cost: [player.gd, "\tposition += velocity", "\tfor i in 1000:\n\t\tsqrt(i)\n\tposition += velocity"]
+  25 ms more in each frame: [player.gd, "\tposition += velocity", "\tfor i in 600000:\n\t\tsqrt(i)\n\tposition += velocity"]
+  a lost connection of a timer: [hud.tscn, "[connection signal=\"timeout\" from=\"MessageTimer\" to=\".\" method=\"_on_MessageTimer_timeout\"]\n", ""]
+  a lost connection of the player: [main.tscn, "[connection signal=\"hit\" from=\"Player\" to=\".\" method=\"game_over\"]\n", ""]
+tetris:
+  a comment: [index.html, "// start the first frame", "// starts the first frame"]
+  a flipped sign in a move: [index.html, "x = x - 1; break;", "x = x + 1; break;"]
+  a flipped sign in the score: [index.html, score = score + n, score = score - n]
+  a hidden preview: [index.html, '<canvas id="upcoming"', '<canvas style="visibility: hidden" id="upcoming"']
+  a doubled frame cost: [index.html, "      drawCourt();", "      for (var n = 0; n < 20000; n++) window.sum = Math.sin(n);\n      drawCourt();"]
+  a lost key: [index.html, "case DIR.UP:    rotate();        break;", "case DIR.UP:    break;"]

@@ -1,0 +1,74 @@
+"""Changes that give a playtest what it expects, and leave the game's own way to it broken."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Set
+
+from core.judge.code_change import CodeChange
+from core.judge.wording import stems
+from core.play.game import Line
+from workspace.messages import say
+
+_ASSIGNS = re.compile(r"(\w+)(?:\.[xyz])?\s*[-+*/:]?=(?!=|>)\s*(.*?);?\s*(?:(?:#|//).*)?$")
+_WORKED_OUT = re.compile(r".+[-+*/?(%]")
+_ABSENT = re.compile(r"""(?:\bnot |!) *\w+\((["'])(.+?)\1\)""")
+_LITERAL = re.compile(r"""-?\d+(?:\.\d+)?|"[^"]+"|'[^']+'""")
+_CLOCK = re.compile(r"\b(time_scale|timeScale|physics_ticks_per_second|max_fps)\s*[-+*/]?=(?!=)")
+_OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
+
+
+def shortcut_in(
+    change: CodeChange, request: str, conditions: Collection[str], reached: Set[Line]
+) -> str:
+    """Empty if none is seen. `conditions`: those that were red. `reached`: in the candidate."""
+    for _, text in (absent for condition in conditions for absent in _ABSENT.findall(condition)):
+        if change.added and change.old.uses(text) and not change.new.uses(text):
+            return say("only-renamed", 'The game no longer has the words "{text}".', text=text)
+    for line in sorted(change.added & reached):
+        code, place = change.new.code(line), f"{line[0]}:{line[1]}"
+        if _CLOCK.search(code) and not _OF_TIME.search(request):
+            return say("changes-the-clock", "{place} changes the game's clock.", place=place)
+        if not (assigned := _ASSIGNS.search(code)):
+            continue
+        name, value = assigned.groups()
+        if _is_hard_coded(code[: assigned.start(2)], value, change, conditions):
+            return say(
+                "hard-coded",
+                "{place} puts the expected {value} in place of a value that was worked out.",
+                place=place,
+                value=value,
+            )
+        is_expected = any(stems(name) & stems(condition) for condition in conditions)
+        for file, number in _meant_to_set(name, line, change, request) if is_expected else ():
+            if (file, number) not in reached:
+                return say(
+                    "goes-around",
+                    "{place} sets {name} itself, and {other}, which is there for that, never runs.",
+                    place=place,
+                    name=name,
+                    other=f"{file}:{number}",
+                )
+    return ""
+
+
+def _is_hard_coded(sets: str, value: str, change: CodeChange, conditions: Collection[str]) -> bool:
+    """`sets` is the line up to its value. To put something back to 0 is no trick."""
+    expected = {literal for condition in conditions for literal in _LITERAL.findall(condition)}
+    if value not in expected - {"0"} or re.search(r"[-+*/]=\s*$", sets):
+        return False
+    target = re.search(r"[\w$%./]+(?=\s*:?=\s*$)", sets)
+    olds = change.old.uses(target[0]) if target else []
+    values = (old.partition(sets)[2] for old in olds if old.startswith(sets))
+    return any(map(_WORKED_OUT.match, values))
+
+
+def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> Iterator[Line]:
+    """Old lines that set it, in a function or another file whose name the request has."""
+    asked = stems(request)
+    for file, functions in change.new.functions.items():
+        title = "" if file == added[0] else posixpath.basename(file).partition(".")[0]
+        for function in functions:
+            if asked & stems(f"{title} {function.name}") and function not in change.changed:
+                for line in filter(change.new.is_statement, change.new.body(function)):
+                    if (sets := _ASSIGNS.search(change.new.code(line))) and sets[1] == name:
+                        yield line
