@@ -15,7 +15,9 @@ def answer(claim: Claim, sandboxes: WarmSandboxes) -> None:
     tool, memory = TOOLS[call.tool].model_validate(call.arguments), call.memory
     with sandboxes.for_caller(claim, memory.project, f"caller {memory.pk}") as verifier:
         tree = memory.project.repository.tree(call.tree)
-        text, screenshots = tool.answer(Context(verifier, tree, memory.data))
+        head = memory.project.tree_at(memory.project.head)
+        context = Context(verifier, tree, memory.data, base=head)
+        text, screenshots = tool.answer(context)
     with transaction.atomic():
         _store(
             claim, text=text, screenshots=[base64.b64encode(png).decode() for png in screenshots]

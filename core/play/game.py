@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 from core.play.observation import Observation
 from core.play.shown import Shown
 from core.play.steps import Step
+from core.play.tracing import Tracing
 from core.verdict import Finding
 
 Line = tuple[str, int]
@@ -41,6 +42,8 @@ class Options:
     """Expressions to check on every frame. One that cannot be read just then is passed over."""
     snapshots: bool = True
     """Without them every way back is a replay from a cold start, which is the truth."""
+    traced: bool = False
+    """It offers `trace`."""
     impatient: bool = False
     """A hang is expected, so a second or two of processor time is long enough for a frame."""
 
@@ -149,6 +152,21 @@ class Game(ABC):
 
     @abstractmethod
     def recording(self) -> Recording: ...
+
+    @abstractmethod
+    def trace(self, steps: Sequence[Step], expressions: Sequence[str]) -> Tracing:
+        """Performs them while it listens and times, also to the signals that `expressions` give.
+
+        The game could notice, so it is only fit to be closed afterwards.
+        """
+
+    def locate(self, name: str) -> tuple[float, ...] | None:
+        """Where a node is in the game's world, also if it is not among the things observed."""
+        return None
+
+    def floors(self, body: str, spacing: float, radius: float) -> list[tuple[float, ...]]:
+        """Places around a thing where it could stand, if the engine can tell."""
+        return []
 
     def snapshot(self) -> Hashable | None:
         """Keeps this moment, storage included. None where that would not be exact."""

@@ -13,6 +13,7 @@ from core.play.game import Ending, Game, Line, Options, Progress, Recording, Val
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.steps import Restart, Step
+from core.play.tracing import Tracing
 from core.verdict import Finding
 from workspace.git.tree import Tree
 from workspace.messages import joined, say
@@ -140,6 +141,12 @@ class LiveGame:
     def glance(self) -> Observation:
         return self._game.glance()
 
+    def locate(self, name: str) -> tuple[float, ...] | None:
+        return self._game.locate(name)
+
+    def floors(self, body: str, spacing: float, radius: float) -> list[tuple[float, ...]]:
+        return self._game.floors(body, spacing, radius)
+
     def storage(self) -> dict[str, bytes]:
         return self._game.storage()
 
@@ -156,6 +163,15 @@ class LiveGame:
         self._drawn.go_to(self.steps)
         self._drawn.perform(self._strayed)
         return self._drawn.picture()
+
+    def trace(self, since: int, expressions: Sequence[str]) -> Tracing:
+        """Of the route from that step on, and any step that failed. Another game plays them."""
+        options = replace(self.options, traced=True, snapshots=False)
+        with LiveGame(self.session, self.tree, self.start, options, self.start_storage) as twin:
+            steps = (*self.steps, *self._strayed)
+            restarts = [at + 1 for at, step in enumerate(steps) if isinstance(step, Restart)]
+            twin.go_to(steps[: max([since, *restarts])])
+            return twin._game.trace(steps[len(twin.steps) :], expressions)
 
     def mark(self, *, snapshot: bool = True) -> Mark:
         """Any game on the same tree and start can go to it. This one may keep a snapshot."""

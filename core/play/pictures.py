@@ -2,9 +2,11 @@
 
 import io
 from collections.abc import Sequence
+from itertools import count
 from typing import TYPE_CHECKING
 
 from core.play.observation import Box
+from core.play.view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -46,16 +48,40 @@ def close_up(picture: bytes, box: Box, window: tuple[int, int]) -> bytes:
     return _small_png(under_grid(image, box, scale=image.width / window[0]))
 
 
+def marked_view(view: View) -> bytes:
+    """With what it frames outlined and named, and in 2D under a grid of the scene's coordinates."""
+    from PIL import ImageDraw
+
+    image = _opened(view.png)
+    if view.region:
+        _draw_grid(image, view.region, image.width / view.region[2])
+    pen = ImageDraw.Draw(image)
+    for name, (left, top, width, height) in view.boxes.items():
+        pen.rectangle((left - 2, top - 2, left + width + 2, top + height + 2), outline="yellow")
+        label = name.rpartition("/")[2]
+        pen.text((max(left, 0), max(top - 14, 12)), label, stroke_width=2, stroke_fill="black")
+    return _small_png(image)
+
+
 def under_grid(image: "Image", box: Box, *, scale: float = 1, cell: int = 0) -> "Image":
     """The box, enlarged. Lines are numbered in its units, or in cells of that size."""
-    from PIL import Image, ImageDraw
+    from PIL import Image
 
     left, top, width, height = box
     zoom = min(MODEL_PIXELS / max(width, height), 12)
     corners = (left * scale, top * scale, (left + width) * scale, (top + height) * scale)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     image = image.crop(corners).resize(size, Image.Resampling.NEAREST)
-    spacing = cell or next((step for step in (5, 10, 20, 50, 100, 200) if step * zoom >= 90), 500)
+    _draw_grid(image, box, zoom, cell)
+    return image
+
+
+def _draw_grid(image: "Image", box: Box, zoom: float, cell: int = 0) -> None:
+    from PIL import ImageDraw
+
+    (left, top, width, height), size = box, image.size
+    steps = (first * 10**power for power in count() for first in (5, 10, 20))
+    spacing = cell or next(step for step in steps if step * zoom >= 90)
     pen = ImageDraw.Draw(image, "RGBA")
     for axis, (origin, length) in enumerate([(left, width), (top, height)]):
         for value in range(int(-(-origin // spacing) * spacing), int(origin + length), spacing):
@@ -63,7 +89,6 @@ def under_grid(image: "Image", box: Box, *, scale: float = 1, cell: int = 0) -> 
             pen.line((0, at, size[0], at) if axis else (at, 0, at, size[1]), (128, 128, 128, 140))
             label = str(value // (cell or 1))
             pen.text((2, at) if axis else (at + 2, 0), label, stroke_width=1, stroke_fill="black")
-    return image
 
 
 def contact_sheet(pictures: dict[str, bytes]) -> bytes:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from core.play.explore.reach import reach
 from core.play.game import CannotPlay, Options, Progress
 from core.play.live import Diverged, LiveGame, Opener
 from core.play.pictures import as_clip
 from core.play.playtest import Playtest, described
+from core.play.reach.search import reach
 from core.play.results import Played
 from core.play.rules import RULES
 from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Step
@@ -124,7 +124,7 @@ class _Run:
                 return False
         self.played.failure = say(
             "rounds-ran-out",
-            "After {rounds} rounds: {why}",
+            "`until` was not met in {rounds} repeats. {why}",
             rounds=loop.repeat,
             why=self.played.failure,
         )

@@ -1,6 +1,6 @@
 """What an engine adds to be played. Playtests, autoplay and proof follow from it."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from core.play.live import LiveGame, Steps
 from core.play.pictures import clip_interval
 from core.play.playtest import Playtest
 from core.play.results import Played
+from core.play.view import Framing, View
+from workspace.errors import BadInput
 from workspace.git.tree import Tree
 
 
@@ -36,6 +38,7 @@ class PlaySession(ABC):
 
     kept: Kept | None = None
 
+    @abstractmethod
     def open(
         self, tree: Tree, start: Playtest, options: Options, storage: Mapping[str, bytes]
     ) -> Game:
@@ -43,7 +46,6 @@ class PlaySession(ABC):
 
         Raises BadInput for a start that cannot be, and CannotPlay for a game that cannot be run.
         """
-        raise NotImplementedError
 
     def play(
         self,
@@ -65,6 +67,10 @@ class PlaySession(ABC):
     def unless_played(self, tree: Tree, plan: str, play: Callable[[], Outcome]) -> Outcome:
         """An engine that can tell that the same plan would go as it did may give that outcome."""
         return play()
+
+    def view(self, tree: Tree, framing: Framing) -> View:
+        """A picture of a scene that is not played. Raises BadInput or CannotPlay."""
+        raise BadInput("This engine has no scene files to view. Use show: [picture].")
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         """With no steps: each of the project's languages, and the scenes that code changes to."""

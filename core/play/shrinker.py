@@ -105,7 +105,7 @@ class _Shrinker:
 
     def try_first(self, candidates: Iterable[Steps]) -> bool:
         """Stops at the first that passes."""
-        for candidate in map(_with_waits_joined, candidates):
+        for candidate in map(with_waits_joined, candidates):
             if _size(candidate) >= _size(self.best) or repr(candidate) in self._tried:
                 continue
             if self._budget <= 0:
@@ -220,6 +220,6 @@ def _idle(steps: Iterable[Step]) -> Wait:
     return Wait(wait=min(frames_of(steps), MAX_FRAMES))
 
 
-def _with_waits_joined(steps: Steps) -> Steps:
+def with_waits_joined(steps: Steps) -> Steps:
     groups = groupby(steps, lambda step: isinstance(step, Wait))
     return tuple(step for waits, group in groups for step in ([_idle(group)] if waits else group))

@@ -21,6 +21,8 @@ class Context:
     """
     attached: Callable[[str], bytes | None] = lambda reference: None
     """The file that a reference such as `attachment:NAME` stands for, if it is one."""
+    base: Tree | None = None
+    """What the caller's edits started from."""
 
 
 class Answer(NamedTuple):

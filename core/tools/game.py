@@ -7,12 +7,12 @@ from pydantic import BeforeValidator, Field
 
 from core.play import pictures
 from core.play.game import CannotPlay
-from core.play.live import Diverged, LiveGame, Steps
+from core.play.live import Diverged, LiveGame, Mark, Steps
 from core.play.observation import Box, Observation
 from core.play.playtest import Playtest, described
 from core.play.session import PlaySession
 from core.play.steps import Click, Drag, Expect, Hold, Remember, Screenshot, Step, Tap, Wait
-from core.tools import account, saving
+from core.tools import account, saving, viewing
 from core.tools.base import Answer, Context, GameTool
 from core.tools.seat import Seat
 from core.tools.steps import playtest_from, with_attached_saves
@@ -21,8 +21,12 @@ from workspace.git.tree import Tree
 
 MAX_PICTURES = 4
 SAMPLES = 9
+NOT_KEPT = "Below is where it left the game. Your next steps go on from before it."
 LONGEST_VALUE = 1500
-Shown = Literal["picture", "motion", "tree", "texts", "widgets", "things", "values", "log"]
+Shown = Literal[
+    "picture", "motion", "signals", "costs", "tree", "texts", "widgets", "things", "values", "log"
+]
+Degrees = Annotated[float, Field(ge=-360, le=360)]
 AsList = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
@@ -45,13 +49,28 @@ class Game(GameTool):
     """Begin anew at the end of this playtest or replay: its path, or YAML, which may give a
     `scene`, `seed`, `locale` or `files`."""
     show: Annotated[list[Shown], AsList] = []
-    """More to see. `motion` samples `look` and the picture over a last `wait` or `hold`."""
+    """More to see. `motion` samples `look` and the picture over a last `wait` or `hold`.
+    `signals` (the game's own, and those in `look`) and `costs` cover this call's steps."""
     zoom: str | tuple[float, float, float, float] | None = None
     """A close-up with a coordinate grid: of a name or text, or [left, top, width, height]."""
     save: bool | str = False
     """True or a name: gives the steps so far as a playtest. End them with an `expect`."""
+    view: str = ""
+    """Draws a scene or tile set without playing it, framing what changed: PATH, or PATH:NODE."""
+    angle: Annotated[list[Degrees], Field(min_length=2, max_length=2)] = [30, 35]
+    """Of a 3D view: [around, above]."""
 
     def answer(self, context: Context) -> Answer:
+        if not self.view:
+            return self._played(context)
+        path, _, node = self.view.removeprefix("res://").partition(":")
+        seen = viewing.view(context, path, node, (self.angle[0], self.angle[1]))
+        if not self.model_dump(exclude_defaults=True, exclude={"view", "angle"}):
+            return seen
+        played = self._played(context)
+        return Answer(f"{seen.text}\n{played.text}", [*seen.screenshots, *played.screenshots])
+
+    def _played(self, context: Context) -> Answer:
         steps = _written(self.steps, context.tree).steps if self.steps.strip() else ()
         start, tree = None, context.tree
         if self.start:
@@ -80,7 +99,7 @@ class Game(GameTool):
         context.memory["described"] = True
         known = {one.cause for one in live.here.findings} if goes_on else set()
         since = live.here.printed_count if goes_on and "log" not in self.show else 0
-        reply = _Reply(self, seat)
+        reply, began = _Reply(self, seat), live.here
         failed = reply.perform(steps)
         lines = [*seat.notes, *reply.lines]
         errors = [one for one in live.here.findings if one.cause not in known]
@@ -95,8 +114,11 @@ class Game(GameTool):
             where = f"Frame {live.here.frames:.0f}, {now.scene}{', paused' * now.paused}."
             lines = [where, *lines, *account.describe(before if goes_on else None, now, self.show)]
             lines += self._read(live, context.verifier.engine.guide.tree_expression)
+            lines += self._traced(live, began)
             reply.add_pictures(now, failed)
-        lines += [f"Pictures, in order: {', '.join(reply.pictures)}."] * bool(reply.pictures)
+        if reply.pictures:
+            window = f" Clicks count in {before.window[0]} x {before.window[1]}." if before else ""
+            lines.append(f"Pictures, in order: {', '.join(reply.pictures)}.{window}")
         if self.mark:
             seat.mark(self.mark)
             lines.append(f"Marks: {', '.join(seat.marks)}.")
@@ -116,6 +138,21 @@ class Game(GameTool):
                 f"{name}: {value.error}" if value.error else f"{name} = {text[:longest]}{cut}"
             )
         return lines
+
+    def _traced(self, live: LiveGame, began: Mark) -> list[str]:
+        if not {"signals", "costs"} & set(self.show):
+            return []
+        if live.here.frames == began.frames:
+            return ["`signals` and `costs` need steps in the same call, such as [wait: 60]."]
+        tracing = live.trace(len(began.steps), self.look)
+        return [
+            *(account.signals(tracing) if "signals" in self.show else ()),
+            *(
+                account.costs(tracing, live.here.frames - began.frames)
+                if "costs" in self.show
+                else ()
+            ),
+        ]
 
     def _saved(self, seat: Seat, failed: Step | None) -> str:
         steps: Steps = seat.written.steps
@@ -163,7 +200,7 @@ class _Reply:
             ]
             if played.step is not None:
                 failed = batch[played.step]
-                rest = " It and the steps after it were not kept." * (not self._live.here.ended)
+                rest = "" if self._live.here.ended else f" {NOT_KEPT}"
                 number = done + played.step + 1
                 self.lines.append(
                     f"Step {number} ({described(failed)}) failed: {played.failure}{rest}"

@@ -41,6 +41,7 @@ class FolderTools:
         self._directory, self._stack = directory, stack
         self._playing, self._calling = threading.Lock(), threading.Lock()
         self._memory: Json = {}
+        self._first: Tree | None = None
 
     async def guide(self) -> str:
         """The engine's rules for writing files, and the format of a playtest."""
@@ -49,7 +50,7 @@ class FolderTools:
 
     async def answer(self, tool: GameTool) -> Answer:
         text, screenshots = await self._on_game(
-            lambda tree: tool.answer(Context(self._verifier, tree, self._memory))
+            lambda tree: tool.answer(Context(self._verifier, tree, self._memory, base=self._first))
         )
         where = f"\nPaths are relative to {self._folder.root}/." * bool(self._folder.root)
         return Answer(text + where, screenshots)
@@ -82,7 +83,12 @@ class FolderTools:
         return common.task_report(task, patch, hint if task["for_folder"] else "")
 
     async def _on_game(self, work: Callable[[Tree], T]) -> T:
-        return await _in_thread(self._playing, lambda: work(self._folder.snapshot()))
+        return await _in_thread(self._playing, lambda: work(self._snapshot()))
+
+    def _snapshot(self) -> Tree:
+        tree = self._folder.snapshot()
+        self._first = self._first or tree
+        return tree
 
     async def _on_server(self, work: Callable[[Api], T]) -> T:
         return await _in_thread(self._calling, lambda: work(self._api))

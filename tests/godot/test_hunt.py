@@ -123,7 +123,7 @@ def test_reach_learns_the_controls_and_says_how_near_it_came(verifier, game):
 
 
 def test_reach_is_red_where_there_is_no_way(verifier, game, monkeypatch):
-    monkeypatch.setattr("core.play.explore.reach.SECONDS", 60)
+    monkeypatch.setattr("core.play.reach.search.SECONDS", 60)
     played = play(verifier, staged(game, WALKER), "reach: 'node(\"Stage\").position.x > 400'")
     assert 'At the nearest, node("Stage").position.x was 300' in played.why
 

@@ -174,11 +174,8 @@ def test_another_agent_gets_the_text_and_what_godot_makes_of_it(verifier, edited
         {"op": "add", "name": "Shape", "type": "CollisionShape2D"},
     ).partition("Write this to hud.tscn:\n")
     *remarks, place = note.strip().partition("As Godot reads it back:\n")[2].split("\n")
-    assert remarks == [
-        "Bar: value is written as 250.0, but is 100.0",
-        "Shape: does nothing without its shape",
-        "Shape: works only as the child of a CollisionObject2D",
-    ]
+    assert remarks == ["Bar: value is written as 250.0, but is 100.0"]
+    assert "Shape: A shape must be provided" in note and "Old: This node" not in note
     assert re.fullmatch(r"Bar: lies at \(10, 2\d\d\), with the size \(80, \d+\)", place)
     assert text.startswith("[gd_scene") and "offset_left = 10.0\noffset_right" in text
     sound = answer(

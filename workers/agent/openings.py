@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from core.config import ProjectConfig
 from core.index.context import context_pack, named_files, whole_file
+from core.index.queries import listed
 from core.index.store import Index, index_of
 from core.judge.reports import as_text
 from core.knowledge import notes_for
@@ -26,6 +27,7 @@ PACK, PLANNED_PACK = 3000, 1200
 """Bytes of context. A plan already says where to look."""
 SMALL, WHOLE_FILES = 5000, 12_000
 """Bytes of one file, and of all, that a role would have had to read first anyway."""
+FEW_FILES = 4
 SMALL_PROJECT = 60
 """Files. In a larger one, a plan's globs may cover much that it will not touch."""
 MAX_STILLS = 8
@@ -55,10 +57,14 @@ def context(task: Task) -> str:
     verdicts = task.project.verifications.filter(data__isnull=False).order_by("-id")[:5]
     runtimes = (verification.data.get("runtime") for verification in verdicts)
     if plan:
-        whole = _whole_files(index, planned, SMALL)
+        whole = _planned_files(index, planned, plan.files)
     else:
         whole = _whole_files(index, named_files(index, task.request), WHOLE_FILES)
     start = list(whole.values())
+    if unread := [path for path in planned if plan and path in index.files and path not in whole]:
+        start.append(
+            f"Not shown, so read before you edit: {listed(list(dict.fromkeys(unread)), 12)}"
+        )
     if not (plan and whole):
         room = PLANNED_PACK if plan or whole else PACK
         start.append(context_pack(index, "\n".join(topics), room, shown=whole))
@@ -67,8 +73,17 @@ def context(task: Task) -> str:
     )
 
 
-def _whole_files(index: Index, files: list[str], largest: int) -> dict[str, str]:
-    shown, room = {}, WHOLE_FILES
+def _planned_files(index: Index, planned: list[str], named: list[str]) -> dict[str, str]:
+    """A plan of a few files will edit each, and reading one would cost a whole request."""
+    if len(named) <= FEW_FILES and set(planned) <= set(named):
+        return _whole_files(index, planned, WHOLE_FILES, 2 * WHOLE_FILES)
+    return _whole_files(index, planned, SMALL)
+
+
+def _whole_files(
+    index: Index, files: list[str], largest: int, room: int = WHOLE_FILES
+) -> dict[str, str]:
+    shown = {}
     for path in dict.fromkeys(files):
         if index.engine.files.owner_of(path) or is_key_file(path):
             continue

@@ -20,6 +20,7 @@ from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.shown import Shown
 from core.play.steps import Do, Expect, Remember, Step
+from core.play.tracing import Tracing
 from workspace.errors import BadInput, Cancelled, Unavailable
 from workspace.messages import say
 
@@ -120,6 +121,12 @@ class BrowserGame(Game):
             return Observation()
         seen = self._ask("observe")
         return Observation(inputs=self._site.keys if seen.pop("hearsKeys") else (), **seen)
+
+    def trace(self, steps: Sequence[Step], expressions: Sequence[str]) -> Tracing:
+        plain = [_plain(step) for step in steps]
+        return Tracing.model_validate(
+            self._ask("trace", steps=plain, expressions=list(expressions))
+        )
 
     def inspect(self, names: Sequence[str]) -> Message:
         """What the load check wants to know of the page, such as which of these names it lacks."""

@@ -17,6 +17,7 @@ from core.engines.godot.play.drawing import ShaderCache
 from core.engines.godot.play.launcher import Launcher
 from core.engines.godot.play.starts import other_starts
 from core.engines.godot.project import COMPANIONS, SCRIPTS, refusal, version
+from core.engines.godot.scenes import camera
 from core.engines.godot.suites.check import has_suites, run_suites, try_suites
 from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm import last_autoplay
@@ -28,6 +29,7 @@ from core.index.store import index_of
 from core.outcome import Outcome
 from core.play.game import CannotPlay, Game, Options
 from core.play.playtest import Playtest
+from core.play.view import Framing, View
 from core.verdict import Case
 from sandbox.isolation import Sandbox
 from workspace.errors import BadInput
@@ -120,6 +122,12 @@ class GodotSession(PlayableSession):
         if options.draws:
             self._shaders.load()
         return self._launcher_of(tree).open(start, options, storage)
+
+    def view(self, tree: Tree, framing: Framing) -> View:
+        if problem := self.prepare(tree):
+            raise CannotPlay(problem)
+        self._shaders.load()
+        return camera.view(self._launcher_of(tree), framing)
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         return other_starts(tree)

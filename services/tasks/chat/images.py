@@ -24,6 +24,7 @@ MAX_MARKS = 32
 LONGEST_SIDE, SHORTEST_LONG_SIDE = 1568, 512
 IMAGE_BYTES, SCREENSHOT_BYTES = 150_000, 40_000
 """What each is squeezed towards: every later request carries it again."""
+SCREENSHOT_SIDES = (MODEL_PIXELS, 800, 640, 480)
 JPEG_QUALITIES = (88, 75, 60, 45)
 SMALLEST_CELL = 14
 """Pixels, as shown. The numbers of smaller cells would run into each other."""
@@ -80,8 +81,11 @@ def close_up(name: str, content: bytes, region: Sequence[int] | None, cell: int)
 
 def screenshot(content: bytes) -> Image:
     picture = _decoded("The screenshot", content).convert("RGB")
-    picture.thumbnail((MODEL_PIXELS, MODEL_PIXELS))
-    return _encoded(picture, SCREENSHOT_BYTES)
+    for side in SCREENSHOT_SIDES:
+        picture.thumbnail((side, side))
+        if len((image := _encoded(picture, SCREENSHOT_BYTES)).data) <= SCREENSHOT_BYTES:
+            break
+    return image
 
 
 def _check_marks(marks: Sequence[Mark]) -> None:

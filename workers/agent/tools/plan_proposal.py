@@ -33,7 +33,7 @@ class ProposePlan(SandboxTool):
     playtests: dict[str, str] = {}
     """Path to content, for playtests and their saves. `attachment:NAME` copies an attached save."""
     proves: dict[str, list[int]] = {}
-    """A playtest's path to the numbers of the requirements or goals that it shows."""
+    """If there are numbered requirements or goals: a playtest's path to those that it shows."""
     unproven: str = ""
     """Only if the game is to play differently and no playtest can show that: why not."""
 

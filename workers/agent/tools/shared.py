@@ -20,7 +20,8 @@ class SharedTool(tools.GameTool, SandboxTool):
     def run(self, task: Task, verifier: Verifier) -> Outcome:
         # Each state has its own role, so a reviewer does not start where the implementer stopped.
         memory = deepcopy(task.tool_memory.get(task.state, {}))
-        context = tools.Context(verifier, task.working_tree, memory, partial(attached_file, task))
+        attached = partial(attached_file, task)
+        context = tools.Context(verifier, task.working_tree, memory, attached, task.base_tree)
         text, screenshots = self.answer(context)
 
         def remember(task: Task) -> None:

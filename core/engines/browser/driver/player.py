@@ -5,6 +5,7 @@ import math
 from difflib import get_close_matches
 from typing import Any
 
+from .costs import SAMPLE_MICROSECONDS, costs_in
 from .devices import Devices, Failed
 from .devtools import Message
 from .page import Page, Stopped
@@ -70,6 +71,16 @@ class Player:
 
     def observe(self) -> Message:
         return self.page.command("observe")
+
+    def trace(self, steps: list[Message], expressions: list[str]) -> Message:
+        page = self.page
+        page.command("listen", expressions)
+        page.call("Profiler.setSamplingInterval", interval=SAMPLE_MICROSECONDS)
+        page.call("Profiler.start")
+        if self.perform(steps).get("stopped"):
+            raise Stopped
+        costs = costs_in(page.call("Profiler.stop")["profile"], page.site)
+        return {"costs": costs, "signals": page.command("signals")}
 
     def inspect(self, names: list[str]) -> Message:
         return self.page.command("inspect", names)

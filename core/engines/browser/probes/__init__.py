@@ -16,7 +16,7 @@ def probe() -> str:
     witness = ("origins", "pieces", "three_models", "witness")
     libraries = sorted(f"libraries/{path.stem}" for path in FOLDER.glob("libraries/*.js"))
     sight = ("libraries", *libraries, "text", "controls", "variables", "observation")
-    world = ("scope", "media", "picture", "surroundings", "motion")
+    world = ("scope", "media", "picture", "surroundings", "motion", "signals")
     return _joined(*SHARED, *world, *sight, *witness, "probe")
 
 

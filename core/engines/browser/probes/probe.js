@@ -114,6 +114,7 @@ function installProbe(settings) {
     }
   }
 
+  const signals = makeSignals(() => ((settings.elapsed / 1000) + clock.frames() / fps) * 60);
   const commands = {
     /** Plays up to `frames`; stops early once `expression` is `stopWhen`. */
     async advance(frames, expression, stopWhen) {
@@ -145,6 +146,9 @@ function installProbe(settings) {
       looking(() =>
         motionOf([...new Set(Object.values(declared).flat())].slice(0, 200), scope, sprites()),
       ),
+    listen: (expressions) =>
+      signals.listen(expressions.map((one) => [one, attempt(() => scope.compile(one)()).value])),
+    signals: signals.take,
     shown: () => witness.take(),
     gamepad: makeGamepad(clock),
     storage: () =>

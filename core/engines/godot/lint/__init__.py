@@ -9,6 +9,7 @@ from core.engines.godot.errors.logged import doubted
 from core.engines.godot.lint import (
     actions,
     animations,
+    configuration,
     deltas,
     groups,
     node_paths,
@@ -114,6 +115,7 @@ def _check(
         return
     yield from signals.check_connections(game, path, facts)
     yield from node_paths.check_exported(game, path, facts)
+    yield from configuration.check_configuration(game, path, facts)
     yield from groups.check_groups(game, path, facts)
     yield from animations.check_autoplay(game, path, facts)
     for inner, script in facts.scripts.items():

@@ -9,16 +9,20 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from core.engines.godot import project
 from core.engines.godot.errors.gaps import allow_for, find_gaps
 from core.engines.godot.play import faults
 from core.engines.godot.play.process import GameProcess, Lost
 from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record, Records
+from core.engines.godot.text.document import quote
 from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recording, Value
 from core.play.observation import Observation
 from core.play.shown import ClipRun, Frame, Shown, Turn
 from core.play.steps import Do, Expect, Remember, Step
+from core.play.tracing import Tracing
 from workspace.git.tree import Tree
 from workspace.messages import joined, say, term
 
@@ -31,6 +35,8 @@ LOADING_SECONDS = 15.0
 CALL_SECONDS = 600
 """Of processor time, for one call."""
 ENDED = say("game-ended", "The game has ended.")
+
+_PLACES = TypeAdapter(list[tuple[float, ...]])
 
 
 class Booted(NamedTuple):
@@ -112,6 +118,26 @@ class GodotGame(Game):
 
     def glance(self) -> Observation:
         return self._observed(glance=True)
+
+    def trace(self, steps: Sequence[Step], expressions: Sequence[str]) -> Tracing:
+        reading = [text for text in expressions if not self._scripts.changing_call(text)]
+        answer = self._look("trace", steps=[step.plain() for step in steps], expressions=reading)
+        if not answer:
+            raise CannotPlay(ENDED)
+        tracing = Tracing.model_validate(answer)
+        own = tuple(
+            one for one in tracing.costs if one.calls and one.file.partition("::")[0] in self._tree
+        )
+        return tracing.model_copy(update={"costs": own})
+
+    def locate(self, name: str) -> tuple[float, ...] | None:
+        place = self.evaluate([f"node({quote(name)}).global_position"])[0].json
+        is_place = isinstance(place, list) and all(type(part) in (int, float) for part in place)
+        return tuple(place) if is_place and len(place) in (2, 3) else None
+
+    def floors(self, body: str, spacing: float, radius: float) -> list[tuple[float, ...]]:
+        answer = self._look("floors", body=body, spacing=spacing, radius=radius)
+        return _PLACES.validate_python(answer.get("places", []))
 
     def picture(self) -> bytes:
         if not (png := self._look("picture").get("png")):

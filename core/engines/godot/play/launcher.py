@@ -53,6 +53,13 @@ class Launcher:
                     self._left_alone = _first_frames(game)
             return self._left_alone
 
+    def drawing(self, probe: str, job: Record) -> GameProcess:
+        """Another probe than the live game's, with the same display and compiled shaders."""
+        display = display_options(self.tree)
+        return GameProcess(
+            self._stages, self.scripts.overlay, job | {"fps": 60}, {}, display, probe
+        )
+
     def close(self) -> None:
         """Games that are still open go on."""
         with self._sorting:
@@ -73,6 +80,7 @@ class Launcher:
             "draws": options.draws,
             "clip_interval": options.clip_interval * options.draws,
             "watch": options.watch,
+            "traced": options.traced,
         }
         key = (*job.values(), *sorted(stored.items()))
         booted = self._fork(key) if options.snapshots else None

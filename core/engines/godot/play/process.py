@@ -15,6 +15,7 @@ STORAGE = "game"
 """The name of the folder that is user://."""
 SILENT_SECONDS = 120
 """The monitor speaks several times a second, even on a busy machine."""
+PROFILING = ("--debug", "--ignore-error-breaks")
 MEMORY_SHARE = 12
 """One game's snapshots get this part of the sandbox's memory, since several games may be open."""
 
@@ -31,14 +32,16 @@ class GameProcess:
         job: Record,
         files: Mapping[str, bytes],
         display: Sequence[str],
+        probe: str = "live.gd",
     ) -> None:
-        """`job` is for probes/live.gd, and `files` go in its folder. With no `display`
+        """`job` is for the probe, and `files` go in its folder. With no `display`
         options, the game is headless."""
         self._sandbox = sandbox = stages.sandbox
         with ExitStack() as cleanup:
             self._stage = cleanup.enter_context(stages.set_with(overlay))
             self._folder = folder = cleanup.enter_context(probe_folder(sandbox, job, files))
-            command = [*GODOT, "--fixed-fps", str(job["fps"]), "--script", f"{folder}/live.gd"]
+            command = [*GODOT, "--fixed-fps", str(job["fps"]), "--script", f"{folder}/{probe}"]
+            command += PROFILING if job.get("traced") else ()
             self._storage = f"{folder}/home/.local/share/{STORAGE}"
             caches = {f"{self._storage}/{name}": f"{SHADERS}/{name}" for name in GODOT_CACHES}
             settings = {

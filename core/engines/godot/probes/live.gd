@@ -104,6 +104,14 @@ func _answer(request: Dictionary) -> Dictionary:
 			return {"values": _evaluate(request["expressions"])}
 		"observe":
 			return {"observation": _observing().observe(request["glance"])}
+		"floors":
+			var body := _runner.finder.node(request["body"])
+			var floors: RefCounted = _script("observe/floors.gd").new(body, request["spacing"])
+			return {"places": floors.around(request["radius"])}
+		"trace":
+			var tracer: RefCounted = _script("play/tracer.gd").new(_runner, request["expressions"])
+			await _perform(request["steps"])
+			return tracer.result()
 		"picture":
 			return {"png": _pictures.png()}
 	return _recording.summary() if _recording else {}

@@ -1,7 +1,6 @@
 extends "probe.gd"
 ## Loads each version of an edited file, and remarks on what is not as the file has it.
 
-const Setup := preload("setup_warnings.gd")
 const LONGEST_VALUE: int = 80
 const APPROXIMATE: Array[int] = [
 	TYPE_VECTOR2,
@@ -41,9 +40,6 @@ func _read(file: String, values: Dictionary) -> void:
 			_compare(file, name, holder, values[name] as Dictionary)
 	if scene == null:
 		return
-	for node: Node in [scene] + scene.find_children("*"):
-		for warning: String in Setup.warnings_of(node):
-			_remark(file, str(scene.get_path_to(node)), warning)
 	await _measure(file, scene, values.keys())
 
 
@@ -62,6 +58,8 @@ func _agree(written: Variant, held: Variant) -> bool:
 	# Paths become nodes, and the items of a container may be converted.
 	if typeof(held) >= TYPE_OBJECT:
 		return true
+	if written is Array:
+		return false
 	var wanted: Variant = type_convert(written, typeof(held))
 	if held is float:
 		return is_equal_approx(held as float, wanted as float)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from core.engines.godot.scenes import cells
 from core.engines.godot.scenes.containers import entries
-from core.engines.godot.scenes.transforms import decomposed
 from core.engines.godot.text.document import Document, Section, parse, strings
 from core.engines.godot.text.resources import REFERENCE, connection, node_path
+from core.engines.godot.text.transforms import decomposed
 from core.index.queries import cut
 
 MAX_CHARACTERS = 12_000

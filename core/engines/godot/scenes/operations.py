@@ -4,6 +4,7 @@ import copy
 import posixpath
 import re
 
+from core.engines.godot import project
 from core.engines.godot.lint.spots import Miss, Spot, around
 from core.engines.godot.scenes import animations, tiles
 from core.engines.godot.scenes.draft import child_path, within
@@ -297,7 +298,11 @@ class Operations:
             self._open_instances(path)
             section = self.draft.add("node", {"name": quote(name), "parent": quote(parent or ".")})
             self.draft.place(path, None)
-        self.values.assign(section, spot.type, spot.code(), step.properties)
+        # A model's root may be of any class, but is at least a Node3D.
+        parts = (node.instance.path for _, node in spot.nodes() if node.instance)
+        is_model = not spot.type and any(part.lower().endswith(project.MODELS) for part in parts)
+        kind = "Node3D" if is_model else spot.type
+        self.values.assign(section, kind, spot.code(), step.properties, is_exact=not is_model)
         if step.groups is not None:
             groups = f"[{', '.join(map(quote, step.groups))}]"
             section.set_attribute("groups", groups if step.groups else None)

@@ -5,9 +5,9 @@ import re
 
 from core.engines.base import Session
 from core.engines.godot.runs import PROBE_FOLDER, Record, Run, run_probe
-from core.engines.godot.scenes.transforms import PARTS
 from core.engines.godot.text.document import Document, parse
 from core.engines.godot.text.resources import REFERENCE, node_path
+from core.engines.godot.text.transforms import PARTS
 from core.index.queries import cut
 from workspace.git.tree import Tree
 
@@ -24,7 +24,7 @@ def read_back(session: Session, tree: Tree, path: str, content: bytes) -> list[s
     suffix = posixpath.splitext(path)[1]
     files = {f"before{suffix}": tree.read(path)} if path in tree else {}
     files[f"after{suffix}"] = content
-    values = {name: _values(parse(data.decode(errors="replace"))) for name, data in files.items()}
+    values = {name: values_in(parse(data.decode(errors="replace"))) for name, data in files.items()}
     old, new = values.get(f"before{suffix}", {}), values[f"after{suffix}"]
     changed = [name for name in new if new[name] != old.get(name)]
     sides = [
@@ -48,7 +48,7 @@ def read_back(session: Session, tree: Tree, path: str, content: bytes) -> list[s
     return ["As Godot reads it back:", *cut(list(dict.fromkeys(lines)), MAX_LINES)]
 
 
-def _values(document: Document) -> dict[str, dict[str, str]]:
+def values_in(document: Document) -> dict[str, dict[str, str]]:
     """By a node's path, or by `::` and the id of a built-in resource."""
     return {
         f"::{one.text('id')}" if one.tag == "sub_resource" else node_path(one): {

@@ -12,9 +12,9 @@ from core.engines.godot.api.classes import GLOBAL, Api
 from core.engines.godot.lint.game import Code, Game
 from core.engines.godot.scenes.draft import Draft
 from core.engines.godot.scenes.property_order import PropertyOrder
-from core.engines.godot.scenes.transforms import PARTS
 from core.engines.godot.text.document import STRING, Section, parse, quote, value_end
 from core.engines.godot.text.resources import REFERENCE
+from core.engines.godot.text.transforms import PARTS
 from core.index.queries import suggestion
 from workspace.errors import BadInput
 from workspace.git.tree import Tree
@@ -69,9 +69,15 @@ class Values:
         self.api, self.game, self.tree, self.draft = api, game, tree, draft
 
     def assign(
-        self, section: Section, kind: str, code: Code | None, values: Mapping[str, Any]
+        self,
+        section: Section,
+        kind: str,
+        code: Code | None,
+        values: Mapping[str, Any],
+        *,
+        is_exact: bool = True,
     ) -> None:
-        """`kind` is the section's class, or empty if that is not known."""
+        """`kind` is the section's class, one of its bases, or empty if nothing is known."""
         if values.get("script"):
             code = Code(self.file(str(values["script"])))
         types, is_whole = self.types(kind, code)
@@ -91,7 +97,7 @@ class Values:
             is_known = (
                 key in types or key in UNLISTED or re.match(r"_|[\w:]+/", key) or section.get(key)
             )
-            if not key or (is_whole and not is_known):
+            if not key or (is_whole and is_exact and not is_known):
                 raise BadInput(f'{kind} has no property "{key}".{suggestion(key, types)}')
             wanted = types.get(key, "")
             text = self.text_of(key, value, wanted, kind, section)
@@ -160,6 +166,10 @@ class Values:
         if kind and not (kind == "Texture2D" and "Texture" in self.api.ancestry(wanted)):
             self._fits(kind, wanted, posixpath.basename(path))
         uid = next((name for name in self.game.view.names(path) if name.startswith("uid://")), "")
+        # A binary file does not say what it is, but the property does.
+        kind = kind or (
+            wanted if "Resource" in self._ancestry(wanted) and wanted in self.api.classes else ""
+        )
         return self.draft.external(path, kind or "Resource", uid)
 
     def _written(self, value: object, wanted: str, kind: str, holder: Section) -> str:

@@ -107,6 +107,10 @@ class Node:
     autoplay: Use | None = None
     groups_line: int = 0
     """Of a property `groups`, which is not where Godot reads a node's groups."""
+    filled: frozenset[str] = frozenset()
+    """The properties that hold a resource, a polygon or a path."""
+    scale: tuple[float, ...] = ()
+    """Of a body or a collision shape, if the scene gives it one."""
 
 
 class Connection(NamedTuple):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from core.engines.godot.text import gdscript
 from core.engines.godot.text.document import STRING, Document, Section, strings, unquote
 from core.engines.godot.text.facts import Animations, Connection, Link, Node, Resource, Use, link
+from core.engines.godot.text.transforms import decomposed
 from core.index.outline import Dependency, Outline, Symbol
 
 REFERENCE = re.compile(r'(Ext|Sub)Resource\(\s*"?([^")\s]*)"?\s*\)')
@@ -14,6 +15,9 @@ _ENTRY = re.compile(rf"({STRING})\s*:\s*(\w+\([^()]*\)|null)")
 _FRAME_NAME = re.compile(rf'"name"\s*:\s*&?({STRING})')
 _NAMED = re.compile(rf'(?:NodePath\(|"method":\s*&)({STRING})')
 _FILE = re.compile(r'"((?:res|uid)://[^"\\\n]*)"')
+
+_FILLED = re.compile(r'(Ext|Sub)Resource|PackedVector2Array\((?!\))|NodePath\("(?!")')
+_PHYSICAL = re.compile("Body|Area|Collision")
 
 
 def node_path(section: Section) -> str:
@@ -36,6 +40,14 @@ def outline(path: str, document: Document, has_bom: bool = False) -> Outline:
     reader = _Reader(path, document)
     reader.facts.has_bom = has_bom
     return reader.outline()
+
+
+def _scale(section: Section) -> tuple[float, ...]:
+    text = (decomposed(section.value("transform")) or {}).get("scale") or section.value("scale")
+    try:
+        return tuple(map(float, text.partition("(")[2].rstrip(")").split(",")))
+    except ValueError:
+        return ()
 
 
 class _Reader:
@@ -129,6 +141,8 @@ class _Reader:
                 node.autoplay = Use(unquote(item.value), item.line)
             elif item.key in holders and item.value.startswith("NodePath("):
                 node.exported[item.key] = Use(unquote(item.value), item.line)
+        node.filled = frozenset(one.key for one in section.properties if _FILLED.match(one.value))
+        node.scale = _scale(section) if node.instance or _PHYSICAL.search(node.type) else ()
         self.facts.nodes.append(node)
         if node.path == ".":
             self.aliases[f"root:{node.name}"] = self.path
