@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pytest
 from PIL import Image
@@ -93,3 +94,29 @@ def test_saving_keeps_the_steps_that_matter(play):
     assert "Bonus" in saved.steps[0].click
     assert "It is red now" in play(steps=f"[expect: '{play.score} == 11']", save=True)
     assert '"Score: 10"' in play(start=saved.as_yaml())
+
+
+SIGNALS = {
+    "godot": {
+        "var x := 0": "signal scored(total)\nvar x := 0",
+        '    print("scored")': "    scored.emit(score)\n    toil()",
+        "func _input(": "func toil():\n    for turn in 300000: roll += turn % 3\n\nfunc _input(",
+    },
+    "web": {
+        'console.log("scored")': 'toil(); dispatchEvent(new CustomEvent("scored", {detail:score}))',
+        "frame();": "frame(); function toil() { for (let n = 0; n < 3e7; n++) roll += n % 3; }",
+    },
+}
+
+
+def test_signals_and_costs_are_told_on_request(play):
+    source = play.tree.text(play.game.script)
+    for old, new in SIGNALS[play.verifier.engine.name].items():
+        source = source.replace(old, new)
+    play.tree = make_tree({play.game.script: source}, play.tree)
+    play(steps="[press: A, wait: 20]")
+    said = play(steps="[press: A, wait: 5, click: Bonus]", show=["signals", "costs"])
+    assert re.search(r"scored at 2\d \(2\), 3\d \(12\)$", said, re.MULTILINE), said
+    assert re.search(rf"\n  [\d.]+ toil \({play.game.script}:\d+", said), said
+    assert "need steps" in play(show="signals")
+    assert '"Score: 13"' in play(steps="[press: A]")
