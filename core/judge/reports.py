@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.text import Text
 
+from core.judge.duplicates import told_once
 from core.verdict import Case, Check, Finding, Verdict, counted
 from workspace import paths
 from workspace.messages import say
@@ -47,8 +48,12 @@ def as_text(
 ) -> str:
     """Short, with what the reader must act on first. Given the tree, findings quote their line."""
     lines = [f"Verdict: {(comparison or verdict).status}{_extent(verdict)}"]
+    added = _added_only(verdict, comparison) if comparison else verdict
+    excused = {own.name for own in added.checks if own.status != "failed"}
     lines += [
-        f"{check.name}: {check.status}. {check.note}".strip()
+        f"{check.name}: {check.status}"
+        + ", only by what was there before" * (check.status == "failed" and check.name in excused)
+        + f". {check.note}".rstrip()
         for check in verdict.checks
         if check.status != "skipped"
     ]
@@ -133,8 +138,8 @@ def junit(verdict: Verdict, comparison: "Comparison | None" = None) -> str:
 def print_verdict(console: Console, verdict: Verdict) -> None:
     show = partial(_show, console)
     _print_checks(console, verdict)
-    errors = len(verdict.errors)
-    counts = f"{counted(errors, 'error')}, {counted(len(verdict.findings) - errors, 'warning')}"
+    errors, warnings = len(told_once(verdict.errors)), len(verdict.findings) - len(verdict.errors)
+    counts = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
     if red := sum(not case.passed for case in verdict.cases):
         counts = f"{counted(red, 'failed test')}, {counts}"
     if not verdict.ran:
@@ -167,7 +172,7 @@ def print_comparison(console: Console, verdict: Verdict, comparison: "Comparison
         if path in comparison.changed_tests:
             show((f"\nIf the change to {path} is meant, pass --waive {path}", "cyan"))
     counts = [
-        counted(len(added.errors), "new error"),
+        counted(len(told_once(added.errors)), "new error"),
         counted(len(comparison.broken), "broken test"),
         counted(len(comparison.differences), "difference"),
     ]
@@ -262,7 +267,7 @@ def _printable(text: str) -> str:
 
 
 def _errors_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.severity != "error")
+    return sorted(told_once(findings), key=lambda finding: finding.severity != "error")
 
 
 def _message(finding: Finding) -> str:

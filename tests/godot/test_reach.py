@@ -1,5 +1,7 @@
 """`reach` on a course that takes jumps and a ride, and the routes that it keeps."""
 
+import re
+
 import pytest
 
 from core.play.reach import search
@@ -48,6 +50,9 @@ def test_it_jumps_and_rides_and_searches_again_only_when_the_level_changes(
         search._efforts.clear()
         again = play(verifier, staged(game, COURSE + "# Later\n"), "reach: Island", ON_THE_ISLAND)
     assert again.passed and again.route == played.route
+
+    unbuilt = play(verifier, staged(game, COURSE), "reach: Lighthouse")
+    assert re.search(r"in \d\d game-seconds. Nothing named Lighthouse", unbuilt.why)
 
     monkeypatch.setattr(search, "SECONDS", 150)
     stranded = play(

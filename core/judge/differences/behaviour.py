@@ -10,11 +10,12 @@ from core.judge.player import Player
 from core.judge.traces import Checkpoint, Route
 from core.play.observation import Observation, Thing
 from core.play.playtest import described
-from core.play.steps import Click, Hold, Press, Tap, is_input
+from core.play.steps import Click, Hold, Press, Step, Tap, is_input
 from workspace.messages import joined, say
 
 MAX_ROUTES_TOLD = 3
 MAX_FACTS = 3
+MAX_BUTTONS = 3
 LONGEST_VALUE = 60
 
 
@@ -73,8 +74,22 @@ def in_words(route: Route, checkpoint: int, facts: list[Fact]) -> str:
 
 
 def moment(route: Route, checkpoint: int) -> str:
-    """Such as "Holding Right"."""
+    """Such as "Holding Right (after Start)": the last input, and the buttons that led there."""
     inputs = [step for step in route.up_to(checkpoint).steps if is_input(step)]
+    last = _last_input(inputs, checkpoint)
+    pressed = [
+        one.click if isinstance(one, Click) else one.tap
+        for one in inputs[:-1]
+        if isinstance(one, Click | Tap)
+    ]
+    buttons = list(dict.fromkeys(one.rpartition("/")[2] for one in pressed if isinstance(one, str)))
+    if not buttons:
+        return last
+    way = ", ".join(["…"] * (len(buttons) > MAX_BUTTONS) + buttons[-MAX_BUTTONS:])
+    return say("after-buttons", "{when} (after {buttons})", when=last, buttons=way)
+
+
+def _last_input(inputs: Sequence[Step], checkpoint: int) -> str:
     match inputs[-1:]:
         case [Hold(hold=names)]:
             return say("while-holding", "Holding {inputs}", inputs=" + ".join(names))

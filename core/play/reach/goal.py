@@ -6,10 +6,13 @@ from collections.abc import Iterator
 
 from core.play.live import LiveGame
 from core.play.observation import Observation, Thing
+from core.play.playtest import FOLDER
+from workspace.git.tree import Tree
 from workspace.messages import joined, say
 
 ARRIVED = {2: 32.0, 3: 1.0}
 """By the number of dimensions: in pixels, and in world units."""
+LARGEST_SOURCE = 4 << 20
 NAME = re.compile(r"%?[^\W\d][\w /-]*")
 BOTH = re.compile(r"\band\b|&&")
 EITHER = re.compile(r"\b(or|if)\b|\|\||\?")
@@ -44,6 +47,19 @@ class Goal:
     ) -> float:
         """Zero when it is met, and infinite when there is no telling."""
         return self._to_node(live, view, player, airborne) if self.is_node else self._to_truth(live)
+
+    def is_unheard_of(self, tree: Tree) -> bool:
+        """It is about a node that was not seen and that no file names, as before that is added."""
+        if self.least < math.inf or any(self._seen.values()) or not (self.is_node or self._error):
+            return False
+        paths = [self.text] if self.is_node else re.findall(r'node\("([^"]+)"', self.text)
+        names = {re.sub(r"[\d_]+$", "", path.rpartition("/")[2].lstrip("%")) for path in paths}
+        for path in tree.files if names else ():
+            file = tree.file(path)
+            if file and tree.size(file) < LARGEST_SOURCE and not path.lower().startswith(FOLDER):
+                content = tree.read(path).lower()
+                names = {name for name in names if name.lower().encode() not in content}
+        return bool(names)
 
     def forget_nearest(self) -> None:
         """Something else may have been taken for the player so far."""

@@ -105,11 +105,13 @@ class _Search:
         start = self._live.route
         self._lane.archive.add_start(self._lane.begin(start))
         self._explore(SECONDS * 60 * FIRST_SHARE)
+        if not self._sensed.route and self.goal.is_unheard_of(self._live.tree):
+            return None
         while not self._sensed.stands and self._may_explore():
             self._explore(self._lane.explored + 600)
-        if not self._sensed.route and (route := self._cross()):
-            return route
-        if self._walker:
+        if not self._sensed.route and self._has_time(COURSE_SHARE):
+            if (route := self._cross()) and self.arrives(route):
+                return route
             self._lane.start_over(start)
         self._explore(SECONDS * 60)
         # The first way has all the learning in it. One that knows the controls is more direct.
@@ -138,7 +140,9 @@ class _Search:
             with suppress(Diverged):
                 live.go_to(steps)
                 gait = None if live.here.ended else measure(live, sensed.ways)
-                if gait and (found := gait.player(live.observe())):
+                found = gait and gait.player(live.observe())
+                # The pieces of a board game answer the inputs too.
+                if gait and found and (self.goal.is_node or gait.jumps or found.kind == "body"):
                     sensed.gait = gait
                     self.goal.forget_nearest()
                     self._walker = walker = Walker(live, self.goal, gait, found)
