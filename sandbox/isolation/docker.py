@@ -207,13 +207,15 @@ class Docker:
             remove_container(self._api, container)
 
     def _import(self, recipe: Recipe) -> None:
-        command = ["tar", "-c", "--owner=0", "--group=0", "-C", str(rootfs.folder(recipe)), "."]
+        command = ["tar", "-c", "--owner=0", "--group=0", "--warning=no-file-changed"]
+        command += ["-C", str(rootfs.folder(recipe)), "."]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as tar, self._patient():
 
             def chunks() -> Iterator[bytes]:
                 while tar.stdout and (chunk := tar.stdout.read(1 << 20)):
                     yield chunk
-                if tar.wait():
+                # 1 says that something changed: whoever uses the folder renews its date.
+                if tar.wait() not in (0, 1):
                     raise Unavailable(f"{rootfs.folder(recipe)} cannot be read.")
 
             label = f"LABEL {_VERSIONS_LABEL}={rootfs.versions(recipe)}"
