@@ -1,6 +1,6 @@
 import itertools
+import multiprocessing
 import os
-import signal
 import sys
 
 import pytest
@@ -12,6 +12,9 @@ from workspace.git.apply import Drift, FileUpdate, apply_to_folder, recover
 from workspace.git.folder import snapshot
 from workspace.git.objects import blob_id
 
+KILLED = 9
+# Windows cannot fork, and is slow to start a process.
+STRIDE = 7 if os.name == "nt" else 1
 BEFORE = {"a.gd": b"a\n", "gone/b.gd": b"b\n", "turns": b"file\n", "was/x": b"x", "same": b"s"}
 AFTER = {"a.gd": b"A\n", "new/deep/c": b"c\n", "turns/d": b"d\n", "was": b"w", "same": b"s"}
 UPDATES = [
@@ -20,24 +23,34 @@ UPDATES = [
 ]
 
 
-def killed_at(step, action):
+def killed_at(step, action, folder):
     """Runs the action in a child that is killed before its step-th use of the file system."""
-    if (child := os.fork()) == 0:
-        steps = itertools.count()
+    start = multiprocessing.get_context("spawn" if os.name == "nt" else "fork").Process
+    (child := start(target=act_until, args=(step, action, folder))).start()
+    child.join()
+    assert child.exitcode in (0, KILLED)
+    return child.exitcode == KILLED
 
-        def count(event, _):
-            if (event == "open" or event.startswith("os.")) and next(steps) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
 
-        try:
-            sys.addaudithook(count)
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert status in (0, -signal.SIGKILL)
-    return status != 0
+def act_until(step, action, folder):
+    steps = itertools.count()
+
+    def count(event, _):
+        if (event == "open" or event.startswith("os.")) and next(steps) == step:
+            os._exit(KILLED)
+
+    sys.addaudithook(count)
+    action(folder)
+
+
+def write_all(folder):
+    apply_to_folder(folder, UPDATES)
+
+
+def die_before_the_last_file(folder):
+    swap = apply._swap
+    apply._swap = lambda *given: swap(*given) if given[1] < 6 else os._exit(KILLED)
+    write_all(folder)
 
 
 def test_a_change_is_written_once(folder):
@@ -108,9 +121,9 @@ def test_unsafe_paths_are_refused(folder, tmp_path, path, cause):
 
 def test_a_kill_at_any_step_leaves_all_or_none(tmp_path, repository):
     half_written = 0
-    for step in itertools.count():
+    for step in itertools.count(0, STRIDE):
         folder = write_folder(tmp_path / str(step), BEFORE)
-        if not killed_at(step, lambda: apply_to_folder(folder, UPDATES)):  # noqa: B023
+        if not killed_at(step, write_all, folder):
             break
         if not (folder / "gone").exists() and not (folder / "was").is_file():
             half_written += 1
@@ -122,19 +135,24 @@ def test_a_kill_at_any_step_leaves_all_or_none(tmp_path, repository):
 
 
 def test_recovery_may_be_killed_too_and_keeps_a_later_edit(tmp_path):
-    def die_before_the_last_file(folder):
-        swap = apply._swap
-        apply._swap = lambda *given: swap(*given) if given[1] < 6 else signal.raise_signal(9)
-        apply_to_folder(folder, UPDATES)
-
-    for step in itertools.count():
+    for step in itertools.count(0, STRIDE):
         folder = write_folder(tmp_path / str(step), BEFORE)
-        assert killed_at(-1, lambda: die_before_the_last_file(folder))  # noqa: B023
+        assert killed_at(-1, die_before_the_last_file, folder)
         assert (folder / "a.gd").read_bytes() == AFTER["a.gd"]
         write_folder(folder, {"a.gd": "mine"})
-        killed = killed_at(step, lambda: recover(folder))  # noqa: B023
+        killed = killed_at(step, recover, folder)
         recover(folder)
         assert read_folder(folder) == BEFORE | {"a.gd": b"mine"}, step
         assert not (folder / "new").exists()
         if not killed:
             break
+
+
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows locks a file that is open.")
+def test_a_file_that_another_program_holds_open_stops_the_whole_write(folder):
+    write_folder(folder, BEFORE)
+    with (folder / "a.gd").open(), pytest.raises(BadInput, match=r"Nothing was written.*a\.gd"):
+        write_all(folder)
+    assert read_folder(folder) == BEFORE
+    write_all(folder)
+    assert read_folder(folder) == AFTER

@@ -179,7 +179,7 @@ def steers_gradle(path: str) -> bool:
 
 
 def read_properties(text: str) -> dict[str, str]:
-    joined = re.sub(r"\\\r?\n[ \t]*", "", text)
+    joined = re.sub(r"\\\n[ \t]*", "", re.sub(r"\r\n?", "\n", text))
     return {name: re.sub(r"\\([:=#!])", r"\1", value) for name, value in PROPERTY.findall(joined)}
 
 
