@@ -107,3 +107,17 @@ def test_another_tools_lock_file_is_followed_and_its_scripts_run(verifier, tool,
     package = {"packageManager": tool, "scripts": scripts, "dependencies": {"is-number": ">=6"}}
     tree = page(**{"package.json": json.dumps(package)}, **lock)
     assert play(verifier, tree, ["expect: got === 6"]).message == ""
+
+
+def test_webpack_is_run_by_a_script_of_another_name_and_gives_source_lines(verifier):
+    scripts = {
+        "build:dev": "webpack --watch",
+        "build:prod": "webpack --mode production ./game.js -o dist && cp index.html dist",
+    }
+    package = {"scripts": scripts, "devDependencies": {"webpack": "5.90.3", "webpack-cli": "5.1.4"}}
+    files = {
+        "package.json": json.dumps(package),
+        "index.html": '<h1>A game</h1><script src="main.js"></script>',
+    }
+    tree = page("window.coins = 0;\n\nonkeydown = () => window.purse.add(1);", **files)
+    assert [error.place for error in play(verifier, tree, ["press: A"]).errors] == ["game.js:3"]

@@ -15,6 +15,9 @@ from workspace.messages import say
 
 INDEX = "index.html"
 PACKAGE = "package.json"
+BUILD_NAME = re.compile(r"(build[-:_]?)?(prod(uction)?|release|web|dist)|build[-:_]?dev\w*|bundle")
+BUNDLER = re.compile(r"(^|[\s&;])(webpack|rollup|esbuild|parcel build|vite build)(\s|$)")
+ENDLESS = re.compile(r"watch|serve|\s-c?w\b")
 PAGES = (".html", ".htm")
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx")
 TYPESCRIPT = (".ts", ".mts", ".cts", ".tsx")
@@ -68,9 +71,20 @@ class Package:
         )
 
     @property
+    def build_script(self) -> str | None:
+        """`build`, or else one like `build:prod` that runs a bundler once."""
+        bundling = (
+            name
+            for name, line in self.scripts.items()
+            if BUILD_NAME.fullmatch(name) and BUNDLER.search(line) and not ENDLESS.search(line)
+        )
+        best = min(bundling, key=lambda name: "dev" in name, default=None)
+        return "build" if "build" in self.scripts else best
+
+    @property
     def build_command(self) -> list[str]:
-        if "build" in self.scripts:
-            return ["npm", "run", "build"]
+        if self.build_script:
+            return ["npm", "run", self.build_script]
         return ["node_modules/.bin/vite", "build"] if "vite" in self.dependencies else []
 
 

@@ -56,8 +56,7 @@ class Site:
             "base": self.built.base,
             "copies": {address: clean_path(path) for address, path in self.settings.copies.items()},
             "hooked": self.built.by_vite,
-            "developed": self.built.by_vite
-            and "build" not in project.Package.of(self.tree).scripts,
+            "developed": self.built.by_vite and not project.Package.of(self.tree).build_script,
             "starts": {path: one.statements for path, one in facts.items()},
             "names": {"declared": declared, "words": sorted(words), "constants": sorted(constants)},
         }
