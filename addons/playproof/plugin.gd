@@ -18,11 +18,13 @@ func _enter_tree() -> void:
 	add_child(_studio)
 	add_debugger_plugin(_studio.game.link)
 	scene_saved.connect(_studio.copy.scenes.note_saved)
+	scene_closed.connect(_studio.changes.note_closed)
 	_dock = EditorDock.new()
 	_dock.name = "Playproof"
 	_dock.title = "Playproof"
 	_dock.icon_name = &"MainPlay"
-	_dock.default_slot = EditorDock.DOCK_SLOT_RIGHT_UL
+	# A column of its own: among the Inspector's tabs it would be scrolled out of sight.
+	_dock.default_slot = EditorDock.DOCK_SLOT_RIGHT_UR
 	_follow_language()
 	add_dock(_dock)
 	EditorInterface.get_editor_settings().settings_changed.connect(_follow_language)

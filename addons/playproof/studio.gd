@@ -1,18 +1,21 @@
 @tool
 extends Node
-## What the dock works with: the server, the project's tasks, and collecting their changes.
+## What the dock works with: the server, the project's tasks and the game.
 
 ## The pairing, the connection or the list of tasks.
 signal changed
 ## Some task has moved on, or an asset job.
 signal project_changed
 signal told(text: String)
+## A task was started here.
+signal begun(id: int)
 
 const Api := preload("server/api.gd")
-const Applying := preload("folder/applying.gd")
+const Changes := preload("folder/changes.gd")
 const Feed := preload("server/feed.gd")
 const Game := preload("running/game.gd")
 const Journal := preload("folder/journal.gd")
+const Local := preload("server/local.gd")
 const Pairing := preload("server/pairing.gd")
 const Words := preload("locale/words.gd")
 const WorkingCopy := preload("folder/working_copy.gd")
@@ -20,7 +23,11 @@ const ENDED: Array[String] = ["applied", "answered", "rejected", "discarded"]
 
 var pairing := Pairing.new()
 var api := Api.new(pairing)
+## Has a token only with this computer's own server, and only to set its models.
+var administrator := Api.new(pairing)
+var local := Local.new()
 var copy := WorkingCopy.new(api)
+var changes := Changes.new(api, copy)
 var game := Game.new(api, copy)
 ## The project's name, and the models and efforts on offer. Empty until the server has answered.
 var about: Dictionary = {}
@@ -29,22 +36,25 @@ var trouble: String = ""
 ## Newest first.
 var tasks: Array = []
 var has_older: bool = false
-## By task, what came of collecting its change.
-var collections: Dictionary[int, Applying] = {}
 var _feed := Feed.new(api)
-var _collecting: bool = false
 var _stale: bool = false
 var _refreshing: bool = false
 
 
 ## Not in _ready: a dock that is enabled in a running editor asks the server before then.
 func _enter_tree() -> void:
-	for child: Node in [api, game, _feed]:
+	for child: Node in [api, administrator, local, game, _feed]:
 		add_child(child)
 	Journal.roll_back()
 	api.unauthenticated.connect(_on_unauthenticated)
 	_feed.received.connect(refresh.unbind(1))
-	_feed.online_changed.connect(_greet.unbind(1))
+	_feed.online_changed.connect(greet.unbind(1))
+	changes.changed.connect(changed.emit)
+	changes.told.connect(told.emit)
+	local.announced.connect(_on_announced)
+	local.ended.connect(_on_local_ended)
+	if pairing.local:
+		local.start()
 	_follow()
 
 
@@ -52,7 +62,8 @@ func pair(token: String, project: int) -> void:
 	if project != pairing.project:
 		pairing.tasks = {}
 		pairing.choices = {}
-		collections.clear()
+		pairing.turned = {}
+		changes.applied.clear()
 	pairing.token = token
 	pairing.project = project
 	pairing.save()
@@ -60,21 +71,32 @@ func pair(token: String, project: int) -> void:
 
 
 func unpair() -> void:
+	local.stop()
+	if pairing.local:
+		pairing.turn_to(Pairing.LOCAL_SERVER)
 	pair("", pairing.project)
 
 
+## Finds this computer's server or starts it, and pairs with it.
+func use_this_computer() -> void:
+	pairing.token = ""
+	told.emit("")
+	local.start()
+	_follow()
+
+
 ## Starts a task from the working copy. `wanted` has the other fields of the request.
-func start(wanted: Dictionary) -> Api.Reply:
-	var sent := await copy.send(await copy.list())
+func start(wanted: Dictionary, route: String = "tasks/") -> Api.Reply:
+	var sent := await copy.snapshot()
 	if sent.problem:
 		return sent
 	var place := {"project": pairing.project, "snapshot": sent.data["snapshot"]}
-	var reply := await api.post("tasks/", wanted.merged(place))
-	if not reply.problem:
-		pairing.tasks[reply.data["id"]] = sent.data["snapshot"]
-		pairing.save()
-		refresh()
-	return reply
+	return _begin(await api.post(route, wanted.merged(place)), sent.data["snapshot"])
+
+
+func turn_into_fix(edit: int) -> Api.Reply:
+	var snapshot: String = pairing.tasks.get(edit, "")
+	return _begin(await api.post("tasks/%d/messages/" % edit, {"kind": "fix"}), snapshot)
 
 
 ## Asks for one more round if one is under way, so that a burst of news costs two requests.
@@ -95,6 +117,7 @@ func refresh() -> void:
 			changed.emit()
 			project_changed.emit()
 			await _collect_all()
+			await changes.look_for_offer()
 	_refreshing = false
 
 
@@ -106,74 +129,19 @@ func load_older() -> void:
 		changed.emit()
 
 
-## With `merging`, edits made since are merged by the server, which verifies the result again.
-func collect(task: Dictionary, merging: bool = false) -> void:
-	while _collecting:
-		await get_tree().process_frame
-	_collecting = true
-	collections.erase(task["id"])
-	var problem := await _collect(task, merging)
-	_collecting = false
-	if problem:
-		told.emit(problem)
-	changed.emit()
-
-
-func _collect(task: Dictionary, merging: bool) -> String:
-	var route := "tasks/%d/" % task["id"]
-	var reply := await api.fetch(route + "changes/")
-	# 409 means that its verdict is stale, which an offer mends, or that it has moved on.
-	if reply.problem and reply.status != 409:
-		return reply.problem
-	var applying := Applying.new(copy, reply.data.get("files", []))
-	# An editor that was closed just after writing has only the confirmation left to send.
-	applying.done = not (reply.problem or applying.differing("new"))
-	if not applying.done:
-		applying.conflicts = [] if merging else applying.differing("old")
-		if not applying.conflicts:
-			var sent := await copy.send(await copy.list())
-			if sent.problem:
-				return sent.problem
-			if reply.problem or sent.data["snapshot"] != pairing.tasks.get(task["id"]):
-				return await _offer(task["id"], sent.data["snapshot"])
-			await applying.apply(task["title"])
-	collections[task["id"]] = applying
-	if not applying.done:
-		return ""
-	reply = await api.post(route + "collected/")
-	if reply.problem:
-		collections.erase(task["id"])
-	return reply.problem
-
-
-func _offer(id: int, snapshot: String) -> String:
-	var reply := await api.post("tasks/%d/offer/" % id, {"snapshot": snapshot})
-	if not reply.problem:
-		pairing.tasks[id] = snapshot
-		pairing.save()
-		_stale = true
-	return "" if reply.status == 409 else reply.problem
-
-
-func _collect_all() -> void:
-	for task: Dictionary in tasks:
-		var id: int = task["id"]
-		if pairing.tasks.has(id) and task["state"] == "accepted" and not collections.has(id):
-			await collect(task)
-		elif task["state"] in ENDED and task["state"] != "answered" and pairing.tasks.erase(id):
-			pairing.save()
-
-
-func _follow() -> void:
-	about = {}
-	tasks = []
-	_feed.follow("projects/%d/" % pairing.project if pairing.token else "")
-	changed.emit()
+func open_in_portal(page: String) -> void:
+	if local.is_started():
+		local.open_page("/" + page)
+	else:
+		OS.shell_open("%s/%s" % [pairing.url, page])
 
 
 ## A socket cannot say why it was refused, so the API is asked.
-func _greet() -> void:
+func greet() -> void:
 	var reply := await api.fetch(api.project("editor/"))
+	if reply.status == 0 and pairing.local and pairing.token:
+		use_this_computer()
+		return
 	trouble = reply.problem
 	if not trouble and Feed.PROTOCOL not in reply.data.get("protocols", []):
 		trouble = Words.t("This plugin does not fit the server. Download it again from the portal.")
@@ -181,14 +149,59 @@ func _greet() -> void:
 		about = reply.data
 	changed.emit()
 	if not trouble and about["empty"]:
-		var sent := await copy.send(await copy.list())
+		var sent := await copy.snapshot()
 		if not sent.problem:
+			sent.data["folder"] = copy.key
 			sent = await api.post(api.project("first-revision/"), sent.data)
 		if sent.problem:
 			told.emit(sent.problem)
 
 
+func _begin(reply: Api.Reply, snapshot: String) -> Api.Reply:
+	if not reply.problem:
+		if reply.data["for_folder"]:
+			pairing.tasks[reply.data["id"]] = snapshot
+			pairing.save()
+		refresh()
+		begun.emit(reply.data["id"])
+	return reply
+
+
+func _collect_all() -> void:
+	for task: Dictionary in tasks:
+		var id: int = task["id"]
+		if pairing.tasks.has(id) and task["state"] == "accepted" and not changes.applied.has(id):
+			await changes.collect(task)
+		elif task["state"] in ENDED and task["state"] != "answered" and pairing.tasks.erase(id):
+			pairing.save()
+
+
+func _follow() -> void:
+	about = {}
+	tasks = []
+	changes.offer = {}
+	_feed.follow("projects/%d/" % pairing.project if pairing.token else "")
+	changed.emit()
+
+
+func _on_announced(server: Dictionary) -> void:
+	if not pairing.local:
+		pairing.project = 0  # Its numbers meant other things on another server.
+	pairing.local = true
+	pairing.url = server["url"]
+	administrator.own_token = server["administrator"]
+	pair(server["token"], server["project"])
+
+
+func _on_local_ended(why: String) -> void:
+	pairing.token = ""
+	_follow()
+	told.emit(why)
+
+
 func _on_unauthenticated() -> void:
-	if pairing.token:
+	if pairing.token and pairing.local:
+		use_this_computer()
+	elif pairing.token:
 		unpair()
 		told.emit(Words.t("The token was revoked or has expired. Pair again."))

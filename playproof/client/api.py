@@ -44,6 +44,12 @@ class Api:
         direct = {f"all://{host}": None for host in ("127.0.0.1", "localhost", "[::1]")}
         self._http = httpx.Client(timeout=httpx.Timeout(600, connect=10), mounts=direct)
 
+    @property
+    def address(self) -> Address:
+        if (address := self._locate()) is None:
+            raise Unavailable("The server has stopped.")
+        return address
+
     def close(self) -> None:
         self._http.close()
 

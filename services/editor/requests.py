@@ -9,13 +9,16 @@ from core.config import CONFIG_FILE, ProjectConfig
 from core.engines.merging import merge_changes
 from core.play.playtest import described, parse
 from services.accounts.models import User
+from services.assets.catalog import providers_of
 from services.editor import file_selection, projects
-from services.errors import OutOfDate, first_of
-from services.projects.access import project_for, require_role
+from services.errors import NotFound, OutOfDate, first_of
+from services.projects.access import project_for, require_role, shown_to
 from services.projects.models import Role
 from services.projects.snapshots import snapshot_for
 from services.providers.allowed import models_on_offer
-from services.providers.catalog import EFFORTS
+from services.providers.catalog import EFFORTS, PROVIDERS
+from services.providers.routes import model_problem
+from services.studio.jobs import job_for
 from services.tasks.access import may_choose_auto, task_for
 from services.tasks.review.approvals import require_state
 from services.tasks.states import State
@@ -33,6 +36,9 @@ def choices(user: User, project_id: int) -> dict[str, Any]:
         "allow_auto_approval": may_choose_auto(user, project),
         "models": sorted(models_on_offer()),
         "efforts": EFFORTS,
+        "model_problem": model_problem(),
+        "providers": {name: provider.title for name, provider in PROVIDERS.items()},
+        "image_providers": {name: one.title for name, one in providers_of("image").items()},
     }
 
 
@@ -76,6 +82,15 @@ def turned(user: User, task_id: int, snapshot: str, back: bool) -> tuple[list[Ch
         message = _("You have since edited the same parts of: %s")
         raise OutOfDate(message % ", ".join(conflict.paths)) from None
     return tree.changes_from(folder), tree
+
+
+def source_of(user: User, job_id: int) -> bytes:
+    """The file that an asset was made from, as it was then."""
+    job = job_for(user, job_id)
+    tree = shown_to(user, job.project, job.project.repository.tree(job.tree))
+    if (path := job.order_data.get("source", "")) not in tree:
+        raise NotFound(_("There is no such picture."))
+    return tree.read(path)
 
 
 def candidate_files(user: User, task_id: int, number: int, have: list[str]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """What the editor plugin needs beside the other routes. It is thin, so the rules stay here."""
 
+from django.http import HttpResponseBase
 from django.urls import path, reverse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,10 +12,11 @@ from services.editor import pairing, playing, projects, requests
 from services.projects.snapshots import snapshot_for
 from services.projects.verifications import hunt_in_snapshot
 from web.api.base import Endpoint, Id
-from web.api.folders import ChangesSerializer, Offer, Sent, file_change
+from web.api.folders import BLOBS, ChangesSerializer, Offer, Sent, file_change
 from web.api.parsers import JsonParser
 from web.api.task_shapes import texts
 from web.api.verifications import VerificationSerializer
+from web.downloads import download
 from web.links import link
 from web.sockets.protocol import PROTOCOLS
 from workspace.git.objects import MAX_FILES
@@ -53,6 +56,9 @@ class EditorSerializer(serializers.Serializer):
     models = texts()
     efforts = texts()
     protocols = texts()
+    model_problem = serializers.CharField(help_text="What keeps tasks from running, if anything.")
+    providers = serializers.DictField(child=serializers.CharField(), help_text="Titles, by name.")
+    image_providers = serializers.DictField(child=serializers.CharField())
 
 
 class Names(serializers.Serializer):
@@ -240,6 +246,16 @@ class TakingBack(Endpoint):
 
 
 @tagged
+class JobSource(Endpoint):
+    @extend_schema(
+        summary="Download what an asset was made from",
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, id: int) -> HttpResponseBase:
+        return download(request._request, [requests.source_of(self.user, id)], "source", BLOBS)
+
+
+@tagged
 class CandidateFiles(Endpoint):
     @extend_schema(
         summary="Read a candidate's whole game, less the content that you have",
@@ -261,6 +277,7 @@ urlpatterns = [
     path("projects/<int:id>/playtests/prepare/", Preparation.as_view()),
     path("projects/<int:id>/playtests/play/", SandboxPlay.as_view()),
     path("projects/<int:id>/snapshot-hunts/", SnapshotHunts.as_view()),
+    path("asset-jobs/<int:id>/source/", JobSource.as_view()),
     path("tasks/<int:id>/take-back/", TakingBack.as_view()),
     path("tasks/<int:id>/candidate/<int:number>/files/", CandidateFiles.as_view()),
 ]

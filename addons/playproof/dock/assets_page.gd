@@ -2,71 +2,46 @@
 extends VBoxContainer
 ## Ordering images, sounds and models, and adding them to the project.
 
+const BeforeAfter := preload("before_after.gd")
 const Files := preload("../folder/files.gd")
+const Imports := preload("../folder/imports.gd")
+const OrderForm := preload("order_form.gd")
 const Pictures := preload("pictures.gd")
 const Studio := preload("../studio.gd")
 const Texts := preload("texts.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
-const PRESETS: Array[String] = [
-	"pickup", "confirm", "jump", "shoot", "hit", "explosion", "lose", "win", "ambient"
-]
 
 var _studio: Studio
-var _make: OptionButton
-var _name := Ui.line(Words.t("File name, such as coin"))
-var _prompt := Ui.text_box(Words.t("What to make"))
-var _preset := Ui.options(Words.t("Preset"))
-var _pixel_art := CheckBox.new()
-var _transparent := CheckBox.new()
+var _form := OrderForm.new()
+var _make := Ui.button(Words.t("Make"), _order, "Add")
 var _jobs := Ui.column()
-var _shown: Array = []
+## By job: [the job as it is shown, its card].
+var _cards: Dictionary[int, Array] = {}
 
 
 func _init(studio: Studio) -> void:
 	_studio = studio
-	var kinds := {
-		"image": Words.t("Image"),
-		"effect": Words.t("Sound effect"),
-		"synth": Words.t("Retro sound"),
-		"music": Words.t("Music"),
-		"speech": Words.t("Speech"),
-		"model": Words.t("3D model"),
-	}
-	_make = Ui.options(Words.t("Kind of asset"), kinds)
-	for preset: String in PRESETS:
-		_preset.add_item(preset)
-	_pixel_art.text = Words.t("Pixel art")
-	_transparent.text = Words.t("Transparent")
-	_transparent.button_pressed = true
-	var order := Ui.button(Words.t("Make"), _order, "Add")
-	var more := Ui.tool(Words.t("Open in the portal"), _open_studio, "ExternalLink")
-	Ui.holding(self, [Ui.row([_make, _name]), _prompt, _preset])
-	Ui.holding(self, [Ui.flow([_transparent, _pixel_art, order, more]), Ui.scrolling(_jobs)])
-	_make.item_selected.connect(_show_fields.unbind(1))
+	var portal := func() -> void: studio.open_in_portal(studio.api.project("assets/"))
+	var more := Ui.tool(Words.t("Open in the portal"), portal, "ExternalLink")
+	Ui.holding(self, [_form, Ui.flow([_make, more]), Ui.scrolling(_jobs)])
 	visibility_changed.connect(_read)
 	studio.project_changed.connect(_read)
-	_show_fields()
-
-
-func _show_fields() -> void:
-	var make: String = _make.get_selected_metadata()
-	_preset.visible = make == "synth"
-	_prompt.visible = make != "synth"
-	_pixel_art.visible = make == "image"
-	_transparent.visible = make == "image"
 
 
 func _order() -> void:
-	var order := {"make": _make.get_selected_metadata(), "name": _name.text.to_snake_case()}
-	if _preset.visible:
-		order.merge({"preset": PRESETS[_preset.selected], "seed": randi()})
-	else:
-		order["prompt"] = _prompt.text
-	if _pixel_art.visible:
-		order["pixel_art"] = _pixel_art.button_pressed
-		order["transparent"] = _transparent.button_pressed
-	await _post(_studio.api.project("asset-jobs/"), order)
+	_make.disabled = true
+	var reply := Studio.Api.Reply.new(_form.problem())
+	var orders := _form.orders()
+	if not reply.problem:
+		reply = await _studio.copy.snapshot()
+	var folder := {"snapshot": reply.data.get("snapshot")}
+	for order: Dictionary in orders:
+		if not reply.problem:
+			reply = await _studio.api.post(_studio.api.project("asset-jobs/"), order.merged(folder))
+	_make.disabled = false
+	_studio.told.emit(reply.problem)
+	_read()
 
 
 func _post(route: String, body: Dictionary = {}) -> void:
@@ -78,11 +53,16 @@ func _read() -> void:
 	if not is_visible_in_tree():
 		return
 	var reply := await _studio.api.fetch(_studio.api.project("asset-jobs/?limit=20"))
-	if not reply.problem and reply.data["results"] != _shown:
-		_shown = reply.data["results"]
-		Ui.clear(_jobs)
-		for job: Dictionary in _shown:
-			_jobs.add_child(_card(job))
+	var jobs: Array = reply.data.get("results", [])
+	for index: int in jobs.size():
+		var job: Dictionary = jobs[index]
+		var old: Array = _cards.get(job["id"], [{}, null])
+		if old[0] != job:
+			if old[1]:
+				old[1].queue_free()
+			_cards[job["id"]] = [job, _card(job)]
+			_jobs.add_child(_cards[job["id"]][1])
+		_jobs.move_child(_cards[job["id"]][1], index)
 
 
 func _card(job: Dictionary) -> Control:
@@ -97,11 +77,36 @@ func _card(job: Dictionary) -> Control:
 		parts.append(Texts.plain(job["message"], "bad"))
 		parts.append(Ui.flow([Ui.button(Words.t("Continue"), _post.bind(route + "resume/"))]))
 	for asset: Dictionary in job["assets"]:
-		if asset["kind"] == "image":
-			parts.append(Pictures.strip(_studio.api, ["assets/%d/file/" % asset["id"]]))
-		var add := Ui.button(Words.t("Add to the project"), _add.bind(asset))
-		parts.append(Ui.row([Ui.label(asset["path"].get_file(), "quiet"), add]))
+		parts.append_array(_result(job, asset))
 	return Ui.card(parts)
+
+
+func _result(job: Dictionary, asset: Dictionary) -> Array:
+	var order: Dictionary = job["order"]
+	var file := "assets/%d/file/" % asset["id"]
+	var facts: Dictionary = asset["facts"]
+	var title: String = asset["path"].get_file()
+	if facts.get("width"):
+		title += "  %d×%d" % [facts["width"], facts["height"]]
+	# An animation comes with its SpriteFrames, which only the server can write.
+	var adding := _place.bind(asset, "", true) if order["make"] == "animation" else _add.bind(asset)
+	var buttons := Ui.flow([Ui.button(Words.t("Add to the project"), adding)])
+	if order["make"] not in ["reskin", "atlas"]:
+		var shown := [Pictures.strip(_studio.api, [file])] if asset["kind"] == "image" else []
+		return shown + [Ui.label(title, "quiet"), buttons]
+	var replace := _place.bind(asset, order["source"], not order.has("width"))
+	buttons.add_child(Ui.button(Words.t("Replace the original"), replace))
+	var sides := ["asset-jobs/%d/source/" % job["id"], file]
+	return [
+		BeforeAfter.new(_studio.api, sides, "%s → %s" % [order["source"], title], false), buttons
+	]
+
+
+## As a change like any other: it is verified, and shown in the game before it is accepted.
+func _place(asset: Dictionary, replaces: String, keep_size: bool) -> void:
+	var wanted := {"placements": [{"asset": asset["id"], "replaces": replaces}]}
+	wanted["keep_size"] = keep_size
+	_studio.told.emit((await _studio.start(wanted, _studio.api.project("assets/place/"))).problem)
 
 
 ## Under a new name if that one is taken.
@@ -114,11 +119,5 @@ func _add(asset: Dictionary) -> void:
 		problem = Words.t("%s cannot be written.") % path
 	_studio.told.emit(problem)
 	if not problem:
-		var files := EditorInterface.get_resource_filesystem()
-		files.scan()
-		await files.sources_changed
+		await Imports.take_in([path])
 		EditorInterface.select_file("res://" + path)
-
-
-func _open_studio() -> void:
-	OS.shell_open("%s/%s" % [_studio.pairing.url, _studio.api.project("assets/")])

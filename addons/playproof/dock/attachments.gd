@@ -7,6 +7,7 @@ const Pictures := preload("pictures.gd")
 const Studio := preload("../studio.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
+const FORMATS: String = "*.png, *.jpg, *.jpeg, *.webp, *.svg"
 const MAX_IMAGES: int = 8
 const LONGEST_SIDE: float = 2048.0
 
@@ -25,6 +26,7 @@ func menu() -> MenuButton:
 		Words.t("3D viewport"): _add_viewport.bind("3D"),
 		Words.t("Frame of the running game"): add_frame,
 		Words.t("Resource…"): EditorInterface.popup_quick_open.bind(add_resource, [&"Resource"]),
+		Words.t("File…"): Ui.choose_file.bind(self, [FORMATS], add_file),
 		Words.t("Clipboard"): add_clipboard,
 	}
 	return Ui.menu(Words.t("Attach an image"), "Image", sources)
@@ -33,6 +35,10 @@ func menu() -> MenuButton:
 func add_clipboard() -> void:
 	var has_one := DisplayServer.clipboard_has_image()
 	_add("clipboard", DisplayServer.clipboard_get_image() if has_one else null)
+
+
+func add_file(file: String) -> void:
+	_add(file.get_file(), Pictures.decoded(FileAccess.get_file_as_bytes(file)))
 
 
 func add_frame() -> void:

@@ -2,6 +2,8 @@
 extends VBoxContainer
 ## The project's conversations: choosing one, reading it and writing to it.
 
+signal model_wanted
+
 const Composer := preload("composer.gd")
 const Conversation := preload("conversation.gd")
 const Labels := preload("labels.gd")
@@ -25,13 +27,16 @@ func _init(studio: Studio) -> void:
 		Words.t("Open in the portal"): _open_in_portal,
 		Words.t("Rename…"): _rename,
 		Words.t("Delete…"): _delete,
-		Words.t("Unpair"): studio.unpair,
 	}
+	if studio.pairing.local:
+		actions[Words.t("Model and key…")] = model_wanted.emit
+	actions[Words.t("Unpair")] = studio.unpair
 	var fresh := Ui.tool(Words.t("New conversation"), open.bind(NEW), "Add")
 	var more := Ui.menu(Words.t("More"), "GuiTabMenuHl", actions)
 	Ui.holding(self, [Ui.row([_list, fresh, more]), _body, composer])
 	_list.item_selected.connect(func(index: int) -> void: open(_list.get_item_metadata(index)))
-	composer.sent.connect(func(task: Dictionary) -> void: open(task["id"]))
+	composer.sent.connect(_show_task)
+	studio.begun.connect(_show_task)
 	studio.changed.connect(_fill)
 	open(studio.pairing.choices.get("conversation", NEW))
 
@@ -56,6 +61,16 @@ func open(id: int) -> void:
 	_fill()
 
 
+func begin_fix(finding: Dictionary) -> void:
+	_show_task(NEW)
+	composer.begin_with_finding(finding)
+
+
+func _show_task(id: int) -> void:
+	show()
+	open(id)
+
+
 func _fill() -> void:
 	var titles := {NEW: Words.t("New conversation")}
 	for task: Dictionary in _studio.tasks:
@@ -64,7 +79,8 @@ func _fill() -> void:
 		titles[OLDER] = Words.t("Older…")
 	Ui.offer(_list, titles, _conversation.id if _conversation else NEW)
 	for index: int in _studio.tasks.size():
-		var state: String = _studio.tasks[index]["state"]
+		var task: Dictionary = _studio.tasks[index]
+		var state: String = _studio.pairing.turned.get(task["id"], task["state"])
 		_list.set_item_icon(index + 1, Ui.icon(Labels.icon(state)))
 		_list.set_item_tooltip(index + 1, Labels.of(state))
 
@@ -75,7 +91,7 @@ func _task() -> Dictionary:
 
 func _open_in_portal() -> void:
 	var page := "tasks/%d/" % _conversation.id if _conversation else _studio.api.project("")
-	OS.shell_open("%s/%s" % [_studio.pairing.url, page])
+	_studio.open_in_portal(page)
 
 
 func _rename() -> void:

@@ -2,10 +2,11 @@
 extends VBoxContainer
 ## Writes a request, or a message to the task that is shown.
 
-signal sent(task: Dictionary)
+signal sent(task: int)
 
 const Attachments := preload("attachments.gd")
 const Sight := preload("../scenes/sight.gd")
+const SkillsList := preload("skills_list.gd")
 const Studio := preload("../studio.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
@@ -16,6 +17,8 @@ var _studio: Studio
 var _task: Dictionary = {}
 var _text := Ui.text_box(Words.t("Ask, or describe a change. Ctrl+Enter sends."))
 var _output := CheckBox.new()
+var _replay := CheckBox.new()
+var _replay_text: String = ""
 var _send := Ui.button(Words.t("Send"), _on_send, "ArrowUp")
 var _skills := Ui.menu(Words.t("Skills"), "Tools", {})
 var _choices: Dictionary[String, OptionButton] = {
@@ -32,6 +35,8 @@ func _init(studio: Studio) -> void:
 	attachments = Attachments.new(studio)
 	_output.text = Words.t("With the game's output")
 	_output.hide()
+	_replay.text = Words.t("With its replay, as a playtest")
+	_replay.hide()
 	_text.gui_input.connect(_on_key)
 	_skills.about_to_popup.connect(_list_skills)
 	_skills.get_popup().index_pressed.connect(_use_skill)
@@ -39,7 +44,7 @@ func _init(studio: Studio) -> void:
 		_choices[key].item_selected.connect(_remember.bind(key).unbind(1))
 	var first := Ui.row([attachments.menu(), _skills, _choices["kind"], _send])
 	var second := Ui.row([_choices["approval"], _choices["model"], _choices["effort"]])
-	Ui.holding(self, [attachments, _output, _text, first, second])
+	Ui.holding(self, [attachments, _output, _replay, _text, first, second])
 	studio.changed.connect(_offer)
 	studio.game.printed.connect(_output.show.unbind(1))
 	_offer()
@@ -52,10 +57,27 @@ func write_to(task: Dictionary) -> void:
 		choice.disabled = _is_under_way()
 
 
-func begin(text: String, with_output: bool = false) -> void:
-	if not _text.text:
-		_text.text = text
-	_output.button_pressed = with_output
+func begin_with_output() -> void:
+	_output.button_pressed = true
+	_begin_fix(_text.text if _text.text else Words.t("Fix the errors in the output."))
+
+
+func begin_with_finding(finding: Dictionary) -> void:
+	var lines := [_text.text, Words.t("Fix: %s") % finding["message"]]
+	if finding["file"]:
+		lines.append(finding["file"] + (":%d" % finding["line"] if finding["line"] else ""))
+	_replay_text = finding.get("replay", "")
+	_replay.visible = _replay_text != ""
+	_replay.button_pressed = true
+	_begin_fix("\n".join(lines).strip_edges())
+
+
+func _begin_fix(text: String) -> void:
+	var kinds := _choices["kind"]
+	for index: int in kinds.item_count:
+		if kinds.get_item_metadata(index) == "fix":
+			kinds.select(index)
+	_text.text = text
 	_text.grab_focus()
 
 
@@ -70,8 +92,8 @@ func _offer() -> void:
 	var all := {
 		"kind":
 		{
-			"fix": Words.t("Fix"),
 			"edit": Words.t("Small edit"),
+			"fix": Words.t("Fix"),
 			"feature": Words.t("Feature"),
 			"ask": Words.t("Ask"),
 		},
@@ -80,7 +102,8 @@ func _offer() -> void:
 		"effort": {"": Words.t("Effort")},
 	}
 	if _offered["allow_auto_approval"]:
-		all["approval"]["auto"] = Words.t("Automatic")
+		all["approval"]["auto"] = Words.t("If proven")
+		all["approval"]["checked"] = Words.t("If it passes")
 	for key: String in ["model", "effort"]:
 		for value: String in _offered[key + "s"]:
 			all[key][value] = value
@@ -101,14 +124,17 @@ func _list_skills() -> void:
 		if skill["enabled"] and not skill["problem"]:
 			popup.add_item("$" + skill["name"])
 			popup.set_item_tooltip(-1, skill["description"])
-	if popup.item_count == 0:
-		popup.add_separator(reply.problem if reply.problem else Words.t("There are no skills."))
+	popup.add_separator(reply.problem)
+	popup.add_item(Words.t("Manage skills…"))
 	if popup.visible:
 		# It was placed before it had its items, and would now run off the screen.
 		popup.popup(Rect2i(popup.position, popup.get_contents_minimum_size()))
 
 
 func _use_skill(index: int) -> void:
+	if index == _skills.get_popup().item_count - 1:
+		Ui.inform(self, Words.t("Skills"), SkillsList.new(_studio.api))
+		return
 	_text.insert_text_at_caret(_skills.get_popup().get_item_text(index) + " ")
 	_text.grab_focus()
 
@@ -136,8 +162,9 @@ func _on_send() -> void:
 	if not reply.problem:
 		_text.clear()
 		_output.button_pressed = false
+		_replay.hide()
 		attachments.clear()
-		sent.emit(reply.data)
+		sent.emit(reply.data["id"])
 
 
 func _steer() -> Studio.Api.Reply:
@@ -154,7 +181,11 @@ func _start() -> Studio.Api.Reply:
 	for key: String in _choices:
 		if _choices[key].item_count:
 			wanted[key] = _choices[key].get_selected_metadata()
+	if wanted.get("approval") == "checked":
+		wanted.merge({"approval": "auto", "accept": "checked"}, true)
 	var texts := {"editor.txt": Sight.described()}
+	if _replay.visible and _replay.button_pressed:
+		texts["playtests/bug-%s.yaml" % _replay_text.sha256_text().left(6)] = _replay_text
 	if _output.button_pressed:
 		texts["game-output.log"] = _studio.game.log_text()
 	wanted["attachments"] = []

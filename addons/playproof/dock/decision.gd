@@ -2,6 +2,8 @@
 extends VBoxContainer
 ## Where a task stands, and what a person can decide there.
 
+## A button that decides was pressed.
+signal pressed
 signal decided
 
 const Change := preload("change.gd")
@@ -23,13 +25,13 @@ func _init(studio: Studio, task: Dictionary, diff: Dictionary) -> void:
 	_task = task
 	_diff = diff
 	var state: String = task["state"]
-	add_child(Ui.heading(Labels.of(state)))
+	add_child(Ui.heading(Labels.of(studio.pairing.turned.get(task["id"], state))))
 	if task["reason"]:
 		add_child(Texts.plain(task["reason"], Labels.tone(state)))
 	if has_method("_at_" + state):
 		call("_at_" + state)
-	if state not in Studio.ENDED:
-		_offer(Words.t("Discard"), _confirm_discarding, "Remove")
+	if task["kind"] == "edit" and state in ["awaiting_acceptance", "blocked", "answered"]:
+		_offer(Words.t("Turn into a fix"), _turn_into_fix)
 
 
 func _at_awaiting_brief() -> void:
@@ -70,31 +72,30 @@ func _at_awaiting_acceptance() -> void:
 		_offer_with_text(Words.t("Accept unverified"), route + "accept/", "reason")
 	else:
 		_offer(Words.t("Accept"), _post.bind(route + "accept/"), "ImportCheck")
-	_offer(Words.t("Try"), _confirm_trying, "Play")
+	_offer(Words.t("Try"), _confirm_trying.bind({}), "Play")
 	_offer_with_text(Words.t("Send back"), route + "request-changes/", "feedback")
 
 
 func _at_accepted() -> void:
-	var collection: Studio.Applying = _studio.collections.get(_task["id"])
+	var applying: Studio.Changes.Applying = _studio.changes.applied.get(_task["id"])
 	if not _studio.pairing.tasks.has(_task["id"]):
 		add_child(Ui.label(Words.t("It was started elsewhere, and is collected there."), "quiet"))
-	elif collection and collection.conflicts:
-		add_child(Ui.label(Words.t("You have edited these since, so nothing was changed:"), "warn"))
-		for path: String in collection.conflicts:
-			add_child(Texts.finding(path, 0, "", ""))
-		_offer(Words.t("Merge with my edits"), _studio.collect.bind(_task, true), "VcsBranches")
-		_offer(Words.t("Try again"), _studio.collect.bind(_task), "Reload")
-	else:
-		add_child(Ui.label(collection.problem if collection else "", "bad"))
-		_offer(Words.t("Apply"), _studio.collect.bind(_task), "ImportCheck")
+	elif not _studio.changes.busy:
+		add_child(Ui.label(applying.why_not() if applying else "", "bad"))
+		_offer(Words.t("Apply"), _studio.changes.collect.bind(_task), "ImportCheck")
 	_show_change()
 
 
 func _at_applied() -> void:
-	if _studio.collections.has(_task["id"]):
-		for note: String in _studio.collections[_task["id"]].notes:
+	var turned: String = _studio.pairing.turned.get(_task["id"], "")
+	if _studio.changes.applied.has(_task["id"]) and not turned:
+		for note: String in _studio.changes.applied[_task["id"]].notes:
 			add_child(Ui.label(note, "quiet"))
 	_show_change()
+	if _task["for_folder"] and turned != "taken_back":
+		_offer(Words.t("Take back"), _turn.bind(true), "UndoRedo")
+	if turned:
+		_offer(Words.t("Apply again"), _turn.bind(false), "Redo")
 
 
 func _at_blocked() -> void:
@@ -108,11 +109,13 @@ func _at_cancelled() -> void:
 
 func _show_change() -> void:
 	if _task["candidate"]:
-		add_child(Change.new(_task["candidate"], _diff))
+		var change := Change.new(_studio.api, _task, _diff)
+		change.verdict.watch_wanted.connect(_confirm_trying)
+		add_child(change)
 
 
-func _offer(text: String, pressed: Callable, icon: String = "") -> void:
-	buttons.add_child(Ui.button(text, pressed, icon))
+func _offer(text: String, action: Callable, icon: String = "") -> void:
+	buttons.add_child(Ui.button(text, action, icon))
 
 
 func _offer_with_text(verb: String, route: String, field: String) -> void:
@@ -124,22 +127,30 @@ func _offer_with_text(verb: String, route: String, field: String) -> void:
 	_offer(verb, ask)
 
 
-func _confirm_discarding() -> void:
-	var question := Ui.label(Words.t("End this task and drop its change?"))
-	Ui.confirm(self, Words.t("Discard"), question, Words.t("Discard"), _post.bind("discard/"))
+func _turn(back: bool) -> void:
+	pressed.emit()
+	_studio.changes.turn(_task, back)
 
 
-func _confirm_trying() -> void:
+func _turn_into_fix() -> void:
+	var studio := _studio
+	pressed.emit()
+	studio.told.emit((await studio.turn_into_fix(_task["id"])).problem)
+
+
+## `playtest` is chosen at first, if there is one.
+func _confirm_trying(playtest: Dictionary) -> void:
 	var warning := (
 		Words
 		. t(
 			"Nobody has accepted this change. It will run on this computer with your rights, in no sandbox."
 		)
 	)
-	var ways := {"": Words.t("Play it myself")}
+	var ways := {playtest: Words.t("Watch its replay")} if playtest else {}
+	ways[{}] = Words.t("Play it myself")
 	for case: Dictionary in _task["candidate"]["verdict"]["cases"]:
 		if case["check"] == "playtests" and case["file"]:
-			ways[case["file"]] = Words.t("Watch %s") % case["name"]
+			ways[{"path": case["file"]}] = Words.t("Watch %s") % case["name"]
 	var way := Ui.options(Words.t("Try"), ways)
 	var start := func() -> void: _try(way.get_selected_metadata())
 	var said := Ui.label(warning, "warn")
@@ -150,7 +161,7 @@ func _confirm_trying() -> void:
 	dialog.get_cancel_button().grab_focus()
 
 
-func _try(playtest: String) -> void:
+func _try(playtest: Dictionary) -> void:
 	var studio := _studio
 	var id: int = _task["id"]
 	var problem := await studio.game.try_candidate(id, _task["candidate"]["number"], playtest)
@@ -159,6 +170,7 @@ func _try(playtest: String) -> void:
 
 
 func _post(route: String, body: Dictionary = {}) -> void:
+	pressed.emit()
 	var reply := await _studio.api.post("tasks/%d/%s" % [_task["id"], route], body)
 	if reply.problem:
 		_studio.told.emit(reply.problem)

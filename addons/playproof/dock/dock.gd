@@ -1,10 +1,13 @@
 @tool
 extends VBoxContainer
-## The pairing page until there is a token, and then the three tabs.
+## The pairing page until there is a token, and then the tabs.
 
 const AssetsPage := preload("assets_page.gd")
 const Chat := preload("chat.gd")
+const CheckPage := preload("check_page.gd")
 const GamePage := preload("game_page.gd")
+const ModelForm := preload("model_form.gd")
+const Notices := preload("notices.gd")
 const PairingPage := preload("pairing_page.gd")
 const Studio := preload("../studio.gd")
 const Ui := preload("ui.gd")
@@ -22,7 +25,9 @@ func _init(studio: Studio) -> void:
 	# People's and models' words must not be looked up in any catalogue.
 	auto_translate_mode = Node.AUTO_TRANSLATE_MODE_DISABLED
 	custom_minimum_size.x = Ui.px(330)
-	Ui.holding(self, [_trouble, _news])
+	var notices := Notices.new(studio)
+	notices.model_wanted.connect(_choose_model)
+	Ui.holding(self, [_trouble, _news, notices])
 	studio.told.connect(_tell)
 	studio.changed.connect(_update)
 	_update()
@@ -30,6 +35,10 @@ func _init(studio: Studio) -> void:
 
 func _tell(text: String) -> void:
 	Ui.say(_news, text)
+
+
+func _choose_model() -> void:
+	ModelForm.new(_studio).open(self)
 
 
 func _update() -> void:
@@ -47,15 +56,23 @@ func _update() -> void:
 func _tabs() -> TabContainer:
 	_chat = Chat.new(_studio)
 	var game := GamePage.new(_studio)
-	var tabs: TabContainer = Ui.holding(TabContainer.new(), [_chat, game, AssetsPage.new(_studio)])
+	var check := CheckPage.new(_studio)
+	var pages := {
+		Words.t("Agent"): _chat,
+		Words.t("Check"): check,
+		Words.t("Game"): game,
+		Words.t("Assets"): AssetsPage.new(_studio),
+	}
+	for title: String in pages:
+		pages[title].name = title
+	var tabs: TabContainer = Ui.holding(TabContainer.new(), pages.values())
 	tabs.theme_type_variation = &"TabContainerInner"
-	_chat.name = Words.t("Agent")
-	game.name = Words.t("Game")
-	tabs.get_child(2).name = Words.t("Assets")
+	tabs.clip_tabs = false
+	_chat.model_wanted.connect(_choose_model)
+	check.fix_wanted.connect(_chat.begin_fix)
+	_studio.game.watched.connect(game.show)
 	game.output_wanted.connect(_chat.show)
-	game.output_wanted.connect(
-		_chat.composer.begin.bind(Words.t("Fix the errors in the output."), true)
-	)
+	game.output_wanted.connect(_chat.composer.begin_with_output)
 	game.frame_wanted.connect(_chat.show)
 	game.frame_wanted.connect(_chat.composer.attachments.add_frame)
 	return tabs

@@ -57,7 +57,7 @@ func _update() -> void:
 	for button: Button in _while_running:
 		button.disabled = not game.running
 	_finish.visible = game.recording and game.running
-	Ui.say(_status, game.status, "good" if game.passed else "")
+	Ui.say(_status, game.status, game.tone)
 	if not game.output:
 		_log.clear()
 
@@ -92,7 +92,7 @@ func _ask(kind: String, data: Array) -> void:
 
 func _watch() -> void:
 	if _playtests.get_selected_metadata():
-		_studio.told.emit(await _studio.game.watch(_playtests.get_selected_metadata()))
+		_studio.told.emit(await _studio.game.watch({"path": _playtests.get_selected_metadata()}))
 
 
 func _record(from_open_scene: bool) -> void:
@@ -120,4 +120,5 @@ func _offer_to_save(steps: Array, expectation: String) -> void:
 			if not reply.problem:
 				dialog.queue_free()
 				_list_playtests(reply.data["path"])
+				_studio.game.replay_in_sandbox(reply.data["path"])
 	)

@@ -26,6 +26,8 @@ static func of(name: String) -> String:
 		"awaiting_acceptance": Words.t("Change needs a decision"),
 		"accepted": Words.t("Ready to collect"),
 		"applied": Words.t("Applied"),
+		"partly_applied": Words.t("Partly taken back"),
+		"taken_back": Words.t("Taken back"),
 		"answered": Words.t("Answered"),
 		"blocked": Words.t("Blocked"),
 		"rejected": Words.t("Rejected"),
@@ -48,7 +50,7 @@ static func tone(name: String) -> String:
 		return "good"
 	if name in ["blocked", "rejected", "failed"]:
 		return "bad"
-	if name.begins_with("awaiting") or name in ["accepted", "unverified"]:
+	if name.begins_with("awaiting") or name in ["accepted", "unverified", "partly_applied"]:
 		return "warn"
 	return "accent" if name in WORKING else "quiet"
 

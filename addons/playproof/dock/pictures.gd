@@ -4,6 +4,7 @@ extends "ui.gd"
 
 const Api := preload("../server/api.gd")
 const THUMBNAIL: Vector2 = Vector2(112, 64)
+const SHARP_SIDE: int = 200
 
 
 static func strip(api: Api, routes: Array) -> Control:
@@ -15,9 +16,10 @@ static func strip(api: Api, routes: Array) -> Control:
 
 static func thumbnail(image: Image, pressed: Callable) -> Button:
 	var made := button("", pressed)
-	made.icon = ImageTexture.create_from_image(image)
+	made.icon = texture_of(image) if image else null
 	made.expand_icon = true
 	made.flat = true
+	made.texture_filter = CanvasItem.TEXTURE_FILTER_LINEAR_WITH_MIPMAPS
 	made.icon_alignment = HORIZONTAL_ALIGNMENT_CENTER
 	made.custom_minimum_size = THUMBNAIL * EditorInterface.get_editor_scale()
 	for state: String in ["normal", "hover", "pressed", "focus"]:
@@ -25,9 +27,27 @@ static func thumbnail(image: Image, pressed: Callable) -> Button:
 	return made
 
 
-## Fits an image into a dialog.
-static func fitted(shown: TextureRect, image: Image) -> TextureRect:
-	var room := EditorInterface.get_base_control().size * 0.7
+## Small images stay crisp when they are shown larger, and large ones smooth when smaller.
+static func texture_of(image: Image) -> Texture2D:
+	var shown: Image = image.duplicate()
+	var longest := maxi(image.get_width(), image.get_height())
+	if longest < SHARP_SIDE:
+		var size := image.get_size() * ceili(float(SHARP_SIDE) / longest)
+		shown.resize(size.x, size.y, Image.INTERPOLATE_NEAREST)
+	shown.generate_mipmaps()
+	return ImageTexture.create_from_image(shown)
+
+
+static func enlarge(parent: Control, images: Array) -> void:
+	var sides := row()
+	for image: Image in images:
+		sides.add_child(fitted(TextureRect.new(), image, 1.0 / images.size()))
+	inform(parent, "Playproof", column([sides]))
+
+
+## Fits an image into its `share` of a dialog's width.
+static func fitted(shown: TextureRect, image: Image, share: float = 1.0) -> TextureRect:
+	var room := EditorInterface.get_base_control().size * Vector2(0.8 * share, 0.7)
 	var size := Vector2(image.get_size())
 	shown.texture = ImageTexture.create_from_image(image)
 	shown.expand_mode = TextureRect.EXPAND_IGNORE_SIZE
@@ -37,7 +57,7 @@ static func fitted(shown: TextureRect, image: Image) -> TextureRect:
 	return shown
 
 
-## Null if it is of no format that the server sends.
+## Null if it is not PNG, JPEG, WebP or SVG.
 static func decoded(bytes: PackedByteArray) -> Image:
 	var image := Image.new()
 	match bytes.slice(0, 2).hex_encode():
@@ -47,6 +67,8 @@ static func decoded(bytes: PackedByteArray) -> Image:
 			image.load_jpg_from_buffer(bytes)
 		"5249":
 			image.load_webp_from_buffer(bytes)
+		"3c73", "3c3f":
+			image.load_svg_from_buffer(bytes)
 	return null if image.is_empty() else image
 
 
@@ -54,10 +76,4 @@ static func _load(api: Api, route: String, into: WeakRef) -> void:
 	var image := decoded((await api.fetch(route)).bytes)
 	var parent: Control = into.get_ref()
 	if image and parent:
-		parent.add_child(thumbnail(image, _enlarge.bind(parent, image)))
-
-
-static func _enlarge(parent: Control, image: Image) -> void:
-	var content := column([fitted(TextureRect.new(), image)])
-	var dialog := confirm(parent, "Playproof", content, Words.t("Close"), func() -> void: pass)
-	dialog.get_cancel_button().hide()
+		parent.add_child(thumbnail(image, enlarge.bind(parent, [image])))

@@ -1,6 +1,6 @@
 @tool
 extends VBoxContainer
-## A task's events as they come. A kind that it does not know is passed over.
+## A task's events as they come, from the newest page on. An unknown kind is passed over.
 
 const Api := preload("../server/api.gd")
 const Labels := preload("labels.gd")
@@ -8,9 +8,13 @@ const Pictures := preload("pictures.gd")
 const Texts := preload("texts.gd")
 const Ui := preload("ui.gd")
 const Words := preload("../locale/words.gd")
+const PAGE: int = 150
 
 var _api: Api
 var _route: String
+var _events: Array = []
+## How many events there are before those.
+var _earlier: int = 0
 ## The text that is streaming, by its part. The reply that follows replaces it.
 var _streams: Dictionary[String, RichTextLabel] = {}
 ## By id: [its card, its arguments and result].
@@ -23,7 +27,43 @@ func _init(api: Api, task: int) -> void:
 	add_theme_constant_override("separation", Ui.px(5))
 
 
-func show_event(event: Dictionary) -> void:
+## Returns the number of the event after which it wants the others.
+func start_near(last_event: int) -> int:
+	_earlier = maxi(0, last_event - PAGE)
+	_rebuild()
+	return _earlier
+
+
+func add(event: Dictionary) -> void:
+	_events.append(event)
+	_show(event)
+
+
+func _read_earlier(button: Button) -> void:
+	button.disabled = true
+	var after := maxi(0, _earlier - PAGE)
+	var reply := await _api.fetch("%sevents/?after=%d&limit=%d" % [_route, after, _earlier - after])
+	if not reply.problem:
+		_events = reply.data["results"] + _events
+		_earlier = after
+	_rebuild()
+
+
+## All anew, since a call's result may be on the page after it.
+func _rebuild() -> void:
+	Ui.clear(self)
+	_streams.clear()
+	_calls.clear()
+	if _earlier:
+		var button := Button.new()
+		button.text = Words.t("Show earlier steps")
+		button.pressed.connect(_read_earlier.bind(button))
+		add_child(button)
+	for event: Dictionary in _events:
+		_show(event)
+
+
+func _show(event: Dictionary) -> void:
 	var data: Dictionary = event["data"]
 	if event["kind"] in ["reply", "notice", "state"]:
 		for stream: Node in _streams.values():

@@ -169,6 +169,27 @@ static func confirm(
 	return dialog
 
 
+static func inform(parent: Node, title: String, content: Control) -> void:
+	(
+		confirm(parent, title, content, Words.t("Close"), func() -> void: pass)
+		. get_cancel_button()
+		. hide()
+	)
+
+
+## Asks for a file anywhere on this computer.
+static func choose_file(parent: Node, filters: PackedStringArray, chosen: Callable) -> void:
+	var dialog := EditorFileDialog.new()
+	dialog.access = EditorFileDialog.ACCESS_FILESYSTEM
+	dialog.file_mode = EditorFileDialog.FILE_MODE_OPEN_FILE
+	dialog.filters = filters
+	dialog.file_selected.connect(chosen)
+	dialog.file_selected.connect(dialog.queue_free.unbind(1))
+	dialog.canceled.connect(dialog.queue_free)
+	parent.add_child(dialog)
+	dialog.popup_file_dialog()
+
+
 static func _box(tone: String, margin: int, strength: float = 0.045) -> StyleBoxFlat:
 	var box := StyleBoxFlat.new()
 	box.bg_color = Color(colour(tone), 0.09 if tone else strength)

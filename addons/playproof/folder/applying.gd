@@ -2,8 +2,12 @@
 extends RefCounted
 ## Brings an accepted change into the editor: open scenes as undoable actions, the rest as files.
 
+## One of its scenes was undone or redone. The `rest` would bring its other files along.
+signal scene_turned(rest: Array, undone: bool)
+
 const Buffers := preload("buffers.gd")
 const Files := preload("files.gd")
+const Imports := preload("imports.gd")
 const Journal := preload("journal.gd")
 const OpenScenes := preload("../scenes/open_scenes.gd")
 const Patch := preload("../scenes/patch.gd")
@@ -20,6 +24,12 @@ var notes: PackedStringArray = []
 var done: bool = false
 var _copy: WorkingCopy
 var _changes: Array
+## The changes that would take it back.
+var _reversed: Array = []
+## By path, for the scenes that were changed in their tabs.
+var _undone: Dictionary[String, bool] = {}
+## What their files held then.
+var _saved: Dictionary[String, String] = {}
 
 
 ## `changes` are as the server lists them.
@@ -27,7 +37,7 @@ func _init(copy: WorkingCopy, changes: Array) -> void:
 	_copy = copy
 	_changes = changes
 	for change: Dictionary in changes:
-		if change["new"]:
+		if change["new"] and not change.has("bytes"):
 			var content: String = change["content"]
 			change["bytes"] = Marshalls.base64_to_raw(content) if content else PackedByteArray()
 
@@ -50,6 +60,7 @@ func apply(title: String) -> void:
 	conflicts = differing("old")
 	if conflicts:
 		return
+	_reversed = _changes.map(_reverse)
 	var live := _changes.filter(_is_to_open_scene)
 	var written := _changes.filter(func(change: Dictionary) -> bool: return change not in live)
 	var settings := FileAccess.get_file_as_string("res://project.godot")
@@ -59,7 +70,7 @@ func apply(title: String) -> void:
 	if problem:
 		return
 	# A scene can be loaded only once what it uses is there, and imported.
-	await _rescan(written)
+	await Imports.take_in(written.map(_path_of))
 	conflicts = differing("old", live + _typed_in(written, unsaved))
 	if not conflicts:
 		for change: Dictionary in written:
@@ -71,7 +82,42 @@ func apply(title: String) -> void:
 		done = not (problem or differing("new", live))
 	else:
 		Journal.roll_back()
-		await _rescan(written)
+		await Imports.take_in(written.map(_path_of))
+
+
+func why_not() -> String:
+	var edited := Words.t("You have edited these since, so nothing was changed:")
+	return "%s %s" % [edited, ", ".join(conflicts)] if conflicts else problem
+
+
+## Closing a scene without saving it undoes it too.
+func note_closed(path: String) -> void:
+	if _saved.get(path) == Files.blob_at(Files.on_disk(path)) and not _undone[path]:
+		_on_turned(true, path)
+	_saved.erase(path)
+
+
+func _on_turned(undone: bool, scene: String) -> void:
+	_undone[scene] = undone
+	var others := (_reversed if undone else _changes).filter(
+		func(change: Dictionary) -> bool:
+			# The editor rewrites an .import file, and removes it along with its source.
+			var goes_by_itself: bool = change["path"].ends_with(".import") and not change["new"]
+			return _undone.get(change["path"], not undone) != undone and not goes_by_itself
+	)
+	var behind := differing("new", others)
+	var rest := others.filter(func(change: Dictionary) -> bool: return change["path"] in behind)
+	scene_turned.emit(rest, undone)
+
+
+func _reverse(change: Dictionary) -> Dictionary:
+	var path: String = change["path"]
+	var reversed := {"path": path, "old": change["new"], "new": change["old"]}
+	reversed["executable"] = change.get("executable", false)
+	if change["old"]:
+		var held := _copy.unsaved([path])
+		reversed["bytes"] = held[path] if held else FileAccess.get_file_as_bytes("res://" + path)
+	return reversed
 
 
 ## Those whose text the person has typed in since `unsaved` was read.
@@ -92,6 +138,9 @@ func _change_scenes(changes: Array, title: String) -> void:
 		var patch := Patch.new(root)
 		if patch.prepare(_copy.scenes.content_of(root), change["bytes"]):
 			_copy.scenes.commit(root, patch, title, change["bytes"])
+			_undone[path] = false
+			_saved[path] = Files.blob_at(Files.on_disk(path))
+			patch.turned.connect(_on_turned.bind(path))
 			notes.append(
 				Words.t("%s is changed in its tab, and not saved. Undo takes it back.") % path
 			)
@@ -111,24 +160,6 @@ func _reload_scenes(changes: Array) -> void:
 			notes.append(
 				Words.t("%s had to be saved and reloaded, which undo cannot take back.") % path
 			)
-
-
-func _rescan(changes: Array) -> void:
-	var files := EditorInterface.get_resource_filesystem()
-	var tree := files.get_tree()
-	var imported := false
-	for change: Dictionary in changes:
-		var path: String = change["path"]
-		files.update_file("res://" + path)
-		imported = imported or path.ends_with(".import") or not change["old"]
-		imported = imported or FileAccess.file_exists("res://%s.import" % path)
-	if imported:
-		while files.is_scanning():
-			await tree.process_frame
-		files.scan()
-		# It comes after the imports, and the editor runs frames during those.
-		await files.sources_changed
-	await tree.process_frame
 
 
 func _is_to_open_scene(change: Dictionary) -> bool:

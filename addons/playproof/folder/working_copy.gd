@@ -26,6 +26,8 @@ class Listing:
 
 
 var scenes := OpenScenes.new()
+## What the server knows this folder by.
+var key: String = Files.on_disk("").rstrip("/").sha256_text()
 var _api: Api
 var _hashed: Dictionary = {}
 var _hashing := Mutex.new()
@@ -66,8 +68,9 @@ func unsaved(paths: Array) -> Dictionary:
 	return Buffers.unsaved(paths).merged(scenes.contents(paths))
 
 
-## The reply's `snapshot` names it on the server.
-func send(listing: Listing) -> Api.Reply:
+## Sends it as it is now. The reply's `snapshot` names it on the server.
+func snapshot() -> Api.Reply:
+	var listing := await list()
 	if listing.problem:
 		return Api.Reply.new(listing.problem)
 	var files := {}
@@ -75,7 +78,8 @@ func send(listing: Listing) -> Api.Reply:
 	for path: String in listing.blobs:
 		files[path] = {"blob": listing.blobs[path], "executable": listing.executables.has(path)}
 		unsent[listing.blobs[path]] = path
-	var reply := await _api.post(_api.project("snapshots/"), {"files": files})
+	var body := {"files": files, "folder": key}
+	var reply := await _api.post(_api.project("snapshots/"), body)
 	while not reply.problem and not reply.data["snapshot"]:
 		var missing: Array = reply.data["missing"]
 		if not unsent.has_all(missing):
@@ -84,7 +88,7 @@ func send(listing: Listing) -> Api.Reply:
 		for blob: String in missing:
 			unsent.erase(blob)
 		if not reply.problem:
-			reply = await _api.post(_api.project("snapshots/"), {"files": files})
+			reply = await _api.post(_api.project("snapshots/"), body)
 	return reply
 
 

@@ -3,12 +3,14 @@ extends Node
 ## The game in this editor: playing it, asking it things, watching a playtest and recording one.
 
 signal changed
+signal watched
 signal printed(entry: Dictionary)
 ## The steps, and an expectation that held at their end.
 signal recorded(steps: Array, expectation: String)
 
 const Api := preload("../server/api.gd")
 const Files := preload("../folder/files.gd")
+const Imports := preload("../folder/imports.gd")
 const Link := preload("link.gd")
 const Trial := preload("trial.gd")
 const Words := preload("../locale/words.gd")
@@ -24,14 +26,13 @@ var running: bool = false
 var recording: bool = false
 ## The scene that the recording began in, unless that was the main one.
 var recorded_scene: String = ""
-## How the playtest that is being watched is doing.
+## How the playtest that is being watched or replayed is doing.
 var status: String = ""
-var passed: bool = false
+var tone: String = ""
 var _api: Api
 var _copy: WorkingCopy
 var _next_job: Dictionary = {}
-var _lines: Array = []
-var _numbers: Array = []
+var _job: Dictionary = {}
 var _steps: Array = []
 var _answers: Dictionary = {}
 
@@ -55,11 +56,10 @@ func _process(_delta: float) -> void:
 func arguments(scene: String, given: PackedStringArray) -> PackedStringArray:
 	var job := _next_job
 	_next_job = {}
+	_job = job
 	output.clear()
-	status = ""
-	passed = false
 	recording = job.has("record")
-	changed.emit()
+	_say("", "")
 	if not _has_usual_loop() or "--script" in given or "-s" in given:
 		return given
 	var own := PackedStringArray(["--script", MAIN_LOOP])
@@ -72,43 +72,55 @@ func arguments(scene: String, given: PackedStringArray) -> PackedStringArray:
 		own += PackedStringArray(["--fixed-fps", str(job["fps"]), "--ignore-error-breaks"])
 	if job:
 		job["storage"] = "playproof/" + Files.scratch("").rstrip("/").get_file()
-		Files.remove_folder(OS.get_data_dir().path_join(job["storage"]))
+		job["pack"] = _pack(job["scripts"]) if job.get("scripts") else ""
+		if not job.has("first_step"):
+			Files.remove_folder(OS.get_data_dir().path_join(job["storage"]))
 		Files.write(Files.scratch("job"), var_to_bytes(job))
 		own.append("--playproof-job=" + Files.scratch("job").uri_encode())
 	return own + given
 
 
-## Each of these returns why it could not start, if so.
-func watch(path: String) -> String:
-	var reply := await _parse(FileAccess.get_file_as_string("res://" + path), path)
-	return reply.problem if reply.problem else _start(_job_for(reply.data))
+## Each of these returns why it could not start, if so. `playtest` has its `path` or its `text`.
+func watch(playtest: Dictionary) -> String:
+	var reply := await _ask_server("prepare", playtest)
+	return reply.problem if reply.problem else _start(reply.data)
 
 
 func record(scene: String) -> String:
-	var reply := await _parse("steps: [expect: true]", "playproof.yaml")
+	var reply := await _ask_server("prepare", {})
 	recorded_scene = scene
 	_steps = []
 	if reply.problem:
 		return reply.problem
-	return _start({"record": true, "scene": scene, "fps": reply.data["fps"], "seed": 1})
+	return _start(reply.data.merged({"record": true, "scene": scene}, true))
 
 
 ## Runs code that nobody has accepted, outside the sandbox. The caller has asked the person.
-func try_candidate(task: int, number: int, playtest: String = "") -> String:
+func try_candidate(task: int, number: int, playtest: Dictionary) -> String:
 	var trial := Trial.new()
 	var problem := await trial.prepare(_api, _copy, task, number)
 	if problem:
 		return problem
 	var job := {}
 	if playtest:
-		var text := FileAccess.get_file_as_string(trial.folder.path_join(playtest))
-		var reply := await _parse(text, playtest)
+		var reply := await _ask_server("prepare", playtest.merged({"task": task}))
 		if reply.problem:
 			return reply.problem
-		job = _job_for(reply.data)
+		job = reply.data
 	job["folder"] = trial.folder
 	job["scene"] = job["scene"] if job.get("scene") else trial.main_scene()
 	return _start(job)
+
+
+func replay_in_sandbox(path: String) -> void:
+	_say(Words.t("Replaying %s in the sandbox…") % path, "")
+	var reply := await _ask_server("play", {"path": path})
+	if reply.problem:
+		_say(reply.problem, "bad")
+	elif reply.data["problem"]:
+		_say(Words.t("%s is red in the sandbox. %s") % [path, reply.data["problem"]], "bad")
+	else:
+		_say(Words.t("%s passes in the sandbox.") % path, "good")
 
 
 func finish_recording() -> void:
@@ -123,14 +135,15 @@ func save_recording(title: String, steps: Array, expectation: String) -> Api.Rep
 	var playtest := {"name": title, "steps": steps + [{"expect": expectation, "within": 60}]}
 	if recorded_scene:
 		playtest["scene"] = recorded_scene
-	var reply := await _parse(Api.to_json(playtest), Words.t("The recording"))
+	var body := {"text": Api.to_json(playtest), "name": Words.t("The recording")}
+	var reply := await _api.post(_api.project("playtests/parse/"), body)
 	if not reply.problem:
 		var stem := title.to_lower().validate_filename().replace(" ", "-").lstrip(".").left(60)
 		var path := Files.free_path("playtests/%s.yaml" % stem)
 		reply.data["path"] = path
 		if not Files.write(Files.on_disk(path), reply.data["yaml"].to_utf8_buffer()):
 			reply.problem = Words.t("%s cannot be written.") % path
-		EditorInterface.get_resource_filesystem().update_file("res://" + path)
+		await Imports.take_in([path])
 	return reply
 
 
@@ -153,23 +166,20 @@ func log_text() -> String:
 	return "\n".join(output.map(func(entry: Dictionary) -> String: return entry["text"]))
 
 
-func _parse(text: String, title: String) -> Api.Reply:
-	var config := FileAccess.get_file_as_string("res://playproof.yaml")
-	var body := {"text": text, "name": title, "config": config}
-	return await _api.post(_api.project("playtests/parse/"), body)
-
-
-func _job_for(playtest: Dictionary) -> Dictionary:
-	_lines = playtest["lines"]
-	_numbers = playtest["numbers"]
-	var scene: String = playtest["scene"] if playtest["scene"] else ""
-	scene = "res://" + scene if scene and "://" not in scene else scene
-	return playtest.merged({"scene": scene}, true)
+func _ask_server(verb: String, wanted: Dictionary) -> Api.Reply:
+	if not wanted.has("task"):
+		var sent := await _copy.snapshot()
+		if sent.problem:
+			return sent
+		wanted = wanted.merged({"snapshot": sent.data["snapshot"]})
+	return await _api.post_until_done(_api.project("playtests/%s/" % verb), wanted)
 
 
 func _start(job: Dictionary) -> String:
 	if not _has_usual_loop():
 		return Words.t("The project has a main loop of its own, which the probe would replace.")
+	var scene: String = job["scene"] if job["scene"] else ""
+	job["scene"] = "res://" + scene if scene and "://" not in scene else scene
 	EditorInterface.stop_playing_scene()
 	_next_job = job
 	if job["scene"] and not job.has("folder"):
@@ -178,7 +188,44 @@ func _start(job: Dictionary) -> String:
 		EditorInterface.play_main_scene()
 	# If the editor did not start it, the person's next run must not get this job.
 	_next_job = {}
+	if job.get("steps"):
+		watched.emit()
 	return ""
+
+
+## The game reads this archive before its own folder.
+func _pack(scripts: Dictionary) -> String:
+	var file := Files.scratch("scripts.zip")
+	var archive := ZIPPacker.new()
+	DirAccess.make_dir_recursive_absolute(file.get_base_dir())
+	archive.open(file)
+	for path: String in scripts:
+		archive.start_file(path)
+		archive.write_file(scripts[path].to_utf8_buffer())
+		archive.close_file()
+	archive.close()
+	return file
+
+
+func _say(text: String, in_tone: String) -> void:
+	status = text
+	tone = in_tone
+	changed.emit()
+
+
+func _on_played(failure: String) -> void:
+	if failure:
+		_say("%s: %s" % [status, failure] if status else failure, "bad")
+	elif _job["ending"]:
+		_say(_job["ending"], "warn")
+	else:
+		_say(Words.t("The playtest passed."), "good")
+	note(status, tone == "bad")
+
+
+func _restart(first_step: int) -> void:
+	await get_tree().process_frame
+	_start(_job.merged({"first_step": first_step}, true))
 
 
 func _has_usual_loop() -> bool:
@@ -201,13 +248,12 @@ func _on_heard(kind: String, data: Dictionary) -> void:
 			output.append(data)
 			printed.emit(data)
 		"step":
-			status = Words.t("Step %s (%s)") % [_numbers[data["index"]], _lines[data["index"]]]
-			changed.emit()
+			var index: int = data["index"]
+			_say(Words.t("Step %s (%s)") % [_job["numbers"][index], _job["lines"][index]], "")
 		"played":
-			passed = not data["failure"]
-			status = Words.t("The playtest passed.") if passed else status + ": " + data["failure"]
-			note(status, not passed)
-			changed.emit()
+			_on_played(data["failure"])
+		"restart":
+			_restart(data["index"] + 1)
 		"recorded":
 			_steps = data["steps"]
 		_:

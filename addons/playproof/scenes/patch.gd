@@ -3,6 +3,8 @@ extends RefCounted
 ## The difference between two texts of a scene, made to its live nodes. Nodes that both have stay
 ## the same objects, so the selection and the earlier undo history still hold.
 
+signal turned(undone: bool)
+
 const Files := preload("../folder/files.gd")
 const Values := preload("values.gd")
 
@@ -64,10 +66,12 @@ func prepare(old_text: PackedByteArray, new_text: PackedByteArray) -> bool:
 
 func redo() -> void:
 	_switch(_before, _after)
+	turned.emit(false)
 
 
 func undo() -> void:
 	_switch(_after, _before)
+	turned.emit(true)
 
 
 func _switch(from: Version, to: Version) -> void:

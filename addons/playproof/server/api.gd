@@ -7,6 +7,7 @@ signal unauthenticated
 const Pairing := preload("pairing.gd")
 const Words := preload("../locale/words.gd")
 const TIMEOUT_SECONDS: float = 600.0
+const POLL_SECONDS: float = 0.3
 
 
 class Reply:
@@ -21,6 +22,8 @@ class Reply:
 
 
 var pairing: Pairing
+## Sent in place of the pairing's token.
+var own_token: String = ""
 
 
 func _init(with: Pairing) -> void:
@@ -37,6 +40,19 @@ func fetch(route: String) -> Reply:
 
 func post(route: String, body: Dictionary = {}, method := HTTPClient.METHOD_POST) -> Reply:
 	return await send(method, route, to_json(body).to_utf8_buffer())
+
+
+## For a route that answers 202 until a worker has done the work.
+func post_until_done(route: String, body: Dictionary) -> Reply:
+	var reply := await post(route, body)
+	while reply.status == HTTPClient.RESPONSE_ACCEPTED:
+		await pause()
+		reply = await post(route, body)
+	return reply
+
+
+func pause() -> void:
+	await get_tree().create_timer(POLL_SECONDS).timeout
 
 
 func send(
@@ -72,8 +88,8 @@ func send(
 func headers() -> PackedStringArray:
 	var language := EditorInterface.get_editor_language().replace("_", "-")
 	var all := PackedStringArray(["Accept-Language: " + language])
-	if pairing.token:
-		all.append("Authorization: Bearer " + pairing.token)
+	if own_token or pairing.token:
+		all.append("Authorization: Bearer " + (own_token if own_token else pairing.token))
 	return all
 
 

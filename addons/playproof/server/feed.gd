@@ -51,14 +51,14 @@ func _process(delta: float) -> void:
 		online_changed.emit(false)
 
 
-## From its start. An empty route follows nothing.
-func follow(route: String) -> void:
+## An empty route follows nothing.
+func follow(route: String, after: int = 0) -> void:
 	if _socket:
 		_socket.close()
 	_socket = null
 	_online = false
 	_route = route
-	_after = 0
+	_after = after
 	if route:
 		_open()
 

@@ -11,6 +11,7 @@ const LONGEST_VALUE: int = 200
 const MAX_PARTS: int = 8
 const MAX_ITEMS: int = 100
 const MAX_DEPTH: int = 3
+const LEVELS: String = "Ignore,Warn,Error"
 ## From the loosest binding to the tightest.
 const OPERATORS: Array[String] = [
 	r"\b(and|or|not|if|else)\b|&&|\|\||!(?!=)", r"[=!<>]=|[<>]|\b(in|is)\b", r"[-+*/%]"
@@ -25,6 +26,7 @@ var _finder: Finder
 var _compiled: Dictionary[String, Scope] = {}
 var _refused: Dictionary[String, String] = {}
 var _listening: bool = false
+var _quiet: String = _ignoring_warnings() if EngineDebugger.is_active() else ""
 
 
 func _init(finder: Finder) -> void:
@@ -119,7 +121,7 @@ func _run(code: String) -> Variant:
 
 
 func _compile(code: String) -> Scope:
-	var lines := ['extends "%s"' % (Scope as Script).resource_path, "func _value(_kept):"]
+	var lines := ['extends "%s"' % (Scope as Script).resource_path, _quiet, "func _value(_kept):"]
 	for name: String in remembered:
 		lines.append('\tvar %s = _kept["%s"]' % [name, name])
 	lines.append("\t" + code)
@@ -134,6 +136,18 @@ func _compile(code: String) -> Scope:
 			_refused[source] = "The expression does not compile: %s" % problem
 	problem = _refused.get(source, "")
 	return _compiled.get(source)
+
+
+## The debugger would list them as the game's, and a project may have made errors of them.
+func _ignoring_warnings() -> String:
+	var names := PackedStringArray()
+	for setting: Dictionary in ProjectSettings.get_property_list():
+		if (
+			setting["name"].get_base_dir() == "debug/gdscript/warnings"
+			and setting["hint_string"] == LEVELS
+		):
+			names.append('"%s"' % setting["name"].get_file())
+	return "@warning_ignore_start(%s)" % ", ".join(names)
 
 
 func _parts(text: String, level: int) -> PackedStringArray:

@@ -1,6 +1,6 @@
 extends Node
 ## Plays the steps of a playtest in the running game. Add it to the root as an internal child, and
-## await `play`. Steps are dictionaries as Playtest.plain_steps() gives them.
+## await `begin`, then `perform`. Steps are dictionaries as Playtest.plain_steps() gives them.
 ##
 ## This folder assumes nothing about where the game runs.
 
@@ -8,7 +8,6 @@ extends Node
 signal processed
 ## So has what they deferred, such as layout and drawing. Steps act and look only then.
 signal ticked
-signal step_began(index: int)
 signal screenshot_wanted(name: String)
 ## What a `do` step deferred has been done.
 signal settled
@@ -54,21 +53,12 @@ func _process(_delta: float) -> void:
 	get_tree().create_timer(0.0).timeout.connect(_end_frame, CONNECT_DEFERRED)
 
 
-## Returns why the last step that began failed, or "" if none did.
-func play(steps: Array) -> String:
-	await begin()
-	for index: int in steps.size():
-		step_began.emit(index)
-		if await perform(steps[index]):
-			return _problem
-	return ""
-
-
 ## The game gets a thirtieth of a second to start, which is whole frames at every rate.
 func begin() -> void:
 	await _pass(2)
 
 
+## Returns why it failed, or "".
 func perform(step: Dictionary) -> String:
 	_problem = ""
 	await call("_do_" + step["verb"], step)

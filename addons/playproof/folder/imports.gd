@@ -1,0 +1,30 @@
+@tool
+extends RefCounted
+## Tells the editor of files that were written behind its back.
+##
+## Never by a whole scan: that rebuilds the editor's list of files on a thread and then frees the
+## old list, while playing, saving or importing may be in the middle of it.
+
+
+## Once it returns, they can be loaded.
+static func take_in(paths: Array) -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	while files.is_scanning() or files.is_importing():
+		await files.get_tree().process_frame
+	var loadable := ResourceLoader.get_recognized_extensions_for_type("")
+	var imported := {}
+	for path: String in paths:
+		var file := "res://" + path.trim_suffix(".import").trim_suffix(".uid")
+		files.update_file(file)
+		if (
+			not FileAccess.file_exists(file)
+			or files.get_filesystem_path(file.get_base_dir()) == null
+		):
+			continue
+		# What still waits for its first import has no type.
+		var is_raw := file.get_extension().to_lower() in loadable and not files.get_file_type(file)
+		if is_raw or FileAccess.file_exists(file + ".import"):
+			imported[file] = true
+	if imported:
+		files.reimport_files(imported.keys())
+	await files.get_tree().process_frame
