@@ -4,15 +4,22 @@ import shutil
 import httpx
 import pytest
 
-from tests.browser import portal_server, served_model  # noqa: F401
+from tests.browser import served_model  # noqa: F401
 from tests.cast import GAME
 from tests.editor.godot import Editor
+from tests.server import Server
 
 SECRET = "hunter2-do-not-send"
+LUCK = """\
+\tvar first := randi()
+\trandomize()
+\tluck = str([first, randi(), RandomNumberGenerator.new().randi(), Time.get_ticks_msec()])
+"""
 
 
 def pair(editor, server, project=""):
     """Through the portal's own forms."""
+    editor.sees("On this computer")
     editor.call("fill", "The server's address", server.url.removeprefix("http://"))
     editor.press("Pair")
     editor.sees("Type this code at")
@@ -34,10 +41,24 @@ def pair(editor, server, project=""):
 
 
 @pytest.fixture(scope="module")
-def paired_editor(tmp_path_factory, portal_server):  # noqa: F811
+def portal_server(real_programs, tmp_path_factory, served_model):  # noqa: F811
+    environment = served_model.environment | {"PLAYPROOF_PICTURES": "1"}
+    with Server(tmp_path_factory.mktemp("portal"), environment) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def paired_editor(tmp_path_factory, portal_server):
     """One editor serves a whole module, since it takes seconds to start."""
     folder = tmp_path_factory.mktemp("editor")
     game = shutil.copytree(GAME.resolve(), folder / "game")
+    # The plugin and its probes have types of these names too.
+    for name in ("Game", "Screen", "Ui"):
+        (game / f"{name.lower()}.gd").write_text(f"class_name {name}\nextends Node\n")
+    score = (
+        (game / "score.gd").read_text().replace("var points", 'var luck: String = ""\nvar points')
+    )
+    (game / "score.gd").write_text(score + LUCK)
     (game / ".env").write_text(f"KEY={SECRET}\n")
     (game / "notes.txt").write_text(SECRET)
     (game / ".gitignore").write_text(".godot/\nnotes.txt\naddons/driver/\n")

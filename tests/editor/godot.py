@@ -71,7 +71,7 @@ class Editor:
         (self.home / ".config/godot").mkdir(parents=True, exist_ok=True)
         (self.home / ".config/godot/editor_settings-4.6.tres").write_text(SETTINGS % free_port())
         # A screen of its own: X's abstract sockets are shared along with the network.
-        screen = ("xvfb-run", "-n", free_port(), "-s", "-screen 0 1360x860x24 -nolisten local")
+        screen = ("xvfb-run", "-n", free_port(), "-s", "-screen 0 1600x900x24 -nolisten local")
         ports = ("--lsp-port", free_port(), "--dap-port", free_port())
         godot = ("godot", "--editor", "--path", "game", "--audio-driver", "Dummy", *ports)
         command = in_toolchain(self.folder, *screen, *godot)
@@ -80,7 +80,7 @@ class Editor:
             self.until(
                 "dock() != null and not EditorInterface.get_resource_filesystem().is_scanning()"
             )
-            self.do("dock().get_window().size = Vector2i(1360, 860)\ndock().make_visible()")
+            self.do("dock().get_window().size = Vector2i(1600, 900)")
         except BaseException:
             self.__exit__()
             raise
@@ -151,6 +151,19 @@ class Editor:
         self.choose("Approval", approval)
         self.call("fill", "Ask, or", text)
         self.press("Send")
+
+    def write(self, path, text):
+        """As another program would."""
+        (self.game / path).parent.mkdir(exist_ok=True)
+        (self.game / path).write_text(text)
+
+    def in_game(self, expression):
+        """Its value in the running game, as the dock shows it."""
+        said = f"{expression} = "
+        before = self.get("shown()").count(said)
+        self.do(f"fill('An expression', '').text_submitted.emit({_literal(expression)})")
+        self.until(f"shown().count({_literal(said)}) > {before}")
+        return self.get("shown()").rpartition(said)[2].partition("\n")[0]
 
     def snap(self, name):
         if folder := os.environ.get("PLAYPROOF_TEST_SCREENSHOTS"):

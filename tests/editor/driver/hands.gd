@@ -68,13 +68,7 @@ func click(start):
 	controls("ScrollContainer")[0].ensure_control_visible(label)
 	await label.get_tree().process_frame
 	RenderingServer.force_draw()
-	var events = [InputEventMouseMotion.new(), InputEventMouseButton.new()]
-	events[1].button_index = MOUSE_BUTTON_LEFT
-	events.append(events[1].duplicate())
-	events[1].pressed = true
-	for event in events:
-		event.position = label.global_position + Vector2(12, 8)
-		label.get_viewport().push_input(event)
+	click_at(label.global_position + Vector2(12, 8))
 	return EditorInterface.get_script_editor().get_current_script()
 
 
@@ -124,3 +118,41 @@ func code():
 func screenshot(file):
 	RenderingServer.force_draw()
 	dock().get_viewport().get_texture().get_image().save_png(file)
+
+
+## With the mouse, at a point of the editor's window.
+func click_at(point):
+	var events = [InputEventMouseMotion.new(), InputEventMouseButton.new()]
+	events[1].button_index = MOUSE_BUTTON_LEFT
+	events.append(events[1].duplicate())
+	events[1].pressed = true
+	for event in events:
+		event.position = point
+		dock().get_viewport().push_input(event)
+
+
+func middle_of(name):
+	var point = named(name, "Button").get_global_rect().get_center()
+	return [point.x, point.y]
+
+
+func has_dialog():
+	return controls().any(func(one): return one.get_window() != dock().get_window())
+
+
+## Whether the two pictures that are shown side by side are there, and differ.
+func pictures_differ():
+	var sides = ["Before", "After"].map(func(side): return named(side, "Button"))
+	if sides.any(func(side): return side == null or side.icon == null):
+		return false
+	return sides[0].icon.get_image().get_data() != sides[1].icon.get_image().get_data()
+
+
+func warnings_in_debugger():
+	var debugger = EditorInterface.get_base_control().find_children("*", "EditorDebuggerNode", true, false)[0]
+	var found = []
+	for tabs in debugger.find_children("*", "TabContainer", true, false):
+		for page in tabs.get_children().filter(func(one): return one.name.begins_with("Errors")):
+			var top = page.find_children("*", "Tree", true, false)[0].get_root()
+			found += top.get_children().map(func(item): return item.get_text(1)) if top else []
+	return found
