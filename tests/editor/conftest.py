@@ -42,7 +42,7 @@ def pair(editor, server, project=""):
 
 @pytest.fixture(scope="module")
 def portal_server(real_programs, tmp_path_factory, served_model):  # noqa: F811
-    environment = served_model.environment | {"PLAYPROOF_PICTURES": "1"}
+    environment = served_model.environment | {"PLAYPROOF_PICTURES": "on"}
     with Server(tmp_path_factory.mktemp("portal"), environment) as server:
         yield server
 

@@ -121,7 +121,7 @@ def test_a_scene_change_is_one_undoable_action_in_its_own_scene(editor, served_m
     editor.until("pictures_differ()")
     editor.snap("change")
     shown = editor.get("shown()")
-    order = ["Before", "Was red, now green: gem", "Added Gem (Area2D)", "Player/Shape: shape:size"]
+    order = ["Before", "Was red, now green: gem", "Player/Shape: shape:size", "Added Gem (Area2D)"]
     assert sorted(order, key=shown.index) == order and not editor.get("has_dialog()")
     assert editor.call("middle_of", "Discard")[1] > approve[1] + 20
     editor.open("menu.tscn")
@@ -209,10 +209,10 @@ def test_a_hunt_finds_an_error_whose_replay_is_watched_and_goes_to_the_agent(edi
     editor.call("tab", "Check")
     editor.choose("Length of the hunt", "2 game-minutes")
     editor.press("Hunt")
-    editor.sees("coin.gd:10  Cannot call method 'show' on a null value")
+    editor.sees("coin.gd:10  Attempt to call function 'show'")
     editor.snap("hunt")
     editor.press("Watch its replay")
-    editor.sees("on a null value. (res://coin.gd:10)")
+    editor.sees("null instance. (res://coin.gd:10)")
     editor.press("Stop")
 
     served_model.script(call("change_nothing", answer="It is meant so."))

@@ -59,7 +59,10 @@ def context(task: Task) -> str:
     if plan:
         whole = _planned_files(index, planned, plan.files)
     else:
-        whole = _whole_files(index, named_files(index, task.request), WHOLE_FILES)
+        # "This label" is in the scene that the editor's attachment names.
+        about = task.attachments.values_list("text", flat=True) if task.kind == Kind.EDIT else ()
+        named = named_files(index, "\n".join([task.request, *(text[:LOG_ENDS] for text in about)]))
+        whole = _whole_files(index, named, WHOLE_FILES)
     start = list(whole.values())
     if unread := [path for path in planned if plan and path in index.files and path not in whole]:
         start.append(
