@@ -2,8 +2,8 @@
 
     python -m benchmarks.small_edits FOLDER SCENE LABEL
 
-A model that answers at once reads the scene, and then makes the label red and bigger. Each edit
-starts from the one before, as in the editor. The first also imports and verifies the folder.
+A model that answers at once makes the label red and bigger. Each edit starts from the one before,
+as in the editor. The game has been imported, verified and drawn once, as it is after pairing.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def main() -> None:
     ):
         game = Folder(shutil.copytree(wanted.folder, Path(scratch, "game")), print)
         sync = Sync(api, game, print)
-        sync.send(game.snapshot())
+        api.get(f"projects/{sync.project}/editor/")
         wait_for(lambda: not any(column["count"] for column in api.get("queue/").values()))
         print("| Requests | Their bytes | To the verdict | To the decision | Processor time |")
         for number in range(len(COLOURS)):
@@ -46,7 +46,12 @@ def main() -> None:
 
 
 def _edit(
-    server: Server, api: Api, sync: Sync, model: ScriptedModel, wanted: argparse.Namespace, number: int
+    server: Server,
+    api: Api,
+    sync: Sync,
+    model: ScriptedModel,
+    wanted: argparse.Namespace,
+    number: int,
 ) -> None:
     properties = {
         "theme_override_colors/font_color": f"Color({COLOURS[number]}, 1)",
@@ -54,8 +59,8 @@ def _edit(
     }
     change = {"op": "set", "node": wanted.label, "properties": properties}
     model.script(
-        call("read", path=wanted.scene),
-        call("edit_scene", path=wanted.scene, operations=[change]) + call("finish", summary="Done."),
+        call("edit_scene", path=wanted.scene, operations=[change])
+        + call("finish", summary="Done."),
     )
     place = f"Open scene: res://{wanted.scene}\nSelected node: {wanted.label} (Label)"
     pid, asked = server.process.popen.pid, len(model.requests)
@@ -76,6 +81,11 @@ def _edit(
             times.setdefault("verdict", time.monotonic() - started)
         time.sleep(0.2)
     took, used = time.monotonic() - started, processor_seconds(pid) - used
+    if (
+        wanted.label.rpartition("/")[2] + " (Label)"
+        not in json.dumps(model.requests[-1]).partition("as read shows it")[2]
+    ):
+        raise RuntimeError("The model was not shown the label, and would have had to read first.")
     sizes = [len(json.dumps(one)) for one in model.requests[asked:]]
     verdict = times.get("verdict", took)
     print(f"| {len(sizes)} | {sum(sizes):,} | {verdict:.1f} s | {took:.1f} s | {used:.1f} s |")

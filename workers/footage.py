@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import zip_longest
+from typing import Literal
 
 from core.judge.verifier import Verifier
 from core.play.autoplay import free_play
@@ -24,8 +25,9 @@ from workspace.git.tree import Tree
 COMPARED = 2
 """How many playtests are rendered on the base too."""
 MAX_FILMED = 6
+SIDES: tuple[Literal["before", "after"], ...] = ("before", "after")
 FREE_PLAY_SECONDS = 4
-LONGEST_REPLAY, AFTERMATH = 30 * 60, 60
+LONGEST_REPLAY, AFTERMATH, SETTLING = 30 * 60, 60, 10
 """In frames."""
 
 
@@ -36,7 +38,19 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
     plan = candidate.task.approved_plan
     planned = list(plan.playtests) if plan else []
     mended = candidate.comparison.mended if candidate.comparison else []
-    scripts = verifier.play(after, lambda session, tree: _scripts(session, tree, planned, mended))
+    scripts: dict[str | None, Playtest] = {}
+    if candidate.task.kind == Kind.EDIT and candidate.comparison:
+        # A person is waiting, and the judge's own pictures show enough.
+        if seen := next((one for one in candidate.comparison.differences if one.pictures), None):
+            takes = [
+                Take(side=side, message="", screenshots={"end": shot}, clip=shot)
+                for side in SIDES
+                for shot in [seen.pictures[side]]
+            ]
+            store_footage(candidate, [Footage(name=seen.text, file=None, takes=takes)], {})
+            return
+        scripts = _changed_scene(verifier, before, after)
+    scripts = scripts or verifier.play(after, partial(_scripts, planned=planned, mended=mended))
     footage = [
         Footage(name=playtest.name, file=file, takes=[]) for file, playtest in scripts.items()
     ]
@@ -53,7 +67,7 @@ def film(candidate: Candidate, verifier: Verifier) -> None:
     afters = verifier.play(after, partial(play_all, footage)) if footage else []
     for filmed, *runs in zip_longest(footage, befores, afters):
         script = scripts[filmed.file]
-        sides = {side: run for side, run in zip(("before", "after"), runs, strict=True) if run}
+        sides = {side: run for side, run in zip(SIDES, runs, strict=True) if run}
         names = telling_values(script, list(sides.values()))
         filmed.takes = [_take(side, script, run, names, pictures) for side, run in sides.items()]
     if pictures:
@@ -71,7 +85,8 @@ def take_cover(claim: Claim, sandboxes: WarmSandboxes) -> None:
         return [shot.picture for run in runs for shot in run.shots]
 
     with sandboxes.single_use(claim, project) as verifier:
-        pictures = verifier.play(head, shoot)
+        # The shaders that this compiles are kept for every later picture.
+        pictures = verifier.play(head, shoot, trusted=True)
     claim.check()
     store_cover(project, head, max(pictures, key=len, default=None))
 
@@ -131,6 +146,14 @@ def _scripts(
     steps, early = route.steps, len(route.steps) * 2 // 5
     shots = [*steps[:early], Screenshot(screenshot="early"), *steps[early:]]
     return {None: route.with_steps([*shots, Screenshot(screenshot="end")])}
+
+
+def _changed_scene(verifier: Verifier, before: Tree, after: Tree) -> dict[str | None, Playtest]:
+    """By itself, since play did not get to what changed in it."""
+    for path, old, new in after.changes_from(before):
+        if old and new and verifier.engine.reader.describe(after, path):
+            return {None: Playtest(name=path[-200:], scene=path, steps=(Wait(wait=SETTLING),))}
+    return {}
 
 
 def _worth_seeing(scripts: dict[str | None, Playtest]) -> dict[str | None, Playtest]:

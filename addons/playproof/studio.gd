@@ -155,6 +155,8 @@ func greet() -> void:
 			sent = await api.post(api.project("first-revision/"), sent.data)
 		if sent.problem:
 			told.emit(sent.problem)
+		else:
+			greet()
 
 
 func _begin(reply: Api.Reply, snapshot: String) -> Api.Reply:

@@ -97,12 +97,21 @@ class Verifier:
 
         return self._in_sandbox(shown, trusted, run)
 
-    def use(self, tree: Tree, work: Callable[[Session, Tree], T]) -> T:
+    def use(self, tree: Tree, work: Callable[[Session, Tree], T], *, trusted: bool = False) -> T:
         """Calls `work` with the warm session and the part of the tree that it holds."""
         shown = paths.runnable(tree)
-        return self._in_sandbox(shown, False, lambda session: work(session, shown))
 
-    def play(self, tree: Tree, work: Callable[[PlaySession, Tree], T]) -> T:
+        def run(session: Session) -> T:
+            result = work(session, shown)
+            if self._only_trusted and session.cache:
+                session.fill_cache(shown)
+            return result
+
+        return self._in_sandbox(shown, trusted, run)
+
+    def play(
+        self, tree: Tree, work: Callable[[PlaySession, Tree], T], *, trusted: bool = False
+    ) -> T:
         """Like `use`, for work that plays the game."""
 
         def playing(session: Session, shown: Tree) -> T:
@@ -110,7 +119,7 @@ class Verifier:
                 raise BadInput(f"{self.engine.title} projects cannot be played with playtests.")
             return work(session, shown)
 
-        return self.use(tree, playing)
+        return self.use(tree, playing, trusted=trusted)
 
     def without_sandbox(self, tree: Tree, cause: str, *, only: Collection[str] = ()) -> Verdict:
         """What can be said when `verify` raised Unavailable."""

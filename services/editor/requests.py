@@ -12,6 +12,7 @@ from services.accounts.models import User
 from services.assets.catalog import providers_of
 from services.editor import file_selection, projects
 from services.errors import NotFound, OutOfDate, first_of
+from services.projects import covers
 from services.projects.access import project_for, require_role, shown_to
 from services.projects.models import Role
 from services.projects.snapshots import snapshot_for
@@ -29,6 +30,8 @@ from workspace.git.tree import Change, Tree
 
 def choices(user: User, project_id: int) -> dict[str, Any]:
     project = project_for(user, project_id, Role.DEVELOPER)
+    if not covers.covers_of([project]) and not projects.is_empty(project):
+        covers.keep_current(project)  # Drawing it once makes every task's pictures quicker.
     return {
         "name": project.name,
         "user": user.username,

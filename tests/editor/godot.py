@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import textwrap
 from pathlib import Path
 
@@ -70,6 +71,8 @@ class Editor:
         settings.write_text(settings.read_text().replace("enabled=PackedStringArray(", enabled))
         (self.home / ".config/godot").mkdir(parents=True, exist_ok=True)
         (self.home / ".config/godot/editor_settings-4.6.tres").write_text(SETTINGS % free_port())
+        prepare = ("godot", "--headless", "--script", f"/work/game/{DRIVER}/doc_cache.gd")
+        subprocess.run(in_toolchain(self.folder, *prepare), check=True, capture_output=True)
         # A screen of its own: X's abstract sockets are shared along with the network.
         screen = ("xvfb-run", "-n", free_port(), "-s", "-screen 0 1600x900x24 -nolisten local")
         ports = ("--lsp-port", free_port(), "--dap-port", free_port())

@@ -2,8 +2,8 @@
 extends RefCounted
 ## Tells the editor of files that were written behind its back.
 ##
-## Never by a whole scan: that rebuilds the editor's list of files on a thread and then frees the
-## old list, while playing, saving or importing may be in the middle of it.
+## Never by a whole scan. That frees the editor's list of files, which Godot's thread for the
+## scripts' documentation may still be walking.
 
 
 ## Once it returns, they can be loaded.
