@@ -157,7 +157,7 @@ class Editor:
 
     def write(self, path, text):
         """As another program would."""
-        (self.game / path).parent.mkdir(exist_ok=True)
+        (self.game / path).parent.mkdir(parents=True, exist_ok=True)
         (self.game / path).write_text(text)
 
     def in_game(self, expression):

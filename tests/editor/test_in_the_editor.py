@@ -278,6 +278,7 @@ def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(
 
 def test_a_skill_and_every_kind_of_image_reach_the_agent(editor, served_model):
     served_model.script(say("I see them."))
+    editor.call("tab", "Agent")
     editor.press("New conversation")
     editor.call("fill", "Ask, or", "")
     editor.do('named("Skills", "Button").show_popup()')

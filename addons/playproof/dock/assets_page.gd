@@ -34,7 +34,7 @@ func _order() -> void:
 	var reply := Studio.Api.Reply.new(_form.problem())
 	var orders := _form.orders()
 	if not reply.problem:
-		reply = await _studio.copy.snapshot()
+		reply = await _studio.copy.snapshot(_draw_svgs(orders))
 	var folder := {"snapshot": reply.data.get("snapshot")}
 	for order: Dictionary in orders:
 		if not reply.problem:
@@ -42,6 +42,19 @@ func _order() -> void:
 	_make.disabled = false
 	_studio.told.emit(reply.problem)
 	_read()
+
+
+## The server reads no SVG, so such a source is sent as a PNG beside it.
+func _draw_svgs(orders: Array) -> Dictionary:
+	var drawn := {}
+	for order: Dictionary in orders:
+		var source: String = order.get("source", "")
+		var image := Image.new()
+		if source.ends_with(".svg"):
+			if image.load_svg_from_buffer(FileAccess.get_file_as_bytes("res://" + source)) == OK:
+				order["source"] = source + ".png"
+				drawn[order["source"]] = image.save_png_to_buffer()
+	return drawn
 
 
 func _post(route: String, body: Dictionary = {}) -> void:
@@ -94,11 +107,12 @@ func _result(job: Dictionary, asset: Dictionary) -> Array:
 	if order["make"] not in ["reskin", "atlas"]:
 		var shown := [Pictures.strip(_studio.api, [file])] if asset["kind"] == "image" else []
 		return shown + [Ui.label(title, "quiet"), buttons]
-	var replace := _place.bind(asset, order["source"], not order.has("width"))
+	var source: String = order["source"].replace(".svg.png", ".svg")
+	var replace := _place.bind(asset, source, not order.has("width"))
 	buttons.add_child(Ui.button(Words.t("Replace the original"), replace))
 	var sides := ["asset-jobs/%d/source/" % job["id"], file]
 	return [
-		BeforeAfter.new(_studio.api, sides, "%s → %s" % [order["source"], title], false), buttons
+		BeforeAfter.new(_studio.api, sides, "%s → %s" % [source, title], false), buttons
 	]
 
 

@@ -69,8 +69,12 @@ func unsaved(paths: Array) -> Dictionary:
 
 
 ## Sends it as it is now. The reply's `snapshot` names it on the server.
-func snapshot() -> Api.Reply:
+## With `extra` contents, by path, it is not taken for the folder's state.
+func snapshot(extra: Dictionary = {}) -> Api.Reply:
 	var listing := await list()
+	for path: String in extra:
+		listing.held[path] = extra[path]
+		listing.blobs[path] = Files.blob_of(extra[path])
 	if listing.problem:
 		return Api.Reply.new(listing.problem)
 	var files := {}
@@ -78,7 +82,7 @@ func snapshot() -> Api.Reply:
 	for path: String in listing.blobs:
 		files[path] = {"blob": listing.blobs[path], "executable": listing.executables.has(path)}
 		unsent[listing.blobs[path]] = path
-	var body := {"files": files, "folder": key}
+	var body := {"files": files} if extra else {"files": files, "folder": key}
 	var reply := await _api.post(_api.project("snapshots/"), body)
 	while not reply.problem and not reply.data["snapshot"]:
 		var missing: Array = reply.data["missing"]

@@ -7,7 +7,9 @@ const Recorder := preload("recorder.gd")
 const Runner := preload("playtest/runner.gd")
 const Expressions := preload("playtest/expressions.gd")
 const Finder := preload("playtest/finder.gd")
-const Steady := preload("play/steady.gd")
+## Not preloaded: its static variables would be set before there is a tree to take the debugger's
+## first messages.
+const STEADY: String = "res://addons/playproof/game/play/steady.gd"
 const CHANNEL: String = "playproof"
 const JOB_OPTION: String = "--playproof-job="
 const MAX_NODES: int = 500
@@ -17,7 +19,7 @@ var _output := Output.new()
 var _expressions := Expressions.new(Finder.new(self))
 var _recorder: Recorder
 var _runner: Runner
-var _steady: Steady
+var _steady: RefCounted
 ## The first `always` expression that did not hold.
 var _broken: String = ""
 var _next_frame_at: int = 0
@@ -83,7 +85,7 @@ func _hold_steady() -> void:
 		ProjectSettings.load_resource_pack(_job["pack"])
 	for part: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % part, false)
-	_steady = Steady.new(self, _job)
+	_steady = load(STEADY).new(self, _job)
 
 
 ## The renderer has made these already, and goes on to write in them by their user:// paths.
@@ -110,8 +112,8 @@ func _on_frame() -> void:
 	_steady.advance()
 	RenderingServer.set_block_signals(true)
 	_steady.screen.silence_renderer.call_deferred()
-	if _recorder and Input.mouse_mode != Steady.Hooks.mouse_mode:
-		Input.mouse_mode = Steady.Hooks.mouse_mode
+	if _recorder and Input.mouse_mode != _steady.mouse_mode():
+		Input.mouse_mode = _steady.mouse_mode()
 	# At a fixed rate the engine runs as fast as it can, which nobody could watch or play.
 	OS.delay_usec(maxi(0, _next_frame_at - Time.get_ticks_usec()))
 	_next_frame_at = maxi(_next_frame_at + roundi(1e6 / _job["fps"]), Time.get_ticks_usec())

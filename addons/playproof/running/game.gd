@@ -181,6 +181,7 @@ func _start(job: Dictionary) -> String:
 	var scene: String = job["scene"] if job["scene"] else ""
 	job["scene"] = "res://" + scene if scene and "://" not in scene else scene
 	EditorInterface.stop_playing_scene()
+	running = false  # The end of that run is not the end of a recording that begins now.
 	_next_job = job
 	if job["scene"] and not job.has("folder"):
 		EditorInterface.play_custom_scene(job["scene"])

@@ -39,6 +39,11 @@ func advance() -> void:
 	_sounds.advance(1.0 / _fps)
 
 
+## As the game has set it, which the display has not been told.
+func mouse_mode() -> Input.MouseMode:
+	return Hooks.mouse_mode
+
+
 ## A real renderer draws on the game's random numbers for them, and a headless one does not.
 func _reseed_after_particles(node: Node) -> void:
 	if node is GPUParticles2D or node is GPUParticles3D:
