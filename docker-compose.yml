@@ -121,7 +121,7 @@ services:
   redis:
     <<: *service
     image: ${PLAYPROOF_REDIS_IMAGE:-redis:8}
-    # It carries only wake-ups, so it keeps nothing.
+    # It carries only wake-ups and streamed pictures, so it keeps nothing.
     command: [redis-server, /passwords/redis.conf, --save, ""]
     networks: [storage]
     tmpfs: [/data]

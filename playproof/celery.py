@@ -37,9 +37,9 @@ def send_wake_ups() -> None:
     queue.job_queued.connect(_on_job_queued)
 
 
-def run_worker(queue_name: str, concurrency: int) -> None:
+def run_worker(capacity: dict[str, int]) -> None:
     # Threads, because a warm sandbox belongs to the process that opened it.
-    worker = Worker({queue_name: concurrency})
+    worker, concurrency = Worker(capacity), sum(capacity.values())
     os.environ["C_FORCE_ROOT"] = "1"
 
     @app.task(name="work")
@@ -50,7 +50,7 @@ def run_worker(queue_name: str, concurrency: int) -> None:
         worker.stop()
 
     # What the watchdog finds does not go through Redis, so jobs run on while that is down.
-    with ThreadPoolExecutor(concurrency, queue_name) as found, ExitStack() as at_the_end:
+    with ThreadPoolExecutor(concurrency, "job") as found, ExitStack() as at_the_end:
         at_the_end.callback(worker.stop)
         worker.start_watchdog(lambda name: found.submit(worker.work_and_tidy, name))
         signals.worker_shutting_down.connect(on_shutdown)
@@ -59,7 +59,7 @@ def run_worker(queue_name: str, concurrency: int) -> None:
             hostname=worker.name,
             pool="threads",
             concurrency=concurrency,
-            queues=[queue_name, _inbox(worker.name)],
+            queues=[*map(str, capacity), _inbox(worker.name)],
             without_mingle=True,
             without_gossip=True,
             without_heartbeat=True,

@@ -119,7 +119,7 @@ def web_server(listener: socket.socket) -> Iterator[str]:
         access_log=False,
         lifespan="on",
         server_header=False,
-        # Sockets only send, and compressing each event anew for every viewer would not pay.
+        # Only a player's inputs come in. Compressing anew for every viewer would not pay.
         ws_max_size=4096,
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=GRACE_SECONDS,

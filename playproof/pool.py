@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from django.conf import settings
+
 from services.jobs import queue
 from services.jobs.models import Job, Queue
 from workers.runner import Worker
@@ -12,11 +14,17 @@ from workers.runner import Worker
 CAPACITY: dict[str, int] = {Queue.AGENT: 20, Queue.VERIFY: 3}
 
 
+def with_streams(capacity: dict[str, int]) -> dict[str, int]:
+    """Whoever runs games for verdicts also streams them, on threads apart from those."""
+    streams = Queue.VERIFY in capacity and settings.STREAMS
+    return capacity | {Queue.PLAY: streams} if streams else capacity
+
+
 @contextmanager
 def running_jobs() -> Iterator[Worker]:
     """The caller holds the home's lock, so any job still marked as running has lost its worker."""
-    worker = Worker(CAPACITY)
-    pools = {name: ThreadPoolExecutor(size, name) for name, size in CAPACITY.items()}
+    worker = Worker(with_streams(CAPACITY))
+    pools = {name: ThreadPoolExecutor(size, name) for name, size in worker.capacity.items()}
 
     def wake(queue_name: str) -> None:
         with suppress(RuntimeError):  # The pool is shutting down; the job waits for the next start.

@@ -33,6 +33,8 @@ PREVIEW_DOMAIN = (os.environ.get("PLAYPROOF_PREVIEW_DOMAIN") or "localhost").low
 REDIS_URL = _setting("PLAYPROOF_REDIS_URL", "rediss?://.+", "like redis://host:6379/0")
 # Whether each candidate is rendered beside its base, which takes a few seconds.
 PICTURES = _setting("PLAYPROOF_PICTURES", "on|off", "on or off") != "off"
+# How many people each process that runs games may stream one to at once.
+STREAMS = int(_setting("PLAYPROOF_STREAMS", r"\d{1,3}", "a number, or 0 for none") or 2)
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:

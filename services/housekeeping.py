@@ -50,6 +50,7 @@ NAMING_OBJECTS = {
     "mcp.ToolCall": ("memory__project", "tree"),
     "previews.Build": ("project", "tree"),
     "previews.Preview": ("project", "files"),
+    "previews.Report": ("project", "tree", "picture"),
     "projects.Artifact": ("project", "files"),
     "projects.FollowedFolder": ("project", "tree"),
     "remotes.PullCheck": ("remote__project", "commit", "pictures"),
@@ -152,15 +153,15 @@ def _expire_assets(project: Project, history: set[str]) -> None:
 def _expire_artifacts(project: Project) -> None:
     """A candidate's pictures are its proof, so they stay for as long as it does."""
     shown = project.previews.filter(Q(task=None, pin="") | Q(shares__isnull=False))
-    bundles = project.artifacts.filter(kind=Build.ARTIFACT)
+    bundles = project.artifacts.filter(kind__startswith=Build.ARTIFACT)
     in_use = bundles.filter(files__in=shown.values("files")).values("tree")
     old = project.builds.filter(updated_at__lt=timezone.now() - REMADE_AFTER)
     old.exclude(status=Build.Status.BUILDING).exclude(tree__in=in_use).delete()
     bundles.exclude(tree__in=project.builds.values("tree")).delete()
     project.previews.exclude(files__in=bundles.values("files")).update(files="")
     candidates = Candidate.objects.filter(task__project=project).values("tree")
-    lasting = (Build.ARTIFACT, covers.ARTIFACT)
-    project.artifacts.exclude(kind__in=lasting).exclude(tree__in=candidates).delete()
+    lasting = Q(kind__startswith=Build.ARTIFACT) | Q(kind=covers.ARTIFACT)
+    project.artifacts.exclude(lasting).exclude(tree__in=candidates).delete()
 
 
 def _roots(project: Project) -> Iterator[str]:

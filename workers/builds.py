@@ -10,7 +10,7 @@ def build_game(claim: Claim, sandboxes: WarmSandboxes) -> None:
     build = claim.row_of(Build)
     with sandboxes.single_use(claim, build.project) as verifier:
         tree = build.project.repository.tree(build.tree)
-        files = verifier.use(tree, lambda session, shown: session.bundle(shown))
+        files = verifier.use(tree, lambda session, shown: session.bundle(shown, build.target))
     claim.check()
     store_bundle(build, files)
 

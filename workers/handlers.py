@@ -13,6 +13,7 @@ from workers import (
     media,
     pull_checks,
     recordings,
+    streams,
     tasks,
     tool_calls,
     verification,
@@ -32,6 +33,8 @@ HANDLERS = {
     "advance_task": Handler(tasks.advance, tasks.give_up, tasks.notify),
     "run_tool_call": Handler(tool_calls.answer, tool_calls.give_up),
     "build_game": Handler(builds.build_game, builds.give_up),
+    "stream_game": Handler(streams.stream_game, streams.give_up),
+    "replay_report": Handler(recordings.replay_report, recordings.give_up_report),
     "take_cover": Handler(footage.take_cover, footage.give_up_cover),
     "try_recording": Handler(recordings.try_recording, recordings.give_up),
     "fetch_remote": Handler(

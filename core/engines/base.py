@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.engines.parts import Assets, Files, Guide, Reader, Starter
+from core.engines.parts import Assets, Files, Guide, Reader, Starter, Target
 from core.outcome import Outcome
 from core.verdict import Case
 from workspace.errors import BadInput
@@ -34,8 +34,10 @@ class Engine(ABC):
     """What kinds of task are called in such a project, where not by their usual names."""
     starters: Mapping[str, Starter] = {}
     """By name. The first is the default."""
-    bundles = False
-    """Its sessions make a bundle, which people can download."""
+    targets: Mapping[str, Target] = {}
+    """The bundles that its sessions can make, by name, if they make more than one."""
+    streams = False
+    """People play its games as they run in a sandbox."""
     previewable = False
     """Its bundle is a site that a browser can play."""
     recorder = ""
@@ -45,6 +47,11 @@ class Engine(ABC):
     reader = Reader()
     guide = Guide()
     assets = Assets()
+
+    @property
+    def playable(self) -> bool:
+        """In the portal."""
+        return self.previewable or self.streams
 
     @abstractmethod
     def roots(self, tree: Tree) -> list[str]:
@@ -60,6 +67,10 @@ class Engine(ABC):
 
     @abstractmethod
     def session(self, sandbox: "Sandbox", cache: Path | None) -> "Session": ...
+
+    def window(self, tree: Tree) -> tuple[int, int]:
+        """The size at which a page shows its site, which is the size that playtests use."""
+        return 1280, 720
 
     def lint(self, tree: Tree) -> Outcome:
         return Outcome.skip()
@@ -107,7 +118,7 @@ class Session:
         """Runs only these. Raises BadInput for one that is malformed or cannot be run at all."""
         return []
 
-    def bundle(self, tree: Tree) -> dict[str, bytes]:
+    def bundle(self, tree: Tree, target: str = "") -> dict[str, bytes]:
         """The built game. Raises BadInput when it does not build."""
         raise BadInput("This kind of project has no build to download.")
 

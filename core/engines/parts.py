@@ -124,6 +124,13 @@ class Assets:
         return {}
 
 
+class Target(NamedTuple):
+    """A platform that a game is built for."""
+
+    title: str
+    is_site: bool = False
+
+
 class Starter(NamedTuple):
     """A small game that a new project can begin as."""
 

@@ -109,6 +109,8 @@ def converted(content: bytes, facts: Facts, suffix: str) -> bytes:
         return images.encoded(images.opened(content), suffix)
     if facts.medium == "sound" and suffix in sounds.FORMATS:
         return sounds.converted(content, suffix)
+    if facts.medium == "sound" and suffix in sounds.FOR_BROWSERS:
+        return sounds.for_browsers(content, suffix)
     raise BadInput(
         say(
             "asset-not-convertible",

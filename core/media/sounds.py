@@ -13,6 +13,14 @@ from workspace.errors import BadInput
 from workspace.messages import say
 
 FORMATS = {"wav": "PCM_16", "ogg": "VORBIS", "mp3": "MPEG_LAYER_III"}
+FOR_BROWSERS = {
+    "m4a": ("ipod", "aac"),
+    "aac": ("adts", "aac"),
+    "opus": ("ogg", "libopus"),
+    "webm": ("webm", "libopus"),
+    "flac": ("flac", "flac"),
+}
+"""FFmpeg's container and encoder for formats that are only written, never read."""
 PLAYABLE = ("PCM_", "FLOAT", "DOUBLE", "VORBIS", "MPEG_LAYER_III")
 RATES: dict[str, Container[int]] = {
     "wav": range(1, 384_001),
@@ -113,6 +121,25 @@ def converted(content: bytes, suffix: str, *, mono: bool = False) -> bytes:
         ) as written:
             for block in _blocks(sound):
                 written.write(block.mean(axis=1) if mono else block)
+    return file.getvalue()
+
+
+def for_browsers(content: bytes, suffix: str) -> bytes:
+    import av
+
+    container, encoder = FOR_BROWSERS[suffix]
+    file = io.BytesIO()
+    with _opened(content) as sound, av.open(file, "w", format=container) as written:
+        layout = "stereo" if sound.channels == 2 else "mono"
+        # The one rate that all of these encoders take.
+        stream = written.add_stream(encoder, rate=48_000, layout=layout)
+        assert isinstance(stream, av.AudioStream)
+        for block in _blocks(sound):
+            samples = block if sound.channels == 2 else block.mean(axis=1)
+            frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", layout)
+            frame.sample_rate = sound.samplerate
+            written.mux(stream.encode(frame))
+        written.mux(stream.encode(None))
     return file.getvalue()
 
 

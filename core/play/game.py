@@ -116,6 +116,16 @@ class Value(NamedTuple):
     error: str = ""
 
 
+class Frame(NamedTuple):
+    """A picture for a person who is playing."""
+
+    image: bytes
+    """A JPEG or a PNG."""
+    size: tuple[float, float]
+    """Of what it shows, in the coordinates that steps use."""
+    captures_mouse: bool = False
+
+
 @dataclass(kw_only=True)
 class Recording:
     """What `Options` asked to have gathered since the game's start."""
@@ -145,6 +155,10 @@ class Game(ABC):
     @abstractmethod
     def picture(self) -> bytes:
         """A PNG of this frame. Only for a game that `draws`."""
+
+    def frame(self, longest_side: int, plain: bool) -> Frame:
+        """Like `picture`, but quick. With `plain`, costly finery may be left out."""
+        raise NotImplementedError
 
     @abstractmethod
     def storage(self) -> dict[str, bytes]:

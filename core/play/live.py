@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 from core.config import ProjectConfig
-from core.play.game import Ending, Game, Line, Options, Progress, Recording, Value, merged
+from core.play.game import Ending, Frame, Game, Line, Options, Progress, Recording, Value, merged
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.steps import Restart, Step
@@ -172,6 +172,9 @@ class LiveGame:
             restarts = [at + 1 for at, step in enumerate(steps) if isinstance(step, Restart)]
             twin.go_to(steps[: max([since, *restarts])])
             return twin._game.trace(steps[len(twin.steps) :], expressions)
+
+    def frame(self, longest_side: int, plain: bool) -> Frame:
+        return self._game.frame(longest_side, plain)
 
     def mark(self, *, snapshot: bool = True) -> Mark:
         """Any game on the same tree and start can go to it. This one may keep a snapshot."""

@@ -83,7 +83,7 @@ class Playtest(BaseModel):
         head = self.model_dump(mode="json", exclude_defaults=True, exclude={"steps"})
         lines = [_line(key, value) for key, value in head.items()] + ["steps:"]
         for step in self.steps:
-            first, *rest = (_line(*item) for item in _brief(step).items())
+            first, *rest = (_line(*item) for item in brief(step).items())
             lines += [f"  - {first}", *(f"    {line}" for line in rest)]
         return "\n".join(lines) + "\n"
 
@@ -134,7 +134,7 @@ def playtests_in(tree: Tree) -> list[str]:
 
 def described(step: Step) -> str:
     """On one line, for messages."""
-    return ", ".join(_line(*item) for item in _brief(step).items() if item[0] != "steps")
+    return ", ".join(_line(*item) for item in brief(step).items() if item[0] != "steps")
 
 
 def json_schema() -> dict[str, Any]:
@@ -145,11 +145,12 @@ def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def _brief(step: Step) -> dict[str, Any]:
+def brief(step: Step) -> dict[str, Any]:
     fields = step.model_dump(mode="json", exclude_defaults=True)
     if isinstance(step, RepeatUntil | RuleOut) and step.steps:
-        fields["steps"] = [_brief(inner) for inner in step.steps]
-    if isinstance(value := fields[step.verb], list) and len(value) == 1:
+        fields["steps"] = [brief(inner) for inner in step.steps]
+    value = fields[step.verb]
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         fields[step.verb] = value[0]
     return fields
 

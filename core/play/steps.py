@@ -158,6 +158,11 @@ class Axis(Step):
     """Without it, they stay there until they are set again."""
 
 
+class Fingers(Step):
+    fingers: Annotated[tuple[Point | None, ...], Field(max_length=10)]
+    """Where each finger is from now on: [x, y], or null while it is lifted. [] lifts them all."""
+
+
 class Type(Step):
     type: Annotated[str, Field(min_length=1, max_length=1000)]
     """Text, key by key, into whatever has the focus."""
@@ -251,7 +256,7 @@ VERBS: dict[str, type[Step]] = {
 
 def is_input(step: Step) -> bool:
     """Whether it begins something that a player does."""
-    return isinstance(step, Click | Tap | Move | Look | Drag | Press | Hold | Axis | Type)
+    return isinstance(step, Click | Tap | Move | Look | Drag | Press | Hold | Axis | Fingers | Type)
 
 
 def verbs_of(step: object) -> list[str]:
@@ -270,6 +275,7 @@ AnyStep = Annotated[
     | Annotated[Hold, Tag("hold")]
     | Annotated[Release, Tag("release")]
     | Annotated[Axis, Tag("axis")]
+    | Annotated[Fingers, Tag("fingers")]
     | Annotated[Type, Tag("type")]
     | Annotated[Wait, Tag("wait")]
     | Annotated[Remember, Tag("remember")]

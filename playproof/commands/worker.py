@@ -26,7 +26,7 @@ def worker(
 
     set_up_django()
     from playproof.celery import run_worker
-    from playproof.pool import CAPACITY
+    from playproof.pool import CAPACITY, with_streams
 
     prepare_for_jobs(sandboxes=queue == QueueName.verify, models=queue == QueueName.agent)
-    run_worker(queue.value, concurrency or CAPACITY[queue.value])
+    run_worker(with_streams({queue.value: concurrency or CAPACITY[queue.value]}))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.media.facts import Facts, judge, thumbnail
+from core.media.facts import MEDIA_TYPES, Facts, judge, thumbnail
 from services.assets.models import Asset, Kind
 from services.projects.models import Project
 from workspace import paths
@@ -62,8 +62,8 @@ def copy_of(asset: Asset, path: str, content: bytes) -> Asset:
     copy.pk, copy.copy_of, copy.job, copy.listed, copy.path = None, asset, None, False, path
     copy.sha256 = hashlib.sha256(content).hexdigest()
     copy.blob = asset.project.store(content)
-    # An SVG is not judged, so it keeps the facts of the image inside it.
-    if not path.lower().endswith(".svg"):
+    # A format that is only written, such as SVG or M4A, keeps the facts of what it was made from.
+    if path.lower().rpartition(".")[2] in (*MEDIA_TYPES, "jpeg"):
         copy.facts_data = judge(content).model_dump(exclude_defaults=True)
     return copy
 

@@ -9,6 +9,7 @@ from services.fields import JSONField
 class Queue(models.TextChoices):
     AGENT = "agent"
     VERIFY = "verify"
+    PLAY = "play"
 
 
 def last_position() -> int:

@@ -118,7 +118,9 @@ def running() -> QuerySet[Job]:
 
 
 def full_projects() -> QuerySet[Job, dict[str, Any]]:
-    counted = running().exclude(priority=WHEN_IDLE).values("project").annotate(jobs=Count("id"))
+    """A person's play is no part of the project's limit, so that it holds up none of its work."""
+    limited = running().exclude(priority=WHEN_IDLE).exclude(queue=Queue.PLAY)
+    counted = limited.values("project").annotate(jobs=Count("id"))
     return counted.filter(jobs__gte=F("project__quota__most_jobs")).values("project")
 
 
@@ -138,7 +140,7 @@ def claimable(queue: str, worker: str) -> QuerySet[Job]:
     return (
         Job.objects.filter(queue=queue, worker="", run_after__lte=now)
         .exclude(reserved_for__in=others.values("name"))
-        .exclude(project__in=full_projects())
+        .exclude(project__in=() if queue == Queue.PLAY else full_projects())
         .exclude(behind_in_line())
         .exclude(Exists(Job.objects.filter(queue=queue, worker=worker)), priority=WHEN_IDLE)
     )

@@ -14,17 +14,19 @@ from services.projects.artifacts import find_artifact, store_artifact
 from services.projects.models import Project
 from workspace import paths
 from workspace.errors import BadInput
-from workspace.git.tree import Tree
+from workspace.git.tree import File, Tree
 
 PRIORITY = -100
+PROGRAMS = (b"\x7fELF", b"#!")
+"""How the files begin that have to be executable when they are unpacked."""
 
 
-def build_of(project: Project, tree: Tree) -> Build:
-    if build := project.builds.filter(tree=tree.id).first():
+def build_of(project: Project, tree: Tree, target: str = "") -> Build:
+    if build := project.builds.filter(tree=tree.id, target=target).first():
         return build
     project.flush(tree.id, known=project.tree_at(project.head).id)
     with transaction.atomic():
-        build, created = project.builds.get_or_create(tree=tree.id)
+        build, created = project.builds.get_or_create(tree=tree.id, target=target)
         if created:
             _queue(build)
     return build
@@ -39,19 +41,20 @@ def build_again(build: Build) -> None:
 
 def files_of(build: Build) -> Tree | None:
     ready = build.status == Build.Status.READY
-    return find_artifact(build.project, build.tree, Build.ARTIFACT) if ready else None
+    return find_artifact(build.project, build.tree, build.artifact) if ready else None
 
 
 def store_bundle(build: Build, files: Mapping[str, bytes] | None) -> None:
     """Project code chose these names, and they end up on people's disks."""
-    kept = {}
+    kept: dict[str, bytes | File] = {}
     for path, content in (files or {}).items():
         with suppress(BadInput):
             if paths.clean_path(path) == path and not paths.is_secret(path):
-                kept[path] = content
+                is_program = build.target and content.startswith(PROGRAMS)
+                kept[path] = File(build.project.store(content), True) if is_program else content
     if not kept:
         raise BadInput(_("The build made no files."))
-    store_artifact(build.project, build.tree, Build.ARTIFACT, kept)
+    store_artifact(build.project, build.tree, build.artifact, kept)
     _save(build, Build.Status.READY)
 
 

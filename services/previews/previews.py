@@ -16,21 +16,24 @@ from services.projects.models import Project, Role
 from services.tasks.access import task_for
 from workspace.errors import BadInput
 from workspace.git.archive import zip_chunks
+from workspace.git.tree import Tree
 
 
 def revision_preview(
-    user: User, project_id: int, revision: str = "", *, recording: bool = False
+    user: User, project_id: int, revision: str = "", target: str = "", *, recording: bool = False
 ) -> Preview:
     project = project_for(user, project_id, Role.DEVELOPER if recording else Role.VIEWER)
     pin = project.repository.resolve(revision, project.head) if revision else ""
-    return _open(project, task=None, pin=pin, recording=recording)
+    return _open(project, target, task=None, pin=pin, recording=recording)
 
 
-def task_preview(user: User, task_id: int, candidate: int | None = None) -> Preview:
+def task_preview(
+    user: User, task_id: int, candidate: int | None = None, target: str = ""
+) -> Preview:
     task = task_for(user, task_id)
     if candidate and not task.candidates.filter(number=candidate).exists():
         raise NotFound(_("There is no such candidate."))
-    return _open(task.project, task=task, pin=str(candidate or ""))
+    return _open(task.project, target, task=task, pin=str(candidate or ""))
 
 
 def preview_for(user: User, preview_id: int) -> Preview:
@@ -38,15 +41,20 @@ def preview_for(user: User, preview_id: int) -> Preview:
     return first_of(found.select_related("project", "task"), _("There is no such preview."))
 
 
-def require_playable(project: Project) -> None:
-    if not project.game_engine.previewable:
-        raise BadInput(_("A %s project cannot be played in a browser.") % project.game_engine.title)
+def require_playable(preview: Preview) -> None:
+    if not preview.is_playable:
+        raise BadInput(_("This build cannot be played in a browser."))
+
+
+def shown_tree(preview: Preview) -> Tree | None:
+    source = preview.source
+    return source and under_todays_rules(preview.project, source)
 
 
 def follow(preview: Preview) -> Build | None:
     """The build that it should show, asked for if need be. It is served once it is ready."""
-    project, source = preview.project, preview.source
-    build = builds.build_of(project, under_todays_rules(project, source)) if source else None
+    tree = None if preview.is_streamed else shown_tree(preview)
+    build = builds.build_of(preview.project, tree, preview.target) if tree else None
     if not build or build.status != Build.Status.BUILDING:
         files = builds.files_of(build) if build else None
         if preview.files != (current := files.id if files else ""):
@@ -67,19 +75,21 @@ def download(user: User, preview_id: int) -> tuple[str, Iterable[bytes]]:
     """A name and its content: a zip, unless the build is one file that is no site."""
     preview = preview_for(user, preview_id)
     project, build = preview.project, follow(preview)
+    if preview.is_streamed:
+        raise BadInput(_("Choose a target: %s.") % ", ".join(project.game_engine.targets))
     if not build:
         raise NotFound(_("This task has no candidate."))
     if not (files := builds.files_of(build)):
         raise OutOfDate(build.error or _("The game is still being built."))
-    if len(files.files) == 1 and not project.game_engine.previewable:
+    if len(files.files) == 1 and not preview.is_site:
         [path] = files.files
         return PurePosixPath(path).name, [files.read(path)]
-    name = slugify(project.name, allow_unicode=True) or "game"
+    name = f"{slugify(project.name, allow_unicode=True) or 'game'}-{preview.target or 'build'}"
     # With no wrapping folder, as game hosts want it.
-    return f"{name}-build-{build.tree[:8]}.zip", zip_chunks(files.with_files({SITE_FILE: None}), "")
+    return f"{name}-{build.tree[:8]}.zip", zip_chunks(files.with_files({SITE_FILE: None}), "")
 
 
-def _open(project: Project, **which: object) -> Preview:
-    if not project.game_engine.bundles:
-        raise BadInput(_("Playproof makes no builds of %s projects.") % project.game_engine.title)
-    return project.previews.get_or_create(defaults=None, **which)[0]
+def _open(project: Project, target: str, **which: object) -> Preview:
+    if target and target not in project.game_engine.targets:
+        raise NotFound(_("There is no such kind of build."))
+    return project.previews.get_or_create(defaults=None, target=target, **which)[0]

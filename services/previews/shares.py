@@ -28,7 +28,7 @@ def create_share(user: User, preview_id: int, hours: int, name: str = "") -> tup
     """Also returns the link's secret, which cannot be had again."""
     preview = preview_for(user, preview_id)
     require_role(user, preview.project, Role.DEVELOPER)
-    require_playable(preview.project)
+    require_playable(preview)
     if not 1 <= hours <= MAX_HOURS:
         raise BadInput(_("A link lasts from 1 hour to %d days.") % (MAX_HOURS // 24))
     if shares_of(user, preview.project_id).count() >= MAX_SHARES:

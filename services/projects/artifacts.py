@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from services import live
 from services.projects.models import Artifact, Project
-from workspace.git.tree import Tree
+from workspace.git.tree import File, Tree
 
 
-def store_artifact(project: Project, tree: str, kind: str, files: Mapping[str, bytes]) -> Tree:
+def store_artifact(
+    project: Project, tree: str, kind: str, files: Mapping[str, bytes | File]
+) -> Tree:
     made = Tree.empty(project.repository.git).with_files(files)
     project.flush(made.id, known=project.tree_at(project.head).id)
     Artifact.objects.update_or_create(

@@ -26,13 +26,12 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LONGEST_PADDED_SIDE = 8192
-UNWRITTEN_SOUNDS = ("m4a", "aac", "opus", "webm", "flac")
-"""No encoder for these is at hand. A browser goes by a sound's content, so they are given MP3."""
-SOUNDS = ("wav", "mp3", "ogg", *UNWRITTEN_SOUNDS)
+BROWSER_SOUNDS = ("m4a", "aac", "opus", "webm", "flac")
+SOUNDS = ("wav", "mp3", "ogg", *BROWSER_SOUNDS)
 
 
 def replaceable(tree: Tree) -> list[str]:
-    suffixes = tuple(f".{suffix}" for suffix in (*MEDIA_TYPES, "jpeg", "svg", *UNWRITTEN_SOUNDS))
+    suffixes = tuple(f".{suffix}" for suffix in (*MEDIA_TYPES, "jpeg", "svg", *BROWSER_SOUNDS))
     return [path for path in paths.visible(tree).files if path.lower().endswith(suffixes)]
 
 
@@ -116,11 +115,7 @@ def place(
             for path in _in_every_format(project, tree, target):
                 if path in files:
                     raise BadInput(_("Another asset already replaces it."))
-                if _suffix(path) in UNWRITTEN_SOUNDS and project.game_engine.previewable:
-                    tree.read(path)  # Refuses a file that is not there.
-                    files[path] = converted(asset.read(), asset.facts, "mp3")
-                else:
-                    files[path] = _fitted(asset, tree.read(path), path, keep_size, fit)
+                files[path] = _fitted(asset, tree.read(path), path, keep_size, fit)
                 if files[path] != asset.read():
                     copies.append(copy_of(asset, path, files[path]))
         except BadInput as error:

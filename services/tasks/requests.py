@@ -247,6 +247,10 @@ def discard(user: User, task_id: int) -> Task:
     return task
 
 
+def attach(task: Task, name: str, content: bytes) -> None:
+    _attachment(task, name, content).save()
+
+
 def _attachment(task: Task, name: str, content: bytes) -> Attachment:
     blob = task.project.store(content)
     return Attachment(task=task, name=name, text=text_of(content), blob=blob)

@@ -74,6 +74,14 @@ def test_history_is_paged_and_any_revision_can_be_had_or_undone(
     assert unzipped(client.read(f"{base}/archive/")) == FILES
 
 
+def test_a_project_is_renamed_and_given_a_newer_zip(api, project, maintainer):
+    client, base = api(maintainer), f"projects/{project.id}/"
+    assert answer(client.send(base, {"name": "Coin Rush"}, method="PATCH"))["name"] == "Coin Rush"
+    newer = FILES | {"notes.txt": b"Newer"}
+    answer(client.form(f"{base}import/", archive=zipped(newer)))
+    assert unzipped(client.read(f"{base}archive/")) == newer
+
+
 def test_only_a_maintainer_deletes_a_project(api, project, make_project, maintainer, developer):
     doomed = make_project(FILES)
     refusal(api(developer).send(f"projects/{doomed.id}/", method="DELETE"), 403)

@@ -6,6 +6,7 @@ from django.test import Client
 from PIL import Image
 
 from core.engines.starters import starter_files
+from core.media.facts import judge
 from core.media.orders import Order
 from services.assets import library
 from services.assets.models import MediaChoice
@@ -134,6 +135,15 @@ def test_a_replacement_that_does_not_fit_changes_nothing(imported, place):
     assert all(part in said for part in ("90×30", "cannot become a .godot", "no file gone.png"))
     assert not Task.objects.exists()
     assert place((wide, "art/ring.png"), keep_size=False)["kind"] == "change"
+
+
+def test_a_picture_of_another_shape_is_cropped_when_asked(api, imported, game, developer):
+    [wide] = imported({"wide.png": png(figure(size=(90, 30)))})["assets"]
+    body = {"placements": [{"asset": wide["id"], "replaces": "art/ring.png", "fit": "crop"}]}
+    task = api(developer, "post", f"projects/{game.id}/assets/place/", body).json()
+    task = Task.objects.get(id=task["id"])
+    old, new = (judge(tree.read("art/ring.png")) for tree in (task.base_tree, task.working_tree))
+    assert (new.width, new.height) == (old.width, old.height)
 
 
 def test_roles_decide_who_may_look_and_who_may_make(api, imported, game, viewer, outsider):

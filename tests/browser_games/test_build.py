@@ -252,10 +252,10 @@ def test_npm_test_passes_only_if_tests_ran_and_passed(verifier, game, script, te
 
 
 def test_a_bundle_leaves_out_playtests_and_tests(verifier, game):
-    tree = make_tree({"tests/a.js": ""}, game)
+    tree = make_tree({"tests/a.js": "", "GDD.md": "The plan."}, game)
     site = verifier.use(tree, lambda session, shown: session.bundle(shown))
     assert site["src/main.js"] == game.read("src/main.js")
-    assert not [path for path in site if "tests/" in path]
+    assert not [path for path in site if "tests/" in path or path == "GDD.md"]
 
 
 def test_a_shader_that_does_not_compile_is_an_error(verifier):

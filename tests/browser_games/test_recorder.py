@@ -38,6 +38,8 @@ def test_a_recording_replays_frame_for_frame_in_a_window_of_another_size(verifie
     assert any(step.get("move", "").startswith("canvas@") for step in steps)
     steps += [{"remember": {"replayed": "log"}}, {"expect": "true"}]
     playtest = parse(yaml.safe_dump({"steps": steps}), "recording.yaml")
-    played = verifier.use(tree, lambda session, shown: session.play(shown, playtest))
+    # An element that a later change adds must not take the canvas's place.
+    later = page(SCRIPT, BODY.replace("<canvas", "<span></span><canvas"))
+    played = verifier.use(later, lambda session, shown: session.play(shown, playtest))
     assert played.values["replayed"] == log
     assert log[-1][1] > 0

@@ -10,6 +10,7 @@ from tests.compose.images import CHECKOUT
 from tests.compose.installs import Compose, Embedded, client_for, head_of, import_game, start_task
 from tests.compose.model import MENDED
 from tests.conftest import free_port
+from tests.previews.player import played_by_socket
 from tests.server import wait_for
 
 pytestmark = pytest.mark.usefixtures("real_programs")
@@ -122,6 +123,12 @@ def test_an_embedded_install_moves_in_and_its_unfinished_task_goes_on(team, tmp_
     asked = team.model.get("/ledger").json()
     assert [entry["key"] for entry in asked] == ["Bearer stored-key"] * 4  # The plan was kept.
     assert "Traceback" not in team.log
+
+
+def test_a_verify_worker_streams_a_game_through_the_web_service(team):
+    project = import_game(team.client, [])
+    preview = team.client.post(f"/api/v1/projects/{project}/preview/").json()["id"]
+    assert played_by_socket(team.client, preview).startswith(b"\xff\xd8")
 
 
 def test_jobs_go_on_while_redis_is_down(team):

@@ -261,6 +261,15 @@ def assert_flawless(verifier, starter):
     assert (verdict.status, verdict.findings, len(verdict.cases)) == ("passed", [], 2), verdict
 
 
+def test_a_starters_build_runs_from_a_subfolder(browser):
+    tree = make_tree(starter_files("web", "Game", "phaser"))
+    site = browser.use(tree, lambda session, shown: session.bundle(shown))
+    hosted = {f"html/7/{path}": content for path, content in site.items()}
+    hosted["playproof.yaml"] = "browser: {page: html/7/index.html}"
+    verdict = browser.verify(make_tree(hosted), only=["build"])
+    assert (verdict.status, verdict.errors) == ("passed", [])
+
+
 def test_phaser_is_judged_by_what_its_cameras_see(browser):
     assert_flawless(browser, "phaser")
     names = [

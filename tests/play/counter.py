@@ -11,6 +11,7 @@ GDSCRIPT = """
 var x := 0
 var score := 0
 var roll := 0
+var felt := ""
 var label := Label.new()
 var hero := CharacterBody2D.new()
 
@@ -43,6 +44,9 @@ func _input(event):
             get_node_or_null("Nobody").explode()
         if event.keycode == KEY_H:
             while true: pass
+    elif event is InputEventScreenTouch or event is InputEventScreenDrag:
+        var how = "move" if event is InputEventScreenDrag else "down" if event.pressed else "up"
+        felt += "%s %d, " % [how, event.index]
 """
 JAVASCRIPT = """\
 var x = 0, roll = 0, right = false;
@@ -73,6 +77,9 @@ addEventListener("keydown", (event) => {
   }
   if (event.code === "KeyH") while (true);
 });
+var felt = "";
+for (const [type, how] of Object.entries({ touchstart: "down", touchmove: "move", touchend: "up" }))
+  addEventListener(type, (event) => (felt += `${how} ${event.changedTouches[0].identifier}, `));
 """
 
 

@@ -16,7 +16,7 @@ from core.play.live import LiveGame
 from core.play.playtest import Playtest, parse
 from core.play.playtests import why
 from core.play.runner import play
-from core.play.steps import Click, Do, Expect, Hold, Press, Release, Restart, Wait
+from core.play.steps import Click, Do, Expect, Fingers, Hold, Press, Release, Restart, Wait
 from tests.play.counter import counter
 
 pytestmark = pytest.mark.usefixtures("real_programs")
@@ -131,6 +131,16 @@ def test_a_picture_is_of_this_very_frame(start):
     live.perform([SCORE])
     assert live.picture() != before
     assert Image.open(io.BytesIO(before)).size == live.observe().window
+
+
+def test_a_frame_is_drawn_at_any_size_and_fingers_come_and_go(start, game):
+    live, fingers = start(draws=True), [[[5, 5]], [[60, 9], [9, 90]], [None, [90, 90]], []]
+    live.perform([step for now in fingers for step in (Fingers(fingers=now), Wait(wait=2))])
+    felt = "down 0, move 0, down 1, up 0, move 1, up 1, "
+    assert live.evaluate([game.scope + "felt"])[0].json == felt
+    frame = live.frame(320, plain=True)
+    assert max(Image.open(io.BytesIO(frame.image)).size) == 320
+    assert frame.size == live.observe().window
 
 
 def test_staging_is_told_apart_from_reading(start, game):

@@ -117,7 +117,7 @@ def test_a_game_loads_its_library_and_reaches_no_other_host(portal, project_id):
     page.close()
 
 
-def test_the_build_is_downloaded_and_shared(portal, chromium, project_id):
+def test_the_build_is_downloaded_and_shared(portal, portal_server, chromium, project_id):
     portal.goto(f"/projects/{project_id}/play/")
     with portal.expect_download() as download:
         link(portal, "Download build").click()
@@ -126,14 +126,17 @@ def test_the_build_is_downloaded_and_shared(portal, chromium, project_id):
 
     button(portal, "Create link").click()
     expect(button(portal, "Revoke")).to_be_visible()
-    guest = chromium.new_page()
+    guest = chromium.new_context().new_page()
     guest.goto(portal.locator("#share-link").inner_text())
-    expect(guest.locator("#visits")).to_have_text("Visit 1")
+    expect(game_in(guest).locator("#visits")).to_have_text("Visit 1")
+    tab = guest.context.new_page()
+    tab.goto(portal_server.url + link(guest, "Open in a tab").get_attribute("href"))
+    expect(tab.locator("#visits")).to_contain_text("Visit")
     snap(portal, "play")
     button(portal, "Revoke").click()
     expect(button(portal, "Revoke")).to_be_hidden()
-    assert guest.reload().status == 403
-    guest.close()
+    assert (guest.reload().status, tab.reload().status) == (404, 403)
+    guest.context.close()
 
 
 def test_a_candidate_plays_beside_the_revision_and_reloads_as_it_changes(
@@ -166,6 +169,29 @@ def test_a_candidate_plays_beside_the_revision_and_reloads_as_it_changes(
     expect(current.locator("#score")).to_have_text("1")
 
 
+def test_a_guest_reports_a_bug_and_its_replay_has_their_saves(portal_server, chromium, project_id):
+    client = portal_server.client
+    preview = client.post(f"/api/v1/projects/{project_id}/preview/").json()["id"]
+    guest = chromium.new_page()
+    guest.goto(client.post(f"/api/v1/previews/{preview}/shares/").json()["url"])
+    expect(game_in(guest).locator("#visits")).to_have_text("Visit 1")
+    button(guest, "Restart").click()
+    expect(game_in(guest).locator("#visits")).to_have_text("Visit 2")
+    for score in "12":
+        tap(game_in(guest))
+        expect(game_in(guest).locator("#score")).to_have_text(score)
+    button(guest, "Report a bug here").click()
+    guest.get_by_label("What went wrong?").fill("Two is too few.")
+    snap(guest, "guest-report")
+    button(guest, "Send the report").click()
+    expect(guest.get_by_text("Your report has gone to the team.")).to_be_visible()
+    guest.close()
+    replayed = wait_for(lambda: client.get("/api/v1/reports/1/").json()["replayed"], "the replay")
+    assert (replayed["problem"], replayed["values"]["score"]) == ("", 2)
+    assert client.get("/api/v1/reports/1/").json()["route"]["saves"] == {"visits": "1"}
+    assert client.get("/api/v1/reports/1/picture/").headers["Content-Type"].startswith("image/")
+
+
 def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, project_id):
     portal.set_viewport_size({"width": 1280, "height": 800})
     portal.goto(f"/projects/{project_id}/play/")
@@ -176,6 +202,11 @@ def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, projec
     game = game_in(portal)
     for _ in range(3):
         tap(game)
+    # A change that lands meanwhile must not restart the game.
+    newer = {"archive": ("taps.zip", zipped(FILES | {"README.md": "Newer"}))}
+    head = portal_server.client.post(f"/api/v1/projects/{project_id}/import/", files=newer)
+    assert head.json()["head"] not in portal.url
+    portal.evaluate("import('/static/portal/regions.js').then(({ refresh }) => refresh())")
     assert game.locator("body").evaluate("document.compatMode") == "CSS1Compat"
     button(portal, "Finish recording").click()
     expect(portal.get_by_label("Steps")).not_to_have_value("")
@@ -191,3 +222,21 @@ def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, projec
     task = portal_server.task_in(int(portal.url.split("/")[-2]), "awaiting_acceptance")
     [case] = task["candidate"]["verdict"]["cases"]
     assert (case["file"], case["passed"]) == ("playtests/three-taps-score-three.yaml", True)
+
+
+def test_a_full_recording_stops_the_game_and_keeps_every_step(portal, project_id):
+    portal.goto(f"/projects/{project_id}/record/")
+    portal.route("**/record/*", lambda route: route.fulfill(json={"problem": "", "offers": []}))
+    game = game_in(portal)
+    expect(game.locator("#visits")).to_contain_text("Visit")
+    # Only a gamepad can be moved by a script so that the recorder believes it.
+    game.locator("body").evaluate("""() => {
+        let now = 0;
+        const button = () => ({ pressed: Boolean(now), value: now });
+        navigator.getGamepads = () => {
+            now = 1 - now;
+            return [{ axes: Array(4).fill(now), buttons: Array.from({ length: 17 }, button) }];
+        };
+    }""")
+    expect(portal.get_by_text("The recording is full")).to_be_visible(timeout=300_000)
+    assert portal.get_by_label("Steps").input_value().count("- ") >= 9000

@@ -256,9 +256,25 @@ def test_a_build_that_is_no_site_is_just_a_download(game, developer, monkeypatch
     assert "Download build" in page and "<iframe" not in page
 
 
-def test_an_engine_without_builds_says_so(project, developer):
-    refusal = api(developer, "POST", f"projects/{project.id}/preview/").json()
-    assert refusal["detail"] == "Playproof makes no builds of Godot projects."
+def test_a_godot_game_is_built_only_for_a_target_that_is_asked_for(project, developer):
+    def preview(**chosen):
+        return api(developer, "POST", f"projects/{project.id}/preview/", **chosen).json()
+
+    streamed = preview()
+    assert (streamed["build"], Job.objects.exists()) == (None, False)
+    assert Visitor(developer).portal.get(streamed["url"]).url == f"/projects/{project.id}/play/"
+    refusal = api(developer, "GET", f"previews/{streamed['id']}/download/").json()
+    assert "web, windows, macos, linux" in refusal["detail"]
+    assert "no such kind" in preview(target="toaster")["detail"]
+
+    linux = preview(target="linux")
+    finish_build({"game.x86_64": b"\x7fELF", "game.pck": b"GDPC"})
+    archive = api(developer, "GET", f"previews/{linux['id']}/download/").getvalue()
+    entries = zipfile.ZipFile(io.BytesIO(archive)).infolist()
+    assert [one.external_attr >> 16 & 0o777 for one in entries] == [0o644, 0o755]
+    web = preview(target="web")
+    finish_build(SITE)
+    assert (linux["url"], Visitor(developer).enter(web["url"]).get().content) == (None, PAGE)
 
 
 def test_a_team_is_told_to_set_a_domain(preview, game, viewer, settings):

@@ -65,6 +65,7 @@ NEEDS = {
     """,
     VIEWER: r"""
         POST (projects|tasks)/<id>/preview/
+        POST previews/<id>/reports/
     """,
     DEVELOPER: r"""
         GET projects/<id>/(tasks/new|record|editor|folder|shares|assets/(make/.*|place))/
@@ -80,6 +81,7 @@ ACTIONS = {
     "projects/<id>/settings/webhooks/<id>/": "ping delete",
     "projects/<id>/settings/git/": "save stop",
     "bugs/<id>/steer/": "fix trace",
+    "reports/<id>/steer/": "fix keep discard",
     "asset-jobs/<id>/": "cancel resume",
 }
 FOR_THE_AUTHOR = r"tasks/<id>/(changes|collected|offer)/"
@@ -266,6 +268,9 @@ def test_only_those_who_may_read_are_let_onto_a_socket(world, sessions, tokens):
         return admitted
 
     for route, _ in routes(router.routes[:-1]):
+        if "secret" in route:  # No sign-in stands in for a link.
+            assert not async_to_sync(is_admitted)(world.path(route), sessions["maintainer"][1])
+            continue
         least = needed("GET", plain(route))
         for caller, (level, client) in (sessions | tokens).items():
             admitted = async_to_sync(is_admitted)(world.path(route), client)

@@ -11,7 +11,7 @@ from services.assets.library import import_files
 from services.bugs.hunts import start_hunt
 from services.bugs.records import record_findings
 from services.mcp.models import Server
-from services.previews import builds, previews, shares
+from services.previews import builds, previews, reports, shares
 from services.projects.covers import store_cover
 from services.projects.models import Role
 from services.projects.verifications import queue_verification
@@ -64,7 +64,13 @@ class World:
         found = Finding(check="autoplay", severity="error", message=PRIVATE, replay="steps: []")
         record_findings(project, project.head, [found])
         project.bugs.update(picture=(shot := project.store(png.getvalue())), clip=shot)
+        receipt = reports.receipt_for(self.preview, task.tree)
+        route = '{"steps": [{"wait": 1}]}'
+        report = reports.file_report(
+            developer, self.preview, receipt, PRIVATE, route, picture=png.getvalue()
+        )
         self.ids = {
+            "reports": report.id,
             "hunts": hunt.id,
             "bugs": project.bugs.get().id,
             "skills": "style",

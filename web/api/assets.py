@@ -73,6 +73,9 @@ class Placement(serializers.Serializer):
     replaces = serializers.CharField(
         default="", allow_blank=True, help_text="A path. Without one, the asset is added."
     )
+    fit = serializers.ChoiceField(
+        ["crop", "pad"], required=False, help_text="For a picture of another shape."
+    )
 
 
 class Placements(serializers.Serializer):
@@ -141,9 +144,10 @@ class Place(Endpoint):
     def post(self, request: Request, id: int) -> Response:
         body = self.body(Placements)
         placements = [(one["asset"], one["replaces"]) for one in body["placements"]]
+        fits = {one["asset"]: one["fit"] for one in body["placements"] if "fit" in one}
         snapshot = snapshot_for(self.user, id, body["snapshot"]) if body["snapshot"] else None
         task = placement.place(
-            self.user, id, placements, keep_size=body["keep_size"], snapshot=snapshot
+            self.user, id, placements, keep_size=body["keep_size"], fits=fits, snapshot=snapshot
         )
         return self.show(TaskSerializer, task, 201)
 

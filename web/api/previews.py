@@ -17,17 +17,26 @@ class PreviewSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     project = serializers.IntegerField()
     task = serializers.IntegerField(allow_null=True)
+    target = serializers.CharField()
     tree = serializers.CharField(allow_null=True, help_text="Null while a task has no candidate.")
-    build = serializers.ChoiceField(Build.Status.values, allow_null=True)
+    build = serializers.ChoiceField(
+        Build.Status.values, allow_null=True, help_text="Null if it is streamed."
+    )
     error = serializers.CharField()
     url = serializers.URLField(allow_null=True, help_text="Plays it, for a signed-in member.")
 
 
-class RevisionChoice(serializers.Serializer):
+class TargetChoice(serializers.Serializer):
+    target = serializers.CharField(
+        default="", allow_blank=True, help_text="For Godot: web, windows, macos or linux."
+    )
+
+
+class RevisionChoice(TargetChoice):
     revision = serializers.CharField(default="", help_text="A commit. Else it follows the head.")
 
 
-class CandidateChoice(serializers.Serializer):
+class CandidateChoice(TargetChoice):
     candidate = Id(required=False, help_text="Else it follows the task.")
 
 
@@ -58,10 +67,11 @@ class PreviewEndpoint(Endpoint):
             "id": preview.id,
             "project": preview.project_id,
             "task": preview.task_id,
-            "tree": build and build.tree,
+            "target": preview.target,
+            "tree": (tree := previews.shown_tree(preview)) and tree.id,
             "build": build and build.status,
             "error": build.error if build else "",
-            "url": link(self.request, url) if preview.project.game_engine.previewable else None,
+            "url": link(self.request, url) if preview.is_playable else None,
         }
         return self.show(PreviewSerializer, value)
 

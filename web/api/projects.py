@@ -11,7 +11,7 @@ from services.delivery import to_remote
 from services.projects import creation, history
 from services.projects.access import project_for, role_of, visible_projects
 from services.projects.folders import projects_following
-from services.projects.models import Project
+from services.projects.models import Project, Role
 from services.projects.verifications import latest_verification
 from services.remotes import tracked_branch
 from services.remotes.models import Delivery
@@ -117,6 +117,14 @@ class Reversal(serializers.Serializer):
     revision = serializers.CharField(help_text="The commit to undo.")
 
 
+class Renaming(serializers.Serializer):
+    name = serializers.CharField()
+
+
+class NewerArchive(serializers.Serializer):
+    archive = serializers.FileField(help_text="A zip of the whole game.")
+
+
 class Projects(Endpoint):
     @lists(
         ProjectSummarySerializer,
@@ -152,6 +160,11 @@ class OneProject(Endpoint):
     def get(self, request: Request, id: int) -> Response:
         return self.show(ProjectSerializer, project_for(self.user, id))
 
+    @extend_schema(summary="Rename a project", request=Renaming, responses=ProjectSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        name = self.body(Renaming)["name"]
+        return self.show(ProjectSerializer, creation.rename_project(self.user, id, name))
+
     @extend_schema(summary="Delete a project, its history and its tasks", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         creation.delete_project(self.user, id)
@@ -181,6 +194,18 @@ class Archive(Endpoint):
         return revision_zip(request._request, self.user, id, **self.query(ArchiveQuery))
 
 
+class Import(Endpoint):
+    @extend_schema(
+        summary="Make a newer zip the next revision",
+        request={"multipart/form-data": NewerArchive},
+        responses=ProjectSerializer,
+    )
+    def post(self, request: Request, id: int) -> Response:
+        project_for(self.user, id, Role.MAINTAINER)
+        archive = self.body(NewerArchive)["archive"]
+        return self.show(ProjectSerializer, creation.import_newer(self.user, id, archive))
+
+
 class Revert(Endpoint):
     @extend_schema(
         summary="Undo a revision with a new one",
@@ -198,5 +223,6 @@ urlpatterns = [
     path("projects/<int:id>/", OneProject.as_view()),
     path("projects/<int:id>/archive/", Archive.as_view()),
     path("projects/<int:id>/history/", History.as_view()),
+    path("projects/<int:id>/import/", Import.as_view()),
     path("projects/<int:id>/revert/", Revert.as_view()),
 ]

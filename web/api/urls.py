@@ -6,7 +6,7 @@ from web.api import docs, errors
 
 TOPICS = """
     assets bugs codex create decisions editor files folders mcp_servers media_settings members
-    messages model_settings people previews projects queue remotes skills spending tasks
+    messages model_settings people previews projects queue remotes reports skills spending tasks
     verifications webhooks
 """
 

@@ -74,6 +74,7 @@ def step_text(step: dict[str, Any]) -> str:
         "drag": _("Drag %(what)s"),
         "look": _("Look around"),
         "axis": _("Move %(what)s"),
+        "fingers": _("Touch %(what)s") if subject else _("Lift all fingers"),
         "wait": _("Wait %(seconds)s s"),
         "expect": _("Check that %(what)s"),
         "remember": _("Note %(what)s"),

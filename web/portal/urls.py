@@ -4,7 +4,8 @@ from django.urls import include, path
 
 TOPICS = """
     accounts assets audit bugs codex create decisions editor files mcp_servers media members
-    messages models people previews projects pull_checks queue remotes skills tasks usage webhooks
+    messages models people previews projects pull_checks queue remotes reports skills tasks usage
+    webhooks
 """
 
 urlpatterns = [path("", include(f"web.portal.views.{topic}")) for topic in TOPICS.split()]

@@ -4,6 +4,7 @@ import json
 import mimetypes
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from core.config import ProjectConfig
 from core.engines.base import SITE_FILE
 from services.previews.models import Preview
 from web.downloads import ranged
+from workspace.errors import BadInput
 
 INDEX = "index.html"
 FIRST_SCRIPT = "/.playproof/first.js"
@@ -61,11 +63,14 @@ class Site:
 
     def _first_script(self) -> str:
         scripts = [self._script("storage.js"), self._script("blocked.js")]
-        if self._preview.recording:
-            project = self._preview.project
-            fps = ProjectConfig.of(project.tree_at(self._preview.commit)).fps
-            scripts += [f"window.__playproofFps = {fps};", self._script("bridge.js")]
-            scripts.append(project.game_engine.recorder)
+        preview, project = self._preview, self._preview.project
+        if recorder := project.game_engine.recorder:
+            fps = ProjectConfig().fps
+            with suppress(BadInput):
+                fps = ProjectConfig.of(preview.source or project.tree_at(project.head)).fps
+            settings = {"fps": fps, "isTest": preview.recording, "base": self._base}
+            scripts.append(f"window.__playproofRecording = {json.dumps(settings)};")
+            scripts += [self._script("bridge.js"), f"if (window.__playproofRecording) {recorder}"]
         return "\n".join(scripts)
 
     def _script(self, name: str) -> str:

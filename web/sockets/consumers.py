@@ -15,15 +15,13 @@ from web.callers import Caller, identify
 from web.sockets.bugs import BugFeed
 from web.sockets.feeds import Feed
 from web.sockets.projects import ProjectFeed
-from web.sockets.protocol import PROTOCOLS
+from web.sockets.protocol import ACCESS_ENDED, PROTOCOLS, TRY_AGAIN
 from web.sockets.queue import QueueFeed
+from web.sockets.streams import Player
 from web.sockets.tasks import TaskFeed
 from web.sockets.webhooks import WebhookFeed
 
 logger = logging.getLogger(__name__)
-
-ACCESS_ENDED = 4403
-TRY_AGAIN = 1011
 
 
 class Watcher(AsyncWebsocketConsumer):
@@ -98,6 +96,8 @@ router = URLRouter(
         path("ws/projects/<int:id>/webhooks/<int:hook>/", Watcher.as_asgi(open_feed=WebhookFeed)),
         path("ws/projects/<int:id>/bugs/", Watcher.as_asgi(open_feed=BugFeed)),
         path("ws/queue/", Watcher.as_asgi(open_feed=QueueFeed)),
+        path("ws/previews/<int:id>/", Player.as_asgi()),
+        path("ws/play/<str:secret>/", Player.as_asgi()),
         re_path("", Refusal.as_asgi()),
     ]
 )

@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Q
 
 from services.accounts.models import User
 from services.assets.models import Asset, AssetJob
-from services.previews.models import Build
+from services.previews.models import Build, Report
 from services.projects.access import project_for
 from services.projects.covers import ARTIFACT as COVER
 from services.projects.models import Artifact, Project, Verification
@@ -59,6 +59,8 @@ class ProjectFeed(OutlineFeed):
         latest |= Asset.objects.filter(project=self.project_id).aggregate(last_asset=Max("id"))
         covers = Artifact.objects.filter(project=self.project_id, kind=COVER)
         latest |= covers.aggregate(last_cover=Max("id"))
+        reports = Report.objects.filter(project=self.project_id, task=None)
+        latest |= reports.aggregate(reports=Count("id"), reports_replayed=Count("replayed"))
         tasks = Task.objects.filter(project=self.project_id).values_list("state")
         by_state = dict(tasks.annotate(Count("id")))
         return {"head": head, **verifications, **latest, "tasks": by_state} if head else None

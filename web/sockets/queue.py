@@ -7,6 +7,7 @@ from channels.db import database_sync_to_async
 
 from services.accounts.models import User
 from services.jobs.queue import BOARD_GROUP
+from services.previews import reports
 from services.tasks.overview.board import board
 from web.sockets.projects import OutlineFeed
 
@@ -34,4 +35,5 @@ class QueueFeed(OutlineFeed):
             for card in column.cards
         ]
         counts: dict[str, object] = {name: column.count for name, column in columns.items()}
-        return counts | {"version": zlib.crc32(repr(order).encode())}
+        waiting = reports.waiting_for(self._user).count()
+        return counts | {"version": zlib.crc32(repr([order, waiting]).encode())}

@@ -124,7 +124,7 @@ class Web(Engine):
     settings = BrowserSettings
     last_resort = True
     starters = {name: Starter(title, partial(_starter, name)) for name, title in STARTERS.items()}
-    bundles = previewable = True
+    previewable = True
     recorder = probes.recorder()
     files = WebFiles()
     reader = WebReader()
@@ -143,6 +143,9 @@ class Web(Engine):
         from core.engines.browser.session import BrowserSession
 
         return BrowserSession(sandbox, cache)
+
+    def window(self, tree: Tree) -> tuple[int, int]:
+        return BrowserSettings.of(tree).window
 
     def lint(self, tree: Tree) -> Outcome:
         from core.engines.browser.lint import lint

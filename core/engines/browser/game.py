@@ -15,7 +15,7 @@ from core.engines.browser import syntax
 from core.engines.browser.drivers import Driver, DriverLost, Drivers
 from core.engines.browser.faults import Faults
 from core.engines.browser.site import Site
-from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recording, Value
+from core.play.game import CannotPlay, Ending, Frame, Game, Options, Progress, Recording, Value
 from core.play.observation import Observation
 from core.play.playtest import Playtest
 from core.play.shown import Shown
@@ -134,6 +134,11 @@ class BrowserGame(Game):
 
     def picture(self) -> bytes:
         return base64.b64decode(self._ask("picture"))
+
+    def frame(self, longest_side: int, plain: bool) -> Frame:
+        window = self.settings["window"]
+        image = self._ask("frame", scale=min(1, longest_side / max(window)))
+        return Frame(base64.b64decode(image), window)
 
     def storage(self) -> dict[str, bytes]:
         saved = [] if self._ended else self._ask("storage")

@@ -103,7 +103,7 @@ class BrowserSession(PlayableSession):
             filter(None, [lookup.look_up(self.sandbox, packages, query), built.problem])
         )
 
-    def bundle(self, tree: Tree) -> dict[str, bytes]:
+    def bundle(self, tree: Tree, target: str = "") -> dict[str, bytes]:
         self._held = self._built_from = ""
         self.sandbox.put(drivers.tools())
         failed = builds.install(self.sandbox, tree, Built())

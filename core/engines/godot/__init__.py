@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from core.engines.base import Engine, Session
 from core.engines.godot import editor_code, project
 from core.engines.godot.settings import GodotSettings
-from core.engines.parts import Assets, Files, Guide, Reader, Starter
+from core.engines.parts import Assets, Files, Guide, Reader, Starter, Target
 from core.index.outline import Outline
 from core.outcome import Outcome
 from core.play.guide import guide
@@ -166,6 +166,13 @@ class Godot(Engine):
     marker = project.SETTINGS
     settings = GodotSettings
     starters = {"2d": Starter("Godot", _starter)}
+    streams = True
+    targets = {
+        "web": Target("Web", is_site=True),
+        "windows": Target("Windows"),
+        "macos": Target("macOS"),
+        "linux": Target("Linux"),
+    }
     files = GodotFiles()
     reader = GodotReader()
     guide = GodotGuide()

@@ -12,6 +12,7 @@ from core.engines.godot.api.classes import api_of
 from core.engines.godot.api.manual import look_up_as_of
 from core.engines.godot.binary.versions import Versions
 from core.engines.godot.build import build
+from core.engines.godot.exports.bundle import bundle
 from core.engines.godot.exports.check import with_exports
 from core.engines.godot.play.drawing import ShaderCache
 from core.engines.godot.play.launcher import Launcher
@@ -128,6 +129,11 @@ class GodotSession(PlayableSession):
             raise CannotPlay(problem)
         self._shaders.load()
         return camera.view(self._launcher_of(tree), framing)
+
+    def bundle(self, tree: Tree, target: str = "") -> dict[str, bytes]:
+        if problem := self.prepare(tree) or self._wrong_godot:
+            raise BadInput(problem)
+        return bundle(self.sandbox, tree, target, self._versions.in_use())
 
     def other_starts(self, tree: Tree) -> list[Playtest]:
         return other_starts(tree)

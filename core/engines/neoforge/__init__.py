@@ -92,7 +92,6 @@ class NeoForge(Engine):
         "mod": Starter(term("Minecraft 26.1 mod"), new_mod.starter),
         "mod-1.21.1": Starter(term("Minecraft 1.21.1 mod"), new_mod.starter_for_1_21_1),
     }
-    bundles = True
     files = ModFiles()
     reader = ModReader()
     guide = ModGuide()

@@ -137,7 +137,7 @@ class ModSession(Session):
             raise BadInput(f"The tests could not be run. {reasons[0]}")
         return cases
 
-    def bundle(self, tree: Tree) -> dict[str, bytes]:
+    def bundle(self, tree: Tree, target: str = "") -> dict[str, bytes]:
         if reason := self._unbuilt(tree):
             raise BadInput(reason)
         # Jars of an earlier version have other names, and would stay.

@@ -52,7 +52,7 @@ class Shown(NamedTuple):
 
 def shown(name: str, content: bytes, marks: Sequence[Mark] = ()) -> Shown:
     """Encoded afresh, so that neither metadata nor anything else in the file goes along."""
-    _check_marks(marks)
+    check_marks(marks)
     picture = _decoded(name, content)
     size = picture.size
     picture, transparent = _flattened(_scaled(picture))
@@ -88,7 +88,7 @@ def screenshot(content: bytes) -> Image:
     return image
 
 
-def _check_marks(marks: Sequence[Mark]) -> None:
+def check_marks(marks: Sequence[Mark]) -> None:
     if len(marks) > MAX_MARKS:
         raise BadInput(_("An image can have at most %d marks.") % MAX_MARKS)
     for shape, start, end in marks:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from services.accounts.models import User
 from services.jobs import queue
-from services.jobs.models import Job
+from services.jobs.models import Job, Queue
 from services.projects.access import project_for, visible_projects
 from services.projects.models import Project
 from services.tasks.models import Task
@@ -105,4 +105,4 @@ def _wait(job: Job, full: set[int], now: datetime) -> Wait | None:
         return Wait.RETRY
     if getattr(job, "behind", False):
         return Wait.LINE
-    return Wait.LIMIT if job.project_id in full else Wait.WORKER
+    return Wait.LIMIT if job.project_id in full and job.queue != Queue.PLAY else Wait.WORKER

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from core.config import CONFIG_FILE
-from core.play.playtest import is_playtest
+from core.play.playtest import FOLDER
 from services.tasks.lifecycle import move
 from services.tasks.models import Attachment, Kind, Plan, Task
 from services.tasks.review.demands import host_files
@@ -130,7 +130,7 @@ def playtest_files(task: Task, playtests: Mapping[str, str]) -> dict[str, bytes]
 def attached_playtests(task: Task) -> dict[str, str]:
     """Those attached under their path in the project, as a bug's replay is. Plans include them."""
     attached = task.attachments.values_list("name", "text")
-    return {name: text for name, text in attached if is_playtest(name)}
+    return {name: text for name, text in attached if name.lower().startswith(FOLDER)}
 
 
 def attached_file(task: Task, reference: str) -> bytes | None:

@@ -2,10 +2,10 @@
 
 import io
 
+import av
 import soundfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from core.media.facts import judge
 from core.media.images import opened
 from tests.portal.site import change, png
 
@@ -130,4 +130,7 @@ def case_a_sound_in_several_formats(site):
     task = site.project.tasks.get()
     changed = [one.path for one in task.working_tree.changes_from(task.base_tree)]
     assert changed == list(old)[:3]
-    assert all(judge(task.working_tree.read(path)).seconds > 0.4 for path in changed)
+    for path, codec in zip(changed, ["mp3float", "vorbis", "aac"], strict=True):
+        with av.open(io.BytesIO(task.working_tree.read(path))) as sound:
+            assert sound.streams.audio[0].codec_context.name == codec
+            assert sum(part.samples / part.rate for part in sound.decode(audio=0)) > 0.4

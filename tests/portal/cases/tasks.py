@@ -289,3 +289,13 @@ def case_the_timeline(site):
     ]:
         site.event(task, kind, **data)
     site.page(task, "Hurry", "No such text.", "Too fast.", "accepted change 1", "refused it")
+
+
+def case_a_renamed_fix_keeps_its_request_as_what_is_proven(site):
+    task = offered(site)
+    change(task, request="Jumps must be **higher**:\n\n- on ice\n  - and uphill")
+    site.candidate(task, status="passed", proven=True)
+    page = site.post(f"/tasks/{task.id}/rename/", {"title": "Add wings"}, "<h1>Add wings</h1>")
+    proof = re.search(r'(?s)class="requirement">.*?</div>', page)[0]
+    assert "<strong>higher</strong>" in proof and proof.count("<ul>") == 2
+    assert "Add wings" not in proof

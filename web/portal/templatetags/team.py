@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from services.accounts.models import User
 from services.audit.actions import ACTIONS, DETAILS
+from services.previews import reports
 from services.projects.access import is_administrator, role_of
 from services.projects.models import Role
 from services.providers.routes import model_problem
@@ -31,7 +32,8 @@ AUDIT_WORDS = {role.name.lower(): role.label for role in Role} | dict(
 
 @register.simple_tag
 def inbox_count(user: User) -> str:
-    count = len(waiting_for(user).values_list("id")[: MAX_COUNTED + 1])
+    waiting = waiting_for(user), reports.waiting_for(user)
+    count = sum(len(rows.values_list("id")[: MAX_COUNTED + 1]) for rows in waiting)
     return f"{MAX_COUNTED}+" if count > MAX_COUNTED else str(count or "")
 
 

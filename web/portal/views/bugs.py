@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from services.bugs import hunts, triage
 from services.bugs.models import DEFAULT_SECONDS, Bug, Schedule, settings_of
 from services.jobs.queue import running
+from services.previews import reports
 from services.projects.access import shown_to
 from services.projects.models import Project
 from web.downloads import bug_footage
@@ -34,6 +35,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
         "status": status,
         "statuses": [(one, one.label, by_status[one].count()) for one in Bug.Status],
         "bugs": paged(request, by_status[status].order_by("severity", "-id")),
+        "reports": reports.listed(reports.reports_of(request.user, project_id)),
         "hunt": hunts.hunts_of(request.user, project_id).first(),
         "has_worker": running().filter(subject=hunts.subject_of(project)).exists(),
         "schedule": schedule,

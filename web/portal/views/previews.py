@@ -1,33 +1,30 @@
 """Playing a revision or a candidate, sharing it, and recording play as a playtest."""
 
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from services.previews import previews, recordings, shares
-from services.previews.models import Build, Preview
+from services.previews.models import Preview
+from services.previews.streams import IDLE_MINUTES
 from services.projects.access import project_for
 from services.projects.models import Role
 from web import downloads
 from web.links import link
 from web.portal.middleware import POLICY
+from web.portal.panes import Pane, page_of
 from web.portal.player_words import rounded
 from web.portal.views.base import Request, action, page, query_number
 from web.portal.views.projects import project_context
 from web.previews.addresses import LOOPBACK, domain_problem, preview_origin
 from web.previews.passes import entrance
+from web.previews.site import opens_page
 from workspace.errors import BadInput, Unavailable
-
-
-@dataclass(frozen=True)
-class Pane:
-    preview: Preview
-    build: Build | None
 
 
 def _render(request: Request, name: str, *shown: Preview, **more: object) -> HttpResponse:
@@ -38,30 +35,41 @@ def render_with_previews(
     request: Request, template: str, *shown: Preview, **more: object
 ) -> HttpResponse:
     context = project_context(request, shown[0].project_id) | more
-    context["panes"] = [Pane(preview, previews.follow(preview)) for preview in shown]
-    context["problem"] = domain_problem(request)
     if context["may_develop"]:
         context["shares"] = shares.shares_of(request.user, shown[0].project_id)
         context["links_are_local"] = urlsplit(link(request, "/")).hostname in LOOPBACK
+    panes = [Pane.of_member(preview, bool(more.get("in_step"))) for preview in shown]
+    beside = f"beside={shown[-1].id}&" * (len(shown) > 1)
+    return _with_panes(request, template, panes, f"/ws/previews/{shown[0].id}/?{beside}", context)
+
+
+def _with_panes(
+    request: HttpRequest, template: str, panes: list[Pane], socket: str, context: dict
+) -> HttpResponse:
+    is_streamed = panes[0].is_streamed
+    context |= {"panes": panes, "problem": "" if is_streamed else domain_problem(request)}
+    if is_streamed:
+        context |= {"socket": f"{socket}language={get_language()}", "idle": IDLE_MINUTES}
     response = render(request, template, context)
-    origins = " ".join(preview_origin(request, preview.label) for preview in shown)
+    origins = " ".join(preview_origin(request, pane.preview.label) for pane in panes)
     response["Content-Security-Policy"] = f"{POLICY}; frame-src 'self' {origins}"
     return response
 
 
 @page
 def play(request: Request, project_id: int) -> HttpResponse:
-    revision = request.GET.get("revision", "")
-    return _render(
-        request, "project", previews.revision_preview(request.user, project_id, revision)
-    )
+    revision, target = request.GET.get("revision", ""), request.GET.get("target", "")
+    preview = previews.revision_preview(request.user, project_id, revision, target)
+    return _render(request, "project", preview)
 
 
 @page
 def play_task(request: Request, task_id: int) -> HttpResponse:
-    after = previews.task_preview(request.user, task_id, query_number(request, "candidate"))
-    before = previews.revision_preview(request.user, after.project_id)
-    return _render(request, "task", before, after, task=after.task, pin=after.pin)
+    number, target = query_number(request, "candidate"), request.GET.get("target", "")
+    after = previews.task_preview(request.user, task_id, number, target)
+    before = previews.revision_preview(request.user, after.project_id, target=target)
+    in_step = "in_step" in request.GET and after.project.game_engine.previewable
+    return _render(request, "task", before, after, task=after.task, pin=after.pin, in_step=in_step)
 
 
 @page
@@ -73,7 +81,8 @@ def record(request: Request, project_id: int) -> HttpResponse:
         head = project_for(request.user, project_id, Role.DEVELOPER).head
         return redirect(reverse("record", args=[project_id], query={"revision": head}))
     preview = previews.revision_preview(request.user, project_id, revision, recording=True)
-    previews.require_playable(preview.project)
+    if not preview.project.game_engine.recorder:
+        raise BadInput(_("Play the game, and press “Report a bug here” to keep what you played."))
     return _render(request, "record", preview, origin=preview_origin(request, preview.label))
 
 
@@ -96,16 +105,24 @@ def _try_or_save(request: Request, project_id: int) -> HttpResponse:
 @page
 def enter(request: Request, preview_id: int) -> HttpResponse:
     preview = previews.preview_for(request.user, preview_id)
-    previews.require_playable(preview.project)
+    previews.require_playable(preview)
+    if preview.is_streamed:
+        return redirect(page_of(preview))
     return redirect(entrance(request, preview))
 
 
 @never_cache
 def enter_shared(request: HttpRequest, secret: str) -> HttpResponse:
+    """The page around the game, or for its frame and for programs, the game itself."""
+    text, status = _("This link has expired or was revoked. Ask for a new one."), 404
     try:
         if share := shares.find_share(secret):
-            return redirect(entrance(request, share.preview, secret))
-        text, status = _("This link has expired or was revoked. Ask for a new one."), 404
+            wants_page = opens_page(request) or "X-Portal-Refresh" in request.headers
+            if not share.preview.is_streamed and ("build" in request.GET or not wants_page):
+                return redirect(entrance(request, share.preview, secret))
+            panes, socket = [Pane.of_guest(share.preview, secret)], f"/ws/play/{secret}/?"
+            context = {"project": share.preview.project, "guest": True}
+            return _with_panes(request, "portal/previews/guest.html", panes, socket, context)
     except Unavailable as error:
         text, status = str(error), 503
     return render(request, "portal/previews/closed.html", {"text": text}, status=status)

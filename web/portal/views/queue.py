@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from services.previews import reports
 from services.projects.access import visible_projects
 from services.tasks import requests
 from services.tasks.overview import queue_order
@@ -55,7 +56,8 @@ def inbox(request: Request) -> HttpResponse:
     tasks = waiting_for(request.user).defer("request", "goals", "answer")
     oldest = tasks.order_by("-priority", "updated_at")
     shown = paged(request, oldest)
-    return render(request, "portal/queue/inbox.html", {"tasks": shown})
+    waiting = reports.listed(reports.waiting_for(request.user))
+    return render(request, "portal/queue/inbox.html", {"tasks": shown, "reports": waiting})
 
 
 @action

@@ -25,6 +25,7 @@ class Devices:
         self._page = page
         self.x = self.y = 0.0
         self._modifiers = self._buttons = 0
+        self._fingers: dict[int, list[float]] = {}
 
     def set(self, name: str, down: bool) -> None:
         device, _, button = name.partition(":")
@@ -69,6 +70,17 @@ class Devices:
     def touch(self, phase: str, x: float = 0, y: float = 0) -> None:
         points = [] if phase == "End" else [{"x": x, "y": y}]
         self._send("Touch", type=f"touch{phase}", touchPoints=points)
+
+    def place_fingers(self, fingers: dict[int, list[float]]) -> None:
+        before, self._fingers = self._fingers, fingers
+        phases = {
+            "End": {finger: at for finger, at in before.items() if finger not in fingers},
+            "Move": {one: at for one, at in fingers.items() if before.get(one, at) != at},
+            "Start": {finger: at for finger, at in fingers.items() if finger not in before},
+        }
+        for phase, which in phases.items():
+            if points := [{"id": finger, "x": x, "y": y} for finger, (x, y) in which.items()]:
+                self._send("Touch", type=f"touch{phase}", touchPoints=points)
 
     def _mouse(self, kind: str, **more: object) -> None:
         state = {"x": self.x, "y": self.y, "buttons": self._buttons, "modifiers": self._modifiers}

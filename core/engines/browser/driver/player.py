@@ -88,6 +88,9 @@ class Player:
     def picture(self) -> str:
         return self.page.screenshot()
 
+    def frame(self, scale: float) -> str:
+        return self.page.screenshot(scale)
+
     def storage(self) -> list[list[str]]:
         return self.page.command("storage")
 
@@ -151,6 +154,9 @@ class Player:
         self._wait(PRESS_FRAMES)
         self._devices.touch("End")
         self._wait(PRESS_FRAMES)
+
+    def _fingers(self, points: list[list[float] | None]) -> None:
+        self._devices.place_fingers({finger: at for finger, at in enumerate(points) if at})
 
     def _look(self, by: list[float], frames: int = 1) -> None:
         for _ in range(frames):

@@ -23,4 +23,4 @@ def probe() -> str:
 @cache
 def recorder() -> str:
     body = _joined(*SHARED, "recorder")
-    return f"(() => {{\n{body}\ninstallRecorder(window.__playproofFps);\n}})();"
+    return f"(() => {{\n{body}\ninstallRecorder(window.__playproofRecording);\n}})();"

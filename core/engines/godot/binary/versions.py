@@ -74,6 +74,10 @@ class Versions:
             raise BadInput(reason) from error
         self._sandbox.environment = {"PATH": f"{FOLDER}:{PATH}", BUILD: downloads.identity(binary)}
 
+    def in_use(self) -> str:
+        said = self._sandbox.run(["godot", "--version"], timeout=300).stdout
+        return ".".join(map(str, numbers(said)))
+
     def is_behind(self, tree: Tree) -> bool:
         """Whether project.godot itself names a newer Godot than Debian's, and nothing else does."""
         newer = numbers(project.version(tree)) > self._installed()[1]

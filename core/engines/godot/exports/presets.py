@@ -1,5 +1,6 @@
 """The presets of export_presets.cfg, reduced to what decides the content of a pack."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.engines.godot.settings import GodotSettings
@@ -58,6 +59,28 @@ def presets_of(tree: Tree) -> list[Preset]:
             has_features = is_server or values["custom_features"] != '""'
             distinct.setdefault(text, Preset(name, text, follows, has_features))
     return list(distinct.values())
+
+
+def for_release(tree: Tree, platforms: Sequence[str], options: str, if_new: str) -> str:
+    """A presets file whose preset NAME is the project's own for the platform, with `options` on
+    top. Where it has none, a new one packs the same files as its first for any other."""
+    text = tree.text(FILE) if FILE in tree else ""
+    games = [
+        section
+        for section in parse(text).sections
+        if section.tag.removeprefix("preset.").isdigit()
+        and not _is_add_on(section)
+        and section.value("dedicated_server") != "true"
+    ]
+    own = next((one for one in games if unquote(one.value("platform")) in platforms), None)
+    if not own:
+        values = {key: (games[0].value(key) if games else "") or _CHOICES[key] for key in _CHOICES}
+        lines = "\n".join(f"{key}={value}" for key, value in values.items())
+        text = f'[preset.0]\nrunnable=false\nexport_path=""\n{lines}\n[preset.0.options]\n{if_new}'
+    tag = own.tag if own else "preset.0"
+    # A key that is given twice has its later value.
+    head = f'name="{NAME}"\nplatform="{platforms[0]}"\nencrypt_pck=false\nencrypt_directory=false'
+    return f"{text}\n[{tag}]\n{head}\n[{tag}.options]\n{options}\n"
 
 
 def _is_add_on(preset: Section) -> bool:

@@ -18,9 +18,10 @@ from core.engines.godot.play.process import GameProcess, Lost
 from core.engines.godot.play.scripts import Scripts
 from core.engines.godot.runs import Record, Records
 from core.engines.godot.text.document import quote
-from core.play.game import CannotPlay, Ending, Game, Options, Progress, Recording, Value
+from core.play.game import CannotPlay, Ending, Frame, Game, Options, Progress, Recording, Value
 from core.play.observation import Observation
-from core.play.shown import ClipRun, Frame, Shown, Turn
+from core.play.shown import ClipRun, Shown, Turn
+from core.play.shown import Frame as SpriteFrame
 from core.play.steps import Do, Expect, Remember, Step
 from core.play.tracing import Tracing
 from workspace.git.tree import Tree
@@ -143,6 +144,11 @@ class GodotGame(Game):
         if not (png := self._look("picture").get("png")):
             raise CannotPlay(ENDED)
         return base64.b64decode(png)
+
+    def frame(self, longest_side: int, plain: bool) -> Frame:
+        if not (seen := self._look("frame", longest=longest_side, plain=plain)):
+            raise CannotPlay(ENDED)
+        return Frame(base64.b64decode(seen["image"]), tuple(seen["size"]), seen["captures_mouse"])
 
     def storage(self) -> dict[str, bytes]:
         return self._process.saved_files()
@@ -331,8 +337,8 @@ def _shown(tree: Tree, seen: Record) -> Shown:
         path = project.local(resource)
         return hashlib.sha256(tree.read(path)).hexdigest() if path and path in tree else ""
 
-    def frame(resource: str, *part: float) -> Frame:
-        return Frame(digest(resource), *map(int, part))
+    def frame(resource: str, *part: float) -> SpriteFrame:
+        return SpriteFrame(digest(resource), *map(int, part))
 
     return Shown(
         drawn=set(map(digest, seen["drawn"])),

@@ -20,6 +20,7 @@ var _frames: float = 0.0
 var _observer: RefCounted
 var _pictures: RefCounted
 var _recording: RefCounted
+var _stream: RefCounted
 ## The `always` expressions that the host has been told of during this request.
 var _broken: Array[String] = []
 
@@ -114,6 +115,10 @@ func _answer(request: Dictionary) -> Dictionary:
 			return tracer.result()
 		"picture":
 			return {"png": _pictures.png()}
+		"frame":
+			if _stream == null:
+				_stream = _script("play/stream.gd").new(self, _pictures)
+			return _stream.frame(request["longest"], request["plain"])
 	return _recording.summary() if _recording else {}
 
 

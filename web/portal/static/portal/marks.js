@@ -33,11 +33,8 @@ export function paint(canvas, { bitmap, marks }, side) {
   });
 }
 
-/** Lets a person change `image.marks`, and resolves when they are done. */
-export function mark(image) {
-  const dialog = document.getElementById("marker");
-  const canvas = dialog.querySelector("canvas");
-  const repaint = () => paint(canvas, image, 1200);
+/** Each drag over the canvas adds a mark of the shape that `shape` then gives. */
+export function drawOn(canvas, image, shape, repaint) {
   const place = ({ clientX, clientY }) => {
     const box = canvas.getBoundingClientRect();
     return [(clientX - box.left) / box.width, (clientY - box.top) / box.height].map((at) => Math.min(1, Math.max(0, at)));
@@ -46,7 +43,7 @@ export function mark(image) {
   canvas.onpointerdown = (event) => {
     if (drawing || event.button || image.marks.length >= MAX_MARKS) return;
     canvas.setPointerCapture(event.pointerId);
-    drawing = { shape: dialog.querySelector(":checked").value, start: place(event), end: place(event) };
+    drawing = { shape: shape(), start: place(event), end: place(event) };
     image.marks.push(drawing);
   };
   canvas.onpointermove = (event) => {
@@ -59,6 +56,14 @@ export function mark(image) {
     drawing = null;
     repaint();
   };
+}
+
+/** Lets a person change `image.marks`, and resolves when they are done. */
+export function mark(image) {
+  const dialog = document.getElementById("marker");
+  const canvas = dialog.querySelector("canvas");
+  const repaint = () => paint(canvas, image, 1200);
+  drawOn(canvas, image, () => dialog.querySelector(":checked").value, repaint);
   dialog.querySelector("[data-undo]").onclick = () => {
     image.marks.pop();
     repaint();

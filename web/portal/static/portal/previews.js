@@ -1,13 +1,16 @@
 // The pages that play a game. The game is at another origin, and nothing that it sends is trusted.
 
 import { refresh } from "./regions.js";
+import "./reports.js";
 
-const GAME_WIDTH = 1280;
+const ASK_MILLISECONDS = 2000;
 const LARGEST_SAVES = 2 ** 20;
 
 const fitting = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
-    target.style.setProperty("--scale", Math.min(contentRect.width / GAME_WIDTH, 1));
+    const [width, height] = target.dataset.window.split(" ");
+    target.style.setProperty("--aspect", width / height);
+    target.style.setProperty("--scale", contentRect.width / width);
   }
 });
 
@@ -29,7 +32,7 @@ function offerFocus(frame) {
 }
 
 function startNewScreens() {
-  for (const screen of document.querySelectorAll(".screen:not(:has(iframe))")) {
+  for (const screen of document.querySelectorAll(".screen:not(.streamed, :has(iframe))")) {
     const frame = start(screen);
     if (!screen.closest("[data-focus-game]")) continue;
     offerFocus(frame);
@@ -58,17 +61,20 @@ addEventListener("message", ({ source, data }) => {
 // No event tells of focus that moves from one frame to another.
 setInterval(() => {
   for (const pane of document.querySelectorAll(".pane")) {
-    pane.classList.toggle("playing", pane.querySelector("iframe") === document.activeElement);
+    pane.classList.toggle("playing", pane.querySelector("iframe, canvas") === document.activeElement);
   }
 }, 200);
 
+// A guest has no socket on the project, to hear when its build is ready.
+setInterval(() => document.querySelector("[data-asks-again]") && refresh(), ASK_MILLISECONDS);
+
 document.addEventListener("click", ({ target }) => {
-  const screen = target.closest("[data-restart]")?.closest(".pane").querySelector(".screen");
+  const screen = target.closest("[data-restart]")?.closest(".pane").querySelector(".screen:not(.streamed)");
   if (screen) start(screen).focus();
 });
 
 document.addEventListener("answered", ({ target, detail }) => {
-  if (target.id === "recording") return;
+  if (target.matches("#recording, [data-report-form]")) return;
   if (detail.url) {
     target.querySelector("#share-link").textContent = detail.url;
     target.querySelector("[role=status]").hidden = false;

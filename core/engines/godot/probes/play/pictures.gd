@@ -54,11 +54,11 @@ func clip_frame() -> String:
 	return Marshalls.raw_to_base64(image.save_jpg_to_buffer(0.9))
 
 
-func _picture(longest: float, draws: int) -> Image:
+func draw(draws: int) -> Image:
 	_screen.silence_renderer()
 	_catch_up_particles()
 	RenderingServer.set_block_signals(true)
-	for draw: int in draws:
+	for each: int in draws:
 		RenderingServer.force_draw(false, _undrawn)
 		_undrawn = 0.0
 	RenderingServer.set_block_signals(false)
@@ -66,6 +66,11 @@ func _picture(longest: float, draws: int) -> Image:
 	if _root.use_hdr_2d:
 		image.convert(Image.FORMAT_RGBA8)
 		image.linear_to_srgb()
+	return image
+
+
+func _picture(longest: float, draws: int) -> Image:
+	var image := draw(draws)
 	var size := Vector2(image.get_size())
 	if size[size.max_axis_index()] > longest:
 		size *= longest / size[size.max_axis_index()]

@@ -24,7 +24,21 @@ const AXES: Array[String] = [
 ]
 const MOUSE_BUTTONS: Array[String] = ["", "left", "right", "middle", "wheel_up", "wheel_down"]
 const KEY_ALIASES: Dictionary[String, String] = {
-	"esc": "Escape", "return": "Enter", "control": "Ctrl", " ": "Space"
+	"esc": "Escape",
+	"return": "Enter",
+	"control": "Ctrl",
+	" ": "Space",
+	"backquote": "QuoteLeft",
+	"quote": "Apostrophe",
+	"kp decimal": "Kp Period",
+	"shiftleft": "Shift",
+	"shiftright": "Shift",
+	"controlleft": "Ctrl",
+	"controlright": "Ctrl",
+	"altleft": "Alt",
+	"altright": "Alt",
+	"metaleft": "Meta",
+	"metaright": "Meta",
 }
 const MODIFIERS: Dictionary[int, Array] = {
 	KEY_SHIFT: [KEY_MASK_SHIFT, "shift_pressed"],
@@ -38,7 +52,7 @@ var pointer := Vector2.ZERO
 var _root: Window
 var _down: Dictionary[String, InputEvent] = {}
 var _mouse_mask: int = 0
-var _finger := Vector2.ZERO
+var _fingers: Dictionary[int, Vector2] = {}
 
 
 func _init(root: Window) -> void:
@@ -101,21 +115,41 @@ func look(by: Vector2) -> void:
 	_send(event)
 
 
-func touch(point: Vector2, down: bool) -> void:
+func touch(point: Vector2, down: bool, finger: int = 0) -> void:
 	var event := InputEventScreenTouch.new()
-	_finger = _root.get_final_transform() * point
-	event.position = _finger
-	event.pressed = down
-	_send(event)
-
-
-func slide_to(point: Vector2) -> void:
-	var event := InputEventScreenDrag.new()
+	event.index = finger
 	event.position = _root.get_final_transform() * point
-	event.relative = event.position - _finger
-	event.screen_relative = event.relative
-	_finger = event.position
+	event.pressed = down
+	if down:
+		_fingers[finger] = point
+	else:
+		_fingers.erase(finger)
 	_send(event)
+
+
+func slide_to(point: Vector2, finger: int = 0) -> void:
+	var event := InputEventScreenDrag.new()
+	event.index = finger
+	event.position = _root.get_final_transform() * point
+	event.relative = _root.get_final_transform().basis_xform(point - _fingers[finger])
+	event.screen_relative = event.relative
+	_fingers[finger] = point
+	_send(event)
+
+
+## Each is [x, y], or null for a finger that is lifted.
+func place_fingers(points: Array) -> void:
+	for finger: int in _fingers.keys():
+		if finger >= points.size() or points[finger] == null:
+			touch(_fingers[finger], false, finger)
+	for finger: int in points.size():
+		if points[finger] == null:
+			continue
+		var point := Vector2(points[finger][0], points[finger][1])
+		if finger not in _fingers:
+			touch(point, true, finger)
+		elif point != _fingers[finger]:
+			slide_to(point, finger)
 
 
 func type(character: String, down: bool) -> void:
@@ -169,6 +203,7 @@ func _bound_to(action: String) -> InputEvent:
 ## Takes Godot's names and the browser's: Left and ArrowLeft, A and KeyA, Ctrl+S.
 func _key(name: String) -> InputEventKey:
 	var plain := name.trim_prefix("Arrow").trim_prefix("Key").trim_prefix("Digit")
+	plain = plain.replace("Numpad", "Kp ")
 	plain = KEY_ALIASES.get(plain.to_lower(), plain)
 	var code: int = (
 		plain.to_upper().unicode_at(0)
@@ -202,6 +237,8 @@ func _send(event: InputEvent) -> void:
 			# A binding to "Command or Control" refuses to be told which.
 			if not (event.command_or_control_autoremap and held.keycode in [KEY_CTRL, KEY_META]):
 				event.set(MODIFIERS[held.keycode][1], true)
+	if event is InputEventKey and event.shift_pressed and event.unicode:
+		event.unicode = char(event.unicode).to_upper().unicode_at(0)
 	# Delivered at once, it would be over before any _process could see it as just pressed.
 	var accumulates := Input.use_accumulated_input
 	Input.use_accumulated_input = true

@@ -121,6 +121,10 @@ func _do_axis(step: Dictionary) -> void:
 			inputs.set_axis(axis, 0.0)
 
 
+func _do_fingers(step: Dictionary) -> void:
+	inputs.place_fingers(step["fingers"])
+
+
 func _do_type(step: Dictionary) -> void:
 	for character: String in step["type"]:
 		inputs.type(character, true)
