@@ -84,8 +84,9 @@ class _Words:
 
     def __init__(self, views: Sequence[Observation], whole: Sequence[str]) -> None:
         self._whole = whole
-        named = (one for view in views for one in (*view.things, *view.texts, *view.widgets))
-        paths = {one.name for one in named}
+        paths = {thing.name for view in views for thing in view.things}
+        paths |= {text.name for view in views for text in view.texts}
+        paths |= {widget.name for view in views for widget in view.widgets}
         paths |= {found[0] for view in views for key in view.values if (found := _PATH.search(key))}
         self._ends = Counter(end for path in paths for end in _ends_of(path))
 

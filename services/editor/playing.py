@@ -8,7 +8,7 @@ from core.config import ProjectConfig
 from core.engines.godot.play.scripts import Scripts
 from core.play.explore.confirmation import AFTERMATH
 from core.play.playtest import Playtest, described, load, parse
-from core.play.steps import HOST_STEPS, RuleOut
+from core.play.steps import HOST_STEPS, RuleOut, Step
 from services.accounts.models import User
 from services.editor.addon import with_own_hooks
 from services.errors import first_of
@@ -28,7 +28,7 @@ def prepared(user: User, project_id: int, **wanted: Any) -> dict[str, Any] | Non
         if (trial := trial_on(project, tree, shown)) is None:
             return None
         ending = _why(shown, trial) or ending
-        shown = shown.with_steps(Playtest(name=shown.name, steps=trial.route).steps)  # type: ignore[arg-type]
+        shown = shown.with_steps(Playtest(name=shown.name, steps=trial.route).steps)
     scripts, config = Scripts(paths.runnable(tree)), ProjectConfig.of(tree)
     playtest.stored_files(tree)  # Refuses one that is not there.
     return {
@@ -51,7 +51,7 @@ def outcome(user: User, project_id: int, **wanted: Any) -> dict[str, Any] | None
     """None until a worker has played it."""
     project, tree, playtest = _find(user, project_id, **wanted)
     trial = trial_on(project, tree, playtest)
-    return trial and {"problem": _why(playtest, trial)}
+    return {"problem": _why(playtest, trial)} if trial else None
 
 
 def _find(
@@ -71,7 +71,7 @@ def _find(
 
 def _without_experiments(playtest: Playtest) -> tuple[Playtest, str]:
     """A rule goes back and forth in time, so of a last one only the inputs are shown."""
-    steps = [step for step in playtest.steps if not isinstance(step, RuleOut)]
+    steps: list[Step] = [step for step in playtest.steps if not isinstance(step, RuleOut)]
     if len(steps) == len(playtest.steps):
         return playtest, ""
     if isinstance(last := playtest.steps[-1], RuleOut):

@@ -23,7 +23,8 @@ def models_on_offer() -> dict[str, str]:
     settings = [one for one in current_settings() if one.model]
     served = {(one.role, one.provider) for one in settings}
     more = (one for one in AllowedModel.objects.all() if (one.role, one.provider) in served)
-    return {f"{one.provider}:{one.model}": one.role for one in [*more, *reversed(settings)]}
+    own = {f"{one.provider}:{one.model}": one.role for one in reversed(settings)}
+    return {f"{one.provider}:{one.model}": one.role for one in more} | own
 
 
 def route_to(name: str) -> Route | None:

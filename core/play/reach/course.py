@@ -33,7 +33,7 @@ class Cell(NamedTuple):
     x: int
     y: int
     level: int
-    count: int | None = None
+    lacking: int | None = None
     """What a goal that counts something still lacks."""
 
 
@@ -182,7 +182,7 @@ class Course:
             cell._replace(x=cell.x + x, y=cell.y + y, level=cell.level + up) for x, y, up in around
         )
         if float(lack).is_integer() and not self._walker.goal.is_node:
-            cell = cell._replace(count=int(lack))
+            cell = cell._replace(lacking=int(lack))
         if not (known := self._footholds.get(cell)):
             self._latest = self._footholds[cell] = Foothold(here.steps, here.frames, now)
         # One that has led nowhere may have been about to slip, or badly timed.

@@ -166,7 +166,7 @@ class _Search:
 
 def _route(steps: Steps, player: Thing | None) -> Route:
     name, stands = (player.name, bool(player.grounded)) if player else ("", False)
-    return Route.model_construct(steps=steps, player=name, stands=stands)
+    return Route(steps=(), player=name, stands=stands).model_copy(update={"steps": steps})
 
 
 @dataclass

@@ -98,28 +98,31 @@ func _serve() -> void:
 
 
 func _answer(request: Dictionary) -> Dictionary:
+	var answer := {}
 	match request["do"]:
 		"perform":
-			return await _perform(request["steps"])
+			answer = await _perform(request["steps"])
 		"evaluate":
-			return {"values": _evaluate(request["expressions"])}
+			answer = {"values": _evaluate(request["expressions"])}
 		"observe":
-			return {"observation": _observing().observe(request["glance"])}
+			answer = {"observation": _observing().observe(request["glance"])}
 		"floors":
 			var body := _runner.finder.node(request["body"])
 			var floors: RefCounted = _script("observe/floors.gd").new(body, request["spacing"])
-			return {"places": floors.around(request["radius"])}
+			answer = {"places": floors.around(request["radius"])}
 		"trace":
 			var tracer: RefCounted = _script("play/tracer.gd").new(_runner, request["expressions"])
 			await _perform(request["steps"])
-			return tracer.result()
+			answer = tracer.result()
 		"picture":
-			return {"png": _pictures.png()}
+			answer = {"png": _pictures.png()}
 		"frame":
 			if _stream == null:
 				_stream = _script("play/stream.gd").new(self, _pictures)
-			return _stream.frame(request["longest"], request["plain"])
-	return _recording.summary() if _recording else {}
+			answer = _stream.frame(request["longest"], request["plain"])
+		_:
+			answer = _recording.summary() if _recording else {}
+	return answer
 
 
 func _observing() -> RefCounted:

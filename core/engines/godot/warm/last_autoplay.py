@@ -53,7 +53,8 @@ def recall(notes: Notes, tree: Tree, terms: str, watched: Collection[str]) -> Ou
     last = notes.get(NOTE, _Played)
     if not last or last.terms != terms or (changes := changes_since(last.tree, tree)) is None:
         return None
-    before, moved = Tree(tree.git, last.tree), {}
+    before = Tree(tree.git, last.tree)
+    moved: dict[tuple[str, int], tuple[str, int]] = {}
     for path, old, new in changes:
         if is_playtest(path):
             continue
