@@ -11,7 +11,7 @@ from web.api.base import Endpoint, lists
 from web.api.task_shapes import TaskSerializer
 
 
-class ReportSerializer(serializers.ModelSerializer):
+class PlayerReportSerializer(serializers.ModelSerializer):
     author = serializers.CharField(
         source="author.username", allow_null=True, help_text="Null for a guest."
     )
@@ -32,16 +32,16 @@ class Expectation(serializers.Serializer):
 
 @extend_schema(tags=["reports"])
 class Reports(Endpoint):
-    @lists(ReportSerializer, "List players' reports")
+    @lists(PlayerReportSerializer, "List players' reports")
     def get(self, request: Request, id: int) -> Response:
-        return self.newest_first(ReportSerializer, reports.reports_of(self.user, id))
+        return self.newest_first(PlayerReportSerializer, reports.reports_of(self.user, id))
 
 
 @extend_schema(tags=["reports"])
 class OneReport(Endpoint):
-    @extend_schema(summary="Read a report", responses=ReportSerializer)
+    @extend_schema(summary="Read a report", responses=PlayerReportSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return self.show(ReportSerializer, reports.report_for(self.user, id))
+        return self.show(PlayerReportSerializer, reports.report_for(self.user, id))
 
     @extend_schema(summary="Discard a report", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
