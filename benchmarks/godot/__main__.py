@@ -2,6 +2,7 @@
 
     python -m benchmarks.godot faults FOLDER [--games N] [--seed N]
     python -m benchmarks.godot speed FOLDER [--games N] [--seed N] [--edits N] [--edit KIND]
+    python -m benchmarks.godot playtests DODGE_THE_CREEPS [--other PLAYPROOF]
     python -m benchmarks.godot large [--files N] [--megabytes N]
 
 The games are drawn from FOLDER by the seed, and only read. Both sides use the same toolchain in a
@@ -10,6 +11,7 @@ sandbox that is already running, with the project already imported.
 
 import argparse
 import ctypes
+import json
 import os
 import random
 import re
@@ -23,6 +25,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +42,9 @@ from workspace.git.repository import Repository
 from workspace.git.tree import Tree
 
 GODOT = ENGINES["godot"]
-RECIPE = "godot --headless --import; godot --headless --fixed-fps 60 --quit-after 600"
+IMPORT = "godot --headless --import"
+RECIPE = f"{IMPORT}; godot --headless --fixed-fps 60 --quit-after 600"
+OWN = Path(sys.executable).with_name("playproof")
 PR_SET_CHILD_SUBREAPER = 36
 EDITS = {
     "reached": "\nvar edited: int = {}\n",
@@ -52,10 +57,10 @@ class Cost(NamedTuple):
     processor: float
 
 
-def usual_recipe(sandbox: Sandbox, tree: Tree) -> set[str]:
+def usual_recipe(sandbox: Sandbox, tree: Tree, script: str = RECIPE) -> set[str]:
     """The error lines of the log."""
     sandbox.hold(tree, spare=[".godot", "**.import", "**.uid", "**.translation"])
-    result = sandbox.run(["sh", "-c", RECIPE], timeout=3600)
+    result = sandbox.run(["sh", "-c", script], timeout=3600)
     return set(re.findall(r"ERROR: .*", re.sub(r"\d+", "", result.stdout + result.stderr)))
 
 
@@ -104,7 +109,11 @@ def speed(
 ) -> dict[str, Cost] | None:
     """Writes in `game`. None for one with no script, or that does not play for 60 game-seconds."""
     with opened(game) as (tree, verifier, sandbox):
+        started = time.monotonic()
         first = verifier.verify(tree)
+        verdict = time.monotonic() - started
+        imported = cost_of(partial(usual_recipe, sandbox, tree, IMPORT)).clock
+        print(f"{name}: first verdict {verdict:.2f} s; Godot's first import {imported:.2f} s")
         if (
             not first.reached
             or first.status != "passed"
@@ -125,7 +134,7 @@ def speed(
         ways: dict[str, Callable[[Tree], object]] = {
             "usual recipe": partial(usual_recipe, sandbox),
             "in a task": verifier.verify,
-            "command line": partial(command_line, Path(sys.executable).with_name("playproof")),
+            "command line": partial(command_line, OWN),
         }
         ways |= {"other command line": partial(command_line, other)} if other else {}
         medians = {}
@@ -136,6 +145,26 @@ def speed(
     shown = (f"{side} {a:.2f} s ({b:.2f} s of processor)" for side, (a, b) in medians.items())
     print(f"{name}: {'; '.join(shown)}", flush=True)
     return medians
+
+
+def sixty_playtests(game: Path, programs: list[Path]) -> None:
+    """Writes in `game`, which is Dodge the Creeps. They part after one or two shared steps."""
+    (game / "playtests").mkdir()
+    moves = product(("move_left", "move_right", "move_up", "move_down"), range(10, 85, 5))
+    for move, frames in moves:
+        steps = [
+            {"click": "Start"},
+            {"remember": {"was": 'node("Player").position'}},
+            {"hold": move, "frames": frames},
+            {"expect": 'node("Player").position != was'},
+        ]
+        playtest = json.dumps({"name": f"{move} {frames}", "steps": steps})
+        (game / f"playtests/{move}-{frames}.yaml").write_text(playtest)
+    for program in programs:
+        verify = partial(subprocess.run, check=True, capture_output=True)
+        verify([program, "verify", game, "--only", "build"])
+        cost = cost_of(partial(verify, [program, "verify", game, "--only", "playtests"]))
+        print(f"{program.name}: {cost.clock:.1f} s ({cost.processor:.1f} s of processor)")
 
 
 def cost_of(work: Callable[[], object]) -> Cost:
@@ -154,7 +183,7 @@ def print_ratios(results: list[dict[str, Cost]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("faults", "speed", "large"))
+    parser.add_argument("what", choices=("faults", "speed", "playtests", "large"))
     parser.add_argument("folder", type=Path, nargs="?", default=Path())
     parser.add_argument("--games", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1)
@@ -165,7 +194,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=1024)
     parser.add_argument("--no-recipe", action="store_true", help="for faults: only Playproof")
     options = parser.parse_args()
-    games = [] if options.what == "large" else list(games_in(options.folder).items())
+    games = list(games_in(options.folder).items()) if options.what in ("faults", "speed") else []
     random.Random(options.seed).shuffle(games)
     if options.what == "faults":
         return faults(iter(games), options.games, options.seed, not options.no_recipe)
@@ -175,6 +204,9 @@ def main() -> None:
     results: list[dict[str, Cost] | None] = []
     timed = partial(speed, edits=options.edits, kind=options.edit, other=options.other)
     with tempfile.TemporaryDirectory() as scratch:
+        if options.what == "playtests":
+            copy = Path(shutil.copytree(options.folder, Path(scratch, "game")))
+            sixty_playtests(copy, [OWN, *filter(None, [options.other])])
         if options.what == "large":
             write_godot_game(Path(scratch), options.files, options.megabytes)
             results.append(timed(f"{options.files} files", Path(scratch)))
