@@ -9,6 +9,7 @@ minute of random input does not reach it. A fault planted at its top is found ju
 """
 
 import argparse
+import hashlib
 import json
 import os
 import shutil
@@ -83,6 +84,7 @@ def compare(
         start=START,
         seconds=seconds,
         max_processor_seconds=seconds,
+        stages=True,
         progress=lambda _: memory.append(shared_megabytes(os.getpid())),
     )
     found = explore(session, guide, plan)
@@ -91,11 +93,15 @@ def compare(
     by_chance = set().union(*(end.functions for end in ends))
     every = {(function.file, function.name) for function in functions}
     deep = every - ends[0].functions
+    unstaged = (entry.mark for entry in found.entries if not entry.mark.staged)
+    routes = repr([entry.mark.steps for entry in found.entries])
     return {
+        "digest of the routes": hashlib.sha256(routes.encode()).hexdigest()[:8],
         "game-seconds": round((found.explored + found.replayed) / 60),
         "processor seconds": round(spent),
         "most MiB, games included": round(max(memory)),
         "lines: explorer": len(found.lines),
+        "lines: explorer, unstaged": len(set().union(*(mark.lines for mark in unstaged))),
         "lines: random": len(set().union(*(end.lines for end in ends))),
         "functions": len(every),
         "unreached: explorer": len(every - found.functions),

@@ -5,6 +5,8 @@ from collections import defaultdict
 from core.verdict import Finding
 from workspace.messages import params_of
 
+MISSING_MEMBERS = ("missing-member", "unknown-method")
+
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:
     """Lint's words are kept, as they name the cause, unless only the build is sure of it."""
@@ -35,10 +37,13 @@ def told_once(findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         there = played[finding.place]
         is_certain = (finding.check, finding.severity) == ("lint", "error")
+        is_guess = finding.severity == "warning" and finding.code in MISSING_MEMBERS
         if is_certain and any(_is_same(finding, other) for other in there):
             echoes.update(there)  # A missing node is followed by an error about null.
             replay = next((other.replay for other in there if other.replay), "")
             finding = finding.model_copy(update={"replay": replay})
+        elif is_guess and any(_is_same(finding, other) for other in there):
+            continue
         told.append(finding)
     return [finding for finding in told if finding not in echoes]
 

@@ -1,10 +1,11 @@
 """The `autoplay` check: play with no playtest, and give each fault a playtest that replays it."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from core.play.explore.confirmation import confirmed
 from core.play.explore.corpus import Corpus
 from core.play.explore.explorer import Exploration, Plan, Status, explore
 from core.play.explore.lane import Guide, Run, Sighting
+from core.play.explore.staging import statements
 from core.play.explore.trail import Tracker, Trail
 from core.play.game import CannotPlay, Line
 from core.play.live import Diverged
-from core.play.playtest import Playtest, load, playtests_in
+from core.play.playtest import Playtest, load, parse, playtests_in
 from core.play.playtests import play, side_by_side, why
 from core.play.session import PlaySession
 from core.play.shrinker import frames_of, tidied
-from core.play.steps import RuleOut, Screenshot
+from core.play.steps import RuleCode, RuleOut, Screenshot, Step
 from core.play.watcher import Watcher
 from core.verdict import Finding, Function
 from workspace.errors import BadInput
@@ -39,6 +41,9 @@ HUNT_THOROUGHNESS = 4
 MAX_MENU_TEXTS = 30
 """A menu has a few screens. A game that is played with buttons keeps saying something new."""
 MAX_NAMED = 3
+RULES_WHEN_STAGED: tuple[RuleCode, ...] = ("soft-lock", "dead-control")
+"""The others could be set off by the very number that was set, as a label that it overflows is."""
+STAGED = say("autoplay-staged", "It was met after the hunt had set health or money.")
 
 
 class Hunt(NamedTuple):
@@ -83,22 +88,46 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
     tree, functions = guide.tree, guide.functions
     after = ProjectConfig.of(tree).autoplay.after
     trusted = {one.start for one in (plan.start, *plan.routes)}
-    watcher = Watcher()
+    watcher, staged_watcher = Watcher(), Watcher(RULES_WHEN_STAGED)
+
+    def is_staged(steps: Iterable[Step]) -> bool:
+        """By the hunt. What the playtest that it follows has staged is the project's own word."""
+        return not statements(steps) <= statements(plan.start.steps)
 
     def watch(run: Run) -> None:
         if run.route.start in trusted:
-            watcher.see(*run)
+            moments = () if is_staged(run.route.steps) else run.moments
+            honest = list(takewhile(lambda moment: not is_staged(moment.steps), moments))
+            watcher.see(run.route, honest)
+            if len(honest) < len(run.moments):
+                staged_watcher.see(*run)
 
     found = explore(session, guide, replace(plan, watch=watch))
     thoroughness = HUNT_THOROUGHNESS if search.hunt else 1
-    findings = _findings(session, tree, found, trusted, thoroughness)
+    staged = [one for one in found.sightings.values() if is_staged(one.route.steps)]
+    sightings = [one for one in found.sightings.values() if one not in staged]
+    findings = _findings(session, tree, sightings, trusted, thoroughness, slow=found.too_slow)
+    staged = [one for one in map(_allowing_for_refusals, staged) if one.route.start in trusted]
+    errors = [one for one in staged if one.finding.severity == "error"]
+    further = confirmed(session, tree, errors, thoroughness, slow=found.too_slow)
     has_errors = any(finding.severity == "error" for finding in findings)
     if not (found.unverified or any(one.hung for one in found.sightings.values())):
         findings += watcher.findings(session, tree, thoroughness)
+        further += staged_watcher.findings(session, tree)
+    known = {(one.place, one.message) for one in findings}
+    findings += [
+        _doubted(one, STAGED) if is_staged(parse(one.replay, START.name).steps) else one
+        for one in further
+        if one.replay and (one.place, one.message) not in known
+    ]
     in_menus = _is_all_menus(found, functions)
     if in_menus and not (has_errors or found.unverified):
         findings.append(Finding(check="autoplay", severity="warning", message=_stuck()))
-    worth = {one: worth for one, worth in found.archive.worth.items() if one.start.start in trusted}
+    worth = {
+        entry: worth
+        for entry, worth in found.archive.worth.items()
+        if entry.start.start in trusted and not is_staged(entry.mark.steps)
+    }
     corpus = Corpus.of(worth, tree, functions)
     if search.hunt and (found.unverified or len(found.functions) < search.corpus.functions / 2):
         corpus = search.corpus  # A version that is broken for the day must not cost the routes.
@@ -176,6 +205,7 @@ def _planned(
         routes=[*search.corpus.playtests, *_playtest_routes(session, tree)],
         progress=search.hunt.progress,
         number=search.hunt.number,
+        stages=True,
         other_starts=[other_seed, *session.other_starts(tree)],
         max_processor_seconds=plan.max_processor_seconds * HUNT_THOROUGHNESS,
     )
@@ -197,21 +227,27 @@ def _playtest_routes(session: PlaySession, tree: Tree) -> list[Playtest]:
 def _findings(
     session: PlaySession,
     tree: Tree,
-    found: Exploration,
+    sightings: Sequence[Sighting],
     trusted: Collection[str | None],
     thoroughness: int,
+    *,
+    slow: bool,
 ) -> list[Finding]:
-    sightings = [_allowing_for_refusals(one) for one in found.sightings.values()]
+    sightings = [_allowing_for_refusals(one) for one in sightings]
     certain = [one for one in sightings if one.route.start in trusted]
     # A scene that is opened by itself may lack what the game would have set up for it.
     errors = [one for one in sightings if one.finding.severity == "error" and one not in certain]
     unprepared = {one.route.start for one in errors if frames_of(one.route.steps) < 120}
     doubtful = [one for one in errors if one.route.start not in unprepared]
-    doubt = aside(say("autoplay-opened-directly", "It was met in a scene opened by itself."))
-    return confirmed(session, tree, certain, thoroughness, slow=found.too_slow) + [
-        finding.model_copy(update={"severity": "warning", "message": finding.message + doubt})
-        for finding in confirmed(session, tree, doubtful, 1, slow=found.too_slow)
+    doubt = say("autoplay-opened-directly", "It was met in a scene opened by itself.")
+    return confirmed(session, tree, certain, thoroughness, slow=slow) + [
+        _doubted(finding, doubt) for finding in confirmed(session, tree, doubtful, 1, slow=slow)
     ]
+
+
+def _doubted(finding: Finding, reason: str) -> Finding:
+    message = finding.message + aside(reason)
+    return finding.model_copy(update={"severity": "warning", "message": message})
 
 
 def _allowing_for_refusals(sighting: Sighting) -> Sighting:

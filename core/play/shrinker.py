@@ -10,7 +10,7 @@ from itertools import groupby
 
 from core.play import names
 from core.play.live import Diverged, LiveGame, Steps
-from core.play.steps import MAX_FRAMES, Click, Drag, Expect, Hold, Step, Tap, Type, Wait
+from core.play.steps import MAX_FRAMES, Click, Do, Drag, Expect, Hold, Step, Tap, Type, Wait
 
 Trial = Callable[[Steps], Steps | None]
 """Gives the steps up to where they showed it, or None if they did not."""
@@ -160,6 +160,7 @@ class _Shrinker:
 def _guesses(steps: Steps, notable: Collection[int]) -> Iterator[Steps]:
     """Mostly, the first steps leave a menu and the last ones meet the fault."""
     yield steps[-1:]
+    yield tuple(step for step in steps if not isinstance(step, Do))
     for last in (2, 6):
         yield (*filter(_works_a_menu, steps[:-last]), *steps[-last:])
     yield (*filter(_works_a_menu, steps), _idle(steps))

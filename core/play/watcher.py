@@ -12,7 +12,7 @@ from core.play.playtest import Playtest
 from core.play.rules import RULES
 from core.play.rules.base import Fault
 from core.play.shrinker import shrink, tidied
-from core.play.steps import RuleOut
+from core.play.steps import RuleCode, RuleOut
 from core.verdict import Finding
 from workspace.git.tree import Tree
 
@@ -26,7 +26,8 @@ PROCESSOR_SECONDS = 10
 
 
 class Watcher:
-    def __init__(self) -> None:
+    def __init__(self, codes: Iterable[RuleCode] = RULES) -> None:
+        self._rules = {code: RULES[code] for code in codes}
         self._suspected: dict[str, dict[Hashable, Playtest]] = defaultdict(dict)
         """By rule and cause, the shortest route to it, with the experiment as its last step."""
 
@@ -35,7 +36,7 @@ class Watcher:
         # After an error, a game that stands still or shows nonsense is no news.
         moments = list(takewhile(lambda one: not _has_error(one.progress.findings), moments))
         lengths = list(accumulate(len(moment.steps) for moment in moments))
-        for code, rule in RULES.items() if moments else ():
+        for code, rule in self._rules.items() if moments else ():
             causes = self._suspected[code]
             for at, key, about, steps in rule.suspects(moments):
                 known, length = causes.get(key), len(route.steps) + lengths[at]
@@ -55,7 +56,7 @@ class Watcher:
                 spent = sum(live.processor_seconds for live in lives.values())
                 return spent < PROCESSOR_SECONDS * thoroughness
 
-            for code, rule in RULES.items():
+            for code, rule in self._rules.items():
                 for route in list(self._suspected[code].values())[: rule.tries * thoroughness]:
                     if not has_time():
                         break

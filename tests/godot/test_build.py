@@ -325,3 +325,30 @@ script = ExtResource("1")
     ):
         assert reason in verdict.checks[1].note
     assert places(built(verifier, gaps, {"menu.gd": "extends Control\nfunc ("})) == ["menu.gd:2"]
+
+
+ASKER = """extends Node
+class Inner:
+	func own(): pass
+func ask(anything, score: Node, kept: Array):
+	anything.queue_free()
+	anything.own()
+	anything.append(Vector2.from_angle(1).rotated(2))
+	ask.bind(1).call_deferred()
+	Score.add(Score.name.length() + Score.NOTIFICATION_READY)
+	Score.tree_exited.connect(kept.clear)
+	if score.has_method("maybe"): score.maybe()
+	anything.explode()
+	Score.ad(1)
+	Score.bonus += 1
+"""
+
+
+def test_a_member_that_nothing_can_have_is_a_warning_though_it_never_runs(verifier, game):
+    verdict = built(verifier, game, {"asker.gd": ASKER})
+    assert [(one.severity, one.line, one.code) for one in verdict.findings] == [
+        ("warning", 12, "unknown-method"),
+        ("warning", 13, "missing-member"),
+        ("warning", 14, "missing-member"),
+    ]
+    assert 'Did you mean "add"?' in verdict.findings[1].message

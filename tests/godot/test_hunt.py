@@ -56,6 +56,13 @@ func _physics_process(_delta):
     if position.x < 600:
         position.x = maxf(0, position.x + 4 * Input.get_axis("move_left", "move_right"))
 """
+DRAGON = """
+var health := 100000
+func _ready():
+    button("Strike", 50, func():
+        health -= 1
+        if health == 0: $Hoard.show())
+"""
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +113,21 @@ def test_lanes_give_the_same_result_on_any_number_of_cores(verifier, vault, monk
     alone = routes(1)
     assert len(alone) > 3
     assert routes(3) == alone
+
+
+def test_what_is_met_by_setting_health_is_a_warning_and_stays_out_of_the_corpus(verifier, game):
+    verdict = verifier.verify(staged(game, DRAGON), only=["autoplay"], hunt=Hunt(50))
+    [finding] = verdict.findings
+    assert (finding.severity, finding.place) == ("warning", "stage.gd:6")
+    assert finding.message.endswith("after the hunt had set health or money.")
+    assert [step.verb for step in parse(finding.replay, "replay").steps] == [
+        "do",
+        "click",
+        "expect",
+    ]
+    routes = Corpus.from_bytes(verdict.corpus).playtests
+    assert routes
+    assert not any(step.verb == "do" for route in routes for step in route.steps)
 
 
 def test_a_player_who_walks_into_a_wall_for_good_is_noticed(verifier, game):

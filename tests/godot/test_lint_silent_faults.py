@@ -3,6 +3,8 @@
 import pytest
 
 from core.engines import ENGINES
+from core.engines.godot.lint import questions
+from core.index.store import index_of
 from tests.godot.scenery import project, scene, wire
 
 NODES = ("Main:Node2D; script = @main.gd", "Sheet:Control; script = @sheet.gd", "Sheet/Go:Button")
@@ -105,3 +107,28 @@ def test_groups_count_only_in_a_nodes_header():
 def test_a_byte_order_mark_is_named_in_a_scene_and_harmless_in_a_script():
     files = {"a.tscn": "\ufeff" + scene("Main:Node"), "a.gd": "\ufeffextends Node\n"}
     assert linted(files) == ["error a.tscn:1 byte-order-mark"]
+
+
+CLASSES = {
+    "foe.gd": "class_name Foe extends Node\nconst SPEED = 1\nenum {IDLE}\nvar health\n",
+    "boss.gd": "extends Foe\nfunc roar(): pass\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "asked"),
+    [
+        ("func f(foe: Foe): foe.helth = 1", [("Node", "helth")]),
+        ("var foe: Foe\nfunc f(): foe.flee()", [("Node", "flee")]),
+        ("func f(foe): foe.flee()", [("", "flee")]),
+        ("func f(foe: Foe): print(foe.health, foe.SPEED, Foe.IDLE, foe.roar())", []),
+        ("func f(foe: Foe): pass\nfunc g(foe): print(foe.helth)", []),
+        ('func f(foe: Foe): if "armour" in foe: foe.armour = 1', []),
+        ("func f(foe: Foe): print($foe.armour, self.other.foe.armour)", []),
+        ("class Big extends Foe:\n\tvar armour\nfunc f(foe: Foe): foe.armour = 1", []),
+        ('func f(): Engine.get_singleton("Store").buy()', []),
+    ],
+)
+def test_the_engine_is_asked_about_members_that_no_script_declares(code, asked):
+    index = index_of(ENGINES["godot"], project(CLASSES | {"a.gd": f"extends Node\n{code}\n"}))
+    assert [(one.native, one.member) for one in questions(index)] == asked

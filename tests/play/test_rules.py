@@ -109,6 +109,14 @@ CASES = [
             if not BROKEN: get_tree().create_timer(25).timeout.connect(func(): state = "on")""",
     ),
     godot(
+        "soft-lock",
+        "wait: 5, click: Replay, wait: 5",
+        ready="""get_tree().paused = true
+    button("Replay", 50, func():
+        $ReplayButton.hide()
+        get_tree().paused = BROKEN)""",
+    ),
+    godot(
         "dead-control",
         "wait: 5",
         ready="""var mute := Button.new()
@@ -191,7 +199,9 @@ CASES = [
     browser(
         "dead-control",
         "click: Start",
-        """out.innerHTML = '<a href="https://example.org/"><button>Our site</button></a>';
+        """out.innerHTML = '<a href="https://example.org/"><button>Our site</button></a>'
+          + '<button><a href="https://example.org/">Source</a></button>'
+          + '<button onclick="0">Mute</button><button onclick="0">Zoom</button>';
         button.onclick = () => {
           button.textContent = "Resume";
           button.onclick = () => { if (!BROKEN) button.hidden = true; };

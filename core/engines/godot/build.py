@@ -46,8 +46,8 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     # A test framework is hundreds of scripts that the game does not use. The tests load it.
     passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
-    methods = [(one.native, one.method) for one in asked]
-    loading = _load(sandbox, stale_files.due(notes, index, own), methods)
+    members = sorted({one[:3] for one in asked})
+    loading = _load(sandbox, stale_files.due(notes, index, own), members)
     if not (loading.stops or loading.unverified):
         stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
@@ -59,11 +59,8 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     reading = logged.read([r for r in loading.records if r["kind"] == "logged"], tree, "build")
     findings = [*_setting_faults(tree, settings), *loading.stops]
     findings += reading.loading
-    findings += [
-        one.fault.model_copy(update={"check": "build"})
-        for one in asked
-        if [one.native, one.method] in settings["absent_methods"]
-    ]
+    absent = [one for one in asked if list(one[:3]) in settings["absent_members"]]
+    findings += [one.fault.model_copy(update={"check": "build"}) for one in absent if one.is_exact]
     findings += [_import_fault(tree, path) for path in loading.paths("not_imported")]
     findings += _unexplained(findings, reading.blocked, loading.paths("failed"))
 
@@ -75,6 +72,11 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
         if (finding.file, finding.line) not in places and finding.file
     ]
     findings += outcome.findings
+    findings += [
+        one.fault.model_copy(update={"check": "build"})
+        for one in absent
+        if not one.is_exact and (one.fault.file, one.fault.line) not in places
+    ]
     gaps = find_gaps(tree, settings, findings)
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
     reasons = [*(gap.reason for gap in gaps), loading.unverified]
@@ -93,7 +95,7 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     )
 
 
-def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) -> Loading:
+def _load(sandbox: Sandbox, files: list[str], members: list[tuple[str, str, bool]]) -> Loading:
     """A file that stops the engine is reported, and a new run goes on after it."""
     loading = Loading()
     left = [project.resource(path) for path in files if path.endswith(project.LOADED)]
@@ -101,7 +103,7 @@ def _load(sandbox: Sandbox, files: list[str], methods: list[tuple[str, str]]) ->
     left.sort(key=lambda path: not path.endswith(".tres"))
     job = {
         "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
-        "methods": methods,
+        "members": members,
     }
     while len(loading.stops) < MAX_STOPS:
         run = run_probe(

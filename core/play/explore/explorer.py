@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from core.play.explore.archive import Archive, Entry
 from core.play.explore.lane import NEWS, Guide, Lane, Run, Sighting
+from core.play.explore.staging import statements
 from core.play.game import CannotPlay, Line
 from core.play.live import Diverged, LiveGame, Opener
 from core.play.playtest import Playtest
@@ -27,8 +28,9 @@ TURN_FRAMES = 1200
 MAX_SHARE = 16
 """A lane that finds what the others do not gets up to this many times their frames."""
 MAX_HANGS = 3
+STAGING_AFTER = 0.5
 OTHER_STARTS_AFTER = 0.6
-"""Of the budget. Until then, play may still get there by itself."""
+"""Shares of the budget. Until then, play may still get there by itself."""
 
 
 class Status(NamedTuple):
@@ -48,6 +50,8 @@ class Plan:
     routes: Sequence[Playtest] = ()
     """To be followed first, outside the budget of game-seconds."""
     other_starts: Sequence[Playtest] = ()
+    stages: bool = False
+    """Late in the budget, it may set health and money."""
     one_game: bool = False
     """Two of this game cannot run at once."""
     number: int = 0
@@ -91,6 +95,10 @@ def explore(session: Opener, guide: Guide, plan: Plan) -> Exploration:
         return _Rounds(lanes, plan, pool, Exploration(Archive(guide.aimed_files))).play()
 
 
+def _doubt_and_length(sighting: Sighting) -> tuple[int, int]:
+    return len(statements(sighting.route.steps)), len(sighting.route.steps)
+
+
 class _OneGame(ExitStack):
     """A lane's game. Opening another closes it."""
 
@@ -116,6 +124,9 @@ class _Rounds:
         result, budget = self._result, self._plan.seconds * 60
         self._round(self._begin)
         while result.explored < budget and self._may_go_on():
+            if self._plan.stages and result.explored > budget * STAGING_AFTER:
+                for lane in self._lanes:
+                    lane.allow_staging()
             late = result.explored > budget * OTHER_STARTS_AFTER
             starts = self._starts_for_this_round() if late else {}
             frames = min(TURN_FRAMES * len(self._lanes), budget - result.explored)
@@ -179,7 +190,7 @@ class _Rounds:
             for sighting in report.sightings:
                 key = sighting.finding.place, sighting.finding.message
                 both = result.sightings.get(key, sighting), sighting
-                shortest = min(both, key=lambda one: len(one.route.steps))
+                shortest = min(both, key=_doubt_and_length)
                 result.sightings[key] = shortest._replace(cold=any(one.cold for one in both))
             self._hangs += sum(lesson.ended == "hung" for lesson in report.lessons)
             for run in report.runs:

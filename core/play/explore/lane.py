@@ -172,6 +172,9 @@ class Lane:
         while self.explored < until and not self.stopped and going():
             next(self._playing)
 
+    def allow_staging(self) -> None:
+        self._now.may_stage = True
+
     def start_over(self, start: Playtest) -> Entry:
         self._playing = None
         return self.begin(start)

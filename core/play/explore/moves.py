@@ -15,6 +15,7 @@ from core.play import names
 from core.play.explore.controls import Controls, Vector, dot, place_of
 from core.play.explore.features import unnumbered
 from core.play.explore.policy import Choice, Policy
+from core.play.explore.staging import Staging
 from core.play.live import Steps
 from core.play.observation import Box, Observation, Thing, Widget
 from core.play.steps import (
@@ -67,6 +68,7 @@ class Situation:
     """The directions that have been held since the player last moved."""
     is_held_up: bool = False
     """As in a dialogue, a battle or a wall."""
+    may_stage: bool = False
 
 
 class Moves:
@@ -84,6 +86,7 @@ class Moves:
         self._lure, self._has_saved = lure, has_saved
         self._paid: dict[str, deque[Point]] = defaultdict(lambda: deque(maxlen=MAX_PAID))
         """For each gesture, and each kind of thing that is carried: the points where it worked."""
+        self._staging = Staging()
 
     def offered(self) -> list[Offer]:
         view = self._now.view
@@ -108,6 +111,9 @@ class Moves:
         if widgets and (view.paused or not self._now.player):
             # It looks like a menu, or a game of buttons. Keys have to earn their time there.
             plays = [Offer(_in_menu(choice), play) for choice, play in plays]
+        if self._now.may_stage and not view.paused:
+            shortcuts = self._staging.shortcuts(view, self._now.player)
+            offers += (Offer(choice, partial(_at_once, steps)) for choice, steps in shortcuts)
         return offers + plays
 
     def ways(self) -> list[str]:
@@ -400,6 +406,10 @@ class Moves:
         """In cells."""
         player, here = self._now.player, self._place()
         return abs(here - before) / self._controls.cell_size(player) if player and here else 0
+
+
+def _at_once(steps: Steps) -> Parts:
+    yield steps
 
 
 def _in_menu(choice: Choice) -> Choice:

@@ -30,7 +30,7 @@ class SoftLock(Rule):
         for at, (before, now) in enumerate(pairwise(seen), 1):
             if now.paused and not before.paused and all(later.paused for later in seen[at:]):
                 yield Suspicion(at, (lab.screen(now), lab.words(now)))
-            elif lab.usable(before) and now.widgets and not any(map(lab.usable, seen[at:])):
+            elif lab.usable(before) and _offers_no_button(seen[at:]):
                 yield Suspicion(at, lab.screen(now))
         # A lock lasts to the end of the play.
         at, ticking = len(seen) - 1, lab.changes(*seen[-2:]) if seen[1:] else set()
@@ -70,6 +70,11 @@ class SoftLock(Rule):
         return Fault(
             say("soft-lock", "The game stands still, and no input or button changes that.")
         )
+
+
+def _offers_no_button(seen: Sequence[Observation]) -> bool:
+    """Though it shows some, or is still paused, as after a Replay that forgets to resume."""
+    return bool(seen[0].widgets or seen[0].paused) and not any(map(lab.usable, seen))
 
 
 def _announces(before: Observation, now: Observation) -> bool:

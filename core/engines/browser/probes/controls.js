@@ -10,7 +10,7 @@ const OTHER_FIELDS = "select, input:is([type=checkbox], [type=radio], [type=rang
 const DISABLED = ":disabled, .disabled, [aria-disabled=true]";
 // The browser itself does something when one of these is used.
 const SELF_HANDLED =
-  "a[href], a[href] *, summary, summary *, label, label *, select, textarea, form *, [form], [popovertarget], [commandfor], input:not([type=button])";
+  "a[href], a[href] *, :has(a[href], iframe), summary, summary *, label, label *, select, textarea, form *, [form], [popovertarget], [commandfor], input:not([type=button])";
 const LONGEST_LABEL = 60;
 
 function makeControls(listeners, drawn) {

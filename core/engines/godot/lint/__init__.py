@@ -12,6 +12,7 @@ from core.engines.godot.lint import (
     configuration,
     deltas,
     groups,
+    members,
     node_paths,
     signals,
     unheard,
@@ -52,7 +53,10 @@ def lint(index: Index) -> Outcome:
 def questions(index: Index) -> list[Question]:
     """What only the engine can settle."""
     found = (one for found in _results(index).values() for one in found or ())
-    return [one for one in found if isinstance(one, Question)]
+    asked = [one for one in found if isinstance(one, Question)]
+    typed = {(one.fault.file, one.member) for one in asked}
+    untyped = members.check_untyped(index)
+    return [*asked, *(one for one in untyped if (one.fault.file, one.member) not in typed)]
 
 
 def _results(index: Index) -> dict[str, list[Finding | Question | Suspect] | None]:
@@ -94,6 +98,7 @@ def _results(index: Index) -> dict[str, list[Finding | Question | Suspect] | Non
                 for one in found
             ]
         elif isinstance(facts, Script):
+            found += members.check_typed(game, Code(path), facts)
             return [*missing, *found, *unheard.suspects(game, Code(path), facts)]
         return [*missing, *found]
 

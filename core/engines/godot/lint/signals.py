@@ -24,10 +24,13 @@ ALIKE = 0.8
 
 
 class Question(NamedTuple):
-    """A fault, unless the engine's class has the method."""
+    """A fault, unless the engine's class has the member."""
 
     native: str
-    method: str
+    """Empty for any class or built-in type."""
+    member: str
+    is_exact: bool
+    """The object is of that very class, and the member must be a method."""
     fault: Finding
 
 
@@ -80,7 +83,7 @@ def _check_method(
     if NEVER_BUILT_IN.match(wire.method):
         yield finding(scene, wire.line, message, doubt)
         return
-    yield Question(native, wire.method, finding(scene, wire.line, message, doubt))
+    yield Question(native, wire.method, True, finding(scene, wire.line, message, doubt))
     if not OFTEN_BUILT_IN.fullmatch(wire.method) or nearest(wire.method, methods, 0.9):
         yield finding(
             scene,

@@ -8,6 +8,8 @@ const PATH_SETTINGS: Array[String] = [
 	"rendering/environment/defaults/default_environment",
 ]
 
+var _classes: Array[StringName] = Array(ClassDB.get_class_list(), TYPE_STRING_NAME, &"", null)
+
 
 func _initialize() -> void:
 	channel.send("settings", _settings())
@@ -59,15 +61,45 @@ func _settings() -> Dictionary:
 			if is_autoload and paths[name]["exists"] and _is_not_node(paths[name]["path"] as String):
 				not_nodes.append(name.trim_prefix("autoload/"))
 	var main_loop: String = ProjectSettings.get_setting("application/run/main_loop_type")
-	var absent := (channel.job["methods"] as Array).filter(_is_absent)
+	var absent := (channel.job["members"] as Array).filter(_is_absent)
 	return abilities().merged(
-		{"main_loop": main_loop, "paths": paths, "not_nodes": not_nodes, "absent_methods": absent}
+		{"main_loop": main_loop, "paths": paths, "not_nodes": not_nodes, "absent_members": absent}
 	)
 
 
-func _is_absent(method: Array) -> bool:
-	var native: String = method[0]
-	return ClassDB.class_exists(native) and not ClassDB.class_has_method(native, str(method[1]))
+## Takes a Question of lint/signals.py.
+func _is_absent(question: Array) -> bool:
+	var native: String = question[0]
+	var member := StringName(question[1])
+	var is_exact: bool = question[2]
+	if not native:
+		return not _is_any_method(member)
+	if not ClassDB.class_exists(native) or ClassDB.class_has_method(native, member):
+		return false
+	if is_exact:
+		return true
+	var has_it := _has_member.bind(member)
+	return not (has_it.call(native) or Array(ClassDB.get_inheriters_from_class(native)).any(has_it))
+
+
+func _is_any_method(method: StringName) -> bool:
+	for type: int in range(TYPE_STRING, TYPE_MAX):
+		if type != TYPE_OBJECT and Callable.create(type_convert(null, type), method).is_valid():
+			return true
+	for native: StringName in _classes:
+		if ClassDB.class_has_method(native, method, true):
+			return true
+	return false
+
+
+func _has_member(native: StringName, member: StringName) -> bool:
+	return (
+		ClassDB.class_get_property_getter(native, member) != &""
+		or ClassDB.class_has_method(native, member)
+		or ClassDB.class_has_signal(native, member)
+		or ClassDB.class_has_integer_constant(native, member)
+		or ClassDB.class_has_enum(native, member)
+	)
 
 
 func _target(value: String) -> Dictionary:

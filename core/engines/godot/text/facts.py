@@ -35,7 +35,8 @@ class Use(NamedTuple):
     name: str
     line: int
     receiver: str = ""
-    """What it is asked of: a node path for an animation, `Input` or another name for an action."""
+    """What it is asked of: a node path for an animation, `Input` or another name for an action,
+    a type or an autoload for a member."""
     on_ready: bool = False
 
 
@@ -66,6 +67,10 @@ class Script:
     truncations: list[Truncation] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     """Each with its declared type, if it has one."""
+    declared: set[str] = field(default_factory=set)
+    """The names of all its members, those of its inner classes too."""
+    asked: list[Use] = field(default_factory=list)
+    """The members that it asks of other objects."""
     links: list[Link] = field(default_factory=list)
     nodes: list[Use] = field(default_factory=list)
     actions: list[Use] = field(default_factory=list)

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from core.engines.godot.text.deltas import truncations
 from core.engines.godot.text.facts import Script, Use, link
+from core.engines.godot.text.members import asked
 from core.engines.godot.text.tokens import KEYWORDS, Statement, Tokens, is_string, string_value
 from core.index.outline import Dependency, Outline, Symbol
 
@@ -32,6 +33,7 @@ HABITS = {
         *("add_animation", "add_animation_library", "rename_animation", "duplicate_animation"),
         *("rename_animation_library", "set_sprite_frames"),
     ),
+    "has foreign objects": ("get_singleton", "JavaScriptBridge", "JavaClassWrapper", "source_code"),
     "loads packs": ("load_resource_pack",),
     "writes files": ("ResourceSaver", "WRITE", "save", "save_png", "copy", "copy_absolute"),
 }
@@ -87,6 +89,8 @@ class _Reader:
         self._habits()
         self._signals()
         self.script.truncations += truncations(tokens, self.symbols)
+        self.script.declared = {symbol.name for symbol in self.symbols}
+        self.script.asked = asked(tokens, set(self.strings.values()))
 
     def _declarations(self) -> None:
         texts = self.texts
@@ -354,6 +358,9 @@ class _Reader:
     def _statements_in(self, symbol: Symbol) -> int:
         return sum(symbol.line <= self.lines[at] <= symbol.end for at in self.starts)
 
+    def _is_inner_base(self, at: int) -> bool:
+        return self.texts[at - 2] == "class" or self.lines[at] in self.inner
+
     def _habits(self) -> None:
         script, names, texts = self.script, self.tokens.names, self.texts
         script.habits |= {habit for habit, signs in HABITS.items() if names.keys() & signs}
@@ -368,6 +375,8 @@ class _Reader:
         for at, spans in self._calls(*GUARDS):
             name = self._literal(spans)
             script.guarded.add(f"*{texts[at]}" if name is None else name)
+        inner_bases = (at + 1 for at in names.get("extends", ()) if self._is_inner_base(at))
+        self.aliases += (f"inner:{texts[at]}" for at in inner_bases)
         for at, _ in self._calls("new"):
             self.aliases.append(f"new:{self._receiver(at)}")
         for at, spans in self._calls("Callable"):

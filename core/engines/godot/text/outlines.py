@@ -1,8 +1,8 @@
 """The outline of each kind of file in a Godot project.
 
 Aliases are class names, autoloads and UIDs. Those with a prefix (`action:`, `root:`, `node:`,
-`extends:`, `new:`, `func:`, `made:`, `habit:`, `heard:`, `handler:`, `connected:`) lead lint to the
-few files that bear on a name.
+`extends:`, `inner:`, `new:`, `func:`, `made:`, `habit:`, `heard:`, `handler:`, `connected:`) lead
+lint to the few files that bear on a name.
 """
 
 import codecs
