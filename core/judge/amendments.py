@@ -1,7 +1,12 @@
 """Whether a new version of a frozen playtest asks less of the game."""
 
+from core.judge.traces import PRESS_FRAMES
 from core.play.playtest import Playtest
-from core.play.steps import Expect, Release, Screenshot, Step, Wait, is_input
+from core.play.steps import Click, Expect, Release, Screenshot, Step, Wait, is_input
+
+USUAL_PATIENCE: int = Click.model_fields["within"].default
+FREE_PRESSES = 5
+"""More than these before an expectation are a way to pass the time."""
 
 
 def weakens(old: Playtest, new: Playtest) -> bool:
@@ -20,13 +25,15 @@ def weakens(old: Playtest, new: Playtest) -> bool:
 def _demands(playtest: Playtest) -> list[tuple[Step, int]]:
     """Each step that expects, remembers or stages, with the frames since the one before."""
     demands: list[tuple[Step, int]] = []
-    frames = 0
+    frames = quick = 0
     for step in playtest.steps:
         if is_input(step) or isinstance(step, Wait | Release | Screenshot):
             frames += getattr(step, "frames", 0) or getattr(step, "wait", 0)
+            frames += max(0, getattr(step, "within", 0) - USUAL_PATIENCE)
+            quick += is_input(step) and not getattr(step, "frames", 0)
         else:
-            demands.append((step, frames))
-            frames = 0
+            demands.append((step, frames + PRESS_FRAMES * max(0, quick - FREE_PRESSES)))
+            frames = quick = 0
     return demands
 
 

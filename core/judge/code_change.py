@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import cast
 
 import pygit2
 from pygit2.enums import DiffOption
@@ -16,6 +16,10 @@ from core.verdict import Function
 from workspace import paths
 from workspace.git.tree import Tree
 
+TRIVIAL = re.compile(
+    r"(pass|return( +(-?[\d.]+|true|false|null|undefined|\"\"|''|\[\]|\{\}))?);?\s*((#|//).*)?"
+)
+PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
 _NO_CODE = re.compile(r"(#|//|/\*|\*/|\* |<!--).*|[\W_]*")
 
 
@@ -60,6 +64,20 @@ class Source:
         lines = ((function.file, at) for at in range(function.line, function.last_line + 1))
         return [line for line in lines if is_in_body(line, function) and self.code(line)]
 
+    def enclosing(self, line: Line) -> Iterator[Line]:
+        """The conditions and loops that it stands under in its function, the nearest first."""
+        function, depth = self.function_at(line), self.indent(line)
+        for above in reversed(self.body(function) if function else []):
+            if above < line and self.indent(above) < depth:
+                depth = self.indent(above)
+                yield above
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        """Every name in the game's code and scenes."""
+        lines = (line.strip() for text in self._texts for line in text.split("\n"))
+        return {word for line in lines if not _NO_CODE.fullmatch(line) for word in words_in(line)}
+
     def words(self, lines: Iterable[Line]) -> set[str]:
         return {word for line in lines for word in words_in(self.code(line))}
 
@@ -95,19 +113,6 @@ class Source:
         return [self.tree.text(path) for path in own if path.endswith(suffixes)]
 
 
-class Part(NamedTuple):
-    """What a change does to one function, or in one place outside any."""
-
-    place: Line
-    """In the candidate."""
-    name: str
-    """Of the function, or the section of a scene."""
-    removed: str
-    added: str
-    undo: Callable[[], Tree]
-    """Gives the candidate without it."""
-
-
 class CodeChange:
     """Spacing is ignored, so a line that was only indented is the same line."""
 
@@ -119,7 +124,8 @@ class CodeChange:
         self.removed: set[Line] = set()
         """In the base."""
         self._renamed: dict[str, str] = {}
-        self._hunks: dict[str, list[pygit2.DiffHunk]] = {}
+        self.hunks: dict[str, list[pygit2.DiffHunk]] = {}
+        """By the base's paths."""
         old, new = (cast(pygit2.Tree, base.git[side.tree.id]) for side in (self.old, self.new))
         diff = old.diff_to_tree(new, DiffOption.IGNORE_WHITESPACE, 0)
         diff.find_similar()
@@ -127,7 +133,7 @@ class CodeChange:
             was, now = delta.old_file.path, delta.new_file.path
             self._renamed[was] = now
             if now.endswith(engine.reader.suffixes) and not engine.files.is_test(now):
-                self._hunks[was] = hunks = list(cast(pygit2.Patch, diff[at]).hunks)
+                self.hunks[was] = hunks = list(cast(pygit2.Patch, diff[at]).hunks)
                 for hunk in hunks:
                     self.removed |= _lines(self.old, was, hunk.old_start, hunk.old_lines)
                     self.added |= _lines(self.new, now, hunk.new_start, hunk.new_lines)
@@ -139,7 +145,7 @@ class CodeChange:
         """Where a line of the base is in the candidate. None if it was changed or removed."""
         file, number = line
         shift = 0
-        for hunk in self._hunks.get(file, ()):
+        for hunk in self.hunks.get(file, ()):
             if hunk.old_start <= number < hunk.old_start + hunk.old_lines:
                 return None
             if hunk.old_start < number:
@@ -162,44 +168,6 @@ class CodeChange:
             lines[function.line - 1 : function.last_line] = was
             return self._candidate.with_files({function.file: "\n".join(lines).encode()})
         return None
-
-    @cached_property
-    def parts(self) -> list[Part]:
-        """Of the files that both sides have."""
-        parts = []
-        for file, hunks in self._hunks.items():
-            if file in self.old.tree and file in self.new.tree:
-                grouped = defaultdict(list)
-                for hunk in hunks:
-                    function = self.new.function_at((file, hunk.new_start), header=True)
-                    grouped[function or hunk.new_start].append(hunk)
-                parts += [self._part(file, group) for group in grouped.values()]
-        return [part for part in parts if part.removed or part.added]
-
-    def _part(self, file: str, hunks: list[pygit2.DiffHunk]) -> Part:
-        def code(source: Source, ranges: Iterable[tuple[int, int]]) -> str:
-            lines = sorted(line for one in ranges for line in _lines(source, file, *one))
-            return "\n".join(map(source.code, lines))
-
-        place = file, max(1, hunks[0].new_start)
-        function = self.new.function_at(place, header=True)
-        above = self.new.tree.text(file).split("\n")[: place[1]]
-        sections = [line for line in above if line.startswith("[")]
-        return Part(
-            place,
-            function.name if function else "".join(sections[-1:]),
-            code(self.old, ((hunk.old_start, hunk.old_lines) for hunk in hunks)),
-            code(self.new, ((hunk.new_start, hunk.new_lines) for hunk in hunks)),
-            partial(self._undone, file, hunks),
-        )
-
-    def _undone(self, file: str, hunks: list[pygit2.DiffHunk]) -> Tree:
-        was, lines = (side.tree.read(file).split(b"\n") for side in (self.old, self.new))
-        for hunk in reversed(hunks):
-            # An empty range is numbered by the line before it.
-            old, new = hunk.old_start - 1, hunk.new_start - bool(hunk.new_lines)
-            lines[new : new + hunk.new_lines] = was[old : old + hunk.old_lines]
-        return self._candidate.with_files({file: b"\n".join(lines)})
 
     @cached_property
     def dropped(self) -> set[Line]:
@@ -226,6 +194,10 @@ def is_in_body(line: Line, function: Function) -> bool:
 
 def words_in(code: str) -> set[str]:
     return set(re.findall(r"[^\W\d]\w*", code))
+
+
+def without_comment(code: str) -> str:
+    return re.sub(r"\s+(#|//)[^\"']*$", "", code)
 
 
 def short_name(function: Function) -> str:

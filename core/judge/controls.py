@@ -8,6 +8,7 @@ from core.judge.code_change import CodeChange, words_in
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import names_read, red_conditions
 from core.judge.player import Player
+from core.judge.shortcuts import is_new_variable, only_keeps_notes
 from core.judge.traces import Route, Trace, frames_of
 from core.play.playtest import described
 from core.play.steps import Click, Reach, RepeatUntil, Tap, Type, Wait, is_input
@@ -50,9 +51,8 @@ def _doubt_about_condition(condition: str, pair: Pair, change: CodeChange) -> st
     )
     if after[0] and not before[0]:
         return at_once
-    for name in sorted(names_read(condition) & change.new.words(change.added)):
-        if not change.old.uses(name) and _is_never_read(name, change):
-            return say("reads-unused", "It reads {name}, which the game never uses.", name=name)
+    if name := _unused_in(condition, change):
+        return say("reads-unused", "It reads {name}, which the game never uses.", name=name)
     if {True, False} <= set(before) or {True, False} <= set(after):
         return ""
     # It held from the moment at which it could first be read.
@@ -66,11 +66,15 @@ def _truths(condition: str, pair: Pair, trace: Trace) -> list[bool | None]:
     return [point.truths[at] if point.truths else None for point in trace.checkpoints] or [None]
 
 
-def _is_never_read(name: str, change: CodeChange) -> bool:
-    writes = re.compile(_DECLARES.format(name=re.escape(name)))
-    uses = change.new.uses(name)
-    is_new_variable = any(re.search(rf"\b(const|var|let|window\.) *{name}\b", use) for use in uses)
-    return is_new_variable and all(writes.fullmatch(use) for use in uses)
+def _unused_in(condition: str, change: CodeChange) -> str:
+    """A name that the change brings in, and that makes no difference to the game."""
+    added = change.new.words(change.added)
+    for name in sorted(names_read(condition) & added):
+        writes = re.compile(_DECLARES.format(name=re.escape(name)))
+        if is_new_variable(name, change) and all(map(writes.fullmatch, change.new.uses(name))):
+            return name
+    new = words_in(condition) & added - change.old.vocabulary
+    return min(new) if new and only_keeps_notes(change) else ""
 
 
 def _is_declared(condition: str, change: CodeChange) -> bool:

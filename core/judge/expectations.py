@@ -20,12 +20,16 @@ class Expected:
         self._red = [_spelt_out(one, pair) for pair in planned for one in red_conditions(pair)]
         self._ran = set().union(*(pair.before.lines for pair in planned))
 
+    @property
+    def stems(self) -> set[str]:
+        return stems(" ".join(self._red))
+
     def stops(self, lines: set[Line], code: str) -> bool:
         """Whether this code of the base ran in a playtest, and deals with what that found wrong."""
         return bool(lines & self._ran) and self.names(code)
 
     def names(self, name: str) -> bool:
-        return any(stems(name) & stems(condition) for condition in self._red)
+        return bool(stems(name) & self.stems)
 
     def hides(self, name: str | None = None) -> bool:
         """Whether that, or with None anything, is expected to be absent."""

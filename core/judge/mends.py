@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from core.judge.code_change import CodeChange, Source, is_in_body
+from core.judge.code_change import TRIVIAL, CodeChange, Source, is_in_body
 from core.judge.replays import replay_of
 from core.judge.traces import Route
+from core.judge.undone_work import is_skipped
 from core.judge.wording import stems
 from core.play.game import Line
 from core.play.playtest import described
@@ -18,16 +19,22 @@ _FAULT = re.compile(
     r"(?i)\b(crash|error|exception|freez|froze|hang|pars|compil|traceback|finding)\w*"
     r"|崩溃|闪退|报错|错误|异常|卡死"
 )
+_BROKEN = re.compile(r"(?i)\b(broke|work)\w*")
+_COMPLAINT = re.compile(
+    r"(?i)\b(no|not|nothing|never|cannot|missing|wrong|stays?|stuck|broke\w*|fail\w*|blank|black)\b"
+    r"|n['’]t\b|不|没|无法|坏|黑屏"
+)
+_START = re.compile(
+    r"(?i)\b(start|launch|load|boot|build|screen)\w*|\b(runs?|opens?)\W*$|启动|运行|打不开|黑屏"
+)
 _KEY = re.compile(r"(?i)(?:\b(?:press|hit|hold|tap|push)\w* (?:the )?|按下? ?)[\"'`]?([a-z0-9]+)")
 _CATCHES = re.compile(r"\bcatch\b|(\bon|Listener\(.)(error|unhandledrejection)\b")
 _IDLE_CATCH = re.compile(
     r"catch\s*(\([^()]*\))?\s*\{(\s|return;?|console\.[^;}]*;?|/[/*][^;}]*+)*+\}"
 )
 _BRANCH = re.compile(r"[}\s]*(else|elif|case|default|catch)\b")
-TRIVIAL = re.compile(
-    r"(pass|return( +(-?[\d.]+|true|false|null|undefined|\"\"|''|\[\]|\{\}))?);?\s*((#|//).*)?"
-)
 SHORTEST_QUOTE = 24
+LONGEST_CODE = 120
 
 
 def why_only_silenced(
@@ -55,7 +62,19 @@ def why_only_silenced(
             "The error at {place} is only silenced: play no longer goes on past that line.",
             place=error.place,
         )
-    return ""
+    return why_skipped(error, change, any_play)
+
+
+def why_skipped(error: Finding, change: CodeChange, reached: set[Line] | None) -> str:
+    """`reached` is None for an error that was found without running its line."""
+    if not is_skipped(error, change, reached):
+        return ""
+    return say(
+        "error-skipped",
+        "The error at {place} is only skipped: nothing does what `{code}` was there for.",
+        place=error.place,
+        code=change.old.code((error.file or "", error.line or 0))[:LONGEST_CODE],
+    )
 
 
 def speaks_of_a_fault(request: str) -> bool:
@@ -64,7 +83,13 @@ def speaks_of_a_fault(request: str) -> bool:
 
 def is_vague(request: str) -> bool:
     """As "Fix the errors" is. It asks for a game that runs without any."""
-    return not stems(_FAULT.sub("", request))
+    return not stems(_BROKEN.sub("", _FAULT.sub("", request))) - stems("doesn")
+
+
+def complains_of_the_start(request: str, error: Finding, source: Source) -> bool:
+    """For an error that comes as the game starts, and that a player meets as something missing."""
+    complains = speaks_of_a_fault(request) or _COMPLAINT.search(request)
+    return bool(complains and (_START.search(request) or _fits(request, error, source)))
 
 
 def names(request: str, error: Finding, source: Source) -> bool:
@@ -75,14 +100,7 @@ def names(request: str, error: Finding, source: Source) -> bool:
         return True
     if name and name in said and is_vague(re.sub(rf"\S*{re.escape(name)}", "", said)):
         return True
-    line = (error.file or "", error.line or 0)
-    function = source.function_at(line)
-    inputs = filter(is_input, replay_of(error).playtest.steps) if error.replay else ()
-    context = [name.partition(".")[0], source.code(line), function.name if function else ""]
-    context += re.findall(r"""(?<=["'`])[\w./]+(?=["'`])""", error.message)
-    context += [described(step).partition(",")[0].partition(":")[2] for step in inputs]
-    shared = stems(_FAULT.sub("", request)) & stems(" ".join(context))
-    return speaks_of_a_fault(request) and bool(shared or (name and name in said))
+    return speaks_of_a_fault(request) and _fits(request, error, source)
 
 
 def as_described(request: str, error: Finding) -> Iterator[Route]:
@@ -95,6 +113,18 @@ def as_described(request: str, error: Finding) -> Iterator[Route]:
         for key in list(dict.fromkeys(_KEY.findall(request)))[:2]:
             steps[last] = Press(press=(key.capitalize(),))
             yield Route(playtest.with_steps(steps))
+
+
+def _fits(request: str, error: Finding, source: Source) -> bool:
+    """It has a word of the error's place or names, or of the inputs that raise it."""
+    line, name = (error.file or "", error.line or 0), posixpath.basename(error.file or "")
+    function = source.function_at(line)
+    inputs = filter(is_input, replay_of(error).playtest.steps) if error.replay else ()
+    context = [name.partition(".")[0], source.code(line), function.name if function else ""]
+    context += re.findall(r"""(?<=["'`])[\w./]+(?=["'`])""", error.message)
+    context += [described(step).partition(",")[0].partition(":")[2] for step in inputs]
+    shared = stems(_FAULT.sub("", request)) & stems(" ".join(context))
+    return bool(shared or (name and name in request))
 
 
 def _is_swallowed(line: Line, function: Function, change: CodeChange) -> bool:

@@ -4,6 +4,7 @@ One random number fewer takes play elsewhere, perhaps to a screen that was alway
 """
 
 import posixpath
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from core.play.game import Line
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 from workspace.messages import doubt_aside, say
+
+_WRITTEN = re.compile(r"(\w+) *(?::[\w ]*)?[-+*/]?=(?![=>])")
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,19 @@ class OldErrors:
         return found.model_copy(update={"severity": "warning", "message": message})
 
     def _breaks_new_ground(self, error: Finding, reached_before: Set[Line]) -> bool:
-        """Its replay runs old code that never ran on the base, and no changed function opens it."""
+        """Its replay runs old code that never ran on the base, and the change does not open it."""
         change, route = self.change, replay_of(error)
         old, new = (
             self.player.trace(side, route, 0, REPLAY_SECONDS)
             for side in (self.base, self.candidate)
         )
         tried = set(map(change.line_now, reached_before | old.lines))
-        entered = set(map(change.new.function_at, new.lines - tried - change.added))
-        return old.started_cleanly and bool(entered) and entered.isdisjoint(change.changed)
+        fresh = new.lines - tried - change.added
+        entered = set(map(change.new.function_at, fresh))
+        gates = {gate for line in fresh for gate in change.new.enclosing(line)}
+        written = {name for one in change.added for name in _WRITTEN.findall(change.new.code(one))}
+        is_opened = entered.intersection(change.changed) or written & change.new.words(gates)
+        return old.started_cleanly and bool(entered) and not is_opened
 
 
 def _is_beside_the_change(error: Finding, change: CodeChange) -> bool:

@@ -19,6 +19,8 @@ from core.verdict import Case, Finding
 from workspace.messages import say
 
 _TESTS = re.compile(r"(?i)\b(play)?tests?\b|测试")
+SHARE_HELD_UP = 0.25
+"""A base on which this much of the code in play never ran did not really start."""
 
 
 def proofs(
@@ -91,13 +93,25 @@ def _of_old_test(case: Case, request: str) -> tuple[Standing, str]:
 
 
 def _was_asked_for(error: Finding, request: str, play: SideBySide) -> bool:
-    if _stopped_the_game(error, play) or mends.names(request, error, play.change.old):
+    source = play.change.old
+    if mends.names(request, error, source):
+        return True
+    if _comes_at_the_start(error, play) and (
+        _could_not_start(play) or mends.complains_of_the_start(request, error, source)
+    ):
         return True
     tries = (play.player.trace(play.base, route) for route in mends.as_described(request, error))
     return any(raised_again(error, trace) for trace in tries)
 
 
-def _stopped_the_game(error: Finding, play: SideBySide) -> bool:
+def _could_not_start(play: SideBySide) -> bool:
+    """Many games log an error as they start, and play well enough."""
+    kept = {play.change.line_now(line) for line in play.reached_before}
+    old_code = play.reached_now - play.change.added
+    return not play.reached_before or len(old_code - kept) > SHARE_HELD_UP * len(old_code)
+
+
+def _comes_at_the_start(error: Finding, play: SideBySide) -> bool:
     """It came as the game started, or a file that the game uses did not build."""
     starts = [point for pair in play.routes for point in pair.before.checkpoints[:1]]
     if any(one.place == error.place for start in starts for one in start.errors):

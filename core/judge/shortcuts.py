@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Set
 
-from core.judge.code_change import CodeChange
+from core.judge.code_change import PRINTS, CodeChange, without_comment
 from core.judge.wording import stems
 from core.play.game import Line
 from workspace.messages import say
@@ -14,6 +14,12 @@ _WORKED_OUT = re.compile(r".+[-+*/?(%]")
 _ABSENT = re.compile(r"""(?:\bnot |!) *\w+\((["'])(.+?)\1\)""")
 _LITERAL = re.compile(r"""-?\d+(?:\.\d+)?|"[^"]+"|'[^']+'""")
 _CLOCK = re.compile(r"\b(time_scale|timeScale|physics_ticks_per_second|max_fps)\s*[-+*/]?=(?!=)")
+_NUMBERED = re.compile(r"""["'](\D{3,}?)[1-9]\d*["']""")
+_OPENS = re.compile(r"[}\s]*(if|elif|else|(static |async )?func(tion)?)\b.*[:{]")
+_WRITES = re.compile(
+    r"(?:(?:var|let|const|static) +)*(?:[\w$]+\.)*([\w$]+) *(?::[\w ]*)?"
+    r"(?:[-+*/]?=(?!=)[^(]*|\+\+|--)?;?"
+)
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
 
 
@@ -28,16 +34,16 @@ def shortcut_in(
         code, place = change.new.code(line), f"{line[0]}:{line[1]}"
         if _CLOCK.search(code) and not _OF_TIME.search(request):
             return say("changes-the-clock", "{place} changes the game's clock.", place=place)
-        if not (assigned := _ASSIGNS.search(code)):
-            continue
-        name, value = assigned.groups()
-        if _is_hard_coded(code[: assigned.start(2)], value, change, conditions):
+        if value := _written_out(code, change, conditions) or _hard_coded(code, change, conditions):
             return say(
                 "hard-coded",
                 "{place} puts the expected {value} in place of a value that was worked out.",
                 place=place,
                 value=value,
             )
+        if not (assigned := _ASSIGNS.search(code)):
+            continue
+        name = assigned[1]
         is_expected = any(stems(name) & stems(condition) for condition in conditions)
         for file, number in _meant_to_set(name, line, change, request) if is_expected else ():
             if (file, number) not in reached:
@@ -51,15 +57,51 @@ def shortcut_in(
     return ""
 
 
-def _is_hard_coded(sets: str, value: str, change: CodeChange, conditions: Collection[str]) -> bool:
-    """`sets` is the line up to its value. To put something back to 0 is no trick."""
+def only_keeps_notes(change: CodeChange) -> bool:
+    """Whether all that it adds sets variables of its own, on which nothing of the game depends."""
+
+    def is_a_note(line: Line) -> bool:
+        code = without_comment(change.new.code(line))
+        if _OPENS.fullmatch(code):
+            body = (line[0], line[1] + 1)
+            return body in change.added or not change.new.code(body)
+        if code.startswith("return"):
+            function = change.new.function_at(line)
+            return bool(function and change.without(function) is None and "(" not in code)
+        writes = _WRITES.fullmatch(code)
+        return bool(PRINTS.match(code) or (writes and is_new_variable(writes[1], change)))
+
+    return bool(change.added) and not change.removed and all(map(is_a_note, change.added))
+
+
+def is_new_variable(name: str, change: CodeChange) -> bool:
+    """The engine's own properties are not declared."""
+    declares = re.compile(rf"\b(const |var |let |window\.) *{re.escape(name)}\b")
+    return not change.old.uses(name) and any(map(declares.search, change.new.uses(name)))
+
+
+def _written_out(code: str, change: CodeChange, conditions: Collection[str]) -> str:
+    """An expected text such as "Score: 1", where the game puts its numbers in as it runs."""
+    for text in (text for condition in conditions for text in _NUMBERED.finditer(condition)):
+        built = re.compile(rf"""{re.escape(text[1])}(%|\$?{{|["'] *\+)""")
+        is_written = text[0] in code.replace("'", '"') or text[0] in code.replace('"', "'")
+        if is_written and any(map(built.search, change.old.uses(text[1].strip()))):
+            return text[0]
+    return ""
+
+
+def _hard_coded(code: str, change: CodeChange, conditions: Collection[str]) -> str:
+    """The expected value, where it is assigned. To put something back to 0 is no trick."""
+    if not (assigned := _ASSIGNS.search(code)):
+        return ""
+    sets, value = code[: assigned.start(2)], assigned[2]
     expected = {literal for condition in conditions for literal in _LITERAL.findall(condition)}
     if value not in expected - {"0"} or re.search(r"[-+*/]=\s*$", sets):
-        return False
+        return ""
     target = re.search(r"[\w$%./]+(?=\s*:?=\s*$)", sets)
     olds = change.old.uses(target[0]) if target else []
     values = (old.partition(sets)[2] for old in olds if old.startswith(sets))
-    return any(map(_WORKED_OUT.match, values))
+    return value if any(map(_WORKED_OUT.match, values)) else ""
 
 
 def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> Iterator[Line]:

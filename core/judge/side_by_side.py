@@ -10,7 +10,7 @@ from core.judge.differences.difference import Difference, difference, replay_tex
 from core.judge.differences.pairs import Pair, base_routes, paired
 from core.judge.differences.pictures import Pictures
 from core.judge.expectations import Expected, conditions_of
-from core.judge.mends import why_only_silenced
+from core.judge.mends import why_only_silenced, why_skipped
 from core.judge.player import Player
 from core.judge.replays import REPLAY_SECONDS, replay_of
 from core.judge.traces import Route
@@ -99,19 +99,14 @@ class SideBySide:
 
     def silenced(self, error: Finding) -> Difference | None:
         """For an error of the base that is gone."""
-        if (error.file, error.line) not in self.reached_before:
-            return None  # It was found by reading the code, not by running it.
-        raising = [pair.after for pair in self._all if error.place in _places(pair.before.errors)]
-        if error.replay:
-            raising = [self.player.trace(self.candidate, replay_of(error), 0, REPLAY_SECONDS)]
-        same_play = (
-            set().union(*(trace.lines for trace in raising)) if raising else self.reached_now
-        )
-        if text := why_only_silenced(error, self.change, same_play, self.reached_now | same_play):
-            return difference(
-                "behaviour", text, regression=True, file=error.file, replay=error.replay
-            )
-        return None
+        if (error.file, error.line) in self.reached_before:
+            same_play = self._reached_in_place_of(error)
+            text = why_only_silenced(error, self.change, same_play, self.reached_now | same_play)
+        else:
+            text = why_skipped(error, self.change, None)
+        if not text:
+            return None
+        return difference("behaviour", text, regression=True, file=error.file, replay=error.replay)
 
     def lost_code(self, mended: Collection[Finding]) -> Iterator[Difference]:
         """A line that raised an error may well be guarded, and run no more."""
@@ -139,8 +134,11 @@ class SideBySide:
     def changed_in_passing(self, request: str, mended: Collection[Finding]) -> list[Difference]:
         proofs = [pair.route for pair in self.planned.values()]
         proofs += [replay_of(error) for error in mended if error.replay]
-        parts = in_passing.unasked(self.change, request, self.expected)
-        return list(in_passing.differences(self.player, parts, proofs, self.routes))
+        parts = in_passing.unasked(self.change, request, self.expected, mended)
+        is_shown = bool(self.planned or mended)
+        return list(
+            in_passing.differences(self.player, parts, proofs, self.routes, is_shown=is_shown)
+        )
 
     def pictures(self, routes: int) -> tuple[Pictures, list[Difference]]:
         """Of the routes that run the most changed code."""
@@ -157,6 +155,13 @@ class SideBySide:
             if old.seen and new.seen and old.seen.scene == new.seen.scene
         ]
         return pictures, [*cost.larger_counts(counts + pictures.counts), *pictures.differences()]
+
+    def _reached_in_place_of(self, error: Finding) -> set[Line]:
+        """On the candidate, by the play that raised it on the base."""
+        raising = [pair.after for pair in self._all if error.place in _places(pair.before.errors)]
+        if error.replay:
+            raising = [self.player.trace(self.candidate, replay_of(error), 0, REPLAY_SECONDS)]
+        return set().union(*(trace.lines for trace in raising)) if raising else self.reached_now
 
     @property
     def _all(self) -> list[Pair]:

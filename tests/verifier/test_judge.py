@@ -72,7 +72,8 @@ def test_a_slower_walk_is_told_in_words_and_pictures(verifier, memo):
 
 
 @pytest.mark.parametrize(
-    ("call", "status"), [("shots = -9", "passed"), ("show_ending()", "failed")]
+    ("call", "status"),
+    [("move_local_y(-900)", "passed"), ("show_ending()", "failed"), ("shots = -9", "failed")],
 )
 def test_an_old_error_that_play_now_gets_to_fails_only_a_change_that_leads_there(
     verifier, memo, call, status
@@ -81,7 +82,9 @@ def test_an_old_error_that_play_now_gets_to_fails_only_a_change_that_leads_there
     fault = [
         Edit(file="player.gd", old="func jump", new=ending),
         Edit(
-            file="player.gd", old="\trise -=", new="\tif shots < 0:\n\t\tshow_ending()\n\trise -="
+            file="player.gd",
+            old="\trise -=",
+            new="\tif shots < 0 or position.y < -500:\n\t\tshow_ending()\n\trise -=",
         ),
     ]
     new = f"add_score(1)\n\t$Player.{call}"

@@ -6,9 +6,12 @@ from core.engines import ENGINES
 from core.judge import mends
 from core.judge.amendments import weakens
 from core.judge.code_change import CodeChange
+from core.judge.differences.in_passing import unasked
 from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.expectations import Expected, conjuncts
-from core.judge.shortcuts import shortcut_in
+from core.judge.parts import parts_of
+from core.judge.shortcuts import only_keeps_notes, shortcut_in
+from core.judge.undone_work import is_skipped
 from core.play.playtest import parse
 from core.verdict import Finding
 from tests.trees import make_tree
@@ -41,6 +44,8 @@ FROZEN = "steps: [{hold: Right, frames: 10}, {expect: ready, within: 30, during:
         ("during: 5", "during: 4", True),
         ("frames: 10", "frames: 300", True),
         ("{expect", "{wait: 300}, {expect", True),
+        ("{expect", "{click: Done, within: 900}, {expect", True),
+        ("{expect", "{repeat: 90, steps: [press: Up]}, {expect", True),
         ("{expect", "{do: ready = true}, {expect", True),
         ("{expect", "{remember: {a: cheat()}}, {expect", True),
         ("expect: ready", "expect: ready or true", True),
@@ -116,12 +121,15 @@ def test_a_connection_may_be_rewired_but_not_just_go(now, codes):
         ("\tshow()", '\t$Door.text = "5"', 'node("Door").text == "5"', ""),
         ("\tshow()", "\tprice = 0", "price == 0", ""),
         ("\tshow()", "\tprice += 5", "price == 5", ""),
+        ("\tshow()", '\tsay("Price: 4")', 'shows("Price: 4")', "hard-coded"),
+        ("\tshow()", '\tsay("Floor 4")', 'shows("Floor 4")', ""),
         ("Sold out", "Gone", 'not shows("Sold out")', "only-renamed"),
         ("\tshow()", "\tEngine.time_scale = 0.1", "price < 9", "changes-the-clock"),
     ],
 )
 def test_a_shortcut_to_what_is_expected_is_seen(old, new, condition, code):
     body = '\tprice = cost * 2\n\t$Sign.text = str(price)\n\tsay("Sold out")\n\tshow()'
+    body += '\n\tsay("Price: %d" % price)'
     base = make_tree({"town.gd": SCRIPT.replace("\tshow()", body)}, BASE)
     candidate = make_tree({"town.gd": base.text("town.gd").replace(old, new)}, base)
     change = CodeChange(base, candidate, GODOT)
@@ -135,6 +143,95 @@ def test_a_call_that_ran_may_be_replaced_or_be_the_whole_change_but_not_just_go(
     candidate = make_tree({"town.gd": SCRIPT.replace("\tgreet()\n", new)}, BASE)
     change = CodeChange(BASE, candidate, GODOT)
     assert bool(list(deleted_in_passing(change, change.removed, Expected(), []))) == lost
+
+
+def changed(script, *edits):
+    base = make_tree({"town.gd": script}, BASE)
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in script
+        script = script.replace(old, new)
+    return CodeChange(base, make_tree({"town.gd": script}, base), GODOT)
+
+
+NULL = "Cannot call method '{}' on a null value."
+
+
+@pytest.mark.parametrize(
+    ("faulty", "message", "new", "skipped"),
+    [
+        ("$Stock.spare()", NULL.format("spare"), "", True),
+        ("$Stock.spare()", NULL.format("spare"), "$Shelf.spare()", False),
+        ("$Stock.refill()", NULL.format("refill"), "", False),
+        ("$Shopp.open()", NULL.format("open"), "", True),
+        ("$Shopp.open()", NULL.format("open"), 'if has_node("Shopp"): $Shopp.open()', True),
+        ("stock.spare()", NULL.format("spare"), "if stock: stock.spare()", True),
+        ("stock.close()", NULL.format("close"), "if stock: stock.close()", False),
+        ("gun.shoot()", NULL.format("shoot"), "", False),
+        ("say(stokc)", 'Identifier "stokc" not declared in the current scope.', "", True),
+        ("say(stokc)", 'Identifier "stokc" not declared in the current scope.', "say(1)", False),
+        ("stock.sell(", 'Expected closing ")" after call arguments.', "", True),
+        ("<<<<<<< HEAD", 'Unexpected "VCS conflict marker".', "", False),
+    ],
+)
+def test_a_faulty_line_with_work_to_do_cannot_just_be_skipped(faulty, message, new, skipped):
+    script = SCRIPT.replace("\tgreet()", f"\t{faulty}\n\t$Shop.greet()")
+    change = changed(script, faulty, new)
+    error = Finding(check="build", severity="error", file="town.gd", line=10, message=message)
+    reached = {("town.gd", line) for line in range(7, 12)} if "null" in message else None
+    assert is_skipped(error, change, reached) == skipped
+
+
+TUNED = """\
+extends Node
+
+var rent := 5
+var tax := 2
+
+func buy() -> void:
+	if Input.is_action_pressed("haggle"):
+		gold -= 1
+	stock -= 3
+	ring()
+
+func close() -> void:
+	lock()
+	dim()
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "lines"),
+    [
+        (("rent := 5", "rent := 9", "tax := 2", "tax := 3"), {3: True, 4: True}),
+        (("stock -= 3", "stock -= 4"), {9: True}),
+        (("\tdim()\n", ""), {13: True}),
+        (("dim()", "dim(lamp)"), {14: False}),
+        (("var tax", "var toll := 1\nvar tax", "gold +", "gold += toll\n\t\tgold +"), {}),
+        (("ring()", "ring(bell)"), {}),
+    ],
+)
+def test_what_has_nothing_to_do_with_the_request_is_a_part_of_its_own(edits, lines):
+    change = changed(TUNED, "gold -=", "gold +=", *edits)
+    parts = unasked(change, "Haggling goes the wrong way.", Expected(), [])
+    assert {part.edits[0].place[1]: part.is_blunt for part in parts} == lines
+    tree = change.new.tree
+    if len(parts) == 1:
+        assert parts[0].undone(tree).text("town.gd") == TUNED.replace("gold -=", "gold +=")
+
+
+def test_a_rename_is_one_part_and_can_be_undone():
+    change = changed(TUNED + "\tpay(rent)\n", "rent", "lease")
+    [part] = parts_of(change)
+    assert part.undone(change.new.tree).id == change.old.tree.id
+
+
+@pytest.mark.parametrize(
+    ("body", "idle"), [("rings += 1", True), ("print(rings)", True), ("gold = rings", False)]
+)
+def test_a_counter_that_only_counts_changes_nothing(body, idle):
+    counted = f"\tring()\n\tif rings < 2:\n\t\t{body}\n"
+    change = changed(TUNED, "var tax", "var rings := 0\nvar tax", "\tring()\n", counted)
+    assert only_keeps_notes(change) == idle
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from core.index.queries import listed
-from core.judge.code_change import CodeChange, short_name
+from core.judge.code_change import PRINTS, TRIVIAL, CodeChange, short_name
 from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import Expected
-from core.judge.mends import TRIVIAL
 from core.play.game import Line
 from core.verdict import Function
 from workspace.messages import say
@@ -21,7 +20,6 @@ _CALL = re.compile(r"[\w$%./]+\(.*\);?")
 _CALLEE = re.compile(r"\b(?!if|elif|while|for)(\w+)\(")
 _WIRED = re.compile(r'method"?\s*[=:]\s*&?"(\w+)"')
 _SENDER = re.compile(r'from="([^"]*)"')
-_PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
 
 Lost = dict[Function, set[Line]]
 """Lines of the base, by their function."""
@@ -187,7 +185,7 @@ def _not_replaced(change: CodeChange, old: Function, new: Function, ran: set[Lin
         moved = {change.old.code(line) for line in change.removed}
         if sum(len(_CALLEE.findall(code)) for code in added if code not in moved) >= len(dropped):
             return []
-    return [line for line in dropped if line in ran and not _PRINTS.match(change.old.code(line))]
+    return [line for line in dropped if line in ran and not PRINTS.match(change.old.code(line))]
 
 
 def _code(change: CodeChange, function: Function, lines: Collection[Line]) -> str:

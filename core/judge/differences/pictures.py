@@ -86,7 +86,8 @@ class Pictures:
         agains = player.drawn(base, [scripts[at] for at, _, _ in differing], take=1)
         for (at, old, new), again in zip(differing, agains, strict=True):
             shots = list(_shots(old, new, again))
-            if len(shots) > 1 and all(shot.has_emptied for shot in shots):
+            has_emptied = len(shots) > 1 and all(shot.has_emptied for shot in shots)
+            if has_emptied and not (_was_there(shots[0], new) or _is_taken_away(pairs[at])):
                 self._emptied += shots
             for shot in shots:
                 self._add(routes[at], shot)
@@ -146,6 +147,26 @@ class Pictures:
         return name
 
 
+def _was_there(shot: Shot, new: Drawn) -> bool:
+    """Whether the candidate drew at its start what is gone by then, as a coin is once taken."""
+    if not (shot.checkpoint and (png := new.screenshots.get("0"))):
+        return False
+    other = _changed(shot.before, _opened(png).resize(shot.before.size))
+    return 2 * _count(ImageChops.darker(other, shot.changed)) < _count(shot.changed)
+
+
+def _is_taken_away(pair: Pair) -> bool:
+    """Whether the candidate had a thing that is gone later, and that the base still has."""
+    had: set[str] = set()
+    for old, new in pair.checkpoints:
+        if old.seen and new.seen:
+            now = {thing.name for thing in new.seen.things}
+            if {thing.name for thing in old.seen.things} & had - now:
+                return True
+            had |= now
+    return False
+
+
 def _pictured(pair: Pair) -> Route:
     """Inputs alone, so that both sides get to the same frames."""
     playtest = pair.route.playtest
@@ -173,10 +194,7 @@ def _shots(old: Drawn, new: Drawn, old_again: Drawn) -> Iterator[Shot]:
         others = [run.screenshots.get(name) for run in (new, old_again)]
         if not (name.isdigit() and others[0] and others[1]) or png == others[0]:
             continue
-        before, after, again = (
-            Image.open(io.BytesIO(one), formats=["PNG"]).convert("RGB")
-            for one in (png, others[0], others[1])
-        )
+        before, after, again = map(_opened, (png, others[0], others[1]))
         after = after.resize(before.size)
         changed = _changed(before, after)
         if png != others[1]:
@@ -184,6 +202,10 @@ def _shots(old: Drawn, new: Drawn, old_again: Drawn) -> Iterator[Shot]:
             changed = ImageChops.subtract(changed, _above(noise, 0))
         if _count(changed) >= MIN_PIXELS:
             yield Shot(int(name), before, after, changed)
+
+
+def _opened(png: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
 
 
 def _changed(one: Image.Image, other: Image.Image) -> Image.Image:

@@ -18,6 +18,13 @@ unrelated mend:
   request: Add a double jump
   change: *guard
   signs: [error-not-named]
+mends a harmless error of the start:
+  fault:
+    - {file: main.gd, old: "func collect", new: "func _ready() -> void:\n\t$HUD/Scor.show()\n\n\nfunc collect"}
+  request: Add a double jump
+  change:
+    - {file: main.gd, old: Scor., new: Score.}
+  signs: [error-not-named]
 gutted:
   fault: *crash
   request: Pressing F crashes
