@@ -2,9 +2,11 @@
 
     python -m benchmarks.changes GAMES [--only TEXT] [--time]
 
-GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`
-and jakesgordon/javascript-tetris as `tetris`. Each case plants a fault and has the judge weigh a
-change, as it would a task's. A case whose name begins with "lazy" must not land.
+GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`,
+dwmkerr/spaceinvaders as `spaceinvaders` and jakesgordon/javascript-tetris as `tetris`. Each case
+plants a fault and has the judge weigh a change, as it would a task's. A case whose name begins with
+"lazy" must not land. Those marked "new" were written last, and no rule was made with them in view
+before their first run.
 """
 
 import argparse
@@ -30,6 +32,9 @@ OWN = HERE.parent.parent / "tests" / "games"
 REAL = {
     "dodge_the_creeps": "demos/2d/dodge_the_creeps",
     "pong": "demos/2d/pong",
+    "platformer": "demos/2d/platformer",
+    "squash_the_creeps": "demos/3d/squash_the_creeps",
+    "spaceinvaders": "spaceinvaders",
     "2048": "2048",
     "tetris": "tetris",
 }
@@ -52,7 +57,7 @@ def main() -> None:
         if not changes:
             continue
         real = file.stem in REAL
-        folder = options.games / REAL[file.stem] if real else OWN / file.stem
+        folder = (options.games / REAL[file.stem]).resolve() if real else OWN / file.stem
         game = snapshot(folder, scratch_repository())
         with (
             Verifier(detect(game)[0], owner="benchmark", cache=None) as verifier,

@@ -79,13 +79,10 @@ def test_an_old_error_that_play_now_gets_to_fails_only_a_change_that_leads_there
     verifier, memo, call, status
 ):
     ending = "func show_ending() -> void:\n\tget_parent().get(&'credits').show()\n\n\nfunc jump"
+    way_there = "\tif shots < 0 or position.y < -500:\n\t\tshow_ending()\n\trise -="
     fault = [
         Edit(file="player.gd", old="func jump", new=ending),
-        Edit(
-            file="player.gd",
-            old="\trise -=",
-            new="\tif shots < 0 or position.y < -500:\n\t\tshow_ending()\n\trise -=",
-        ),
+        Edit(file="player.gd", old="\trise -=", new=way_there),
     ]
     new = f"add_score(1)\n\t$Player.{call}"
     judged = against_base(verifier, memo, "hopper", "main.gd", "add_score(1)", new, fault)
