@@ -14,6 +14,7 @@ from statistics import median, quantiles
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.measuring import processor_seconds
 from tests.server import Server, wait_for
 from tests.trees import read_folder, zipped
 
@@ -45,11 +46,13 @@ def measure(server: Server, page: Page, folder: Path) -> str:
     opened = page.evaluate("performance.now()") / 1000
     page.wait_for_timeout(SETTLING_SECONDS * 1000)
     page.evaluate(WATCH, KEY)
-    pauses = random.Random(1)
+    pauses, pid = random.Random(1), server.process.popen.pid
+    used = processor_seconds(pid)
     for _ in range(PRESSES):
         page.keyboard.press(KEY, delay=pauses.uniform(150, 250))
         page.wait_for_timeout(pauses.uniform(150, 250))
     page.wait_for_function("count => seen.delays.length === count", arg=PRESSES)
+    used = processor_seconds(pid) - used
     seen, size = page.evaluate("seen"), page.eval_on_selector("canvas", "c => [c.width, c.height]")
     page.goto("about:blank")
     seconds, delays = (seen["pictures"][-1] - seen["pictures"][0]) / 1000, seen["delays"]
@@ -57,12 +60,16 @@ def measure(server: Server, page: Page, folder: Path) -> str:
         f"| {folder.parent.name}/{folder.name} | {size[0]} x {size[1]} "
         f"| {(len(seen['pictures']) - 1) / seconds:.1f} | {median(delays):.0f} ms "
         f"| {quantiles(delays, n=20)[-1]:.0f} ms | {seen['bytes'] * 8 / seconds / 1e6:.1f} Mbit/s "
-        f"| {opened:.1f} s | {os.getloadavg()[0]:.1f} |"
+        f"| {used / len(seen['pictures']) * 1000:.0f} ms | {opened:.1f} s "
+        f"| {os.getloadavg()[0]:.1f} |"
     )
 
 
 def main(folders: list[Path]) -> None:
-    print("| Game | Size | Frames a second | Key to picture | 95th | Rate | To start | Load |")
+    print(
+        "| Game | Size | Frames a second | Key to picture | 95th | Rate "
+        "| Processor time a picture | To start | Load |"
+    )
     with (
         tempfile.TemporaryDirectory() as home,
         Server(home, {"PLAYPROOF_PICTURES": "off"}) as server,

@@ -107,10 +107,11 @@ class Sitting:
                 wait = max(self._due - time.monotonic(), 0) if is_wanted else 0.25
                 self._hear(self._inbox.get(timeout=wait))
             except Empty:
-                self._check_limits()
                 if is_wanted:
+                    self._check_limits()
                     return wanted_at - began
                 self._due = time.monotonic()
+            self._check_limits()
 
     def _hear(self, message: Message) -> None:
         self._heard = time.monotonic()
@@ -154,6 +155,9 @@ class Sitting:
     def _starting(self) -> Iterator[None]:
         """The time that it takes, with the first picture's shaders, is nobody's idleness."""
         yield
+        # What came meanwhile was meant for the game before, further restarts included.
+        while not self._inbox.empty():
+            self._inbox.get()
         self._running, self._last_images, self._seen = set(self._held), {}, self._sent
         self._advance(FRAMES_A_PICTURE)
         self._heard = self._touched = self._due = time.monotonic()

@@ -78,8 +78,9 @@ class AssetJob(models.Model):
     @property
     def can_resume(self) -> bool:
         """Not if the answers that it has, or one that it lost, would only fail it again."""
-        lost = self.receipts.filter(answer=None)
-        return not (self.decisions.get("dead_end") or lost.exists())
+        if self.state not in (self.State.FAILED, self.State.CANCELLED):
+            return False
+        return not (self.decisions.get("dead_end") or self.receipts.filter(answer=None).exists())
 
 
 class Receipt(models.Model):

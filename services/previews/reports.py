@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from core.play.playtest import Playtest, brief
-from core.play.steps import MAX_FRAMES, AnyStep, Release, Restart, Wait, is_input
+from core.play.steps import AnyStep, Release, Restart, Wait, is_input
 from core.play.unroller import MAX_STEPS
 from services import live
 from services.accounts.models import User
@@ -35,6 +35,8 @@ from workspace.messages import Text, Worded
 LONGEST_TEXT = 2000
 LARGEST_PICTURE = 2 << 20
 MAX_SAVES, LARGEST_SAVE = 8, 100_000
+LONGEST_ROUTE = 55 * 60 * 60
+"""In frames. It leaves a playtest room for what is expected after it."""
 MAX_WAITING = 20
 """From one link, or one member."""
 MAX_LISTED = 50
@@ -193,6 +195,6 @@ def _route_in(text: str) -> dict[str, object] | None:
         raise BadInput(_("The recorded play could not be read, or is too long.")) from None
     if not all(is_input(one) or isinstance(one, Release | Wait | Restart) for one in route.steps):
         raise BadInput(_("Recorded play can hold only a player's inputs."))
-    if sum(step.longest for step in route.steps) > 2 * MAX_FRAMES:
+    if sum(step.longest for step in route.steps) > LONGEST_ROUTE:
         raise BadInput(_("The recorded play could not be read, or is too long."))
     return route.model_dump(exclude={"steps"}) | {"steps": list(map(brief, route.steps))}

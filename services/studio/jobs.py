@@ -106,7 +106,9 @@ def create(
 
 
 def jobs_of(user: User, project_id: int) -> QuerySet[AssetJob]:
-    return project_for(user, project_id).asset_jobs.select_related("author").order_by("-id")
+    jobs = project_for(user, project_id).asset_jobs.select_related("author").order_by("-id")
+    receipts = Receipt.objects.select_related("spend").defer("answer")
+    return jobs.prefetch_related("assets", Prefetch("receipts", receipts))
 
 
 def unfinished_jobs(user: User, project_id: int) -> list[AssetJob]:
@@ -115,8 +117,7 @@ def unfinished_jobs(user: User, project_id: int) -> list[AssetJob]:
     paid = Q(id__in=Receipt.objects.filter(job__project=project_id).values("job"))
     recent = Q(id__in=list(jobs.values_list("id", flat=True)[:RECENT_JOBS]))
     wanted = jobs.exclude(state=State.DONE).filter(Q(state=State.WORKING) | paid | recent)
-    receipts = Receipt.objects.select_related("spend").defer("answer")
-    return list(wanted.prefetch_related("assets", Prefetch("receipts", receipts))[:MAX_LISTED])
+    return list(wanted[:MAX_LISTED])
 
 
 def job_for(user: User, job_id: int, needed: Role = Role.VIEWER) -> AssetJob:

@@ -163,7 +163,9 @@ def test_an_order_through_the_api(api, developer, game, work):
     assert "pixels needs palette" in api(developer, "post", jobs, order).json()["detail"]
     job = api(developer, "post", jobs, order | {"palette": {"a": "#ff0000"}}).json()
     work()
-    [asset] = api(developer, "get", f"asset-jobs/{job['id']}/").json()["assets"]
+    job = api(developer, "get", f"asset-jobs/{job['id']}/").json()
+    assert (float(job["cost"]), job["can_resume"]) == (0, False)
+    [asset] = job["assets"]
     assert (asset["origin"], asset["facts"]["width"], asset["facts"]["transparent"]) == (
         "procedural",
         4,

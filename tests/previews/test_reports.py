@@ -101,7 +101,7 @@ def test_a_report_on_a_candidate_goes_to_its_task(send, project, developer):
         ({"receipt": "1:4b825dc642cb6eb9a060e54bf8d69288fbee4904:forged"}, "no longer known"),
         ({"route": '{"steps": [{"do": "Score.points = 9"}]}'}, "only a player"),
         ({"route": json.dumps({"steps": [{"wait": 1}] * 10_000})}, "too long"),
-        ({"route": json.dumps({"steps": [{"wait": 200_000}] * 3})}, "too long"),
+        ({"route": json.dumps({"steps": [{"wait": 110_000}] * 2})}, "too long"),
         ({"route": "[" * 5000}, "could not be read"),
         ({"marks": json.dumps([MARK | {"end": [2, 2]}])}, "fractions"),
         ({"marks": "{}"}, "marks could not be read"),

@@ -1,5 +1,8 @@
 """Streams without a page: whose turn it is, when one ends, and what inputs become."""
 
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
 import pytest
 
 from core.play.hands import EVENTS, Hands
@@ -68,6 +71,15 @@ def test_a_stream_that_nobody_touches_is_closed(make_project, viewer, work, monk
     assert picture["games"][0]["image"].startswith(b"\x89PNG")
     assert "with no input" in closed["text"]
     assert not Job.objects.exists()
+
+
+def test_a_page_that_keeps_restarting_has_its_place_no_longer(preview, viewer, monkeypatch):
+    monkeypatch.setattr(streaming, "LONGEST_MINUTES", 0)
+    line, restarts = started(viewer, preview), [{"do": "restart"}] * 9
+    inbox = SimpleNamespace(get=lambda timeout: restarts.pop(), empty=lambda: True)
+    with ThreadPoolExecutor() as threads, pytest.raises(streaming.Over, match="let others play"):
+        streaming.Sitting(queue.claim_next(Queue.PLAY, "one"), line, inbox, threads, {}).run()
+    assert len(restarts) == 8
 
 
 def test_a_game_sees_every_press_and_only_the_last_of_much_motion():

@@ -51,11 +51,16 @@ class UsesSerializer(serializers.Serializer):
 class AssetJobSerializer(serializers.ModelSerializer):
     order = serializers.JSONField(source="order_data")
     assets = AssetSerializer(many=True)
+    cost = serializers.DecimalField(
+        None, 6, allow_null=True, help_text="In US dollars. Null if a price is unknown."
+    )
+    can_resume = serializers.BooleanField()
 
     class Meta:
         model = AssetJob
         fields = [
-            "id", "project", "task", "order", "state", "percent", "message", "assets", "created_at",
+            "id", "project", "task", "order", "state", "percent", "message", "assets", "cost",
+            "can_resume", "created_at",
         ]  # fmt: skip
 
 
@@ -156,8 +161,7 @@ class Place(Endpoint):
 class Jobs(Endpoint):
     @lists(AssetJobSerializer, "List a project's asset jobs")
     def get(self, request: Request, id: int) -> Response:
-        found = jobs.jobs_of(self.user, id).prefetch_related("assets")
-        return self.newest_first(AssetJobSerializer, found)
+        return self.newest_first(AssetJobSerializer, jobs.jobs_of(self.user, id))
 
     @extend_schema(
         summary="Order an asset", request=OrderFromFolder, responses={201: AssetJobSerializer}

@@ -11,6 +11,7 @@ TOOLS = {
     "search": gettext_lazy("Searches for"),
     "lookup": gettext_lazy("Looks up"),
     "edit": gettext_lazy("Edits"),
+    "edit_scene": gettext_lazy("Edits"),
     "write": gettext_lazy("Writes"),
     "delete": gettext_lazy("Deletes"),
     "run": gettext_lazy("Runs a command"),

@@ -4,6 +4,7 @@ extends VBoxContainer
 
 const BeforeAfter := preload("before_after.gd")
 const Files := preload("../folder/files.gd")
+const Flipbook := preload("flipbook.gd")
 const Imports := preload("../folder/imports.gd")
 const OrderForm := preload("order_form.gd")
 const Pictures := preload("pictures.gd")
@@ -79,7 +80,8 @@ func _read() -> void:
 
 
 func _card(job: Dictionary) -> Control:
-	var parts: Array = [Ui.heading(job["order"]["name"])]
+	var cost := " · $%.2f" % float(job["cost"]) if job["cost"] and float(job["cost"]) else ""
+	var parts: Array = [Ui.heading(job["order"]["name"] + cost)]
 	var route := "asset-jobs/%d/" % job["id"]
 	if job["state"] == "working":
 		var progress := ProgressBar.new()
@@ -88,6 +90,7 @@ func _card(job: Dictionary) -> Control:
 		parts.append(Ui.row([Ui.wide(progress), stop]))
 	elif job["state"] != "done":
 		parts.append(Texts.plain(job["message"], "bad"))
+	if job["can_resume"]:
 		parts.append(Ui.flow([Ui.button(Words.t("Continue"), _post.bind(route + "resume/"))]))
 	for asset: Dictionary in job["assets"]:
 		parts.append_array(_result(job, asset))
@@ -102,8 +105,11 @@ func _result(job: Dictionary, asset: Dictionary) -> Array:
 	if facts.get("width"):
 		title += "  %d×%d" % [facts["width"], facts["height"]]
 	# An animation comes with its SpriteFrames, which only the server can write.
-	var adding := _place.bind(asset, "", true) if order["make"] == "animation" else _add.bind(asset)
+	var is_sheet: bool = order["make"] == "animation" and job["state"] == "done"
+	var adding := _place.bind(asset, "", true) if is_sheet else _add.bind(asset)
 	var buttons := Ui.flow([Ui.button(Words.t("Add to the project"), adding)])
+	if is_sheet:
+		return [Flipbook.new(_studio.api, file, order["actions"]), Ui.label(title, "quiet"), buttons]
 	if order["make"] not in ["reskin", "atlas"]:
 		var shown := [Pictures.strip(_studio.api, [file])] if asset["kind"] == "image" else []
 		return shown + [Ui.label(title, "quiet"), buttons]

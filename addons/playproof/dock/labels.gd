@@ -45,6 +45,28 @@ static func of(name: String) -> String:
 	return known.get(name, name)
 
 
+static func of_tool(name: String) -> String:
+	var known := {
+		"read": Words.t("Reads"),
+		"search": Words.t("Searches for"),
+		"lookup": Words.t("Looks up"),
+		"edit": Words.t("Edits"),
+		"edit_scene": Words.t("Edits"),
+		"write": Words.t("Writes"),
+		"delete": Words.t("Deletes"),
+		"run": Words.t("Runs a command"),
+		"verify": Words.t("Checks the game"),
+		"game": Words.t("Plays the game"),
+		"make_asset": Words.t("Makes an asset"),
+		"propose_plan": Words.t("Proposes a plan"),
+		"amend_plan": Words.t("Amends the plan"),
+		"change_nothing": Words.t("Finds nothing to change"),
+		"finish": Words.t("Hands in the change"),
+		"submit_review": Words.t("Gives its review"),
+	}
+	return known.get(name, name.replace("_", " "))
+
+
 static func tone(name: String) -> String:
 	if name in ["applied", "answered", "passed"]:
 		return "good"

@@ -103,7 +103,8 @@ func _show_reply(data: Dictionary) -> void:
 		var named := ["path", "query", "argv"].filter(
 			func(key: String) -> bool: return key in arguments
 		)
-		var title := "%s  %s" % [made["name"], str(arguments[named[0]]).left(200) if named else ""]
+		var subject := str(arguments[named[0]]).left(200) if named else ""
+		var title := "%s  %s" % [Labels.of_tool(made["name"]), subject]
 		var details := {"arguments": arguments}
 		_calls[made["id"]] = [Ui.fold(title, _details.bind(details)), details]
 		add_child(_calls[made["id"]][0])

@@ -4,7 +4,7 @@ import { drawOn, paint } from "./marks.js";
 import { pauseStream, resumeStreams } from "./streams.js";
 
 // As in services/previews/reports.py.
-const [MAX_STEPS, MAX_SAVES, LARGEST_SAVE] = [9999, 8, 100000];
+const [MAX_STEPS, LONGEST_ROUTE, MAX_SAVES, LARGEST_SAVE] = [9999, 55 * 60 * 60, 8, 100000];
 const LONGEST_ANSWER = 2000;
 const SIDE = 1280;
 
@@ -26,7 +26,9 @@ async function pauseFrame(screen) {
 function fits(route) {
   const saves = Object.values(route?.saves ?? {});
   const isSmall = saves.length <= MAX_SAVES && saves.every((text) => text?.length <= LARGEST_SAVE);
-  return isSmall && route?.steps?.length > 0 && route.steps.length <= MAX_STEPS;
+  const steps = Array.isArray(route?.steps) ? route.steps : [];
+  const frames = steps.reduce((sum, step) => sum + (step?.wait ?? step?.frames ?? 0), 0);
+  return isSmall && steps.length > 0 && steps.length <= MAX_STEPS && frames <= LONGEST_ROUTE;
 }
 
 async function open(pane) {
