@@ -6,7 +6,7 @@ import pytest
 
 from tests.browser_games.support import GAMES, errors, page, play
 from tests.godot.edits import written
-from tests.trees import folder_tree
+from tests.trees import folder_tree, make_tree
 
 
 @pytest.fixture(scope="module")
@@ -109,15 +109,47 @@ def test_another_tools_lock_file_is_followed_and_its_scripts_run(verifier, tool,
     assert play(verifier, tree, ["expect: got === 6"]).message == ""
 
 
-def test_webpack_is_run_by_a_script_of_another_name_and_gives_source_lines(verifier):
+WEBPACK = {
+    "webpack": "5.90.3",
+    "webpack-cli": "5.1.4",
+    "ts-loader": "9.5.1",
+    "typescript": "5.4.2",
+}
+WEBPACK_CONFIG = """module.exports = {
+  context: __dirname + "/src",
+  entry: "./game.ts",
+  module: { rules: [{ test: /\\.ts$/, loader: "ts-loader", options: { transpileOnly: true } }] },
+};"""
+CRASH = "window.coins = 0;\n\nonkeydown = () => window.purse.add(1);"
+
+
+def crash_places(verifier, package, files):
+    html = '<h1>A game</h1><script src="main.js"></script>'
+    tree = make_tree({"package.json": json.dumps(package), "index.html": html, **files})
+    return [error.place for error in play(verifier, tree, ["press: A"]).errors]
+
+
+def test_webpack_is_run_by_a_script_of_another_name_and_gives_typescripts_lines(verifier):
     scripts = {
         "build:dev": "webpack --watch",
-        "build:prod": "webpack --mode production ./game.js -o dist && cp index.html dist",
+        "build:prod": "webpack --mode production && cp index.html dist",
     }
-    package = {"scripts": scripts, "devDependencies": {"webpack": "5.90.3", "webpack-cli": "5.1.4"}}
     files = {
-        "package.json": json.dumps(package),
-        "index.html": '<h1>A game</h1><script src="main.js"></script>',
+        "webpack.config.js": WEBPACK_CONFIG,
+        "tsconfig.json": '{"compilerOptions": {"target": "ES6"}}',
+        "src/game.ts": f"interface Purse {{}}\n{CRASH}",
     }
-    tree = page("window.coins = 0;\n\nonkeydown = () => window.purse.add(1);", **files)
-    assert [error.place for error in play(verifier, tree, ["press: A"]).errors] == ["game.js:3"]
+    package = {"scripts": scripts, "devDependencies": WEBPACK}
+    assert crash_places(verifier, package, files) == ["src/game.ts:4"]
+
+
+@pytest.mark.parametrize(
+    "build", ["rollup src/game.js -o main.js", "esbuild src/game.js --minify --outfile=main.js"]
+)
+def test_other_bundlers_give_source_lines(verifier, build):
+    package = {
+        "scripts": {"build": "sh build.sh"},
+        "devDependencies": {"rollup": "4.40.0", "esbuild": "0.25.0"},
+    }
+    files = {"build.sh": build, "src/game.js": f"// The shop.\n\n\n{CRASH}"}
+    assert crash_places(verifier, package, files) == ["src/game.js:6"]

@@ -23,6 +23,7 @@ from workspace.paths import clean_path
 
 TOOLS = "/tmp/playproof-web"
 OUTPUT_NOTE = f"{TOOLS}/output.json"
+HOOKS = {"play": ("vite.mjs", "source_maps.mjs"), "release": ("vite.mjs",)}
 OUTPUTS = ("dist", "build", "out", "www", "public", "docs")
 SECONDS = 600
 UNPUBLISHED = re.compile(
@@ -82,12 +83,13 @@ def install(sandbox: Sandbox, tree: Tree, kept: Built, *, tools: bool = False) -
 
 
 def build(sandbox: Sandbox, tree: Tree, purpose: Literal["play", "release"]) -> Built:
-    """After `install`. For play, Vite leaves the code readable and writes source maps."""
+    """After `install`. For play, bundlers write source maps, and Vite leaves the code readable."""
     settings, built = BrowserSettings.of(tree), Built()
     folders = []
     if command := project.Package.of(tree).build_command:
         sandbox.put({OUTPUT_NOTE: b"{}"})
-        hook = {"NODE_OPTIONS": f"--import={TOOLS}/vite.mjs", "PLAYPROOF_BUILD": purpose}
+        imports = " ".join(f"--import={TOOLS}/{name}" for name in HOOKS[purpose])
+        hook = {"NODE_OPTIONS": imports, "PLAYPROOF_BUILD": purpose}
         result = sandbox.run(command, timeout=SECONDS, env=SCRIPT_ENVIRONMENT | hook)
         if cause := ran_out(result, term("The build")):
             return Built(unverified=cause)

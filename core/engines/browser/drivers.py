@@ -30,7 +30,7 @@ def tools() -> dict[str, bytes]:
     return {
         **{f"{TOOLS}/driver/{path.name}": path.read_bytes() for path in driver.glob("*.py")},
         f"{TOOLS}/probe.js": probes.probe().encode(),
-        f"{TOOLS}/vite.mjs": (probes.FOLDER / "vite.mjs").read_bytes(),
+        **{f"{TOOLS}/{path.name}": path.read_bytes() for path in probes.FOLDER.glob("*.mjs")},
     }
 
 

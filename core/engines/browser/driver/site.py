@@ -138,7 +138,10 @@ class Site:
 
     def _find_source(self, built: Path, source: str) -> str:
         if "://" in source:  # webpack://name/./src/main.js
-            file = PROJECT / urlsplit(source).path.lstrip("/")
+            path = os.path.normpath(urlsplit(source).path.lstrip("/"))
+            # It counts from webpack's `context`, which is often a folder such as src.
+            inside = [own for own in self._starts if own.endswith(f"/{path}")]
+            file = PROJECT / (min(inside, key=len) if inside and not self.is_own(path) else path)
         elif not (file := built.parent / source).exists():
             file = PROJECT / source  # Parcel counts from the project, not from the map.
         return os.path.relpath(file, PROJECT)

@@ -1,8 +1,8 @@
 // Loaded into every Node process of a project's build script. Where that process is `vite build`,
 // the project's own configuration is extended: source maps on, no minifying, and the top-level
-// names of the project's modules within reach of playtests. webpack only gets source maps.
+// names of the project's modules within reach of playtests.
 
-import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -112,13 +112,4 @@ if (isBuild && !process.env.PLAYPROOF_VITE_ROOT) {
   ];
   writeFileSync(CONFIGURATION, lines.join("\n"));
   process.argv.push("--config", CONFIGURATION);
-}
-
-const isWebpack = /\/(webpack\/bin\/webpack|webpack-cli\/bin\/cli)\.js$/.test(program);
-if (isWebpack && process.env.PLAYPROOF_BUILD === "play") {
-  // Unless TypeScript writes maps too, webpack's would give the lines of the compiled code.
-  const isMapped =
-    !existsSync("tsconfig.json") || /^[^/\n]*"sourceMap":\s*true/m.test(readFileSync("tsconfig.json"));
-  const isChosen = process.argv.some((word) => /^(-d$|--(no-)?devtool)/.test(word));
-  if (isMapped && !isChosen) process.argv.push("--devtool", "source-map");
 }
