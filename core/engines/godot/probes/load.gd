@@ -8,7 +8,7 @@ const PATH_SETTINGS: Array[String] = [
 	"rendering/environment/defaults/default_environment",
 ]
 
-var _classes: Array[StringName] = Array(ClassDB.get_class_list(), TYPE_STRING_NAME, &"", null)
+var _classes := Array(ClassDB.get_class_list())
 
 
 func _initialize() -> void:
@@ -86,10 +86,7 @@ func _is_any_method(method: StringName) -> bool:
 	for type: int in range(TYPE_STRING, TYPE_MAX):
 		if type != TYPE_OBJECT and Callable.create(type_convert(null, type), method).is_valid():
 			return true
-	for native: StringName in _classes:
-		if ClassDB.class_has_method(native, method, true):
-			return true
-	return false
+	return _classes.any(ClassDB.class_has_method.bind(method, true))
 
 
 func _has_member(native: StringName, member: StringName) -> bool:
