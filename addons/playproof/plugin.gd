@@ -3,6 +3,7 @@ extends EditorPlugin
 ## The folder's .gdignore keeps all of this out of exported games and out of the project's lists.
 
 const Dock := preload("dock/dock.gd")
+const Imports := preload("folder/imports.gd")
 const Studio := preload("studio.gd")
 const Words := preload("locale/words.gd")
 
@@ -16,6 +17,9 @@ func _enter_tree() -> void:
 		return  # An import or an export.
 	_studio = Studio.new()
 	add_child(_studio)
+	var files := EditorInterface.get_resource_filesystem()
+	files.resources_reimporting.connect(_note_import.bind(true))
+	files.resources_reimported.connect(_note_import.bind(false))
 	add_debugger_plugin(_studio.game.link)
 	scene_saved.connect(_studio.copy.scenes.note_saved)
 	scene_closed.connect(_studio.changes.note_closed)
@@ -41,6 +45,10 @@ func _exit_tree() -> void:
 
 func _run_scene(scene: String, args: PackedStringArray) -> PackedStringArray:
 	return _studio.game.arguments(scene, args) if _studio and _studio.pairing.token else args
+
+
+func _note_import(_paths: PackedStringArray, has_begun: bool) -> void:
+	Imports.is_importing = has_begun
 
 
 func _follow_language() -> void:

@@ -111,7 +111,9 @@ def test_a_scene_change_is_one_undoable_action_in_its_own_scene(editor, served_m
     editor.open("level.tscn")
     editor.do('EditorInterface.get_selection().add_node(scene.get_node("Coin"))')
     player = editor.get('str(scene.get_node("Player").get_instance_id())')
-    editor.request("Add a second coin, worth five")
+    editor.request(
+        "Add a second coin, worth five. Narrow the Player's Shape size, and raise JUMP_VELOCITY"
+    )
     editor.sees("Plan needs approval")
     assert "Selected node: Coin (Area2D)" in json.dumps(served_model.requests[-1])
     editor.snap("plan")
@@ -235,7 +237,10 @@ def test_every_kind_of_step_can_be_watched_with_a_quiet_debugger(editor):
     assert editor.in_game("1 / 2") == "0" and editor.in_game(
         "(func(): push_warning('Heard')).call()"
     )
-    assert editor.until("warnings_in_debugger()")[0].endswith("Heard")
+    editor.until("'Heard' in str(warnings_in_debugger())")
+    # Software drawing cannot wait for a screen, and Godot says so in every game.
+    [heard] = [one for one in editor.get("warnings_in_debugger()") if "V-Sync" not in one]
+    assert heard.endswith("Heard")
     editor.press("Stop")
     shutil.rmtree(editor.game / "playtests")
 
@@ -249,6 +254,7 @@ def test_the_agent_gets_unsaved_work_and_marked_images_and_its_words_stay_text(
     editor.do('edit("Ground", "name", "Floor")')
     editor.do('EditorInterface.edit_script(load("res://score.gd"))')
     editor.do('code().insert_text("# Still typing\\n", 0, 0)')
+    editor.call("tab", "Agent")
     editor.choose("Attach an image", "2D viewport")
     editor.press("Mark 2D viewport")
     editor.press("Circle")

@@ -5,11 +5,14 @@ extends RefCounted
 ## Never by a whole scan. That frees the editor's list of files, which Godot's thread for the
 ## scripts' documentation may still be walking.
 
+## An import keeps the main loop running, and refuses a second one meanwhile.
+static var is_importing: bool = false
+
 
 ## Once it returns, they can be loaded.
 static func take_in(paths: Array) -> void:
 	var files := EditorInterface.get_resource_filesystem()
-	while files.is_scanning() or files.is_importing():
+	while files.is_scanning() or is_importing:
 		await files.get_tree().process_frame
 	var loadable := ResourceLoader.get_recognized_extensions_for_type("")
 	var imported := {}
