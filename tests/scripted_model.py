@@ -76,6 +76,12 @@ class held:
         yield from stream(self.answer, usage=USAGE)
 
 
+def _check_schema(part):
+    """OpenAI answers 400 to an array without `items`, which is what a Python tuple gives."""
+    assert part.get("type") != "array" or "items" in part, f"array schema missing items: {part}"
+    return part
+
+
 class ScriptedModel(RecordedModel):
     def __init__(self):
         super().__init__(self._unscripted)
@@ -110,6 +116,7 @@ class ScriptedModel(RecordedModel):
             self.paths.append(path)
             reply = self._queue.popleft() if self._queue else self._answer
         try:
+            json.loads(json.dumps(request.get("tools", [])), object_hook=_check_schema)
             while callable(reply):
                 reply = reply(request)
             return self._response(reply)

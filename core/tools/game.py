@@ -1,7 +1,7 @@
 """The tool `game`: what a person at the keyboard has, and a way back in time."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import BeforeValidator, Field
 
@@ -27,12 +27,14 @@ Shown = Literal[
     "picture", "motion", "signals", "costs", "tree", "texts", "widgets", "things", "values", "log"
 ]
 Degrees = Annotated[float, Field(ge=-360, le=360)]
+# Not a tuple, whose schema OpenAI refuses.
+Region = Annotated[list[float], Field(min_length=4, max_length=4)]
 AsList = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class Game(GameTool):
-    """Plays the game live. It waits between calls, and each reply tells what changed. The first
-    call starts it; after an edit your steps are played again on the new code."""
+    """Plays the game live. It waits between calls, and each reply tells what changed. After an edit
+    your steps are played again on the new code."""
 
     name = "game"
     needs_play = True
@@ -51,7 +53,7 @@ class Game(GameTool):
     show: Annotated[list[Shown], AsList] = []
     """More to see. `motion` samples `look` and the picture over a last `wait` or `hold`.
     `signals` (the game's own, and those in `look`) and `costs` cover this call's steps."""
-    zoom: str | tuple[float, float, float, float] | None = None
+    zoom: str | Region | None = None
     """A close-up with a coordinate grid: of a name or text, or [left, top, width, height]."""
     save: bool | str = False
     """True or a name: gives the steps so far as a playtest. End them with an `expect`."""
@@ -213,7 +215,7 @@ class _Reply:
         if "picture" in self._call.show or isinstance(failed, Click | Tap | Drag):
             self._add("the screen now", pictures.for_model(self._live.picture()))
         if zoom := self._call.zoom:
-            box = _box_of(zoom, now) if isinstance(zoom, str) else zoom
+            box = _box_of(zoom, now) if isinstance(zoom, str) else cast(Box, tuple(zoom))
             if min(box[2:]) < 1 or max(map(abs, box)) > 4 * max(now.window):
                 raise BadInput(f"zoom: give a part of the window, which is {list(now.window)}.")
             self._add("close-up", pictures.close_up(self._live.picture(), box, now.window))
