@@ -148,7 +148,7 @@ def test_recovery_may_be_killed_too_and_keeps_a_later_edit(tmp_path):
             break
 
 
-@pytest.mark.skipif(os.name != "nt", reason="Only Windows locks a file that is open.")
+@pytest.mark.real_windows  # Only Windows locks a file that is open.
 def test_a_file_that_another_program_holds_open_stops_the_whole_write(folder):
     write_folder(folder, BEFORE)
     with (folder / "a.gd").open(), pytest.raises(BadInput, match=r"Nothing was written.*a\.gd"):

@@ -75,7 +75,7 @@ def test_the_code_that_writes_into_folders(python, tmp_path):
     # Windows has no such permissions, Wine makes no links, and there is no git program to compare.
     chosen = "not (permissions or link or checkout or git_would or with_git or unless_tracked)"
     done = subprocess.run(
-        [*python, "-m", "pytest", *options, "-k", chosen, *tests],
+        [*python, "-m", "pytest", *options, "-m", "", "-k", chosen, *tests],
         cwd=CHECKOUT,
         input="",
         capture_output=True,
