@@ -49,15 +49,19 @@ static func diff(patch: String) -> RichTextLabel:
 ## With a link that opens the file at its line, unless the file is not here yet.
 static func finding(file: Variant, at_line: Variant, message: String, tone: String) -> Control:
 	var made := rich()
+	made.push_color(colour(tone))
 	if file:
+		var place: String = "%s:%d" % [file, at_line] if at_line else file
+		var around := (message if place in message else place + "  " + message).split(place, true, 1)
+		made.add_text(_bounded(around[0]))
 		if FileAccess.file_exists("res://" + file):
 			made.push_meta([file, at_line if at_line else 0], RichTextLabel.META_UNDERLINE_ON_HOVER)
 			made.push_color(colour("accent"))
-		made.add_text("%s:%d" % [file, at_line] if at_line else file)
+		made.add_text(place)
 		made.pop_all()
-		made.add_text("  ")
-		made.meta_clicked.connect(func(place: Array) -> void: open(place[0], place[1]))
-	made.push_color(colour(tone))
+		made.push_color(colour(tone))
+		made.meta_clicked.connect(func(where: Array) -> void: open(where[0], where[1]))
+		message = around[1]
 	made.add_text(_bounded(message))
 	made.pop()
 	return made
