@@ -36,7 +36,7 @@ def messages(folder):
 
 
 def test_every_marked_string_is_translated_and_compiled(tmp_path):
-    for package in ("core", "playproof", "services", "web", "workers", "scripts"):
+    for package in ("core", "playproof", "services", "web", "workers", "workspace", "scripts"):
         shutil.copytree(ROOT / package, tmp_path / package)
     environment = {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "PATH": "/usr/bin:/bin"}
     updated = subprocess.run(

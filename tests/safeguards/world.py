@@ -31,11 +31,12 @@ SITE = {"index.html": f"<p>{PRIVATE}".encode()}
 class World:
     def __init__(self, make_project, developer, url):
         self.url, self.administrator = url, (admin := local_administrator())
-        self.project = project = make_project(SITE | {"upload.key": SECRET.encode()}, "web")
-        project.name = PRIVATE
-        project.save()
         Image.new("RGB", (8, 8)).save(png := io.BytesIO(), "PNG")
         png.seek(0)
+        files = SITE | {"upload.key": SECRET.encode(), "hero.png": png.getvalue()}
+        self.project = project = make_project(files, "web")
+        project.name = PRIVATE
+        project.save()
 
         task = propose_change(developer, project.id, PRIVATE, {"notes.txt": PRIVATE.encode()})
         task.briefs.create(number=1, text=PRIVATE, requirements=[PRIVATE])
@@ -45,7 +46,7 @@ class World:
         self.preview = previews.revision_preview(developer, project.id)
         builds.store_bundle(previews.follow(self.preview), SITE)
         [asset] = import_files(developer, project.id, [(f"{PRIVATE}.png", png)]).assets
-        order = {"make": "image", "name": PRIVATE, "prompt": PRIVATE}
+        order = {"make": "reskin", "name": PRIVATE, "prompt": PRIVATE, "source": "hero.png"}
         job = project.asset_jobs.create(author=developer, order_data=order, tree=task.tree)
         webhook, _ = create_webhook(admin, project.id, url, ["task.applied"], allow_local=True)
         delivery = webhook.deliveries.create(topic="task.applied", payload={}, status="failed")

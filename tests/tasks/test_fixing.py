@@ -55,7 +55,8 @@ def test_a_fix_is_planned_approved_verified_accepted_and_can_be_reverted(
 def test_the_reviewer_is_fresh_and_read_only(broken_project, developer, model, work):
     refusal = call("submit_review", approve=False, findings=[{"file": "player.gd", "say": "slow"}])
     model.script(PLAN, MEND + FINISH, RETUNE, refusal, RETUNE + FINISH, APPROVE)
-    task = work(requests.create_task(developer, broken_project.id, "fix", "Mend it.", "auto"))
+    request = "Mend it, and see to its speed."
+    task = work(requests.create_task(developer, broken_project.id, "fix", request, "auto"))
     assert task.state == "applied"
     assert "You have no tool edit" in model.requests[3]["messages"][-1]["content"]
     assert "slow" in model.requests[4]["messages"][-1]["content"]
