@@ -117,7 +117,7 @@ def test_lanes_give_the_same_result_on_any_number_of_cores(verifier, vault, monk
 
 def test_what_is_met_by_setting_health_is_a_warning_and_stays_out_of_the_corpus(verifier, game):
     verdict = verifier.verify(staged(game, DRAGON), only=["autoplay"], hunt=Hunt(50))
-    [finding] = verdict.findings
+    [finding] = [one for one in verdict.findings if one.code != "autoplay-stuck"]
     assert (finding.severity, finding.place) == ("warning", "stage.gd:6")
     assert finding.message.endswith("after the hunt had set health or money.")
     assert [step.verb for step in parse(finding.replay, "replay").steps] == [

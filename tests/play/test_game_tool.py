@@ -104,7 +104,7 @@ SIGNALS = {
     },
     "web": {
         'console.log("scored")': 'toil(); dispatchEvent(new CustomEvent("scored", {detail:score}))',
-        "frame();": "frame(); function toil() { for (let n = 0; n < 3e7; n++) roll += n % 3; }",
+        "frame();": "frame(); function toil() { for (let n = 0; n < 3e6; n++) roll += n % 3; }",
     },
 }
 

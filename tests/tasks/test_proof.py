@@ -56,7 +56,7 @@ def test_a_playtest_is_red_on_the_base_green_after_and_lands(
         plan(proves={PATH: [3]}),
         plan(proves={PATH: [1]}),
         call("edit", path="player.gd", old="200.0", new="210.0") + FINISH,
-        TURN_UPWARDS + FINISH,
+        call("edit", path="player.gd", old="210.0", new="200.0") + TURN_UPWARDS + FINISH,
         APPROVE,
     )
     goals = ["The player jumps.", "Nothing else changes."]

@@ -77,6 +77,8 @@ class Player:
         page.command("listen", expressions)
         page.call("Profiler.setSamplingInterval", interval=SAMPLE_MICROSECONDS)
         page.call("Profiler.start")
+        # The profiler cannot name a loop that was optimised before it began. This deoptimises all.
+        page.call("Profiler.startPreciseCoverage", callCount=True, detailed=True)
         if self.perform(steps).get("stopped"):
             raise Stopped
         costs = costs_in(page.call("Profiler.stop")["profile"], page.site)
