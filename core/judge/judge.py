@@ -21,7 +21,6 @@ from core.judge.replays import cross_checked
 from core.judge.side_by_side import SideBySide
 from core.judge.trial import Trial, with_trial
 from core.judge.verifier import Verifier
-from core.play.autoplay import TOO_SLOW
 from core.play.explore.corpus import Corpus
 from core.play.game import Line
 from core.play.playtest import Playtest, is_playtest
@@ -118,7 +117,8 @@ class Judge:
         task = intent or Intent()
         autoplay = play.after.check("autoplay")
         # A candidate that is too slow is played all the same, to tell what has made it so.
-        if self._player.can_play and (autoplay.complete or code_of(autoplay.note) == TOO_SLOW):
+        is_only_slow = code_of(autoplay.note) == "autoplay-too-slow"
+        if self._player.can_play and (autoplay.complete or is_only_slow):
             planned = [path for path in task.playtests if is_playtest(path)]
             saves = {path: data for path, data in task.playtests.items() if path not in planned}
             play.play(play.base.with_files(saves), planned, old_routes=not task.new_game)

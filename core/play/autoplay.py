@@ -36,7 +36,6 @@ SLOW_SECONDS = 15.0
 """Of processor time for each game-minute. After that, only a game that keeps its PACE goes on."""
 PACE = 1.0
 """Processor seconds for each game-second: real time."""
-TOO_SLOW = "autoplay-too-slow"
 HUNT_THOROUGHNESS = 4
 MAX_MENU_TEXTS = 30
 """A menu has a few screens. A game that is played with buttons keeps saying something new."""
@@ -277,7 +276,7 @@ def _why_cut_short(found: Exploration) -> str:
     if not found.too_slow:
         return ""
     return say(
-        TOO_SLOW,
+        "autoplay-too-slow",
         "The game runs slower than real time here, so autoplay was cut short. To ask for less, "
         "set `autoplay: {{seconds: {seconds}}}` in playproof.yaml.",
         seconds=max(1, int(found.explored / 120)),

@@ -198,7 +198,7 @@ GUARDS = [
         "A yes ends when its files move",
         f"{TASKS}.rebase:_rebase",
         "guards a_yes_ends_when_its_file_moves",
-        old="still_holds=untouched",
+        old="still_holds=independent",
         new="still_holds=True",
     ),
     Guard(

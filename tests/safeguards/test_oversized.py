@@ -89,7 +89,7 @@ def corpus_of(route, times):
 
 
 def route_of(steps):
-    return '{"playtest":{"steps":[' + '{"wait":1},' * steps + '{"expect":"1"}]}}'
+    return '{"playtest":{"name":"A","steps":[' + '{"wait":1},' * steps + '{"expect":"1"}]}}'
 
 
 INCLUDES = (

@@ -48,6 +48,8 @@ class Game {
   }
 
   begin(seed) {
+    // A last picture of the game before may have come since Restart was pressed.
+    this.state = "starting";
     this.route = { seed, steps: [] };
     this.pane.querySelector("[data-errors]").replaceChildren();
   }
