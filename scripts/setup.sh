@@ -41,9 +41,6 @@ install_python() {
     fi
     uv pip install -q --python .venv --compile-bytecode -c requirements.lock -e "$1"
     PATH="$PWD/.venv/bin:$PATH"
-    # uv leaves out an editable project, which with PYTHONDONTWRITEBYTECODE set would be compiled
-    # again by every process that starts.
-    python -m compileall -qq playproof core services web workers sandbox workspace
 }
 
 run_linters() {

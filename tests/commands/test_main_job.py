@@ -64,23 +64,14 @@ def test_a_killed_server_finishes_the_task_after_a_restart(model, game, tmp_path
     assert run.log.count("Plan 1") == 1
 
 
-def test_installed_from_a_wheel(model, game, tmp_path):
-    _run("uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path / "dist", CHECKOUT)
-    (wheel,) = (tmp_path / "dist").glob("*.whl")
-    _assert_main_job_runs(wheel, model, game, tmp_path)
-
-
 def test_installed_from_a_git_url(model, game, tmp_path):
+    """That goes by way of a wheel."""
     # A repository of the files as they are now, so that uncommitted work is tested too.
     git = ("git", "--git-dir", tmp_path / "playproof.git", "--work-tree", CHECKOUT)
     _run("git", "init", "--quiet", "--bare", tmp_path / "playproof.git")
     _run(*git, "add", "--all")
     _run(*git, "-c", "user.name=maintainer", "-c", "user.email=", "commit", "-qm", "Snapshot")
-    _assert_main_job_runs(f"git+{(tmp_path / 'playproof.git').as_uri()}", model, game, tmp_path)
-
-
-def _assert_main_job_runs(source, model, game, tmp_path):
-    venv = tmp_path / "venv"
+    source, venv = f"git+{(tmp_path / 'playproof.git').as_uri()}", tmp_path / "venv"
     _run("uv", "venv", "--quiet", "--python", sys.executable, venv)
     pinned = ("--constraint", CHECKOUT / "requirements.lock")
     _run("uv", "pip", "install", "--quiet", "--python", venv, *pinned, source)
