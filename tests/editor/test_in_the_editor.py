@@ -238,8 +238,8 @@ def test_every_kind_of_step_can_be_watched_with_a_quiet_debugger(editor):
         "(func(): push_warning('Heard')).call()"
     )
     editor.until("'Heard' in str(warnings_in_debugger())")
-    # Software drawing cannot wait for a screen, and Godot says so in every game.
-    [heard] = [one for one in editor.get("warnings_in_debugger()") if "V-Sync" not in one]
+    # Godot has its own things to say of a machine with no screen and no sound.
+    [heard] = [one for one in editor.get("warnings_in_debugger()") if ".gd" in one or "GDS" in one]
     assert heard.endswith("Heard")
     editor.press("Stop")
     shutil.rmtree(editor.game / "playtests")

@@ -12,8 +12,15 @@ static var is_importing: bool = false
 ## Once it returns, they can be loaded.
 static func take_in(paths: Array) -> void:
 	var files := EditorInterface.get_resource_filesystem()
-	while files.is_scanning() or is_importing:
-		await files.get_tree().process_frame
+	await _rest(files)
+	var is_in_new_folder := func(path: String) -> bool:
+		var file := "res://" + path
+		return FileAccess.file_exists(file) and not files.get_filesystem_path(file.get_base_dir())
+	# A file can be named to the editor only in a folder that it knows. This looks for what has
+	# changed, as the editor does when its window gets the focus.
+	if paths.any(is_in_new_folder):
+		files.scan_sources()
+		await _rest(files)
 	var loadable := ResourceLoader.get_recognized_extensions_for_type("")
 	var imported := {}
 	for path: String in paths:
@@ -31,3 +38,8 @@ static func take_in(paths: Array) -> void:
 	if imported:
 		files.reimport_files(imported.keys())
 	await files.get_tree().process_frame
+
+
+static func _rest(files: EditorFileSystem) -> void:
+	while files.is_scanning() or is_importing:
+		await files.get_tree().process_frame
