@@ -126,7 +126,9 @@ CRASH = "window.coins = 0;\n\nonkeydown = () => window.purse.add(1);"
 def crash_places(verifier, package, files):
     html = '<h1>A game</h1><script src="main.js"></script>'
     tree = make_tree({"package.json": json.dumps(package), "index.html": html, **files})
-    return [error.place for error in play(verifier, tree, ["press: A", "expect: coins == 0"]).errors]
+    return [
+        error.place for error in play(verifier, tree, ["press: A", "expect: coins == 0"]).errors
+    ]
 
 
 def test_webpack_is_run_by_a_script_of_another_name_and_gives_typescripts_lines(verifier):

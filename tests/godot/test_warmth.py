@@ -75,6 +75,24 @@ def test_a_warm_verdict_equals_a_cold_one_and_only_trusted_trees_fill_the_cache(
         cold.verify(game)
 
 
+def test_going_back_and_forth_imports_each_tree_once(verifier, game, imported):
+    def errors(tree):
+        return [error.place for error in verifier.verify(tree, only=["build"]).errors]
+
+    damaged = written(game, {"coin.svg": "no longer a picture"})
+    assert errors(game) == []
+    imported.clear()
+    assert [errors(tree) for tree in (damaged, game, damaged, game)] == [["coin.svg"], []] * 2
+    assert len(imported) == 1
+
+    def spoil(session, _):
+        session.sandbox.run(["sh", "-c", f"truncate -cs0 {imports.SHELF}/*/*.cfg"], timeout=60)
+
+    verifier.use(game, spoil)
+    assert errors(damaged) == ["coin.svg"]
+    assert len(imported) == 2
+
+
 def test_a_game_that_damages_the_engines_cache_does_not_harm_the_next_verdict(verifier, game):
     damage = 'FileAccess.open("res://.godot/global_script_class_cache.cfg", FileAccess.WRITE)'
     verifier.verify(written(game, {"menu.gd": ("start.grab_focus()", damage)}), only=["build"])

@@ -34,6 +34,9 @@ KEPT = (
     f"{CACHE}/extension_list.cfg",
     f"{CACHE}/imported",
 )
+SHELF = f"{CACHE}/shelf"
+"""Earlier imports, as hard links. A judge goes back and forth between a base and a candidate."""
+MAX_SHELVED = 2
 # Each is imported from its own bytes alone, unlike a model or a bitmap font.
 SELF_CONTAINED = (*project.IMAGES, *project.SOUNDS, *project.FONTS)
 
@@ -41,6 +44,11 @@ _SEAL = f"""cd {CACHE} && {{
 cat global_script_class_cache.cfg uid_cache.bin extension_list.cfg
 find imported -type f -printf '%p %s %T@\\n' | sort
 }} | sha256sum"""
+# Each script is given a place on the shelf as $0.
+_SHELVE = f"""cd {CACHE} && rm -rf "shelf/$0" && mkdir -p "shelf/$0" && cp -al imported "shelf/$0"
+cp -p global_script_class_cache.cfg uid_cache.bin extension_list.cfg "shelf/$0" """
+_UNSHELVE = f"""cd {CACHE} && rm -rf imported uid_cache.bin extension_list.cfg
+cp -alf "shelf/$0/imported" . && cp -p "shelf/$0"/*.* ."""
 _PRUNE = f"""cat >/tmp/reusable
 find {CACHE}/imported -type f -print0 | grep -zvFf /tmp/reusable | xargs -0 rm -f"""
 _DECLARATION = re.compile(r"(?m)^(?![ \t]*#).*(?:\bclass_name\b|\bextends\b|@icon|@abstract).*")
@@ -64,6 +72,8 @@ class Imports:
         self._archive = cache / "godot-import" if cache else None
         self._unsaved = False
         self._whole = ""
+        self._shelved: list[tuple[int, Imported]] = []
+        """With their places, the one that was used last at the end."""
         self.faults: list[Finding] = []
         """What kept Godot from opening the project at all."""
 
@@ -79,16 +89,13 @@ class Imports:
             self._sandbox.restore(self._archive)
             self._notes.read_again()
             last = self._last(tree)
+        if last and not _serves(last, tree, wanted):
+            last = self._exchanged(last, tree, wanted)
         if last is None:
             return self._import(tree, reusable=[], made={})
         before, held = Tree(tree.git, last.tree), Tree(tree.git, last.held)
-        changes = [
-            change
-            for change in tree.changes_from(before)
-            if change.path.partition("/")[0] != CACHE and change.new != held.file(change.path)
-        ]
-        lacking = any(path not in held for path in wanted)
-        if lacking or any(_needs_import(change, before, tree) for change in changes):
+        changes = _changes(last, tree)
+        if not _serves(last, tree, wanted):
             earlier = held.changes_from(before)
             made = {path: new for path, _, new in earlier if new and new.blob in tree.git}
             return self._import(tree, *_reusable(changes, before, tree, made))
@@ -100,11 +107,33 @@ class Imports:
             self._sandbox.export(KEPT, self._archive)
             self._unsaved = False
 
+    def _exchanged(self, last: Imported, tree: Tree, wanted: Collection[str]) -> Imported | None:
+        """Shelves the last import, and brings back an earlier one if that serves the tree."""
+        fitting = [
+            (place, one)
+            for place, one in self._shelved
+            if one.godot == last.godot and _is_whole(one, tree) and _serves(one, tree, wanted)
+        ][-1:]
+        own = [entry for entry in self._shelved if entry[1] == last]
+        others = [entry for entry in self._shelved if entry not in own + fitting]
+        kept = (others + fitting)[1 - MAX_SHELVED :]
+        if not own:
+            free = min(set(range(MAX_SHELVED)) - {place for place, _ in kept})
+            self._sandbox.run(["sh", "-c", _SHELVE, str(free)], timeout=300)
+            own = [(free, last)]
+        self._shelved = kept + own
+        for place, earlier in fitting:
+            self._sandbox.run(["sh", "-c", _UNSHELVE, str(place)], timeout=300)
+            self._notes.drop(LOADED)
+            self._notes.put(IMPORTED, earlier)
+            return self._last(tree)
+        return last
+
     def _import(self, tree: Tree, reusable: list[str], made: dict[str, File]) -> str:
         self._unsaved = False
         self._notes.drop(IMPORTED)
         self._notes.drop(LOADED)
-        self._sandbox.hold(_with_made(tree, made), spare=[f"{CACHE}/imported"])
+        self._sandbox.hold(_with_made(tree, made), spare=[f"{CACHE}/imported", SHELF])
         digests = (hashlib.md5(project.resource(path).encode()).hexdigest() for path in reusable)
         self._sandbox.run(["sh", "-c", _PRUNE], stdin="\n".join(digests), timeout=60)
         problem = self._run(tree)
@@ -147,7 +176,7 @@ class Imports:
         return ""
 
     def _hold(self, held: Tree) -> None:
-        self._sandbox.hold(held, spare=KEPT)
+        self._sandbox.hold(held, spare=[*KEPT, SHELF])
         self.held = held
 
     def _last(self, tree: Tree) -> Imported | None:
@@ -164,6 +193,28 @@ class Imports:
 
     def _seal(self) -> str:
         return self._sandbox.run(["sh", "-c", _SEAL], timeout=60).stdout
+
+
+def _is_whole(imported: Imported, tree: Tree) -> bool:
+    """Whether the repository still has all that the note names."""
+    trees = (tree, Tree(tree.git, imported.held))
+    return all(changes_since(imported.tree, one) is not None for one in trees)
+
+
+def _changes(imported: Imported, tree: Tree) -> list[Change]:
+    held = Tree(tree.git, imported.held)
+    return [
+        change
+        for change in tree.changes_from(Tree(tree.git, imported.tree))
+        if change.path.partition("/")[0] != CACHE and change.new != held.file(change.path)
+    ]
+
+
+def _serves(imported: Imported, tree: Tree, wanted: Collection[str]) -> bool:
+    before, held = Tree(tree.git, imported.tree), Tree(tree.git, imported.held)
+    return all(path in held for path in wanted) and not any(
+        _needs_import(change, before, tree) for change in _changes(imported, tree)
+    )
 
 
 def _unparsed_settings(log: str) -> list[Finding]:

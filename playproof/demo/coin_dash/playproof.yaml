@@ -1,0 +1,2 @@
+# One small level needs less than the usual minute.
+autoplay: {seconds: 10}
