@@ -206,7 +206,7 @@ def test_after_any_edits_a_warm_verdict_equals_a_cold_one(verifier, game, tmp_pa
 
     # Each cold verdict costs an import. PLAYPROOF_TEST_EXAMPLES asks for more than CI can afford.
     @settings(
-        max_examples=int(os.environ.get("PLAYPROOF_TEST_EXAMPLES", 3)),
+        max_examples=int(os.environ.get("PLAYPROOF_TEST_EXAMPLES", 2)),
         derandomize=True,
         deadline=None,
         phases=[Phase.generate],

@@ -132,7 +132,7 @@ def _left_to_mend(
     known = {(found.file, found.message) for found in lint(index).findings}
     findings = lint(index_of(ENGINE, after)).findings
     added = [found for found in findings if (found.file, found.message) not in known]
-    lines = {found.place: found.message for found in added}
+    lines: dict[str, str] = {}
     users = {
         used for scene in scenes for used in index.dependencies(scene) if not used.endswith(".tscn")
     }
@@ -144,7 +144,9 @@ def _left_to_mend(
     for name, old, new in operations.retyped:
         for place in _uses(index, users, name, rf"(:|\bas)\s*{re.escape(old)}\b"):
             lines.setdefault(place, f"It takes {name} for a {old}, and that is now a {new}.")
-    return [f"{place}: {message}" for place, message in lines.items()]
+    said = {found.place for found in added}
+    guesses = [f"{place}: {message}" for place, message in lines.items() if place not in said]
+    return [*(f"{found.place}: {found.message}" for found in added), *guesses]
 
 
 def _uses(index: Index, files: set[str], name: str, pattern: str) -> Iterator[str]:
