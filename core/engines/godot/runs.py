@@ -10,11 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from core.engines.godot.binary.toolchain import EDITOR_CACHE
 from sandbox.isolation import Result, Sandbox
 from sandbox.isolation.guest.wire import PROJECT
 
 PROBES = Path(__file__).parent / "probes"
 GODOT = ("godot", "--headless", "--path", ".")
+EDITOR = ("sh", "-c", f'cp -r {EDITOR_CACHE} "$HOME/.cache"; exec "$0" "$@"', *GODOT, "--quiet")
 OUT_OF_PROCESSOR_TIME = 128 + 24  # SIGXCPU
 HOOKS_FILE = ".playproof/hooks.gd"
 PROBE_FOLDER = "/tmp/probe"
@@ -121,7 +123,7 @@ exec {" ".join(GODOT)} --no-header --fixed-fps 60 --script /tmp/main.gd"""
 
 def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
     with scratch(sandbox) as folder:
-        command = [*GODOT, "--quiet", "--import"]
+        command = [*EDITOR, "--import"]
         return sandbox.run(command, timeout=timeout, env={"HOME": f"{folder}/home"})
 
 

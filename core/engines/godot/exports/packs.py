@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from core.engines.godot import project
 from core.engines.godot.exports import presets
 from core.engines.godot.exports.presets import Preset
-from core.engines.godot.runs import GODOT, scratch
+from core.engines.godot.runs import EDITOR, scratch
 from core.engines.godot.warm.imports import IMPORT_SECONDS, IMPORTED, Imported
 from core.engines.godot.warm.notes import Notes, changes_since
 from core.play.playtest import FOLDER as PLAYTESTS
@@ -61,7 +61,7 @@ def pack(sandbox: Sandbox, notes: Notes, tree: Tree, preset: Preset, number: int
             return Pack(path, edited)
     with scratch(sandbox) as folder:
         result = sandbox.run(
-            ["sh", "-c", _EXPORT, path, *GODOT, "--quiet"],
+            ["sh", "-c", _EXPORT, path, *EDITOR],
             stdin=preset.text,
             timeout=IMPORT_SECONDS + len(tree.files),
             env={"HOME": f"{folder}/home"},
