@@ -51,6 +51,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "real_programs" not in item.fixturenames:
             item.add_marker("quick")
+    # Files with none but quick tests go last, to fill the time until the slowest has ended.
+    heavy = {item.path for item in items if "real_programs" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in heavy)
 
 
 @pytest.hookimpl(wrapper=True)
