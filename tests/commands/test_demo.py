@@ -10,7 +10,10 @@ from tests.trees import make_tree
 pytestmark = pytest.mark.usefixtures("real_programs")
 
 
-@pytest.mark.parametrize(("engine", "before"), [("godot", "failed"), ("web", "passed")])
+@pytest.mark.parametrize(
+    ("engine", "before"),
+    [("godot", "failed"), pytest.param("web", "passed", marks=pytest.mark.slow)],
+)
 def test_it_plays_through_and_leaves_nothing_behind(tmp_path, engine, before):
     (temporary := tmp_path / "tmp").mkdir()
     own = {"PLAYPROOF_MODEL": "openai:never-used", "TMPDIR": str(temporary)}

@@ -32,6 +32,7 @@ def test_a_crash_is_mended_with_no_server_running(model, tmp_path):
     assert not (install.home / "server.json").exists()
 
 
+@pytest.mark.slow
 def test_on_celery_with_redis_and_postgresql(model, game, tmp_path, redis_url, postgres_url):
     team = {"PLAYPROOF_REDIS_URL": redis_url, "PLAYPROOF_DATABASE_URL": postgres_url}
     model.script(PLAN, interrupted := held(EDIT), call("verify"), EDIT, APPROVE)
@@ -51,6 +52,7 @@ def test_on_celery_with_redis_and_postgresql(model, game, tmp_path, redis_url, p
     assert not (server.home / "playproof.sqlite3").exists()
 
 
+@pytest.mark.slow
 def test_a_killed_server_finishes_the_task_after_a_restart(model, game, tmp_path):
     model.script(PLAN, call("verify"), editing := held(EDIT), EDIT, APPROVE)
     with Server(tmp_path, model.environment) as server:

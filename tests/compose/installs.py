@@ -52,7 +52,7 @@ def import_game(client, parts):
     """Coin Dash, with a script that does not parse for each of these file names."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
-        for path in GAME.iterdir():
+        for path in set(GAME.iterdir()) - {GAME / "playproof.yaml"}:
             zipped.write(path, path.name)
         zipped.writestr("playproof.yaml", "autoplay: {seconds: 1}")
         for part in parts:

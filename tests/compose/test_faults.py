@@ -12,6 +12,7 @@ from workspace.git.tree import Tree
 
 
 @pytest.mark.usefixtures("real_programs")
+@pytest.mark.slow
 def test_tasks_survive_each_kind_of_fault(tmp_path):
     kinds = ("stream", "sandbox", "disk", "server")
     assert set(kinds) == set(KINDS["embedded"])

@@ -71,6 +71,7 @@ def created(create, game):
     return task.project
 
 
+@pytest.mark.slow
 def test_a_game_is_made_from_imported_art_and_reviewed_by_its_screenshots(create, model, settings):
     settings.PICTURES = True
     shots = "".join(f"screenshot: {name}, " for name in "abcdefgh")
@@ -106,6 +107,7 @@ def test_one_sentence_becomes_a_godot_game(create, model):
     assert "ring.png.import" not in review and "b/playtests/walk.yaml" not in review
 
 
+@pytest.mark.slow
 def test_one_sentence_becomes_a_browser_game_whose_follow_ups_pass_the_same_gate(
     create, maintainer, model, work
 ):

@@ -270,6 +270,7 @@ def test_a_starters_build_runs_from_a_subfolder(browser):
     assert (verdict.status, verdict.errors) == ("passed", [])
 
 
+@pytest.mark.slow
 def test_phaser_is_judged_by_what_its_cameras_see(browser):
     assert_flawless(browser, "phaser")
     names = [
@@ -292,6 +293,7 @@ def test_phaser_is_judged_by_what_its_cameras_see(browser):
     assert refused(found) == assets.keys() - USED.keys(), found
 
 
+@pytest.mark.slow
 def test_three_js_is_judged_by_what_it_renders(browser):
     assert_flawless(browser, "three")
     assets = MODELS | {"plain": "image", "hidden": "image"}

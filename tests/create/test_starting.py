@@ -112,6 +112,7 @@ def test_the_input_that_starts_the_game_is_left_in(steps, left, shows):
 
 
 @pytest.mark.usefixtures("real_programs")
+@pytest.mark.slow
 def test_new_with_an_idea_starts_a_create_task(tmp_path, model):
     install = Install(tmp_path, model.environment)
     asked = install.command("new", "game", "A firefly dodges bats.", "--engine", "web")

@@ -9,6 +9,7 @@ import subprocess
 import zipfile
 from io import BytesIO
 
+import pytest
 from PIL import Image
 
 from tests.cast import APPROVE
@@ -391,6 +392,7 @@ def test_a_recorded_playtest_passes_when_watched_and_in_the_sandbox(editor, port
     assert "addons/playproof" not in done.stdout
 
 
+@pytest.mark.slow
 def test_a_candidate_runs_here_only_once_allowed_and_its_errors_reach_the_agent(
     editor, served_model, portal_server
 ):
@@ -471,6 +473,7 @@ def test_an_asset_is_made_and_added(editor):
     editor.until(f'load("res://{made.relative_to(editor.game).with_suffix("")}") is AudioStream')
 
 
+@pytest.mark.slow
 def test_the_selected_sprite_is_reskinned_at_a_chosen_size_and_replaced(editor, portal_server):
     editor.open("level.tscn")
     editor.do("EditorInterface.get_selection().clear()")
@@ -500,6 +503,7 @@ def repainted(request):
     return png(red)
 
 
+@pytest.mark.slow
 def test_a_change_accepted_in_the_portal_is_offered(editor, portal_server, served_model):
     editor.call("tab", "Agent")
     served_model.script(call("edit", path="menu.tscn", old='"Start"\n', new='"Start!"\n') + FINISH)

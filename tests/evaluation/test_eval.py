@@ -46,6 +46,7 @@ def change(path, old, new):
 
 
 @pytest.mark.usefixtures("real_programs")
+@pytest.mark.slow
 def test_it_tells_a_right_change_from_a_wrong_one_that_was_applied(tmp_path):
     late, early = (
         "changed.emit(points)\n\tpoints += amount",

@@ -52,7 +52,7 @@ def judged(verifier, memo, base, candidate):
 
 
 def test_a_healthy_game_is_played_for_a_minute_and_all_of_it_is_reached(verifier, game):
-    verdict, note = autoplay(verifier, game)
+    verdict, note = autoplay(verifier, game.with_files({"playproof.yaml": None}))
     assert (verdict.findings, note) == ([], "Played 60 game-seconds, and 16 lines ran.")
     assert verdict.functions == sum(map(len, verdict.reached.values())) == 7
 
@@ -148,7 +148,7 @@ def test_it_starts_again_without_an_input_that_ends_the_game(verifier, game):
     """
     verdict, note = autoplay(verifier, staged(game, script))
     assert verdict.findings == []
-    assert note.startswith("Played 60 game-seconds")
+    assert note.startswith("Played 10 game-seconds")
     assert note.endswith("Never entered: player.gd, level.gd, coin.gd.")
 
 
@@ -174,14 +174,14 @@ def test_a_game_that_is_too_slow_to_play_is_unverified(verifier, game, monkeypat
     """
     verdict, note = autoplay(verifier, staged(game, script))
     assert (verdict.status, verdict.errors, verdict.complete) == ("unverified", [], False)
-    assert "autoplay: {seconds:" in note and "Played 60" not in note
+    assert "autoplay: {seconds:" in note and "Played 10" not in note
 
 
 def test_a_game_that_keeps_up_with_real_time_is_played_to_the_end(verifier, game, monkeypatch):
     monkeypatch.setattr(autoplay_check, "SLOW_SECONDS", 0.001)
     monkeypatch.setattr(autoplay_check, "PACE", 1000)
     verdict, note = autoplay(verifier, game)
-    assert (verdict.status, note.startswith("Played 60")) == ("passed", True)
+    assert (verdict.status, note.startswith("Played 10")) == ("passed", True)
 
 
 def test_what_the_sandbox_lacks_is_no_fault(verifier, game):
@@ -219,7 +219,7 @@ def test_a_crash_for_want_of_a_picture_is_no_fault(verifier, game):
     """
     verdict, note = autoplay(verifier, staged(game, script))
     assert (verdict.status, verdict.errors) == ("passed", [])
-    assert note.startswith("Played 60 game-seconds")
+    assert note.startswith("Played 10 game-seconds")
 
 
 def test_an_error_at_the_start_is_reported_once(verifier, game):

@@ -109,6 +109,7 @@ def test_the_cache_does_not_count_on_what_the_repository_may_drop(tmp_path, game
         assert changes_since(before.id, Tree(Repository.open(tmp_path).git, after.id)) is None
 
 
+@pytest.mark.slow
 def test_a_warm_sandbox_outlasts_housekeeping(verifier, game, tmp_path):
     """Only its notes name what the import made, so the repository drops that in time."""
 

@@ -157,6 +157,7 @@ def test_a_server_that_hangs_is_stopped(verifier, mod, monkeypatch):
     assert "did not finish in 2 seconds" in verdict.checks[-1].note
 
 
+@pytest.mark.slow
 def test_minecraft_can_be_transformed_again_offline(verifier, mod, mirror):
     verifier.verify(mod, only=["build"])
     asked = len(mirror.seen)
@@ -165,6 +166,7 @@ def test_minecraft_can_be_transformed_again_offline(verifier, mod, mirror):
     assert (verdict.extent, verdict.errors, len(mirror.seen)) == ("compiled", [], asked), verdict
 
 
+@pytest.mark.slow
 def test_a_missing_dependency_is_the_projects_fault_and_costs_no_decompiling(verifier, mod, mirror):
     asked = len(mirror.seen)
     verdict = verifier.verify(written(mod, {"build.gradle": ("4.13.2", "4.99")}), only=["build"])
@@ -201,6 +203,7 @@ def test_a_fetch_sees_any_access_transformer_and_keeps_a_deep_subprojects_work(m
     assert "mods/core/build" in fetcher.outputs
 
 
+@pytest.mark.slow
 def test_mod_doctor_and_feature_workshop(mirror, mod, make_project, developer, model, work, client):
     chisel = f"{ASSETS}items/chisel.json"
     broken = written(mod, {WORKSHOP: OLD_NAME, chisel: None})
