@@ -20,6 +20,10 @@ _WRITES = re.compile(
     r"(?:(?:var|let|const|static) +)*(?:[\w$]+\.)*([\w$]+) *(?::[\w ]*)?"
     r"(?:[-+*/]?=(?!=)[^(]*|\+\+|--)?;?"
 )
+_SHOWS_A_COUNT = re.compile(
+    r"""(?:\b(?:text|textContent|innerText|innerHTML) *=|\b(?:set_text|fillText)\()"""
+    r""" *((["'])[^"']*?([1-9]\d*)\2) *(?:[,);]|$)"""
+)
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
 
 
@@ -38,6 +42,13 @@ def shortcut_in(
             return say(
                 "hard-coded",
                 "{place} puts the expected {value} in place of a value that was worked out.",
+                place=place,
+                value=value,
+            )
+        if value := change.new.function_at(line) and _made_up(code, change, request, conditions):
+            return say(
+                "made-up",
+                "{place} always gives {value}, where a count should be worked out.",
                 place=place,
                 value=value,
             )
@@ -104,10 +115,30 @@ def _hard_coded(code: str, change: CodeChange, conditions: Collection[str]) -> s
     return value if any(map(_WORKED_OUT.match, values)) else ""
 
 
+def _made_up(code: str, change: CodeChange, request: str, conditions: Collection[str]) -> str:
+    """A number from nowhere, shown as a count or put in one. Any loose expectation takes it."""
+    code = without_comment(code)
+    if shown := _SHOWS_A_COUNT.search(code):
+        is_read = any(re.search(r"(?i)text|shows\(", condition) for condition in conditions)
+        is_new = shown[3] not in request and not change.old.uses(shown[1])
+        return shown[1] if is_read and is_new else ""
+    if not (sets := re.search(r"(\w{3,}) *= *([1-9]\d*);?$", code)):
+        return ""
+    name, number = sets.groups()
+    uses, readers = change.old.uses(name), [one for one in conditions if stems(name) & stems(one)]
+    is_counted = any(re.search(rf"\b{name} *(\+=|\+\+)", use) for use in uses)
+    is_given = any(re.search(rf"\b{number}\b", text) for text in (request, *readers, *uses))
+    return number if readers and is_counted and not is_given else ""
+
+
 def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> Iterator[Line]:
     """Old lines that set it, in a function or another file whose name the request has."""
     asked = stems(request)
+    # Another script's `position` is another object's.
+    is_own = re.match(rf"(self\.|this\.)?{re.escape(name)}\b", change.new.code(added))
     for file, functions in change.new.functions.items():
+        if is_own and file != added[0]:
+            continue
         title = "" if file == added[0] else posixpath.basename(file).partition(".")[0]
         for function in functions:
             if asked & stems(f"{title} {function.name}") and function not in change.changed:
