@@ -3,6 +3,7 @@
 import math
 import posixpath
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Container
 from functools import lru_cache
@@ -36,7 +37,7 @@ def context_pack(
     scores = _scores(index, request, wanted)
     unseen = (path for path in scores if path not in shown)
     ranked = sorted(unseen, key=lambda path: (-scores[path], path))
-    text = _layout(index)[: most_bytes // 4]
+    text = textwrap.shorten(_layout(index), most_bytes // 4, placeholder=" ...")
     for rank, path in enumerate(ranked[:MAX_FILES]):
         whole = rank < MAX_WHOLE and whole_file(index, path, SMALL_FILE)
         longer = f"{text}\n\n{whole or _entry(index, path, wanted)}"
@@ -150,7 +151,7 @@ def _layout(index: Index) -> str:
 
 def _entry(index: Index, path: str, wanted: frozenset[str]) -> str:
     def distance(symbol: Symbol) -> tuple[int, int]:
-        return -len(wanted & _words(symbol.name)), symbol.line - symbol.end
+        return -len(wanted & _words(f"{symbol.name} {signature(symbol)}")), symbol.line - symbol.end
 
     symbols = symbols_of(index, path)
     chosen = sorted(sorted(symbols, key=distance)[:MAX_SYMBOLS], key=lambda symbol: symbol.line)

@@ -74,6 +74,11 @@ def as_text(
     lines += _section(
         "Plays differently", [one.text for one in comparison.differences if not one.regression]
     )
+    lines += [
+        f"This playtest leads to: {one.text}\n```yaml\n{_shortened(one.replay)}\n```"
+        for one in comparison.differences
+        if one.kind == "behaviour" and one.replay
+    ][:1]
     lines += _section(
         "Changed, but never run by a playtest or by autoplay",
         _unreached(comparison),

@@ -11,7 +11,7 @@ Steps, one verb each:
 - press: INPUT taps it. hold: INPUT with `frames: N`; without `frames` it stays down during the \
 next steps, until release: INPUT. An INPUT is {inputs}, pad:a or mouse:left, or a list of them.
 - axis: {{left_x: -1}} with `frames:`. type: text. wait: FRAMES.
-- screenshot: name shows that moment to the reviewer and to people. Else they see only the end.
+- screenshot: name shows that moment to the reviewer and to people, who also see the end.
 - remember: {{name: EXPRESSION}} keeps a value for later expressions.
 - expect: EXPRESSION must be true now, or `within: N` frames, or on every frame `during: N`.
 - repeat: N with a list of `steps:`. With `until: EXPRESSION` it stops as soon as that is true.

@@ -53,7 +53,7 @@ class Played(Observed):
     shown: Shown = field(default_factory=Shown)
     """With `watch`: the files that were on the screen or audible, and how they were animated."""
     screenshots: dict[str, bytes] = field(default_factory=dict)
-    """With `pictures`: a PNG for each screenshot step, and "end" if there is none or it failed."""
+    """With `pictures`: a PNG for each screenshot step, and "end" unless it ended on one."""
     clip: bytes | None = None
     """With `pictures`: an animated WebP, from `pictures.as_clip`."""
 

@@ -10,7 +10,7 @@ from core.play.playtest import Playtest, described
 from core.play.reach.search import reach
 from core.play.results import Played
 from core.play.rules import RULES
-from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Step
+from core.play.steps import HOST_STEPS, Expect, Reach, RepeatUntil, RuleOut, Screenshot, Step
 from workspace.git.tree import Tree
 from workspace.messages import say
 
@@ -59,7 +59,8 @@ def play_on(
     played.frames, played.hung = round(here.frames), here.ended == "hung"
     played.staged, played.route = list(here.staged), live.route
     if not (here.ended or played.unverified):
-        _add_recording(live, played)
+        ends_on_picture = bool(steps) and isinstance(steps[-1], Screenshot)
+        _add_recording(live, played, ends_on_picture=ends_on_picture)
     return played
 
 
@@ -146,7 +147,7 @@ class _Run:
         return self.perform(steps) == len(steps)
 
 
-def _add_recording(live: LiveGame, played: Played) -> None:
+def _add_recording(live: LiveGame, played: Played, *, ends_on_picture: bool) -> None:
     options = live.options
     if not (options.watch or options.draws):
         return
@@ -154,6 +155,6 @@ def _add_recording(live: LiveGame, played: Played) -> None:
     played.motion, played.shown = recording.motion, recording.shown
     if options.draws:
         end = live.picture()
-        if not (played.screenshots and played.passed):
+        if not (played.passed and ends_on_picture):
             played.screenshots["end"] = end
         played.clip = as_clip([*recording.clip, end], options.clip_interval)

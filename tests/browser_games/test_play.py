@@ -137,6 +137,7 @@ def test_pictures_show_the_running_game(verifier, game):
     played = play(verifier, game, steps, pictures=True)
     picture = Image.open(io.BytesIO(played.screenshots["begun"])).convert("RGB")
     assert picture.getpixel((640, 376)) == (0xE8, 0x83, 0x3A)
+    assert list(played.screenshots) == ["begun", "end"]
     assert Image.open(io.BytesIO(played.clip)).n_frames > 3
 
 

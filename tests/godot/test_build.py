@@ -341,6 +341,8 @@ func ask(anything, score: Node, kept: Array):
 	anything.explode()
 	Score.ad(1)
 	Score.bonus += 1
+	kept[0] = anything.colour
+	(score as Node).queue_free()
 """
 
 

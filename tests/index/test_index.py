@@ -96,6 +96,12 @@ def test_hidden_files_are_not_indexed(game):
     assert find(index, "KEY") == "" and "keys.gd" not in context_pack(index, "the KEY in keys.gd")
 
 
+def test_the_context_pack_cuts_no_file_name_in_two(game):
+    files = game.with_files({f"sounds/explosion_{n}.wav": b"" for n in range(12)})
+    listed = context_pack(index_of(GODOT, files), "Louder", 1200).partition("\n")[0]
+    assert listed.endswith(".wav, ...")
+
+
 def test_the_context_pack_is_small_and_starts_with_what_was_asked_about(game):
     filler = {f"props/prop_{n}.gd": b"extends Node\nfunc _ready(): pass\n" for n in range(300)}
     pack = context_pack(index_of(GODOT, game.with_files(filler)), "The player jumps too low")

@@ -128,7 +128,11 @@ class Pictures:
                 )
                 may_be_lost = False
             if others:
-                text += " " + say("pictures-alike", "Pictures like it: {count}.", count=len(others))
+                text += " " + say(
+                    "pictures-alike",
+                    "Other moments that differ in this way: {count}.",
+                    count=len(others),
+                )
             marked = Image.blend(shot.after, Image.new("RGB", shot.after.size, "white"), 0.7)
             marked.paste(MARK, mask=shot.changed)
             sides = {"before": shot.before, "after": shot.after, "difference": marked}

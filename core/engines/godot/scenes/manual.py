@@ -10,6 +10,7 @@ the layer that the tile set is built into. A new tile set:
 "terrain_set_0/terrain_0/name":"Grass","custom_data_layer_0/name":"hurts",\
 "custom_data_layer_0/type":1,"sources/0":{"type":"TileSetAtlasSource","texture":"res://t.png",\
 "texture_region_size":[16,16]}}}
+ One more image for a layer's own: set "tile_set:sources/1", and give tiles and paint index 1.
  {"op":"tiles","cells":[[0,0,4,1]],"properties":{"collision":"full","terrain_set":0,"terrain":0,\
 "peering":["left_side","bottom_side"],"custom_data_0":true}}
  collision may be points around the tile's centre: [[-8,0],[8,0],[8,8]]. Other properties are \

@@ -20,7 +20,8 @@ def asked(tokens: Tokens, strings: Collection[str]) -> list[Use]:
             holder = "" if texts[at - 3] in (".", "$", "%", "/") else texts[at - 2]
             owner = types.get(holder, holder if texts[at - 3] not in (":", "[", "->") else "")
             owner = owner if owner[:1].isupper() else ""
-            for receiver in (owner, "") if texts[at + 1] == "(" else filter(None, [owner]):
+            is_call = texts[at + 1] == "(" and tokens.lines[at + 1] == tokens.lines[at]
+            for receiver in (owner, "") if is_call else filter(None, [owner]):
                 found.setdefault((receiver, name), Use(name, tokens.lines[at], receiver))
     return list(found.values())
 
