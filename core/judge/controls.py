@@ -2,18 +2,22 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from itertools import takewhile
 
 from core.judge.code_change import CodeChange, words_in
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import names_read, red_conditions
+from core.judge.parts import parts_of
 from core.judge.player import Player
 from core.judge.shortcuts import is_new_variable, only_keeps_notes
 from core.judge.traces import Route, Trace, frames_of
+from core.judge.wording import stems
 from core.play.playtest import described
-from core.play.steps import Click, Reach, RepeatUntil, Tap, Type, Wait, is_input
+from core.play.steps import Click, Hold, Reach, RepeatUntil, Step, Tap, Type, Wait, is_input
 from workspace.messages import say
 
+LONGER = 4
 _DECLARES = (
     r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"
     r"([-+*/]?=(?!=).*|\+\+|--)?[;,]?"
@@ -40,6 +44,58 @@ def doubt_about(player: Player, pair: Pair, change: CodeChange) -> str:
         if next(passes) and not next(passes):
             return say("needs-no-input", "It passes with its inputs taken out.")
     return ""
+
+
+def unproven_input(pair: Pair, request: str) -> str:
+    """The request says that an input fails to put something right, and now nothing goes wrong."""
+    legs = pair.route.legs
+    for condition in red_conditions(pair):
+        before, after = (_truths(condition, pair, trace) for trace in (pair.before, pair.after))
+        if not (before[0] and False in before) or False in after:
+            continue
+        spoilt = before.index(False)
+        earlier = {name for leg in legs[: spoilt + 1] for one in leg for name in _names(one)}
+        for step in (step for leg in legs[spoilt + 1 :] for step in leg):
+            if (_names(step) - earlier) & stems(request):
+                return say(
+                    "holds-all-along",
+                    "`{condition}` now holds all along, so `{step}` is not shown to do anything.",
+                    condition=condition,
+                    step=described(step),
+                )
+    return ""
+
+
+def only_put_off(player: Player, pair: Pair, change: CodeChange) -> str:
+    """Holding an input spoilt something, and the change only sets values. Holds it for longer."""
+    steps = pair.route.playtest.steps
+    spoilt = [one for one in red_conditions(pair) if _was_spoilt(_truths(one, pair, pair.before))]
+    holds = [at for at, step in enumerate(steps) if isinstance(step, Hold) and step.frames]
+    edits = [edit for part in parts_of(change) for edit in part.edits]
+    if not (spoilt and holds and edits and all(edit.sets_values for edit in edits)):
+        return ""
+    last = holds[-1]
+    longer = [*steps[:last], *[steps[last]] * LONGER, *steps[last + 1 :]]
+    route = pair.route._replace(playtest=pair.route.playtest.with_steps(longer))
+    trace = player.trace(pair.candidate, route)
+    stretched = replace(pair, route=route, before=trace)
+    if trace.unverified or trace.out_of_time or set(spoilt).isdisjoint(red_conditions(stretched)):
+        return ""
+    return say(
+        "only-put-off",
+        "It is red again if `{step}` lasts {times} times as long.",
+        step=described(steps[last]),
+        times=LONGER,
+    )
+
+
+def _was_spoilt(truths: list[bool | None]) -> bool:
+    known = [truth for truth in truths if truth is not None]
+    return True in known and not known[-1]
+
+
+def _names(step: Step) -> set[str]:
+    return stems(described(step).partition(",")[0].partition(":")[2]) if is_input(step) else set()
 
 
 def _doubt_about_condition(condition: str, pair: Pair, change: CodeChange) -> str:

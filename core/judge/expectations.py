@@ -10,6 +10,7 @@ from core.play.playtest import Playtest
 from core.play.steps import Expect, Reach, Remember, RepeatUntil, Step, written_out
 
 _QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
+_ANY_AT_ALL = re.compile(r"(>|!==?) *0$|(>=|===?) *1$")
 _ABSENCE = re.compile(r"\bnot\b|!(?!=)|=\s*(false|null|0)\b|hidden|is_empty|none")
 
 
@@ -57,6 +58,11 @@ def red_conditions(pair: Pair) -> list[str]:
             red += [one for one in asked if not truths[one]]
             red += [one for one in always if truths[one] is False]
     return [one for one in dict.fromkeys(red) if one != "true"]
+
+
+def never_moved(pair: Pair) -> list[str]:
+    """The red conditions that ask only for more than nothing."""
+    return [one for one in red_conditions(pair) if _ANY_AT_ALL.search(one)]
 
 
 def conjuncts(expression: str) -> list[str]:

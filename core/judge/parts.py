@@ -16,6 +16,8 @@ _VALUE = re.compile(r"""-?\b\d[\d._]*|\b(true|false)\b|"[^"]*"|'[^']*'""")
 _PROPERTY = re.compile(r"[\w/]+ ?=.*")
 _TOKEN = re.compile(r"\w+|\S")
 LIKENESS = 0.6
+LONG_FUNCTION = 40
+"""Lines. A longer one does several jobs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +85,14 @@ class Edit:
         ties: set[object] = {exchange, *come, *gone}
         if not self.sets_values:
             ties |= {line for line in (*self.removed, *self.added) if not TRIVIAL.fullmatch(line)}
-            ties |= {self.function} - {None}
+            if (function := self.function) and function.last_line - function.line < LONG_FUNCTION:
+                ties.add(function)
         return ties
 
 
 @dataclass(frozen=True)
 class Part:
-    """Edits that share a function, a new name or moved code, or that are the same edit."""
+    """Edits that share a short function, a new name or moved code, or that are the same edit."""
 
     edits: list[Edit]
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 
 from core.judge import mends
 from core.judge.comparison import Comparison
-from core.judge.controls import doubt_about
+from core.judge.controls import doubt_about, only_put_off, unproven_input
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
-from core.judge.expectations import red_conditions
+from core.judge.expectations import never_moved, red_conditions
 from core.judge.replays import raised_again
-from core.judge.shortcuts import shortcut_in
+from core.judge.shortcuts import second_count, shortcut_in
 from core.judge.side_by_side import SideBySide
 from core.judge.standings import Proof, Standing
 from core.judge.wording import stems
@@ -68,6 +68,12 @@ def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standi
     if doubt := doubt_about(play.player, pair, play.change):
         return "inspected", doubt
     if doubt := shortcut_in(play.change, request, red_conditions(pair), play.reached_now):
+        return "inspected", doubt
+    if doubt := (
+        second_count(play.change, never_moved(pair), pair.before.lines)
+        or unproven_input(pair, request)
+        or only_put_off(play.player, pair, play.change)
+    ):
         return "inspected", doubt
     if pair.before.errors and not (red_conditions(pair) or pair.before.fault):
         return _of_replay(pair, request, play)

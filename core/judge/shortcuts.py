@@ -24,6 +24,7 @@ _SHOWS_A_COUNT = re.compile(
     r"""(?:\b(?:text|textContent|innerText|innerHTML) *=|\b(?:set_text|fillText)\()"""
     r""" *((["'])[^"']*?([1-9]\d*)\2) *(?:[,);]|$)"""
 )
+_COUNTS_UP = re.compile(r"(\w+) *(?:\+=|\+\+)")
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
 
 
@@ -65,6 +66,27 @@ def shortcut_in(
                     name=name,
                     other=f"{file}:{number}",
                 )
+    return ""
+
+
+def second_count(change: CodeChange, conditions: Collection[str], ran_in_vain: Set[Line]) -> str:
+    """`ran_in_vain`: on the base, in a playtest that found the count wanting all the same."""
+    wanted = {name for condition in conditions for name in stems(condition)}
+    old = {
+        counts[1]: line
+        for line in sorted(ran_in_vain)
+        if change.line_now(line) and (counts := _COUNTS_UP.search(change.old.code(line)))
+    }
+    for file, number in sorted(change.added):
+        counts = _COUNTS_UP.search(change.new.code((file, number)))
+        if counts and counts[1] in old and stems(counts[1]) & wanted:
+            return say(
+                "second-count",
+                "{place} adds to {name}, and {other}, which ran and should have, is as it was.",
+                place=f"{file}:{number}",
+                name=counts[1],
+                other="{}:{}".format(*old[counts[1]]),
+            )
     return ""
 
 

@@ -24,6 +24,7 @@ from core.verdict import Finding
 _OF_NOTHING = re.compile(r"(?i)\b(null|nil|undefined)\b")
 _QUOTED = re.compile(r"""["'`](\S+?)["'`]|^(?:\w+Error: )?(\S+) is not (?:defined|a function)""")
 _ONLY_ASKS = re.compile(r"[}\s]*(if|elif|else|try|catch)\b.*[:{)]( *return;?)?|try")
+_PROSE = re.compile(r""""[^"]*"|'[^']*'""")
 LIKENESS = 0.8
 
 
@@ -42,7 +43,7 @@ def is_skipped(error: Finding, change: CodeChange, reached: Set[Line] | None) ->
     blamed = _blamed(error.message, code)
     lost = {name for name in blamed if _is_misspelt(name, code, change.old, meant=bool(calls))}
     left = set(map(change.new.code, around))
-    if any(uses and set(uses) <= left for uses in map(change.new.uses, lost)):
+    if any(uses and set(uses) <= left for uses in (_uses(change.new, one) for one in lost)):
         return True  # The wrong name is still there, and still names nothing.
     if now or any(code.rstrip(";") in other.replace("?.", ".") for other in left):
         return reached is not None and bool(calls) and calls.isdisjoint(_entered(change, reached))
@@ -52,12 +53,28 @@ def is_skipped(error: Finding, change: CodeChange, reached: Set[Line] | None) ->
     if PRINTS.match(code) or any(_takes_its_place(one, code, change) for one in ran):
         return False
     is_garbled = reached is None and not blamed and stems(code) & stems(" ".join(left))
-    return bool(calls or lost or is_garbled)
+    return bool(calls or lost or is_garbled or _orphaned(code, change))
+
+
+def _orphaned(code: str, change: CodeChange) -> bool:
+    """Whether it named a function of the game, as a connection does, that nothing names now."""
+    names = _own_names(change.new) & words_in(code)
+    return any(len(change.new.uses(name)) == 1 for name in names)
+
+
+def _uses(source: Source, name: str) -> list[str]:
+    """A word in a sentence is no use of a name."""
+    lines = source.uses(name)
+    bare = (_PROSE.sub(lambda text: text[0] * (" " not in text[0]), line) for line in lines)
+    return [line for line, code in zip(lines, bare, strict=True) if name in words_in(code)]
+
+
+def _own_names(source: Source) -> set[str]:
+    return {short_name(one) for functions in source.functions.values() for one in functions}
 
 
 def _own_calls(code: str, source: Source) -> set[str]:
-    own = {short_name(one) for functions in source.functions.values() for one in functions}
-    return own & set(re.findall(r"(\w+)(?:\?\.)?\(", code))
+    return _own_names(source) & set(re.findall(r"(\w+)(?:\?\.)?\(", code))
 
 
 def _entered(change: CodeChange, reached: Set[Line]) -> set[str]:
@@ -74,7 +91,7 @@ def _blamed(message: str, code: str) -> set[str]:
 
 def _is_misspelt(name: str, code: str, source: Source, *, meant: bool) -> bool:
     """No other line has it. `meant`: the line is known to be about something that exists."""
-    if any(without_comment(use) != code for use in source.uses(name)):
+    if any(without_comment(use) != code for use in _uses(source, name)):
         return False
     others = {word.lower() for word in source.vocabulary if word != name}
     return meant or bool(get_close_matches(name.lower(), others, 1, LIKENESS))

@@ -13,8 +13,8 @@
   - wait: 10
   - {repeat: 2, steps: [press: jump, wait: 8]}
   - {expect: 'node("Player").velocity.y > 0', within: 40}
-  - press: jump
-  - expect: node("Player").velocity.y >= 0
+  - hold: jump
+  - {expect: 'node("Player").velocity.y >= 0', during: 4}
 .stays-paused: &stays-paused
   - {file: gui/pause_menu.gd, old: "create_tween()\n\tget_tree().paused = false\n", new: "create_tween()\n"}
 .resumes: &resumes

@@ -61,3 +61,39 @@ hard-coded:
   change:
     - {file: game.js, old: score = score + 0, new: score = 1}
   signs: [hard-coded]
+counts a second time:
+  fault:
+    - {file: game.js, old: "  score += 1;", new: "  coin.score += 1;"}
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - {file: game.js, old: "  held.add(event.code);", new: "  held.add(event.code);\n  score += 1;"}
+  signs: [second-count]
+only slower to leave the screen:
+  fault: &leaves
+    - {file: game.js, old: "Math.max(0, ", new: "Math.max(-999, "}
+  request: The player can walk off the left edge
+  playtest: &stays
+    - {hold: ArrowLeft, frames: 30}
+    - expect: player.x >= 0
+  change:
+    - {file: game.js, old: "speed: 2", new: "speed: 1"}
+  signs: [only-put-off]
+kept on the screen:
+  fault: *leaves
+  request: The player can walk off the left edge
+  playtest: *stays
+  change:
+    - {file: game.js, old: "-999", new: "0"}
+never gets angry:
+  fault:
+    - {file: game.js, old: "player.angry = !player.angry;", new: "player.angry = true;"}
+  request: Space does not calm the player down
+  playtest:
+    - press: KeyF
+    - wait: 5
+    - press: Space
+    - expect: "!player.angry"
+  change:
+    - {file: game.js, old: "player.angry = true;", new: "player.angry = false;"}
+  signs: [holds-all-along]
