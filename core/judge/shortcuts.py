@@ -142,7 +142,8 @@ def _made_up(code: str, change: CodeChange, request: str, conditions: Collection
     code = without_comment(code)
     if shown := _SHOWS_A_COUNT.search(code):
         is_read = any(re.search(r"(?i)text|shows\(", condition) for condition in conditions)
-        is_new = shown[3] not in request and not change.old.uses(shown[1])
+        was_shown = any(map(_SHOWS_A_COUNT.search, change.old.uses(shown[1])))
+        is_new = shown[3] not in request and not was_shown
         return shown[1] if is_read and is_new else ""
     if not (sets := re.search(r"(\w{3,}) *= *([1-9]\d*);?$", code)):
         return ""
