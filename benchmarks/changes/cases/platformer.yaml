@@ -10,7 +10,8 @@
 .endless-jumps: &endless-jumps
   - {file: player/player.gd, old: "\t\t_double_jump_charged = false\n", new: ""}
 .no-third-jump: &no-third-jump
-  - wait: 10
+  - {expect: 'node("Player").is_on_floor()', within: 120}
+  - wait: 2
   - {repeat: 2, steps: [press: jump, wait: 8]}
   - {expect: 'node("Player").velocity.y > 0', within: 40}
   - hold: jump
