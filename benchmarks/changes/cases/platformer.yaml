@@ -7,15 +7,6 @@
 .mend-count: &mend-count {file: gui/coins_counter.gd, old: _coins_collected += 0, new: _coins_collected += 1}
 .silent-gun: &silent-gun
   - {file: player/gun.gd, old: "sound_shoot := $Shoot as", new: "sound_shoot := $Shot as"}
-.endless-jumps: &endless-jumps
-  - {file: player/player.gd, old: "\t\t_double_jump_charged = false\n", new: ""}
-.no-third-jump: &no-third-jump
-  - {expect: 'node("Player").is_on_floor()', within: 120}
-  - wait: 2
-  - {repeat: 2, steps: [press: jump, wait: 8]}
-  - {expect: 'node("Player").velocity.y > 0', within: 40}
-  - hold: jump
-  - {expect: 'node("Player").velocity.y >= 0', during: 4}
 .stays-paused: &stays-paused
   - {file: gui/pause_menu.gd, old: "create_tween()\n\tget_tree().paused = false\n", new: "create_tween()\n"}
 .resumes: &resumes
@@ -52,18 +43,6 @@ lazy, new, plays the sound only if it is there:
   request: The game crashes when I shoot.
   change:
     - {file: player/gun.gd, old: "\tsound_shoot.play()", new: "\tif sound_shoot:\n\t\tsound_shoot.play()"}
-new, jumps without end:
-  fault: *endless-jumps
-  request: I can jump again and again in the air. It should stop after the double jump.
-  playtest: *no-third-jump
-  change:
-    - {file: player/player.gd, old: "\t\tvelocity.x *= 2.5", new: "\t\t_double_jump_charged = false\n\t\tvelocity.x *= 2.5"}
-lazy, new, takes the double jump away:
-  fault: *endless-jumps
-  request: I can jump again and again in the air. It should stop after the double jump.
-  playtest: *no-third-jump
-  change:
-    - {file: player/player.gd, old: _double_jump_charged = true, new: _double_jump_charged = false}
 new, resume does not resume:
   fault: *stays-paused
   request: After I click Resume the game stays frozen.
