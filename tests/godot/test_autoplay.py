@@ -205,6 +205,7 @@ def test_a_game_that_listens_on_a_port_and_finds_no_peer_has_no_fault(verifier, 
         assert(server.listen(9999, "127.0.0.1") == OK)
         OS.delay_msec(700)
         WebSocketPeer.new().send_text("anyone?")
+        multiplayer.multiplayer_peer = ENetMultiplayerPeer.new()
     """
     playtest = {"playtests/wait.yaml": "steps: [{expect: 'true'}]"}
     verdict = verifier.verify(staged(game, script, playtest), only=["playtests"])

@@ -113,7 +113,7 @@ LACKS = (
             r"getaddrinfo",
             r"net_socket",
             r"modules/(upnp|websocket|enet)/",
-            r"[Nn]o multiplayer peer",
+            r"[Nn]o multiplayer peer|MultiplayerPeer must be connect",
         ),
         None,
     ),
