@@ -46,7 +46,7 @@ def shortcut_in(
                 place=place,
                 value=value,
             )
-        if value := change.new.function_at(line) and _made_up(code, change, request, conditions):
+        if change.new.function_at(line) and (value := _made_up(code, change, request, conditions)):
             return say(
                 "made-up",
                 "{place} always gives {value}, where a count should be worked out.",
