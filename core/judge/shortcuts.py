@@ -156,15 +156,14 @@ def _made_up(code: str, change: CodeChange, request: str, conditions: Collection
 
 def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> Iterator[Line]:
     """Old lines that set it, in a function or another file whose name the request has."""
-    asked = stems(request)
-    # Another script's `position` is another object's.
-    is_own = re.match(rf"(self\.|this\.)?{re.escape(name)}\b", change.new.code(added))
+    asked, own = stems(request), re.compile(rf"(self\.|this\.)?{re.escape(name)}\b")
     for file, functions in change.new.functions.items():
-        if is_own and file != added[0]:
-            continue
         title = "" if file == added[0] else posixpath.basename(file).partition(".")[0]
         for function in functions:
             if asked & stems(f"{title} {function.name}") and function not in change.changed:
                 for line in filter(change.new.is_statement, change.new.body(function)):
-                    if (sets := _ASSIGNS.search(change.new.code(line))) and sets[1] == name:
+                    code = change.new.code(line)
+                    # Where two scripts each set their own `position`, those are two things.
+                    is_another = title and own.match(code) and own.match(change.new.code(added))
+                    if (sets := _ASSIGNS.search(code)) and sets[1] == name and not is_another:
                         yield line

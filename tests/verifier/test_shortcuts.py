@@ -42,3 +42,12 @@ def test_a_new_thing_may_move_itself_though_another_kind_never_moved():
     base = make_tree({"platform_falling.gd": script.format("y")}, HOPPER)
     candidate = make_tree({"platform_moving.gd": script.format("x")}, base)
     assert sign(base, candidate, "Add a moving platform", 'node("Player").position.x > 9') == ""
+
+
+def test_a_thing_may_not_turn_itself_where_another_should_have_turned_it():
+    ball = "extends Node2D\nvar direction := 0\nfunc _process(_delta):\n\tpass\n"
+    paddle = "extends Node2D\nfunc hit(ball):\n\tball.direction = -ball.direction\n"
+    base = make_tree({"ball.gd": ball, "paddle.gd": paddle}, HOPPER)
+    candidate = make_tree({"ball.gd": ball.replace("pass", "direction = absi(direction)")}, base)
+    turned = 'node("Ball").direction > 0'
+    assert sign(base, candidate, "It passes through the paddle", turned) == "goes-around"
