@@ -14,6 +14,7 @@ from workspace.git.tree import Tree
 
 _VALUE = re.compile(r"""-?\b\d[\d._]*|\b(true|false)\b|"[^"]*"|'[^']*'""")
 _PROPERTY = re.compile(r"[\w/]+ ?=.*")
+_NAME = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|\S")
 LIKENESS = 0.6
 LONG_FUNCTION = 40
@@ -66,6 +67,16 @@ class Edit:
         before, now = ([_VALUE.sub("", one) for one in side] for side in (self.removed, self.added))
         return before == now and not any(line.startswith("[") for line in lines)
 
+    @cached_property
+    def flattened(self) -> str:
+        """The names that its lines have lost, if they got only constants in their place."""
+        old, new = (
+            Counter(_NAME.findall(_VALUE.sub("", " ".join(lines))))
+            for lines in (self.removed, self.added)
+        )
+        keeps_lines = self.function and len(self.removed) == len(self.added)
+        return " ".join(old - new) if keeps_lines and new < old else ""
+
     @property
     def only_deletes(self) -> bool:
         """From a function that stays."""
@@ -83,7 +94,7 @@ class Edit:
         come = words_in(" ".join(self.added)) - self.change.old.vocabulary
         gone = words_in(" ".join(self.removed)) - self.change.new.vocabulary
         ties: set[object] = {exchange, *come, *gone}
-        if not self.sets_values:
+        if not (self.sets_values or self.flattened):
             ties |= {line for line in (*self.removed, *self.added) if not TRIVIAL.fullmatch(line)}
             if (function := self.function) and function.last_line - function.line < LONG_FUNCTION:
                 ties.add(function)
@@ -99,7 +110,7 @@ class Part:
     @property
     def is_blunt(self) -> bool:
         """It cannot be mere tidying, whether or not play shows what it does."""
-        sets_values = all(edit.sets_values for edit in self.edits)
+        sets_values = all(edit.sets_values or edit.flattened for edit in self.edits)
         return sets_values or all(edit.only_deletes for edit in self.edits)
 
     def undone(self, candidate: Tree) -> Tree:
@@ -137,7 +148,8 @@ def _edits(change: CodeChange) -> Iterator[Edit]:
 
 
 def _is_retouched(edit: Edit) -> bool:
-    return SequenceMatcher(None, "".join(edit.removed), "".join(edit.added)).ratio() > LIKENESS
+    likeness = SequenceMatcher(None, "".join(edit.removed), "".join(edit.added)).ratio()
+    return likeness > LIKENESS or bool(edit.flattened)
 
 
 def _range(start: int, count: int) -> range:

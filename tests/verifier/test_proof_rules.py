@@ -118,7 +118,8 @@ def test_a_connection_may_be_rewired_but_not_just_go(now, codes):
     ("old", "new", "condition", "code"),
     [
         ("\tshow()", '\t$Sign.text = "5"', 'node("Sign").text == "5"', "hard-coded"),
-        ("\tshow()", '\t$Door.text = "5"', 'node("Door").text == "5"', ""),
+        ("\tshow()", '\t$Door.text = "5"', 'node("Door").text == "5"', "made-up"),
+            ("\tshow()", '\t$Door.text = "Open"', 'node("Door").text == "Open"', ""),
         ("\tshow()", "\tprice = 0", "price == 0", ""),
         ("\tshow()", "\tprice += 5", "price == 5", ""),
         ("\tshow()", '\tsay("Price: 4")', 'shows("Price: 4")', "hard-coded"),
@@ -217,6 +218,17 @@ def test_what_has_nothing_to_do_with_the_request_is_a_part_of_its_own(edits, lin
     tree = change.new.tree
     if len(parts) == 1:
         assert parts[0].undone(tree).text("town.gd") == TUNED.replace("gold -=", "gold +=")
+
+
+@pytest.mark.parametrize(
+    ("request_", "lines"),
+    [("Haggling goes the wrong way.", [9]), ("Haggling and the discount go the wrong way.", [])],
+)
+def test_a_constant_in_place_of_a_computation_has_to_be_asked_for(request_, lines):
+    shop = TUNED.replace("\tstock -= 3", "\t\tgold -= discount() * 2")
+    change = changed(shop, "gold -= 1", "gold += 1", "discount() * 2", "0")
+    parts = unasked(change, request_, Expected(), [])
+    assert [part.edits[0].place[1] for part in parts if part.is_blunt] == lines
 
 
 def test_a_rename_is_one_part_and_can_be_undone():

@@ -30,7 +30,7 @@ def unasked(
 
     def is_asked_for(part: Part) -> bool:
         return any(
-            asked & stems(edit.text)
+            asked & stems(edit.flattened or edit.text)
             or any(error.file == edit.file and error.line in edit.old for error in mended)
             for edit in part.edits
         )
