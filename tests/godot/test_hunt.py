@@ -63,6 +63,36 @@ func _ready():
         health -= 1
         if health == 0: $Hoard.show())
 """
+# Its piece is no node, and only a press moves it.
+BOARD = """
+var piece := Vector2i(0, 0)
+var stairs := Vector2i(14, 11)
+func _input(event):
+    var ways := {KEY_LEFT: Vector2i.LEFT, KEY_RIGHT: Vector2i.RIGHT}
+    ways.merge({KEY_UP: Vector2i.UP, KEY_DOWN: Vector2i.DOWN})
+    if event is InputEventKey and event.pressed:
+        piece = (piece + ways.get(event.keycode, Vector2i.ZERO)).clampi(0, 15)
+        if piece == stairs:
+            $Cellar.show()
+"""
+# Its buttons have no names, and all but the cards end the hand.
+POKER = """
+var hand := {}
+func _ready():
+    for at in 12:
+        var one := Button.new()
+        one.text = "Card " + "ABCDEF"[at] if at < 6 else "Fold " + "ABCDEF"[at - 6]
+        one.position = Vector2(at % 6 * 100, 50 + 150 * int(at >= 6))
+        one.size = Vector2(90, 100 if at < 6 else 40 + at)
+        one.pressed.connect(take.bind(at) if at < 6 else fold)
+        add_child(one)
+func fold():
+    hand.clear()
+func take(card):
+    hand[card] = true
+    if hand.size() == 5:
+        $Winnings.show()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +158,12 @@ def test_what_is_met_by_setting_health_is_a_warning_and_stays_out_of_the_corpus(
     routes = Corpus.from_bytes(verdict.corpus).playtests
     assert routes
     assert not any(step.verb == "do" for route in routes for step in route.steps)
+
+
+@pytest.mark.parametrize(("script", "missing"), [(BOARD, "Cellar"), (POKER, "Winnings")])
+def test_it_crosses_a_grid_and_picks_a_hand(verifier, game, script, missing):
+    verdict = verifier.verify(staged(game, script), only=["autoplay"])
+    assert missing in verdict.errors[0].message
 
 
 def test_a_player_who_walks_into_a_wall_for_good_is_noticed(verifier, game):

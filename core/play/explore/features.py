@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from core.play.explore.controls import Controls, place_of
-from core.play.observation import Observation
+from core.play.observation import Observation, Widget
 
 Kind = Literal["line", "scene", "screen", "place", "text", "value", "again", "time", "nearer"]
 Screen = tuple[str, bool, tuple[str, ...]]
@@ -31,6 +31,12 @@ class Feature(NamedTuple):
 def screen_of(view: Observation) -> Screen:
     names = {unnumbered(widget.name) for widget in view.widgets if not widget.obstacle}
     return view.scene, view.paused, tuple(sorted(names))
+
+
+def called(widget: Widget) -> str:
+    """One that was made with no name goes by its words, since its number shifts with the others."""
+    is_nameless = "#" in widget.name.rpartition("/")[2] and widget.label
+    return unnumbered(f"{widget.name} {widget.label[:24]}") if is_nameless else widget.name
 
 
 def unnumbered(text: str) -> str:

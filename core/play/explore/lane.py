@@ -349,6 +349,9 @@ class Lane:
         self._reached(progress.functions)
 
         place = features.standing(before, view, frames, self._controls)
+        if not now.player:
+            now.board.learn(before, view, _held(steps))
+            place = now.board.standing(view)
         self._tally, again = features.repeated(before, view, self._tally)
         seen = [*features.shown(before, view), *filter(None, [place])]
         fresh = self.archive.value(one for one in seen if one not in self._on_this_run) >= 2 * NEWS

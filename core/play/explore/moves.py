@@ -6,14 +6,15 @@ Words such as "start" and "pause" only set the order in which things are first t
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from typing import NamedTuple
 
 from core.play import names
+from core.play.explore.board import Board
 from core.play.explore.controls import Controls, Vector, dot, place_of
-from core.play.explore.features import unnumbered
+from core.play.explore.features import called, unnumbered
 from core.play.explore.policy import Choice, Policy
 from core.play.explore.staging import Staging
 from core.play.live import Steps
@@ -44,6 +45,7 @@ MAX_TARGETS = 3
 MAX_HOPS = 10
 MAX_PAID = 12
 MAX_CARRIED = 4
+MIN_ROW = 4
 SETTLE = Wait(wait=10)
 _numeric = names.any_of("port|age|number|seed|count|amount|spin")
 _address = names.any_of("ip|address|host|server|url")
@@ -60,6 +62,7 @@ class Situation:
 
     view: Observation
     player: Thing | None = None
+    board: Board = field(default_factory=Board)
     played: float = 0
     """Frames, on all of the lane's routes."""
     stale: float = 0
@@ -102,6 +105,10 @@ class Moves:
             else:
                 choice = Choice(key, 10 * share, 1.5 * share, wears=0.5)
             offers.append(Offer(choice, partial(self._carry, one)))
+        for row, count in Counter(map(_row_of, widgets)).items():
+            if row and count >= MIN_ROW:
+                choice = Choice(f"pick {row}", 10, 3, wears=0.2)
+                offers.append(Offer(choice, partial(self._pick, row)))
         # A game's jump key is often the one that presses a button.
         quit_focused = any(widget.focused and widget.quits for widget in widgets)
         plays = [
@@ -120,7 +127,7 @@ class Moves:
         return [name for name in self._safe_inputs() if abs(self._direction(name)) >= 0.25]
 
     def _for_widget(self, widget: Widget, share: float) -> Offer:
-        key, words = f"click {widget.name}", f"{widget.name.rpartition('/')[2]} {widget.label}"
+        key, words = f"click {called(widget)}", f"{widget.name.rpartition('/')[2]} {widget.label}"
         browsing = self._now.played < BROWSING_FRAMES
         if widget.kind == "field":
             choice = Choice(key, 1e5, 0.2 if widget.value else 50, wears=4)
@@ -163,6 +170,8 @@ class Moves:
             yield Offer(Choice("travel", 3 * share, usual), partial(self._travel, ways))
             if self._policy.pauses:
                 yield Offer(Choice("let go", 2, 0.1, wears=1), partial(self._let_go_paused, ways))
+        if not player and view.inputs and self._now.board.standing(view):
+            yield Offer(Choice("walk", 30, 4), partial(self._now.board.walk, view, self._random))
         for lure, target in self._targets(player) if player and ways else ():
             choice = Choice(f"seek {target.name}", 3 * lure * share, 0.6 * lure * share, wears=2)
             yield Offer(choice, partial(self._seek, target.name))
@@ -259,10 +268,24 @@ class Moves:
         target = widget.target
         if widget.kind == "other" and widget.box:
             target = self._point(widget.box)
-        if self._policy.tries(f"click {widget.name}") and self._random.random() < 0.1:
+        if self._policy.tries(f"click {called(widget)}") and self._random.random() < 0.1:
             yield Tap(tap=target, within=0), SETTLE
         else:
             yield Click(click=target, within=0), SETTLE
+
+    def _pick(self, row: str) -> Parts:
+        """Several of a kind in one go, as the cards of a hand or the parts of a recipe."""
+        picked: list[object] = []
+        for _ in range(self._random.randint(2, MIN_ROW + 1)):
+            left = [
+                one.target
+                for one in self._now.view.widgets
+                if _row_of(one) == row and not one.obstacle and one.target not in picked
+            ]
+            if not left:
+                return
+            picked.append(target := self._random.choice(left))
+            yield Click(click=target, within=0), Wait(wait=2)
 
     def _carry(self, widget: Widget) -> Parts:
         """A card is dragged, or is picked up with one click and put down with another."""
@@ -410,6 +433,13 @@ class Moves:
 
 def _at_once(steps: Steps) -> Parts:
     yield steps
+
+
+def _row_of(widget: Widget) -> str:
+    """What the numbered buttons of one size have in common. Empty for any other."""
+    kin = unnumbered(widget.name)
+    is_one_of_many = widget.kind == "button" and kin != widget.name and not widget.quits
+    return f"{kin} {widget.box[2:]}" if is_one_of_many and widget.box else ""
 
 
 def _in_menu(choice: Choice) -> Choice:

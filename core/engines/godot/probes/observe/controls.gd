@@ -213,8 +213,13 @@ func _name_of(item: Node) -> String:
 	if "@" not in path:
 		return path
 	var parent := item.get_parent()
-	var own := "%s#%d" % [item.get_class(), item.get_index(true)] if "@" in item.name else item.name
+	var own := "%s#%d" % [_kind(item), item.get_index(true)] if "@" in item.name else item.name
 	return own if parent == _root.get_tree().current_scene else "%s/%s" % [_name_of(parent), own]
+
+
+func _kind(item: Node) -> String:
+	var file: String = item.get_script().resource_path if item.get_script() else ""
+	return file.get_file().get_basename() if file.ends_with(".gd") else item.get_class()
 
 
 func _box(box: Rect2) -> Variant:
