@@ -14,7 +14,8 @@ def without_repeats(findings: list[Finding]) -> list[Finding]:
     for finding in findings:
         if finding.check == "build":
             built[finding.place].append(finding)
-    repeats = set()
+    placed = {(one.severity, one.message) for one in findings if one.file}
+    repeats = {one for one in findings if not one.file and (one.severity, one.message) in placed}
     for linted in findings:
         if linted.check == "lint":
             for other in built[linted.place]:

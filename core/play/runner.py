@@ -59,8 +59,7 @@ def play_on(
     played.frames, played.hung = round(here.frames), here.ended == "hung"
     played.staged, played.route = list(here.staged), live.route
     if not (here.ended or played.unverified):
-        ends_on_picture = bool(steps) and isinstance(steps[-1], Screenshot)
-        _add_recording(live, played, ends_on_picture=ends_on_picture)
+        _add_recording(live, played, ends_on_picture=_ends_on_picture(steps))
     return played
 
 
@@ -147,6 +146,12 @@ class _Run:
         return self.perform(steps) == len(steps)
 
 
+def _ends_on_picture(steps: Sequence[Step]) -> bool:
+    """An expectation that takes no time leaves the picture as it was."""
+    acts = [step for step in steps if step.longest or not isinstance(step, Expect)]
+    return bool(acts) and isinstance(acts[-1], Screenshot)
+
+
 def _add_recording(live: LiveGame, played: Played, *, ends_on_picture: bool) -> None:
     options = live.options
     if not (options.watch or options.draws):
@@ -155,6 +160,6 @@ def _add_recording(live: LiveGame, played: Played, *, ends_on_picture: bool) -> 
     played.motion, played.shown = recording.motion, recording.shown
     if options.draws:
         end = live.picture()
-        if not (played.passed and ends_on_picture):
+        if played.failure or not ends_on_picture:
             played.screenshots["end"] = end
         played.clip = as_clip([*recording.clip, end], options.clip_interval)

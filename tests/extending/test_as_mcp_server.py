@@ -57,6 +57,7 @@ def over_http(server, token, **options):
 
 
 def shows_the_game(result):
+    assert len(result.content) == 2, result.content[0].text
     text, image = result.content
     assert "points = 0" in text.text, text
     return len(Image.open(io.BytesIO(base64.b64decode(image.data))).getcolors(10**6)) > 2

@@ -92,7 +92,7 @@ def test_an_old_error_that_play_now_gets_to_fails_only_a_change_that_leads_there
 
 
 def test_the_function_that_makes_frames_costly_is_named(verifier, memo):
-    slow = "}\n\nfunction draw() {\n  for (let i = 0; i < 1e5; i++) window.sum = Math.sin(i);\n"
+    slow = "}\n\nfunction draw() {\n  for (let i = 0; i < 4e5; i++) window.sum = Math.sin(i);\n"
     judged = against_base(verifier, memo, "web_hopper", "game.js", "}\n\nfunction draw() {\n", slow)
     [found] = judged.comparison.regressions
     assert (found.kind, "It is draw() that grew" in found.text) == ("cost", True)

@@ -119,7 +119,7 @@ def test_a_connection_may_be_rewired_but_not_just_go(now, codes):
     [
         ("\tshow()", '\t$Sign.text = "5"', 'node("Sign").text == "5"', "hard-coded"),
         ("\tshow()", '\t$Door.text = "5"', 'node("Door").text == "5"', "made-up"),
-            ("\tshow()", '\t$Door.text = "Open"', 'node("Door").text == "Open"', ""),
+        ("\tshow()", '\t$Door.text = "Open"', 'node("Door").text == "Open"', ""),
         ("\tshow()", "\tprice = 0", "price == 0", ""),
         ("\tshow()", "\tprice += 5", "price == 5", ""),
         ("\tshow()", '\tsay("Price: 4")', 'shows("Price: 4")', "hard-coded"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from playproof.demo.sample import FAULTY_FILE, GAME, RIGHT, WRONG
+from playproof.demo.sample import GAME, SAMPLES
 from tests.commands.steps import APPROVE, EDIT, FIX, MENDED, PLAN, REQUEST
 from tests.scripted_model import ScriptedModel, held, say
 from tests.server import PATIENCE_SECONDS, Install, Server
@@ -16,6 +16,7 @@ from tests.trees import read_folder
 pytestmark = [pytest.mark.real_windows, pytest.mark.usefixtures("real_programs")]
 
 CHECKOUT = Path(__file__).parents[2]
+SAMPLE = SAMPLES["godot"]
 
 
 def on_windows(path):
@@ -64,8 +65,8 @@ def game(tmp_path):
     """As Git for Windows checks it out, with a coin script that does not parse."""
     folder = shutil.copytree(GAME, tmp_path / "Coin Dash 游戏")
     for path, content in with_crlf(MENDED).items():
-        faulty = content.replace(RIGHT.encode(), WRONG.encode())
-        (folder / path).write_bytes(faulty if path == FAULTY_FILE else content)
+        faulty = content.replace(SAMPLE.right.encode(), SAMPLE.wrong.encode())
+        (folder / path).write_bytes(faulty if path == SAMPLE.file else content)
     return folder
 
 
@@ -92,7 +93,7 @@ def test_a_server_on_linux_mends_a_folder_on_windows(windows, model, game, tmp_p
     with Server(tmp_path / "linux", model.environment) as server:
         client = windows(Install, {"PLAYPROOF_URL": server.url, "PLAYPROOF_TOKEN": server.token})
         failed = client.command("verify", on_windows(game))
-        assert failed.returncode == 1 and FAULTY_FILE in failed.stdout, failed.stderr
+        assert failed.returncode == 1 and SAMPLE.file in failed.stdout, failed.stderr
         done = client.command(
             "run", on_windows(game), REQUEST, "--auto", "--attach", on_windows(log)
         )
@@ -105,7 +106,7 @@ def test_verify_and_run_with_nothing_but_docker(windows, docker, model, game):
     install = windows(Install, docker | model.environment)
     assert "ok       Sandbox" in install.command("doctor").stdout
     failed = install.command("verify", on_windows(game))
-    assert failed.returncode == 1 and FAULTY_FILE in failed.stdout, failed.stderr
+    assert failed.returncode == 1 and SAMPLE.file in failed.stdout, failed.stderr
     model.script(*FIX)
     done = install.command("run", on_windows(game), REQUEST, "--auto")
     assert done.returncode == 0, done.stdout + done.stderr
