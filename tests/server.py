@@ -99,6 +99,7 @@ class Install:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
+            errors="replace",
             timeout=PATIENCE_SECONDS,
         )
 
