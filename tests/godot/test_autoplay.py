@@ -213,6 +213,14 @@ def test_a_game_that_listens_on_a_port_and_finds_no_peer_has_no_fault(verifier, 
     assert "The sandbox has no network" in verdict.findings[0].message
 
 
+def test_a_word_to_the_editors_debugger_is_no_fault(verifier, game):
+    script = """
+    func _ready():
+        EngineDebugger.send_message("tree:register", [])
+    """
+    assert verifier.verify(staged(game, script), only=["build"]).findings == []
+
+
 def test_a_crash_for_want_of_a_picture_is_no_fault(verifier, game):
     script = """
     func _ready():

@@ -50,8 +50,11 @@ def behaviour(player: Player, pairs: Sequence[Pair]) -> Iterator[Difference]:
 
 
 def parting(pair: Pair, ignored: Collection[tuple[str, str]] = ()) -> Parting | None:
-    """The first difference that a player could see, or else the first in the game's variables."""
-    for facts_in in (_seen_facts, _value_facts):
+    """The first difference that a player could see, or else the first in the game's variables.
+
+    A limb that swings otherwise comes sooner than a shorter jump, and says less.
+    """
+    for facts_in in (_facts_but_poses, _seen_facts, _value_facts):
         for at, (old, new) in enumerate(pair.checkpoints):
             if facts := [fact for fact in facts_in(old, new) if fact.subject not in ignored]:
                 return Parting(at, facts)
@@ -136,6 +139,13 @@ def _seen_facts(old: Checkpoint, new: Checkpoint) -> Iterator[Fact]:
             before=round(old.frames),
         )
         yield Fact(("frames", ""), text)
+
+
+def _facts_but_poses(old: Checkpoint, new: Checkpoint) -> Iterator[Fact]:
+    things = old.seen.things if old.seen else ()
+    bodies = tuple(f"{thing.name}/" for thing in things if thing.kind == "body")
+    limbs = {("position", one.name) for one in things if one.name.startswith(bodies)}
+    return (fact for fact in _seen_facts(old, new) if fact.subject not in limbs)
 
 
 def _screen_facts(old: Observation, new: Observation) -> Iterator[Fact]:

@@ -16,6 +16,8 @@ NOISE = _any(
     r"resources? still in use at exit",
     r"RID allocations? of type .* leaked",
     r"Jolt Physics job system exceeded",
+    # Addons take the editor's binary to mean that its debugger is there.
+    r"No active debugger",
     # Without a renderer, of a shader that hands TEXTURE to a function.
     r"actions\.custom_samplers\.has",
 )
