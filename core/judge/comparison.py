@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -86,9 +87,12 @@ def _under(folder: str, item: str | dict[str, Any]) -> str | dict[str, Any]:
 def compare(
     base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree, engine: Engine
 ) -> Comparison:
-    inherited, added = _split(candidate.findings, base.findings)
+    moved = {
+        one.path for one in candidate_tree.changes_from(base_tree) if not (one.old and one.new)
+    }
+    inherited, added = _split(candidate.findings, base.findings, moved)
     # An error that became a warning is still there.
-    _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings])
+    _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings], moved)
     gone = [error for error in gone if not ProjectConfig.of(candidate_tree).dismisses(error)]
     looked_for = [error for error in gone if _looked_again(error, candidate)]
     files = {error.file for error in looked_for}
@@ -145,21 +149,27 @@ def compare(
     )
 
 
-def _split(findings: list[Finding], others: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Those with a match among the others, and those without. Each other matches only once."""
-    unused = Counter(map(_identity, others))
+def _split(
+    findings: list[Finding], others: list[Finding], moved: Container[str]
+) -> tuple[list[Finding], list[Finding]]:
+    """Those with a match among the others, and those without. Each other matches only once.
+
+    `moved`: the paths that only one side has. A file takes its old faults along.
+    """
+
+    def identity(finding: Finding) -> tuple[str | None, ...]:
+        file = "" if finding.file in moved else finding.file
+        return finding.check, finding.severity, file, *finding.fault
+
+    unused = Counter(map(identity, others))
     unmoved = set(others)
     matched: list[Finding] = []
     unmatched: list[Finding] = []
     # Lines do not decide a match, but they tell which of two equal findings is the new one.
     for finding in sorted(findings, key=lambda finding: finding not in unmoved):
-        unused[_identity(finding)] -= 1
-        (matched if unused[_identity(finding)] >= 0 else unmatched).append(finding)
+        unused[identity(finding)] -= 1
+        (matched if unused[identity(finding)] >= 0 else unmatched).append(finding)
     return matched, unmatched
-
-
-def _identity(finding: Finding) -> tuple[str | None, ...]:
-    return finding.check, finding.severity, finding.file, *finding.fault
 
 
 def _as_error(finding: Finding) -> Finding:

@@ -43,6 +43,13 @@ def test_an_error_of_the_base_does_not_block_though_its_line_moved():
     assert (result.status, result.inherited, result.mended) == ("passed", [error(9)], [])
 
 
+@pytest.mark.parametrize(("old_file", "status"), [(None, "passed"), (FIXED["src/a.gd"], "failed")])
+def test_a_file_that_is_moved_takes_its_old_error_along(old_file, status):
+    changes = {"src/a.gd": old_file, "lib/b.gd": FILES["src/a.gd"]}
+    result = judged(verdict(error()), verdict(error(file="lib/b.gd")), changes)
+    assert (result.status, result.mended) == (status, [error()] * bool(old_file))
+
+
 def test_a_second_copy_of_an_old_error_is_new():
     after = verdict(error(1), error(2))
     result = judged(verdict(error(2)), after)

@@ -93,6 +93,7 @@ def test_a_request_names_an_error_by_quoting_or_describing_it(request_text, name
     [
         ("\tstock.refill()\n\tshow()\n\tpause()\n\tgreet()\n", "\tpass\n", ["function-gutted"]),
         ("\tstock.refill()\n\tshow()\n\tpause()\n", "", ["function-gutted"]),
+        ("\n\tshow()\n\tpause()\n\tgreet()", "; show(); pause(); greet()", []),
         ("func _ready() -> void:\n\topen_shop()\n", "", ["functions-gone"]),
         ("\tstock.refill()\n", "", []),
         ("open_shop", "enter_shop", []),

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from core.index.queries import listed
-from core.judge.code_change import PRINTS, TRIVIAL, CodeChange, short_name
+from core.judge.code_change import PRINTS, TRIVIAL, CodeChange, short_name, words_in
 from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
@@ -199,11 +199,14 @@ def _was_used(change: CodeChange, function: Function, ran: set[Line]) -> bool:
 
 
 def _is_gutted(change: CodeChange, old: Function, new: Function, dropped: int) -> bool:
-    before, now = (
-        sum(not TRIVIAL.fullmatch(source.code(line)) for line in source.body(function))
+    old_lines, new_lines = (
+        [code for code in map(source.code, source.body(function)) if not TRIVIAL.fullmatch(code)]
         for source, function in ((change.old, old), (change.new, new))
     )
-    return (before > 0 and not now) or min(before - now, dropped) > max(2, before / 2)
+    before, now = len(old_lines), len(new_lines)
+    only_joined = words_in(" ".join(old_lines)) <= words_in(" ".join(new_lines))
+    is_shorter = min(before - now, dropped) > max(2, before / 2) and not only_joined
+    return (before > 0 and not now) or is_shorter
 
 
 def _warning_about(change: CodeChange, line: Line) -> str:
