@@ -164,9 +164,12 @@ def _screen_facts(old: Observation, new: Observation) -> Iterator[Fact]:
         if thing.name in things and (moved := _moved(thing, things[thing.name])):
             yield Fact(("position", thing.name), moved)
     before, now = _texts(old), _texts(new)
+    gone = {before[name] for name in before.keys() - now.keys()}
+    rehoused = gone & {now[name] for name in now.keys() - before.keys()}
     for name in dict.fromkeys([*before, *now]):
-        if before.get(name) != now.get(name):
-            yield Fact(("text", name), _other_text(before.get(name), now.get(name)))
+        was, shown = before.get(name), now.get(name)
+        if was != shown and not {was, shown} <= {None, *rehoused}:
+            yield Fact(("text", name), _other_text(was, shown))
     if old.omitted or new.omitted:
         return
     names = {thing.name for thing in old.things}
