@@ -133,7 +133,7 @@ def test_nothing_that_the_page_prints_or_defines_is_a_result(verifier):
 
 
 def test_pictures_show_the_running_game(verifier, game):
-    steps = ["click: Start", "wait: 20", "screenshot: begun", "expect: true"]
+    steps = ["click: Start", "wait: 20", "screenshot: begun", "expect: true, during: 5"]
     played = play(verifier, game, steps, pictures=True)
     picture = Image.open(io.BytesIO(played.screenshots["begun"])).convert("RGB")
     assert picture.getpixel((640, 376)) == (0xE8, 0x83, 0x3A)

@@ -17,6 +17,8 @@ MIN_RATIO = 1.5
 MIN_ADDED_SECONDS = 0.025
 """Over a whole route. A single collection of garbage may take this long."""
 FRESH_PAIRS = 2
+CLOSE_PAIRS = 5
+"""Where the ratio is one that a busy machine can give a few times running."""
 COSTLY_RATIO = 2
 COSTLY_ADDED_MS = 4
 MAX_SUSPECTS = 4
@@ -82,7 +84,9 @@ def _first_cost(pair: Pair) -> Cost:
 def _confirmed(player: Player, pair: Pair) -> Cost | None:
     """A busy machine slows a frame too, so each side is timed again right beside the other."""
     costs = [_first_cost(pair)]
-    for take in range(FRESH_PAIRS):
+    for take in range(CLOSE_PAIRS):
+        if take == FRESH_PAIRS and min(cost.ratio for cost in costs) > COSTLY_RATIO:
+            break
         order = (pair.candidate, pair.base) if take % 2 else (pair.base, pair.candidate)
         timed = {tree.id: _again(player, pair, tree, take) for tree in order}
         costs.append(_cost(pair, timed[pair.base.id], timed[pair.candidate.id]))
