@@ -45,6 +45,9 @@ class Container:
         with suppress(Exception):  # A Windows pipe raises no OSError.
             self._socket.shutdown(socket.SHUT_RDWR)
         with suppress(Exception):
+            # Or Python 3.13 prints a traceback when it collects the response, over a closed socket.
+            self._attachment._response.close()
+        with suppress(Exception):
             self._attachment.close()
             self._socket.close()
         self._api.close()

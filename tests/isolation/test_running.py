@@ -104,3 +104,17 @@ def test_a_frozen_sandbox_is_given_up_and_swept(monkeypatch):
         with pytest.raises(Unavailable, match="stopped answering"):
             shell(other, "true", timeout=0.1)
         assert not other.alive
+
+
+def test_a_closed_container_leaves_no_response_to_the_collector(real_programs, monkeypatch):
+    monkeypatch.setenv("PLAYPROOF_SANDBOX", "docker")
+    attached, attach = [], docker.APIClient.attach_socket
+
+    def noting(*arguments):
+        attached.append(attach(*arguments))
+        return attached[-1]
+
+    monkeypatch.setattr(docker.APIClient, "attach_socket", noting)
+    with open_sandbox(PLAIN, owner="closing") as sandbox:
+        assert shell(sandbox, "echo hi").stdout == "hi\n"
+    assert attached[0]._response.raw._fp.fp is None
