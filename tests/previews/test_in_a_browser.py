@@ -226,9 +226,10 @@ def test_recorded_play_becomes_a_verified_playtest(portal, portal_server, projec
 
 def test_a_full_recording_stops_the_game_and_keeps_every_step(portal, project_id):
     portal.goto(f"/projects/{project_id}/record/")
-    portal.route("**/record/*", lambda route: route.fulfill(json={"problem": "", "offers": []}))
     game = game_in(portal)
     expect(game.locator("#visits")).to_contain_text("Visit")
+    # Not sooner: the page asks that address too, while the game is being built.
+    portal.route("**/record/*", lambda route: route.fulfill(json={"problem": "", "offers": []}))
     # Only a gamepad can be moved by a script so that the recorder believes it.
     game.locator("body").evaluate("""() => {
         let now = 0;
