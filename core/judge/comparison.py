@@ -87,9 +87,8 @@ def _under(folder: str, item: str | dict[str, Any]) -> str | dict[str, Any]:
 def compare(
     base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree, engine: Engine
 ) -> Comparison:
-    moved = {
-        one.path for one in candidate_tree.changes_from(base_tree) if not (one.old and one.new)
-    }
+    changes = candidate_tree.changes_from(base_tree)
+    moved = {change.path for change in changes if not (change.old and change.new)}
     inherited, added = _split(candidate.findings, base.findings, moved)
     # An error that became a warning is still there.
     _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings], moved)
@@ -103,9 +102,7 @@ def compare(
     }
     mended = [error for error in looked_for if not unseen[places[error.file]]]
     changed_tests = [
-        change.path
-        for change in candidate_tree.changes_from(base_tree)
-        if change.old and engine.files.is_test(change.path)
+        change.path for change in changes if change.old and engine.files.is_test(change.path)
     ]
 
     green_before, red_before = _cases(base)
