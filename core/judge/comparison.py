@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -88,7 +88,8 @@ def compare(
     base: Verdict, candidate: Verdict, base_tree: Tree, candidate_tree: Tree, engine: Engine
 ) -> Comparison:
     changes = candidate_tree.changes_from(base_tree)
-    moved = {change.path for change in changes if not (change.old and change.new)}
+    moved = {change.path: base_tree for change in changes if not change.new}
+    moved |= {change.path: candidate_tree for change in changes if not change.old}
     inherited, added = _split(candidate.findings, base.findings, moved)
     # An error that became a warning is still there.
     _, gone = _split(base.errors, [_as_error(finding) for finding in candidate.findings], moved)
@@ -147,16 +148,21 @@ def compare(
 
 
 def _split(
-    findings: list[Finding], others: list[Finding], moved: Container[str]
+    findings: list[Finding], others: list[Finding], moved: Mapping[str, Tree]
 ) -> tuple[list[Finding], list[Finding]]:
     """Those with a match among the others, and those without. Each other matches only once.
 
-    `moved`: the paths that only one side has. A file takes its old faults along.
+    `moved`: the paths that only one side has, with that side. A line takes its old fault along.
     """
 
     def identity(finding: Finding) -> tuple[str | None, ...]:
-        file = "" if finding.file in moved else finding.file
-        return finding.check, finding.severity, file, *finding.fault
+        place = finding.file
+        if place in moved and finding.line:
+            lines = moved[place].text(place).split("\n")[finding.line - 1 : finding.line]
+            place = "".join(lines).strip()
+        elif place in moved:
+            place = posixpath.basename(place)
+        return finding.check, finding.severity, place, *finding.fault
 
     unused = Counter(map(identity, others))
     unmoved = set(others)

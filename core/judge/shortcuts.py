@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Set
 from core.judge.code_change import PRINTS, CodeChange, without_comment
 from core.judge.wording import stems
 from core.play.game import Line
+from core.play.names import any_of
 from workspace.messages import say
 
 _ASSIGNS = re.compile(r"(\w+)(?:\.[xyz])?\s*[-+*/:]?=(?!=|>)\s*(.*?);?\s*(?:(?:#|//).*)?$")
@@ -26,6 +27,7 @@ _SHOWS_A_COUNT = re.compile(
 )
 _COUNTS_UP = re.compile(r"(\w+) *(?:\+=|\+\+)")
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
+_shows = any_of("show|display|draw|render|update|refresh|set")
 
 
 def shortcut_in(
@@ -39,7 +41,8 @@ def shortcut_in(
         code, place = change.new.code(line), f"{line[0]}:{line[1]}"
         if _CLOCK.search(code) and not _OF_TIME.search(request):
             return say("changes-the-clock", "{place} changes the game's clock.", place=place)
-        if value := _written_out(code, change, conditions) or _hard_coded(code, change, conditions):
+        fakes = (fake(code, change, conditions) for fake in (_written_out, _hard_coded, _handed_in))
+        if value := next(filter(None, fakes), ""):
             return say(
                 "hard-coded",
                 "{place} puts the expected {value} in place of a value that was worked out.",
@@ -135,6 +138,17 @@ def _hard_coded(code: str, change: CodeChange, conditions: Collection[str]) -> s
     olds = change.old.uses(target[0]) if target else []
     values = (old.partition(sets)[2] for old in olds if old.startswith(sets))
     return value if any(map(_WORKED_OUT.match, values)) else ""
+
+
+def _handed_in(code: str, change: CodeChange, conditions: Collection[str]) -> str:
+    """The expected number, given to a function that has so far shown what a variable holds."""
+    for function, number in re.findall(r"(\w+)\(([1-9]\d*)\)", code):
+        calls = " ".join(change.old.uses(function))
+        is_expected = any(re.search(rf"\b{number}\b", condition) for condition in conditions)
+        shows = _shows(function) and re.search(rf"{function}\([^\W\d]", calls)
+        if is_expected and shows and not re.search(rf"{function}\([1-9]", calls):
+            return str(number)
+    return ""
 
 
 def _made_up(code: str, change: CodeChange, request: str, conditions: Collection[str]) -> str:

@@ -50,6 +50,12 @@ def test_a_file_that_is_moved_takes_its_old_error_along(old_file, status):
     assert (result.status, result.mended) == (status, [error()] * bool(old_file))
 
 
+def test_a_new_file_does_not_inherit_the_error_of_another_that_was_deleted():
+    changes = {"src/a.gd": None, "lib/b.gd": "extends Node\nvar speed = nope * 2\n"}
+    result = judged(verdict(error()), verdict(error(file="lib/b.gd")), changes)
+    assert (result.status, result.added) == ("failed", [error(file="lib/b.gd")])
+
+
 def test_a_second_copy_of_an_old_error_is_new():
     after = verdict(error(1), error(2))
     result = judged(verdict(error(2)), after)

@@ -37,6 +37,17 @@ def test_a_number_from_nowhere_is_no_count(old, new, request_, condition, code):
     assert sign(HOPPER, candidate, request_, condition) == code
 
 
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [("_show_score(1)", "hard-coded"), ("Score.add(1)", ""), ("_show_score(0)", "")],
+)
+def test_the_expected_number_is_not_handed_to_what_shows_it(call, code):
+    base = folder_tree(GAME)
+    old = "_show_score(Score.points)\n"
+    candidate = edited(base, [Edit(file="level.gd", old=old, new=f"{old}\t{call}\n")])
+    assert sign(base, candidate, "The score stays at 0", 'shows("Score: 1")') == code
+
+
 def test_a_new_thing_may_move_itself_though_another_kind_never_moved():
     script = "extends Node2D\nfunc _process(delta):\n\tposition.{} += delta\n"
     base = make_tree({"platform_falling.gd": script.format("y")}, HOPPER)
