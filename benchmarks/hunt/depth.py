@@ -4,8 +4,9 @@
 
 Memory and processor time take in the games only with PLAYPROOF_SANDBOX=bubblewrap.
 
-Random input gets as many frames as the explorer ran, its replays included. A function is deep if a
-minute of random input does not reach it. A fault planted at its top is found just when it runs.
+Random input gets as many frames as the explorer ran, its replays included. A line is deep if a
+minute of random input does not reach it. A fault planted there is found just when it runs.
+The released autoplay reports no lines, so what is unreached is the lines of functions never entered.
 """
 
 import argparse
@@ -74,25 +75,27 @@ def released_functions(command: str, folder: Path, seconds: int) -> set[tuple[st
     return {(file, name) for file, names in verdict["reached"].items() for name in names}
 
 
+def unreached(functions: list[Function], entered: set[tuple[str, str]]) -> int:
+    return sum(one.last_line - one.line for one in functions if (one.file, one.name) not in entered)
+
+
 def compare(
     session: PlaySession, tree: Tree, functions: list[Function], seconds: int
 ) -> dict[str, object]:
-    guide = Guide(tree=tree, functions=functions, replay_share=1, restarts=True)
+    guide = Guide(tree=tree, functions=functions, replay_share=1, restarts=True, stages=True)
     began = processor_seconds(os.getpid())
     memory: list[float] = []
     plan = Plan(
         start=START,
         seconds=seconds,
         max_processor_seconds=seconds,
-        stages=True,
         progress=lambda _: memory.append(shared_megabytes(os.getpid())),
     )
     found = explore(session, guide, plan)
     spent = processor_seconds(os.getpid()) - began
     ends = held_random(session, tree, found.explored + found.replayed)
     by_chance = set().union(*(end.functions for end in ends))
-    every = {(function.file, function.name) for function in functions}
-    deep = every - ends[0].functions
+    random_lines, shallow = set().union(*(end.lines for end in ends)), ends[0].lines
     unstaged = (entry.mark for entry in found.entries if not entry.mark.staged)
     routes = repr([entry.mark.steps for entry in found.entries])
     return {
@@ -102,12 +105,11 @@ def compare(
         "most MiB, games included": round(max(memory)),
         "lines: explorer": len(found.lines),
         "lines: explorer, unstaged": len(set().union(*(mark.lines for mark in unstaged))),
-        "lines: random": len(set().union(*(end.lines for end in ends))),
-        "functions": len(every),
-        "unreached: explorer": len(every - found.functions),
-        "unreached: random": len(every - by_chance),
-        "deep: explorer": len(deep & found.functions),
-        "deep: random": len(deep & by_chance),
+        "lines: random": len(random_lines),
+        "unreached: explorer": unreached(functions, found.functions),
+        "unreached: random": unreached(functions, by_chance),
+        "deep: explorer": len(found.lines - shallow),
+        "deep: random": len(random_lines - shallow),
     }
 
 
@@ -121,8 +123,8 @@ def measure(folder: Path, seconds: int, released: str | None) -> dict[str, objec
             tree, lambda session, shown: compare(session, shown, functions, seconds)
         )
     if released:
-        every = {(function.file, function.name) for function in functions}
-        row["unreached: released"] = len(every - released_functions(released, folder, seconds))
+        entered = released_functions(released, folder, seconds)
+        row["unreached: released"] = unreached(functions, entered)
     return row
 
 

@@ -18,7 +18,7 @@ from core.play.explore.lane import Guide, Run, Sighting
 from core.play.explore.staging import statements
 from core.play.explore.trail import Tracker, Trail
 from core.play.game import CannotPlay, Line
-from core.play.live import Diverged
+from core.play.live import Diverged, LiveGame
 from core.play.playtest import Playtest, load, parse, playtests_in
 from core.play.playtests import play, side_by_side, why
 from core.play.session import PlaySession
@@ -42,7 +42,7 @@ MAX_MENU_TEXTS = 30
 MAX_NAMED = 3
 RULES_WHEN_STAGED: tuple[RuleCode, ...] = ("soft-lock", "dead-control")
 """The others could be set off by the very number that was set, as a label that it overflows is."""
-STAGED = say("autoplay-staged", "It was met after the hunt had set health or money.")
+STAGED = say("autoplay-staged", "It was met after the hunt had taken a shortcut, with `do`.")
 
 
 class Hunt(NamedTuple):
@@ -88,6 +88,9 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
     after = ProjectConfig.of(tree).autoplay.after
     trusted = {one.start for one in (plan.start, *plan.routes)}
     watcher, staged_watcher = Watcher(), Watcher(RULES_WHEN_STAGED)
+    thoroughness = HUNT_THOROUGHNESS if search.hunt else 1
+    ruled: list[Finding] = []
+    ruled_when_staged: list[Finding] = []
 
     def is_staged(steps: Iterable[Step]) -> bool:
         """By the hunt. What the playtest that it follows has staged is the project's own word."""
@@ -101,8 +104,12 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
             if len(honest) < len(run.moments):
                 staged_watcher.see(*run)
 
-    found = explore(session, guide, replace(plan, watch=watch))
-    thoroughness = HUNT_THOROUGHNESS if search.hunt else 1
+    def experiment(found: Exploration, live: LiveGame) -> None:
+        if not (found.unverified or any(one.hung for one in found.sightings.values())):
+            ruled.extend(watcher.findings(live, thoroughness))
+            ruled_when_staged.extend(staged_watcher.findings(live))
+
+    found = explore(session, guide, replace(plan, watch=watch, afterwards=experiment))
     staged = [one for one in found.sightings.values() if is_staged(one.route.steps)]
     sightings = [one for one in found.sightings.values() if one not in staged]
     findings = _findings(session, tree, sightings, trusted, thoroughness, slow=found.too_slow)
@@ -110,13 +117,11 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
     errors = [one for one in staged if one.finding.severity == "error"]
     further = confirmed(session, tree, errors, thoroughness, slow=found.too_slow)
     has_errors = any(finding.severity == "error" for finding in findings)
-    if not (found.unverified or any(one.hung for one in found.sightings.values())):
-        findings += watcher.findings(session, tree, thoroughness)
-        further += staged_watcher.findings(session, tree)
+    findings += ruled
     known = {(one.place, one.message) for one in findings}
     findings += [
         _doubted(one, STAGED) if is_staged(parse(one.replay, START.name).steps) else one
-        for one in further
+        for one in (*further, *ruled_when_staged)
         if one.replay and (one.place, one.message) not in known
     ]
     in_menus = _is_all_menus(found, functions)
@@ -199,12 +204,11 @@ def _planned(
     if search.hunt.trail is not None:
         guide = Tracker(**vars(guide), trail=search.hunt.trail)
     other_seed = start.model_copy(update={"seed": start.seed ^ 2})
-    return replace(guide, replay_share=1, restarts=True), replace(
+    return replace(guide, replay_share=1, restarts=True, stages=True), replace(
         plan,
         routes=[*search.corpus.playtests, *_playtest_routes(session, tree)],
         progress=search.hunt.progress,
         number=search.hunt.number,
-        stages=True,
         other_starts=[other_seed, *session.other_starts(tree)],
         max_processor_seconds=plan.max_processor_seconds * HUNT_THOROUGHNESS,
     )

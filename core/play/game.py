@@ -182,6 +182,10 @@ class Game(ABC):
         """Places around a thing where it could stand, if the engine can tell."""
         return []
 
+    def placing(self, thing: str, target: str) -> str:
+        """A statement that puts a thing in a trigger. Empty if the engine has none."""
+        return ""
+
     def snapshot(self) -> Hashable | None:
         """Keeps this moment, storage included. None where that would not be exact."""
         return None

@@ -147,6 +147,9 @@ class LiveGame:
     def floors(self, body: str, spacing: float, radius: float) -> list[tuple[float, ...]]:
         return self._game.floors(body, spacing, radius)
 
+    def placing(self, thing: str, target: str) -> str:
+        return self._game.placing(thing, target)
+
     def storage(self) -> dict[str, bytes]:
         return self._game.storage()
 

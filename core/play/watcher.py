@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from itertools import accumulate, takewhile
 
 from core.play.game import CannotPlay, Options
-from core.play.live import Diverged, LiveGame, Opener, Steps
+from core.play.live import Diverged, LiveGame, Steps
 from core.play.moment import Moment
 from core.play.playtest import Playtest
 from core.play.rules import RULES
@@ -14,7 +14,6 @@ from core.play.rules.base import Fault
 from core.play.shrinker import shrink, tidied
 from core.play.steps import RuleCode, RuleOut
 from core.verdict import Finding
-from workspace.git.tree import Tree
 
 MAX_CAUSES = 200
 """Of each rule, that are remembered."""
@@ -46,22 +45,26 @@ class Watcher:
                     test = test.model_copy(update={"steps": steps})
                     causes[key] = route.with_steps([*route.steps, *taken, test])
 
-    def findings(self, session: Opener, tree: Tree, thoroughness: int = 1) -> list[Finding]:
-        """`thoroughness` multiplies the number of causes that each rule experiments on."""
+    def findings(self, played: LiveGame, thoroughness: int = 1) -> list[Finding]:
+        """`thoroughness` multiplies the number of causes that each rule experiments on.
+
+        The game that was `played` has snapshots along the routes. It is left anywhere.
+        """
         found: dict[str, Finding] = {}
         with ExitStack() as games, suppress(CannotPlay):
-            lives: dict[str, LiveGame] = {}
+            lives = {played.start.as_yaml(): played}
+            allowed = played.processor_seconds + PROCESSOR_SECONDS * thoroughness
 
             def has_time() -> bool:
-                spent = sum(live.processor_seconds for live in lives.values())
-                return spent < PROCESSOR_SECONDS * thoroughness
+                return sum(live.processor_seconds for live in lives.values()) < allowed
 
             for code, rule in self._rules.items():
                 for route in list(self._suspected[code].values())[: rule.tries * thoroughness]:
                     if not has_time():
                         break
                     if (start := route.with_steps(()).as_yaml()) not in lives:
-                        lives[start] = games.enter_context(LiveGame(session, tree, route))
+                        other = LiveGame(played.session, played.tree, route)
+                        lives[start] = games.enter_context(other)
                         lives[start].mark()
                     fault = _experiment(lives[start], route.steps)
                     if fault and fault.message not in found:
@@ -79,6 +82,7 @@ def _experiment(live: LiveGame, steps: Steps) -> Fault | None:
     assert isinstance(test, RuleOut)
     with suppress(Diverged):
         live.go_to(route)
+        live.mark()  # The next route often begins with this one.
         if not (live.here.ended or _has_error(live.here.findings)):
             return RULES[test.rule_out].confirm(live, test)
     return None

@@ -56,6 +56,32 @@ func _physics_process(_delta):
     if position.x < 600:
         position.x = maxf(0, position.x + 4 * Input.get_axis("move_left", "move_right"))
 """
+MARATHON = """
+const GOAL := 5000
+var laps := 0
+func _ready():
+    button("Run", 50, run)
+func run():
+    laps += 1
+    if laps == GOAL:
+        $Medal.show()
+"""
+# The shrine's shape lies far from its origin, and nobody can jump that high.
+SHRINE = """
+var hero := CharacterBody2D.new()
+func _ready():
+    var shrine := Area2D.new()
+    shrine.name = "Shrine"
+    hero.name = "Hero"
+    for one in [hero, shrine]:
+        one.add_child(CollisionShape2D.new())
+        one.get_child(0).shape = CircleShape2D.new()
+        add_child(one)
+    shrine.get_child(0).position = Vector2(0, -900)
+    shrine.body_entered.connect(func(_body): $Blessing.show())
+func _physics_process(_delta):
+    hero.position.x += 4 * Input.get_axis("move_left", "move_right")
+"""
 DRAGON = """
 var health := 100000
 func _ready():
@@ -149,7 +175,7 @@ def test_what_is_met_by_setting_health_is_a_warning_and_stays_out_of_the_corpus(
     verdict = verifier.verify(staged(game, DRAGON), only=["autoplay"], hunt=Hunt(50))
     [finding] = [one for one in verdict.findings if one.code != "autoplay-stuck"]
     assert (finding.severity, finding.place) == ("warning", "stage.gd:6")
-    assert finding.message.endswith("after the hunt had set health or money.")
+    assert finding.message.endswith("after the hunt had taken a shortcut, with `do`.")
     assert [step.verb for step in parse(finding.replay, "replay").steps] == [
         "do",
         "click",
@@ -158,6 +184,18 @@ def test_what_is_met_by_setting_health_is_a_warning_and_stays_out_of_the_corpus(
     routes = Corpus.from_bytes(verdict.corpus).playtests
     assert routes
     assert not any(step.verb == "do" for route in routes for step in route.steps)
+
+
+@pytest.mark.parametrize(
+    ("script", "missing", "shortcut"),
+    [(MARATHON, "Medal", "laps = 4999"), (SHRINE, "Blessing", "global_position")],
+    ids=["counter", "trigger"],
+)
+def test_it_takes_a_shortcut_to_what_is_out_of_reach(verifier, game, script, missing, shortcut):
+    verdict = verifier.verify(staged(game, script), only=["autoplay"], hunt=Hunt(50))
+    finding = next(one for one in verdict.findings if missing in one.message)
+    assert finding.severity == "warning"
+    assert shortcut in parse(finding.replay, "replay").steps[0].do
 
 
 @pytest.mark.parametrize(("script", "missing"), [(BOARD, "Cellar"), (POKER, "Winnings")])

@@ -246,10 +246,10 @@ def watched(session, tree, steps):
         for step in playtest.steps[:-1]:
             moments.append(Moment((step,), live.perform([step]), live.observe()))
             assert not moments[-1].progress.failure and not live.here.findings
-    moments[-1] = moments[-1]._replace(held_up="Hero")
-    watcher = Watcher()
-    watcher.see(playtest.with_steps(()), moments)
-    return watcher.findings(session, tree)
+        moments[-1] = moments[-1]._replace(held_up="Hero")
+        watcher = Watcher()
+        watcher.see(playtest.with_steps(()), moments)
+        return watcher.findings(live)
 
 
 def test_every_rule_can_be_named_in_a_playtest_and_has_a_case():

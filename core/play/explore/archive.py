@@ -20,6 +20,7 @@ WORTH: dict[Kind, tuple[float, float]] = {
     "again": (0.6, 8),
     "time": (0.15, math.inf),
     "nearer": (3, math.inf),
+    "anew": (0.5, 20),
 }
 """What a new feature is worth, and after how many of its family that is halved."""
 AIMED = 4
@@ -30,6 +31,7 @@ POOLS: dict[Kind, str] = {
     "place": "map",
     "value": "count",
     "nearer": "goal",
+    "anew": "goal",
     "time": "late",
 }
 LEADING: tuple[Kind, ...] = ("nearer", "line", "scene", "place", "value")
@@ -51,6 +53,8 @@ class Entry:
     tally: Tally | None = None
     spot: object = None
     """Its screen and cell."""
+    chapter: str = ""
+    """The last milestone that its route was the first to pass."""
 
     def ancestry(self) -> "Iterator[Entry]":
         """From this one back to the start."""

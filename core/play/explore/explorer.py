@@ -50,8 +50,6 @@ class Plan:
     routes: Sequence[Playtest] = ()
     """To be followed first, outside the budget of game-seconds."""
     other_starts: Sequence[Playtest] = ()
-    stages: bool = False
-    """Late in the budget, it may set health and money."""
     one_game: bool = False
     """Two of this game cannot run at once."""
     number: int = 0
@@ -59,6 +57,8 @@ class Plan:
     threads: int | None = None
     watch: Callable[[Run], None] = lambda run: None
     progress: Callable[[Status], None] = lambda status: None
+    afterwards: Callable[["Exploration", LiveGame], None] = lambda found, live: None
+    """Gets the first lane's game before it is closed, since its snapshots are worth having."""
 
 
 @dataclass
@@ -92,7 +92,11 @@ def explore(session: Opener, guide: Guide, plan: Plan) -> Exploration:
             for number, game in enumerate(games)
         ]
         pool = stack.enter_context(ThreadPoolExecutor(plan.threads or os.cpu_count()))
-        return _Rounds(lanes, plan, pool, Exploration(Archive(guide.aimed_files))).play()
+        found = _Rounds(lanes, plan, pool, Exploration(Archive(guide.aimed_files))).play()
+        for game in games[1:]:
+            game.close()
+        plan.afterwards(found, lanes[0].live)
+        return found
 
 
 def _doubt_and_length(sighting: Sighting) -> tuple[int, int]:
@@ -124,7 +128,7 @@ class _Rounds:
         result, budget = self._result, self._plan.seconds * 60
         self._round(self._begin)
         while result.explored < budget and self._may_go_on():
-            if self._plan.stages and result.explored > budget * STAGING_AFTER:
+            if result.explored > budget * STAGING_AFTER:
                 for lane in self._lanes:
                     lane.allow_staging()
             late = result.explored > budget * OTHER_STARTS_AFTER

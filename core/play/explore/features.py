@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 from core.play.explore.controls import Controls, place_of
 from core.play.observation import Observation, Widget
 
-Kind = Literal["line", "scene", "screen", "place", "text", "value", "again", "time", "nearer"]
+Kind = Literal[
+    "line", "scene", "screen", "place", "text", "value", "again", "time", "nearer", "anew"
+]
 Screen = tuple[str, bool, tuple[str, ...]]
 """The scene, whether it is paused, and the widgets that can be clicked."""
 Plain = bool | float | str | None

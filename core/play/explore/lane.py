@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import NamedTuple
 
@@ -12,8 +12,11 @@ from core.play.explore import features
 from core.play.explore.archive import Archive, Entry
 from core.play.explore.controls import Controls
 from core.play.explore.features import Feature, Tally
-from core.play.explore.moves import Moves, Situation
+from core.play.explore.moves import Moves
 from core.play.explore.policy import Context, Lesson, Policy
+from core.play.explore.situation import Situation
+from core.play.explore.staging import Staging
+from core.play.explore.thresholds import Thresholds
 from core.play.game import Progress
 from core.play.live import Diverged, LiveGame, Steps
 from core.play.moment import Moment
@@ -81,6 +84,13 @@ class Guide:
     """Of the frames explored, how many more may be spent on replaying routes to go back."""
     restarts: bool = False
     """Whether to try closing the game and starting it again with what it saved."""
+    stages: bool = False
+    """Whether to take a tester's shortcuts, late in the budget."""
+
+    @cached_property
+    def thresholds(self) -> Thresholds:
+        files = dict.fromkeys(function.file for function in self.functions if self.stages)
+        return Thresholds(map(self.tree.text, files))
 
     def look(self, live: LiveGame) -> Observation:
         return live.glance()
@@ -110,8 +120,15 @@ class Lane:
         self._controls = Controls(cache(lambda file: _reads_input(guide.tree, file)))
         self._now = Situation(Observation())
         has_saved = (lambda: bool(self.live.storage())) if guide.restarts else None
+        self._staging = Staging(guide.thresholds, lambda *names: self.live.placing(*names))
         self._moves = Moves(
-            self._now, self._random, self._policy, self._controls, self._lure, has_saved
+            self._now,
+            self._random,
+            self._policy,
+            self._controls,
+            self._lure,
+            has_saved,
+            self._staging,
         )
         self._unreached: dict[str, set[str]] = {}
         for function in guide.functions:
@@ -173,7 +190,7 @@ class Lane:
             next(self._playing)
 
     def allow_staging(self) -> None:
-        self._now.may_stage = True
+        self._now.may_stage = self._guide.stages
 
     def start_over(self, start: Playtest) -> Entry:
         self._playing = None
@@ -269,6 +286,7 @@ class Lane:
         now = self._now
         self._entry = entry
         self._tally: Tally = entry.tally or {}
+        self._chapter = entry.chapter
         now.view = Observation() if self.live.here.ended else self._guide.look(self.live)
         now.player, now.stale = self._controls.player(now.view), 0
         now.blocked, now.is_held_up = frozenset(), False
@@ -347,6 +365,8 @@ class Lane:
             player = now.player.name if now.player else ""
             self._report.sightings.append(Sighting(finding, route, cold, hung, self._entry, player))
         self._reached(progress.functions)
+        if self._guide.stages and not live.here.staged:
+            self._staging.note(view)
 
         place = features.standing(before, view, frames, self._controls)
         if not now.player:
@@ -356,6 +376,7 @@ class Lane:
         seen = [*features.shown(before, view), *filter(None, [place])]
         fresh = self.archive.value(one for one in seen if one not in self._on_this_run) >= 2 * NEWS
         self._on_this_run.update(seen)
+        seen += self._in_chapter(seen, view)
         seen += [Feature("line", *line) for line in sorted(progress.reached)]
         seen += [*again, Feature("time", view.scene, live.here.frames // 600)]
         seen += [] if progress.ended else self._guide.sense(live, view, self._controls)
@@ -363,7 +384,7 @@ class Lane:
         self.archive.visits[self._spot] += 1
         new = self.archive.unseen(seen)
         # Doing a thing again is a reason to keep the place, but not to favour the move.
-        reward = self.archive.value(one for one in new if one.kind not in ("again", "time"))
+        reward = self.archive.value(one for one in new if one.kind not in ("again", "time", "anew"))
         if (worth := self.archive.value(new)) >= KEPT:
             self.archive.add(entry := self._keep(new))
             self._report.entries.append(entry)
@@ -373,11 +394,20 @@ class Lane:
         now.stale = 0 if worth >= NEWS else now.stale + frames * (0.3 if fresh else 1)
         return reward + 0.1 * fresh
 
+    def _in_chapter(self, seen: list[Feature], view: Observation) -> list[Feature]:
+        """The third floor has the screens and places of the first, and is worth crossing again."""
+        milestones = self.archive.unseen(self._guide.thresholds.milestones(view.values))
+        self._chapter = repr(milestones[0]) if milestones else self._chapter
+        again = (one for one in seen if self._chapter and one.kind in ("screen", "place", "value"))
+        return [*milestones, *(Feature("anew", self._chapter, one) for one in again)]
+
     def _keep(self, new: tuple[Feature, ...]) -> Entry:
         since = self._cost(self._entry) + self.live.here.frames - self._entry.mark.frames
         is_due = since >= self._snapshot_spacing()
         mark = self.live.mark(snapshot=is_due)
-        self._entry = Entry(self.live.start, mark, self._entry, new, self._tally, self._spot)
+        self._entry = Entry(
+            self.live.start, mark, self._entry, new, self._tally, self._spot, self._chapter
+        )
         if is_due and self._forks and not _restarts(mark.steps):
             self._snapshots.add(self._entry)
         return self._entry

@@ -140,6 +140,10 @@ class GodotGame(Game):
         answer = self._look("floors", body=body, spacing=spacing, radius=radius)
         return _PLACES.validate_python(answer.get("places", []))
 
+    def placing(self, thing: str, target: str) -> str:
+        shape = f"node({quote(target)}).shape_owner_get_owner(0)"
+        return f"node({quote(thing)}).global_position = {shape}.global_position"
+
     def picture(self) -> bytes:
         if not (png := self._look("picture").get("png")):
             raise CannotPlay(ENDED)
