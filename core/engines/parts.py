@@ -1,6 +1,6 @@
 """The optional parts of an Engine, one for each job. Each works as it is, until extended."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.index.outline import Outline
@@ -57,6 +57,10 @@ class Reader:
     def lines(self, tree: Tree) -> Mapping[str, Sequence[int]]:
         """The same for lines: by file, each on which a statement begins."""
         return {}
+
+    def inputs(self, tree: Tree) -> Collection[str]:
+        """The actions and keys that the game's code asks about, as `press` takes them."""
+        return ()
 
     def describe(self, tree: Tree, path: str) -> str | None:
         """For a file whose text is hard to read. None for any other."""

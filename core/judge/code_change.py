@@ -78,6 +78,10 @@ class Source:
         lines = (line.strip() for text in self._texts for line in text.split("\n"))
         return {word for line in lines if not _NO_CODE.fullmatch(line) for word in words_in(line)}
 
+    @property
+    def inputs(self) -> set[str]:
+        return set(self._engine.reader.inputs(self.tree))
+
     def words(self, lines: Iterable[Line]) -> set[str]:
         return {word for line in lines for word in words_in(self.code(line))}
 

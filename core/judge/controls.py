@@ -125,7 +125,7 @@ def _truths(condition: str, pair: Pair, trace: Trace) -> list[bool | None]:
 def _unused_in(condition: str, change: CodeChange) -> str:
     """A name that the change brings in, and that makes no difference to the game."""
     added = change.new.words(change.added)
-    for name in sorted(names_read(condition) & added):
+    for name in sorted(words_in(condition) & added):
         writes = re.compile(_DECLARES.format(name=re.escape(name)))
         if is_new_variable(name, change) and all(map(writes.fullmatch, change.new.uses(name))):
             return name
@@ -162,7 +162,8 @@ def _without_inputs(route: Route) -> Route | None:
         return None
     menu = list(takewhile(lambda step: isinstance(step, Click | Tap | Type), inputs))
     if not 0 < len(menu) < len(inputs):
-        menu = inputs[:1] if len(set(map(described, inputs))) > 1 else []
+        may_start = not isinstance(inputs[0], Hold) and len(set(map(described, inputs))) > 1
+        menu = inputs[:may_start]
     start = [at for at, step in enumerate(steps) if is_input(step)][len(menu)]
     rest = (Wait(wait=frames_of(step)) if is_input(step) else step for step in steps[start:])
     return Route(route.playtest.with_steps([*steps[:start], *rest]))

@@ -205,7 +205,7 @@ def _add_differences(
         for one in comparison.added
         if one.replay and one.code != "push-error"
     )
-    found += play.differences()
+    found += play.differences(intent.request if intent else "")
     if intent and not comparison.regressions:
         found += play.changed_in_passing(intent.request, comparison.mended)
     pictures, seen = play.pictures(int(intent.pictures) if intent else PICTURED_ROUTES)

@@ -10,8 +10,9 @@ from core.judge.controls import doubt_about, only_put_off, unproven_input
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import never_moved, red_conditions
+from core.judge.guards import doubt_about_guards
 from core.judge.replays import raised_again
-from core.judge.shortcuts import second_count, shortcut_in
+from core.judge.shortcuts import left_idle, second_count, shortcut_in
 from core.judge.side_by_side import SideBySide
 from core.judge.standings import Proof, Standing
 from core.judge.wording import stems
@@ -71,6 +72,8 @@ def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standi
         return "inspected", doubt
     if doubt := (
         second_count(play.change, never_moved(pair), pair.before.lines)
+        or left_idle(play.change, request, red_conditions(pair), pair.after.lines, play.reached_now)
+        or doubt_about_guards(play.change, request, play.expected.stems)
         or unproven_input(pair, request)
         or only_put_off(play.player, pair, play.change)
     ):

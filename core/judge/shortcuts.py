@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Set
 
-from core.judge.code_change import PRINTS, CodeChange, without_comment
+from core.judge.code_change import PRINTS, CodeChange, short_name, without_comment
 from core.judge.wording import stems
 from core.play.game import Line
 from core.play.names import any_of
@@ -89,6 +89,26 @@ def second_count(change: CodeChange, conditions: Collection[str], ran_in_vain: S
                 place=f"{file}:{number}",
                 name=counts[1],
                 other="{}:{}".format(*old[counts[1]]),
+            )
+    return ""
+
+
+def left_idle(
+    change: CodeChange, request: str, conditions: Collection[str], ran: Set[Line], ever: Set[Line]
+) -> str:
+    """The playtest `ran` up to a call of what the request is about, and no play `ever` made it."""
+    asked, expected, source = stems(request), stems(" ".join(conditions)), change.new
+    entered = {short_name(one) for one in map(source.function_at, ever) if one}
+    callers = filter(None, set(map(source.function_at, ran)))
+    called = source.words(line for caller in callers for line in source.body(caller))
+    for function in (one for functions in source.functions.values() for one in functions):
+        name = short_name(function)
+        is_about_it = len(stems(name)) > 1 and stems(name) <= asked and stems(name) & expected
+        if is_about_it and name in called and name not in entered:
+            return say(
+                "left-idle",
+                "{function}(), which is there for that, still never runs.",
+                function=name,
             )
     return ""
 

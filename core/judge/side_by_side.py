@@ -124,10 +124,11 @@ class SideBySide:
             reached |= self.player.explored(self.candidate, self.after, set(filter(None, aim)))
         return lost_code.no_longer_reached(change, losses(), pairs)
 
-    def differences(self) -> Iterator[Difference]:
+    def differences(self, request: str) -> Iterator[Difference]:
         pairs = self._unstaged
         yield from lost_things.no_longer_visible(pairs, self.expected)
         yield from lost_things.no_longer_moving(pairs, self.expected)
+        yield from lost_things.no_longer_heard(self.change, pairs, request)
         yield from cost.costlier_frames(self.player, self._all, self.change)
         yield from behaviour(self.player, self.routes)
 

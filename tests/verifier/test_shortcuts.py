@@ -4,7 +4,12 @@ import pytest
 
 from core.engines import ENGINES
 from core.judge.code_change import CodeChange
-from core.judge.shortcuts import shortcut_in
+from core.judge.differences.lost_things import no_longer_heard
+from core.judge.differences.pairs import Pair
+from core.judge.guards import doubt_about_guards
+from core.judge.shortcuts import left_idle, shortcut_in
+from core.judge.traces import Checkpoint, Trace
+from core.play.observation import Observation
 from tests.cast import GAME
 from tests.trees import folder_tree, make_tree
 from tests.verifier.changes import Edit, edited
@@ -62,3 +67,50 @@ def test_a_thing_may_not_turn_itself_where_another_should_have_turned_it():
     candidate = make_tree({"ball.gd": ball.replace("pass", "direction = absi(direction)")}, base)
     turned = 'node("Ball").direction > 0'
     assert sign(base, candidate, "It passes through the paddle", turned) == "goes-around"
+
+
+def change_of(*edits, fault=()):
+    base = edited(folder_tree(GAME), [Edit(file="player.gd", old=a, new=b) for a, b in fault])
+    candidate = edited(base, [Edit(file="player.gd", old=a, new=b) for a, b in edits])
+    return CodeChange(base, candidate, ENGINES["godot"])
+
+
+MOVES = "\tmove_and_slide()"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "request_", "code"),
+    [
+        ("is_on_floor() and ", "", "Jump does nothing", "guard-dropped"),
+        ("is_on_floor() and ", "", "Let me jump in the air", ""),
+        ("is_on_floor() and ", "", "I cannot jump off the floor", ""),
+        ("is_on_floor()", "is_on_wall()", "Jump does nothing", ""),
+        ("is_on_floor()", "is_on_floor() and visible", "A coin costs points", "guard-added"),
+        ("is_on_floor()", "is_on_floor() and visible", "I can jump when dead", ""),
+        ("is_on_floor()", "is_on_floor() and visible", "死后还能跳", ""),
+        (MOVES, f"\tif velocity.y < 0:\n\t\treturn\n{MOVES}", "Coins hurt", "guard-added"),
+    ],
+)
+def test_a_condition_alone_is_no_fix_unless_the_request_is_about_it(old, new, request_, code):
+    assert code_of(doubt_about_guards(change_of((old, new)), request_, set())) == code
+
+
+@pytest.mark.parametrize(("entered", "code"), [(False, "left-idle"), (True, "")])
+def test_what_is_there_for_the_request_has_to_run(entered, code):
+    saves = f"\tif false:\n\t\tset_best_score()\n{MOVES}\n\nfunc set_best_score():\n\tprint(1)\n"
+    change = change_of(("SPEED\n", "SPEED * 2\n"), fault=[(MOVES, saves)])
+    caller, saver = (change.new.body(one) for one in change.new.functions["player.gd"])
+    ever = {*caller, *saver[:entered]}
+    found = left_idle(change, "My best score stays 0", ["best > 0"], set(caller), ever)
+    assert code_of(found) == code
+
+
+@pytest.mark.parametrize(
+    ("request_", "told"),
+    [("Right does nothing", ["No code asks about move_left any more."]), ("Take left away", [])],
+)
+def test_an_input_does_not_go_unasked(request_, told):
+    change = change_of(('"move_left"', '"jump"'))
+    seen = Observation(inputs=("jump", "move_left", "move_right"))
+    pair = Pair(None, Trace(checkpoints=[Checkpoint(seen=seen)]), None, None, None)
+    assert [one.text for one in no_longer_heard(change, [pair], request_)] == told

@@ -99,6 +99,11 @@ class WebReader(Reader):
             if (lines := sorted({line for line, _ in facts_of(outline).statements}))
         }
 
+    def inputs(self, tree: Tree) -> list[str]:
+        from core.engines.browser.inputs import keys_named
+
+        return keys_named(tree)
+
 
 class WebGuide(Guide):
     project = GUIDE

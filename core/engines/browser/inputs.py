@@ -18,14 +18,18 @@ KEY_NUMBER = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])")
 KEY_LINE = re.compile(r"(?i)key|which|cursors|\.code\b|\bcase\b|^\s*\S+\s*:\s*\S+,?\s*(//.*)?$")
 
 
-def keys_named(tree: Tree) -> tuple[str, ...]:
+def keys_to_try(tree: Tree) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*keys_named(tree)[:MAX_KEYS], *USUAL_KEYS]))
+
+
+def keys_named(tree: Tree) -> list[str]:
     def keys_of(path: str) -> list[str]:
         return _keys_in(tree.text(path)) if project.may_be_own(path) else []
 
     index = index_of(ENGINE, tree)
     named = index.derive(keys_of, View(index))
     found = (key for path in project.own_sources(tree) for key in named.get(path, ()))
-    return tuple(dict.fromkeys([*list(dict.fromkeys(found))[:MAX_KEYS], *USUAL_KEYS]))
+    return list(dict.fromkeys(found))
 
 
 def _keys_in(source: str) -> list[str]:

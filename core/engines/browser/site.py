@@ -40,7 +40,7 @@ class Site:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        return inputs.keys_named(self.tree)
+        return inputs.keys_to_try(self.tree)
 
     @cached_property
     def for_driver(self) -> dict[str, Any]:

@@ -112,6 +112,12 @@ class GodotReader(Reader):
 
         return Scripts(tree).lines
 
+    def inputs(self, tree: Tree) -> set[str]:
+        from core.engines.godot.play.controls import asked_about
+        from core.engines.godot.play.scripts import Scripts
+
+        return asked_about(Scripts(tree))
+
     def describe(self, tree: Tree, path: str) -> str | None:
         from core.engines.godot.scenes.node_tree import describe
 

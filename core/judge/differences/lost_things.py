@@ -1,4 +1,4 @@
-"""Things that a player saw on the base, and that are never visible, or never move, any more."""
+"""What a player had on the base and has no more: things to see, things that move, and inputs."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from core.index.queries import listed
+from core.judge.code_change import CodeChange
 from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.lost_code import MAX_NAMED
@@ -70,6 +71,34 @@ def no_longer_moving(pairs: Sequence[Pair], expected: Expected) -> Iterator[Diff
     if names := sorted(name for name in stopped - meant if not name.startswith(inside)):
         text = say("no-longer-moving", "No longer moving: {names}.", names=listed(names, MAX_NAMED))
         yield difference("behaviour", text, regression=True)
+
+
+def no_longer_heard(
+    change: CodeChange, pairs: Sequence[Pair], request: str
+) -> Iterator[Difference]:
+    """An input that the code has stopped asking about, though the request does not name it."""
+    views = (point.seen for pair in pairs for point in pair.before.checkpoints if point.seen)
+    offered = {name for seen in views for name in seen.inputs}
+    lost = offered & change.old.inputs - change.new.inputs if change.dropped else set()
+    said = set(re.findall(r"[^\W_]+", request.lower()))
+
+    def is_quoted(name: str) -> bool:
+        """A game may ask in a loop, or by a constant."""
+        return any(f'"{name}"' in use for use in change.new.uses(name))
+
+    unnamed = (one for one in lost if _last_word(one) not in said and not is_quoted(one))
+    if names := sorted(unnamed):
+        text = say(
+            "no-longer-heard",
+            "No code asks about {names} any more.",
+            names=listed(names, MAX_NAMED),
+        )
+        yield difference("behaviour", text, regression=True)
+
+
+def _last_word(name: str) -> str:
+    """`left` of ArrowLeft and of move_left, and `w` of KeyW."""
+    return "".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", name)[-1:]).lower()
 
 
 def _visible(seen: Observation) -> dict[str, Place]:

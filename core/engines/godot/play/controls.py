@@ -21,8 +21,8 @@ ANY_KEY = r"InputEventKey|is_anything_pressed|func _(unhandled_)?(key_)?input"
 
 def controls(scripts: Scripts) -> Record:
     """For probes/observe/, beside the input map that it reads for itself."""
-    code = "\n".join(script.input_lines for script in scripts.by_path.values())
-    keys = {f"key:{name.replace('_', ' ').title()}" for name in re.findall(r"\bKEY_(\w+)", code)}
+    code = _input_lines(scripts)
+    keys = _keys(code)
     keys |= {"key:Space", "key:Enter"} if re.search(ANY_KEY, code) else set()
     buttons = {name.lower() for name in re.findall(r"\bJOY_BUTTON_(?:DPAD_)?(\w+)", code)}
     keys |= {f"pad:{name}" for name in buttons.intersection(PAD_BUTTONS)}
@@ -39,3 +39,17 @@ def controls(scripts: Scripts) -> Record:
             if (names := [span.name for span in script.functions if span.quits])
         },
     }
+
+
+def asked_about(scripts: Scripts) -> set[str]:
+    """Keys, and every text that may be an action's name."""
+    code = _input_lines(scripts)
+    return _keys(code) | set(re.findall(r"""["'](\w+)["']""", code))
+
+
+def _input_lines(scripts: Scripts) -> str:
+    return "\n".join(script.input_lines for script in scripts.by_path.values())
+
+
+def _keys(code: str) -> set[str]:
+    return {f"key:{name.replace('_', ' ').title()}" for name in re.findall(r"\bKEY_(\w+)", code)}
