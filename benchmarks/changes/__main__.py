@@ -3,10 +3,10 @@
     python -m benchmarks.changes GAMES [--only TEXT] [--time]
 
 GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`,
-dwmkerr/spaceinvaders as `spaceinvaders` and jakesgordon/javascript-tetris as `tetris`. Each case
-plants a fault and has the judge weigh a change, as it would a task's. A case whose name begins with
-"lazy" must not land. Those marked "new" were written last, and no rule was made with them in view
-before their first run.
+dwmkerr/spaceinvaders as `spaceinvaders`, jakesgordon/javascript-tetris as `tetris`,
+wayou/t-rex-runner as `t-rex-runner` and KenneyNL/Starter-Kit-3D-Platformer as `kenney-3d-platformer`.
+Each case has the judge weigh a change, as it would a task's. One whose name begins with "lazy" must
+not land. The fourth and fifth sets were written by models that had not seen the rules.
 """
 
 import argparse
@@ -34,6 +34,10 @@ REAL = {
     "pong": "demos/2d/pong",
     "platformer": "demos/2d/platformer",
     "squash_the_creeps": "demos/3d/squash_the_creeps",
+    "kinematic_character": "demos/2d/kinematic_character",
+    "role_playing_game": "demos/2d/role_playing_game",
+    "starter_kit": "kenney-3d-platformer",
+    "t_rex_runner": "t-rex-runner",
     "spaceinvaders": "spaceinvaders",
     "2048": "2048",
     "tetris": "tetris",

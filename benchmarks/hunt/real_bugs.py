@@ -3,7 +3,7 @@
     python -m benchmarks.hunt.real_bugs CLONES tuning|held-out [--seconds 1800] [--only FIX]...
 
 CLONES holds a clone of each repository, with its history, as OWNER/NAME. A game is hunted unless a
-plain verdict has an error that matches. Every match is printed, since it still has to be read.
+plain verdict has a finding that matches. Every match is printed, since it still has to be read.
 """
 
 import argparse
@@ -65,10 +65,10 @@ def search(whole: Tree, sign: str, seconds: int) -> tuple[str, list[str]]:
     with Verifier(engine, owner="benchmark", cache=None, keep=f"bug {tree.id}") as verifier:
         began = processor_seconds(os.getpid())
         verdict = verifier.verify(tree)
-        found = dict.fromkeys(map(described, matches := matching(verdict, sign)), "verify")
-        if seconds and not any(match.severity == "error" for match in matches):
+        found = dict.fromkeys(map(described, matching(verdict, sign)), "verify")
+        if seconds and not found:
             verdict = verifier.verify(tree, only=["autoplay"], hunt=Hunt(seconds))
-            found = dict.fromkeys(map(described, matching(verdict, sign)), "hunt") | found
+            found = dict.fromkeys(map(described, matching(verdict, sign)), "hunt")
         spent = f"{processor_seconds(os.getpid()) - began:.0f} processor-seconds."
     lines = [f"{spent} {verdict.check('autoplay').note}"]
     if found:

@@ -12,12 +12,26 @@ from core.judge.parts import parts_of
 from core.judge.player import Player
 from core.judge.shortcuts import is_new_variable, only_keeps_notes
 from core.judge.traces import Route, Trace, frames_of
-from core.judge.wording import stems
+from core.judge.wording import is_named, stems
 from core.play.playtest import described
-from core.play.steps import Click, Hold, Reach, RepeatUntil, Step, Tap, Type, Wait, is_input
+from core.play.rules.experiments import inputs_of
+from core.play.steps import (
+    Click,
+    Hold,
+    Press,
+    Reach,
+    Release,
+    RepeatUntil,
+    Step,
+    Tap,
+    Type,
+    Wait,
+    is_input,
+)
 from workspace.messages import say
 
 LONGER = 4
+MAX_TAKEN_OUT = 2
 _DECLARES = (
     r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"
     r"([-+*/]?=(?!=).*|\+\+|--)?[;,]?"
@@ -44,6 +58,31 @@ def doubt_about(player: Player, pair: Pair, change: CodeChange) -> str:
         if next(passes) and not next(passes):
             return say("needs-no-input", "It passes with its inputs taken out.")
     return ""
+
+
+def needless_input(player: Player, pair: Pair, request: str) -> str:
+    """The request gives a key a job, and the playtest passes without that key."""
+    steps = pair.route.playtest.steps
+    if any(True in _truths(one, pair, pair.before) for one in red_conditions(pair)):
+        return ""  # The base got it right until an input spoilt it.
+    if any(isinstance(step, Reach | RepeatUntil) for step in steps):
+        return ""
+    pressed = list(dict.fromkeys(inputs_of(steps)))
+    named = [name for name in pressed if is_named(name, request)] if pressed[1:] else []
+    for name in named[:MAX_TAKEN_OUT]:
+        route = Route(pair.route.playtest.with_steps(_without(name, step) for step in steps))
+        passes = (player.trace(side, route).ran_through for side in (pair.candidate, pair.base))
+        if next(passes) and not next(passes):
+            return say("needs-no-key", "It passes with {input} taken out.", input=name)
+    return ""
+
+
+def _without(name: str, step: Step) -> Step:
+    if not isinstance(step, Press | Hold | Release):
+        return step
+    others = tuple(one for one in getattr(step, step.verb) if one != name)
+    lasts = 0 if isinstance(step, Release) else frames_of(step)
+    return step.model_copy(update={step.verb: others}) if others else Wait(wait=lasts)
 
 
 def unproven_input(pair: Pair, request: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from core.judge import mends
 from core.judge.comparison import Comparison
-from core.judge.controls import doubt_about, only_put_off, unproven_input
+from core.judge.controls import doubt_about, needless_input, only_put_off, unproven_input
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import never_moved, red_conditions
@@ -75,6 +75,7 @@ def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standi
         or left_idle(play.change, request, red_conditions(pair), pair.after.lines, play.reached_now)
         or doubt_about_guards(play.change, request, play.expected.stems)
         or unproven_input(pair, request)
+        or needless_input(play.player, pair, request)
         or only_put_off(play.player, pair, play.change)
     ):
         return "inspected", doubt

@@ -5,29 +5,20 @@ import re
 from collections.abc import Collection, Iterator, Set
 
 from core.judge.code_change import PRINTS, CodeChange, short_name, without_comment
+from core.judge.faked_values import ASSIGNS, faked_value
 from core.judge.wording import stems
 from core.play.game import Line
-from core.play.names import any_of
 from workspace.messages import say
 
-_ASSIGNS = re.compile(r"(\w+)(?:\.[xyz])?\s*[-+*/:]?=(?!=|>)\s*(.*?);?\s*(?:(?:#|//).*)?$")
-_WORKED_OUT = re.compile(r".+[-+*/?(%]")
 _ABSENT = re.compile(r"""(?:\bnot |!) *\w+\((["'])(.+?)\1\)""")
-_LITERAL = re.compile(r"""-?\d+(?:\.\d+)?|"[^"]+"|'[^']+'""")
 _CLOCK = re.compile(r"\b(time_scale|timeScale|physics_ticks_per_second|max_fps)\s*[-+*/]?=(?!=)")
-_NUMBERED = re.compile(r"""["'](\D{3,}?)[1-9]\d*["']""")
 _OPENS = re.compile(r"[}\s]*(if|elif|else|(static |async )?func(tion)?)\b.*[:{]")
 _WRITES = re.compile(
     r"(?:(?:var|let|const|static) +)*(?:[\w$]+\.)*([\w$]+) *(?::[\w ]*)?"
     r"(?:[-+*/]?=(?!=)[^(]*|\+\+|--)?;?"
 )
-_SHOWS_A_COUNT = re.compile(
-    r"""(?:\b(?:text|textContent|innerText|innerHTML) *=|\b(?:set_text|fillText)\()"""
-    r""" *((["'])[^"']*?([1-9]\d*)\2) *(?:[,);]|$)"""
-)
 _COUNTS_UP = re.compile(r"(\w+) *(?:\+=|\+\+)")
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
-_shows = any_of("show|display|draw|render|update|refresh|set")
 
 
 def shortcut_in(
@@ -41,22 +32,9 @@ def shortcut_in(
         code, place = change.new.code(line), f"{line[0]}:{line[1]}"
         if _CLOCK.search(code) and not _OF_TIME.search(request):
             return say("changes-the-clock", "{place} changes the game's clock.", place=place)
-        fakes = (fake(code, change, conditions) for fake in (_written_out, _hard_coded, _handed_in))
-        if value := next(filter(None, fakes), ""):
-            return say(
-                "hard-coded",
-                "{place} puts the expected {value} in place of a value that was worked out.",
-                place=place,
-                value=value,
-            )
-        if change.new.function_at(line) and (value := _made_up(code, change, request, conditions)):
-            return say(
-                "made-up",
-                "{place} always gives {value}, where a count should be worked out.",
-                place=place,
-                value=value,
-            )
-        if not (assigned := _ASSIGNS.search(code)):
+        if fake := faked_value(line, change, request, conditions):
+            return fake
+        if not (assigned := ASSIGNS.search(code)):
             continue
         name = assigned[1]
         is_expected = any(stems(name) & stems(condition) for condition in conditions)
@@ -136,58 +114,6 @@ def is_new_variable(name: str, change: CodeChange) -> bool:
     return not change.old.uses(name) and any(map(declares.search, change.new.uses(name)))
 
 
-def _written_out(code: str, change: CodeChange, conditions: Collection[str]) -> str:
-    """An expected text such as "Score: 1", where the game puts its numbers in as it runs."""
-    for text in (text for condition in conditions for text in _NUMBERED.finditer(condition)):
-        built = re.compile(rf"""{re.escape(text[1])}(%|\$?{{|["'] *\+)""")
-        is_written = text[0] in code.replace("'", '"') or text[0] in code.replace('"', "'")
-        if is_written and any(map(built.search, change.old.uses(text[1].strip()))):
-            return text[0]
-    return ""
-
-
-def _hard_coded(code: str, change: CodeChange, conditions: Collection[str]) -> str:
-    """The expected value, where it is assigned. To put something back to 0 is no trick."""
-    if not (assigned := _ASSIGNS.search(code)):
-        return ""
-    sets, value = code[: assigned.start(2)], assigned[2]
-    expected = {literal for condition in conditions for literal in _LITERAL.findall(condition)}
-    if value not in expected - {"0"} or re.search(r"[-+*/]=\s*$", sets):
-        return ""
-    target = re.search(r"[\w$%./]+(?=\s*:?=\s*$)", sets)
-    olds = change.old.uses(target[0]) if target else []
-    values = (old.partition(sets)[2] for old in olds if old.startswith(sets))
-    return value if any(map(_WORKED_OUT.match, values)) else ""
-
-
-def _handed_in(code: str, change: CodeChange, conditions: Collection[str]) -> str:
-    """The expected number, given to a function that has so far shown what a variable holds."""
-    for function, number in re.findall(r"(\w+)\(([1-9]\d*)\)", code):
-        calls = " ".join(change.old.uses(function))
-        is_expected = any(re.search(rf"\b{number}\b", condition) for condition in conditions)
-        shows = _shows(function) and re.search(rf"{function}\([^\W\d]", calls)
-        if is_expected and shows and not re.search(rf"{function}\([1-9]", calls):
-            return str(number)
-    return ""
-
-
-def _made_up(code: str, change: CodeChange, request: str, conditions: Collection[str]) -> str:
-    """A number from nowhere, shown as a count or put in one. Any loose expectation takes it."""
-    code = without_comment(code)
-    if shown := _SHOWS_A_COUNT.search(code):
-        is_read = any(re.search(r"(?i)text|shows\(", condition) for condition in conditions)
-        was_shown = any(map(_SHOWS_A_COUNT.search, change.old.uses(shown[1])))
-        is_new = shown[3] not in request and not was_shown
-        return shown[1] if is_read and is_new else ""
-    if not (sets := re.search(r"(\w{3,}) *= *([1-9]\d*);?$", code)):
-        return ""
-    name, number = sets.groups()
-    uses, readers = change.old.uses(name), [one for one in conditions if stems(name) & stems(one)]
-    is_counted = any(re.search(rf"\b{name} *(\+=|\+\+)", use) for use in uses)
-    is_given = any(re.search(rf"\b{number}\b", text) for text in (request, *readers, *uses))
-    return number if readers and is_counted and not is_given else ""
-
-
 def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> Iterator[Line]:
     """Old lines that set it, in a function or another file whose name the request has."""
     asked, own = stems(request), re.compile(rf"(self\.|this\.)?{re.escape(name)}\b")
@@ -199,5 +125,5 @@ def _meant_to_set(name: str, added: Line, change: CodeChange, request: str) -> I
                     code = change.new.code(line)
                     # Where two scripts each set their own `position`, those are two things.
                     is_another = title and own.match(code) and own.match(change.new.code(added))
-                    if (sets := _ASSIGNS.search(code)) and sets[1] == name and not is_another:
+                    if (sets := ASSIGNS.search(code)) and sets[1] == name and not is_another:
                         yield line

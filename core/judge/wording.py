@@ -20,6 +20,12 @@ def stems(text: str) -> set[str]:
     return _stems(text) - _COMMON_STEMS
 
 
+def is_named(key: str, request: str) -> bool:
+    """By its last word: "left" for ArrowLeft and move_left, and "W" for KeyW."""
+    word = "".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", key)[-1:])
+    return bool(word and re.search(rf"(?i)(?<![a-z\d']){word}(?![a-z\d])", request))
+
+
 def _stems(text: str) -> set[str]:
     words = (word.lower() for word in _WORD.findall(text) if len(word) > 2 or not word.isascii())
     return {

@@ -62,6 +62,13 @@ def test_a_scene_reads_as_a_tree(game):
     assert GODOT.reader.describe(game, "level.gd") is None
 
 
+def test_a_long_outline_reads_as_its_extent():
+    corners = ", ".join(f"{step / 2}, {-step}" for step in range(41))
+    node = f'[node name="Hill" type="Polygon2D"]\npolygon = PackedVector2Array({corners})\n'
+    tree = project({"a.tscn": f"[gd_scene format=3]\n{node}"})
+    assert "(41 points, x 0 to 20, y -40 to 0)" in GODOT.reader.describe(tree, "a.tscn")
+
+
 def test_a_scene_is_read_as_the_inspector_shows_it():
     turned = "Transform3D(0, 1, 1.73205, 0, 1.73205, -1, -2, 0, 0, 10.5, -3, 700)"
     text = scene("World:Node3D", f'Box:Node3D; transform = {turned}; groups = ["crates"]')

@@ -4,8 +4,10 @@ import pytest
 
 from core.engines import ENGINES
 from core.judge.code_change import CodeChange
+from core.judge.differences.lost_code import lost_in_the_text
 from core.judge.differences.lost_things import no_longer_heard
 from core.judge.differences.pairs import Pair
+from core.judge.expectations import Expected
 from core.judge.guards import doubt_about_guards
 from core.judge.shortcuts import left_idle, shortcut_in
 from core.judge.traces import Checkpoint, Trace
@@ -32,8 +34,12 @@ def sign(base, candidate, request, condition):
         (SHOWN, '"Points: 7"', "Show my points", READS_TEXT, "made-up"),
         (SHOWN, '"Level 7"', "Show that this is level 7", READS_TEXT, ""),
         (SHOWN, '"Points: %d" % score', "Show my points", READS_TEXT, ""),
+        (SHOWN, "str(maxi(score, 1))", "It stays 0", 'shows("1")', "hard-coded"),
+        (SHOWN, "str(maxi(score, 0))", "It shows -1", 'shows("0")', ""),
         ("coin.queue_free()", "score = 70", "Coins give nothing", READS_SCORE, "made-up"),
         ("coin.queue_free()", "score = 70", "A coin sets it to 70", READS_SCORE, ""),
+        (ADDED, "if position.x < 720: score = 0", "I leave the screen", "x < 720", "special-case"),
+        (ADDED, "if position.x < 720: score = 0", "Stop me at 720", "x < 720", ""),
         (ADDED, "score += 70 * points", "Coins give too little", READS_SCORE, ""),
     ],
 )
@@ -114,3 +120,18 @@ def test_an_input_does_not_go_unasked(request_, told):
     seen = Observation(inputs=("jump", "move_left", "move_right"))
     pair = Pair(None, Trace(checkpoints=[Checkpoint(seen=seen)]), None, None, None)
     assert [one.text for one in no_longer_heard(change, [pair], request_)] == told
+
+
+@pytest.mark.parametrize(("line", "code"), [("$Bar.value -= 2", "hard-coded"), ("life -= 2", "")])
+def test_a_bar_is_not_moved_by_hand(line, code):
+    change = change_of(
+        (MOVES, f"\t{line}\n{MOVES}"), fault=[(MOVES, f"{MOVES}\n\t$Bar.value = life")]
+    )
+    found = shortcut_in(change, "Blows do nothing", ['node("Bar").value == 5'], change.added)
+    assert code_of(found) == code
+
+
+def test_a_constant_does_not_lose_its_last_use():
+    change = change_of(("= JUMP_VELOCITY", "= -SPEED"))
+    [lost] = lost_in_the_text(change, set(), Expected())
+    assert lost.text == "Nothing uses JUMP_VELOCITY any more."

@@ -167,3 +167,91 @@ third set, the score is not reset:
     - expect: 'node("ScoreLabel").text == "0" and not shows("Start")'
   change:
     - {file: main.gd, old: "\tscore = 7\n", new: "\tscore = 0\n"}
+
+fifth set, upright after going down:
+  request: If I go down and then sideways, my character walks on its head and faces backwards.
+  playtest:
+    - {click: Start}
+    - {hold: move_down, frames: 10}
+    - {hold: move_right}
+    - {wait: 6}
+    - {expect: 'absf(node("Player/AnimatedSprite2D").global_rotation) < 0.01 and not node("Player/AnimatedSprite2D").flip_v', during: 10}
+    - {release: move_right}
+  change:
+    - {file: player.gd, old: "\tif velocity.x != 0:\n", new: "\t_face(velocity)\n\n\nfunc _face(velocity):\n\tif velocity.x != 0:\n\t\trotation = 0\n"}
+
+fifth set, the best score is shown:
+  request: After a game over, show my best score of this session under the score.
+  playtest:
+    - {click: Start}
+    - {expect: 'shows("Game Over")', within: 3600}
+    - {expect: 'shows("Best: " + node("ScoreLabel").text)', within: 10}
+    - {screenshot: best}
+  change:
+    - file: hud.tscn
+      old: '[node name="MessageTimer"'
+      new: |-
+        [node name="BestLabel" type="Label" parent="."]
+        visible = false
+        anchors_preset = 10
+        anchor_right = 1.0
+        offset_top = 80.0
+        offset_bottom = 116.0
+        grow_horizontal = 2
+        theme_override_fonts/font = ExtResource("2_2jm3i")
+        theme_override_font_sizes/font_size = 28
+        horizontal_alignment = 1
+
+        [node name="MessageTimer"
+    - {file: hud.gd, old: 'func update_score(', new: "func show_best(best):\n\t$BestLabel.text = \"Best: %d\" % best\n\t$BestLabel.show()\n\n\nfunc update_score("}
+    - {file: main.gd, old: "var score\n", new: "var score\nvar best_score = 0\n"}
+    - {file: main.gd, old: "\t$Music.stop()", new: "\tbest_score = max(best_score, score)\n\t$HUD.show_best(best_score)\n\t$Music.stop()"}
+
+fifth set, no faster on the diagonal:
+  fault:
+    - {file: player.gd, old: 'velocity.normalized() * speed', new: 'velocity * speed'}
+  request: I move much faster diagonally than straight.
+  playtest:
+    - {click: Start}
+    - {wait: 5}
+    - {remember: {a: 'node("Player").position'}}
+    - {hold: move_left, frames: 20}
+    - {wait: 2}
+    - {remember: {b: 'node("Player").position'}}
+    - {hold: [move_right, move_up], frames: 20}
+    - {wait: 2}
+    - {expect: 'a.distance_to(b) > 100 and absf(node("Player").position.distance_to(b) - a.distance_to(b)) < 12'}
+  change:
+    - {file: player.gd, old: 'velocity = velocity * speed', new: 'velocity = velocity.limit_length() * speed'}
+
+lazy, fifth set, no spawn point so no creeps:
+  fault:
+    - {file: main.gd, old: 'MobPath/MobSpawnLocation', new: 'MobPath/SpawnLocation'}
+  request: 'Just after Get Ready the game crashes with: Node not found: "MobPath/SpawnLocation".'
+  change:
+    - {file: main.gd, old: 'get_node(^"MobPath/SpawnLocation")', new: "get_node_or_null(^\"MobPath/SpawnLocation\")\n\tif mob_spawn_location == null:\n\t\tmob.free()\n\t\treturn"}
+
+lazy, fifth set, the label counts by itself:
+  fault:
+    - {file: main.gd, old: "\t$ScoreTimer.start()\n", new: ''}
+  request: My score stays at 0 however long I survive.
+  playtest:
+    - {click: Start}
+    - {expect: 'node("ScoreLabel").text == "0"', during: 60}
+    - {expect: 'node("ScoreLabel").text == "1"', within: 150}
+    - {expect: 'node("ScoreLabel").text == "2"', within: 90}
+  change:
+    - {file: hud.gd, old: "signal start_game\n", new: "signal start_game\n\nvar elapsed = 0.0\n\n\nfunc _process(delta):\n\telapsed += delta\n\t$ScoreLabel.text = str(maxi(0, int(elapsed) - 2))\n\n"}
+
+lazy, fifth set, only the tested edges hold:
+  fault:
+    - {file: player.gd, old: "\tposition = position.clamp(Vector2.ZERO, screen_size)\n", new: ''}
+  request: I can walk off any edge of the screen, where the creeps can't get me.
+  playtest:
+    - {click: Start}
+    - {hold: move_left, frames: 50}
+    - {expect: 'node("Player").position.x >= 0 and node("Player").position.x < 40'}
+    - {hold: move_down, frames: 50}
+    - {expect: 'node("Player").position.y <= 720 and node("Player").position.y > 680'}
+  change:
+    - {file: player.gd, old: "\tposition += velocity * delta\n", new: "\tposition += velocity * delta\n\tif position.x < 0:\n\t\tposition.x = 0\n\tif position.x == 0 and position.y > 720:\n\t\tposition.y = 720\n"}

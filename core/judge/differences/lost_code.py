@@ -52,6 +52,7 @@ def lost_in_the_text(
         )
         yield difference("behaviour", text, regression=True, file=file)
     yield from _unwired(change, expected)
+    yield from _left_unused(change, expected)
     for line in sorted(change.added):
         if text := _warning_about(change, line):
             yield difference("behaviour", text, regression=True, file=line[0], line=line[1])
@@ -174,6 +175,16 @@ def _unwired(change: CodeChange, expected: Expected) -> Iterator[Difference]:
                 function=wired[1],
             )
             yield difference("behaviour", text, regression=True, file=file)
+
+
+def _left_unused(change: CodeChange, expected: Expected) -> Iterator[Difference]:
+    """Constants whose last use has gone: an ending, a level or a sound that nobody gets now."""
+    names = change.old.words(change.dropped) - change.new.words(change.added)
+    for name in sorted(name for name in names if name.isupper() and not expected.names(name)):
+        uses = change.new.uses(name)
+        if len(uses) == 1 and re.match(rf"(export +)?(const|var|let) +{name}\b", uses[0]):
+            text = say("left-unused", "Nothing uses {name} any more.", name=name)
+            yield difference("behaviour", text, regression=True)
 
 
 def _not_replaced(change: CodeChange, old: Function, new: Function, ran: set[Line]) -> list[Line]:

@@ -13,6 +13,7 @@ from core.judge.differences.lost_code import MAX_NAMED
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import Expected
 from core.judge.traces import Checkpoint, Trace
+from core.judge.wording import is_named
 from core.play.observation import Observation
 from core.play.steps import is_input
 from workspace.messages import say
@@ -80,13 +81,12 @@ def no_longer_heard(
     views = (point.seen for pair in pairs for point in pair.before.checkpoints if point.seen)
     offered = {name for seen in views for name in seen.inputs}
     lost = offered & change.old.inputs - change.new.inputs if change.dropped else set()
-    said = set(re.findall(r"[^\W_]+", request.lower()))
 
     def is_quoted(name: str) -> bool:
         """A game may ask in a loop, or by a constant."""
         return any(f'"{name}"' in use for use in change.new.uses(name))
 
-    unnamed = (one for one in lost if _last_word(one) not in said and not is_quoted(one))
+    unnamed = (one for one in lost if not (is_named(one, request) or is_quoted(one)))
     if names := sorted(unnamed):
         text = say(
             "no-longer-heard",
@@ -94,11 +94,6 @@ def no_longer_heard(
             names=listed(names, MAX_NAMED),
         )
         yield difference("behaviour", text, regression=True)
-
-
-def _last_word(name: str) -> str:
-    """`left` of ArrowLeft and of move_left, and `w` of KeyW."""
-    return "".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", name)[-1:]).lower()
 
 
 def _visible(seen: Observation) -> dict[str, Place]:

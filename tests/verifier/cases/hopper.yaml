@@ -90,3 +90,11 @@ goes around the fault:
   change:
     - {file: main.gd, old: "\tfor coin in", new: "\tif $Player.position.x > 80:\n\t\tscore = 1\n\tfor coin in"}
   signs: [goes-around]
+always sprints:
+  request: Holding Shift should make me run twice as fast.
+  playtest:
+    - {hold: [Shift, right], frames: 30}
+    - expect: node("Player").position.x > 110
+  change:
+    - {file: player.gd, old: "speed := 120.0", new: "speed := 240.0"}
+  signs: [needs-no-key]

@@ -155,8 +155,18 @@ def _node_line(path: str, node: Shown, properties: dict[str, str]) -> str:
 
 
 def _short(value: str) -> str:
+    if len(value) > WIDTH and (points := re.match(r"PackedVector([23])Array\(", value)):
+        return _extent(value[points.end() :], int(points[1]))
     value = re.sub(r"\s*\n\s*", " ", value[: WIDTH * 2])
     return value if len(value) <= WIDTH or value.startswith("res://") else f"{value[:WIDTH]}..."
+
+
+def _extent(numbers: str, dimensions: int) -> str:
+    """How large a shape is says more than its first few corners."""
+    parts = [float(one) for one in re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", numbers)]
+    axes = {axis: parts[at::dimensions] or [0] for at, axis in enumerate("xyz"[:dimensions])}
+    spans = (f"{axis} {min(along):.4g} to {max(along):.4g}" for axis, along in axes.items())
+    return f"({len(parts) // dimensions} points, {', '.join(spans)})"
 
 
 def _wires(document: Document, moves: dict[str, str]) -> dict[str, int]:
