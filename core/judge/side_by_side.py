@@ -118,7 +118,7 @@ class SideBySide:
             lost = lost_code.unreached(change, pairs, reached)
             return lost_code.unexpected(change, lost, pairs, self.expected)
 
-        if lost := losses():
+        if (lost := losses()) and self.after.check("autoplay").complete:
             # Other inputs may still get there.
             aim = {change.line_now(line) for lines in lost.values() for line in lines}
             reached |= self.player.explored(self.candidate, self.after, set(filter(None, aim)))

@@ -105,7 +105,9 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
                 staged_watcher.see(*run)
 
     def experiment(found: Exploration, live: LiveGame) -> None:
-        if not (found.unverified or any(one.hung for one in found.sightings.values())):
+        hung = any(one.hung for one in found.sightings.values())
+        # One experiment may take minutes of a game that is too slow to get a verdict anyway.
+        if not (found.unverified or hung or (found.too_slow and not search.hunt)):
             ruled.extend(watcher.findings(live, thoroughness))
             ruled_when_staged.extend(staged_watcher.findings(live))
 

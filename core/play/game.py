@@ -182,6 +182,10 @@ class Game(ABC):
         """Places around a thing where it could stand, if the engine can tell."""
         return []
 
+    def touches(self, thing: str, trigger: str) -> bool | None:
+        """Whether the trigger notices it just now. None if it never could, or that is not known."""
+        return None
+
     def placing(self, thing: str, target: str) -> str:
         """A statement that puts a thing in a trigger. Empty if the engine has none."""
         return ""

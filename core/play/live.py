@@ -147,6 +147,9 @@ class LiveGame:
     def floors(self, body: str, spacing: float, radius: float) -> list[tuple[float, ...]]:
         return self._game.floors(body, spacing, radius)
 
+    def touches(self, thing: str, trigger: str) -> bool | None:
+        return self._game.touches(thing, trigger)
+
     def placing(self, thing: str, target: str) -> str:
         return self._game.placing(thing, target)
 

@@ -59,3 +59,13 @@ def test_it_jumps_and_rides_and_searches_again_only_when_the_level_changes(
         verifier, staged(game, COURSE.replace("6 - 3 * cos(time)", "3")), "reach: Island"
     )
     assert "No way was found" in stranded.why and "The nearest that Hero came" in stranded.why
+
+
+def test_a_small_coin_is_reached_only_by_touching_it(verifier, game):
+    coin = """    var coin := Area3D.new()
+    solid(coin, "Coin", Vector3(0.1, 0.1, 0.1), Vector3(0.9, 0, 0))
+    coin.body_entered.connect(func(body): set_meta("taken", body == hero))
+func _physics"""
+    tree = staged(game, COURSE.replace("func _physics", coin))
+    played = play(verifier, tree, "reach: Coin", """expect: 'node("Stage").get_meta("taken")'""")
+    assert played.passed, played.why

@@ -92,9 +92,13 @@ class Goal:
         near = ARRIVED[len(player.position)]
         for name, target in seen.items():
             # The centres of a hero and a coin are still apart when they touch.
-            is_taken = name not in present and target.kind != "other" and apart[name] <= 3 * near
-            # To fall past a ledge is not to get there.
-            if is_taken or (apart[name] <= near and (target.kind == "trigger" or not airborne)):
+            is_close = target.kind != "other" and apart[name] <= 3 * near
+            is_trigger = target.kind == "trigger"
+            there = live.touches(player.name, name) if is_close and is_trigger else None
+            if there is None:
+                # To fall past a ledge is not to get there.
+                there = apart[name] <= near and (is_trigger or not airborne)
+            if there or (is_close and name not in present):
                 return 0
         if (distance < self.least and not airborne) or not self._nearest:
             self.least = distance
@@ -105,7 +109,7 @@ class Goal:
                 distance=f"{distance:.4g}",
                 place=f"({', '.join(f'{round(part or 0, 2):.4g}' for part in player.position)})",
             )
-        return max(distance, near)
+        return max(distance, near / 10)
 
     def _to_truth(self, live: LiveGame) -> float:
         """The sum of what its comparisons lack. Any other part that is false counts as one."""

@@ -140,6 +140,12 @@ class GodotGame(Game):
         answer = self._look("floors", body=body, spacing=spacing, radius=radius)
         return _PLACES.validate_python(answer.get("places", []))
 
+    def touches(self, thing: str, trigger: str) -> bool | None:
+        body, area = f"node({quote(thing)})", f"node({quote(trigger)})"
+        could = f"{area}.monitoring and {area}.collision_mask & {body}.collision_layer"
+        touching = self.evaluate([f"{area}.overlaps_body({body}) if {could} else null"])[0].json
+        return touching if isinstance(touching, bool) else None
+
     def placing(self, thing: str, target: str) -> str:
         shape = f"node({quote(target)}).shape_owner_get_owner(0)"
         return f"node({quote(thing)}).global_position = {shape}.global_position"

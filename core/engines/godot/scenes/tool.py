@@ -46,7 +46,7 @@ def check_arguments(step: Operation, needed: Sequence[str], optional: Sequence[s
 
 class EditScene(Editor):
     """Edit or create a .tscn or .tres, all or nothing. Scene paths and signals follow nodes.
-    A node is a path from the root (".") or a name that only one has.
+    A node is a path from the root (".") or a name that only one has. A new root has no parent.
     add(parent,name,type) instance(parent,name,scene) duplicate(node,name) change_type(node,type) \
 set(node): each takes properties and groups. remove(node) rename(node,name) \
 move(node,parent,index) connect/disconnect(node,signal,to,method).
