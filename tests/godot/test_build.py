@@ -327,6 +327,13 @@ script = ExtResource("1")
     assert places(built(verifier, gaps, {"menu.gd": "extends Control\nfunc ("})) == ["menu.gd:2"]
 
 
+def test_an_extension_for_the_editor_alone_is_not_missed(verifier, game):
+    plugin = '[configuration]\nentry_symbol="init"\ncompatibility_minimum="4.1"\n[libraries]\n'
+    plugin += 'windows.editor.x86_64="git.dll"\nlinux.editor.x86_64="git.so"\n'
+    verdict = built(verifier, game, {"addons/git/git.gdextension": plugin})
+    assert (verdict.status, verdict.findings) == ("passed", [])
+
+
 ASKER = """extends Node
 class Inner:
 	func own(): pass

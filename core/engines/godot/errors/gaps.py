@@ -69,8 +69,9 @@ def find_gaps(tree: Tree, settings: Record, findings: list[Finding]) -> list[Gap
         explains = re.compile(rf"\.cs(\"| cannot be loaded)|nonexistent signal|[\"']({names})[\"']")
         gaps.append(Gap(say("csharp", "C# scripts are not compiled or run."), explains))
 
-    for path in files:
-        if path.endswith(".gdextension") and project.resource(path) not in settings["extensions"]:
+    for path in (path for path in files if path.endswith(".gdextension")):
+        is_loaded = project.resource(path) in settings["extensions"]
+        if not (is_loaded or _serves_only_the_editor(tree.text(path))):
             reason = say(
                 "unloadable-extension",
                 "The native extension {path} has no library that loads on this Linux.",
@@ -127,6 +128,13 @@ def run_on_later_godot(tree: Tree, running: Sequence[int]) -> str:
         wanted=".".join(map(str, made_for)),
         have=".".join(map(str, running[:2])),
     )
+
+
+def _serves_only_the_editor(extension: str) -> bool:
+    """As the Git plugin does. No exported game has it."""
+    libraries = extension.partition("[libraries]")[2].partition("\n[")[0]
+    builds = re.findall(r"(?m)^([\w.]+) *=", libraries)
+    return bool(builds) and all("editor" in build.split(".") for build in builds)
 
 
 def _any_of(findings: list[Finding], pattern: re.Pattern[str]) -> bool:
