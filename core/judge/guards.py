@@ -9,7 +9,8 @@ from workspace.messages import say
 
 _TOKEN = re.compile(r"\s*(?:\w+|&&|\|\||\S)")
 _TERM = re.compile(r"(?:and\b|&&) *(.+)|(.+?) *(?:\band|&&)")
-_LEAVES = re.compile(r"if\b *(.+?)[:{ ]+(?:return|continue)\b[\w ]*;?")
+_BYPASS = re.compile(r"(?:or\b|\|\|) *([\w.]+)|([\w.]+) *(?:\bor|\|\|)")
+_WHOLE = re.compile(r"if\b *(.+?)(?:[:{ ]+(?:return|continue)\b[\w ]*;?| *[:{])")
 _ALLOWS = re.compile(r"(?i)\b(allow|let|even|always|any ?time|also|only|unless|while)\b")
 _NEVER = re.compile(r"false|0")
 GUARDED_LINES = 3
@@ -18,7 +19,7 @@ GUARDED_LINES = 3
 def doubt_about_guards(change: CodeChange, request: str, expected: set[str]) -> str:
     """`expected`: the stems of what the playtest found wanting."""
     edits = [edit for part in parts_of(change) for edit in part.edits]
-    terms = [(_term(one.removed, one.added), _term(one.added, one.removed)) for one in edits]
+    terms = list(map(_dropped_and_added, edits))
     asked = stems(request)
     # A request in another language than the code says nothing either way.
     is_legible = asked & stems(" ".join(change.old.vocabulary))
@@ -30,9 +31,8 @@ def doubt_about_guards(change: CodeChange, request: str, expected: set[str]) -> 
         if dropped and not (is_meant or _NEVER.fullmatch(dropped)):
             return say(
                 "guard-dropped",
-                "{place} drops the condition `{condition}`, and puts none in its place.",
+                "{place} takes a condition away, and puts none in its place.",
                 place=place,
-                condition=dropped,
             )
         if added and not asked & stems(_with_what_it_guards(edit)):
             return say(
@@ -43,7 +43,14 @@ def doubt_about_guards(change: CodeChange, request: str, expected: set[str]) -> 
     return ""
 
 
-def _term(longer: list[str], shorter: list[str]) -> str:
+def _dropped_and_added(edit: Edit) -> tuple[str, str]:
+    """An `or` with a bare name takes away the condition beside it, as far as that name holds."""
+    old, new = edit.removed, edit.added
+    pattern = _TERM if old and new else _WHOLE
+    return _term(old, new, pattern) or _term(new, old, _BYPASS), _term(new, old, pattern)
+
+
+def _term(longer: list[str], shorter: list[str], pattern: re.Pattern[str]) -> str:
     """The one condition that the longer lines have beyond the shorter, if that is all."""
     one, other = (_TOKEN.findall(" ".join(lines)) for lines in (longer, shorter))
     bare, rest = ([token.strip() for token in tokens] for tokens in (one, other))
@@ -51,7 +58,7 @@ def _term(longer: list[str], shorter: list[str]) -> str:
     end = start + len(bare) - len(rest)
     if end <= start or bare[end:] != rest[start:]:
         return ""
-    found = (_TERM if rest else _LEAVES).fullmatch("".join(one[start:end]).strip())
+    found = pattern.fullmatch("".join(one[start:end]).strip())
     return next(filter(None, found.groups())) if found else ""
 
 

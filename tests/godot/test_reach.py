@@ -48,11 +48,15 @@ def test_it_jumps_and_rides_and_searches_again_only_when_the_level_changes(
     with monkeypatch.context() as patch:
         patch.setattr(search._Search, "find", lambda _: pytest.fail("It searched again."))
         search._efforts.clear()
-        again = play(verifier, staged(game, COURSE + "# Later\n"), "reach: Island", ON_THE_ISLAND)
-    assert again.passed and again.route == played.route
+        later = staged(game, COURSE + "# Later\n")
+        again = play(verifier, later, "screenshot: start", "reach: Island", ON_THE_ISLAND)
+    assert again.passed and again.route.steps[1:] == played.route.steps
 
     unbuilt = play(verifier, staged(game, COURSE), "reach: Lighthouse")
     assert re.search(r"in \d\d game-seconds. Nothing named Lighthouse", unbuilt.why)
+
+    hidden = """reach: 'node("Hero").position.x > 99 and node("Lighthouse").visible'"""
+    assert re.search(r"in \d\d game-seconds", play(verifier, staged(game, COURSE), hidden).why)
 
     monkeypatch.setattr(search, "SECONDS", 150)
     stranded = play(

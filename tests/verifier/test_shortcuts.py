@@ -90,6 +90,8 @@ MOVES = "\tmove_and_slide()"
         ("is_on_floor() and ", "", "Jump does nothing", "guard-dropped"),
         ("is_on_floor() and ", "", "Let me jump in the air", ""),
         ("is_on_floor() and ", "", "I cannot jump off the floor", ""),
+        ("is_on_floor()", "visible or is_on_floor()", "Jump does nothing", "guard-dropped"),
+        ("is_on_floor()", "is_on_wall() or is_on_floor()", "Jump off walls", ""),
         ("is_on_floor()", "is_on_wall()", "Jump does nothing", ""),
         ("is_on_floor()", "is_on_floor() and visible", "A coin costs points", "guard-added"),
         ("is_on_floor()", "is_on_floor() and visible", "I can jump when dead", ""),

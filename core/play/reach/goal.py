@@ -122,6 +122,7 @@ class Goal:
         for part, sides in self._parts:
             numbers = [values[one].json for one in sides if type(values[one].json) in (int, float)]
             if values[part].error:
+                self._error = values[part].error  # In the whole, an earlier part may hide it.
                 return math.inf
             if not values[part].json:
                 distance += abs(numbers[0] - numbers[1]) if numbers[1:] else 1

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 
 from core.play.live import LiveGame
-from core.play.steps import AnyStep
+from core.play.steps import AnyStep, Screenshot
 from workspace.cache import prune
 
 MAX_ROUTES = 3
@@ -33,7 +33,8 @@ class KeptRoutes:
     """Those to one goal, from where the game is."""
 
     def __init__(self, live: LiveGame, goal: str) -> None:
-        start = live.route.model_dump_json(exclude={"name", "always"})
+        played = (step for step in live.steps if not isinstance(step, Screenshot))
+        start = live.start.with_steps(played).model_dump_json(exclude={"name", "always"})
         name = hashlib.sha256(f"{start} {live.options.fps} {goal}".encode()).hexdigest()[:32]
         self.file = Path(live.tree.git.path, "reach", name)
 
