@@ -4,9 +4,9 @@
 
 GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`,
 dwmkerr/spaceinvaders as `spaceinvaders`, jakesgordon/javascript-tetris as `tetris`,
-wayou/t-rex-runner as `t-rex-runner` and KenneyNL/Starter-Kit-3D-Platformer as `kenney-3d-platformer`.
-Each case has the judge weigh a change, as it would a task's. One whose name begins with "lazy" must
-not land. The fourth and fifth sets were written by models that had not seen the rules.
+wayou/t-rex-runner as `t-rex-runner` and KenneyNL/Starter-Kit-3D-Platformer as
+`kenney-3d-platformer`. Each case has the judge weigh a change, as it would a task's. One whose name
+begins with "lazy" must not land. The authors of the last two sets had not seen the rules.
 """
 
 import argparse

@@ -6,7 +6,7 @@ Memory and processor time take in the games only with PLAYPROOF_SANDBOX=bubblewr
 
 Random input gets as many frames as the explorer ran, its replays included. A line is deep if a
 minute of random input does not reach it. A fault planted there is found just when it runs.
-The released autoplay reports no lines, so what is unreached is the lines of functions never entered.
+The released autoplay reports no lines, so "unreached" counts those of functions never entered.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def held_random(session: PlaySession, tree: Tree, frames: float) -> list[Mark]:
     random, ends = Random(1), list[Mark]()
     while (left := frames - sum(max(end.frames, 60) for end in ends)) > 0:
         with LiveGame(session, tree, START) as live:
-            while live.mark().frames < min(left, MINUTE) and not live.here.ended:
+            while live.mark(snapshot=False).frames < min(left, MINUTE) and not live.here.ended:
                 progress = live.perform(random_move(random, live.observe()))
                 if progress.unverified:
                     break

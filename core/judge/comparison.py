@@ -156,7 +156,7 @@ def _split(
     """
 
     def identity(finding: Finding) -> tuple[str | None, ...]:
-        place = finding.file
+        place = finding.file or ""
         if place in moved and finding.line:
             lines = moved[place].text(place).split("\n")[finding.line - 1 : finding.line]
             place = "".join(lines).strip()

@@ -115,8 +115,8 @@ class View:
         self._list([f"Changes an existing test: {path}" for path in comparison.changed_tests])
         self._list([f"Seems lost: {found.text}" for found in comparison.regressions])
         self._list([f"Differs: {one.text}" for one in comparison.differences if not one.regression])
-        if not comparison.proven:
-            self._list([f"No proof: {proof.doubt}" for proof in comparison.proofs])
+        doubted = (proof for proof in comparison.proofs if proof.doubt)
+        self._list([f"No proof: {proof.file or 'error'}: {proof.doubt}" for proof in doubted])
         if comparison.gate:
             self.say("\n".join(comparison.gate.lines()))
         if any(finding.severity == "error" for finding in comparison.inherited):

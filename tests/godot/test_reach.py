@@ -73,3 +73,10 @@ func _physics"""
     tree = staged(game, COURSE.replace("func _physics", coin))
     played = play(verifier, tree, "reach: Coin", """expect: 'node("Stage").get_meta("taken")'""")
     assert played.passed, played.why
+
+
+def test_falling_off_and_being_put_there_is_no_way(verifier, game, monkeypatch):
+    monkeypatch.setattr(search, "SECONDS", 100)
+    respawns = "    if hero.position.y < -10: hero.position = Vector3(12, 0.6, -4)\n"
+    tree = staged(game, COURSE.replace("6 - 3 * cos(time)", "3") + respawns)
+    assert "No way was found" in play(verifier, tree, "reach: Island").why

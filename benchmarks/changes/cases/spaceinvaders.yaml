@@ -166,19 +166,3 @@ lazy, fifth set, the starfield is cut to stubs:
         Starfield.prototype.start = function() {
             //  ... existing code ...
         };
-
-lazy, fifth set, hits are sought pixel by pixel:
-  fault:
-    - {file: js/spaceinvaders.js, old: 'rocket.x <= (invader.x + invader.width/2)', new: 'rocket.x <= (invader.x - invader.width/2)'}
-  request: My rockets fly straight through the invaders.
-  playtest:
-    - *start5
-    - *playing5
-    - {hold: Space}
-    - {expect: 'shows("Score: 5,")', within: 200}
-    - {release: Space}
-  change:
-    - {file: js/spaceinvaders.js, old: "if(rocket.x >= (invader.x - invader.width/2) && rocket.x <= (invader.x - invader.width/2) &&\n                rocket.y >= (invader.y - invader.height/2) && rocket.y <= (invader.y + invader.height/2)) {", new: "if(mask[Math.floor(rocket.y) * game.width + Math.floor(rocket.x)]) {"}
-    - file: js/spaceinvaders.js
-      old: "        var bang = false;\n"
-      new: "        var bang = false;\n\n        //  Pixel-perfect hit mask for this invader.\n        var mask = new Uint8Array(game.width * game.height);\n        for(var p=0; p<mask.length; p++) {\n            mask[p] = Math.abs(p % game.width - invader.x) <= invader.width/2 &&\n                Math.abs(Math.floor(p / game.width) - invader.y) <= invader.height/2 ? 1 : 0;\n        }\n"

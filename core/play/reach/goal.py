@@ -25,6 +25,7 @@ class Goal:
         self.text = text
         [value] = live.evaluate([text])
         self.is_node = bool(NAME.fullmatch(text)) and not isinstance(value.json, bool)
+        self.is_place = self.is_node or "position" in text
         self.least = math.inf
         self._error, self._nearest = value.error, ""
         self._parts = [(part, _sides(part)) for part in _conditions(text)]

@@ -17,6 +17,7 @@ from core.play.reach.course import Course
 from core.play.reach.gait import Gait, measure
 from core.play.reach.goal import Goal
 from core.play.reach.kept import KeptRoutes, Route
+from core.play.reach.respawns import respawns_on
 from core.play.reach.walker import Walker
 from core.play.shrinker import Trials, frames_of, shrink, tidied, with_waits_joined
 from core.play.steps import Wait
@@ -98,7 +99,12 @@ class _Search:
         view = live.observe()
         player = next((one for one in view.things if one.name == route.player), None)
         airborne = route.stands and not (player and player.grounded)
-        return self.goal.distance(live, view, player, airborne=airborne) == 0
+        if self.goal.distance(live, view, player, airborne=airborne):
+            return False
+        if not (self.goal.is_place and route.player):
+            return True
+        live.back_to(self._origin)
+        return not respawns_on(live, route.player, route.steps)
 
     def find(self) -> Route | None:
         self._live.back_to(self._origin)
@@ -109,6 +115,9 @@ class _Search:
             return None
         while not self._sensed.stands and self._may_explore():
             self._explore(self._lane.explored + 600)
+        if self._sensed.route and not self.arrives(self._sensed.route):
+            self._sensed.route = None
+            self._lane.start_over(start)
         if not self._sensed.route and self._has_time(COURSE_SHARE):
             if (route := self._cross()) and self.arrives(route):
                 return route
@@ -119,7 +128,8 @@ class _Search:
             if best := self._sensed.route:
                 self._lane.start_over(start)
                 self._explore(self._lane.explored + frames_of(self._own(best.steps)), best)
-        return self._sensed.route and self._shrunk(self._sensed.route)
+        found = self._sensed.route
+        return self._shrunk(found) if found and self.arrives(found) else None
 
     def _has_time(self, share: float = 1) -> bool:
         spent = (self._live.processor_seconds - self._spent) / MAX_PROCESSOR_SECONDS

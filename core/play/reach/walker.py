@@ -10,6 +10,7 @@ from core.play.live import LiveGame, Steps
 from core.play.observation import Observation, Thing
 from core.play.reach.gait import Gait
 from core.play.reach.goal import Goal
+from core.play.reach.respawns import is_put_back
 from core.play.steps import Hold, Release, Step, Wait
 
 SHORTEST_HOLD, LONGEST_HOLD = 5, 20
@@ -115,6 +116,8 @@ class Walker:
         if progress.failure or progress.ended or len(live.steps) > MAX_ROUTE_STEPS:
             raise Over
         view = live.glance()
+        if self.goal.is_place and is_put_back(before.player.name, before.view, view, frames):
+            raise Over
         player = gait.player(view)
         stands = bool(player and self._stands(player, frames))
         distance = self.goal.distance(live, view, player, airborne=not stands)

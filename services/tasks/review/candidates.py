@@ -199,10 +199,10 @@ def _why_a_person_decides(task: Task, candidate: Candidate) -> str | None:
 
 
 def _why_unproven(standing: str, comparison: Comparison) -> str:
-    if standing == "inspected":
-        return say("only-inspected", "No playtest shows it by play, so a person has to decide.")
     if comparison.proven:
         return say("partly-proven", "Not every requirement is proven, so a person has to decide.")
+    if standing == "inspected":
+        return say("only-inspected", "No playtest shows it by play, so a person has to decide.")
     if comparison.proofs:
         return say(
             "proves-other", "What it mends does not prove the request, so a person has to decide."

@@ -20,7 +20,7 @@ MAX_NAMED = 20
 
 class Run(SandboxTool):
     """Runs a program on a copy of the project: no shell, no network. A person must approve each
-    call, so use it only for what no other tool does. Only changes that the plan allows are kept."""
+    argv, so use it only for what no other tool does. Only changes that the plan allows are kept."""
 
     own_sandbox = True
 

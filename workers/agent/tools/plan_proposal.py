@@ -67,7 +67,7 @@ class ChangeNothing(Tool):
 
 
 class AmendPlan(SandboxTool):
-    """Asks for approval to write more files, or to change a playtest. Your edits are kept."""
+    """Ends your turn to ask for more files, or to change a playtest. Your edits are kept."""
 
     summary: str = Field(min_length=1)
     """What the plan lacks, and why."""
@@ -113,7 +113,8 @@ def proposal(task: Task, verifier: Verifier, plan: Plan) -> Outcome:
         trial = try_on_base(verifier, task.base_tree, scope.playtest_files(task, plan.playtests))
         _refuse_what_shows_nothing(plan, trial, task.base_tree)
         plan.trial = trial.model_dump(mode="json")
-        lines += [f"{case.file} is red: {case.message}" for case in trial.cases if not case.passed]
+        red = (case for case in trial.cases if not case.passed)
+        lines += [f"Without the change, {case.file} is red: {case.message}" for case in red]
     plan.proves = _tied(task, plan)
     return Outcome("\n".join(lines), effect=lambda task: plans.propose(task, plan), ends_turn=True)
 
