@@ -82,6 +82,19 @@ func _ready():
 func _physics_process(_delta):
     hero.position.x += 4 * Input.get_axis("move_left", "move_right")
 """
+SHOP = """
+var open_for := 0
+var steps := 0
+func _ready():
+    button("Sleep", 50, func(): open_for = 0)
+    for stock in 5:
+        button("Sell" + "ABCDE"[stock], 100 + 40 * stock, func(): open_for = 0)
+func _physics_process(_delta):
+    open_for += 1
+    steps += 1
+    if open_for == 800:
+        $Thief.show()
+"""
 DRAGON = """
 var health := 100000
 func _ready():
@@ -196,6 +209,11 @@ def test_it_takes_a_shortcut_to_what_is_out_of_reach(verifier, game, script, mis
     finding = next(one for one in verdict.findings if missing in one.message)
     assert finding.severity == "warning"
     assert shortcut in parse(finding.replay, "replay").steps[0].do
+
+
+def test_it_lingers_where_every_button_would_end_the_wait(verifier, game):
+    verdict = verifier.verify(staged(game, SHOP), only=["autoplay"], hunt=Hunt(60))
+    assert ["Thief" in error.message for error in verdict.errors[:1]] == [True]
 
 
 @pytest.mark.parametrize(("script", "missing"), [(BOARD, "Cellar"), (POKER, "Winnings")])

@@ -351,7 +351,8 @@ class Lane:
         now, live = self._now, self.live
         before, now.view = now.view, view or now.view
         view, screen = now.view, features.screen_of(now.view)
-        self._context = screen, bool(steps) and features.is_still(before, view)
+        now.is_still = bool(steps) and features.is_still(before, view)
+        self._context = screen, now.is_still
         self.saw_no_menu |= not screen[2] and live.here.frames > 30
         if self._run and steps:
             held_up = now.player.name if now.player and now.is_held_up else ""
@@ -377,7 +378,7 @@ class Lane:
         fresh = self.archive.value(one for one in seen if one not in self._on_this_run) >= 2 * NEWS
         self._on_this_run.update(seen)
         seen += self._in_chapter(seen, view)
-        seen += [Feature("line", *line) for line in sorted(progress.reached)]
+        seen += self._lines_in(progress)
         seen += [*again, Feature("time", view.scene, live.here.frames // 600)]
         seen += [] if progress.ended else self._guide.sense(live, view, self._controls)
         self._spot = screen, place
@@ -393,6 +394,13 @@ class Lane:
         # What is only new to this run may be the way to something that is new to all.
         now.stale = 0 if worth >= NEWS else now.stale + frames * (0.3 if fresh else 1)
         return reward + 0.1 * fresh
+
+    def _lines_in(self, progress: Progress) -> list[Feature]:
+        """What a shortcut has reached is still news when play alone gets there."""
+        lines = [Feature("line", *line) for line in sorted(progress.reached)]
+        if not self.live.here.staged:
+            return lines
+        return [one._replace(detail=("staged", one.detail)) for one in self.archive.unseen(lines)]
 
     def _in_chapter(self, seen: list[Feature], view: Observation) -> list[Feature]:
         """The third floor has the screens and places of the first, and is worth crossing again."""

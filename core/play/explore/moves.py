@@ -4,6 +4,7 @@ Words such as "start" and "pause" only set the order in which things are first t
 """
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,7 +12,7 @@ from random import Random
 
 from core.play import names
 from core.play.explore.controls import Controls, Vector, dot, place_of
-from core.play.explore.features import unnumbered
+from core.play.explore.features import screen_of, unnumbered
 from core.play.explore.pointer import Pointer
 from core.play.explore.policy import Choice, Policy
 from core.play.explore.situation import SETTLE, Offer, Parts, Situation
@@ -30,6 +31,7 @@ from core.play.steps import (
 HOLDS = (6, 12, 20, 30, 45, 90)
 MAX_TARGETS = 3
 MAX_HOPS = 10
+LINGER = (Wait(wait=15 * 60),)
 
 
 class Moves:
@@ -43,7 +45,7 @@ class Moves:
         has_saved: Callable[[], bool] | None,
         staging: Staging,
     ) -> None:
-        """`lure`: how much a thing is worth walking to. Without `has_saved`, it never restarts."""
+        """`lure`: how much a thing is worth walking to. Only a hunt gives `has_saved`."""
         self._now, self._random, self._policy, self._controls = now, random, policy, controls
         self._lure, self._has_saved = lure, has_saved
         self._pointer, self._staging = Pointer(now, random, policy), staging
@@ -105,6 +107,10 @@ class Moves:
             yield Offer(choice, partial(self._seek, target.name))
         if self._has_saved:
             yield Offer(Choice("restart", 0.05, 0.05), partial(self._restart, self._has_saved))
+        if self._has_saved and view.widgets and not self._now.is_still:
+            # With an End Day button in reach, no customer would ever come.
+            screen = zlib.crc32(repr(screen_of(view)).encode())
+            yield Offer(Choice(f"linger {screen}", 20, 0.2, wears=1), partial(_at_once, LINGER))
 
     def _warps(self) -> Iterator[Offer]:
         """To the triggers that have been gone to least, those with code that has not run first."""

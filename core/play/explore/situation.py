@@ -34,4 +34,6 @@ class Situation:
     """The directions that have been held since the player last moved."""
     is_held_up: bool = False
     """As in a dialogue, a battle or a wall."""
+    is_still: bool = False
+    """The last move changed nothing."""
     may_stage: bool = False
