@@ -31,7 +31,6 @@ from core.play.steps import (
 from workspace.messages import say
 
 LONGER = 4
-MAX_TAKEN_OUT = 2
 _DECLARES = (
     r"(@\w+ +)*((export|static|const|var|let) +)*([\w.$]+\.)?{name}\b *(:[^=]*)?"
     r"([-+*/]?=(?!=).*|\+\+|--)?[;,]?"
@@ -69,11 +68,15 @@ def needless_input(player: Player, pair: Pair, request: str) -> str:
         return ""
     pressed = list(dict.fromkeys(inputs_of(steps)))
     named = [name for name in pressed if is_named(name, request)] if pressed[1:] else []
-    for name in named[:MAX_TAKEN_OUT]:
+
+    def is_needless(name: str) -> bool:
         route = Route(pair.route.playtest.with_steps(_without(name, step) for step in steps))
         passes = (player.trace(side, route).ran_through for side in (pair.candidate, pair.base))
-        if next(passes) and not next(passes):
-            return say("needs-no-key", "It passes with {input} taken out.", input=name)
+        return next(passes) and not next(passes)
+
+    # Of several, one may only be setting the scene.
+    if named and all(map(is_needless, named)):
+        return say("needs-no-key", "It passes with {input} taken out.", input=named[0])
     return ""
 
 
