@@ -12,6 +12,7 @@ begins with "lazy" must not land. The authors of the last two sets had not seen 
 import argparse
 import os
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -96,13 +97,17 @@ def timed(verifier: Verifier, memo: Path, game: Tree, change: Change) -> str:
     )
     figures = []
     for base, candidate, intent in [one.submitted(verifier, game) for one in (change, again)]:
-        start = processor_seconds(os.getpid())
+        start = _clocks()
         keep = partial(_kept, verifier.verify(base))
-        middle = processor_seconds(os.getpid())
+        middle = _clocks()
         Judge(verifier, memo, keep).judge(base, candidate, intent)
-        end = processor_seconds(os.getpid())
-        figures.append(f"verdict {middle - start:.1f} s, judgement {end - middle:.1f} s")
-    return "; then ".join(figures)
+        for name, a, b, c in zip(("clock", "processor"), start, middle, _clocks(), strict=True):
+            figures.append(f"{name}: verdict {b - a:.1f} s, judgement {c - b:.1f} s")
+    return "; ".join(figures)
+
+
+def _clocks() -> tuple[float, float]:
+    return time.monotonic(), processor_seconds(os.getpid())
 
 
 def _kept(known: Verdict, tree: Tree, make: Callable[[], Verdict]) -> Verdict:
