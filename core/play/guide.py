@@ -15,8 +15,7 @@ next steps, until release: INPUT. An INPUT is {inputs}, pad:a or mouse:left, or 
 - remember: {{name: EXPRESSION}} keeps a value for later expressions.
 - expect: EXPRESSION must be true now, or `within: N` frames, or on every frame `during: N`.
 - repeat: N with a list of `steps:`. With `until: EXPRESSION` it stops as soon as that is true.
-- reach: EXPRESSION or a node's name. The host finds inputs that get there, and fails if none do. \
-Use it to show that a player can get somewhere: it jumps, rides, and may pick things up.
+- reach: EXPRESSION or a node's name. The host finds inputs to get there, or fails.
 - include: playtests/parts/NAME.yaml plays its steps. restart: true keeps only what was saved.
 - do: STATEMENT stages the game (`Bag.gold = 500`). Expressions only read.
 Beside `steps:` it may have `locale: de`, and `always: [EXPRESSION]` for every frame.

@@ -31,7 +31,7 @@ from core.play.steps import (
 HOLDS = (6, 12, 20, 30, 45, 90)
 MAX_TARGETS = 3
 MAX_HOPS = 10
-LINGER = (Wait(wait=15 * 60),)
+LINGER = Wait(wait=15 * 60)
 
 
 class Moves:
@@ -107,10 +107,11 @@ class Moves:
             yield Offer(choice, partial(self._seek, target.name))
         if self._has_saved:
             yield Offer(Choice("restart", 0.05, 0.05), partial(self._restart, self._has_saved))
-        if self._has_saved and view.widgets and not self._now.is_still:
+        has_time = self._has_saved and self._now.played > 2 * LINGER.wait
+        if has_time and view.widgets and not self._now.is_still:
             # With an End Day button in reach, no customer would ever come.
             screen = zlib.crc32(repr(screen_of(view)).encode())
-            yield Offer(Choice(f"linger {screen}", 20, 0.2, wears=1), partial(_at_once, LINGER))
+            yield Offer(Choice(f"linger {screen}", 20, 0.2, wears=1), partial(_at_once, (LINGER,)))
 
     def _warps(self) -> Iterator[Offer]:
         """To the triggers that have been gone to least, those with code that has not run first."""
