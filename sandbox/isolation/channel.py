@@ -61,6 +61,7 @@ class Channel:
         self._ending = threading.Lock()
         self._ended = threading.Event()
         self._reason: PlayproofError | None = None
+        self._closing = False
         self.on_stream: Callable[[int, bytes], None] = lambda stream, data: None
         guest = files("sandbox.isolation.guest")
         sources = [(f"guest.{n}", (guest / f"{n}.py").read_text("utf-8")) for n in _GUEST_MODULES]
@@ -124,7 +125,7 @@ class Channel:
 
     def close(self) -> None:
         """An idle supervisor ends its processes itself, much sooner than Docker would."""
-        stopped = False
+        stopped, self._closing = False, True
         if not self._calls:
             with suppress(PlayproofError):
                 stopped = bool(self.call({"do": "stop"}, patience=1))
@@ -173,14 +174,16 @@ class Channel:
             cause = self._connection.complaint()
         except Exception as error:
             cause = self._connection.complaint() or str(error)
-        self.end(Unavailable(f"The sandbox stopped unexpectedly. {cause}".strip()))
+        lost = Unavailable(f"The sandbox stopped unexpectedly. {cause}".strip())
+        self.end(Cancelled("The sandbox was closed.") if self._closing else lost)
 
     def _deliver(self, header: Header, body: bytes) -> None:
         if "stream" in header:
             self.on_stream(int(header["stream"]), body)
             return
         if "process" in header:
-            if subscriber := self._subscribers.get(header["process"]):
+            # A process that is ended by the closing must not seem to have ended by itself.
+            if (subscriber := self._subscribers.get(header["process"])) and not self._closing:
                 subscriber.deliver(header, body)
             return
         call = self._calls.get(header["id"])

@@ -38,11 +38,13 @@ func _read() -> void:
 	var for_agent: bool = _purpose.get_selected_metadata() == AGENT
 	var providers: Dictionary = _studio.about["providers" if for_agent else "image_providers"]
 	Ui.offer(_provider, providers)
+	var shown := [_model.text, _address.text]
 	var reply := await _studio.administrator.fetch("models/" if for_agent else "media/")
 	Ui.say(_result, reply.problem)
 	for setting: Dictionary in reply.data.get("roles" if for_agent else "routes", []):
 		if setting.get("role") == "default" or setting.get("kind") == "image":
-			if setting["provider"] or not _model.has_focus():
+			# What was typed while the answer was on its way stays.
+			if [_model.text, _address.text] == shown:
 				Ui.offer(_provider, providers, setting["provider"])
 				_model.text = setting["model"]
 				_address.text = setting["url"]
