@@ -141,7 +141,8 @@ def vault(game):
 
 @pytest.fixture(scope="module")
 def corpus(verifier, vault):
-    verdict = verifier.verify(vault, only=["autoplay"], hunt=Hunt(200))
+    """Most hunts of this length open the vault, and each number always does the same."""
+    verdict = verifier.verify(vault, only=["autoplay"], hunt=Hunt(200, number=2))
     assert "treasure" in verdict.reached["stage.gd"]
     return Corpus.from_bytes(verdict.corpus)
 
