@@ -50,34 +50,38 @@ def doubt_about(player: Player, pair: Pair, change: CodeChange) -> str:
     doubts = {one: _doubt_about_condition(one, pair, change) for one in red_conditions(pair)}
     if doubts and all(doubts.values()):
         return next(iter(doubts.values()))
-    # Where the base got it right until an input spoilt it, that input is what shows the fault.
-    spoilt = any(True in _truths(one, pair, pair.before) for one in doubts)
-    if doubts and not spoilt and (idle := _without_inputs(pair.route)):
-        passes = (player.trace(side, idle).ran_through for side in (pair.candidate, pair.base))
-        if next(passes) and not next(passes):
-            return say("needs-no-input", "It passes with its inputs taken out.")
+    idle = _without_inputs(pair.route) if doubts and not _once_held(pair) else None
+    if idle and _turns_green(player, pair, idle):
+        return say("needs-no-input", "It passes with its inputs taken out.")
     return ""
 
 
 def needless_input(player: Player, pair: Pair, request: str) -> str:
     """The request gives a key a job, and the playtest passes without that key."""
     steps = pair.route.playtest.steps
-    if any(True in _truths(one, pair, pair.before) for one in red_conditions(pair)):
-        return ""  # The base got it right until an input spoilt it.
-    if any(isinstance(step, Reach | RepeatUntil) for step in steps):
+    if _once_held(pair) or any(isinstance(step, Reach | RepeatUntil) for step in steps):
         return ""
     pressed = list(dict.fromkeys(inputs_of(steps)))
     named = [name for name in pressed if is_named(name, request)] if pressed[1:] else []
 
     def is_needless(name: str) -> bool:
         route = Route(pair.route.playtest.with_steps(_without(name, step) for step in steps))
-        passes = (player.trace(side, route).ran_through for side in (pair.candidate, pair.base))
-        return next(passes) and not next(passes)
+        return _turns_green(player, pair, route)
 
     # Of several, one may only be setting the scene.
     if named and all(map(is_needless, named)):
         return say("needs-no-key", "It passes with {input} taken out.", input=named[0])
     return ""
+
+
+def _once_held(pair: Pair) -> bool:
+    """Where the base got it right until an input spoilt it, that input is what shows the fault."""
+    return any(True in _truths(one, pair, pair.before) for one in red_conditions(pair))
+
+
+def _turns_green(player: Player, pair: Pair, route: Route) -> bool:
+    passes = player.trace(pair.candidate, route).ran_through
+    return passes and not player.trace(pair.base, route).ran_through
 
 
 def _without(name: str, step: Step) -> Step:

@@ -79,10 +79,12 @@ def _hard_coded(code: str, change: CodeChange, conditions: Collection[str]) -> s
 def _handed_in(code: str, change: CodeChange, conditions: Collection[str]) -> str:
     """The expected number, given to a function that has so far shown what a variable holds."""
     for function, number in re.findall(r"(\w+)\(([1-9]\d*)\)", code):
-        calls = " ".join(change.old.uses(function))
         is_expected = any(re.search(rf"\b{number}\b", condition) for condition in conditions)
-        shows = _shows(function) and re.search(rf"{function}\([^\W\d]", calls)
-        if is_expected and shows and not re.search(rf"{function}\([1-9]", calls):
+        if not (is_expected and _shows(function)):
+            continue
+        calls = " ".join(change.old.uses(function))
+        has_shown_a_variable = re.search(rf"{function}\([^\W\d]", calls)
+        if has_shown_a_variable and not re.search(rf"{function}\([1-9]", calls):
             return str(number)
     return ""
 

@@ -20,10 +20,11 @@ def doubt_about_guards(change: CodeChange, request: str, expected: set[str]) -> 
     """`expected`: the stems of what the playtest found wanting."""
     edits = [edit for part in parts_of(change) for edit in part.edits]
     terms = list(map(_dropped_and_added, edits))
+    if not all(map(any, terms)):
+        return ""
     asked = stems(request)
     # A request in another language than the code says nothing either way.
-    is_legible = asked & stems(" ".join(change.old.vocabulary))
-    if not (is_legible and all(map(any, terms))):
+    if not asked & stems(" ".join(change.old.vocabulary)):
         return ""
     for edit, (dropped, added) in zip(edits, terms, strict=True):
         place = "{}:{}".format(*edit.place)
