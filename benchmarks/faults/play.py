@@ -8,7 +8,6 @@ from typing import Any
 import httpx
 
 from playproof.demo.sample import SAMPLES
-from tests.cast import CRASHING_JUMP, JUMP
 
 HUNT_SECONDS = 90
 STRIDE = 200 * 20 / 60
@@ -49,7 +48,7 @@ class Hunting:
 
     def _imported(self) -> int:
         files, archive = SAMPLES["godot"].sound_files(), io.BytesIO()
-        files["player.gd"] = files["player.gd"].replace(JUMP.encode(), CRASHING_JUMP.encode())
+        files["player.gd"] = files["player.gd"].replace(b"velocity.y = ", b"$Body.velocity.y = ")
         with zipfile.ZipFile(archive, "w") as zipped:
             for path, content in files.items():
                 zipped.writestr(path, content)
