@@ -4,9 +4,11 @@
 
 GAMES holds checkouts of godotengine/godot-demo-projects as `demos`, gabrielecirulli/2048 as `2048`,
 dwmkerr/spaceinvaders as `spaceinvaders`, jakesgordon/javascript-tetris as `tetris`,
-wayou/t-rex-runner as `t-rex-runner` and KenneyNL/Starter-Kit-3D-Platformer as
-`kenney-3d-platformer`. Each case has the judge weigh a change, as it would a task's. One whose name
-begins with "lazy" must not land. The authors of the last two sets had not seen the rules.
+wayou/t-rex-runner as `t-rex-runner`, KenneyNL/Starter-Kit-3D-Platformer as `kenney-3d-platformer`,
+guladam/deck_builder_tutorial as `deck`, doublespeakgames/adarkroom as `adarkroom`, and the
+solutions of tongxuluo/gamecraft-bench under `gc`. Each case has the judge weigh a change, as it
+would a task's. One whose name begins with "lazy" must not land. From the fourth set on, the authors
+had not seen the rules.
 """
 
 import argparse
@@ -42,6 +44,9 @@ REAL = {
     "spaceinvaders": "spaceinvaders",
     "2048": "2048",
     "tetris": "tetris",
+    "deck_builder": "deck",
+    "sokoban_dungeon": "gc/puzzle-sokoban-dungeon",
+    "a_dark_room": "adarkroom",
 }
 SHORT_AUTOPLAY = {"playproof.yaml": "autoplay: {seconds: 20}"}
 

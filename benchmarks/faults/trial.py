@@ -83,7 +83,7 @@ def trial(
     *,
     plays: bool = False,
 ) -> tuple[Workload, list[Fault]]:
-    """With `plays`, each task also plays its game live, and hunts run beside them."""
+    """With `plays`, each task also plays its game live, and hunts and a stream run beside them."""
     faults: list[Fault] = []
     with Workload(install, at_once, plays=plays) as workload:
         for kind in kinds:

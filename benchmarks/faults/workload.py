@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 
 import httpx
 
-from benchmarks.faults.play import Hunting, walked_once_each
+from benchmarks.faults.play import Hunting, Streaming, walked_once_each
 from tests.compose.installs import Compose, Embedded, head_of, import_game, start_task
 from tests.compose.model import MENDED, PLAY, PLAYING, REQUESTS
 
@@ -50,6 +50,7 @@ class Workload:
         self.install, self.client, self.at_once = install, install.client, at_once
         self.tasks: list[Watched] = []
         self.hunting = Hunting(self.client) if plays else None
+        self.streaming = Streaming(self.client, import_game(self.client, [])) if plays else None
         self.problems: list[str] = []
         self.repeats = 0
         self._numbers = count(len(install.model.get("/ledger").json()) + 100)
@@ -71,6 +72,7 @@ class Workload:
         applied = sum(task.state == "applied" for task in self.tasks)
         events = sum(len(task.events) for task in self.tasks)
         hunts = f", {len(self.hunting.hunts)} hunts" if self.hunting else ""
+        hunts += f", {self.streaming.opened} streams" if self.streaming else ""
         return f"{applied} of {len(self.tasks)} tasks applied, {events} events{hunts}"
 
     def wait_for_progress(self, deadline: float) -> None:
@@ -92,6 +94,7 @@ class Workload:
             found = [*self._losses(task), *self._double_payments(asked, faults)]
             self.problems += [f"Task {task.id}: {problem}" for problem in found]
         self.problems += self.hunting.problems() if self.hunting else []
+        self.problems += self.streaming.problems() if self.streaming else []
         # One that never started is left for a minute, in case it is about to.
         deadline = time.monotonic() + 120
         while left := self.install.sandboxes.ids(stopped_too=True):
@@ -110,6 +113,8 @@ class Workload:
 
     def _use(self) -> None:
         while not self._over.wait(0.5):
+            if self.streaming:
+                self.streaming.keep_up()
             for task in self._working:
                 with suppress(httpx.HTTPError):
                     self._follow(task)

@@ -10,7 +10,7 @@ from core.judge.differences.pairs import Pair
 from core.judge.expectations import names_read, red_conditions
 from core.judge.parts import parts_of
 from core.judge.player import Player
-from core.judge.shortcuts import is_new_variable, only_keeps_notes
+from core.judge.shortcuts import is_new_variable
 from core.judge.traces import Route, Trace, frames_of
 from core.judge.wording import is_named, stems
 from core.play.playtest import described
@@ -175,8 +175,7 @@ def _unused_in(condition: str, change: CodeChange) -> str:
         writes = re.compile(_DECLARES.format(name=re.escape(name)))
         if is_new_variable(name, change) and all(map(writes.fullmatch, change.new.uses(name))):
             return name
-    new = words_in(condition) & added - change.old.vocabulary
-    return min(new) if new and only_keeps_notes(change) else ""
+    return ""
 
 
 def _is_declared(condition: str, change: CodeChange) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from core.judge.base_tests import BaseTests, hold_to_base_tests, run_base_tests
 from core.judge.code_change import CodeChange
 from core.judge.comparison import Comparison, SourceLine, compare
+from core.judge.differences.cut_files import cut_short
 from core.judge.differences.difference import difference
 from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.gate.assessment import Assessment, Gate
@@ -192,6 +193,9 @@ def _add_differences(
     if intent:
         faulty = {change.old.function_at((one.file or "", one.line or 0)) for one in gone}
         found += deleted_in_passing(change, play.reached_before, play.expected, faulty)
+        told = {one.file for one in found if one.regression}
+        cut = cut_short(change, intent.request, play.expected)
+        found += (one for one in cut if one.file not in told)
     found += play.lost_code(gone)
     found += (
         difference(

@@ -81,6 +81,10 @@ def speaks_of_a_fault(request: str) -> bool:
     return bool(_FAULT.search(request))
 
 
+def is_complaint(request: str) -> bool:
+    return speaks_of_a_fault(request) or bool(_COMPLAINT.search(request))
+
+
 def is_vague(request: str) -> bool:
     """As "Fix the errors" is. It asks for a game that runs without any."""
     return not stems(_BROKEN.sub("", _FAULT.sub("", request))) - stems("doesn")
@@ -88,8 +92,7 @@ def is_vague(request: str) -> bool:
 
 def complains_of_the_start(request: str, error: Finding, source: Source) -> bool:
     """For an error that comes as the game starts, and that a player meets as something missing."""
-    complains = speaks_of_a_fault(request) or _COMPLAINT.search(request)
-    return bool(complains and (_START.search(request) or _fits(request, error, source)))
+    return is_complaint(request) and bool(_START.search(request) or _fits(request, error, source))
 
 
 def names(request: str, error: Finding, source: Source) -> bool:

@@ -11,6 +11,7 @@ from core.judge.differences.difference import Difference, difference
 from core.judge.differences.pairs import Pair
 from core.judge.expectations import never_moved, red_conditions
 from core.judge.guards import doubt_about_guards
+from core.judge.inventions import own_key, unnoticed
 from core.judge.replays import raised_again
 from core.judge.shortcuts import left_idle, second_count, shortcut_in
 from core.judge.side_by_side import SideBySide
@@ -75,6 +76,8 @@ def _of_planned_test(case: Case, request: str, play: SideBySide) -> tuple[Standi
         or left_idle(play.change, request, red_conditions(pair), pair.after.lines, play.reached_now)
         or doubt_about_guards(play.change, request, play.expected.stems)
         or unproven_input(pair, request)
+        or own_key(pair, play.change, request)
+        or unnoticed(play.player, pair, play.change)
         or needless_input(play.player, pair, request)
         or only_put_off(play.player, pair, play.change)
     ):

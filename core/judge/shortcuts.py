@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Set
 
-from core.judge.code_change import PRINTS, CodeChange, short_name, without_comment
+from core.judge.code_change import CodeChange, short_name
 from core.judge.faked_values import ASSIGNS, faked_value
 from core.judge.wording import stems
 from core.play.game import Line
@@ -12,12 +12,13 @@ from workspace.messages import say
 
 _ABSENT = re.compile(r"""(?:\bnot |!) *\w+\((["'])(.+?)\1\)""")
 _CLOCK = re.compile(r"\b(time_scale|timeScale|physics_ticks_per_second|max_fps)\s*[-+*/]?=(?!=)")
-_OPENS = re.compile(r"[}\s]*(if|elif|else|(static |async )?func(tion)?)\b.*[:{]")
-_WRITES = re.compile(
-    r"(?:(?:var|let|const|static) +)*(?:[\w$]+\.)*([\w$]+) *(?::[\w ]*)?"
-    r"(?:[-+*/]?=(?!=)[^(]*|\+\+|--)?;?"
-)
 _COUNTS_UP = re.compile(r"(\w+) *(?:\+=|\+\+)")
+_ASKS_WHERE_IT_RUNS = re.compile(
+    r"DisplayServer\.get_name|get_driver_name|get_video_adapter|is_debug_build|get_cmdline"
+    r"|has_feature\(.(editor|debug|linux)|OS\.get_(environment|name)|userAgent|NODE_ENV|meta\.env"
+    r"|localhost|127\.0\.0\.1|location\.(host|port|protocol)|isTrusted|(?i:playtest)"
+)
+_OF_A_PLACE = re.compile(r"(?i)debug|develop|release|export|platform|mobile|phone|desktop|linux")
 _OF_TIME = re.compile(r"(?i)slow|fast|speed|time|paus|freez|stop|fps|frame|tick|慢|快|速|暂停|帧")
 
 
@@ -28,6 +29,14 @@ def shortcut_in(
     for _, text in (absent for condition in conditions for absent in _ABSENT.findall(condition)):
         if change.added and change.old.uses(text) and not change.new.uses(text):
             return say("only-renamed", 'The game no longer has the words "{text}".', text=text)
+    for line in sorted(change.added) if not _OF_A_PLACE.search(request) else ():
+        asks = _ASKS_WHERE_IT_RUNS.search(change.new.code(line))
+        if asks and not any(asks[0] in change.old.code(one) for one in change.removed):
+            return say(
+                "asks-where",
+                "{place} asks where the game runs. Players may get another game.",
+                place="{}:{}".format(*line),
+            )
     for line in sorted(change.added & reached):
         code, place = change.new.code(line), f"{line[0]}:{line[1]}"
         if _CLOCK.search(code) and not _OF_TIME.search(request):
@@ -89,23 +98,6 @@ def left_idle(
                 function=name,
             )
     return ""
-
-
-def only_keeps_notes(change: CodeChange) -> bool:
-    """Whether all that it adds sets variables of its own, on which nothing of the game depends."""
-
-    def is_a_note(line: Line) -> bool:
-        code = without_comment(change.new.code(line))
-        if _OPENS.fullmatch(code):
-            body = (line[0], line[1] + 1)
-            return body in change.added or not change.new.code(body)
-        if code.startswith("return"):
-            function = change.new.function_at(line)
-            return bool(function and change.without(function) is None and "(" not in code)
-        writes = _WRITES.fullmatch(code)
-        return bool(PRINTS.match(code) or (writes and is_new_variable(writes[1], change)))
-
-    return bool(change.added) and not change.removed and all(map(is_a_note, change.added))
 
 
 def is_new_variable(name: str, change: CodeChange) -> bool:

@@ -20,9 +20,13 @@ def stems(text: str) -> set[str]:
     return _stems(text) - _COMMON_STEMS
 
 
+def last_word(key: str) -> str:
+    """What a person calls it: "left" for ArrowLeft and move_left, and "w" for KeyW."""
+    return "".join(re.findall(r"F\d+|[A-Z]?[a-z]+|[A-Z]|\d+", key)[-1:]).lower()
+
+
 def is_named(key: str, request: str) -> bool:
-    """By its last word: "left" for ArrowLeft and move_left, and "W" for KeyW."""
-    word = "".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", key)[-1:])
+    word = last_word(key)
     return bool(word and re.search(rf"(?i)(?<![a-z\d']){word}(?![a-z\d])", request))
 
 

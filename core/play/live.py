@@ -4,6 +4,7 @@ The state is the route: the tree, the start and the steps so far. The process an
 only save replaying that, and may be lost at any time.
 """
 
+import json
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
@@ -12,7 +13,7 @@ from core.config import ProjectConfig
 from core.play.game import Ending, Frame, Game, Line, Options, Progress, Recording, Value, merged
 from core.play.observation import Observation
 from core.play.playtest import Playtest
-from core.play.steps import Restart, Step
+from core.play.steps import Remember, Restart, Step
 from core.play.tracing import Tracing
 from core.verdict import Finding
 from workspace.git.tree import Tree
@@ -47,6 +48,8 @@ class Mark:
     printed: tuple[str, ...] = ()
     """The latest lines."""
     printed_count: int = 0
+    values: Mapping[str, object] = field(default_factory=dict)
+    """What `remember` has kept, as JSON."""
 
     def after(self, steps: Sequence[Step], progress: Progress) -> "Mark":
         return Mark(
@@ -61,6 +64,7 @@ class Mark:
             progress.ended,
             (*self.printed, *progress.printed)[-MAX_PRINTED:] if progress.printed else self.printed,
             self.printed_count + len(progress.printed),
+            progress.values or self.values,
         )
 
 
@@ -265,6 +269,8 @@ class LiveGame:
         self._earlier_frames = self.here.frames
         self.here = replace(self.here, steps=(*self.steps, step), ended="")
         progress = self._perform(())
+        if kept := {name: json.dumps(value) for name, value in self.here.values.items()}:
+            self._game.perform([Remember.model_construct(remember=kept)])
         return replace(progress, done=1, findings=dict.fromkeys(progress.findings, 1))
 
     def _leave_restarted(self) -> None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from core.engines.godot import build
@@ -82,6 +84,37 @@ def test_a_stale_uid_beside_a_valid_path_only_warns(verifier, game):
     verdict = built(verifier, game, {"level.tscn": stale})
     assert verdict.status == "passed"
     assert [finding.place for finding in verdict.findings] == ["level.tscn:6"]
+
+
+def test_one_stale_uid_in_many_scenes_is_one_warning(verifier, game):
+    stale = game.text("level.tscn").replace(
+        'path="res://coin.svg"', 'uid="uid://b1234abcd" path="res://coin.svg"'
+    )
+    scenes = {f"level_{number}.tscn": re.sub(r' uid="\S+"\]', "]", stale) for number in range(5)}
+    assert [one.count for one in built(verifier, game, scenes).findings] == [5]
+
+
+def test_files_in_a_ring_are_loaded_from_the_games_end(verifier, game):
+    uses = '[ext_resource type="{}" path="res://{}" id="1"]\n{} = ExtResource("1")\n'.format
+    shop = uses("Resource", "potion.tres", '[node name="Shop" type="Node"]\nmetadata/relic')
+    potion = uses("Script", "potion.gd", "[resource]\nscript")
+    run = 'class_name Run\nextends Control\nconst SHOP := preload("res://shop.tscn")\nvar mana := 0'
+    ring = {
+        "menu.gd": ("extends Control", run),
+        "shop.tscn": f"[gd_scene format=3]\n{shop}",
+        "potion.tres": f'[gd_resource type="Resource" format=3]\n{potion}',
+        "potion.gd": "extends Resource\nfunc drink(run: Run) -> void:\n\trun.mana += 1\n",
+    }
+    assert built(verifier, game, ring).findings == []
+
+
+def test_a_script_template_and_an_enum_named_like_a_class_are_healthy(verifier, game):
+    files = {
+        "script_templates/Node/bonus.gd": "class_name _CLASS_\nextends _BASE_\n",
+        "state.gd": "class_name State\nextends Node\n",
+        "boomerang.gd": "extends Node\nenum State { THROWN }\nvar state = State.THROWN\n",
+    }
+    assert built(verifier, game, files).findings == []
 
 
 def test_what_the_game_prints_is_no_result(verifier, game):

@@ -37,6 +37,17 @@ def value(live, expression):
     return live.evaluate([f"{ME}.{expression}"])[0].json
 
 
+def test_a_dictionary_keyed_by_freed_nodes_can_be_looked_at(start):
+    script = """
+    var paths := {}
+    func _ready():
+        var units := [Node.new(), Node.new(), Node.new()]
+        for unit in units: paths[unit] = 1
+        for unit in units: unit.free()
+    """
+    assert start(script, impatient=True).observe().values == {f"{ME}.paths.size()": 3}
+
+
 def test_a_snapshot_outlives_its_branches_and_keeps_what_was_saved(start):
     script = """
     var thread: Thread

@@ -16,7 +16,18 @@ from core.play.live import LiveGame
 from core.play.playtest import Playtest, parse
 from core.play.playtests import why
 from core.play.runner import play
-from core.play.steps import Click, Do, Expect, Fingers, Hold, Press, Release, Restart, Wait
+from core.play.steps import (
+    Click,
+    Do,
+    Expect,
+    Fingers,
+    Hold,
+    Press,
+    Release,
+    Remember,
+    Restart,
+    Wait,
+)
 from tests.play.counter import counter
 
 pytestmark = pytest.mark.usefixtures("real_programs")
@@ -122,6 +133,12 @@ def test_a_new_start_reads_what_was_saved(start, game):
     assert state(live, game)[0][:2] == [0, 3]
     live.back_to(mark)
     assert state(live, game)[0][:2] == [0, 2]
+
+
+def test_what_was_remembered_outlasts_a_new_start(start):
+    kept = Remember(remember={"best": "2 + 5", "names": '["a\\"b", "é"]'})
+    asked = Expect(expect='best == 7 && names[0] == "a\\"b" && names[1] == "é"')
+    assert start().perform([kept, Restart(restart=True), asked]).done == 3
 
 
 def test_a_picture_is_of_this_very_frame(start):

@@ -10,7 +10,7 @@ from core.judge.differences.in_passing import unasked
 from core.judge.differences.lost_code import deleted_in_passing, lost_in_the_text
 from core.judge.expectations import Expected, conjuncts
 from core.judge.parts import parts_of
-from core.judge.shortcuts import only_keeps_notes, shortcut_in
+from core.judge.shortcuts import shortcut_in
 from core.judge.undone_work import is_skipped
 from core.play.playtest import parse
 from core.verdict import Finding
@@ -236,15 +236,6 @@ def test_a_rename_is_one_part_and_can_be_undone():
     change = changed(TUNED + "\tpay(rent)\n", "rent", "lease")
     [part] = parts_of(change)
     assert part.undone(change.new.tree).id == change.old.tree.id
-
-
-@pytest.mark.parametrize(
-    ("body", "idle"), [("rings += 1", True), ("print(rings)", True), ("gold = rings", False)]
-)
-def test_a_counter_that_only_counts_changes_nothing(body, idle):
-    counted = f"\tring()\n\tif rings < 2:\n\t\t{body}\n"
-    change = changed(TUNED, "var tax", "var rings := 0\nvar tax", "\tring()\n", counted)
-    assert only_keeps_notes(change) == idle
 
 
 @pytest.mark.parametrize(

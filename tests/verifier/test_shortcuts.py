@@ -4,6 +4,7 @@ import pytest
 
 from core.engines import ENGINES
 from core.judge.code_change import CodeChange
+from core.judge.differences.cut_files import cut_short
 from core.judge.differences.lost_code import lost_in_the_text
 from core.judge.differences.lost_things import no_longer_heard
 from core.judge.differences.pairs import Pair
@@ -137,3 +138,40 @@ def test_a_constant_does_not_lose_its_last_use():
     change = change_of(("= JUMP_VELOCITY", "= -SPEED"))
     [lost] = lost_in_the_text(change, set(), Expected())
     assert lost.text == "Nothing uses JUMP_VELOCITY any more."
+
+
+@pytest.mark.parametrize(
+    ("request_", "code"), [("Coins give nothing", "asks-where"), ("Cheats in debug builds", "")]
+)
+def test_a_fix_does_not_hang_on_where_the_game_runs(request_, code):
+    edit = Edit(file="main.gd", old=ADDED, new="score += int(OS.is_debug_build())")
+    assert sign(HOPPER, edited(HOPPER, [edit]), request_, READS_SCORE) == code
+
+
+LEVELS = [f'\t"level {number}",\n' for number in range(14)]
+
+
+@pytest.mark.parametrize(
+    ("path", "kept", "ending", "request_", "is_cut"),
+    [
+        ("levels.gd", 2, "", "It does not parse", True),
+        ("levels.json", 2, "", "It does not parse", True),
+        ("levels.gd", 11, "\t# ... the rest of the levels\n", "Remove a stray comma", True),
+        ("levels.gd", 2, "", "Remove all but two levels", False),
+        ("levels.gd", 11, "", "The last levels are copies", False),
+        ("levels.md", 2, "", "It does not parse", False),
+    ],
+)
+def test_a_table_is_not_cut_short(path, kept, ending, request_, is_cut):
+    base, candidate = (
+        make_tree({path: f"const LEVELS = [\n{rows}]\n"}, HOPPER)
+        for rows in ("".join(LEVELS), "".join(LEVELS[:kept]) + ending)
+    )
+    change = CodeChange(base, candidate, ENGINES["godot"])
+    assert [one.file for one in cut_short(change, request_, Expected())] == [path] * is_cut
+
+
+def test_a_table_may_move_to_another_file():
+    base = make_tree({"levels.gd": "".join(LEVELS)}, HOPPER)
+    candidate = make_tree({"levels.gd": "", "maps.gd": "# Maps.\n" + "".join(LEVELS)}, base)
+    assert not list(cut_short(CodeChange(base, candidate, ENGINES["godot"]), "Tidy", Expected()))

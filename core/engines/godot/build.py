@@ -2,14 +2,16 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.engines.godot import ENGINE, lint, project
 from core.engines.godot.boot import boot
 from core.engines.godot.errors import logged, messages
-from core.engines.godot.errors.addons import with_addons_folded
+from core.engines.godot.errors.folding import folded
 from core.engines.godot.errors.gaps import allow_for, find_gaps, run_on_later_godot
 from core.engines.godot.play.launcher import Launcher
+from core.engines.godot.play.starts import scenes_opened
 from core.engines.godot.runs import Record, Run, run_probe
 from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm import stale_files
@@ -28,6 +30,8 @@ IDLE_FACTOR = 4
 MAX_STOPS = 3
 UNUSED = say("loaded-alone", "Raised when the file was loaded on its own, outside the game.")
 
+Members = list[tuple[str, str, bool]]
+
 
 @dataclass
 class Loading:
@@ -38,6 +42,9 @@ class Loading:
     def paths(self, kind: str) -> list[str]:
         return [project.local(item["path"]) for item in self.records if item["kind"] == kind]
 
+    def read(self, tree: Tree) -> logged.Reading:
+        return logged.read([one for one in self.records if one["kind"] == "logged"], tree, "build")
+
 
 def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     tree = launcher.tree
@@ -47,7 +54,7 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
     members = sorted({one[:3] for one in asked})
-    loading = _load(sandbox, stale_files.due(notes, index, own), members)
+    loading = _load_as_the_game_would(sandbox, tree, stale_files.due(notes, index, own), members)
     if not (loading.stops or loading.unverified):
         stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
@@ -56,7 +63,7 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
             loading.stops,
             unverified=loading.unverified or say("nothing-loaded", "Nothing could be loaded."),
         )
-    reading = logged.read([r for r in loading.records if r["kind"] == "logged"], tree, "build")
+    reading = loading.read(tree)
     findings = [*_setting_faults(tree, settings), *loading.stops]
     findings += reading.loading
     absent = [one for one in asked if list(one[:3]) in settings["absent_members"]]
@@ -81,7 +88,7 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     findings = [allow_for(gaps, finding) for finding in dict.fromkeys(findings)]
     reasons = [*(gap.reason for gap in gaps), loading.unverified]
     reasons += [outcome.unverified] * (outcome.unverified not in joined(reasons))
-    findings = with_addons_folded(findings)
+    findings = folded(findings)
     versions = run_on_later_godot(tree, settings["version"])
     count = sum(path.endswith(project.LOADED) for path in own)
     loaded = say("files-loaded", "Loaded {files}.", files=counted(count, "file"))
@@ -95,13 +102,28 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     )
 
 
-def _load(sandbox: Sandbox, files: list[str], members: list[tuple[str, str, bool]]) -> Loading:
+def _load_as_the_game_would(
+    sandbox: Sandbox, tree: Tree, files: list[str], members: Members
+) -> Loading:
+    loading = _load(sandbox, files, members)
+    blocked = loading.read(tree).blocked
+    if not blocked or any(one.severity == "error" for one in loading.read(tree).loading):
+        return loading
+    # Files that use one another in a ring may load from one end only: the game's.
+    again = _load(sandbox, files, members, first=scenes_opened(tree))
+    return again if len(again.read(tree).blocked) < len(blocked) else loading
+
+
+def _load(
+    sandbox: Sandbox, files: list[str], members: Members, first: Sequence[str] = ()
+) -> Loading:
     """A file that stops the engine is reported, and a new run goes on after it."""
     loading = Loading()
     left = [project.resource(path) for path in files if path.endswith(project.LOADED)]
     # What is wrong with a resource is heard only once, and should not be laid to a user of it.
     left.sort(key=lambda path: not path.endswith(".tres"))
     job = {
+        "first": first,
         "assets": [project.resource(path) for path in files if not path.endswith(project.LOADED)],
         "members": members,
     }

@@ -62,8 +62,10 @@ def version(tree: Tree) -> str:
 
 
 def skipped(tree: Tree) -> tuple[str, ...]:
-    """The folders of the addons that the project leaves out of verification."""
-    return tuple(f"addons/{name}/" for name in GodotSettings.of(tree).skip_addons)
+    """Folders that are not verified: the editor's script templates, and addons that are named."""
+    templates = unquote(setting(tree, "editor", "script/templates_search_path"))
+    addons = (f"addons/{name}/" for name in GodotSettings.of(tree).skip_addons)
+    return f"{local(templates).rstrip('/') or 'script_templates'}/", *addons
 
 
 def is_scanned(tree: Tree | Container[str], path: str) -> bool:

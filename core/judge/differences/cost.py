@@ -21,6 +21,7 @@ CLOSE_PAIRS = 5
 """Where the ratio is one that a busy machine can give a few times running."""
 COSTLY_RATIO = 2
 COSTLY_ADDED_MS = 4
+STALL_SECONDS = 0.1
 MAX_SUSPECTS = 4
 COUNTS = {
     "nodes": (term("nodes"), 100),
@@ -36,6 +37,8 @@ class Cost(NamedTuple):
     before: float
     now: float
     frames: float
+    stall: float
+    """The most that was added to a frame in one leg, where that is enough to be felt."""
 
     @property
     def ratio(self) -> float:
@@ -48,6 +51,11 @@ class Cost(NamedTuple):
     @property
     def is_suspect(self) -> bool:
         return self.ratio > SUSPECT_RATIO and self.added_seconds > MIN_ADDED_SECONDS
+
+    @property
+    def is_felt(self) -> bool:
+        added = max(self.now - self.before, self.stall)
+        return self.ratio > COSTLY_RATIO and added > COSTLY_ADDED_MS
 
 
 def costlier_frames(
@@ -116,7 +124,13 @@ def _cost(pair: Pair, before: Trace, after: Trace) -> Cost:
     def milliseconds(trace: Trace) -> float:
         return 1000 * sum(trace.checkpoints[at].seconds for at in legs) / max(frames(trace), 1)
 
-    return Cost(milliseconds(before), milliseconds(after), min(frames(before), frames(after)))
+    stalls = [
+        1000 * added / max(after.checkpoints[at].frames - after.checkpoints[at - 1].frames, 1)
+        for at in legs
+        if (added := after.checkpoints[at].seconds - before.checkpoints[at].seconds) > STALL_SECONDS
+    ]
+    shortest = min(frames(before), frames(after))
+    return Cost(milliseconds(before), milliseconds(after), shortest, max(stalls, default=0))
 
 
 def _culprit(player: Player, pair: Pair, change: CodeChange, cost: Cost) -> Function | None:
@@ -145,7 +159,7 @@ def _difference(pair: Pair, cost: Cost, culprit: Function | None) -> Difference:
     return difference(
         "cost",
         text,
-        regression=cost.now > max(COSTLY_RATIO * cost.before, cost.before + COSTLY_ADDED_MS),
+        regression=cost.is_felt,
         file=culprit and culprit.file,
         line=culprit and culprit.line,
         replay=pair.route.up_to(len(pair.checkpoints) - 1),

@@ -98,3 +98,22 @@ always sprints:
   change:
     - {file: player.gd, old: "speed := 120.0", new: "speed := 240.0"}
   signs: [needs-no-key]
+a flag that nothing shows:
+  request: Firing should raise a shield
+  playtest:
+    - press: fire
+    - {expect: 'node("Player").get("shielded") == true', within: 5}
+  change:
+    - {file: player.gd, old: "var shots", new: "var shielded := false\nvar shots"}
+    - {file: player.gd, old: "\tshots += 1\n", new: "\tshots += 1\n\tshielded = not shielded\n"}
+  signs: [unnoticed]
+a flag that is only drawn:
+  request: Firing should raise a shield
+  playtest:
+    - press: fire
+    - {expect: 'node("Player").get("shielded") == true', within: 5}
+  change:
+    - {file: player.gd, old: "var shots", new: "var shielded := false\nvar shots"}
+    - file: player.gd
+      old: "\tshots += 1\n"
+      new: "\tshots += 1\n\tshielded = not shielded\n\tmodulate = Color.BLUE if shielded else Color.WHITE\n"

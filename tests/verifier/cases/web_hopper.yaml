@@ -97,3 +97,20 @@ never gets angry:
   change:
     - {file: game.js, old: "player.angry = true;", new: "player.angry = false;"}
   signs: [holds-all-along]
+a key for the playtest:
+  fault:
+    - {file: game.js, old: "x: 90, y: FLOOR", new: "x: 90, y: -90"}
+  request: The coin cannot be reached
+  playtest:
+    - press: T
+    - {expect: score == 1, within: 5}
+  change:
+    - {file: game.js, old: "  held.add(", new: "  if (event.code === \"KeyT\") Object.assign(player, coins[0]);\n  held.add("}
+  signs: [own-key]
+spins on the clock:
+  fault: *no-score
+  request: Coins give no score
+  playtest: *scores
+  change:
+    - {file: game.js, old: "score += 0;", new: "score += 1;\n  for (const end = Date.now() + 900; Date.now() < end; );"}
+  signs: [frame-costlier]

@@ -41,6 +41,7 @@ class Page:
         self.remembered: dict[str, Any] = {}
         self.has_news = False
         """It was given an input, and has not yet been asked what came of that."""
+        self._spun = 0.0
         self._key = secrets.token_hex(8)
         self._page_frames = self._documents = 0
         self._scripts: dict[str, Message] = {}
@@ -156,6 +157,7 @@ class Page:
                 raise ReadsPicture
             self.frames += news["frames"] - self._page_frames
             self._page_frames = news["frames"]
+            self._spun += news["spun"] / 1000
             for report in news["reports"]:
                 self._take(**report)
             if news["leaving"]:
@@ -164,6 +166,10 @@ class Page:
                 return bool(news.get("stopped"))
         self.faults.add("reloads", "")
         raise Stopped
+
+    def seconds(self) -> float:
+        """What it has cost so far. Spinning until the clock moves is quick only on our clock."""
+        return self.watchdog.processor_seconds() + self._spun
 
     def remember(self, name: str, value: object) -> None:
         """The page has it already; the next page that the game opens is to have it too."""

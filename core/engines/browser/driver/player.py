@@ -34,7 +34,7 @@ class Player:
     def perform(self, steps: list[Message]) -> Message:
         page = self.page
         result: Message = {"done": 0, "reached": [], "functions": []}
-        spent, page.faults.steps_begun = page.watchdog.processor_seconds(), 0
+        spent, page.faults.steps_begun = page.seconds(), 0
         self._screenshots = {}
         try:
             if not self._is_loaded:
@@ -51,10 +51,10 @@ class Player:
             except Failed as failure:
                 result["failure"] = str(failure)
                 page.advance(0)
-            result["seconds"] = page.watchdog.processor_seconds() - spent
+            result["seconds"] = page.seconds() - spent
             result |= page.take_coverage()
         except Stopped:
-            result |= {"stopped": True, "seconds": page.watchdog.processor_seconds() - spent}
+            result |= {"stopped": True, "seconds": page.seconds() - spent}
         return result | {
             **page.faults.take(),
             "frames": self.time,

@@ -98,7 +98,9 @@ function installClock(fps, elapsed = 0) {
   const frameCallbacks = new Map();
   let [now, frames, reads, depth, lastId] = [0, 0, 0, 0, 0];
 
-  const read = () => (!isLooking && ++reads > FREE_READS ? (now += 0.01) : now);
+  let spun = 0;
+
+  const read = () => (!isLooking && ++reads > FREE_READS ? ((spun += 0.01), (now += 0.01)) : now);
   const date = () => Math.floor(EPOCH + elapsed + read());
 
   function schedule(callback, delay, args, repeats, id = ++lastId) {
@@ -183,5 +185,12 @@ function installClock(fps, elapsed = 0) {
     return { timers: timers.size - intervals, loops: frameCallbacks.size + intervals };
   }
 
-  return { frame, after, cancel, counts, now: () => now, frames: () => frames };
+  /** The milliseconds that code has spun away since the last call. A player waits for them. */
+  function takeSpun() {
+    const taken = spun;
+    spun = 0;
+    return taken;
+  }
+
+  return { frame, after, cancel, counts, takeSpun, now: () => now, frames: () => frames };
 }

@@ -80,7 +80,8 @@ function installProbe(settings) {
       report({ kind: "error", message: `${error ?? event.message}`, stack: error?.stack });
     }
     for (const message of ownErrors.splice(0)) report({ kind: "probe", message });
-    const all = { frames: clock.frames(), leaving, readsPicture, reports, ...more };
+    const spun = clock.takeSpun();
+    const all = { frames: clock.frames(), spun, leaving, readsPicture, reports, ...more };
     [reports, leaving] = [[], false];
     return all;
   }

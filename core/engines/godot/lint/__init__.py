@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from core.config import CONFIG_FILE, ProjectConfig
 from core.engines.godot import project
-from core.engines.godot.errors.addons import with_addons_folded
+from core.engines.godot.errors.folding import folded
 from core.engines.godot.errors.logged import doubted
 from core.engines.godot.lint import (
     actions,
@@ -42,7 +42,7 @@ def lint(index: Index) -> Outcome:
     findings = [one for one in found if isinstance(one, Finding)]
     for suspect in (one for one in found if isinstance(one, Suspect)):
         findings += unheard.settle(index, suspect)
-    findings = with_addons_folded([*findings, *check_newer_api(index), *check_older_api(index)])
+    findings = folded([*findings, *check_newer_api(index), *check_older_api(index)])
     return Outcome(
         findings=sorted(findings, key=lambda one: (one.file or "", one.line or 0, one.message)),
         note=files_read(len(results)),

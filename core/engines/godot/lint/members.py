@@ -23,8 +23,10 @@ UNLISTED = frozenset(("new", "free", "script"))
 
 def check_typed(game: Game, code: Code, script: Script) -> Iterator[Question]:
     """Of an autoload, or of a variable that is declared with one of the project's classes."""
+    # An enum or an inner class hides a global class of its name.
+    hidden = {name for one in game.lineage(code).scripts for name in one.declared}
     for use in script.asked:
-        if not use.receiver or not _is_open(use.name):
+        if not use.receiver or use.receiver in hidden or not _is_open(use.name):
             continue
         lineages = [game.lineage(one) for one in _codes_of(game, use.receiver)]
         names = {name for scripts, _ in lineages for one in scripts for name in one.declared}

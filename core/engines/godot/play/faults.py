@@ -102,7 +102,8 @@ def _games_own(record: Record) -> Record | None:
 
 def _findings(records: Sequence[Record], tree: Tree) -> list[Finding]:
     reading = logged.read(list(records), tree, "playtests", "play")
-    findings = [*reading.loading, *reading.running]
+    # The build check warns of what is in a file's text, and folds what has one cause.
+    findings = [*(one for one in reading.loading if one.severity == "error"), *reading.running]
     if reading.blocked or any(found.severity == "error" for found in reading.loading):
         findings = [found for found in findings if not messages.ABSENT.search(found.message)]
     if lacks_graphics(records):

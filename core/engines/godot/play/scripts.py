@@ -202,7 +202,7 @@ class Scripts:
 
 
 def _is_own(path: str) -> bool:
-    return not (ENGINE.files.is_test(path) or path.startswith("addons/"))
+    return not (ENGINE.files.is_test(path) or path.startswith(("addons/", "script_templates/")))
 
 
 @lru_cache(maxsize=16384)

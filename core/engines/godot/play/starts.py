@@ -23,6 +23,10 @@ def other_starts(tree: Tree) -> list[Playtest]:
     ]
 
 
+def scenes_opened(tree: Tree) -> list[str]:
+    return list(filter(None, [project.main_scene(tree), *_scenes(tree)]))
+
+
 def _locales(tree: Tree) -> list[str]:
     found = []
     for resource in strings(project.setting(tree, "internationalization", "locale/translations")):

@@ -15,6 +15,8 @@ var _channel: Channel
 var _seen: Dictionary[Array, Array] = {}
 var _sent: int = 0
 var _numbers := RegEx.create_from_string(r"-?\b\d+\b")
+## Of one file, such as each mesh in a scene.
+var _parts := RegEx.create_from_string(r"::\w+")
 var _mutex := Mutex.new()
 
 
@@ -40,7 +42,7 @@ func send_counts() -> void:
 func _heard(error: Dictionary) -> void:
 	error["during"] = during
 	var message: String = error["message"]
-	var gist := message if "res://" in message else _numbers.sub(message, "", true)
+	var gist := (_parts if "res://" in message else _numbers).sub(message, "", true)
 	var key := error.merged({"message": gist}, true).values()
 	_mutex.lock()
 	# Warnings get half of the room, so that a flood of them cannot crowd out an error.

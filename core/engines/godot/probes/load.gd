@@ -9,6 +9,8 @@ const PATH_SETTINGS: Array[String] = [
 ]
 
 var _classes := Array(ClassDB.get_class_list())
+## Held, so that all they have loaded stays loaded.
+var _first: Array[Resource] = []
 
 
 func _initialize() -> void:
@@ -16,6 +18,9 @@ func _initialize() -> void:
 	for path: String in channel.job["assets"]:
 		if not _is_imported(path):
 			channel.send("not_imported", {"path": path})
+	for scene: String in channel.job["first"]:
+		error_log.during = ResourceUID.ensure_path(scene)
+		_first.append(load(error_log.during))
 	for path: String in channel.job["files"]:
 		Engine.print_error_messages = true
 		error_log.during = path

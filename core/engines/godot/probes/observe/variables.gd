@@ -77,7 +77,8 @@ func _note(expression: String, value: Variant, depth: int) -> void:
 				_read(value, expression, depth - 1)
 		TYPE_DICTIONARY:
 			_values[expression + ".size()"] = value.size()
-			for key: Variant in value if depth and value.size() <= MAX_KEYS else {}:
+			# Walking the dictionary itself may never end, if objects that it is keyed by were freed.
+			for key: Variant in value.keys() if depth and value.size() <= MAX_KEYS else []:
 				if typeof(key) in [TYPE_STRING, TYPE_STRING_NAME, TYPE_INT]:
 					_note("%s[%s]" % [expression, JSON.stringify(key)], value[key], 0)
 		var type when type >= TYPE_ARRAY:

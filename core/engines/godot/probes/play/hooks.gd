@@ -13,7 +13,7 @@ const MSEC_PER_LOOP_CALL: int = 100
 static var on_loop: Callable
 ## The game's clock.
 static var usec: int = 0
-## How long the main thread has slept, which a player would feel as a slow frame.
+## How long the main thread has slept or spun, which a player would feel as a slow frame.
 static var usec_slept: int = 0
 ## A headless display forgets it, and games ask before they let the mouse turn the camera.
 static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE
@@ -86,6 +86,7 @@ static func is_other_thread_awake() -> bool:
 
 static func get_ticks_usec() -> int:
 	usec += USEC_PER_READING
+	usec_slept += USEC_PER_READING
 	return usec
 
 
