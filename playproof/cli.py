@@ -18,7 +18,7 @@ COULD_NOT_RUN = 2
 
 def main() -> None:
     # At Python's usual 700, looking for cycles is a marked part of each start and each step.
-    gc.set_threshold(10_000)
+    gc.set_threshold(50_000)
     # A pipe on Windows has a code page, which cannot hold every name or message.
     # And a terminal's backspace may leave half a character in an answer.
     for stream in (sys.stdin, sys.stdout):

@@ -32,6 +32,7 @@ from workspace.errors import BadInput
 from workspace.messages import say
 
 SLICE_SECONDS = 600
+SHORTEST_SLICE_SECONDS = 5
 ADVICE = "autoplay-stuck"
 """A finding about the hunt, and not about the game."""
 
@@ -86,7 +87,9 @@ def _hunt_a_slice(claim: Claim, verifier: Verifier, project: Project, hunt: Hunt
             live.announce(hunts.group_of(project.id))
 
     commit, tree = project.head, project.tree_at(project.head)
-    seconds = min(SLICE_SECONDS, hunt.seconds - hunt.kept)
+    # A worker that keeps dying may still live through a shorter slice.
+    longest = max(SLICE_SECONDS // 5**claim.job.failures, SHORTEST_SLICE_SECONDS)
+    seconds = min(longest, hunt.seconds - hunt.kept)
     routes = Routes.objects.filter(project=project).first() or Routes(project=project)
     trail: Trail = {}
     verdict = verifier.verify(

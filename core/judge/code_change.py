@@ -20,6 +20,7 @@ TRIVIAL = re.compile(
     r"(pass|return( +(-?[\d.]+|true|false|null|undefined|\"\"|''|\[\]|\{\}))?);?\s*((#|//).*)?"
 )
 PRINTS = re.compile(r"(print\w*|push_\w+|console\.\w+|assert)\(|debugger|breakpoint")
+_WRITTEN = re.compile(r"(\w+) *(?::[\w ]*)?[-+*/]?=(?![=>])")
 _NO_CODE = re.compile(r"(#|//|/\*|\*/|\* |<!--).*|[\W_]*")
 
 
@@ -178,6 +179,12 @@ class CodeChange:
         """The removed lines that were not just moved."""
         moved = set(map(self.new.code, self.added))
         return {line for line in self.removed if self.old.code(line) not in moved}
+
+    @cached_property
+    def written(self) -> set[str]:
+        """The names that its added and removed lines assign to."""
+        codes = (*map(self.new.code, self.added), *map(self.old.code, self.removed))
+        return {name for code in codes for name in _WRITTEN.findall(code)}
 
     @cached_property
     def touched(self) -> list[Function]:

@@ -7,7 +7,7 @@ from core.judge.differences.pairs import Pair
 from core.judge.wording import stems
 from core.play.game import Line
 from core.play.playtest import Playtest
-from core.play.steps import Expect, Reach, Remember, RepeatUntil, Step, written_out
+from core.play.steps import Expect, Reach, Remember, RepeatUntil, Restart, Step, written_out
 
 _QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 _ANY_AT_ALL = re.compile(r"(>|!==?) *0$|(>=|===?) *1$")
@@ -20,6 +20,7 @@ class Expected:
     def __init__(self, planned: Sequence[Pair] = ()) -> None:
         self._red = [_spelt_out(one, pair) for pair in planned for one in red_conditions(pair)]
         self._ran = set().union(*(pair.before.lines for pair in planned))
+        self.is_about_saves = any(_reads_a_save(pair.route.playtest) for pair in planned)
 
     @property
     def stems(self) -> set[str]:
@@ -86,6 +87,10 @@ def names_read(condition: str) -> set[str]:
     return set(
         re.findall(r"(?<![\w$])[^\W\d][\w$]*(?![\w$]*\s*\??[.(\[])", _QUOTED.sub("''", condition))
     )
+
+
+def _reads_a_save(playtest: Playtest) -> bool:
+    return bool(playtest.files) or any(isinstance(step, Restart) for step in playtest.steps)
 
 
 def _asked_by(step: Step) -> list[str]:

@@ -212,6 +212,7 @@ def _add_differences(
     found += play.differences(intent.request if intent else "")
     if intent and not comparison.regressions:
         found += play.changed_in_passing(intent.request, comparison.mended)
+        found += play.dead_inputs(intent.request)
     pictures, seen = play.pictures(int(intent.pictures) if intent else PICTURED_ROUTES)
     found += seen
     if pictures.unverified:

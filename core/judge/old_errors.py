@@ -4,7 +4,6 @@ One random number fewer takes play elsewhere, perhaps to a screen that was alway
 """
 
 import posixpath
-import re
 from collections.abc import Set
 from dataclasses import dataclass
 
@@ -15,8 +14,6 @@ from core.play.game import Line
 from core.verdict import Finding, Verdict
 from workspace.git.tree import Tree
 from workspace.messages import doubt_aside, say
-
-_WRITTEN = re.compile(r"(\w+) *(?::[\w ]*)?[-+*/]?=(?![=>])")
 
 
 @dataclass(frozen=True)
@@ -59,8 +56,7 @@ class OldErrors:
         fresh = new.lines - tried - change.added
         entered = set(map(change.new.function_at, fresh))
         gates = {gate for line in fresh for gate in change.new.enclosing(line)}
-        written = {name for one in change.added for name in _WRITTEN.findall(change.new.code(one))}
-        is_opened = entered.intersection(change.changed) or written & change.new.words(gates)
+        is_opened = entered.intersection(change.changed) or change.written & change.new.words(gates)
         return old.started_cleanly and bool(entered) and not is_opened
 
 

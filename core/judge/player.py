@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from core.judge.memo import Memo
 from core.judge.traces import Route, Trace, record
 from core.judge.verifier import Verifier
+from core.play.autoplay import sought
 from core.play.explore.corpus import Corpus
 from core.play.game import CannotPlay, Line, Options
 from core.play.live import LiveGame
@@ -24,6 +25,11 @@ from workspace.messages import Text, Worded
 M = TypeVar("M", bound=BaseModel)
 MAX_SECONDS = 10
 """Of processor time, for one route."""
+SEEKING_ROUTES = 3
+
+
+class Reached(BaseModel):
+    lines: set[Line]
 
 
 class Drawn(Worded, ser_json_bytes="base64", val_json_bytes="base64"):
@@ -71,11 +77,16 @@ class Player:
 
         return self._each(Drawn, tree, [(one.as_yaml(), take) for one in playtests], draw)
 
-    def explored(self, tree: Tree, verdict: Verdict, aim: set[Line]) -> set[Line]:
-        """The lines that autoplay reaches when it goes on from a verdict, and makes for these."""
-        corpus = Corpus.from_bytes(verdict.corpus)
-        explore = partial(self.verifier.verify, tree, only=["autoplay"], corpus=corpus, aim=aim)
-        return self.once(Verdict, tree, sorted(aim), explore).lines_reached
+    def sought(self, tree: Tree, verdicts: Sequence[Verdict], aim: frozenset[Line]) -> set[Line]:
+        """What play reaches when it goes on from these verdicts' routes, making for some lines."""
+        corpora = (Corpus.from_bytes(one.corpus) for one in verdicts)
+        routes = [route for corpus in corpora for route in corpus.playtests[:SEEKING_ROUTES]]
+
+        def seek(session: PlaySession, shown: Tree) -> Reached:
+            return Reached(lines=sought(session, shown, routes, aim))
+
+        question = sorted(aim), [one.tree for one in verdicts]
+        return self.once(Reached, tree, question, partial(self.verifier.play, tree, seek)).lines
 
     def once(self, model: type[M], tree: Tree, question: object, answer: Callable[[], M]) -> M:
         """An answer that is unverified is not kept: its cause may be gone the next time."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from core.judge.code_change import CodeChange
 from core.judge.differences import cost, in_passing, lost_code, lost_things
 from core.judge.differences.behaviour import behaviour
+from core.judge.differences.dead_inputs import dead_inputs
 from core.judge.differences.difference import Difference, difference, replay_text
 from core.judge.differences.pairs import Pair, base_routes, paired
 from core.judge.differences.pictures import Pictures
@@ -121,7 +122,8 @@ class SideBySide:
         if (lost := losses()) and self.after.check("autoplay").complete:
             # Other inputs may still get there.
             aim = {change.line_now(line) for lines in lost.values() for line in lines}
-            reached |= self.player.explored(self.candidate, self.after, set(filter(None, aim)))
+            verdicts = self.after, self.before
+            reached |= self.player.sought(self.candidate, verdicts, frozenset(filter(None, aim)))
         return lost_code.no_longer_reached(change, losses(), pairs)
 
     def differences(self, request: str) -> Iterator[Difference]:
@@ -130,7 +132,7 @@ class SideBySide:
         yield from lost_things.no_longer_moving(pairs, self.expected)
         yield from lost_things.no_longer_heard(self.change, pairs, request)
         yield from cost.costlier_frames(self.player, self._all, self.change)
-        yield from behaviour(self.player, self.routes)
+        yield from behaviour(self.player, self.routes, is_about_saves=self.expected.is_about_saves)
 
     def changed_in_passing(self, request: str, mended: Collection[Finding]) -> list[Difference]:
         proofs = [pair.route for pair in self.planned.values()]
@@ -140,6 +142,12 @@ class SideBySide:
         return list(
             in_passing.differences(self.player, parts, proofs, self.routes, is_shown=is_shown)
         )
+
+    def dead_inputs(self, request: str) -> list[Difference]:
+        pairs = [pair for pair in self.planned.values() if not pair.after.staged][:1]
+        return [
+            one for pair in pairs for one in dead_inputs(self.player, pair, self.change, request)
+        ]
 
     def pictures(self, routes: int) -> tuple[Pictures, list[Difference]]:
         """Of the routes that run the most changed code."""

@@ -37,6 +37,7 @@ SLOW_SECONDS = 15.0
 PACE = 1.0
 """Processor seconds for each game-second: real time."""
 HUNT_THOROUGHNESS = 4
+SEEKING_THOROUGHNESS = 3
 MAX_MENU_TEXTS = 30
 """A menu has a few screens. A game that is played with buttons keeps saying something new."""
 MAX_NAMED = 3
@@ -156,6 +157,27 @@ def free_play(session: PlaySession, tree: Tree, seconds: int) -> Playtest | None
         if longest := max(alive, key=lambda mark: mark.frames, default=None):
             return START.with_steps(map(tidied, longest.steps))
     return None
+
+
+def sought(
+    session: PlaySession, tree: Tree, routes: Sequence[Playtest], aim: frozenset[Line]
+) -> set[Line]:
+    """The lines that play reaches when it goes on from these routes, and makes for those."""
+    settings = ProjectConfig.of(tree).autoplay
+    seconds = SEEKING_THOROUGHNESS * settings.seconds
+    guide = Guide(tree=tree, aimed_files=frozenset(file for file, _ in aim))
+    with suppress(BadInput, CannotPlay, Diverged):
+        plan = Plan(
+            start=_start(session, tree, settings.after),
+            seconds=seconds,
+            max_processor_seconds=SLOW_SECONDS * max(1, seconds / 60),
+            routes=routes,
+            until=aim,
+            one_game=session.runs_alone,
+            number=1,
+        )
+        return explore(session, guide, plan).lines
+    return set()
 
 
 def _start(session: PlaySession, tree: Tree, path: str | None) -> Playtest:

@@ -38,6 +38,8 @@ class Widget(Seen):
     box: Box | None = None
     obstacle: Literal["", "disabled", "paused", "covered", "off-screen"] = ""
     """Why it cannot be clicked just now."""
+    unseen_cover: str = ""
+    """What covers it, where that is invisible and listens to nothing."""
     focused: bool = False
     handled: bool = True
     """False only where it is sure that nothing listens to it."""

@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from workers.llm.replay import Answer, stream
 
 REQUESTS = 6
-PLAYING = " after playing it"
+PLAYING = ":5 after playing it"
 """Ends a request whose planner first plays the game live, in two more requests."""
 WALK = {"steps": "[{hold: move_right, frames: 20}, wait: 2]", "look": 'node("Player").position.x'}
 PLAY = [[("game", WALK | {"start": "steps: [click: Start, wait: 10]"})], [("game", WALK)]]

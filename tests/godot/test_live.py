@@ -41,11 +41,28 @@ def test_a_dictionary_keyed_by_freed_nodes_can_be_looked_at(start):
     script = """
     var paths := {}
     func _ready():
-        var units := [Node.new(), Node.new(), Node.new()]
-        for unit in units: paths[unit] = 1
-        for unit in units: unit.free()
+        for each in 10:  # Some get the same address.
+            var unit := Node.new()
+            paths[unit] = 1
+            unit.free()
     """
-    assert start(script, impatient=True).observe().values == {f"{ME}.paths.size()": 3}
+    assert start(script, impatient=True).observe().values.get(f"{ME}.paths.size()") == 10
+
+
+def test_a_button_whose_middle_is_covered_is_clicked_beside_that(start):
+    script = """
+    var clicks := 0
+    func _ready():
+        button("Start", 50, func(): clicks += 1)
+        var strip := VBoxContainer.new()
+        strip.position.x = 150
+        strip.size = Vector2(20, 200)
+        add_child(strip)
+    """
+    live = start(script)
+    [button] = live.observe().widgets
+    live.perform([Click(click="Start"), Click(click=button.target, within=0)])
+    assert (button.obstacle, value(live, "clicks")) == ("", 2)
 
 
 def test_a_snapshot_outlives_its_branches_and_keeps_what_was_saved(start):
@@ -172,6 +189,13 @@ def test_it_sees_what_is_in_the_way_and_runs_none_of_the_games_code(start):
         coin.name = "Coin"
         coin.position = Vector2(-50, 20)
         add_child(coin)
+        for words in ["\\nBelow a blank line", "Above the window"]:
+            var rich := RichTextLabel.new()
+            rich.text = words
+            rich.fit_content = true
+            rich.size.x = 300
+            rich.position.y = -15
+            add_child(rich)
     """
     live = start(script)
     seen = live.observe()
@@ -183,7 +207,12 @@ def test_it_sees_what_is_in_the_way_and_runs_none_of_the_games_code(start):
         "Bye": ("", True),
     }
     texts = {text.text: text.clipped for text in seen.texts if "Button" not in text.name}
-    assert texts == {"Whole": False, "Half out of the window": True}
+    assert texts == {
+        "Whole": False,
+        "Half out of the window": True,
+        "Below a blank line": False,
+        "Above the window": True,
+    }
     assert [one.json for one in live.evaluate(['shows("Half")', 'shows("Nowhere")'])] == [
         True,
         False,

@@ -7,6 +7,8 @@ from core.judge.comparison import compare
 from core.judge.trial import try_on_base, with_trial
 from tests.godot.edits import written
 from tests.godot.frameworks import GDUNIT, GUT, STAND_IN, with_real
+from tests.godot.test_exports import preset
+from tests.trees import make_tree
 from workspace.errors import BadInput
 
 REAL = pytest.mark.real_frameworks
@@ -37,6 +39,29 @@ class Bench:
 def bench(request, verifier, game):
     tree = with_real(game, request.param.addon) if request.param else written(game, STAND_IN)
     return Bench(verifier, tree, request.param or GUT)
+
+
+def test_a_game_that_takes_every_warning_for_an_error_is_checked_all_the_same(verifier):
+    kinds = """
+        unassigned_variable unused_variable unused_local_constant unused_private_class_variable
+        unused_parameter unused_signal shadowed_variable shadowed_variable_base_class
+        shadowed_global_identifier unreachable_code standalone_expression standalone_ternary
+        incompatible_ternary untyped_declaration inferred_declaration unsafe_property_access
+        unsafe_method_access unsafe_cast unsafe_call_argument unsafe_void_return redundant_await
+        return_value_discarded static_called_on_instance integer_division narrowing_conversion
+        int_as_enum_without_cast enum_variable_without_default confusable_local_declaration
+        confusable_local_usage confusable_capture_reassignment missing_await
+    """
+    strict = "".join(f"gdscript/warnings/{kind}=2\n" for kind in kinds.split())
+    files = {
+        "project.godot": f'[application]\nrun/main_scene="res://a.tscn"\n[debug]\n{strict}',
+        "a.tscn": '[gd_scene format=3]\n[node name="A" type="Node"]\n',
+        "export_presets.cfg": preset(),
+        "test/test_a.gd": "extends GutTest\nfunc test_a() -> void:\n\tassert_eq(1, 1)\n",
+    }
+    verdict = verifier.verify(make_tree(STAND_IN | files), only=["build", "tests"])
+    assert (verdict.status, verdict.findings, results(verdict)) == ("passed", [], {"test_a": True})
+    assert "Packed it" in verdict.check("build").note
 
 
 def results(verdict):

@@ -140,6 +140,16 @@ CASES = [
     if BROKEN: $ResumeButton.process_mode = Node.PROCESS_MODE_PAUSABLE""",
         escape=PAUSE,
     ),
+    godot(
+        "dead-control",
+        "wait: 5",
+        ready="""button("Start", 50)
+    var fade := ColorRect.new()
+    fade.size = Vector2(400, 400)
+    fade.color.a = 0
+    add_child(fade)
+    if not BROKEN: get_tree().create_timer(3).timeout.connect(fade.hide)""",
+    ),
     godot("stuck-player", WEDGING, ready=WALLS, frame=TRAP.format(healthy="state = 'on'")),
     godot("stuck-player", WEDGING, ready=WALLS, frame=TRAP.format(healthy="label.text = 'Caught'")),
     godot("off-screen", "click: Options, wait: 5", ready=OPTIONS),
@@ -206,6 +216,13 @@ CASES = [
           button.textContent = "Resume";
           button.onclick = () => { if (!BROKEN) button.hidden = true; };
         };""",
+    ),
+    browser(
+        "dead-control",
+        "wait: 5",
+        """button.onclick = () => out.append("Go");
+        out.innerHTML = '<div id="fade" style="position: fixed; inset: 0"></div>';
+        if (!BROKEN) addEventListener("click", () => out.replaceChildren());""",
     ),
     browser(
         "leak",

@@ -31,6 +31,14 @@ _RENDERING = (
 _TYPES = re.compile(r"(?m)^(?:const|class|enum) ([A-Z][a-z]\w*)")
 _NOT_CODE = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*"""
 
+_WARNINGS = """
+    confusable_local_declaration confusable_local_usage incompatible_ternary inferred_declaration
+    int_as_enum_without_cast integer_division narrowing_conversion redundant_await
+    return_value_discarded shadowed_global_identifier shadowed_variable shadowed_variable_base_class
+    static_called_on_instance unsafe_call_argument unsafe_cast unsafe_method_access
+    unsafe_property_access unsafe_void_return untyped_declaration unused_parameter unused_signal
+"""
+
 Record = dict[str, Any]
 
 
@@ -94,7 +102,7 @@ def run_probe(
 def probe_folder(
     sandbox: Sandbox, job: Record, files: Mapping[str, bytes]
 ) -> AbstractContextManager[str]:
-    return scratch(sandbox, {**_probes(), **files, "job.json": json.dumps(job).encode()})
+    return scratch(sandbox, {**probes(), **files, "job.json": json.dumps(job).encode()})
 
 
 def records_in(written: bytes, folder: str, cwd: str) -> list[Record]:
@@ -128,11 +136,15 @@ def run_import(sandbox: Sandbox, *, timeout: float) -> Result:
 
 
 @cache
-def _probes() -> dict[str, bytes]:
+def probes() -> dict[str, bytes]:
     scripts = {
         path.relative_to(PROBES).as_posix(): path.read_text() for path in PROBES.rglob("*.gd")
     }
-    renamed = {path: text.encode() for path, text in with_own_type_names(scripts).items()}
+    # The warnings that a game has turned into errors would hold for our scripts too.
+    ignoring = f"@warning_ignore_start({json.dumps(_WARNINGS.split())[1:-1]})\n"
+    renamed = {
+        path: (ignoring + text).encode() for path, text in with_own_type_names(scripts).items()
+    }
     return renamed | {"monitor.py": (PROBES / "monitor.py").read_bytes()}
 
 

@@ -30,7 +30,9 @@ class Parting(NamedTuple):
     facts: list[Fact]
 
 
-def behaviour(player: Player, pairs: Sequence[Pair]) -> Iterator[Difference]:
+def behaviour(
+    player: Player, pairs: Sequence[Pair], *, is_about_saves: bool
+) -> Iterator[Difference]:
     """Each thing is told of once, on the route that shows it soonest."""
     told: set[tuple[str, str]] = set()
     parted = [(pair, first) for pair in pairs if (first := parting(pair))]
@@ -46,7 +48,7 @@ def behaviour(player: Player, pairs: Sequence[Pair]) -> Iterator[Difference]:
         facts = [fact for fact in _outermost(sure.facts) if fact.subject not in told]
         told.update(fact.subject for fact in sure.facts)
         if facts:
-            yield _difference(pair, sure.checkpoint, facts)
+            yield _difference(pair, sure.checkpoint, facts, is_about_saves)
 
 
 def parting(pair: Pair, ignored: Collection[tuple[str, str]] = ()) -> Parting | None:
@@ -117,11 +119,11 @@ def _outermost(facts: list[Fact]) -> list[Fact]:
     ]
 
 
-def _difference(pair: Pair, checkpoint: int, facts: list[Fact]) -> Difference:
+def _difference(pair: Pair, checkpoint: int, facts: list[Fact], is_about_saves: bool) -> Difference:
     text = in_words(pair.route, checkpoint, facts)
     if pair.route.storage:
         loads = say("save-loads-differently", "A save that the base wrote loads differently.")
-        return difference("behaviour", loads + " " + text, regression=True)
+        return difference("behaviour", loads + " " + text, regression=not is_about_saves)
     return difference("behaviour", text, replay=pair.route.up_to(checkpoint))
 
 

@@ -117,20 +117,23 @@ def _cost(pair: Pair, before: Trace, after: Trace) -> Cost:
         for at, (old, new) in enumerate(pair.checkpoints[:length])
         if at and old.seen and new.seen and old.seen.scene == new.seen.scene
     ]
-
-    def frames(trace: Trace) -> float:
-        return sum(trace.checkpoints[at].frames - trace.checkpoints[at - 1].frames for at in legs)
+    # Frames that only one side waited for would thin out what an input has cost on both.
+    legs = [at for at in legs if _frames(before, at) == _frames(after, at)]
+    frames = sum(_frames(before, at) for at in legs)
 
     def milliseconds(trace: Trace) -> float:
-        return 1000 * sum(trace.checkpoints[at].seconds for at in legs) / max(frames(trace), 1)
+        return 1000 * sum(trace.checkpoints[at].seconds for at in legs) / max(frames, 1)
 
     stalls = [
-        1000 * added / max(after.checkpoints[at].frames - after.checkpoints[at - 1].frames, 1)
+        1000 * added / max(_frames(after, at), 1)
         for at in legs
         if (added := after.checkpoints[at].seconds - before.checkpoints[at].seconds) > STALL_SECONDS
     ]
-    shortest = min(frames(before), frames(after))
-    return Cost(milliseconds(before), milliseconds(after), shortest, max(stalls, default=0))
+    return Cost(milliseconds(before), milliseconds(after), frames, max(stalls, default=0))
+
+
+def _frames(trace: Trace, leg: int) -> float:
+    return trace.checkpoints[leg].frames - trace.checkpoints[leg - 1].frames
 
 
 def _culprit(player: Player, pair: Pair, change: CodeChange, cost: Cost) -> Function | None:

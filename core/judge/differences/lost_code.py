@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from core.index.queries import listed
 from core.judge.code_change import PRINTS, TRIVIAL, CodeChange, short_name, words_in
@@ -18,6 +19,7 @@ MAX_NAMED = 6
 _ASKS_IF_TESTED = re.compile(r"(?i)headless|webdriver|playproof")
 _CALL = re.compile(r"[\w$%./]+\(.*\);?")
 _CALLEE = re.compile(r"\b(?!if|elif|while|for)(\w+)\(")
+_GIVES_UP = re.compile(r"(return|continue|break|pass);?\s*((#|//).*)?")
 _WIRED = re.compile(r'method"?\s*[=:]\s*&?"(\w+)"')
 _SENDER = re.compile(r'from="([^"]*)"')
 
@@ -86,7 +88,10 @@ def unreached(change: CodeChange, pairs: Sequence[Pair], reached: set[Line]) -> 
     for line in {one for pair in pairs for point in pair.base_checkpoints for one in point.reached}:
         old, now = change.old.function_at(line), change.line_now(line)
         new = old and change.function_now(old)
-        if old and new and (now not in reached if now else new not in entered):
+        is_lost = now not in reached if now else new not in entered
+        # A way out that is no longer taken, as for a move that is now allowed, had no work to do.
+        is_idle = new in entered and _GIVES_UP.fullmatch(change.old.code(line))
+        if old and new and is_lost and not is_idle:
             lost[old].add(line)
     return dict(lost)
 
@@ -110,7 +115,7 @@ def unexpected(change: CodeChange, lost: Lost, pairs: Sequence[Pair], expected: 
         old
         for old, lines in lost.items()
         if lines & early
-        or change.function_now(old) in change.changed
+        or (change.function_now(old) in change.changed and not _are_left_to_chance(change, lines))
         or (old in whole and (short_name(old) in edited or routes[old] > 1))
     }
     asked = {old for old, lines in lost.items() if expected.stops(lines, _code(change, old, lines))}
@@ -252,6 +257,20 @@ def _is_whole(change: CodeChange, old: Function, lines: set[Line], pairs: Sequen
     """Whether the function's first line to run is among them, so that it is no longer entered."""
     ran = (line for pair in pairs for line in pair.before.lines if line[0] == old.file)
     return min((line for line in ran if change.old.function_at(line) == old), default=None) in lines
+
+
+def _are_left_to_chance(change: CodeChange, lines: set[Line]) -> bool:
+    """They are whole blocks, under conditions that are still asked and have not been touched."""
+    source = change.old
+    gates = {gate for line in lines for gate in islice(source.enclosing(line), 1)} - lines
+    under = {line for line in lines if gates.intersection(source.enclosing(line))}
+    return under == lines and all(
+        change.line_now(gate)
+        and source.is_statement(gate)
+        and (gate[0], gate[1] + 1) in lines
+        and not source.words([gate]) & change.written
+        for gate in gates
+    )
 
 
 def _with_callees(change: CodeChange, lost: Lost, found: set[Function]) -> set[Function]:

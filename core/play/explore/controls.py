@@ -98,10 +98,11 @@ class Controls:
             response.score = max(score, response.score * (0.9 if speed else 1))
 
     def player(self, view: Observation) -> Thing | None:
+        likely = {role: one for role, one in self._responses.items() if one.score >= 0.15}
         known = [
             (response.score, thing)
-            for thing in view.things
-            if (response := self._responses.get(role_of(thing))) and response.score >= 0.15
+            for thing in (view.things if likely else ())
+            if (response := likely.get(role_of(thing)))
         ]
         # Its parts, such as a sprite or a camera, move as it does.
         best = max(known, key=lambda one: (round(one[0], 2), -len(one[1].name)), default=None)

@@ -50,6 +50,8 @@ class Plan:
     routes: Sequence[Playtest] = ()
     """To be followed first, outside the budget of game-seconds."""
     other_starts: Sequence[Playtest] = ()
+    until: frozenset[Line] = frozenset()
+    """It stops early once all of these have run."""
     one_game: bool = False
     """Two of this game cannot run at once."""
     number: int = 0
@@ -213,6 +215,8 @@ class _Rounds:
         spent = sum(lane.processor_seconds for lane in self._lanes)
         hangs_left = self._hangs < min(MAX_HANGS, len(self._lanes))
         in_time = self._is_in_time(spent, self._result.explored)
+        if self._plan.until and self._plan.until <= self._result.lines:
+            return False
         return hangs_left and in_time and not any(lane.stopped for lane in self._lanes)
 
     def _has_time(self, lane: Lane) -> bool:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from core.play.explore.controls import Controls, place_of
@@ -14,6 +15,8 @@ Kind = Literal[
 Screen = tuple[str, bool, tuple[str, ...]]
 """The scene, whether it is paused, and the widgets that can be clicked."""
 Plain = bool | float | str | None
+Change = tuple[str, Plain, Plain]
+"""A variable, what it was, and what it is."""
 Tally = Mapping[str, int]
 """How many times each event has happened on a route."""
 
@@ -41,16 +44,17 @@ def called(widget: Widget) -> str:
     return unnumbered(f"{widget.name} {widget.label[:24]}") if is_nameless else widget.name
 
 
+@lru_cache(8192)
 def unnumbered(text: str) -> str:
     return re.sub(r"\d+", "#", text)
 
 
-def shown(before: Observation, view: Observation) -> Iterator[Feature]:
+def shown(view: Observation, changed: Iterable[Change]) -> Iterator[Feature]:
     yield Feature("scene", "", view.scene)
     yield Feature("screen", view.scene, screen_of(view))
     for text in view.texts:
         yield Feature("text", unnumbered(text.name), unnumbered(text.text)[:32])
-    for name, _, value in _changes(before, view):
+    for name, _, value in changed:
         if not isinstance(value, float) or value.is_integer():
             yield Feature("value", unnumbered(name), _bucket(value))
 
@@ -70,12 +74,14 @@ def standing(
     return Feature("place", view.scene, cell)
 
 
-def repeated(before: Observation, view: Observation, tally: Tally) -> tuple[Tally, list[Feature]]:
+def repeated(
+    before: Screen, screen: Screen, changed: Iterable[Change], tally: Tally
+) -> tuple[Tally, list[Feature]]:
     """Many faults need a third death or a ninth purchase, which runs no new code."""
     events = {}
-    if (screen := screen_of(view)) != screen_of(before):
+    if screen != before:
         events[repr(screen)] = MAX_VISITS
-    for name, old, value in _changes(before, view):
+    for name, old, value in changed:
         match old, value:
             case float(high), float(low) if low < high and low.is_integer() and high.is_integer():
                 events[unnumbered(name)] = MAX_FALLS
@@ -86,15 +92,12 @@ def repeated(before: Observation, view: Observation, tally: Tally) -> tuple[Tall
 
 def is_still(before: Observation, view: Observation) -> bool:
     """As a game is that is paused or over, even one that has no way of saying so."""
-    changed = sum(before.values.get(name) != value for name, value in view.values.items())
-    return changed <= 1 and before.things == view.things
+    return len(view.values.items() - before.values.items()) <= 1 and before.things == view.things
 
 
-def _changes(before: Observation, view: Observation) -> Iterator[tuple[str, Plain, Plain]]:
-    earlier = _values(before)
-    for name, value in _values(view).items():
-        if earlier.get(name, value) != value:
-            yield name, earlier[name], value
+def changes(before: Observation, view: Observation) -> list[Change]:
+    earlier, now = _values(before), _values(view).items()
+    return [(name, earlier[name], one) for name, one in now if earlier.get(name, one) != one]
 
 
 def _values(view: Observation) -> dict[str, Plain]:

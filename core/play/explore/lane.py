@@ -291,7 +291,7 @@ class Lane:
         now.player, now.stale = self._controls.player(now.view), 0
         now.blocked, now.is_held_up = frozenset(), False
         self._context: Context = features.screen_of(now.view), False
-        self._on_this_run = set(features.shown(now.view, now.view))
+        self._on_this_run = set(features.shown(now.view, ()))
         self._start_run()
 
     def _start_run(self) -> None:
@@ -373,11 +373,12 @@ class Lane:
         if not now.player:
             now.board.learn(before, view, _held(steps))
             place = now.board.standing(view)
-        self._tally, again = features.repeated(before, view, self._tally)
-        seen = [*features.shown(before, view), *filter(None, [place])]
+        changed, last_screen = features.changes(before, view), features.screen_of(before)
+        self._tally, again = features.repeated(last_screen, screen, changed, self._tally)
+        seen = [*features.shown(view, changed), *filter(None, [place])]
         fresh = self.archive.value(one for one in seen if one not in self._on_this_run) >= 2 * NEWS
         self._on_this_run.update(seen)
-        seen += self._in_chapter(seen, view)
+        seen += self._in_chapter(seen, view) if self._guide.stages else []
         seen += self._lines_in(progress)
         seen += [*again, Feature("time", view.scene, live.here.frames // 600)]
         seen += [] if progress.ended else self._guide.sense(live, view, self._controls)

@@ -1,4 +1,4 @@
-"""A button that nothing listens to, or a Resume that does not resume."""
+"""A button that nothing listens to or that no click gets to, or a Resume that does not resume."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +13,7 @@ from workspace.messages import say
 
 COUNTDOWN_FRAMES = 300
 """A game may count down for this long before it goes on."""
+SHIELD_FRAMES = 20 * 60
 
 
 class DeadControl(Rule):
@@ -24,6 +25,13 @@ class DeadControl(Rule):
         for at, moment in enumerate(moments):
             for button in (*_unheard(moment.observation), *_resuming(moment.observation)):
                 yield Suspicion(at, (button.name, moment.observation.paused), button.name)
+        # A screen may well be blocked once it has been used, or for a while.
+        last = moments[-1].observation
+        if shielded := _shielded(last):
+            used = {one.name for moment in moments for one in lab.usable(moment.observation)}
+            there = [_shielded(moment.observation) == shielded for moment in moments]
+            for button in [one for one in shielded if one.name not in used][:1]:
+                yield Suspicion(there.index(True), button.unseen_cover, button.name)
 
     def confirm(self, live: LiveGame, test: RuleOut) -> Fault | None:
         seen = live.observe()
@@ -41,7 +49,36 @@ class DeadControl(Rule):
                 return Fault(
                     say("dead-resume", '"{name}" does not resume the game.', name=button.label)
                 )
+        for button in _shielded(seen):
+            if button.name == test.about and _stays_shielded(live, button):
+                return Fault(
+                    say(
+                        "shielded-control",
+                        '"{name}" cannot be clicked: {cover} lies over it, unseen.',
+                        name=button.label or button.name,
+                        cover=button.unseen_cover,
+                    )
+                )
         return None
+
+
+def _shielded(seen: Observation) -> list[Widget]:
+    """Where another button can be clicked, this is how a dialogue keeps the rest out of reach."""
+    return [] if lab.usable(seen) else [one for one in seen.widgets if one.unseen_cover]
+
+
+def _stays_shielded(live: LiveGame, button: Widget) -> bool:
+    """A story may hold the screen until it has been clicked through."""
+
+    def is_shielded(seen: Observation | None) -> bool:
+        return bool(seen and button.name in [one.name for one in _shielded(seen)])
+
+    first, place = live.observe(), live.mark()
+    for seen in lab.each_tried(live, [(Wait(wait=SHIELD_FRAMES),), *lab.offers(first)]):
+        if not (seen and is_shielded(seen)) or lab.words(seen) != lab.words(first):
+            return False
+    live.back_to(place)
+    return True
 
 
 def _unheard(seen: Observation) -> list[Widget]:

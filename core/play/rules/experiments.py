@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from core.play import names
 from core.play.live import LiveGame, Steps
@@ -45,6 +46,7 @@ def words(seen: Observation) -> frozenset[str]:
     return frozenset(text for text in texts if re.search(r"[^\W\d]", text))
 
 
+@lru_cache(4096)
 def without_numbers(text: str) -> str:
     return re.sub(r"-?\d[\d.,:]*", "#", text).strip()
 

@@ -66,7 +66,7 @@ class Leak(Rule):
         return Fault(
             say(
                 "leak",
-                "Each time that these steps are repeated, the game keeps {more} more {kind}.",
+                "Each time that these steps are repeated, the number of {kind} grows by {more}.",
                 more=min(new - old for old, new in pairwise(counts)),
                 kind=KINDS[test.about],
             )

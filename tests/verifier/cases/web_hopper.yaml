@@ -114,3 +114,14 @@ spins on the clock:
   change:
     - {file: game.js, old: "score += 0;", new: "score += 1;\n  for (const end = Date.now() + 900; Date.now() < end; );"}
   signs: [frame-costlier]
+a key that is named and no longer heard:
+  fault:
+    - {file: game.js, old: '"Space"', new: '"Spacebar"'}
+  request: Space does not jump
+  playtest:
+    - press: Space
+    - {expect: player.y < 130, within: 10}
+  change:
+    - {file: game.js, old: '"Spacebar" && player.y >= FLOOR) {', new: '"Space" && player.y >= FLOOR) {'}
+    - {file: game.js, old: 'event.code === "KeyF"', new: 'event.key === "KeyF"'}
+  signs: [input-dead]

@@ -122,6 +122,14 @@ function makeControls(listeners, drawn) {
     return element.matches(SELF_HANDLED) || around.some(hears);
   }
 
+  /** It takes clicks, though it shows nothing and does nothing with them. */
+  function isUnseen(element) {
+    const { backgroundColor, backgroundImage, opacity } = getComputedStyle(element);
+    const isClear = backgroundColor === "rgba(0, 0, 0, 0)" && backgroundImage === "none";
+    const isBare = isClear && element.localName === "div";
+    return (isBare || opacity === "0") && !isControl(element);
+  }
+
   function elementWidget(element) {
     const box = element.getBoundingClientRect();
     const [place, isField] = [placeOf({ element, box }), element.matches(TEXT_FIELDS)];
@@ -129,6 +137,7 @@ function makeControls(listeners, drawn) {
     let obstacle = element.closest(DISABLED) ? "disabled" : "";
     if (!isInReach({ ...place, width: 0, height: 0 }, element)) obstacle ||= "off-screen";
     else if (isInView(place) && coverOf(place) && !isScrolledAway(element)) obstacle ||= "covered";
+    const cover = obstacle === "covered" && coverOf(place);
     const caption = tidy(
       element.labels?.[0]?.innerText || element.placeholder || element.ariaLabel,
     );
@@ -138,6 +147,7 @@ function makeControls(listeners, drawn) {
     return {
       name,
       target: name,
+      unseen_cover: cover && isUnseen(cover) ? nameOf(cover) : "",
       kind: isField ? "field" : isOther || isPlayfield ? "other" : "button",
       label: isField || isOther ? caption : labelOf(element),
       value: element.matches("[type=checkbox], [type=radio]")

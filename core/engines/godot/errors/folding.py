@@ -31,7 +31,8 @@ def _addon_of(finding: Finding) -> str:
 
 
 def _as_few(group: list[Finding]) -> list[Finding]:
-    first, count = group[0], sum(one.count for one in group)
+    first = min(group, key=lambda one: (one.file or "", one.line or 0))
+    count = sum(one.count for one in group)
     addon = _addon_of(first)
     if first.severity == "error" or len(group) <= (1 if addon else MAX_ALIKE):
         return group

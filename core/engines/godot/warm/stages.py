@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from core.engines.godot import ENGINE, project
-from core.engines.godot.runs import HOOKS_FILE, PROBES
+from core.engines.godot.runs import HOOKS_FILE, probes
 from core.engines.godot.suites.frameworks import FOLDERS
 from core.engines.godot.warm.imports import Imports
 from core.engines.godot.warm.notes import Notes, changes_since
@@ -22,7 +22,6 @@ from sandbox.isolation import Sandbox
 from sandbox.isolation.guest.wire import PROJECT, WORK
 from workspace.git.tree import Tree
 
-_HOOKS = PROBES / "play/hooks.gd"
 # Each script is given the stage as $0. `cp --parents` puts the game at the project's path below it.
 _EMPTY = f"""chmod -R u+rwX "$0"; rm -rf "$0"
 mkdir -p "$0{PROJECT}" && ln -s {PROJECT}/.godot "$0{PROJECT}" """
@@ -99,7 +98,7 @@ class Stages:
         if linked:
             sound &= run(_LINK, (f"{PROJECT}/{path}" for path in linked))[0]
         files = {
-            path: _HOOKS.read_bytes() if path == HOOKS_FILE else overlay.content(path)
+            path: probes()["play/hooks.gd"] if path == HOOKS_FILE else overlay.content(path)
             for path in stale & versions.keys()
         }
         self.sandbox.put({f"{stage}{PROJECT}/{path}": data for path, data in files.items()})

@@ -138,6 +138,8 @@ func _widget(item: Node) -> Dictionary:
 	widget["obstacle"] = _hits.obstacle(item, _finder.point_of(item))
 	widget["focused"] = item.has_focus()
 	if item is BaseButton:
+		if widget["obstacle"] == "covered":
+			widget.merge(_around_cover(item), true)
 		var handlers := _handlers(item, PRESSES)
 		var label := _finder.text_of(item)
 		widget["kind"] = "button"
@@ -152,6 +154,16 @@ func _widget(item: Node) -> Dictionary:
 	elif item is Slider:
 		widget["value"] = str(item.value)
 	return widget
+
+
+## A button whose middle is covered may be free to one side.
+func _around_cover(button: BaseButton) -> Dictionary:
+	for part: Vector2 in Finder.BUTTON_PARTS.slice(1):
+		var point := _finder.point_of(button, part)
+		if not _hits.obstacle(button, point):
+			return {"obstacle": "", "target": [roundi(point.x), roundi(point.y)]}
+	var cover := _hits.unseen_cover(button, _finder.point_of(button))
+	return {"unseen_cover": _name_of(cover) if cover else ""}
 
 
 ## A tab bar or a list is a widget for each of its items.

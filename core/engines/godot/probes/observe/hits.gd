@@ -2,8 +2,17 @@ extends RefCounted
 ## Works out what lies over a control or cuts it off. The engine could say only by moving the mouse.
 
 const Finder := preload("../playtest/finder.gd")
+const Screen := preload("../play/screen.gd")
 ## Pixels that a box may stick out by, since text seldom fills it.
 const SLACK: float = 4.0
+const ARRANGERS: Array[String] = [
+	"Control",
+	"CenterContainer",
+	"GridContainer",
+	"HBoxContainer",
+	"MarginContainer",
+	"VBoxContainer"
+]
 
 var _root: Window
 var _finder: Finder
@@ -31,7 +40,13 @@ func obstacle(control: Control, point: Vector2) -> String:
 	if not _root.get_visible_rect().has_point(point):
 		return "covered" if _can_be_scrolled_to(control) else "off-screen"
 	var is_hidden := not _opening(control).has_point(point) or _is_under_window(control, point)
-	return "covered" if is_hidden or _is_under_control(control, point) else ""
+	return "covered" if is_hidden or _covers(control, point) else ""
+
+
+## What takes its clicks at that point, if a player sees nothing there and no code listens.
+func unseen_cover(control: Control, point: Vector2) -> Control:
+	var covers := _covers(control, point)
+	return covers[-1] if covers and covers.all(_is_unseen) else null
 
 
 ## Any control that does so lies over the whole world.
@@ -56,6 +71,7 @@ func clips(control: Control) -> bool:
 		written.size = written.size.min(
 			Vector2(control.get_content_width(), control.get_content_height())
 		)
+		written = written.intersection(_written_lines(control))
 	elif control.text_overrun_behavior != TextServer.OVERRUN_NO_TRIMMING:
 		return false
 	elif control is Label:
@@ -81,6 +97,17 @@ func _letters(label: Label) -> Rect2:
 	var first := label.get_character_bounds(0)
 	var last := label.get_character_bounds(label.get_total_character_count() - 1)
 	return first.merge(last) if first.has_area() and last.has_area() else Rect2()
+
+
+## Without the blank lines that tags on lines of their own leave above and below.
+func _written_lines(label: RichTextLabel) -> Rect2:
+	var text := label.get_parsed_text()
+	var first := label.get_character_line(text.length() - text.strip_edges(true, false).length())
+	var after := label.get_character_line(text.strip_edges(false, true).length() - 1) + 1
+	var top := label.get_line_offset(maxi(first, 0))
+	var has_more := 0 < after and after < label.get_line_count()
+	var bottom := label.get_line_offset(after) if has_more else label.size.y
+	return Rect2(0, top, label.size.x, maxf(bottom - top, 0))
 
 
 ## By a scroll bar, or by a camera, which moves all that is in the world.
@@ -112,10 +139,21 @@ func _is_under_window(control: Control, point: Vector2) -> bool:
 	return false
 
 
-func _is_under_control(control: Control, point: Vector2) -> bool:
+func _is_unseen(control: Control) -> bool:
+	if control.has_connections("gui_input") or control.has_method("_gui_input"):
+		return false
+	if control is ColorRect and control.color.a < Screen.FAINTEST:
+		return true
+	var only_arranges := control.get_class() in ARRANGERS and not control.has_method("_draw")
+	return control is not BaseButton and (only_arranges or Screen.is_faint(control))
+
+
+## One that ignores the mouse is its own cover.
+func _covers(control: Control, point: Vector2) -> Array[Control]:
 	var own := _solid.find(control)
 	if own < 0:
-		return true
+		return [control]
+	var found: Array[Control] = []
 	for index: int in _solid.size():
 		if index == own or not _boxes[index].has_point(point):
 			continue
@@ -123,12 +161,14 @@ func _is_under_control(control: Control, point: Vector2) -> bool:
 		var above := _layer(other) - _layer(control)
 		if above < 0 or (above == 0 and index < own) or other.has_method("_has_point"):
 			continue
-		var passes_on := other.mouse_filter == Control.MOUSE_FILTER_PASS or control is not BaseButton
+		var passes_on := (
+			other.mouse_filter == Control.MOUSE_FILTER_PASS or control is not BaseButton
+		)
 		var is_part := passes_on and control.is_ancestor_of(other)
 		if not is_part and other.get_viewport() == control.get_viewport():
 			if _opening(other).has_point(point):
-				return true
-	return false
+				found.append(other)
+	return found
 
 
 func _layer(control: Control) -> int:

@@ -2,6 +2,8 @@ extends RefCounted
 ## Finds nodes by name, path or visible text, and says where on the screen they are.
 
 const MAX_CHOICES: int = 4
+## Where a player would try a button, in turn.
+const BUTTON_PARTS: Array[Vector2] = [Vector2(0.5, 0.5), Vector2(0.15, 0.5), Vector2(0.85, 0.5)]
 
 ## Why the last search found nothing.
 var problem: String = ""

@@ -241,9 +241,14 @@ func _grip(with_finger: bool, point: Vector2, down: bool) -> void:
 ## Brings the mouse over the target, waiting until a click there would reach it.
 func _aim(target: Variant, within: int, to_click: bool) -> bool:
 	var end := _due + within
+	var tries := 0
 	while true:
 		var point := _locate(target, to_click)
 		if not _problem:
+			if tries and finder.target(target) is BaseButton:
+				var part := Finder.BUTTON_PARTS[tries % Finder.BUTTON_PARTS.size()]
+				point = finder.point_of(finder.target(target), part)
+			tries += 1
 			inputs.move_to(point)
 			await _pass(PRESS_FRAMES)
 			if to_click and target is String:

@@ -1,0 +1,81 @@
+"""Keys and buttons that did something on the base, and do nothing now. Each is tried on both."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from core.index.queries import listed
+from core.judge.code_change import CodeChange
+from core.judge.differences.behaviour import parting
+from core.judge.differences.difference import Difference, difference
+from core.judge.differences.lost_code import MAX_NAMED
+from core.judge.differences.pairs import Pair
+from core.judge.player import MAX_SECONDS, Player
+from core.judge.traces import Route
+from core.judge.wording import is_named, last_word, stems
+from core.play.observation import Observation
+from core.play.playtest import Playtest
+from core.play.rules import experiments as lab
+from core.play.steps import Click, Hold, Step, Wait, is_input
+from workspace.git.tree import Tree
+from workspace.messages import say
+
+MAX_TRIED = 16
+FRAMES = 26
+"""That each try takes, so that all can be held against one wait."""
+_ABOUT_INPUT = re.compile(
+    r"(?i)input|key|which|mouse|pointer|click|press|listener|disabled|pickable"
+)
+
+
+def dead_inputs(
+    player: Player, pair: Pair, change: CodeChange, request: str
+) -> Iterator[Difference]:
+    """Where the two sides of a playtest last stood alike, so that nothing else explains it."""
+    if not _ABOUT_INPUT.search(" ".join(_changed_code(change))):
+        return
+    first = parting(pair)
+    at = (first.checkpoint if first else len(pair.checkpoints)) - 1
+    if at < 0 or not (seen := pair.before.checkpoints[at].seen):
+        return
+    own = [step for step in pair.route.playtest.steps if is_input(step)]
+    tries = dict(list(_tries(seen, request, own))[:MAX_TRIED])
+    start = pair.route.up_to(at)
+    idle = [name for name, acts in _acts(player, pair.candidate, start, tries) if not acts]
+    before = _acts(player, pair.base, start, {name: tries[name] for name in idle})
+    if names := [name for name, acts in before if acts]:
+        text = say(
+            "input-dead", "No longer doing anything: {names}.", names=listed(names, MAX_NAMED)
+        )
+        yield difference("behaviour", text, regression=True, replay=start)
+
+
+def _changed_code(change: CodeChange) -> list[str]:
+    return [*map(change.new.code, change.added), *map(change.old.code, change.removed)]
+
+
+def _tries(
+    seen: Observation, request: str, own: Sequence[Step]
+) -> Iterator[tuple[str, tuple[Step, ...]]]:
+    """Not what the request or its playtest is about."""
+    pressed = set(map(last_word, lab.inputs_of(own)))
+    clicked = [step.click for step in own if isinstance(step, Click)]
+    for key in seen.inputs:
+        if not (is_named(key, request) or last_word(key) in pressed):
+            yield key, (Hold(hold=(key,), frames=4), Wait(wait=FRAMES - 4))
+    for widget in lab.usable(seen):
+        name = widget.label or widget.name
+        is_meant = stems(name) & stems(request) or {widget.target, name}.intersection(clicked)
+        if not (widget.quits or is_meant):
+            yield name, (Click(click=widget.target, within=0), Wait(wait=FRAMES - 6))
+
+
+def _acts(
+    player: Player, tree: Tree, start: Playtest, tries: dict[str, tuple[Step, ...]]
+) -> Iterator[tuple[str, bool]]:
+    """Whether each leaves the game other than waiting does."""
+    endings = [(Wait(wait=FRAMES),), *tries.values()] if tries else []
+    routes = [(Route(start.with_steps([*start.steps, *one])), MAX_SECONDS) for one in endings]
+    ends = [trace.checkpoints[-1] for trace in player.traces(tree, routes) if trace.checkpoints]
+    if len(ends) == len(endings) > 0 and (waited := ends[0].seen):
+        for name, end in zip(tries, ends[1:], strict=True):
+            yield name, not (end.failure or (end.seen and not lab.changes(waited, end.seen)))
