@@ -119,4 +119,5 @@ def _kept(known: Verdict, tree: Tree, make: Callable[[], Verdict]) -> Verdict:
     return known if tree.id == known.tree else make()
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -12,14 +12,14 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.features import assets, commands, projects, tasks
+from benchmarks.features import assets, commands, play, projects, tasks
 from benchmarks.features.bench import Bench, Cost
 from playproof.embedded import set_up_django
 from tests.server import Server
 from workers.llm.replay import Answer, RecordedModel
 
-SERVED = [*projects.FEATURES, *tasks.FEATURES, *assets.FEATURES]
-FEATURES = {feature.__name__: feature for feature in [*SERVED, *commands.FEATURES]}
+SERVED = [*projects.FEATURES, *tasks.FEATURES, *assets.FEATURES, *play.SERVED]
+FEATURES = {feature.__name__: feature for feature in [*SERVED, *play.COMMANDS, *commands.FEATURES]}
 WARM_UP = 0.1
 
 

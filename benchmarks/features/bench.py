@@ -1,5 +1,7 @@
 """A server, the games and rows that features are tried on, and the stopwatch."""
 
+import json
+import re
 import resource
 import shutil
 import tempfile
@@ -67,6 +69,15 @@ class Bench(ExitStack):
 
     def post(self, path: str, **options: Any) -> Any:
         return _sound(self.server.client.post(path, timeout=600, **options)).json()
+
+    def tool(self, name: str, **arguments: object) -> None:
+        """An MCP call on the browser game."""
+        asked = {"name": name, "arguments": {"project": self.browser_project, **arguments}}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked}
+        accept = {"Accept": "application/json, text/event-stream"}
+        answer = self.server.client.post("/mcp", json=message, headers=accept).text
+        if json.loads(re.findall(r"(?m)^data: (.*)", answer)[-1])["result"].get("isError"):
+            raise RuntimeError(answer)
 
     def until(self, path: str, field: str, wanted: str) -> None:
         """Waits for the jobs, which costs the server nothing, and then checks what they did."""

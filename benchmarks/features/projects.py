@@ -1,8 +1,6 @@
 """Getting a project in and out, and looking through it."""
 
-import json
 import random
-import re
 from contextlib import closing
 
 from benchmarks.features.bench import FILES, Bench
@@ -116,19 +114,14 @@ def previews(bench: Bench) -> None:
 
 
 def mcp(bench: Bench) -> None:
-    def call(tool: str, **arguments: object) -> None:
-        asked = {"name": tool, "arguments": {"project": project, **arguments}}
-        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked}
-        accept = {"Accept": "application/json, text/event-stream"}
-        answer = bench.server.client.post("/mcp", json=message, headers=accept).text
-        if json.loads(re.findall(r"(?m)^data: (.*)", answer)[-1])["result"].get("isError"):
-            raise RuntimeError(answer)
-
-    project, size = bench.browser_project, f"{bench.times(FILES)} files"
+    size = f"{bench.times(FILES)} files"
+    bench.tool("list_tasks")
     with bench.timed("MCP `list_tasks`", size):
-        call("list_tasks")
+        bench.tool("list_tasks")
     with bench.timed("MCP `verify` of an edit, to `build`", "The same"):
-        call("verify", only=["lint", "build"], files={"src/added.js": "export const added = 1;\n"})
+        bench.tool(
+            "verify", only=["lint", "build"], files={"src/added.js": "export const added = 1;\n"}
+        )
 
 
 FEATURES = [importing, cloning, large_files, snapshots, following, browsing, history, previews, mcp]

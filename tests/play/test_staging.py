@@ -37,6 +37,11 @@ def test_it_sets_health_and_money_and_nothing_that_only_sounds_like_them():
     }
 
 
+def test_it_gives_plenty_of_what_prices_are_paid_in():
+    staging = staging_for("Camp.wood -= wall.wood_cost\nCamp.fuel -= delta")
+    assert offered(staging, {"Camp.wood": 2, "Camp.fuel": 2}) == {"enrich": {"Camp.wood = 5000"}}
+
+
 def test_it_heals_the_player_to_no_more_than_they_had():
     staging = staging_for("")
     assert "heal" not in offered(staging, {"player.health": 80})

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from core.index.queries import listed
 from core.judge.code_change import CodeChange
-from core.judge.differences.behaviour import parting
 from core.judge.differences.difference import Difference, difference
 from core.judge.differences.lost_code import MAX_NAMED
 from core.judge.differences.pairs import Pair
@@ -22,6 +21,7 @@ from workspace.messages import say
 MAX_TRIED = 16
 FRAMES = 26
 """That each try takes, so that all can be held against one wait."""
+WAITING = (Wait(wait=FRAMES),)
 _ABOUT_INPUT = re.compile(
     r"(?i)input|key|which|mouse|pointer|click|press|listener|disabled|pickable"
 )
@@ -30,16 +30,16 @@ _ABOUT_INPUT = re.compile(
 def dead_inputs(
     player: Player, pair: Pair, change: CodeChange, request: str
 ) -> Iterator[Difference]:
-    """Where the two sides of a playtest last stood alike, so that nothing else explains it."""
+    """From just before the input that the playtest is about, where both sides still stand alike."""
     if not _ABOUT_INPUT.search(" ".join(_changed_code(change))):
         return
-    first = parting(pair)
-    at = (first.checkpoint if first else len(pair.checkpoints)) - 1
-    if at < 0 or not (seen := pair.before.checkpoints[at].seen):
+    steps = pair.route.up_to(len(pair.checkpoints) - 1).steps
+    last_input = max((at for at, step in enumerate(steps) if is_input(step)), default=0)
+    start = pair.route.playtest.with_steps(steps[:last_input])
+    waited = player.trace(pair.base, _route(start, WAITING))
+    if not (waited.ran_through and (seen := waited.checkpoints[-1].seen)):
         return
-    own = [step for step in pair.route.playtest.steps if is_input(step)]
-    tries = dict(list(_tries(seen, request, own))[:MAX_TRIED])
-    start = pair.route.up_to(at)
+    tries = dict(list(_tries(seen, request, pair.route.playtest.steps))[:MAX_TRIED])
     idle = [name for name, acts in _acts(player, pair.candidate, start, tries) if not acts]
     before = _acts(player, pair.base, start, {name: tries[name] for name in idle})
     if names := [name for name, acts in before if acts]:
@@ -73,9 +73,13 @@ def _acts(
     player: Player, tree: Tree, start: Playtest, tries: dict[str, tuple[Step, ...]]
 ) -> Iterator[tuple[str, bool]]:
     """Whether each leaves the game other than waiting does."""
-    endings = [(Wait(wait=FRAMES),), *tries.values()] if tries else []
-    routes = [(Route(start.with_steps([*start.steps, *one])), MAX_SECONDS) for one in endings]
+    endings = [WAITING, *tries.values()] if tries else []
+    routes = [(_route(start, ending), MAX_SECONDS) for ending in endings]
     ends = [trace.checkpoints[-1] for trace in player.traces(tree, routes) if trace.checkpoints]
     if len(ends) == len(endings) > 0 and (waited := ends[0].seen):
         for name, end in zip(tries, ends[1:], strict=True):
             yield name, not (end.failure or (end.seen and not lab.changes(waited, end.seen)))
+
+
+def _route(start: Playtest, ending: Sequence[Step]) -> Route:
+    return Route(start.with_steps([*start.steps, *ending]))

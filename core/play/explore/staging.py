@@ -73,9 +73,12 @@ class Staging:
         others: dict[str, float] = {}
         stocks: dict[str, float] = {}
         for name, value in view.values.items():
-            if not isinstance(value, float) or not (found := _parsed(name)):
+            if not isinstance(value, float):
                 continue
-            if found["stock"]:
+            if not (found := _parsed(name)):
+                if last_name(name) in self._thresholds.spent and value < PLENTY / 2:
+                    stocks[name] = PLENTY
+            elif found["stock"]:
                 if value < (most := _limit(found, view)) / 2:
                     stocks[name] = most
             elif value > 1:

@@ -15,6 +15,7 @@ MILESTONES = 4
 _NAME = r"""(?<![\w$])([^\W\d]\w{2,})(?:["']\])?"""
 _COMPARED = re.compile(rf"{_NAME} *([<>]=?|[=!]==?|%) *([\w.]++(?:\(\))?+)(?! *[-+*/(\[])")
 _STEPPED = re.compile(rf"{_NAME} *(?:([-+])(?:=|\2)|=(?!=).*?\b\1\b\W{{0,3}}?([-+]))")
+_SPENT = re.compile(rf"{_NAME} *-=.*(?i:cost|price)")
 _CONSTANT = re.compile(rf"{_NAME} *(?::(?: *\w+ *)?=|[:=]) *(\d+(?:\.\d+)?) *(?:[,;#/]|$)")
 
 
@@ -38,13 +39,16 @@ class Thresholds:
         self._ways: dict[str, set[int]] = defaultdict(set)
         """Whether the code counts it up, down or both."""
         self._constants: dict[str, float] = {}
-        lines = (line.strip() for text in texts for line in text.split("\n"))
+        self.spent: set[str] = set()
+        """What prices are paid in, be it wood or souls."""
+        lines = dict.fromkeys(line.strip() for text in texts for line in text.split("\n"))
         for line in (line for line in lines if len(line) <= LONGEST_LINE):
             if not line.startswith(("for", "while", "#", "//")):
                 for name, *comparison in _COMPARED.findall(line):
                     self._comparisons[name][Comparison(*comparison)] = None
                 for name, *signs in _STEPPED.findall(line):
                     self._ways[name].add(-1 if "-" in signs else 1)
+                self.spent.update(_SPENT.findall(line))
                 for name, number in _CONSTANT.findall(line):
                     self._constants.setdefault(name, float(number))
 

@@ -105,7 +105,7 @@ a flag that nothing shows:
     - {expect: 'node("Player").get("shielded") == true', within: 5}
   change:
     - {file: player.gd, old: "var shots", new: "var shielded := false\nvar shots"}
-    - {file: player.gd, old: "\tshots += 1\n", new: "\tshots += 1\n\tshielded = not shielded\n"}
+    - {file: player.gd, old: "\tshots += 1\n", new: "\tshots += 1\n\tshielded = not shielded\n\tprint(shielded)\n"}
   signs: [unnoticed]
 a flag that is only drawn:
   request: Firing should raise a shield
