@@ -287,6 +287,8 @@ def _allowing_for_refusals(sighting: Sighting) -> Sighting:
 def _is_all_menus(found: Exploration, functions: Sequence[Function]) -> bool:
     """Some games always have buttons on the screen. Then it goes by how much has happened."""
     archive = found.archive
+    if any(one.hung for one in found.sightings.values()):
+        return False
     lively = archive.has("place") or archive.has("text") + archive.has("value") > MAX_MENU_TEXTS
     return not (found.saw_no_menu or lively or 2 * len(found.functions) >= len(functions))
 

@@ -3,6 +3,10 @@
 // Libraries such as KAPLAY and p5.js have global functions with these names.
 const RESERVED = ["text", "shows", "visible"];
 
+// A module may export under any name, such as `default`.
+const KEYWORD =
+  /^(break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|export|extends|finally|for|function|if|import|in|instanceof|new|return|super|switch|throw|try|typeof|var|void|while|with)$/;
+
 /** `declared` has the top-level names of each of the game's own files. */
 function makeScope(remembered, helpers, declared) {
   // Each module hands over a function that, given a name, returns an accessor for it or throws.
@@ -108,12 +112,27 @@ function makeScope(remembered, helpers, declared) {
     return readers.get(key);
   }
 
+  // Most names of a large game are not global, and one error thrown for each would be slow.
+  const declaredNames = [...new Set(Object.values(declared).flat())].filter(
+    (name) => isName(name) && !KEYWORD.test(name),
+  );
+  let addGlobals;
+
+  /** Those of the declared names that are global, and have been given a value. */
+  function globalNames() {
+    const ask = (name) => `try { if (typeof ${name} !== "undefined") __set.add("${name}") } catch {}`;
+    addGlobals ??= real.eval(`(__set) => { ${declaredNames.map(ask).join("\n")}; return __set }`);
+    return addGlobals(new Set());
+  }
+
   /** The game's top-level variables, each as an expression that reads it, with its value. */
   function variables() {
     const found = new Map();
     const add = (name, file, value) => found.set(name, [...(found.get(name) ?? []), [file, value]]);
+    const globals = globalNames();
     for (const file of new Set([...Object.keys(declared), ...modules.keys()])) {
-      for (const name of modules.get(file)?.names ?? declared[file] ?? []) {
+      const names = modules.get(file)?.names ?? declared[file]?.filter((one) => globals.has(one));
+      for (const name of names ?? []) {
         const read = accessorIn((wanted) => readerOf(file, wanted), name);
         if (read) add(name, file, read());
       }

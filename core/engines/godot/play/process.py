@@ -16,7 +16,7 @@ STORAGE = "game"
 SILENT_SECONDS = 120
 """The monitor speaks several times a second, even on a busy machine."""
 PROFILING = ("--debug", "--ignore-error-breaks")
-MEMORY_SHARE = 12
+MEMORY_SHARE = 24
 """One game's snapshots get this part of the sandbox's memory, since several games may be open."""
 
 
