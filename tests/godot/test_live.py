@@ -193,6 +193,7 @@ def test_it_sees_what_is_in_the_way_and_runs_none_of_the_games_code(start):
             var rich := RichTextLabel.new()
             rich.text = words
             rich.fit_content = true
+            rich.mouse_filter = Control.MOUSE_FILTER_IGNORE
             rich.size.x = 300
             rich.position.y = -15
             add_child(rich)
