@@ -177,6 +177,15 @@ def test_it_sees_variables_things_and_what_could_leak(start):
     assert (before.counts["listeners"], after["listeners"], after["loops"]) == (0, 2, 2)
 
 
+def test_a_modules_variables_are_seen_beside_many_names_that_never_load(start):
+    files = {
+        "index.html": '<script type="module" src="game.js"></script><script>let lives = 3</script>',
+        "game.js": "export let score = 2;\nexport default function () { score += lives; }",
+        "unused.js": "".join(f"let level{number} = 1;\n" for number in range(5000)),
+    }
+    assert start(make_tree(files)).observe().values == {"score": 2, "lives": 3}
+
+
 def test_one_cause_is_one_finding_with_a_count(verifier):
     script = """function fail(frame) { null[frame]; }
     setInterval(() => fail(performance.now()), 100); setInterval(() => fail(0), 250);"""

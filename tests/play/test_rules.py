@@ -269,6 +269,26 @@ def watched(session, tree, steps):
         return watcher.findings(live)
 
 
+def test_a_game_whose_state_cannot_be_read_is_not_taken_for_locked(verifiers):
+    script = """
+    const screen = document.querySelector("canvas").getContext("2d");
+    button.onclick = () => {
+      button.remove();
+      const held = new Set();
+      let x = 100;
+      onkeydown = (event) => held.add(event.code);
+      onkeyup = (event) => held.delete(event.code);
+      setInterval(() => {
+        x += held.has("ArrowRight") - held.has("ArrowLeft");
+        screen.clearRect(0, 0, 300, 150);
+        screen.fillRect(x, 0, 20, 20);
+      }, 1000 / 60);
+    };"""
+    tree = page(script, '<button id="button">Start</button><canvas></canvas>')
+    test = parse("steps: [click: Start, rule_out: soft-lock]", "a.yaml")
+    assert verifiers["web"].play(tree, lambda *held: play(*held, test, Options())).message == ""
+
+
 def test_every_rule_can_be_named_in_a_playtest_and_has_a_case():
     assert set(RULES) == set(get_args(RuleCode)) == {case.values[1] for case in CASES}
 

@@ -9,7 +9,7 @@ from core.play.moment import Moment
 from core.play.observation import Observation
 from core.play.rules import experiments as lab
 from core.play.rules.base import Fault, Rule, Suspicion
-from core.play.steps import Press, RuleOut
+from core.play.steps import Hold, Press, RuleOut
 from workspace.messages import say
 
 STILL_MOVES = 4
@@ -101,7 +101,10 @@ def _began_playable(live: LiveGame) -> bool:
 def _keys_change_the_picture(live: LiveGame, place: Mark) -> bool:
     """A game may keep its state where we cannot read it."""
     live.back_to(place)
-    if not all(lab.each_tried(live, lab.key_offers(live.observe()))):
+    keys = [lab.inputs_of(offer) for offer in lab.key_offers(live.observe())]
+    # Each is held for less long than the one before, or left and right would cancel out.
+    holds = [(Hold(hold=tuple(key), frames=12 + 2 * (len(keys) - at)),) for at, key in enumerate(keys)]
+    if not all(lab.each_tried(live, holds)):
         return True
     frames, pressed = live.mark().frames - place.frames, live.picture()
     live.back_to(place)

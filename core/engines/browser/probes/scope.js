@@ -131,8 +131,8 @@ function makeScope(remembered, helpers, declared) {
     const add = (name, file, value) => found.set(name, [...(found.get(name) ?? []), [file, value]]);
     const globals = globalNames();
     for (const file of new Set([...Object.keys(declared), ...modules.keys()])) {
-      const names = modules.get(file)?.names ?? declared[file]?.filter((one) => globals.has(one));
-      for (const name of names ?? []) {
+      const names = modules.get(file)?.names ?? declared[file] ?? [];
+      for (const name of modules.has(file) ? names : names.filter((one) => globals.has(one))) {
         const read = accessorIn((wanted) => readerOf(file, wanted), name);
         if (read) add(name, file, read());
       }
