@@ -101,9 +101,9 @@ def _began_playable(live: LiveGame) -> bool:
 def _keys_change_the_picture(live: LiveGame, place: Mark) -> bool:
     """A game may keep its state where we cannot read it."""
     live.back_to(place)
-    keys = [lab.inputs_of(offer) for offer in lab.key_offers(live.observe())]
+    keys = [tuple(lab.inputs_of(offer)) for offer in lab.key_offers(live.observe())]
     # Each is held for less long than the one before, or left and right would cancel out.
-    holds = [(Hold(hold=tuple(key), frames=12 + 2 * (len(keys) - at)),) for at, key in enumerate(keys)]
+    holds = [(Hold(hold=key, frames=12 + 2 * (len(keys) - at)),) for at, key in enumerate(keys)]
     if not all(lab.each_tried(live, holds)):
         return True
     frames, pressed = live.mark().frames - place.frames, live.picture()
