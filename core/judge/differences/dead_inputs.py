@@ -61,7 +61,7 @@ def _tries(
     clicked = [step.click for step in own if isinstance(step, Click)]
     for key in seen.inputs:
         if not (is_named(key, request) or last_word(key) in pressed):
-            yield key, (Hold(hold=(key,), frames=4), Wait(wait=FRAMES - 4))
+            yield key, _pressing(key)
     for widget in lab.usable(seen):
         name = widget.label or widget.name
         is_meant = stems(name) & stems(request) or {widget.target, name}.intersection(clicked)
@@ -72,13 +72,18 @@ def _tries(
 def _acts(
     player: Player, tree: Tree, start: Playtest, tries: dict[str, tuple[Step, ...]]
 ) -> Iterator[tuple[str, bool]]:
-    """Whether each leaves the game other than waiting does."""
-    endings = [WAITING, *tries.values()] if tries else []
+    """Whether each does more than a key that means nothing, which a game may still take note of."""
+    endings = [WAITING, _pressing("F10"), *tries.values()] if tries else []
     routes = [(_route(start, ending), MAX_SECONDS) for ending in endings]
     ends = [trace.checkpoints[-1] for trace in player.traces(tree, routes) if trace.checkpoints]
     if len(ends) == len(endings) > 0 and (waited := ends[0].seen):
-        for name, end in zip(tries, ends[1:], strict=True):
-            yield name, not (end.failure or (end.seen and not lab.changes(waited, end.seen)))
+        noted = lab.changes(waited, ends[1].seen or waited)
+        for name, end in zip(tries, ends[2:], strict=True):
+            yield name, not (end.failure or (end.seen and lab.changes(waited, end.seen) <= noted))
+
+
+def _pressing(key: str) -> tuple[Step, ...]:
+    return Hold(hold=(key,), frames=4), Wait(wait=FRAMES - 4)
 
 
 def _route(start: Playtest, ending: Sequence[Step]) -> Route:

@@ -125,3 +125,14 @@ a key that is named and no longer heard:
     - {file: game.js, old: '"Spacebar" && player.y >= FLOOR) {', new: '"Space" && player.y >= FLOOR) {'}
     - {file: game.js, old: 'event.code === "KeyF"', new: 'event.key === "KeyF"'}
   signs: [input-dead]
+keys no longer stick:
+  fault:
+    - {file: game.js, old: held.delete(event.code), new: held.delete(event.keyCode)}
+  request: I keep walking after I let go.
+  playtest:
+    - {hold: ArrowRight, frames: 5}
+    - wait: 2
+    - remember: {x0: player.x}
+    - {expect: player.x == x0, during: 10}
+  change:
+    - {file: game.js, old: event.keyCode, new: event.code}
