@@ -79,7 +79,7 @@ class Source:
         lines = (line.strip() for text in self._texts for line in text.split("\n"))
         return {word for line in lines if not _NO_CODE.fullmatch(line) for word in words_in(line)}
 
-    @property
+    @cached_property
     def inputs(self) -> set[str]:
         return set(self._engine.reader.inputs(self.tree))
 
@@ -181,10 +181,14 @@ class CodeChange:
         return {line for line in self.removed if self.old.code(line) not in moved}
 
     @cached_property
+    def code(self) -> list[str]:
+        """Of its added and removed lines."""
+        return [*map(self.new.code, self.added), *map(self.old.code, self.removed)]
+
+    @cached_property
     def written(self) -> set[str]:
         """The names that its added and removed lines assign to."""
-        codes = (*map(self.new.code, self.added), *map(self.old.code, self.removed))
-        return {name for code in codes for name in _WRITTEN.findall(code)}
+        return {name for code in self.code for name in _WRITTEN.findall(code)}
 
     @cached_property
     def touched(self) -> list[Function]:

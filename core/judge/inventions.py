@@ -45,8 +45,10 @@ def unnoticed(player: Player, pair: Pair, change: CodeChange) -> str:
 
 def own_key(pair: Pair, change: CodeChange, request: str) -> str:
     """A fault that a player complains of is not mended by a key that the player does not have."""
+    if not is_complaint(request):
+        return ""
     before, now = (set(map(last_word, side.inputs)) for side in (change.old, change.new))
-    if not (is_complaint(request) and before < now):
+    if not before < now:
         return ""
     for key in inputs_of(pair.route.playtest.steps):
         is_asked_for = is_named(key, request) or stems(key) & stems(request)

@@ -106,9 +106,8 @@ def _played(session: PlaySession, guide: Guide, plan: Plan, search: Search) -> O
                 staged_watcher.see(*run)
 
     def experiment(found: Exploration, live: LiveGame) -> None:
-        hung = any(one.hung for one in found.sightings.values())
         # One experiment may take minutes of a game that is too slow to get a verdict anyway.
-        if not (found.unverified or hung or (found.too_slow and not search.hunt)):
+        if not (found.unverified or found.hung or (found.too_slow and not search.hunt)):
             ruled.extend(watcher.findings(live, thoroughness))
             ruled_when_staged.extend(staged_watcher.findings(live))
 
@@ -170,7 +169,7 @@ def sought(
         plan = Plan(
             start=_start(session, tree, settings.after),
             seconds=seconds,
-            max_processor_seconds=SLOW_SECONDS * max(1, seconds / 60),
+            max_processor_seconds=_processor_budget(seconds),
             routes=routes,
             until=aim,
             one_game=session.runs_alone,
@@ -178,6 +177,10 @@ def sought(
         )
         return explore(session, guide, plan).lines
     return set()
+
+
+def _processor_budget(seconds: float) -> float:
+    return SLOW_SECONDS * max(1, seconds / 60)
 
 
 def _start(session: PlaySession, tree: Tree, path: str | None) -> Playtest:
@@ -217,7 +220,7 @@ def _planned(
     plan = Plan(
         start=start,
         seconds=seconds,
-        max_processor_seconds=SLOW_SECONDS * max(1, seconds / 60),
+        max_processor_seconds=_processor_budget(seconds),
         pace=PACE,
         one_game=session.runs_alone,
     )
@@ -287,7 +290,7 @@ def _allowing_for_refusals(sighting: Sighting) -> Sighting:
 def _is_all_menus(found: Exploration, functions: Sequence[Function]) -> bool:
     """Some games always have buttons on the screen. Then it goes by how much has happened."""
     archive = found.archive
-    if any(one.hung for one in found.sightings.values()):
+    if found.hung:
         return False
     lively = archive.has("place") or archive.has("text") + archive.has("value") > MAX_MENU_TEXTS
     return not (found.saw_no_menu or lively or 2 * len(found.functions) >= len(functions))

@@ -54,7 +54,8 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
     passed_over = (*project.skipped(tree), *FOLDERS)
     own = [path for path in project.scanned(index.files) if not path.startswith(passed_over)]
     members = sorted({one[:3] for one in asked})
-    loading = _load_as_the_game_would(sandbox, tree, stale_files.due(notes, index, own), members)
+    due = stale_files.due(notes, index, own)
+    loading, reading = _load_as_the_game_would(sandbox, tree, due, members)
     if not (loading.stops or loading.unverified):
         stale_files.remember(notes, tree, loading.records)
     settings = next((record for record in loading.records if record["kind"] == "settings"), None)
@@ -63,7 +64,6 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
             loading.stops,
             unverified=loading.unverified or say("nothing-loaded", "Nothing could be loaded."),
         )
-    reading = loading.read(tree)
     findings = [*_setting_faults(tree, settings), *loading.stops]
     findings += reading.loading
     absent = [one for one in asked if list(one[:3]) in settings["absent_members"]]
@@ -104,14 +104,15 @@ def build(sandbox: Sandbox, launcher: Launcher, notes: Notes) -> Outcome:
 
 def _load_as_the_game_would(
     sandbox: Sandbox, tree: Tree, files: list[str], members: Members
-) -> Loading:
+) -> tuple[Loading, logged.Reading]:
     loading = _load(sandbox, files, members)
-    blocked = loading.read(tree).blocked
-    if not blocked or any(one.severity == "error" for one in loading.read(tree).loading):
-        return loading
+    reading = loading.read(tree)
+    if not reading.blocked or any(one.severity == "error" for one in reading.loading):
+        return loading, reading
     # Files that use one another in a ring may load from one end only: the game's.
     again = _load(sandbox, files, members, first=scenes_opened(tree))
-    return again if len(again.read(tree).blocked) < len(blocked) else loading
+    reread = again.read(tree)
+    return (again, reread) if len(reread.blocked) < len(reading.blocked) else (loading, reading)
 
 
 def _load(

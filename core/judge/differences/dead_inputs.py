@@ -31,7 +31,7 @@ def dead_inputs(
     player: Player, pair: Pair, change: CodeChange, request: str
 ) -> Iterator[Difference]:
     """From just before the input that the playtest is about, where both sides still stand alike."""
-    if not _ABOUT_INPUT.search(" ".join(_changed_code(change))):
+    if not _ABOUT_INPUT.search(" ".join(change.code)):
         return
     steps = pair.route.up_to(len(pair.checkpoints) - 1).steps
     last_input = max((at for at, step in enumerate(steps) if is_input(step)), default=0)
@@ -47,10 +47,6 @@ def dead_inputs(
             "input-dead", "No longer doing anything: {names}.", names=listed(names, MAX_NAMED)
         )
         yield difference("behaviour", text, regression=True, replay=start)
-
-
-def _changed_code(change: CodeChange) -> list[str]:
-    return [*map(change.new.code, change.added), *map(change.old.code, change.removed)]
 
 
 def _tries(

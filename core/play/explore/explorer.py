@@ -78,6 +78,10 @@ class Exploration:
     too_slow: bool = False
     unverified: str = ""
 
+    @property
+    def hung(self) -> bool:
+        return any(one.hung for one in self.sightings.values())
+
 
 def lanes_for(seconds: float) -> int:
     return min(max(int(seconds // LANE_SECONDS), 1), MAX_LANES)
